@@ -1,0 +1,38 @@
+#include "core/data/context.h"
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include "core/data/error.h"
+
+namespace voxscope {
+
+void Context::check_stop() const {
+  if (stop.stop_requested()) fail(ErrorCode::cancelled, "cancelled");
+}
+
+void Context::report(double done) const {
+  check_stop();
+  if (progress) progress(done);
+}
+
+void parallel_for(Index count, const Context& context, const std::function<void(Index)>& task) {
+  const auto checked = [&](Index i) {
+    context.check_stop();
+    task(i);
+  };
+  if (count == 1) return checked(0);
+  tbb::parallel_for(Index{0}, count, checked);
+}
+
+void with_threads(int threads, const std::function<void()>& work) {
+  const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+  tbb::task_arena(threads).execute(work);
+}
+
+int thread_count() {
+  return tbb::this_task_arena::max_concurrency();
+}
+
+}  // namespace voxscope

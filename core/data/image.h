@@ -1,0 +1,70 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/data/geometry.h"
+#include "core/data/tensor.h"
+
+namespace voxscope {
+
+enum class Kind { image, labels };
+
+/// What a NIfTI header says beyond the geometry, carried through to the output. Numbers only: a header's
+/// free text can name a patient.
+struct NiftiFields {
+  int version = 1;
+  int sform_code = 1;
+  int qform_code = 1;
+  int units = 10;  ///< Millimetres and seconds.
+  int intent_code = 0;
+  std::array<double, 3> intent_parameters{};
+  double time_offset = 0;  ///< In the header's own unit.
+};
+
+/// Everything about an image but its voxels.
+struct ImageInfo {
+  Index3 size{1, 1, 1};
+  Index frames = 1;
+  Index channels = 1;
+  DType dtype = DType::float32;
+  Geometry geometry;
+  /// False when the file does not say how the patient lay. No view or output then names a side.
+  bool oriented = false;
+  /// The channels are grey and alpha, RGB or RGBA.
+  bool colour = false;
+  /// Seconds from one frame to the next, or 0 if unknown.
+  double frame_step = 0;
+  Kind kind = Kind::image;
+  /// Why it is of that kind, as a phrase for the user. Empty until that is decided.
+  std::string kind_reason;
+  NiftiFields nifti;
+
+  /// The extent of each ImageAxis.
+  Shape shape() const { return {frames, channels, size[2], size[1], size[0]}; }
+  void set_shape(const Shape& extents);
+  Region region() const { return whole(shape()); }
+  double byte_size() const;
+};
+
+struct Image {
+  ImageInfo info;
+  /// Of shape `info.shape()`, with any strides.
+  Tensor voxels;
+  /// What the user should know about how the file was read.
+  std::vector<std::string> warnings;
+};
+
+std::string name(Kind kind);
+
+/// "181 x 217 x 181", leaving out a z of 1.
+std::string describe_size(const Index3& size);
+
+Vec3 to_vec3(const Index3& index);
+
+/// An image of 1 mm voxels with no orientation, from a tensor with the five image axes.
+Image image_of(Tensor voxels);
+
+}  // namespace voxscope

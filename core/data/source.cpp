@@ -1,0 +1,68 @@
+#include "core/data/source.h"
+
+#include <atomic>
+
+namespace voxscope {
+namespace {
+
+class ArraySource : public Source {
+ public:
+  explicit ArraySource(const Image& image) : Source(image.info), voxels_(image.voxels) {}
+
+  Tensor read(const Region& region, const Context& /*context*/) const override {
+    return voxels_.crop(region);
+  }
+  void fill(const Region& region, const Tensor& voxels, const Context& /*context*/) const override {
+    copy(voxels_.crop(region), voxels);
+  }
+
+ private:
+  Tensor voxels_;
+};
+
+class ComputedSource : public Source {
+ public:
+  ComputedSource(ImageInfo info, FillFunction fill) : Source(std::move(info)), fill_(std::move(fill)) {}
+
+  void fill(const Region& region, const Tensor& voxels, const Context& context) const override {
+    fill_(region, voxels, context);
+  }
+
+ private:
+  FillFunction fill_;
+};
+
+std::atomic<Index> next_id = 0;
+
+}  // namespace
+
+Source::Source(ImageInfo info) : info_(std::move(info)), id_(next_id++) {}
+
+Tensor Source::read(const Region& region, const Context& context) const {
+  Tensor voxels(info_.dtype, shape_of(region));
+  fill(region, voxels, context);
+  return voxels;
+}
+
+SourcePtr array_source(const Image& image) {
+  return std::make_shared<ArraySource>(image);
+}
+
+SourcePtr computed_source(ImageInfo info, FillFunction fill) {
+  return std::make_shared<ComputedSource>(std::move(info), std::move(fill));
+}
+
+Index slab_voxels(DType dtype) {
+  return (Index{16} << 20) / size_of(dtype);
+}
+
+void for_each_slab(const Source& source, const Region& region, const Context& context,
+                   const std::function<void(const Region&, const Tensor&)>& visit) {
+  const std::vector<Region> boxes = slabs(region, slab_voxels(source.info().dtype));
+  for (double done = 0; const Region& slab : boxes) {
+    visit(slab, source.read(slab, context.silent()).contiguous());
+    context.report(++done / static_cast<double>(boxes.size()));
+  }
+}
+
+}  // namespace voxscope

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <utility>
+
+#include "core/data/context.h"
+#include "core/data/image.h"
+
+namespace voxscope {
+
+/// An image that never changes and gives any region on request, from any thread. A region read alone has the
+/// same bits as that region of the whole.
+class Source {
+ public:
+  explicit Source(ImageInfo info);
+  virtual ~Source() = default;
+
+  const ImageInfo& info() const { return info_; }
+  /// Never given to another Source, so it stands for the content.
+  Index id() const { return id_; }
+
+  /// The voxels of `region`, with any strides. They may be shared: do not write to them.
+  virtual Tensor read(const Region& region, const Context& context) const;
+  /// The same, into `voxels`, which has the region's shape.
+  virtual void fill(const Region& region, const Tensor& voxels, const Context& context) const = 0;
+
+ private:
+  ImageInfo info_;
+  Index id_;
+};
+
+using SourcePtr = std::shared_ptr<const Source>;
+using FillFunction = std::function<void(const Region& region, const Tensor& voxels, const Context& context)>;
+
+/// Voxels that are in memory. Reading them copies nothing.
+SourcePtr array_source(const Image& image);
+
+/// Voxels that `fill` computes when they are asked for.
+SourcePtr computed_source(ImageInfo info, FillFunction fill);
+
+/// How many voxels to work on at a time: enough to occupy every thread, and little beside a scan.
+Index slab_voxels(DType dtype);
+
+/// Calls `visit` on contiguous slabs that cover `region` in storage order, and reports progress.
+void for_each_slab(const Source& source, const Region& region, const Context& context,
+                   const std::function<void(const Region& slab, const Tensor& voxels)>& visit);
+
+}  // namespace voxscope

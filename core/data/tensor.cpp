@@ -1,0 +1,199 @@
+#include "core/data/tensor.h"
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+#include <utility>
+
+#include "core/data/error.h"
+#include "core/data/memory.h"
+
+namespace voxscope {
+namespace {
+
+struct CopyAxis {
+  Index extent;
+  Index from_step;  // In bytes.
+  Index to_step;
+};
+
+// Axes that follow each other in both tensors are merged, so that the innermost run is as long as it can be.
+std::vector<CopyAxis> copy_axes(const Tensor& from, const Tensor& to) {
+  const Index size = size_of(from.dtype());
+  std::vector<CopyAxis> axes;
+  for (int axis = 0; axis < from.rank(); ++axis) {
+    const CopyAxis next{from.extent(axis), from.stride(axis) * size, to.stride(axis) * size};
+    if (next.extent == 1) continue;
+    if (!axes.empty() && axes.back().from_step == next.from_step * next.extent &&
+        axes.back().to_step == next.to_step * next.extent) {
+      axes.back() = {axes.back().extent * next.extent, next.from_step, next.to_step};
+    } else {
+      axes.push_back(next);
+    }
+  }
+  if (axes.empty()) axes.push_back({1, size, size});
+  return axes;
+}
+
+template <Index Size>
+void copy_elements(std::span<const CopyAxis> axes, const std::byte* from, std::byte* to) {
+  const auto [extent, from_step, to_step] = axes.front();
+  if (axes.size() > 1) {
+    for (Index i = 0; i < extent; ++i)
+      copy_elements<Size>(axes.subspan(1), from + i * from_step, to + i * to_step);
+  } else if (from_step == Size && to_step == Size) {
+    std::memcpy(to, from, extent * Size);
+  } else {
+    for (Index i = 0; i < extent; ++i) std::memcpy(to + i * to_step, from + i * from_step, Size);
+  }
+}
+
+}  // namespace
+
+Tensor::Tensor(DType dtype, Shape shape)
+    : dtype_(dtype), element_size_(size_of(dtype)), shape_(std::move(shape)) {
+  auto bytes = static_cast<double>(element_size_);
+  for (const Index extent : shape_) {
+    if (extent < 0) fail(ErrorCode::bad_argument, "the shape {} has a negative extent", describe(shape_));
+    bytes *= static_cast<double>(extent);
+  }
+  if (bytes > memory_limit())
+    require_memory(bytes, text("a {} array of shape {}", name(dtype), describe(shape_)));
+  strides_ = row_major_strides(shape_);
+  capacity_ = count();
+  storage_ = allocate_bytes(byte_size());
+}
+
+Tensor Tensor::of(DType dtype, Shape shape, const std::vector<double>& values) {
+  Tensor tensor(dtype, std::move(shape));
+  if (tensor.count() != std::ssize(values)) throw std::logic_error("the values do not fill the shape");
+  from_doubles(values, dtype, tensor.address());
+  return tensor;
+}
+
+Index Tensor::count() const {
+  return element_count(shape_);
+}
+
+bool Tensor::is_contiguous() const {
+  Index expected = 1;
+  for (int axis = rank() - 1; axis >= 0; --axis) {
+    if (shape_[axis] != 1 && strides_[axis] != expected) return count() == 0;
+    expected *= shape_[axis];
+  }
+  return true;
+}
+
+std::span<std::byte> Tensor::bytes() const {
+  if (!is_contiguous()) throw std::logic_error("a strided tensor has no single run of bytes");
+  return {address(), static_cast<std::size_t>(byte_size())};
+}
+
+Tensor Tensor::view(Shape shape, Shape strides, Index offset) const {
+  Tensor result = *this;
+  result.shape_ = std::move(shape);
+  result.strides_ = std::move(strides);
+  result.offset_ += offset;
+  bool valid = result.shape_.size() == result.strides_.size() && result.offset_ >= 0;
+  auto last = static_cast<double>(result.offset_);
+  for (int axis = 0; valid && axis < result.rank(); ++axis) {
+    valid = result.extent(axis) >= 0 && result.stride(axis) >= 0;
+    last += static_cast<double>(result.extent(axis) - 1) * static_cast<double>(result.stride(axis));
+  }
+  if (!valid || (result.count() > 0 && last >= static_cast<double>(capacity_))) {
+    fail(ErrorCode::bad_argument, "shape {}, strides {} and offset {} do not fit a storage of {} elements",
+         describe(result.shape_), describe(result.strides_), result.offset_, capacity_);
+  }
+  return result;
+}
+
+Tensor Tensor::slice(int axis, Span span) const {
+  if (span.begin < 0 || span.size() < 0 || span.end > shape_.at(axis)) {
+    throw std::logic_error(
+        text("[{}, {}) is outside axis {} of {}", span.begin, span.end, axis, describe(shape_)));
+  }
+  Tensor result = *this;
+  result.shape_[axis] = span.size();
+  result.offset_ += span.begin * strides_[axis];
+  return result;
+}
+
+Tensor Tensor::crop(const Region& region) const {
+  Tensor result = *this;
+  for (int axis = 0; axis < image_rank; ++axis) {
+    if (region[axis] != Span{0, shape_.at(axis)}) result = result.slice(axis, region[axis]);
+  }
+  return result;
+}
+
+Tensor Tensor::permute(const std::vector<int>& order) const {
+  Tensor result = *this;
+  for (int axis = 0; axis < rank(); ++axis) {
+    result.shape_[axis] = shape_.at(order.at(axis));
+    result.strides_[axis] = strides_[order[axis]];
+  }
+  return result;
+}
+
+Tensor Tensor::reshape(Shape shape) const {
+  if (element_count(shape) != count()) throw std::logic_error("a reshape must keep the element count");
+  Shape strides = row_major_strides(shape);
+  return contiguous().view(std::move(shape), std::move(strides));
+}
+
+Tensor Tensor::insert_axis(int axis) const {
+  Tensor result = *this;
+  result.shape_.insert(result.shape_.begin() + axis, 1);
+  result.strides_.insert(result.strides_.begin() + axis, 1);
+  return result;
+}
+
+Tensor Tensor::contiguous() const {
+  if (is_contiguous()) return *this;
+  Tensor result(dtype_, shape_);
+  copy(*this, result);
+  return result;
+}
+
+std::vector<double> Tensor::values() const {
+  std::vector<double> result(count());
+  to_doubles(dtype_, contiguous().address(), result);
+  return result;
+}
+
+Index element_count(const Shape& shape) {
+  Index count = 1;
+  for (const Index extent : shape) count *= extent;
+  return count;
+}
+
+Shape row_major_strides(const Shape& shape) {
+  Shape strides(shape.size(), 1);
+  for (Index axis = std::ssize(shape) - 1; axis > 0; --axis) {
+    strides[axis - 1] = strides[axis] * std::max<Index>(1, shape[axis]);
+  }
+  return strides;
+}
+
+std::string describe(const Shape& shape) {
+  return "(" + join(shape, ", ") + ")";
+}
+
+void copy(const Tensor& from, const Tensor& to) {
+  if (from.dtype() != to.dtype() || from.shape() != to.shape()) {
+    throw std::logic_error("a copy must keep the dtype and the shape");
+  }
+  if (from.count() == 0) return;
+  const std::vector<CopyAxis> axes = copy_axes(from, to);
+  // clang-format off
+  switch (size_of(from.dtype())) {
+    case 1: return copy_elements<1>(axes, from.address(), to.address());
+    case 2: return copy_elements<2>(axes, from.address(), to.address());
+    case 4: return copy_elements<4>(axes, from.address(), to.address());
+    case 8: return copy_elements<8>(axes, from.address(), to.address());
+    default: return copy_elements<16>(axes, from.address(), to.address());
+  }
+  // clang-format on
+}
+
+}  // namespace voxscope

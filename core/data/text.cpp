@@ -1,0 +1,58 @@
+#include "core/data/text.h"
+
+#include <array>
+#include <charconv>
+#include <ranges>
+
+namespace voxscope {
+
+std::string format_arguments(std::string_view pattern, std::format_args arguments) {
+  return std::vformat(pattern, arguments);
+}
+
+std::string either(const std::vector<std::string>& items) {
+  if (items.size() < 2) return join(items, "");
+  return join(std::views::take(items, std::ssize(items) - 1), ", ") + " or " + items.back();
+}
+
+std::string byte_count(double bytes) {
+  if (bytes < 1024) return text("{} bytes", bytes);
+  constexpr std::array units{"KB", "MB", "GB", "TB", "PB"};
+  std::size_t unit = 0;
+  bytes /= 1024;
+  for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) bytes /= 1024;
+  return text("{:.3g} {}", bytes, units[unit]);
+}
+
+std::string lowercase(std::string_view words) {
+  std::string lower(words);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return lower;
+}
+
+std::string_view trim(std::string_view words) {
+  constexpr std::string_view blanks = " \t\r\n";
+  const auto first = words.find_first_not_of(blanks);
+  if (first == std::string_view::npos) return {};
+  return words.substr(first, words.find_last_not_of(blanks) - first + 1);
+}
+
+std::vector<std::string_view> split(std::string_view words, char separator) {
+  std::vector<std::string_view> pieces;
+  for (const auto piece : std::views::split(words, separator))
+    pieces.push_back(trim(std::string_view(piece)));
+  return pieces;
+}
+
+std::optional<double> parse_number(std::string_view words) {
+  words = trim(words);
+  if (words.starts_with('+')) words.remove_prefix(1);
+  double number = 0;
+  const auto [end, status] = std::from_chars(words.begin(), words.end(), number);
+  if (status != std::errc{} || end != words.end()) return std::nullopt;
+  return number;
+}
+
+}  // namespace voxscope

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <format>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+namespace voxscope {
+
+std::string format_arguments(std::string_view pattern, std::format_args arguments);
+
+/// std::format, with its machinery compiled once instead of in every file that words a message.
+template <class... Args>
+std::string text(std::format_string<const Args&...> pattern, const Args&... arguments) {
+  return format_arguments(pattern.get(), std::make_format_args(arguments...));
+}
+
+/// Numbers are written to six significant digits.
+template <class Items>
+std::string join(const Items& items, std::string_view separator) {
+  std::string joined;
+  for (bool first = true; const auto& item : items) {
+    if (!first) joined += separator;
+    first = false;
+    if constexpr (std::is_floating_point_v<std::remove_cvref_t<decltype(item)>>) {
+      joined += text("{:.6g}", item + 0.0);  // Adding zero turns -0 into 0.
+    } else {
+      joined += text("{}", item);
+    }
+  }
+  return joined;
+}
+
+/// "a, b or c".
+std::string either(const std::vector<std::string>& items);
+
+/// "27.1 MB", in powers of 1024.
+std::string byte_count(double bytes);
+
+std::string lowercase(std::string_view words);
+std::string_view trim(std::string_view words);
+
+/// The trimmed pieces between separators, empty ones included.
+std::vector<std::string_view> split(std::string_view words, char separator);
+
+/// The whole text as one number, whatever the locale.
+std::optional<double> parse_number(std::string_view words);
+
+}  // namespace voxscope

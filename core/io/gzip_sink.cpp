@@ -1,0 +1,63 @@
+#include "core/io/gzip_sink.h"
+
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
+
+#include <array>
+#include <memory>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+#include "core/data/region.h"
+
+namespace voxscope {
+namespace {
+
+// Deflate blocks that end on a byte and are not marked final, so that they can be joined.
+std::vector<std::uint8_t> deflate(std::span<const std::byte> bytes) {
+  std::vector<std::uint8_t> packed(bytes.size() + bytes.size() / 8 + 1024);
+  const auto tables = std::make_unique_for_overwrite<std::uint8_t[]>(ISAL_DEF_LVL2_DEFAULT);
+  const auto stream = std::make_unique_for_overwrite<isal_zstream>();
+  isal_deflate_stateless_init(stream.get());
+  stream->level = 2;
+  stream->level_buf = tables.get();
+  stream->level_buf_size = ISAL_DEF_LVL2_DEFAULT;
+  stream->flush = FULL_FLUSH;
+  stream->end_of_stream = 0;
+  stream->next_in = reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(bytes.data()));
+  stream->avail_in = bytes.size();
+  stream->next_out = packed.data();
+  stream->avail_out = packed.size();
+  if (isal_deflate_stateless(stream.get()) != COMP_OK) throw std::logic_error("the gzip buffer is too small");
+  packed.resize(stream->total_out);
+  return packed;
+}
+
+}  // namespace
+
+GzipSink::GzipSink(Sink& destination, Context context)
+    : destination_(destination), context_(std::move(context)) {
+  // No name and no time: the same voxels give the same file.
+  constexpr std::array<std::uint8_t, 10> header{0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 3};
+  destination_.write(std::as_bytes(std::span(header)));
+}
+
+void GzipSink::write(std::span<const std::byte> bytes) {
+  const std::vector<Span> blocks = pieces({0, std::ssize(bytes)}, Index{1} << 20);
+  std::vector<std::vector<std::uint8_t>> packed(blocks.size());
+  parallel_for(std::ssize(blocks), context_,
+               [&](Index i) { packed[i] = deflate(bytes.subspan(blocks[i].begin, blocks[i].size())); });
+  for (const auto& block : packed) destination_.write(std::as_bytes(std::span(block)));
+  checksum_ = crc32_gzip_refl(checksum_, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+  length_ += bytes.size();
+}
+
+void GzipSink::finish() {
+  constexpr std::array<std::uint8_t, 2> empty_final_block{3, 0};
+  destination_.write(std::as_bytes(std::span(empty_final_block)));
+  const std::array trailer{checksum_, length_};
+  destination_.write(std::as_bytes(std::span(trailer)));
+}
+
+}  // namespace voxscope

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+
+#include "core/data/context.h"
+#include "core/io/output_file.h"
+
+namespace voxscope {
+
+/// Compresses on all threads into a single gzip member, since some readers stop after the first.
+class GzipSink : public Sink {
+ public:
+  GzipSink(Sink& destination, Context context);
+
+  void write(std::span<const std::byte> bytes) override;
+  void finish();
+
+ private:
+  Sink& destination_;
+  Context context_;
+  std::uint32_t checksum_ = 0;
+  std::uint32_t length_ = 0;  // Modulo 2^32, as gzip stores it.
+};
+
+}  // namespace voxscope

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "core/data/source.h"
+#include "core/io/output_file.h"
+
+namespace voxscope {
+
+struct ReadOptions {
+  /// One letter from "tczyx" for each axis of a bare array, slowest first. Empty: by its rank.
+  std::string axes;
+};
+
+/// Reads any supported file, known by its content. `kind_reason` is set only if the file states its kind.
+Image read_image(const std::filesystem::path& path, const ReadOptions& options = {},
+                 const Context& context = {});
+
+/// Writes the format that the extension names, whole or not at all, and never changes a value to make it fit.
+/// Returns warnings about what the format could not hold.
+std::vector<std::string> write_image(const Source& source, const std::filesystem::path& path,
+                                     Overwrite overwrite = Overwrite::refuse, const Context& context = {});
+
+/// Refuses an unknown extension or a path that cannot be written.
+void check_image_output(const std::filesystem::path& path, Overwrite overwrite);
+
+/// Whether the format that the extension names can store `dtype` without loss.
+bool can_store(const std::filesystem::path& path, DType dtype);
+
+struct FileType {
+  std::string name;
+  std::vector<std::string> extensions;
+  bool writable = false;
+};
+
+std::vector<FileType> file_types();
+
+}  // namespace voxscope

@@ -1,0 +1,223 @@
+#include <nifti1_io.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <optional>
+
+#include "core/data/error.h"
+#include "core/io/nifti_header.h"
+#include "core/io/nifti_layout.h"
+
+namespace voxscope {
+namespace {
+
+using namespace nifti;
+
+std::int32_t header_size_field(std::string_view head) {
+  std::int32_t size = 0;
+  head.copy(reinterpret_cast<char*>(&size), sizeof size);
+  return size;
+}
+
+bool is_header_size(std::int32_t size) {
+  return size == sizeof(Header1) || size == sizeof(Header2);
+}
+
+template <class Header>
+class Parser {
+ public:
+  Parser(std::string_view head, bool swapped) : swapped_(swapped) {
+    if (head.size() < sizeof(Header)) {
+      fail(ErrorCode::bad_file, "the NIfTI header is truncated: {} bytes expected, {} found", sizeof(Header),
+           head.size());
+    }
+    head.copy(reinterpret_cast<char*>(&header_), sizeof(Header));
+  }
+
+  NiftiHeader parse() && {
+    if (!std::string_view(header_.magic, 3).starts_with("n+")) {
+      fail(ErrorCode::bad_file, "is the header of a .hdr and .img pair; convert the pair to .nii");
+    }
+    read_fields();
+    read_shape();
+    read_encoding();
+    read_geometry();
+    return std::move(result_);
+  }
+
+ private:
+  template <class T>
+  T get(T field) const {
+    auto bytes = std::bit_cast<std::array<std::byte, sizeof(T)>>(field);
+    if (swapped_) std::ranges::reverse(bytes);
+    return std::bit_cast<T>(bytes);
+  }
+
+  void read_fields() {
+    ImageInfo& info = result_.info;
+    info.nifti = {
+        .version = std::is_same_v<Header, Header2> ? 2 : 1,
+        .sform_code = std::max<int>(0, get(header_.sform_code)),
+        .qform_code = std::max<int>(0, get(header_.qform_code)),
+        .units = get(header_.xyzt_units),
+        .intent_code = get(header_.intent_code),
+        .intent_parameters = {get(header_.intent_p1), get(header_.intent_p2), get(header_.intent_p3)},
+        .time_offset = get(header_.toffset),
+    };
+    const double step = get(header_.pixdim[4]) * seconds_per_unit(info.nifti.units);
+    if (std::isfinite(step) && step > 0) info.frame_step = step;
+    if (info.nifti.intent_code == NIFTI_INTENT_LABEL || info.nifti.intent_code == NIFTI_INTENT_NEURONAME) {
+      info.kind = Kind::labels;
+      info.kind_reason = "the header's intent code says so";
+    }
+    info.colour = info.nifti.intent_code == NIFTI_INTENT_RGB_VECTOR ||
+                  info.nifti.intent_code == NIFTI_INTENT_RGBA_VECTOR;
+  }
+
+  void read_shape() {
+    rank_ = get(header_.dim[0]);
+    if (rank_ < 1 || rank_ > 7) {
+      fail(ErrorCode::bad_file, "the header is corrupt: it claims {} axes, and NIfTI has 1 to 7", rank_);
+    }
+    std::array<Index, 8> dim{};
+    for (int axis = 1; axis < 8; ++axis) {
+      dim[axis] = axis <= rank_ ? get(header_.dim[axis]) : 1;
+      if (dim[axis] < 1) {
+        fail(ErrorCode::bad_file, "the image is empty or its header is corrupt: axis {} has length {}", axis,
+             dim[axis]);
+      }
+    }
+    if (dim[6] > 1 || dim[7] > 1) {
+      fail(ErrorCode::bad_file, "it has {} axes; at most 5 are supported: x, y, z, frames and channels",
+           rank_);
+    }
+    result_.info.set_shape({dim[4], dim[5], dim[3], dim[2], dim[1]});
+    result_.info.colour &= dim[5] == 3 || dim[5] == 4;
+  }
+
+  void read_encoding() {
+    Encoding& encoding = result_.encoding;
+    encoding.byte_order = swapped_ ? std::endian::big : std::endian::little;
+    const auto offset = static_cast<double>(get(header_.vox_offset));
+    if (!(offset >= 0 && offset < 0x1p53)) {
+      fail(ErrorCode::bad_file, "the header is corrupt: the voxels are said to start at byte {}", offset);
+    }
+    // Some writers leave the offset 0, and put the voxels after the four bytes that announce extensions.
+    result_.voxel_offset = offset < sizeof(Header) ? Index{sizeof(Header) + 4} : static_cast<Index>(offset);
+
+    const int code = get(header_.datatype);
+    if ((code == DT_RGB24 || code == DT_RGBA32) && result_.info.channels == 1) {
+      result_.info.channels = code == DT_RGB24 ? 3 : 4;
+      result_.info.colour = true;
+      result_.order = ChannelOrder::within_voxels;
+      return;
+    }
+    const auto* type = std::ranges::find(datatypes, code, &std::pair<int, DType>::first);
+    if (type == datatypes.end()) {
+      fail(ErrorCode::bad_file, "the data type {} (code {}) is not supported; store real numbers or RGB",
+           nifti_datatype_string(code), code);
+    }
+    encoding.dtype = type->second;
+    const double slope = get(header_.scl_slope);
+    const double intercept = get(header_.scl_inter);
+    if (std::isfinite(slope) && slope != 0) {
+      encoding.slope = slope;
+      encoding.intercept = std::isfinite(intercept) ? intercept : 0;
+    }
+  }
+
+  // Axes beyond the rank often hold 0, which is no fault.
+  double pixdim(int axis) const {
+    const double value = get(header_.pixdim[axis + 1]);
+    return result_.info.size[axis] == 1 && !(std::isfinite(value) && value > 0) ? 1 : value;
+  }
+
+  Geometry from_pixdim() const {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (!std::isfinite(pixdim(axis)) || pixdim(axis) <= 0) {
+        fail(ErrorCode::bad_file, "the spacing along {} (pixdim) is {}; it must be finite and above 0",
+             "xyz"[axis], pixdim(axis));
+      }
+    }
+    return Geometry{}.sampled({}, {pixdim(0), pixdim(1), pixdim(2)});
+  }
+
+  Geometry from_sform() const {
+    const auto column = [&](int i) {
+      return Vec3{get(header_.srow_x[i]), get(header_.srow_y[i]), get(header_.srow_z[i])};
+    };
+    Geometry geometry{.axes = {column(0), column(1), column(2)}, .origin = column(3)};
+    if (result_.info.size[2] == 1 && length(geometry.axes[2]) == 0) {
+      geometry.axes[2] = normalized(cross(geometry.axes[0], geometry.axes[1]));
+    }
+    return geometry;
+  }
+
+  Geometry from_qform() const {
+    const mat44 rotation =
+        nifti_quatern_to_mat44(get(header_.quatern_b), get(header_.quatern_c), get(header_.quatern_d), 0, 0,
+                               0, 1, 1, 1, get(header_.pixdim[0]));
+    const auto column = [&](int i) { return Vec3{rotation.m[0][i], rotation.m[1][i], rotation.m[2][i]}; };
+    const Geometry unit{.axes = {column(0), column(1), column(2)},
+                        .origin = {get(header_.qoffset_x), get(header_.qoffset_y), get(header_.qoffset_z)}};
+    return unit.sampled({}, from_pixdim().spacing());
+  }
+
+  void compare_with_qform(const Geometry& sform, double millimetres) {
+    ImageInfo& info = result_.info;
+    try {
+      const double shift = millimetres * largest_shift(sform, from_qform(), to_vec3(info.size));
+      // A quaternion in float32 is coarse near a half turn.
+      if (shift <= 0.1 * millimetres * std::ranges::min(sform.spacing())) return;
+      result_.warnings.push_back(
+          text("the header's sform and qform disagree by up to {:.3g} mm; the sform is used", shift));
+    } catch (const Error& error) {
+      result_.warnings.push_back(text("{}; the sform's spacing is used", error.what()));
+    }
+    // An output's qform repeats the sform, so it must not claim the old qform's space.
+    info.nifti.qform_code = info.nifti.sform_code;
+  }
+
+  void read_geometry() {
+    ImageInfo& info = result_.info;
+    const double millimetres = millimetres_per_unit(info.nifti.units);
+    if (info.nifti.sform_code > 0) {
+      const Geometry sform = from_sform();
+      within("sform", [&] { check_geometry(sform); });
+      if (info.nifti.qform_code > 0) compare_with_qform(sform, millimetres);
+      info.geometry = flip_and_scale(sform, millimetres);
+    } else if (info.nifti.qform_code > 0) {
+      info.geometry = flip_and_scale(from_qform(), millimetres);
+    } else {
+      info.geometry = from_pixdim().sampled({}, {millimetres, millimetres, millimetres});
+    }
+    info.oriented = info.nifti.sform_code + info.nifti.qform_code > 0 &&
+                    std::memcmp(header_.descrip, unoriented_mark, sizeof unoriented_mark) != 0;
+    if (!info.oriented) {
+      result_.warnings.emplace_back("the header gives no orientation, so left and right are unknown");
+    }
+  }
+
+  Header header_{};
+  bool swapped_;
+  Index rank_ = 0;
+  NiftiHeader result_;
+};
+
+}  // namespace
+
+bool starts_as_nifti(std::string_view head) {
+  return is_header_size(header_size_field(head)) || is_header_size(std::byteswap(header_size_field(head)));
+}
+
+NiftiHeader parse_nifti_header(std::string_view head) {
+  const std::int32_t field = header_size_field(head);
+  const bool swapped = !is_header_size(field);
+  if ((swapped ? std::byteswap(field) : field) == sizeof(Header1))
+    return Parser<Header1>(head, swapped).parse();
+  return Parser<Header2>(head, swapped).parse();
+}
+
+}  // namespace voxscope

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <bit>
+
+#include "core/data/source.h"
+#include "core/io/input_file.h"
+#include "core/io/output_file.h"
+
+namespace voxscope {
+
+static_assert(std::endian::native == std::endian::little, "the writers store memory as it is");
+
+/// How a file stores a run of numbers.
+struct Encoding {
+  DType dtype = DType::uint8;
+  std::endian byte_order = std::endian::little;
+  /// A stored value v stands for slope * v + intercept.
+  double slope = 1;
+  double intercept = 0;
+};
+
+/// Reads an array stored in row-major order, after checking that the file can hold it. Scaled values are
+/// computed in double, and kept as float32 if that type holds every stored value, else as float64.
+Tensor read_raw(InputFile& file, const Encoding& encoding, const Shape& shape, const Context& context);
+
+enum class ChannelOrder {
+  within_frames,  ///< (frames, channels, z, y, x)
+  around_frames,  ///< (channels, frames, z, y, x)
+  within_voxels,  ///< (frames, z, y, x, channels)
+};
+
+/// A view with the five image axes, of an array whose axes are in `order`.
+Tensor as_image_axes(const Tensor& stored, ChannelOrder order);
+/// The shape in which an image is stored under `order`.
+Shape stored_shape(const ImageInfo& info, ChannelOrder order);
+
+/// Writes every voxel, a slab at a time, as `dtype`, which must hold the source's values exactly.
+void write_raw(const Source& source, DType dtype, ChannelOrder order, Sink& sink, const Context& context);
+
+}  // namespace voxscope

@@ -1,0 +1,23 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# Tests spend their time in the product, so optimising them only lengthens the build.
+add_compile_options(-O0)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+voxscope_layer(tests/support USES core_data GTest::gmock)
+target_compile_definitions(tests_support PRIVATE PROJECT_FOLDER="${PROJECT_SOURCE_DIR}")
+
+# One program for each folder, made of every source in it.
+function(voxscope_test folder)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "LINKS;LAUNCHER")
+  string(REPLACE "/" "_" target "test_${folder}")
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${target} ${sources})
+  target_link_libraries(${target} PRIVATE tests_support GTest::gmock_main ${test_LINKS})
+  add_test(NAME ${folder} COMMAND ${test_LAUNCHER} $<TARGET_FILE:${target}> --gtest_brief=1)
+  set_tests_properties(${folder} PROPERTIES TIMEOUT 600)
+endfunction()
+
+voxscope_test(core/data LINKS core_data)
+voxscope_test(core/io LINKS core_io nlohmann_json::nlohmann_json)

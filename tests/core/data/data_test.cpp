@@ -1,0 +1,120 @@
+#include <cmath>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "core/data/context.h"
+#include "core/data/text.h"
+#include "tests/support/tensors.h"
+
+namespace voxscope::testing {
+namespace {
+
+TEST(DTypes, HoldExactlyOnlyWhatFits) {
+  EXPECT_TRUE(holds_exactly(DType::float32, DType::int16));
+  EXPECT_TRUE(holds_exactly(DType::float32, DType::bfloat16));
+  EXPECT_TRUE(holds_exactly(DType::int16, DType::uint8));
+  EXPECT_TRUE(holds_exactly(DType::uint8, DType::boolean));
+  EXPECT_FALSE(holds_exactly(DType::float32, DType::int32));
+  EXPECT_FALSE(holds_exactly(DType::float16, DType::bfloat16));
+  EXPECT_FALSE(holds_exactly(DType::uint64, DType::int8));
+  EXPECT_FALSE(holds_exactly(DType::int16, DType::uint16));
+  EXPECT_FALSE(holds_exactly(DType::int64, DType::float16));
+}
+
+TEST(Tensors, ViewsIndexTheSameStorage) {
+  const Tensor matrix = Tensor::of(DType::int16, {2, 3}, {1, 2, 3, 4, 5, 6});
+  EXPECT_THAT(matrix.permute({1, 0}).values(), ElementsAre(1, 4, 2, 5, 3, 6));
+  EXPECT_THAT(matrix.slice(1, {1, 3}).values(), ElementsAre(2, 3, 5, 6));
+  EXPECT_THAT(matrix.view({2, 2}, {0, 2}, 1).values(), ElementsAre(2, 4, 2, 4));
+  EXPECT_THAT(error_of([&] { matrix.view({2, 3}, {3, 1}, 1); }), HasSubstr("do not fit"));
+}
+
+TEST(Tensors, CopyKeepsEveryElementWhateverTheStrides) {
+  Random random(1);
+  for (int trial = 0; trial < 100; ++trial) {
+    Shape shape(pick(random, 0, 5));
+    for (Index& extent : shape) extent = pick(random, 0, 4);
+    const Tensor original = random_tensor(random, pick_from(random, number_dtypes()), shape);
+    EXPECT_TRUE(same_bits(scattered(random, scattered(random, original)), original));
+  }
+}
+
+TEST(Tensors, AnAbsurdSizeIsRefusedWithoutOverflow) {
+  EXPECT_THAT(error_of([] { const Tensor huge(DType::float32, {Index{1} << 32, Index{1} << 32}); }),
+              HasSubstr("too large"));
+}
+
+TEST(Regions, SlabsCoverTheRegionOnceInStorageOrder) {
+  const Region region{{{1, 3}, {0, 2}, {2, 5}, {0, 4}, {3, 8}}};
+  Values counting(std::size_t{3} * 2 * 5 * 4 * 8);
+  std::ranges::iota(counting, 0);
+  const Tensor numbered = Tensor::of(DType::int32, {3, 2, 5, 4, 8}, counting);
+  for (const Index limit : {1, 3, 5, 19, 20, 61, 1000}) {
+    Values visited;
+    for (const Region& slab : slabs(region, limit)) {
+      EXPECT_LE(voxel_count(slab), limit);
+      visited.append_range(numbered.crop(slab).values());
+    }
+    EXPECT_EQ(visited, numbered.crop(region).values());
+  }
+}
+
+TEST(Geometries, IndexAndWorldAreInversesUnderShear) {
+  Geometry geometry = oblique_geometry();
+  EXPECT_FALSE(geometry.is_sheared());
+  EXPECT_TRUE(near(geometry.spacing(), {0.9, 1.25, 2.5}, 1e-12));
+  geometry.axes[2] = geometry.axes[2] + 0.3 * geometry.axes[1];
+  EXPECT_TRUE(geometry.is_sheared());
+  EXPECT_TRUE(near(geometry.to_index(geometry.to_world({3, -4, 5.5})), {3, -4, 5.5}, 1e-12));
+}
+
+TEST(Geometries, OrientationNamesTheSideEachAxisPointsTo) {
+  EXPECT_EQ(Geometry{}.orientation_code(), "LPS");
+  EXPECT_EQ((Geometry{.axes = {{{0, -1, 0}, {0, 0.1, -2}, {-3, 0, 0}}}}.orientation_code()), "AIR");
+}
+
+TEST(Geometries, DegenerateOnesAreRefused) {
+  EXPECT_THAT(error_of([] { check_geometry({.axes = {{{1, 0, 0}, {0, 0, 0}, {0, 0, 1}}}}); }),
+              HasSubstr("spacing along y"));
+  EXPECT_THAT(error_of([] { check_geometry({.axes = {{{1, 0, 0}, {0, 1, 0}, {1, 1, 0}}}}); }),
+              HasSubstr("one plane"));
+  EXPECT_THAT(error_of([] { check_geometry({.origin = {0, NAN, 0}}); }), HasSubstr("origin"));
+}
+
+TEST(Text, NumbersAreParsedWholeOrNotAtAll) {
+  EXPECT_EQ(parse_number(" +1.5e2 "), 150);
+  for (const char* bad : {"", "1,5", "2mm", "1 2"}) EXPECT_EQ(parse_number(bad), std::nullopt) << bad;
+}
+
+TEST(Text, ByteCountsUseThreeDigits) {
+  EXPECT_EQ(byte_count(12), "12 bytes");
+  EXPECT_EQ(byte_count(1.5 * 1024 * 1024), "1.5 MB");
+  EXPECT_EQ(byte_count(1020.0 * 1024 * 1024), "0.996 GB");
+}
+
+TEST(Contexts, AStopEndsParallelWork) {
+  std::stop_source stop;
+  std::atomic<Index> ran = 0;
+  const auto task = [&](Index) {
+    ++ran;
+    stop.request_stop();
+  };
+  EXPECT_EQ(error_of([&] { parallel_for(100'000, {.stop = stop.get_token()}, task); }), "cancelled");
+  EXPECT_LE(ran, thread_count());
+}
+
+TEST(Contexts, OneThreadMeansOneThread) {
+  std::mutex mutex;
+  std::set<std::thread::id> seen;
+  with_threads(1, [&] {
+    parallel_for(10'000, {}, [&](Index) {
+      const std::scoped_lock lock(mutex);
+      seen.insert(std::this_thread::get_id());
+    });
+  });
+  EXPECT_EQ(seen.size(), 1U);
+}
+
+}  // namespace
+}  // namespace voxscope::testing
