@@ -17,6 +17,10 @@ void Context::report(double done) const {
   if (progress) progress(done);
 }
 
+void Context::count_clipped(Index values) const {
+  if (tally != nullptr) tally->clipped += values;
+}
+
 void parallel_for(Index count, const Context& context, const std::function<void(Index)>& task) {
   const auto checked = [&](Index i) {
     context.check_stop();

@@ -12,6 +12,8 @@ namespace voxscope {
 struct Tally {
   /// Values that the output type could not hold.
   std::atomic<Index> clipped = 0;
+  /// The name of the back end that ran the latest call.
+  std::atomic<const char*> device = "cpu";
 };
 
 /// How a caller follows and stops a piece of work. The default does neither.
@@ -24,6 +26,7 @@ struct Context {
   /// Throws ErrorCode::cancelled once a stop is requested.
   void check_stop() const;
   void report(double done) const;
+  void count_clipped(Index values) const;
   /// For a part of the work, whose progress is not the whole's.
   Context silent() const { return {.stop = stop, .tally = tally}; }
 };

@@ -1,9 +1,11 @@
 #include "core/data/image.h"
 
+#include <algorithm>
 #include <span>
 #include <utility>
 
-#include "core/data/text.h"
+#include "core/data/error.h"
+#include "core/data/memory.h"
 
 namespace voxscope {
 
@@ -25,6 +27,28 @@ std::string name(Kind kind) {
 
 std::string describe_size(const Index3& size) {
   return join(std::span(size).first(size[2] == 1 ? 2 : 3), " x ");
+}
+
+std::string describe_spacing(const ImageInfo& info) {
+  const Vec3 spacing = info.geometry.spacing();
+  return join(std::span<const double>(spacing).first(info.size[2] == 1 ? 2 : 3), " x ") + " mm";
+}
+
+std::string describe_grid(const ImageInfo& info) {
+  return text("{}, {}, {}", describe_size(info.size), describe_spacing(info), name(info.dtype));
+}
+
+Index3 result_size(const Vec3& size) {
+  constexpr double max_extent = 1 << 24;
+  if (!(std::ranges::max(size) <= max_extent)) {
+    fail(ErrorCode::too_large, "a result of {} voxels is too large: an axis may have at most {}",
+         join(size, " x "), max_extent);
+  }
+  return {static_cast<Index>(size[0]), static_cast<Index>(size[1]), static_cast<Index>(size[2])};
+}
+
+void require_room_for(const ImageInfo& result) {
+  require_memory(result.byte_size(), text("a result of {} voxels", describe_size(result.size)));
 }
 
 Vec3 to_vec3(const Index3& index) {

@@ -62,6 +62,18 @@ std::string name(Kind kind);
 /// "181 x 217 x 181", leaving out a z of 1.
 std::string describe_size(const Index3& size);
 
+/// "181 x 217 x 181, 1 x 1 x 1 mm, uint8".
+std::string describe_grid(const ImageInfo& info);
+
+/// "1 x 1 x 2.5 mm", leaving out z for a 2D image.
+std::string describe_spacing(const ImageInfo& info);
+
+/// The size of a filter's result, from whole numbers that may be absurd. An axis has at most 2^24 voxels.
+Index3 result_size(const Vec3& size);
+
+/// Refuses a result that this machine could not open again. Call it before allocating anything for one.
+void require_room_for(const ImageInfo& result);
+
 Vec3 to_vec3(const Index3& index);
 
 /// An image of 1 mm voxels with no orientation, from a tensor with the five image axes.

@@ -1,8 +1,12 @@
 #include "core/data/text.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
+#include <locale>
+#include <numeric>
 #include <ranges>
+#include <utility>
 
 namespace voxscope {
 
@@ -24,12 +28,39 @@ std::string byte_count(double bytes) {
   return text("{:.3g} {}", bytes, units[unit]);
 }
 
+std::string printable(std::string_view words) {
+  std::string shown(words);
+  std::ranges::replace_if(
+      shown, [](unsigned char code) { return (code < ' ' && code != '\n') || code == 0x7f; }, '?');
+  return shown;
+}
+
+std::string nearest_name(std::string_view word, const std::vector<std::string>& candidates) {
+  const auto edits = [typed = lowercase(word.substr(0, 100))](const std::string& candidate) {
+    std::vector<int> row(typed.size() + 1);
+    std::ranges::iota(row, 0);
+    for (const char letter : candidate) {
+      int diagonal = row[0]++;
+      for (std::size_t i = 1; i < row.size(); ++i) {
+        const int replaced = diagonal + (typed[i - 1] == letter ? 0 : 1);
+        diagonal = std::exchange(row[i], std::min({replaced, row[i] + 1, row[i - 1] + 1}));
+      }
+    }
+    return row.back();
+  };
+  return candidates.empty() ? "" : *std::ranges::min_element(candidates, {}, edits);
+}
+
 std::string lowercase(std::string_view words) {
   std::string lower(words);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
+  for (char& letter : lower) letter = std::tolower(letter, std::locale::classic());
   return lower;
+}
+
+std::string uppercase(std::string_view words) {
+  std::string upper(words);
+  for (char& letter : upper) letter = std::toupper(letter, std::locale::classic());
+  return upper;
 }
 
 std::string_view trim(std::string_view words) {

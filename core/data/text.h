@@ -39,7 +39,14 @@ std::string either(const std::vector<std::string>& items);
 /// "27.1 MB", in powers of 1024.
 std::string byte_count(double bytes);
 
+/// With control characters replaced, so that text from a file cannot steer a terminal. Line breaks stay.
+std::string printable(std::string_view words);
+
+/// The candidate that takes the fewest edits to reach from a misspelt `word`.
+std::string nearest_name(std::string_view word, const std::vector<std::string>& candidates);
+
 std::string lowercase(std::string_view words);
+std::string uppercase(std::string_view words);
 std::string_view trim(std::string_view words);
 
 /// The trimmed pieces between separators, empty ones included.

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/data/table.h"
+#include "core/pipeline/parameter.h"
+
+namespace voxscope {
+
+/// What a filter sets up. Its images compute their voxels only when they are read.
+struct Outcome {
+  SourcePtr image;
+  /// How the voxels are made, as a phrase for the user: "linear, anti-aliased".
+  std::string method;
+  /// One for each of the spec's `extra_outputs`, by name.
+  std::map<std::string, SourcePtr> extras;
+  std::optional<Table> table;
+};
+
+enum class FilterRole {
+  transform,  ///< An image from an image.
+  generate,   ///< An image from nothing: the input is null.
+  measure,    ///< A table about the input, which is passed on unchanged.
+};
+
+struct Example {
+  /// What follows "voxscope ID".
+  std::string arguments;
+  std::string effect;
+};
+
+/// A further image, which the command saves with --NAME FILE.
+struct ExtraOutput {
+  std::string name;
+  std::string help;
+};
+
+/// All that there is to know about a filter. Its command, help, form and JSON are generated from this.
+struct FilterSpec {
+  std::string id;
+  std::string title;
+  /// One line.
+  std::string summary;
+  std::string description;
+  FilterRole role = FilterRole::transform;
+  std::vector<Parameter> parameters;
+  std::vector<ExtraOutput> extra_outputs;
+  std::vector<Example> examples;
+  /// Takes completed settings. It may read the input, to find a sum for instance, so the window calls it off
+  /// its own thread.
+  std::function<Outcome(const SourcePtr& input, const Settings& settings, const Context& context)> apply;
+
+  /// Null if there is none.
+  const Parameter* parameter(const std::string& name) const;
+};
+
+/// The settings with every default filled in, after the checks that need no image.
+Settings complete(const FilterSpec& filter, Settings settings);
+
+/// Refuses completed settings that do not suit this input.
+void check_against(const FilterSpec& filter, const Settings& settings, const ImageInfo& input);
+
+/// Settings to start a form from: the defaults, and a suggestion for the first of each group.
+Settings suggested_settings(const FilterSpec& filter, const ImageInfo& input);
+
+}  // namespace voxscope

@@ -1,0 +1,98 @@
+#include "core/pipeline/parameter.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/data/error.h"
+
+namespace voxscope {
+namespace {
+
+constexpr std::size_t max_list_length = 1 << 16;
+
+std::string expectation(const Parameter& parameter, const Range& range) {
+  switch (parameter.type) {
+    case ParameterType::flag:
+      return "true or false";
+    case ParameterType::choice:
+      return either(parameter.choices);
+    case ParameterType::per_axis:
+      return describe(range) + ", or one for each axis as x,y,z";
+    case ParameterType::list:
+      return describe(range) + ", or several with commas between";
+    case ParameterType::image:
+      return "the path of an image";
+    default:
+      return describe(range);
+  }
+}
+
+[[noreturn]] void refuse(const Parameter& parameter, const Range& range, std::string_view shown) {
+  fail(ErrorCode::bad_argument, "{} is {}; use {}", parameter.name,
+       shown.empty() ? "empty" : shown.substr(0, 80), expectation(parameter, range));
+}
+
+bool accepts(const Parameter& parameter, const Range& range, const Value& value) {
+  const auto* numbers = std::get_if<Numbers>(&value);
+  const auto up_to = [&](std::size_t length) {
+    return numbers != nullptr && !numbers->empty() && numbers->size() <= length &&
+           std::ranges::all_of(*numbers, [&](double number) { return range.contains(number); });
+  };
+  switch (parameter.type) {
+    case ParameterType::flag:
+      return std::holds_alternative<bool>(value);
+    case ParameterType::choice:
+      return std::holds_alternative<std::string>(value) &&
+             std::ranges::contains(parameter.choices, describe(value));
+    case ParameterType::per_axis:
+      return up_to(3);
+    case ParameterType::list:
+      return up_to(max_list_length);
+    case ParameterType::image:
+      return std::holds_alternative<ImageArgument>(value) && !describe(value).empty();
+    default:
+      return std::holds_alternative<double>(value) && range.contains(std::get<double>(value));
+  }
+}
+
+}  // namespace
+
+bool Range::contains(double number) const {
+  return std::isfinite(number) && (excludes_min ? number > min : number >= min) && number <= max &&
+         (!whole || number == std::floor(number));
+}
+
+std::string flag_name(const Parameter& parameter) {
+  if (parameter.default_value == Value{true}) return "--no-" + parameter.name;
+  return (parameter.name.size() == 1 ? "-" : "--") + parameter.name;
+}
+
+std::string describe(const Range& range) {
+  std::string words = range.whole ? "a whole number" : "a number";
+  const bool has_min = range.min > -0x1p53;
+  if (has_min) words += text(" {} {}", range.excludes_min ? "above" : "from", range.min);
+  if (range.max < 0x1p53) words += text(" {} {}", has_min && !range.excludes_min ? "to" : "up to", range.max);
+  return words;
+}
+
+Value parse_value(const Parameter& parameter, std::string_view typed) {
+  if (parameter.type == ParameterType::image) return ImageArgument{.path = std::string(typed)};
+  if (parameter.type == ParameterType::choice) return lowercase(trim(typed));
+  Numbers numbers;
+  // Sizes are printed as 64 x 64 x 32, and people type them back that way.
+  const char separator = parameter.type == ParameterType::per_axis && typed.contains('x') ? 'x' : ',';
+  for (const std::string_view item : split(typed, separator)) {
+    const std::optional<double> number = parse_number(item);
+    if (!number) refuse(parameter, parameter.range, typed);
+    numbers.push_back(*number);
+  }
+  const bool single = parameter.type == ParameterType::number;
+  if (numbers.empty() || (single && numbers.size() > 1)) refuse(parameter, parameter.range, typed);
+  return single ? Value{numbers.front()} : numbers;
+}
+
+void check_value(const Parameter& parameter, const Range& range, const Value& value) {
+  if (!accepts(parameter, range, value)) refuse(parameter, range, describe(value));
+}
+
+}  // namespace voxscope

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "core/pipeline/filter_spec.h"
+
+namespace voxscope {
+
+struct Step {
+  /// Specs live as long as the program.
+  const FilterSpec* filter = nullptr;
+  Settings settings;
+  bool enabled = true;
+  /// The extra output to pass on instead of the filter's main one, if any.
+  std::string output;
+
+  bool operator==(const Step&) const = default;
+};
+
+/// Each step takes the image of the one before.
+using Pipeline = std::vector<Step>;
+
+}  // namespace voxscope
