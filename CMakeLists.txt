@@ -18,4 +18,7 @@ include(cmake/Layers.cmake)
 enable_testing()
 
 add_subdirectory(core)
+add_subdirectory(ops)
+add_subdirectory(app)
+add_subdirectory(bench)
 add_subdirectory(tests)

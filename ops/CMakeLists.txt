@@ -1,0 +1,11 @@
+find_package(hwy REQUIRED)
+
+voxscope_layer(ops/contract USES core_data)
+
+voxscope_layer(ops/cpu USES ops_contract LINKS hwy::hwy)
+# Every instruction set is another copy of each kernel. These remain: AVX-512, AVX2, SSE2 and NEON.
+target_compile_definitions(ops_cpu PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_NEON_BF16|HWY_ALL_SVE)")
+
+voxscope_layer(ops/filters USES core_pipeline ops_cpu)
+voxscope_layer(ops/analysis USES ops_filters)

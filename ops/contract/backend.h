@@ -1,0 +1,29 @@
+#pragma once
+
+#include <expected>
+#include <string>
+#include <variant>
+
+#include "core/data/context.h"
+#include "ops/contract/mapping.h"
+
+namespace voxscope {
+
+/// One piece of work, with its inputs and its allocated outputs.
+using Call = std::variant<MapAxes, Cast>;
+
+/// A device that computes. It is only given calls that are valid.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual const char* name() const = 0;
+  /// Yes, or the reason why not.
+  virtual std::expected<void, std::string> supports(const Call& call) const = 0;
+  virtual void run(const Call& call, const Context& context) const = 0;
+};
+
+/// Validates a call, runs it, and records the device in the Tally. A refused call writes nothing.
+void execute(const Backend& backend, const Call& call, const Context& context = {});
+
+}  // namespace voxscope

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "ops/contract/axis_map.h"
+
+// The axis maps of medical resampling. Coordinates are input indices: voxel i is centred on i.
+namespace voxscope {
+
+/// Evenly spaced samples along one axis of an input.
+struct Sampling {
+  Index input_size = 1;
+  Index output_size = 1;
+  double first = 0;
+  double step = 1;
+
+  /// A position within rounding error of a voxel's centre or edge is exactly there, so that ties all break
+  /// the same way and a weight that should be zero is.
+  double position(Index output) const;
+};
+
+/// The nearest voxel, and the upper one on a tie.
+AxisMap nearest_map(const Sampling& sampling);
+
+/// A triangle, with the edge voxels repeated outwards. With `antialias` and a step above 1, it is as much
+/// wider, and its weights inside the image are renormalised. Zero weights are left out, so NaN stays put.
+AxisMap linear_map(const Sampling& sampling, bool antialias);
+
+}  // namespace voxscope

@@ -1,0 +1,154 @@
+// Each input plane is blended along y and filtered along x once, into a ring of bands; each output plane then
+// blends the bands of its z taps. The order of the three passes is fixed, since it decides the rounding.
+
+#include <algorithm>
+#include <array>
+
+#include "ops/cpu/blend_rows.h"
+#include "ops/cpu/kernels.h"
+#include "ops/cpu/rows.h"
+#include "ops/cpu/tiles.h"
+
+namespace voxscope::cpu {
+namespace {
+
+template <class Wide>
+constexpr DType dtype_of = sizeof(Wide) == 4 ? DType::float32 : DType::float64;
+
+template <class Wide>
+RowPlan<Wide> plan_row(const AxisMap& map, Index interleaved) {
+  const Index lanes = vector_unit().bytes / sizeof(Wide);
+  const Index width = map.output_size() * interleaved;
+  RowPlan<Wide> plan{
+      .taps = std::max<Index>(1, map.most_taps()), .tap_step = interleaved, .averages = map.averages()};
+  const Index padded_width = divide_up(width, lanes) * lanes;
+  plan.offsets.resize(padded_width);
+  plan.counts.resize(padded_width);
+  plan.weights.resize(padded_width * plan.taps);
+  const auto first_tap = [&](Index i) {
+    return map.taps(i / interleaved).begin * interleaved + i % interleaved;
+  };
+  for (const Span& block : pieces({0, width}, lanes)) {
+    Index base = first_tap(block.begin);
+    for (Index i = block.begin; i < block.end; ++i) base = std::min(base, first_tap(i));
+    plan.bases.push_back(base);
+    for (Index i = block.begin; i < block.end; ++i) {
+      const std::span<const double> weights = map.weights(i / interleaved);
+      plan.offsets[i] = first_tap(i) - base;
+      plan.counts[i] = std::ssize(weights);
+      plan.spread = std::max<Index>(plan.spread, plan.offsets[i] + 1);
+      for (Index tap = 0; tap < std::ssize(weights); ++tap) {
+        plan.weights[block.begin * plan.taps + tap * lanes + i - block.begin] =
+            static_cast<Wide>(weights[tap]);
+      }
+    }
+  }
+  return plan;
+}
+
+template <class Wide>
+class TileBlender {
+ public:
+  TileBlender(const MapAxes& call, const RowPlan<Wide>& plan, Tile& tile)
+      : call_(call),
+        plan_(plan),
+        tile_(tile),
+        width_(tile.output_width()),
+        height_(tile.y_map().output_size()),
+        band_stride_(width_ * height_ + slack),
+        ring_size_(std::max<Index>(1, tile.z_map().most_taps())),
+        ring_(dtype_of<Wide>, {ring_size_, band_stride_}),
+        row_(tile.input_width() + plan.taps * plan.tap_step + slack) {}
+
+  /// Returns how many values saturated.
+  Index run() {
+    const AxisMap& z_map = tile_.z_map();
+    for (Index z = 0, filtered_until = 0; z < z_map.output_size(); ++z) {
+      const Span taps = z_map.taps(z);
+      for (Index plane = std::max(filtered_until, taps.begin); plane < taps.end; ++plane) filter_plane(plane);
+      filtered_until = std::max(filtered_until, taps.end);
+      tile_.write_plane(z, [&](const Plane& to) { blend_plane(z, to); });
+    }
+    return clipped_;
+  }
+
+ private:
+  // Room for the vectors that filter_row reads and writes past a row.
+  static constexpr Index slack = 32;
+  static constexpr Index chunk = 2048;
+
+  Wide* band(Index plane) const { return ring_.data<Wide>() + plane % ring_size_ * band_stride_; }
+
+  void filter_plane(Index plane) {
+    const Plane from = tile_.read_plane(plane);
+    const AxisMap& y_map = tile_.y_map();
+    Wide* filtered = band(plane);
+    for (Index y = 0; y < height_; ++y, filtered += width_) {
+      blend_rows({call_.input.dtype(), from.row(y_map.taps(y).begin), from.row_stride, y_map.weights(y),
+                  y_map.averages()},
+                 tile_.input_width(), row_.data());
+      filter_row(plan_, row_.data(), filtered);
+    }
+  }
+
+  void blend_plane(Index z, const Plane& to) {
+    if (to.row_stride == width_ * size_of(call_.output.dtype()))
+      return blend_run(z, {0, width_ * height_}, to.first);
+    for (Index y = 0; y < height_; ++y) blend_run(z, {y * width_, (y + 1) * width_}, to.row(y));
+  }
+
+  void blend_run(Index z, Span run, std::byte* to) {
+    const DType dtype = call_.output.dtype();
+    if (dtype == dtype_of<Wide>)
+      return blend_rows(bands_at(z, run.begin), run.size(), reinterpret_cast<Wide*>(to));
+    std::array<Wide, chunk> sums;
+    for (Index done = 0; done < run.size(); done += chunk) {
+      const Index count = std::min(chunk, run.size() - done);
+      blend_rows(bands_at(z, run.begin + done), count, sums.data());
+      clipped_ += narrow_row(sums.data(), count, dtype, call_.overflow == Overflow::saturate,
+                             to + done * size_of(dtype));
+    }
+  }
+
+  RowStack bands_at(Index z, Index offset) const {
+    const AxisMap& z_map = tile_.z_map();
+    const Index first = z_map.taps(z).begin;
+    return {.dtype = dtype_of<Wide>,
+            .first = reinterpret_cast<const std::byte*>(band(first) + offset),
+            .stride = band_stride_ * Index{sizeof(Wide)},
+            .weights = z_map.weights(z),
+            .averages = z_map.averages(),
+            .before_wrap = ring_size_ - first % ring_size_,
+            .wrapped = ring_.address(offset)};
+  }
+
+  const MapAxes& call_;
+  const RowPlan<Wide>& plan_;
+  Tile& tile_;
+  Index width_;
+  Index height_;
+  Index band_stride_;
+  Index ring_size_;
+  Tensor ring_;
+  std::vector<Wide> row_;
+  Index clipped_ = 0;
+};
+
+template <class Wide>
+void blend_voxels(const MapAxes& call, const Context& context) {
+  for_each_tile(call, context, [&](const AxisMap& x_map, Index interleaved) -> TileKernel {
+    return [&, plan = plan_row<Wide>(x_map, interleaved)](Tile& tile) {
+      context.count_clipped(TileBlender<Wide>(call, plan, tile).run());
+    };
+  });
+}
+
+}  // namespace
+
+void compute(const MapAxes& call, const Context& context) {
+  if (call.arithmetic == Arithmetic::copy) return pick_voxels(call, context);
+  if (call.arithmetic == Arithmetic::float32) return blend_voxels<float>(call, context);
+  blend_voxels<double>(call, context);
+}
+
+}  // namespace voxscope::cpu

@@ -1,0 +1,143 @@
+#include "ops/cpu/blend_rows.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/cpu/blend_rows.cpp"
+#include <hwy/foreach_target.h>
+
+#include "ops/cpu/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace voxscope::cpu::HWY_NAMESPACE {
+
+// `differences` has a bit set wherever some tap differed from the first.
+template <class D, class V>
+HWY_INLINE V first_where_flat(D d, V differences, V first, V sum) {
+  const hn::RebindToUnsigned<D> bits;
+  return hn::IfThenElse(hn::RebindMask(d, hn::Eq(hn::BitCast(bits, differences), hn::Zero(bits))), first,
+                        sum);
+}
+
+// Interpolation without anti-aliasing, the commonest case, with its weights kept in registers.
+template <class T, class Wide>
+void blend_two(const RowStack& rows, Index count, Wide* sums) {
+  const hn::ScalableTag<Wide> d;
+  const auto* lower = reinterpret_cast<const T*>(rows.first);
+  const auto* upper =
+      reinterpret_cast<const T*>(rows.before_wrap == 1 ? rows.wrapped : rows.first + rows.stride);
+  const auto lower_weight = hn::Set(d, static_cast<Wide>(rows.weights[0]));
+  const auto upper_weight = hn::Set(d, static_cast<Wide>(rows.weights[1]));
+  const auto never_flat = hn::Set(d, rows.averages ? 0 : 1);
+  for_each_vector(d, count, [&](Index i, auto lanes) HWY_ATTR {
+    const auto a = load_wide(d, lower + i, lanes);
+    const auto b = load_wide(d, upper + i, lanes);
+    const auto sum = hn::MulAdd(upper_weight, b, hn::Mul(lower_weight, a));
+    store(first_where_flat(d, hn::Or(never_flat, hn::Xor(a, b)), a, sum), d, sums + i, lanes);
+  });
+}
+
+template <class T, class Wide>
+void blend_many(const RowStack rows, Index count, Wide* sums) {
+  const hn::ScalableTag<Wide> d;
+  for_each_vector(d, count, [&](Index i, auto lanes) HWY_ATTR {
+    const std::byte* row = rows.first;
+    const auto first = load_wide(d, reinterpret_cast<const T*>(row) + i, lanes);
+    auto sum = hn::Mul(hn::Set(d, static_cast<Wide>(rows.weights[0])), first);
+    auto differences = hn::Set(d, rows.averages ? 0 : 1);
+    for (Index tap = 1; tap < std::ssize(rows.weights); ++tap) {
+      row = tap == rows.before_wrap ? rows.wrapped : row + rows.stride;
+      const auto values = load_wide(d, reinterpret_cast<const T*>(row) + i, lanes);
+      sum = hn::MulAdd(hn::Set(d, static_cast<Wide>(rows.weights[tap])), values, sum);
+      differences = hn::Or(differences, hn::Xor(values, first));
+    }
+    store(first_where_flat(d, differences, first, sum), d, sums + i, lanes);
+  });
+}
+
+template <class Wide>
+void blend(const RowStack& rows, Index count, Wide* sums) {
+  if (rows.weights.empty()) return hwy::ZeroBytes(sums, count * sizeof(Wide));
+  visit_lane<Wide>(rows.dtype, [&]<class T>(T) HWY_ATTR {
+    return rows.weights.size() == 2 ? blend_two<T>(rows, count, sums) : blend_many<T>(rows, count, sums);
+  });
+}
+
+// `fetch(from, offsets)` gives from[offsets[lane]] in each lane.
+template <class Wide, class Fetch>
+HWY_INLINE void filter_with(const RowPlan<Wide>& plan, const Wide* row, Wide* filtered, const Fetch& fetch) {
+  const hn::ScalableTag<Wide> d;
+  const hn::RebindToSigned<decltype(d)> ints;
+  const auto lanes = static_cast<Index>(hn::Lanes(d));
+  const Index taps = plan.taps;
+  const Index tap_step = plan.tap_step;
+  const auto never_flat = hn::Set(d, plan.averages ? 0 : 1);
+  const auto* block_offsets = plan.offsets.data();
+  const auto* block_counts = plan.counts.data();
+  const Wide* weights = plan.weights.data();
+  for (const Index base : plan.bases) {
+    const auto offsets = hn::LoadU(ints, block_offsets);
+    const auto counts = hn::LoadU(ints, block_counts);
+    const auto first = fetch(row + base, offsets);
+    auto tap_number = hn::Zero(ints);
+    auto sum = hn::IfThenElseZero(hn::RebindMask(d, hn::Lt(tap_number, counts)),
+                                  hn::Mul(hn::LoadU(d, weights), first));
+    auto differences = never_flat;
+    for (Index tap = 1; tap < taps; ++tap) {
+      tap_number = hn::Add(tap_number, hn::Set(ints, 1));
+      // A tap that only pads the block is masked: a zero weight would still spread NaN.
+      const auto real = hn::RebindMask(d, hn::Lt(tap_number, counts));
+      const auto values = fetch(row + base + tap * tap_step, offsets);
+      sum = hn::IfThenElse(real, hn::MulAdd(hn::LoadU(d, weights + tap * lanes), values, sum), sum);
+      differences = hn::Or(differences, hn::IfThenElseZero(real, hn::Xor(values, first)));
+    }
+    hn::StoreU(first_where_flat(d, differences, first, sum), d, filtered);
+    block_offsets += lanes;
+    block_counts += lanes;
+    weights += taps * lanes;
+    filtered += lanes;
+  }
+}
+
+// A lookup in one or two registers is several times faster than a gather, and serves up to a halving.
+template <class Wide>
+void filter(const RowPlan<Wide>& plan, const Wide* row, Wide* filtered) {
+  const hn::ScalableTag<Wide> d;
+  const auto lanes = static_cast<Index>(hn::Lanes(d));
+  if (plan.spread <= lanes) {
+    filter_with(plan, row, filtered, [=](const Wide* from, auto offsets) HWY_ATTR {
+      return hn::TableLookupLanes(hn::LoadU(d, from), hn::IndicesFromVec(d, offsets));
+    });
+  } else if (plan.spread <= 2 * lanes) {
+    filter_with(plan, row, filtered, [=](const Wide* from, auto offsets) HWY_ATTR {
+      return hn::TwoTablesLookupLanes(d, hn::LoadU(d, from), hn::LoadU(d, from + lanes),
+                                      hn::IndicesFromVec(d, offsets));
+    });
+  } else {
+    filter_with(plan, row, filtered,
+                [=](const Wide* from, auto offsets) HWY_ATTR { return hn::GatherIndex(d, from, offsets); });
+  }
+}
+
+}  // namespace voxscope::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace voxscope::cpu {
+
+void blend_rows(const RowStack& rows, Index count, float* sums) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(blend<float>)(rows, count, sums);
+}
+
+void blend_rows(const RowStack& rows, Index count, double* sums) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(blend<double>)(rows, count, sums);
+}
+
+void filter_row(const RowPlan<float>& plan, const float* row, float* filtered) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(filter<float>)(plan, row, filtered);
+}
+
+void filter_row(const RowPlan<double>& plan, const double* row, double* filtered) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(filter<double>)(plan, row, filtered);
+}
+
+}  // namespace voxscope::cpu
+#endif

@@ -1,0 +1,71 @@
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "ops/cpu/kernels.h"
+#include "ops/cpu/rows.h"
+
+namespace voxscope::cpu {
+namespace {
+
+constexpr Index chunk = 2048;
+constexpr Index task_elements = Index{1} << 17;
+
+// Between int64 and uint64, the one pair that a double cannot carry. The top bit marks what does not fit.
+Index change_sign(const Cast& call) {
+  const std::uint64_t limit =
+      call.output.dtype() == DType::int64 ? std::numeric_limits<std::int64_t>::max() : 0;
+  Index clipped = 0;
+  std::ranges::transform(std::span(call.input.data<std::uint64_t>(), call.input.count()),
+                         call.output.data<std::uint64_t>(), [&](std::uint64_t bits) {
+                           clipped += bits >> 63;
+                           return bits >> 63 == 0 ? bits : limit;
+                         });
+  return clipped;
+}
+
+template <class Wide>
+Index convert_through(const Cast& call) {
+  std::array<Wide, chunk> wide;
+  Index clipped = 0;
+  for (const Span& part : pieces({0, call.input.count()}, chunk)) {
+    widen_row(call.input.dtype(), call.input.address(part.begin), part.size(), wide.data());
+    clipped += narrow_row(wide.data(), part.size(), call.output.dtype(), call.overflow == Overflow::saturate,
+                          call.output.address(part.begin));
+  }
+  return clipped;
+}
+
+Index convert_contiguous(const Cast& call) {
+  const DType from = call.input.dtype();
+  const DType to = call.output.dtype();
+  if (is_integer(from) && is_integer(to) && size_of(from) == 8 && size_of(to) == 8) return change_sign(call);
+  if (holds_exactly(DType::float32, from) && holds_exactly(DType::float32, to))
+    return convert_through<float>(call);
+  return convert_through<double>(call);
+}
+
+void convert(const Cast& call, const Context& context) {
+  if (call.input.dtype() == call.output.dtype()) return copy(call.input, call.output);
+  const Tensor converted =
+      call.output.is_contiguous() ? call.output : Tensor(call.output.dtype(), call.output.shape());
+  context.count_clipped(convert_contiguous({call.input.contiguous(), converted, call.overflow}));
+  if (!call.output.is_contiguous()) copy(converted, call.output);
+}
+
+}  // namespace
+
+void compute(const Cast& call, const Context& context) {
+  const Index count = call.input.count();
+  if (count <= task_elements) return convert(call, context);
+  const Shape& shape = call.input.shape();
+  const int axis = std::ranges::find_if(shape, [](Index extent) { return extent > 1; }) - shape.begin();
+  const std::vector<Span> parts =
+      pieces({0, shape[axis]}, std::max<Index>(1, task_elements / (count / shape[axis])));
+  parallel_for(std::ssize(parts), context, [&](Index i) {
+    compute(Cast{call.input.slice(axis, parts[i]), call.output.slice(axis, parts[i]), call.overflow},
+            context);
+  });
+}
+
+}  // namespace voxscope::cpu

@@ -1,0 +1,119 @@
+#include "ops/cpu/tiles.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace voxscope::cpu {
+namespace {
+
+// A tile keeps one filtered band for each z tap. Together they should stay in the cache.
+constexpr Index band_elements = Index{1} << 19;
+constexpr Index strip_elements = Index{1} << 14;
+// Below this much work, a further tile costs more than it gains.
+constexpr Index least_tile_elements = Index{1} << 14;
+// Above this much, a stop request would wait too long.
+constexpr Index most_tile_elements = Index{1} << 24;
+
+bool interleaves_channels(const Tensor& tensor) {
+  return tensor.stride(channel_axis) == 1 && tensor.stride(x_axis) == tensor.extent(channel_axis);
+}
+
+// (frames, 1, z, y, x * channels)
+Tensor with_channels_in_rows(const Tensor& tensor) {
+  Shape shape = tensor.shape();
+  Shape strides = tensor.strides();
+  shape[x_axis] *= std::exchange(shape[channel_axis], 1);
+  strides[x_axis] = 1;
+  return tensor.view(shape, strides);
+}
+
+Tensor box_of(const Tensor& tensor, Index volume, Span z, Span y, Span x) {
+  const Shape& strides = tensor.strides();
+  const Index channels = tensor.extent(channel_axis);
+  const Index offset = volume / channels * strides[frame_axis] + volume % channels * strides[channel_axis] +
+                       z.begin * strides[z_axis] + y.begin * strides[y_axis] + x.begin * strides[x_axis];
+  return tensor.view({z.size(), y.size(), x.size()}, {strides.begin() + z_axis, strides.end()}, offset);
+}
+
+Tensor staging_for(const Tensor& box) {
+  if (box.stride(2) == 1 || box.extent(2) == 1) return {};
+  return {box.dtype(), {1, box.extent(1), box.extent(2)}};
+}
+
+Plane plane_of(const Tensor& box, Index z) {
+  return {box.address(z * box.stride(0)), box.stride(1) * size_of(box.dtype())};
+}
+
+// Cuts z before y, because neighbouring tiles then write to different pages.
+std::pair<Index, Index> tile_depth_and_height(const MapAxes& call, Index volumes, Index strip_width) {
+  const Index depth = call.output.extent(z_axis);
+  const Index height = call.output.extent(y_axis);
+  const Index work = std::max(call.input.count(), call.output.count());
+  const Index tiles =
+      std::max(std::min<Index>(4 * thread_count(), work / least_tile_elements), work / most_tile_elements);
+  const Index per_volume = std::max<Index>(1, divide_up(tiles, volumes));
+
+  const Index z_taps = std::max<Index>(1, call.maps[2].most_taps());
+  const Index cached_height = std::max<Index>(1, band_elements / (z_taps * strip_width));
+  // Neighbours in z both filter the input planes that they share, so a tile should span many.
+  const Index z_cuts =
+      std::clamp<Index>(call.input.extent(z_axis) / (4 * z_taps), 1, std::min(per_volume, depth));
+  const Index y_cuts = std::max(divide_up(per_volume, z_cuts), divide_up(height, cached_height));
+  return {divide_up(depth, z_cuts), divide_up(height, y_cuts)};
+}
+
+}  // namespace
+
+Tile::Tile(Tensor input, Tensor output, AxisMap z_map, AxisMap y_map)
+    : input_(std::move(input)),
+      output_(std::move(output)),
+      z_map_(std::move(z_map)),
+      y_map_(std::move(y_map)),
+      staged_input_(staging_for(input_)),
+      staged_output_(staging_for(output_)) {}
+
+Plane Tile::read_plane(Index z) {
+  if (!staged_input_) return plane_of(input_, z);
+  copy(input_.slice(0, {z, z + 1}), staged_input_);
+  return plane_of(staged_input_, 0);
+}
+
+void Tile::write_plane(Index z, const std::function<void(const Plane&)>& fill) {
+  if (!staged_output_) return fill(plane_of(output_, z));
+  fill(plane_of(staged_output_, 0));
+  copy(staged_output_, output_.slice(0, {z, z + 1}));
+}
+
+void for_each_tile(const MapAxes& call, const Context& context,
+                   const std::function<TileKernel(const AxisMap&, Index)>& prepare) {
+  if (call.output.count() == 0) return;
+  const bool interleave = interleaves_channels(call.input) && interleaves_channels(call.output);
+  const Index interleaved = interleave ? call.input.extent(channel_axis) : 1;
+  const Tensor input = interleave ? with_channels_in_rows(call.input) : call.input;
+  const Tensor output = interleave ? with_channels_in_rows(call.output) : call.output;
+  const auto& [x_map, y_map, z_map] = call.maps;
+
+  const Index volumes = output.extent(frame_axis) * output.extent(channel_axis);
+  const Index columns = std::clamp<Index>(strip_elements / interleaved, 1, x_map.output_size());
+  const auto [depth, height] = tile_depth_and_height(call, volumes, columns * interleaved);
+  const std::vector<Span> z_spans = pieces({0, z_map.output_size()}, depth);
+  const std::vector<Span> y_spans = pieces({0, y_map.output_size()}, height);
+  const Index per_volume = std::ssize(z_spans) * std::ssize(y_spans);
+  const auto in_elements = [&](Span x) { return Span{x.begin * interleaved, x.end * interleaved}; };
+
+  const std::vector<Span> strips = pieces({0, x_map.output_size()}, columns);
+  parallel_for(std::ssize(strips), context, [&](Index strip) {
+    const TileKernel kernel = prepare(x_map.window(strips[strip]), interleaved);
+    const Span x_inputs = in_elements(x_map.extent(strips[strip]));
+    parallel_for(volumes * per_volume, context, [&](Index i) {
+      const Span z = z_spans[i % per_volume / std::ssize(y_spans)];
+      const Span y = y_spans[i % std::ssize(y_spans)];
+      Tile tile(box_of(input, i / per_volume, z_map.extent(z), y_map.extent(y), x_inputs),
+                box_of(output, i / per_volume, z, y, in_elements(strips[strip])), z_map.window(z),
+                y_map.window(y));
+      kernel(tile);
+    });
+  });
+}
+
+}  // namespace voxscope::cpu

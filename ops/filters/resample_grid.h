@@ -1,0 +1,21 @@
+#pragma once
+
+#include <array>
+
+#include "core/pipeline/settings.h"
+#include "ops/contract/sampling.h"
+
+namespace voxscope {
+
+/// A new grid along the input's own axes.
+struct ResampleGrid {
+  Index3 size;
+  Geometry geometry;
+  /// For x, y and z.
+  std::array<Sampling, 3> samplings;
+};
+
+/// The grid that the resample filter's spacing, size or scale and its anchor ask for.
+ResampleGrid resample_grid(const ImageInfo& input, const Settings& settings);
+
+}  // namespace voxscope

@@ -1,0 +1,68 @@
+#include "ops/filters/sources.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "ops/cpu/cpu_backend.h"
+
+namespace voxscope {
+
+void dispatch(const Call& call, const Context& context) {
+  execute(cpu_backend(), call, context);
+}
+
+SourcePtr mapped_source(SourcePtr input, const ImageInfo& output, AxisMaps maps) {
+  // A copy comes first and a cast after it, so that 64-bit labels never pass through a double.
+  const bool copies = std::ranges::all_of(maps, &AxisMap::only_copies);
+  ImageInfo mapped = output;
+  if (copies) mapped.dtype = input->info().dtype;
+  const Arithmetic arithmetic = arithmetic_for(maps, input->info().dtype, mapped.dtype);
+
+  auto fill = [input = std::move(input), maps = std::move(maps), arithmetic](
+                  const Region& region, const Tensor& voxels, const Context& context) {
+    MapAxes call{.output = voxels, .arithmetic = arithmetic};
+    Region needed = region;
+    for (int axis = 0; axis < 3; ++axis) {
+      needed[tensor_axis(axis)] = maps[axis].extent(region[tensor_axis(axis)]);
+      call.maps[axis] = maps[axis].window(region[tensor_axis(axis)]);
+    }
+    call.input = input->read(needed, context);
+    dispatch(std::move(call), context);
+  };
+  return cast_source(computed_source(mapped, std::move(fill)), output.dtype);
+}
+
+SourcePtr cast_source(SourcePtr input, DType dtype) {
+  if (input->info().dtype == dtype) return input;
+  ImageInfo output = input->info();
+  output.dtype = dtype;
+  return computed_source(output, [input](const Region& region, const Tensor& voxels, const Context& context) {
+    dispatch(Cast{input->read(region, context), voxels}, context);
+  });
+}
+
+DType blended_dtype(DType input) {
+  return input == DType::float64 ? input : DType::float32;
+}
+
+Parameter dtype_parameter(const std::string& automatic) {
+  Parameter parameter{.name = "dtype",
+                      .label = "Type",
+                      .help = "The output's type: auto is " + automatic +
+                              ", and same is the input's. Integers are rounded, and clipping is reported.",
+                      .type = ParameterType::choice,
+                      .default_value = "auto",
+                      .choices = {"auto", "same"}};
+  for (const DType dtype : number_dtypes()) {
+    // No image format holds bfloat16.
+    if (dtype != DType::bfloat16) parameter.choices.push_back(name(dtype));
+  }
+  return parameter;
+}
+
+DType chosen_dtype(const Settings& settings, DType input, DType automatic) {
+  const std::string& choice = settings.choice("dtype");
+  return dtype_named(choice).value_or(choice == "same" ? input : automatic);
+}
+
+}  // namespace voxscope

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/data/source.h"
+#include "core/pipeline/parameter.h"
+#include "ops/contract/backend.h"
+
+// The pieces that filters are made of.
+namespace voxscope {
+
+/// Runs a filter's call on the back end that suits it.
+void dispatch(const Call& call, const Context& context);
+
+/// `input` through one AxisMap for each axis. `output` gives the result's size, dtype and geometry.
+SourcePtr mapped_source(SourcePtr input, const ImageInfo& output, AxisMaps maps);
+
+/// `input` as another dtype, rounded and saturated.
+SourcePtr cast_source(SourcePtr input, DType dtype);
+
+/// The type that holds a blend of such values: float32, but float64 stays.
+DType blended_dtype(DType input);
+
+/// The `--dtype` of a filter, with `automatic` saying what "auto" gives.
+Parameter dtype_parameter(const std::string& automatic);
+DType chosen_dtype(const Settings& settings, DType input, DType automatic);
+
+}  // namespace voxscope
