@@ -6,7 +6,8 @@ add_compile_options(-O0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
 voxscope_layer(tests/support USES core_data GTest::gmock)
-target_compile_definitions(tests_support PRIVATE PROJECT_FOLDER="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(tests_support PRIVATE PROJECT_FOLDER="${PROJECT_SOURCE_DIR}"
+                                                 PROGRAM_FOLDER="${PROJECT_BINARY_DIR}/bin")
 
 # One program for each folder, made of every source in it.
 function(voxscope_test folder)
@@ -21,3 +22,13 @@ endfunction()
 
 voxscope_test(core/data LINKS core_data)
 voxscope_test(core/io LINKS core_io nlohmann_json::nlohmann_json)
+voxscope_test(core/pipeline LINKS core_pipeline)
+voxscope_test(ops/cpu LINKS ops_cpu)
+
+voxscope_layer(tests/filter_support USES tests_support ops_filters)
+add_subdirectory(reference)
+voxscope_test(ops/filters LINKS tests_filter_support tests_reference)
+voxscope_test(ops/analysis LINKS tests_filter_support ops_analysis)
+
+voxscope_test(app/cli LINKS tests_filter_support tests_reference app_common)
+add_dependencies(test_app_cli voxscope)

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "app/cli/console.h"
+#include "core/io/output_file.h"
+#include "core/pipeline/filter_spec.h"
+
+// Commands are plain descriptions, so that only the parser's file pays for compiling CLI11.
+namespace voxscope::cli {
+
+enum ExitCode : int { done = 0, found_failure = 1, could_not_run = 2 };
+
+struct Option {
+  /// "--json" for a flag, or "IN" for a required argument.
+  std::string name;
+  /// What the value is, as help shows it. Empty for a flag that takes none.
+  std::string value;
+  std::string help;
+  bool repeats = false;
+  /// The heading that help lists it under.
+  std::string group = "Options";
+};
+
+/// What was typed, by option name.
+struct Arguments {
+  std::map<std::string, std::vector<std::string>> given;
+
+  bool has(const std::string& name) const { return given.contains(name); }
+  const std::string& one(const std::string& name) const { return given.at(name).front(); }
+  /// The value of an option that was given, as `parameter` reads and checks it.
+  Value parsed(const Parameter& parameter) const;
+  Overwrite overwrite() const { return has("--force") ? Overwrite::allow : Overwrite::refuse; }
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string description;
+  std::vector<Option> options;
+  std::vector<Example> examples;
+  std::function<ExitCode(const Arguments& arguments, Console& console)> run;
+};
+
+Command info_command();
+Command filter_command(const FilterSpec& filter);
+
+/// Parses the command line and runs the command. Every error ends here.
+int run_program(int argc, char** argv);
+
+}  // namespace voxscope::cli

@@ -1,0 +1,85 @@
+#include <nlohmann/json.hpp>
+
+#include "app/cli/options.h"
+#include "core/data/text.h"
+#include "core/pipeline/json.h"
+#include "ops/analysis/summary.h"
+
+namespace voxscope::cli {
+namespace {
+
+Json as_json(const Image& image, const Summary& summary) {
+  const ImageInfo& info = image.info;
+  using Triple = std::array<double, 3>;
+  return {
+      {"size", info.size},
+      {"frames", info.frames},
+      {"channels", info.channels},
+      {"dtype", name(info.dtype)},
+      {"kind", name(info.kind)},
+      {"kind_reason", info.kind_reason},
+      {"spacing", Triple(info.geometry.spacing())},
+      {"origin", Triple(info.geometry.origin)},
+      {"direction", info.geometry.direction()},
+      {"orientation", info.oriented ? Json(info.geometry.orientation_code()) : Json()},
+      {"time_step", info.frames > 1 && info.frame_step > 0 ? Json(info.frame_step) : Json()},
+      {"min", summary.min},
+      {"max", summary.max},
+      {"mean", summary.mean},
+      {"nan", summary.nan_count},
+      {"inf", summary.infinity_count},
+      {"warnings", image.warnings},
+  };
+}
+
+std::string as_text(const ImageInfo& info, const Summary& summary) {
+  std::string lines;
+  const auto line = [&](std::string_view label, const std::string& value) {
+    lines += text("{:<13}{}\n", label, value);
+  };
+  line("size", describe_size(info.size));
+  if (info.frames > 1) {
+    line("frames", info.frame_step > 0 ? text("{}, {:.6g} s apart", info.frames, info.frame_step)
+                                       : text("{}", info.frames));
+  }
+  if (info.channels > 1) line("channels", text("{}{}", info.channels, info.colour ? " (colour)" : ""));
+  line("dtype", name(info.dtype));
+  line("kind", text("{}, because {}", name(info.kind), info.kind_reason));
+  line("spacing", describe_spacing(info));
+  line("origin", join(info.geometry.origin, ", ") + (info.oriented ? " mm (LPS)" : " mm"));
+  line("orientation", (info.oriented ? info.geometry.orientation_code() : "unknown") +
+                          (info.geometry.is_sheared() ? ", sheared" : ""));
+  for (int axis = 0; axis < 3 && info.oriented; ++axis) {
+    const Vec3 unit = normalized(info.geometry.axes[axis]) + Vec3{};
+    line(text("  {} axis", "xyz"[axis]), text("{:7.4f} {:7.4f} {:7.4f}", unit[0], unit[1], unit[2]));
+  }
+  line("values", text("{:.7g} to {:.7g}, mean {:.7g}", summary.min, summary.max, summary.mean));
+  if (summary.nan_count + summary.infinity_count > 0) {
+    line("not finite", text("{} NaN, {} infinite", summary.nan_count, summary.infinity_count));
+  }
+  return lines;
+}
+
+ExitCode info(const Arguments& arguments, Console& console) {
+  const Image image = open_input(arguments, console);
+  const Summary summary = summarize(*array_source(image), console.task("Measuring"));
+  console.result(arguments.has("--json") ? to_text(as_json(image, summary)) : as_text(image.info, summary));
+  return done;
+}
+
+}  // namespace
+
+Command info_command() {
+  Command command{
+      .name = "info",
+      .summary = "Show an image's grid, type, kind and range of values",
+      .description = "Positions are LPS millimetres. The range and the mean cover the finite values.",
+      .options = {{"IN", "FILE", "The image."}, json_option()},
+      .examples = {{"t1.nii.gz", "a summary to read"},
+                   {"photo.npy --axes yxc --json", "a colour array, for a script"}},
+      .run = info};
+  command.options.append_range(reading_options());
+  return command;
+}
+
+}  // namespace voxscope::cli

@@ -1,0 +1,106 @@
+#include "app/cli/options.h"
+
+#include "core/data/error.h"
+
+namespace voxscope::cli {
+namespace {
+
+const Parameter threads{.name = "threads",
+                        .help = "How many threads to use. The default is one for each core.",
+                        .range = Range::counting(1, 1024)};
+const Parameter device{.name = "device",
+                       .help = "Where to compute.",
+                       .type = ParameterType::choice,
+                       .default_value = "auto",
+                       .choices = {"auto", "cpu"}};
+const Parameter kind{.name = "kind",
+                     .help = "Treat the input as intensities or as labels, whatever it looks like.",
+                     .type = ParameterType::choice,
+                     .choices = {"image", "labels"}};
+
+std::vector<Option> grouped(const std::string& heading, std::vector<Option> options) {
+  for (Option& option : options) option.group = heading;
+  return options;
+}
+
+std::string placeholder(const Parameter& parameter) {
+  switch (parameter.type) {
+    case ParameterType::flag:
+      return "";
+    case ParameterType::choice:
+      return "NAME";
+    case ParameterType::per_axis:
+      return "X[,Y,Z]";
+    case ParameterType::list:
+      return "A[,B...]";
+    case ParameterType::image:
+      return "FILE";
+    default:
+      return "N";
+  }
+}
+
+}  // namespace
+
+Value Arguments::parsed(const Parameter& parameter) const {
+  if (parameter.type == ParameterType::flag) return parameter.default_value != Value{true};
+  Value value = parse_value(parameter, one(option_for(parameter).name));
+  check_value(parameter, parameter.range, value);
+  return value;
+}
+
+Option option_for(const Parameter& parameter) {
+  Option option{flag_name(parameter), placeholder(parameter), parameter.help};
+  if (parameter.positional) option.name = uppercase(parameter.name);
+  if (!parameter.unit.empty()) option.help += text(" In {}.", parameter.unit);
+  if (!parameter.choices.empty()) option.help += text(" One of {}.", either(parameter.choices));
+  if (parameter.default_value == Value{true}) {
+    option.help = "Do not " + lowercase(option.help.substr(0, 1)) + option.help.substr(1);
+  } else if (parameter.type != ParameterType::flag && parameter.default_value != Value{}) {
+    option.help += text(" Default: {}.", describe(parameter.default_value));
+  }
+  return option;
+}
+
+std::vector<Option> general_options() {
+  return grouped(
+      "General",
+      {option_for(threads), option_for(device), {"--quiet", "", "Print only results, warnings and errors."}});
+}
+
+int chosen_threads(const Arguments& arguments) {
+  if (arguments.has("--device")) arguments.parsed(device);
+  return arguments.has("--threads") ? static_cast<int>(std::get<double>(arguments.parsed(threads)))
+                                    : thread_count();
+}
+
+Option force_option() {
+  return {"--force", "", "Replace an output that exists."};
+}
+
+Option json_option() {
+  return {"--json", "", "Print one JSON value."};
+}
+
+std::vector<Option> reading_options() {
+  return grouped("Reading",
+                 {option_for(kind),
+                  {"--axes", "LETTERS",
+                   "Name an array's axes, slowest first, from t (frames), c (channels), z, y and x: yxc."}});
+}
+
+OpenOptions chosen_reading(const Arguments& arguments) {
+  OpenOptions options;
+  if (arguments.has("--kind"))
+    options.kind = describe(arguments.parsed(kind)) == "labels" ? Kind::labels : Kind::image;
+  if (arguments.has("--axes")) options.read.axes = arguments.one("--axes");
+  return options;
+}
+
+Image open_input(const Arguments& arguments, Console& console) {
+  Image image = open_image(arguments.one("IN"), chosen_reading(arguments), console.task("Reading"));
+  console.warn(arguments.one("IN"), image.warnings);
+  return image;
+}
+
+}  // namespace voxscope::cli

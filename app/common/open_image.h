@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "core/io/image_file.h"
+#include "core/pipeline/pipeline.h"
+
+namespace voxscope {
+
+struct OpenOptions {
+  ReadOptions read;
+  /// Overrides what the file says and what its voxels look like.
+  std::optional<Kind> kind;
+};
+
+/// Reads a file and decides whether it holds intensities or labels.
+Image open_image(const std::filesystem::path& path, const OpenOptions& options = {},
+                 const Context& context = {});
+
+/// Opens every image that the steps name and that is not open yet. Returns the warnings from reading them.
+std::vector<std::string> open_arguments(Pipeline& pipeline, const Context& context = {});
+
+}  // namespace voxscope

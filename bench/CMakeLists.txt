@@ -1,0 +1,7 @@
+find_package(benchmark REQUIRED)
+find_package(VTK 9.6 REQUIRED COMPONENTS CommonCore CommonDataModel ImagingCore)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(voxscope-bench EXCLUDE_FROM_ALL ${sources})
+target_include_directories(voxscope-bench PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(voxscope-bench PRIVATE app_common benchmark::benchmark VTK::ImagingCore)
