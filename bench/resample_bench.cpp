@@ -9,8 +9,11 @@
 #include <stdexcept>
 
 #include "bench/cases.h"
+#include "core/data/field_of_view.h"
 #include "core/pipeline/evaluator.h"
 #include "ops/filters/filters.h"
+#include "ops/filters/regrid.h"
+#include "tests/reference/itk_resample.h"
 
 namespace voxscope::bench {
 namespace {
@@ -58,9 +61,29 @@ void add_trilinear(const std::string& name, const Index3& from, const Index3& to
   add_memory_limit(name, 4 * element_count(shape), 4 * to[0] * to[1] * to[2]);
 }
 
+// Turned by about 12 degrees about each axis, so that most samples fall inside the input.
+void add_rotated(const std::string& name, testing::ItkMethod method) {
+  ImageInfo grid{.size = {256, 256, 256}};
+  const Vec3 x = normalized({1, 0.2, -0.2});
+  const Vec3 y = normalized(cross({0.2, -0.2, 1}, x));
+  grid.geometry.axes = {0.75 * x, 0.75 * y, 0.75 * cross(x, y)};
+  grid.geometry.origin = Vec3{95.5, 95.5, 95.5} - centre_of(grid);
+  const auto input = [] { return image_of(noise({1, 1, 192, 192, 192})); };
+  add(name + "/voxscope", [=] {
+    const Regridding how{method == testing::ItkMethod::linear ? Interpolation::linear
+                                                              : Interpolation::nearest};
+    return
+        [=, image = input()] { regridded_source(array_source(image), grid, how)->read(grid.region(), {}); };
+  });
+  add(name + "/itk",
+      [=] { return [=, image = input()] { testing::resample_with_itk(image, grid, method); }; });
+}
+
 const bool registered = [] {
   add_trilinear("resample/192_to_384", {192, 192, 192}, {384, 384, 384});
   add_trilinear("resample/ct_to_359x359x300", {512, 512, 120}, {359, 359, 300});
+  add_rotated("resample/rotated_linear", testing::ItkMethod::linear);
+  add_rotated("resample/rotated_nearest", testing::ItkMethod::nearest);
   return true;
 }();
 

@@ -18,11 +18,12 @@ struct CopyAxis {
 };
 
 // Axes that follow each other in both tensors are merged, so that the innermost run is as long as it can be.
-std::vector<CopyAxis> copy_axes(const Tensor& from, const Tensor& to) {
+std::vector<CopyAxis> copy_axes(const Tensor& from, const Tensor& to, const std::vector<int>& mirrored) {
   const Index size = size_of(from.dtype());
   std::vector<CopyAxis> axes;
   for (int axis = 0; axis < from.rank(); ++axis) {
-    const CopyAxis next{from.extent(axis), from.stride(axis) * size, to.stride(axis) * size};
+    const Index direction = std::ranges::contains(mirrored, axis) ? -1 : 1;
+    const CopyAxis next{from.extent(axis), direction * from.stride(axis) * size, to.stride(axis) * size};
     if (next.extent == 1) continue;
     if (!axes.empty() && axes.back().from_step == next.from_step * next.extent &&
         axes.back().to_step == next.to_step * next.extent) {
@@ -179,19 +180,25 @@ std::string describe(const Shape& shape) {
   return "(" + join(shape, ", ") + ")";
 }
 
-void copy(const Tensor& from, const Tensor& to) {
+void fill_with(const Tensor& tensor, double value) {
+  copy(Tensor::of(tensor.dtype(), {}, {value}).view(tensor.shape(), Shape(tensor.rank(), 0)), tensor);
+}
+
+void copy(const Tensor& from, const Tensor& to, const std::vector<int>& mirrored) {
   if (from.dtype() != to.dtype() || from.shape() != to.shape()) {
     throw std::logic_error("a copy must keep the dtype and the shape");
   }
   if (from.count() == 0) return;
-  const std::vector<CopyAxis> axes = copy_axes(from, to);
+  const std::vector<CopyAxis> axes = copy_axes(from, to, mirrored);
+  Index first = 0;
+  for (const int axis : mirrored) first += (from.extent(axis) - 1) * from.stride(axis);
   // clang-format off
   switch (size_of(from.dtype())) {
-    case 1: return copy_elements<1>(axes, from.address(), to.address());
-    case 2: return copy_elements<2>(axes, from.address(), to.address());
-    case 4: return copy_elements<4>(axes, from.address(), to.address());
-    case 8: return copy_elements<8>(axes, from.address(), to.address());
-    default: return copy_elements<16>(axes, from.address(), to.address());
+    case 1: return copy_elements<1>(axes, from.address(first), to.address());
+    case 2: return copy_elements<2>(axes, from.address(first), to.address());
+    case 4: return copy_elements<4>(axes, from.address(first), to.address());
+    case 8: return copy_elements<8>(axes, from.address(first), to.address());
+    default: return copy_elements<16>(axes, from.address(first), to.address());
   }
   // clang-format on
 }

@@ -77,7 +77,10 @@ Shape row_major_strides(const Shape& shape);
 /// "(2, 3, 4)".
 std::string describe(const Shape& shape);
 
-/// Copies between tensors of one dtype and shape, whatever their strides.
-void copy(const Tensor& from, const Tensor& to);
+/// Copies between tensors of one dtype and shape, whatever their strides, reversing the axes in `mirrored`.
+void copy(const Tensor& from, const Tensor& to, const std::vector<int>& mirrored = {});
+
+/// Sets every element to `value`, which must fit the dtype.
+void fill_with(const Tensor& tensor, double value);
 
 }  // namespace voxscope

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <limits>
+#include <map>
+#include <optional>
 
 #include "core/data/source.h"
 
@@ -16,5 +18,17 @@ struct Summary {
 };
 
 Summary summarize(const Source& source, const Context& context = {});
+
+/// The world position of the first frame and channel's centre of mass, each finite voxel weighing its value
+/// less `base`. Absent if there is no mass.
+std::optional<Vec3> centroid(const Source& source, double base, const Context& context = {});
+
+/// Of every value but 0 and NaN, over all frames and channels.
+struct LabelCensus {
+  std::map<double, Index> voxels;
+  std::optional<Vec3> centroid;
+};
+
+LabelCensus count_labels(const Source& source, const Context& context = {});
 
 }  // namespace voxscope

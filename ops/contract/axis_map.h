@@ -15,6 +15,10 @@ class AxisMap {
   /// What the weights of each output add up to. Where they add up to one, a flat input stays exactly flat.
   enum class Total { one, any };
 
+  /// The weight of an input that lies inside a run but is not read. A plain zero is multiplied, and spreads
+  /// NaN.
+  static constexpr double skipped = -0.0;
+
   AxisMap() = default;
   explicit AxisMap(Index input_size, Total total = Total::one) : input_size_(input_size), total_(total) {}
   static AxisMap identity(Index size);

@@ -6,11 +6,12 @@
 
 #include "core/data/context.h"
 #include "ops/contract/mapping.h"
+#include "ops/contract/warping.h"
 
 namespace voxscope {
 
 /// One piece of work, with its inputs and its allocated outputs.
-using Call = std::variant<MapAxes, Cast>;
+using Call = std::variant<MapAxes, Cast, VoteAxes, SampleAffine>;
 
 /// A device that computes. It is only given calls that are valid.
 class Backend {

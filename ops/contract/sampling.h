@@ -11,8 +11,10 @@ struct Sampling {
   Index output_size = 1;
   double first = 0;
   double step = 1;
+  /// How far a position may be off, in voxels.
+  double uncertainty = 1e-8;
 
-  /// A position within rounding error of a voxel's centre or edge is exactly there, so that ties all break
+  /// A position within its uncertainty of a voxel's centre or edge is exactly there, so that ties all break
   /// the same way and a weight that should be zero is.
   double position(Index output) const;
 };
@@ -23,5 +25,11 @@ AxisMap nearest_map(const Sampling& sampling);
 /// A triangle, with the edge voxels repeated outwards. With `antialias` and a step above 1, it is as much
 /// wider, and its weights inside the image are renormalised. Zero weights are left out, so NaN stays put.
 AxisMap linear_map(const Sampling& sampling, bool antialias);
+
+/// The taps of `linear_map` at one position: fills `weights`, and returns the first input.
+Index triangle_taps(double position, double radius, Index input_size, std::vector<double>& weights);
+
+/// Keys' cubic with a = -0.5, with edges and anti-aliasing as for `linear_map`.
+AxisMap cubic_map(const Sampling& sampling, bool antialias);
 
 }  // namespace voxscope

@@ -23,8 +23,7 @@ RowPlan<Wide> plan_row(const AxisMap& map, Index interleaved) {
       .taps = std::max<Index>(1, map.most_taps()), .tap_step = interleaved, .averages = map.averages()};
   const Index padded_width = divide_up(width, lanes) * lanes;
   plan.offsets.resize(padded_width);
-  plan.counts.resize(padded_width);
-  plan.weights.resize(padded_width * plan.taps);
+  plan.weights.resize(padded_width * plan.taps, AxisMap::skipped);
   const auto first_tap = [&](Index i) {
     return map.taps(i / interleaved).begin * interleaved + i % interleaved;
   };
@@ -35,7 +34,6 @@ RowPlan<Wide> plan_row(const AxisMap& map, Index interleaved) {
     for (Index i = block.begin; i < block.end; ++i) {
       const std::span<const double> weights = map.weights(i / interleaved);
       plan.offsets[i] = first_tap(i) - base;
-      plan.counts[i] = std::ssize(weights);
       plan.spread = std::max<Index>(plan.spread, plan.offsets[i] + 1);
       for (Index tap = 0; tap < std::ssize(weights); ++tap) {
         plan.weights[block.begin * plan.taps + tap * lanes + i - block.begin] =

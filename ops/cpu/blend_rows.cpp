@@ -9,6 +9,16 @@
 HWY_BEFORE_NAMESPACE();
 namespace voxscope::cpu::HWY_NAMESPACE {
 
+HWY_INLINE bool is_skipped(double weight) {
+  return hwy::BitCastScalar<std::uint64_t>(weight) == hwy::SignMask<double>();
+}
+
+template <class D>
+HWY_INLINE hn::Mask<D> is_skipped(D d, hn::Vec<D> weights) {
+  const hn::RebindToUnsigned<D> bits;
+  return hn::RebindMask(d, hn::Eq(hn::BitCast(bits, weights), hn::BitCast(bits, hn::SignBit(d))));
+}
+
 // `differences` has a bit set wherever some tap differed from the first.
 template <class D, class V>
 HWY_INLINE V first_where_flat(D d, V differences, V first, V sum) {
@@ -45,6 +55,7 @@ void blend_many(const RowStack rows, Index count, Wide* sums) {
     auto differences = hn::Set(d, rows.averages ? 0 : 1);
     for (Index tap = 1; tap < std::ssize(rows.weights); ++tap) {
       row = tap == rows.before_wrap ? rows.wrapped : row + rows.stride;
+      if (is_skipped(rows.weights[tap])) continue;
       const auto values = load_wide(d, reinterpret_cast<const T*>(row) + i, lanes);
       sum = hn::MulAdd(hn::Set(d, static_cast<Wide>(rows.weights[tap])), values, sum);
       differences = hn::Or(differences, hn::Xor(values, first));
@@ -55,9 +66,16 @@ void blend_many(const RowStack rows, Index count, Wide* sums) {
 
 template <class Wide>
 void blend(const RowStack& rows, Index count, Wide* sums) {
+  if (!rows.weights.empty() && is_skipped(rows.weights.front())) {
+    RowStack rest = rows;
+    rest.first = --rest.before_wrap == 0 ? rows.wrapped : rows.first + rows.stride;
+    rest.weights = rows.weights.subspan(1);
+    return blend(rest, count, sums);
+  }
   if (rows.weights.empty()) return hwy::ZeroBytes(sums, count * sizeof(Wide));
   visit_lane<Wide>(rows.dtype, [&]<class T>(T) HWY_ATTR {
-    return rows.weights.size() == 2 ? blend_two<T>(rows, count, sums) : blend_many<T>(rows, count, sums);
+    return rows.weights.size() == 2 && !is_skipped(rows.weights[1]) ? blend_two<T>(rows, count, sums)
+                                                                    : blend_many<T>(rows, count, sums);
   });
 }
 
@@ -71,27 +89,23 @@ HWY_INLINE void filter_with(const RowPlan<Wide>& plan, const Wide* row, Wide* fi
   const Index tap_step = plan.tap_step;
   const auto never_flat = hn::Set(d, plan.averages ? 0 : 1);
   const auto* block_offsets = plan.offsets.data();
-  const auto* block_counts = plan.counts.data();
   const Wide* weights = plan.weights.data();
   for (const Index base : plan.bases) {
     const auto offsets = hn::LoadU(ints, block_offsets);
-    const auto counts = hn::LoadU(ints, block_counts);
     const auto first = fetch(row + base, offsets);
-    auto tap_number = hn::Zero(ints);
-    auto sum = hn::IfThenElseZero(hn::RebindMask(d, hn::Lt(tap_number, counts)),
-                                  hn::Mul(hn::LoadU(d, weights), first));
-    auto differences = never_flat;
+    const auto first_weight = hn::LoadU(d, weights);
+    const auto first_skipped = is_skipped(d, first_weight);
+    auto sum = hn::IfThenZeroElse(first_skipped, hn::Mul(first_weight, first));
+    auto differences = hn::Or(never_flat, hn::VecFromMask(d, first_skipped));
     for (Index tap = 1; tap < taps; ++tap) {
-      tap_number = hn::Add(tap_number, hn::Set(ints, 1));
-      // A tap that only pads the block is masked: a zero weight would still spread NaN.
-      const auto real = hn::RebindMask(d, hn::Lt(tap_number, counts));
+      const auto weight = hn::LoadU(d, weights + tap * lanes);
+      const auto skipped = is_skipped(d, weight);
       const auto values = fetch(row + base + tap * tap_step, offsets);
-      sum = hn::IfThenElse(real, hn::MulAdd(hn::LoadU(d, weights + tap * lanes), values, sum), sum);
-      differences = hn::Or(differences, hn::IfThenElseZero(real, hn::Xor(values, first)));
+      sum = hn::IfThenElse(skipped, sum, hn::MulAdd(weight, values, sum));
+      differences = hn::Or(differences, hn::IfThenZeroElse(skipped, hn::Xor(values, first)));
     }
     hn::StoreU(first_where_flat(d, differences, first, sum), d, filtered);
     block_offsets += lanes;
-    block_counts += lanes;
     weights += taps * lanes;
     filtered += lanes;
   }

@@ -40,8 +40,7 @@ struct RowPlan {
   bool averages = true;
   std::vector<Index> bases;   ///< [block]: the lowest first tap.
   std::vector<Int> offsets;   ///< [block][lane]: the first tap, from the base.
-  std::vector<Int> counts;    ///< [block][lane]: how many taps are real.
-  std::vector<Wide> weights;  ///< [block][tap][lane]
+  std::vector<Wide> weights;  ///< [block][tap][lane], padded with AxisMap::skipped.
 };
 
 /// Writes whole vectors, and reads up to `taps * tap_step` elements and two vectors beyond the row.

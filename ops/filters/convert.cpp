@@ -9,7 +9,8 @@ FilterSpec convert_filter() {
       .title = "Convert type",
       .summary = "Save the same voxels and geometry in another format or type",
       .description = "The output's extension chooses the format. Values change only if --dtype asks for it.",
-      .parameters = {dtype_parameter("the input's")},
+      .keeps_quantity = true,
+      .parameters = {dtype_parameter("unchanged")},
       .examples = {{"scan.nii.gz scan.npy", "the voxels as a NumPy array"},
                    {"scan.nii.gz small.nii.gz --dtype int16", "rounded to 16 bits"}},
       .apply =

@@ -6,11 +6,13 @@ namespace voxscope {
 
 // Each is defined in the file of its name.
 FilterSpec resample_filter();
+FilterSpec crop_filter();
 FilterSpec convert_filter();
 
 const std::vector<FilterSpec>& all_filters() {
   static const std::vector<FilterSpec> filters{
       resample_filter(),
+      crop_filter(),
       convert_filter(),
   };
   return filters;

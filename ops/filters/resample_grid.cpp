@@ -3,21 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/data/error.h"
+#include "core/data/field_of_view.h"
+#include "ops/filters/regrid.h"
+
 namespace voxscope {
 namespace {
 
-// A header's float32 spacing makes 1.4 / 0.7 come out as 2.00000003. Left so, nearest would break its ties
-// one way in half of the image and the other way in the rest.
-double without_header_noise(double ratio) {
-  for (int denominator = 1; denominator <= 100; ++denominator) {
-    const double fraction = std::round(ratio * denominator) / denominator;
-    if (std::abs(fraction - ratio) <= 1e-6 * ratio) return fraction;
-  }
-  return ratio;
-}
-
 double wanted_size(const ImageInfo& input, const Settings& settings, int axis) {
   if (input.size[axis] == 1) return 1;
+  if (!settings.has("spacing") && !settings.has("size") && !settings.has("scale")) return input.size[axis];
   if (settings.has("size")) return settings.per_axis("size")[axis];
   const double factor =
       settings.has("scale")
@@ -28,6 +23,25 @@ double wanted_size(const ImageInfo& input, const Settings& settings, int axis) {
 }
 
 }  // namespace
+
+ImageInfo straightened(const ImageInfo& input) {
+  if (!input.oriented) fail(ErrorCode::bad_argument, "the file gives no patient axes to straighten onto");
+  const Geometry& tilted = input.geometry;
+  const Vec3 count = to_vec3(input.size);
+  ImageInfo straight = input;
+  Vec3 size{};
+  for (int axis = 0; const int lps : tilted.nearest_patient_axes()) {
+    const double spacing = tilted.spacing()[axis];
+    straight.geometry.axes[axis] = {};
+    straight.geometry.axes[axis][lps] = std::copysign(spacing, tilted.axes[axis][lps]);
+    double extent = 0;
+    for (int along = 0; along < 3; ++along) extent += (count[along] - 1) * std::abs(tilted.axes[along][lps]);
+    size[axis++] = std::ceil(extent / spacing - 1e-3) + 1;
+  }
+  straight.size = result_size(size);
+  straight.geometry.origin = straight.geometry.origin + centre_of(input) - centre_of(straight);
+  return straight;
+}
 
 ResampleGrid resample_grid(const ImageInfo& input, const Settings& settings) {
   const std::string& anchor = settings.choice("anchor");

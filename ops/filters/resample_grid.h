@@ -15,6 +15,9 @@ struct ResampleGrid {
   std::array<Sampling, 3> samplings;
 };
 
+/// The smallest grid along the patient's axes that holds the input's voxels, with their spacing and order.
+ImageInfo straightened(const ImageInfo& input);
+
 /// The grid that the resample filter's spacing, size or scale and its anchor ask for.
 ResampleGrid resample_grid(const ImageInfo& input, const Settings& settings);
 

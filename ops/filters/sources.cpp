@@ -11,6 +11,16 @@ void dispatch(const Call& call, const Context& context) {
   execute(cpu_backend(), call, context);
 }
 
+std::pair<Region, AxisMaps> window_of(const AxisMaps& maps, Region outputs) {
+  AxisMaps windows;
+  for (int axis = 0; axis < 3; ++axis) {
+    Span& span = outputs[tensor_axis(axis)];
+    windows[axis] = maps[axis].window(span);
+    span = maps[axis].extent(span);
+  }
+  return {outputs, std::move(windows)};
+}
+
 SourcePtr mapped_source(SourcePtr input, const ImageInfo& output, AxisMaps maps) {
   // A copy comes first and a cast after it, so that 64-bit labels never pass through a double.
   const bool copies = std::ranges::all_of(maps, &AxisMap::only_copies);
@@ -20,14 +30,8 @@ SourcePtr mapped_source(SourcePtr input, const ImageInfo& output, AxisMaps maps)
 
   auto fill = [input = std::move(input), maps = std::move(maps), arithmetic](
                   const Region& region, const Tensor& voxels, const Context& context) {
-    MapAxes call{.output = voxels, .arithmetic = arithmetic};
-    Region needed = region;
-    for (int axis = 0; axis < 3; ++axis) {
-      needed[tensor_axis(axis)] = maps[axis].extent(region[tensor_axis(axis)]);
-      call.maps[axis] = maps[axis].window(region[tensor_axis(axis)]);
-    }
-    call.input = input->read(needed, context);
-    dispatch(std::move(call), context);
+    auto [needed, windows] = window_of(maps, region);
+    dispatch(MapAxes{input->read(needed, context), voxels, std::move(windows), arithmetic}, context);
   };
   return cast_source(computed_source(mapped, std::move(fill)), output.dtype);
 }

@@ -10,6 +10,9 @@ namespace voxscope {
 /// Runs a filter's call on the back end that suits it.
 void dispatch(const Call& call, const Context& context);
 
+/// The input region that `outputs` read, and the maps from the one to the other.
+std::pair<Region, AxisMaps> window_of(const AxisMaps& maps, Region outputs);
+
 /// `input` through one AxisMap for each axis. `output` gives the result's size, dtype and geometry.
 SourcePtr mapped_source(SourcePtr input, const ImageInfo& output, AxisMaps maps);
 

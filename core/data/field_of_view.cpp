@@ -1,0 +1,80 @@
+#include "core/data/field_of_view.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace voxscope {
+namespace {
+
+using Polygon = std::vector<Vec3>;
+
+// The part of a convex polygon in which `depth` is not negative.
+template <class Depth>
+Polygon clipped(const Polygon& polygon, const Depth& depth) {
+  Polygon kept;
+  for (std::size_t i = 0; i < polygon.size(); ++i) {
+    const Vec3& from = polygon[i];
+    const Vec3& to = polygon[(i + 1) % polygon.size()];
+    if (depth(from) >= 0) kept.push_back(from);
+    if ((depth(from) >= 0) != (depth(to) >= 0))
+      kept.push_back(from + depth(from) / (depth(from) - depth(to)) * (to - from));
+  }
+  return kept;
+}
+
+// Counter-clockwise seen from outside, if the axes are right-handed.
+Polygon face_of(const ImageInfo& info, int axis, bool far) {
+  const Vec3 size = to_vec3(info.size);
+  Polygon face;
+  for (const auto& [u, v] : {std::pair{0, 0}, {1, 0}, {1, 1}, {0, 1}}) {
+    Vec3 share{};
+    share[axis] = far ? 1 : 0;
+    share[(axis + 1) % 3] = far ? u : v;
+    share[(axis + 2) % 3] = far ? v : u;
+    face.push_back(info.geometry.to_world(
+        {share[0] * size[0] - 0.5, share[1] * size[1] - 0.5, share[2] * size[2] - 0.5}));
+  }
+  return face;
+}
+
+// The signed volume of the cones from `apex` to the parts of one solid's faces that lie inside another.
+double cones_inside(const ImageInfo& solid, const ImageInfo& other, const Vec3& apex) {
+  double volume = 0;
+  for (int side = 0; side < 6; ++side) {
+    Polygon face = face_of(solid, side / 2, side % 2 == 1);
+    for (int axis = 0; axis < 3; ++axis) {
+      face = clipped(face, [&](const Vec3& p) { return other.geometry.to_index(p)[axis] + 0.5; });
+      face = clipped(
+          face, [&](const Vec3& p) { return other.size[axis] - 0.5 - other.geometry.to_index(p)[axis]; });
+    }
+    for (std::size_t i = 2; i < face.size(); ++i)
+      volume += dot(face[0] - apex, cross(face[i - 1] - apex, face[i] - apex)) / 6;
+  }
+  const auto& axes = solid.geometry.axes;
+  return dot(cross(axes[0], axes[1]), axes[2]) > 0 ? volume : -volume;
+}
+
+}  // namespace
+
+Vec3 extent_of(const ImageInfo& info) {
+  const Vec3 spacing = info.geometry.spacing();
+  return {info.size[0] * spacing[0], info.size[1] * spacing[1], info.size[2] * spacing[2]};
+}
+
+Vec3 centre_of(const ImageInfo& info) {
+  return info.geometry.to_world(0.5 * (to_vec3(info.size) - Vec3{1, 1, 1}));
+}
+
+double volume_of(const ImageInfo& info) {
+  return info.geometry.voxel_volume() * info.size[0] * info.size[1] * info.size[2];
+}
+
+double shared_volume(const ImageInfo& a, const ImageInfo& b) {
+  // Faces that coincide would be counted twice or not at all, so one solid moves by a trifle.
+  ImageInfo moved = b;
+  moved.geometry.origin = b.geometry.to_world({1.1e-7, 1.3e-7, 1.7e-7});
+  const double volume = cones_inside(a, moved, centre_of(a)) + cones_inside(moved, a, centre_of(a));
+  return std::clamp(volume, 0.0, std::min(volume_of(a), volume_of(b)));
+}
+
+}  // namespace voxscope

@@ -1,0 +1,154 @@
+#include "ops/analysis/report.h"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <ranges>
+
+#include "core/data/field_of_view.h"
+#include "core/data/text.h"
+#include "ops/analysis/summary.h"
+
+namespace voxscope {
+namespace {
+
+using Triple = std::array<double, 3>;
+
+std::optional<double> distance(const std::optional<Vec3>& from, const std::optional<Vec3>& to) {
+  return from && to ? std::optional(length(*to - *from)) : std::nullopt;
+}
+
+void compare_labels(const Source& input, const Source& result, const Context& context,
+                    ResampleReport& report) {
+  const LabelCensus before = count_labels(input, {.stop = context.stop});
+  LabelCensus after = count_labels(result, context);
+  report.centroid_shift_mm = distance(before.centroid, after.centroid);
+  for (const auto& [label, voxels] : before.voxels) {
+    report.labels.push_back({label, voxels * report.before.geometry.voxel_volume(),
+                             after.voxels[label] * report.after.geometry.voxel_volume()});
+  }
+  std::ranges::stable_partition(report.labels, &LabelChange::lost);
+}
+
+void compare_intensities(const Source& input, const Source& result, const Context& context,
+                         ResampleReport& report) {
+  const Context uncounted{.stop = context.stop};
+  const double base = summarize(input, uncounted).min;
+  // The centroid reads the first volume alone, and clipping may be in any.
+  const bool several = report.after.frames * report.after.channels > 1;
+  if (several) summarize(result, context);
+  report.centroid_shift_mm =
+      distance(centroid(input, base, uncounted), centroid(result, base, several ? uncounted : context));
+}
+
+Cell label_cell(double label) {
+  return label == std::floor(label) && std::abs(label) < 0x1p63 ? Cell{static_cast<Index>(label)}
+                                                                : Cell{label};
+}
+
+std::vector<double> lost_labels(const ResampleReport& report) {
+  std::vector<double> lost;
+  for (const LabelChange& change : report.labels) {
+    if (change.lost()) lost.push_back(change.label);
+  }
+  return lost;
+}
+
+}  // namespace
+
+bool is_reported(const Step& step) {
+  return step.enabled && step.filter->id == "resample";
+}
+
+ResampleReport measure_resample(const Step& step, const Source& input, const Outcome& outcome,
+                                const Context& context) {
+  ResampleReport report{.before = input.info(), .after = outcome.image->info(), .method = outcome.method};
+  const bool automatic = complete(*step.filter, step.settings).choice("method") == "auto";
+  report.reason = !automatic ? "it was asked for"
+                             : text("the input is {}: {}",
+                                    report.before.kind == Kind::labels ? "a label map" : "an intensity image",
+                                    report.before.kind_reason);
+  const double shared = shared_volume(report.before, report.after);
+  const auto beyond = [&](double volume) { return volume - shared < 1e-5 * volume ? 0 : volume - shared; };
+  report.gained_mm3 = beyond(volume_of(report.after));
+  report.lost_mm3 = beyond(volume_of(report.before));
+
+  Tally tally;
+  const Context counting{context.stop, context.progress, &tally};
+  (report.after.kind == Kind::labels ? compare_labels : compare_intensities)(input, *outcome.image, counting,
+                                                                             report);
+  report.clipped = tally.clipped;
+  return report;
+}
+
+std::string summary_of(const ResampleReport& report) {
+  std::vector<std::string> parts;
+  if (report.centroid_shift_mm) parts.push_back(text("centroid moved {:.3f} mm", *report.centroid_shift_mm));
+  const double percent = volume_of(report.before) / 100;
+  parts.push_back(report.gained_mm3 + report.lost_mm3 == 0
+                      ? "same field of view"
+                      : text("field of view {:.1f}% gained, {:.1f}% lost", report.gained_mm3 / percent,
+                             report.lost_mm3 / percent));
+  if (!report.labels.empty()) {
+    const auto worst = std::ranges::max(report.labels, {},
+                                        [](const LabelChange& c) { return std::abs(c.change_percent()); });
+    parts.push_back(text("{} of {} labels kept; largest volume change {:+.1f}% (label {})",
+                         report.labels.size() - lost_labels(report).size(), report.labels.size(),
+                         worst.change_percent(), describe(label_cell(worst.label))));
+  }
+  if (report.clipped > 0) parts.push_back(text("{} clipped", report.clipped));
+  return join(parts, "; ");
+}
+
+std::string lost_labels_warning(const ResampleReport& report) {
+  const std::vector<double> lost = lost_labels(report);
+  if (lost.empty()) return "";
+  constexpr std::size_t most_named = 50;
+  std::vector<std::string> names;
+  for (const double label : std::views::take(lost, most_named)) names.push_back(describe(label_cell(label)));
+  if (lost.size() > most_named) names.push_back(text("and {} more", lost.size() - most_named));
+  return text("{} {} lost on the new grid: {}", lost.size(), lost.size() == 1 ? "label is" : "labels are",
+              join(names, ", "));
+}
+
+Table label_table(const ResampleReport& report) {
+  Table table{.columns = {"label", "before_mm3", "after_mm3", "change_percent"}};
+  for (const LabelChange& change : report.labels) {
+    table.rows.push_back(
+        {label_cell(change.label), change.before_mm3, change.after_mm3, change.change_percent()});
+  }
+  return table;
+}
+
+Json grid_json(const ImageInfo& info) {
+  return {{"size", info.size},
+          {"frames", info.frames},
+          {"channels", info.channels},
+          {"dtype", name(info.dtype)},
+          {"kind", name(info.kind)},
+          {"spacing", Triple(info.geometry.spacing())},
+          {"origin", Triple(info.geometry.origin)},
+          {"direction", info.geometry.direction()}};
+}
+
+Json to_json(const ResampleReport& report) {
+  const Json labels = to_json(label_table(report));
+  Json lost = Json::array();
+  for (const Json& row : std::views::take(labels, std::ssize(lost_labels(report))))
+    lost.push_back(row.at("label"));
+  return {{"before", grid_json(report.before)},
+          {"after", grid_json(report.after)},
+          {"method", report.method},
+          {"reason", report.reason},
+          {"field_of_view",
+           {{"before_mm", Triple(extent_of(report.before))},
+            {"after_mm", Triple(extent_of(report.after))},
+            {"gained_mm3", report.gained_mm3},
+            {"lost_mm3", report.lost_mm3}}},
+          {"centroid_shift_mm", report.centroid_shift_mm ? Json(*report.centroid_shift_mm) : Json()},
+          {"clipped", report.clipped},
+          {"lost_labels", lost},
+          {"labels", labels}};
+}
+
+}  // namespace voxscope

@@ -1,0 +1,152 @@
+#include "ops/filters/regrid.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "ops/filters/sources.h"
+
+namespace voxscope {
+namespace {
+
+// In voxels. What the few digits of two headers can put between grids that are meant to coincide.
+constexpr double header_noise = 1e-3;
+
+// How one axis of a parallel grid runs through the input.
+struct ParallelAxis {
+  int input_axis = 0;
+  bool mirrored = false;
+  /// The outputs that lie inside the input, counted in the input's direction.
+  Span inside;
+};
+
+using ParallelAxes = std::array<ParallelAxis, 3>;
+
+std::optional<std::array<int, 3>> parallel_axes(const Geometry& placement, const Index3& size) {
+  const std::array<int, 3> nearest = placement.nearest_patient_axes();
+  for (int axis = 0; axis < 3; ++axis) {
+    Vec3 sideways = placement.axes[axis];
+    sideways[nearest[axis]] = 0;
+    if (length(sideways) * static_cast<double>(size[axis] - 1) > header_noise) return std::nullopt;
+  }
+  return nearest;
+}
+
+Span outputs_inside(const Sampling& sampling) {
+  const auto outputs_before = [&](double position) {
+    return static_cast<Index>(std::clamp(std::ceil((position - sampling.first) / sampling.step), 0.0,
+                                         static_cast<double>(sampling.output_size)));
+  };
+  return {outputs_before(-0.5 - edge_tolerance), outputs_before(sampling.input_size - 0.5 + edge_tolerance)};
+}
+
+// `core` holds the samples that are inside the input, still in the input's axis order and directions.
+void place(const Source& core, const ParallelAxes& axes, const Index3& size, double fill,
+           const Region& region, const Tensor& voxels, const Context& context) {
+  Region needed = region;
+  Region covered = region;
+  std::vector<int> order{frame_axis, channel_axis, 0, 0, 0};
+  std::vector<int> mirrored;
+  for (int xyz = 0; xyz < 3; ++xyz) {
+    const ParallelAxis& axis = axes[xyz];
+    const auto turned = [&](Span span) {
+      return axis.mirrored ? Span{size[xyz] - span.end, size[xyz] - span.begin} : span;
+    };
+    const Span wanted = turned(region[tensor_axis(xyz)]);
+    const Span common{std::max(wanted.begin, axis.inside.begin), std::min(wanted.end, axis.inside.end)};
+    if (common.size() <= 0) return fill_with(voxels, fill);
+    covered[tensor_axis(xyz)] = turned(common);
+    needed[tensor_axis(axis.input_axis)] = {common.begin - axis.inside.begin, common.end - axis.inside.begin};
+    order[tensor_axis(xyz)] = tensor_axis(axis.input_axis);
+    if (axis.mirrored) mirrored.push_back(tensor_axis(xyz));
+  }
+  if (covered != region) fill_with(voxels, fill);
+  const Tensor target = voxels.crop(relative_to(region, covered));
+  if (mirrored.empty() && std::ranges::is_sorted(order)) return core.fill(needed, target, context);
+  copy(core.read(needed, context).permute(order), target, mirrored);
+}
+
+SourcePtr voted_source(const SourcePtr& input, ImageInfo output, AxisMaps maps) {
+  const DType dtype = std::exchange(output.dtype, input->info().dtype);
+  auto fill = [input, maps = std::move(maps)](const Region& region, const Tensor& voxels,
+                                              const Context& context) {
+    auto [needed, windows] = window_of(maps, region);
+    dispatch(VoteAxes{input->read(needed, context), voxels, std::move(windows)}, context);
+  };
+  return cast_source(computed_source(output, std::move(fill)), dtype);
+}
+
+}  // namespace
+
+double without_header_noise(double ratio) {
+  for (int denominator = 1; denominator <= 100; ++denominator) {
+    const double fraction = std::round(ratio * denominator) / denominator;
+    if (std::abs(fraction - ratio) <= 1e-6 * ratio) return fraction;
+  }
+  return ratio;
+}
+
+Geometry placement_in(const Geometry& input, const Geometry& output) {
+  const Geometry unshifted{.axes = input.axes};
+  return {.axes = {unshifted.to_index(output.axes[0]), unshifted.to_index(output.axes[1]),
+                   unshifted.to_index(output.axes[2])},
+          .origin = input.to_index(output.origin)};
+}
+
+Vec3 footprint(const Geometry& placement, const Index3& output_size) {
+  Vec3 spans{};
+  for (int axis = 0; axis < 3; ++axis) {
+    Vec3 steps{};
+    // The thickness of a single slice is often made up, so it averages nothing.
+    for (int along = 0; along < 3; ++along)
+      steps[along] = output_size[along] > 1 ? placement.axes[along][axis] : 0;
+    spans[axis] = length(steps) > 1 + header_noise ? length(steps) : 1;
+  }
+  return spans;
+}
+
+SourcePtr sampled_source(const SourcePtr& input, const ImageInfo& output,
+                         const std::array<Sampling, 3>& samplings, const Regridding& how) {
+  AxisMaps maps;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (how.interpolation == Interpolation::nearest) {
+      maps[axis] = nearest_map(samplings[axis]);
+    } else {
+      maps[axis] = (how.interpolation == Interpolation::cubic ? cubic_map : linear_map)(samplings[axis],
+                                                                                        how.antialias);
+    }
+  }
+  return how.interpolation == Interpolation::vote ? voted_source(input, output, std::move(maps))
+                                                  : mapped_source(input, output, std::move(maps));
+}
+
+SourcePtr regridded_source(const SourcePtr& input, const ImageInfo& output, const Regridding& how) {
+  const Geometry placement = placement_in(input->info().geometry, output.geometry);
+  const auto input_axes = parallel_axes(placement, output.size);
+  if (!input_axes) return warped_source(input, output, how);
+
+  ParallelAxes axes;
+  std::array<Sampling, 3> samplings;
+  ImageInfo core = output;
+  for (int xyz = 0; xyz < 3; ++xyz) {
+    const int along = (*input_axes)[xyz];
+    const Index size = output.size[xyz];
+    const double step = size > 1 ? placement.axes[xyz][along] : 1;
+    const double first = placement.origin[along] + std::min(0.0, step * static_cast<double>(size - 1));
+    const double on_grid = std::round(2 * first) / 2;
+    Sampling& sampling = samplings[along];
+    sampling = {input->info().size[along], size, std::abs(first - on_grid) < header_noise ? on_grid : first,
+                without_header_noise(std::abs(step)), header_noise / 10};
+    axes[xyz] = {along, step < 0, outputs_inside(sampling)};
+    sampling.first = sampling.position(axes[xyz].inside.begin);
+    sampling.output_size = core.size[along] = std::max<Index>(1, axes[xyz].inside.size());
+  }
+  return computed_source(
+      output, [source = sampled_source(input, core, samplings, how), axes, size = output.size,
+               fill = how.fill](const Region& region, const Tensor& voxels, const Context& context) {
+        place(*source, axes, size, fill, region, voxels, context);
+      });
+}
+
+}  // namespace voxscope

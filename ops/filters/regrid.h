@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/data/source.h"
+#include "ops/contract/sampling.h"
+#include "ops/contract/warping.h"
+
+// Sources that put an image on another grid. In each, `output` gives the result's size, dtype and geometry.
+namespace voxscope {
+
+struct Regridding {
+  Interpolation interpolation = Interpolation::linear;
+  bool antialias = true;
+  /// For samples more than half a voxel outside the input. It must fit the output's dtype.
+  double fill = 0;
+};
+
+/// Along the input's own axes, with the edges repeated however far.
+SourcePtr sampled_source(const SourcePtr& input, const ImageInfo& output,
+                         const std::array<Sampling, 3>& samplings, const Regridding& how);
+
+/// By world position, onto any grid: separably if its axes are parallel to the input's, in any order and
+/// direction, and through `warped_source` otherwise.
+SourcePtr regridded_source(const SourcePtr& input, const ImageInfo& output, const Regridding& how);
+
+SourcePtr warped_source(const SourcePtr& input, const ImageInfo& output, const Regridding& how);
+
+/// The map from an index of `output` to an index of `input`.
+Geometry placement_in(const Geometry& input, const Geometry& output);
+
+/// For each input axis, how many voxels one output voxel spans, and at least 1.
+Vec3 footprint(const Geometry& placement, const Index3& output_size);
+
+/// The simple fraction that a ratio of two spacings stands for, if there is one. A header's float32 makes
+/// 1.4 / 0.7 come out as 2.00000003, and nearest would then break its ties one way in half of the image and
+/// the other way in the rest.
+double without_header_noise(double ratio);
+
+}  // namespace voxscope
