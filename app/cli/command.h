@@ -46,6 +46,8 @@ struct Command {
 };
 
 Command info_command();
+Command run_command();
+Command batch_command();
 Command filter_command(const FilterSpec& filter);
 
 /// Parses the command line and runs the command. Every error ends here.

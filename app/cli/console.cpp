@@ -53,6 +53,16 @@ void Console::note(const std::string& line) {
   if (!quiet_) result(line + '\n');
 }
 
+void Console::progress_line(const std::string& line) {
+  bar_.reset();
+  if (!quiet_) std::cerr << printable(line) << '\n';
+}
+
+void Console::error(const std::string& message) {
+  bar_.reset();
+  std::cerr << "voxscope: error: " << printable(message) << '\n';
+}
+
 void Console::warn(const std::string& subject, const std::vector<std::string>& warnings) {
   bar_.reset();
   for (const std::string& warning : warnings) {

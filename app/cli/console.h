@@ -21,6 +21,9 @@ class Console {
   void result(const std::string& words);
   /// A line about what was done.
   void note(const std::string& line);
+  /// A line about how far the work is, for logs as well as terminals.
+  void progress_line(const std::string& line);
+  void error(const std::string& message);
   /// Even when quiet, since a result may not be what was expected.
   void warn(const std::string& subject, const std::vector<std::string>& warnings);
 

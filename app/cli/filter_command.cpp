@@ -1,11 +1,8 @@
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "app/cli/options.h"
-#include "app/common/save_image.h"
-#include "core/data/error.h"
-#include "core/pipeline/evaluator.h"
-#include "core/pipeline/json.h"
+#include "app/cli/outputs.h"
+#include "app/common/text_files.h"
 
 namespace voxscope::cli {
 namespace {
@@ -19,57 +16,34 @@ Step step_from(const FilterSpec& filter, const Arguments& arguments) {
   return {&filter, complete(filter, settings)};
 }
 
-// Everything that can be refused is refused before any work is done.
-void check_outputs(const FilterSpec& filter, const Arguments& arguments) {
-  std::vector<std::string> images{"OUT"};
-  for (const ExtraOutput& extra : filter.extra_outputs) images.push_back("--" + extra.name);
-  std::vector<std::string> all = images;
-  all.emplace_back("--csv");
-  std::set<std::filesystem::path> seen;
-  for (const std::string& option : all) {
-    if (!arguments.has(option)) continue;
-    const std::string& path = arguments.one(option);
-    if (std::ranges::contains(images, option)) check_image_output(path, arguments.overwrite());
-    within(path, [&] { check_writable(path, arguments.overwrite()); });
-    if (!seen.insert(std::filesystem::weakly_canonical(std::filesystem::absolute(path))).second) {
-      fail(ErrorCode::bad_argument, "{} is named for two outputs; give each its own file", path);
-    }
-  }
-}
-
-void save(const Source& image, const std::string& path, const Arguments& arguments, Console& console) {
-  console.warn(path, save_image(image, path, arguments.overwrite(), console.task("Writing")));
-}
-
 void show_table(const Table& table, const Arguments& arguments, Console& console) {
   if (arguments.has("--csv")) save_text(to_csv(table), arguments.one("--csv"), arguments.overwrite());
   console.result(arguments.has("--json") ? to_text(to_json(table)) : to_text(table));
 }
 
 ExitCode run_filter(const FilterSpec& filter, const Arguments& arguments, Console& console) {
-  Pipeline pipeline{step_from(filter, arguments)};
-  check_outputs(filter, arguments);
-  if (arguments.has("OUT")) pipeline = suited_to(arguments.one("OUT"), pipeline);
+  const OpenOptions reading = chosen_reading(arguments);
+  Recipe recipe{{step_from(filter, arguments)}, reading.kind, reading.read.axes};
+  std::vector<std::string> images{"OUT"};
+  for (const ExtraOutput& extra : filter.extra_outputs) images.push_back("--" + extra.name);
+  check_outputs(arguments, images, {"--csv", "--report", "--save-pipeline"});
 
-  const SourcePtr input = arguments.has("IN") ? array_source(open_input(arguments, console)) : nullptr;
-  console.warn("", open_arguments(pipeline, console.task("Reading")));
-  const Outcome outcome = Evaluator().run(pipeline, input, console.task("Measuring")).back();
+  const SourcePtr input =
+      arguments.has("IN") ? array_source(open_input(arguments.one("IN"), reading, console)) : nullptr;
+  console.warn("", open_arguments(recipe.steps, console.task("Reading")));
   if (filter.role == FilterRole::measure) {
-    show_table(*outcome.table, arguments, console);
-    return done;
+    show_table(*Evaluator().run(recipe.steps, input, console.task("Measuring")).back().table, arguments,
+               console);
+  } else {
+    const Processed processed = write_result(recipe.steps, input, arguments, console);
+    for (const auto& [name, image] : processed.outcomes.back().extras) {
+      if (!arguments.has("--" + name)) continue;
+      const std::string& path = arguments.one("--" + name);
+      console.warn(path, write_image(*image, path, arguments.overwrite(), console.task("Writing")));
+    }
   }
-
-  save(*outcome.image, arguments.one("OUT"), arguments, console);
-  for (const auto& [name, image] : outcome.extras) {
-    if (arguments.has("--" + name)) save(*image, arguments.one("--" + name), arguments, console);
-  }
-  if (input) {
-    const ImageInfo& before = input->info();
-    console.note(text("{}: {}; {}, because {}", arguments.one("IN"), describe_grid(before), name(before.kind),
-                      before.kind_reason));
-  }
-  console.note(
-      text("{}: {}; {}", arguments.one("OUT"), describe_grid(outcome.image->info()), outcome.method));
+  if (arguments.has("--save-pipeline"))
+    save_recipe(recipe, arguments.one("--save-pipeline"), arguments.overwrite());
   return done;
 }
 
@@ -86,6 +60,8 @@ Command filter_command(const FilterSpec& filter) {
   } else {
     options.push_back({"OUT", "FILE", "The image to write. Its extension chooses the format."});
   }
+  if (is_reported({&filter})) options.push_back(report_option());
+  options.push_back({"--save-pipeline", "FILE", "Also save these settings, for the run and batch commands."});
   options.push_back(force_option());
   if (filter.role != FilterRole::generate) options.append_range(reading_options());
   return {filter.id,

@@ -2,7 +2,7 @@
 
 #include "app/cli/options.h"
 #include "core/data/text.h"
-#include "core/pipeline/json.h"
+#include "ops/analysis/report.h"
 #include "ops/analysis/summary.h"
 
 namespace voxscope::cli {
@@ -10,17 +10,9 @@ namespace {
 
 Json as_json(const Image& image, const Summary& summary) {
   const ImageInfo& info = image.info;
-  using Triple = std::array<double, 3>;
-  return {
-      {"size", info.size},
-      {"frames", info.frames},
-      {"channels", info.channels},
-      {"dtype", name(info.dtype)},
-      {"kind", name(info.kind)},
+  Json json = grid_json(info);
+  json.update({
       {"kind_reason", info.kind_reason},
-      {"spacing", Triple(info.geometry.spacing())},
-      {"origin", Triple(info.geometry.origin)},
-      {"direction", info.geometry.direction()},
       {"orientation", info.oriented ? Json(info.geometry.orientation_code()) : Json()},
       {"time_step", info.frames > 1 && info.frame_step > 0 ? Json(info.frame_step) : Json()},
       {"min", summary.min},
@@ -29,7 +21,8 @@ Json as_json(const Image& image, const Summary& summary) {
       {"nan", summary.nan_count},
       {"inf", summary.infinity_count},
       {"warnings", image.warnings},
-  };
+  });
+  return json;
 }
 
 std::string as_text(const ImageInfo& info, const Summary& summary) {
@@ -61,7 +54,7 @@ std::string as_text(const ImageInfo& info, const Summary& summary) {
 }
 
 ExitCode info(const Arguments& arguments, Console& console) {
-  const Image image = open_input(arguments, console);
+  const Image image = open_input(arguments.one("IN"), chosen_reading(arguments), console);
   const Summary summary = summarize(*array_source(image), console.task("Measuring"));
   console.result(arguments.has("--json") ? to_text(as_json(image, summary)) : as_text(image.info, summary));
   return done;

@@ -1,5 +1,6 @@
 #include "app/cli/options.h"
 
+#include "app/common/text_files.h"
 #include "core/data/error.h"
 
 namespace voxscope::cli {
@@ -89,18 +90,25 @@ std::vector<Option> reading_options() {
                    "Name an array's axes, slowest first, from t (frames), c (channels), z, y and x: yxc."}});
 }
 
-OpenOptions chosen_reading(const Arguments& arguments) {
-  OpenOptions options;
+OpenOptions chosen_reading(const Arguments& arguments, const Recipe& recipe) {
+  OpenOptions options{.read = {.axes = recipe.axes}, .kind = recipe.kind};
   if (arguments.has("--kind"))
     options.kind = describe(arguments.parsed(kind)) == "labels" ? Kind::labels : Kind::image;
   if (arguments.has("--axes")) options.read.axes = arguments.one("--axes");
   return options;
 }
 
-Image open_input(const Arguments& arguments, Console& console) {
-  Image image = open_image(arguments.one("IN"), chosen_reading(arguments), console.task("Reading"));
-  console.warn(arguments.one("IN"), image.warnings);
+Image open_input(const std::string& path, const OpenOptions& reading, Console& console) {
+  Image image = open_image(path, reading, console.task("Reading"));
+  console.warn(path, image.warnings);
   return image;
+}
+
+Recipe open_recipe(const Arguments& arguments, Console& console) {
+  const std::string& path = arguments.one("PIPELINE");
+  Recipe recipe = load_recipe(path);
+  console.warn("", within(path, [&] { return open_arguments(recipe.steps, console.task("Reading")); }));
+  return recipe;
 }
 
 }  // namespace voxscope::cli

@@ -4,6 +4,7 @@
 
 #include "app/cli/command.h"
 #include "app/common/open_image.h"
+#include "core/pipeline/pipeline_json.h"
 
 // Options that several commands share.
 namespace voxscope::cli {
@@ -18,9 +19,13 @@ Option force_option();
 Option json_option();
 
 std::vector<Option> reading_options();
-OpenOptions chosen_reading(const Arguments& arguments);
+/// What was typed, or else what the recipe says.
+OpenOptions chosen_reading(const Arguments& arguments, const Recipe& recipe = {});
 
-/// Opens IN as the reading options say, and shows its warnings.
-Image open_input(const Arguments& arguments, Console& console);
+/// Opens a file and shows its warnings.
+Image open_input(const std::string& path, const OpenOptions& reading, Console& console);
+
+/// Loads PIPELINE, and opens the images that it names.
+Recipe open_recipe(const Arguments& arguments, Console& console);
 
 }  // namespace voxscope::cli

@@ -5,6 +5,22 @@
 namespace voxscope {
 namespace {
 
+// A step may read its input's voxels more than once, so what happens there is kept out of the step's Tally.
+class Uncounted : public Source {
+ public:
+  explicit Uncounted(SourcePtr source) : Source(source->info()), source_(std::move(source)) {}
+
+  Tensor read(const Region& region, const Context& context) const override {
+    return source_->read(region, {.stop = context.stop});
+  }
+  void fill(const Region& region, const Tensor& voxels, const Context& context) const override {
+    source_->fill(region, voxels, {.stop = context.stop});
+  }
+
+ private:
+  SourcePtr source_;
+};
+
 std::string step_key(const FilterSpec& filter, const Settings& settings, const SourcePtr& input) {
   std::string key = text("{} {}", input ? input->id() : -1, filter.id);
   for (const auto& [name, value] : settings.values) {
@@ -23,8 +39,9 @@ Outcome Evaluator::apply(const Step& step, const SourcePtr& input, const Context
   const Settings settings = complete(filter, step.settings);
   const SourcePtr used = filter.role == FilterRole::generate ? nullptr : input;
   if (used) check_against(filter, settings, used->info());
-  Outcome outcome = outcomes_.get(step_key(filter, settings, used), 1,
-                                  [&] { return filter.apply(used, settings, context); });
+  Outcome outcome = outcomes_.get(step_key(filter, settings, used), 1, [&] {
+    return filter.apply(used ? std::make_shared<Uncounted>(used) : nullptr, settings, context);
+  });
   if (!step.output.empty()) outcome.image = outcome.extras.at(step.output);
   require_room_for(outcome.image->info());
   return outcome;

@@ -13,6 +13,7 @@ class Evaluator {
   explicit Evaluator(Index cache_bytes = 0) : regions_(cache_bytes) {}
 
   /// Checks a step against its input and sets it up. A step that is switched off passes the input on.
+  /// Reading the outcome counts only this step in a Tally.
   Outcome apply(const Step& step, const SourcePtr& input, const Context& context = {});
 
   /// The outcome of every step. An error names the step.

@@ -11,12 +11,15 @@ namespace {
 void check_group(const FilterSpec& filter, const Settings& settings, const std::string& group) {
   std::vector<std::string> members;
   std::vector<std::string> given;
+  bool waived = false;
   for (const Parameter& parameter : filter.parameters) {
+    waived |= parameter.waives == group && settings.flag(parameter.name);
     if (parameter.group != group) continue;
     members.push_back(parameter.name);
     if (settings.has(parameter.name)) given.push_back(parameter.name);
   }
-  if (given.empty()) fail(ErrorCode::missing_argument, "a value for {} is needed", either(members));
+  if (given.empty() && !waived)
+    fail(ErrorCode::missing_argument, "a value for {} is needed", either(members));
   if (given.size() > 1)
     fail(ErrorCode::bad_argument, "{} exclude each other; give one", join(given, " and "));
 }

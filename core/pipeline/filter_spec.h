@@ -19,6 +19,7 @@ struct Outcome {
   /// One for each of the spec's `extra_outputs`, by name.
   std::map<std::string, SourcePtr> extras;
   std::optional<Table> table;
+  std::vector<std::string> warnings;
 };
 
 enum class FilterRole {
@@ -47,6 +48,8 @@ struct FilterSpec {
   std::string summary;
   std::string description;
   FilterRole role = FilterRole::transform;
+  /// The result holds the same quantity as the input, so one contrast suits both.
+  bool keeps_quantity = false;
   std::vector<Parameter> parameters;
   std::vector<ExtraOutput> extra_outputs;
   std::vector<Example> examples;

@@ -58,6 +58,7 @@ bool accepts(const Parameter& parameter, const Range& range, const Value& value)
 }  // namespace
 
 bool Range::contains(double number) const {
+  if (std::isnan(number)) return takes_nan;
   return std::isfinite(number) && (excludes_min ? number > min : number >= min) && number <= max &&
          (!whole || number == std::floor(number));
 }

@@ -19,12 +19,13 @@ enum class ParameterType {
   image,
 };
 
-/// The numbers that a parameter takes. They are always finite.
+/// The numbers that a parameter takes. They are never infinite.
 struct Range {
   double min = -std::numeric_limits<double>::infinity();
   double max = std::numeric_limits<double>::infinity();
   bool whole = false;
   bool excludes_min = false;
+  bool takes_nan = false;
 
   static constexpr Range positive() { return {.min = 0, .excludes_min = true}; }
   /// Up to what a double counts exactly, unless `max` is given.
@@ -46,6 +47,8 @@ struct Parameter {
   Range range;
   /// Of the parameters that name the same group, exactly one is given. Alone in its group, one is required.
   std::string group;
+  /// For a flag: a group that may be left empty while it is on.
+  std::string waives;
   /// An argument of the command after IN, instead of a flag.
   bool positional = false;
   /// A narrower range that follows the image and the other settings, whose own ranges are already checked.

@@ -1,0 +1,77 @@
+#include "app/cli/outputs.h"
+
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "app/common/text_files.h"
+#include "core/data/error.h"
+
+namespace voxscope::cli {
+namespace {
+
+std::filesystem::path identity_of(const std::string& path) {
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+}
+
+Json reports_json(const std::vector<ResampleReport>& reports) {
+  if (reports.size() == 1) return to_json(reports.front());
+  Json list = Json::array();
+  for (const ResampleReport& report : reports) list.push_back(to_json(report));
+  return list;
+}
+
+}  // namespace
+
+Option report_option() {
+  return {"--report", "FILE", "Save the full report of the resample as JSON."};
+}
+
+void check_outputs(const Arguments& arguments, const std::vector<std::string>& images,
+                   const std::vector<std::string>& others) {
+  std::set<std::filesystem::path> seen;
+  const auto claim = [&](const std::string& path) {
+    if (!seen.insert(identity_of(path)).second)
+      fail(ErrorCode::bad_argument, "{} is named twice; give each output its own file", path);
+  };
+  for (const std::string& option : images) {
+    if (!arguments.has(option)) continue;
+    check_image_output(arguments.one(option), arguments.overwrite());
+    claim(arguments.one(option));
+  }
+  // --force may replace an input with its result, but never with a report.
+  for (const char* input : {"IN", "PIPELINE"}) {
+    if (arguments.has(input)) seen.insert(identity_of(arguments.one(input)));
+  }
+  for (const std::string& option : others) {
+    if (!arguments.has(option)) continue;
+    within(arguments.one(option), [&] { check_writable(arguments.one(option), arguments.overwrite()); });
+    claim(arguments.one(option));
+  }
+}
+
+Processed write_result(const Pipeline& steps, const SourcePtr& input, const Arguments& arguments,
+                       Console& console) {
+  const std::string& output = arguments.one("OUT");
+  const bool reports_wanted = arguments.has("--report") || !arguments.has("--quiet");
+  Processed processed =
+      process({steps, input, output, arguments.overwrite(), reports_wanted}, console.task("Writing"));
+  if (arguments.has("--report"))
+    save_text(to_text(reports_json(processed.reports)), arguments.one("--report"), arguments.overwrite());
+
+  if (input) {
+    const ImageInfo& before = input->info();
+    console.note(text("{}: {}; {}, because {}", arguments.one("IN"), describe_grid(before), name(before.kind),
+                      before.kind_reason));
+  }
+  std::vector<std::string> parts{describe_grid(processed.result->info())};
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const std::string& method = processed.outcomes[i].method;
+    if (!method.empty()) parts.push_back(steps.size() == 1 ? method : steps[i].filter->id + ": " + method);
+  }
+  console.note(output + ": " + join(parts, "; "));
+  for (const ResampleReport& report : processed.reports) console.note("  " + summary_of(report));
+  console.warn(output, processed.warnings);
+  return processed;
+}
+
+}  // namespace voxscope::cli

@@ -1,0 +1,33 @@
+#include "app/cli/options.h"
+#include "app/cli/outputs.h"
+
+namespace voxscope::cli {
+namespace {
+
+ExitCode run(const Arguments& arguments, Console& console) {
+  check_outputs(arguments, {"OUT"}, {"--report"});
+  const Recipe recipe = open_recipe(arguments, console);
+  const Image input = open_input(arguments.one("IN"), chosen_reading(arguments, recipe), console);
+  write_result(recipe.steps, array_source(input), arguments, console);
+  return done;
+}
+
+}  // namespace
+
+Command run_command() {
+  Command command{
+      .name = "run",
+      .summary = "Replay a saved pipeline on one image",
+      .description = "Every filter command saves one with --save-pipeline, and so does the window.",
+      .options = {{"PIPELINE", "FILE", "The pipeline."},
+                  {"IN", "FILE", "The image to read."},
+                  {"OUT", "FILE", "The image to write. Its extension chooses the format."},
+                  report_option(),
+                  force_option()},
+      .examples = {{"prepare.json t1.nii.gz t1_ready.nii.gz", "the steps in prepare.json, in order"}},
+      .run = run};
+  command.options.append_range(reading_options());
+  return command;
+}
+
+}  // namespace voxscope::cli

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "core/io/image_file.h"
+#include "core/pipeline/evaluator.h"
+#include "ops/analysis/report.h"
+
+// The one way from a pipeline to a file, so that the window and every command write the same bytes.
+namespace voxscope {
+
+struct Job {
+  Pipeline steps;
+  /// Null if the first step generates its image.
+  SourcePtr input;
+  std::filesystem::path output;
+  Overwrite overwrite = Overwrite::refuse;
+  /// Label maps are measured regardless, since a lost label is always said.
+  bool reports_wanted = true;
+};
+
+struct Processed {
+  /// One for each step.
+  std::vector<Outcome> outcomes;
+  SourcePtr result;
+  /// One for each resample that was measured.
+  std::vector<ResampleReport> reports;
+  /// Lost labels, clipped values, and what the format dropped.
+  std::vector<std::string> warnings;
+};
+
+/// Runs the steps and writes their result. A format that holds no floats gets the input's type from every
+/// step whose type was left to choose itself.
+Processed process(const Job& job, const Context& context = {});
+
+}  // namespace voxscope

@@ -1,0 +1,137 @@
+#include "core/pipeline/pipeline_json.h"
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "core/data/error.h"
+
+namespace voxscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto format_name = "voxscope-pipeline";
+constexpr int format_version = 1;
+
+Json number_json(double number) {
+  if (std::isnan(number)) return "nan";
+  return number == std::floor(number) && std::abs(number) <= 0x1p53 ? Json(static_cast<Index>(number))
+                                                                    : Json(number);
+}
+
+Json value_json(const Value& value, const fs::path& folder) {
+  if (const auto* flag = std::get_if<bool>(&value)) return *flag;
+  if (const auto* number = std::get_if<double>(&value)) return number_json(*number);
+  if (const auto* words = std::get_if<std::string>(&value)) return *words;
+  if (const auto* image = std::get_if<ImageArgument>(&value)) return stored_path(image->path, folder);
+  Json list;
+  if (const auto* numbers = std::get_if<Numbers>(&value)) {
+    for (const double number : *numbers) list.push_back(number_json(number));
+  }
+  return list;
+}
+
+Value value_from(const JsonPlace& place, const Parameter& parameter, const fs::path& folder) {
+  switch (parameter.type) {
+    case ParameterType::flag:
+      return place.flag();
+    case ParameterType::number:
+      return place.value() == "nan" ? NAN : place.number();
+    case ParameterType::choice:
+      return parameter.choices[place.one_of(parameter.choices)];
+    case ParameterType::image:
+      return ImageArgument{.path = (folder / place.string()).lexically_normal()};
+    default:
+      if (!place.value().is_array()) return Numbers{place.number()};
+      Numbers numbers;
+      for (const JsonPlace& item : place.items(max_json_bytes)) numbers.push_back(item.number());
+      return numbers;
+  }
+}
+
+template <class Items, class Name>
+std::vector<std::string> names_of(const Items& items, Name name) {
+  std::vector<std::string> names;
+  for (const auto& item : items) names.push_back(item.*name);
+  return names;
+}
+
+Step step_from(const JsonPlace& place, const std::vector<FilterSpec>& filters, const fs::path& folder) {
+  place.allow_only({"filter", "enabled", "output", "parameters"});
+  const FilterSpec& filter = filters[place["filter"].one_of(names_of(filters, &FilterSpec::id))];
+  Step step{.filter = &filter, .enabled = !place.has("enabled") || place["enabled"].flag()};
+  if (place.has("output")) {
+    step.output =
+        filter.extra_outputs[place["output"].one_of(names_of(filter.extra_outputs, &ExtraOutput::name))].name;
+  }
+  if (place.has("parameters")) {
+    const JsonPlace given = place["parameters"];
+    given.allow_only(names_of(filter.parameters, &Parameter::name));
+    for (const Parameter& parameter : filter.parameters) {
+      if (given.has(parameter.name))
+        step.settings.values[parameter.name] = value_from(given[parameter.name], parameter, folder);
+    }
+  }
+  step.settings = within(place.path() + ".parameters", [&] { return complete(filter, step.settings); });
+  return step;
+}
+
+}  // namespace
+
+std::string stored_path(const fs::path& path, const fs::path& folder) {
+  // The file itself is left unresolved, since a link's name is what its user knows it by.
+  const fs::path absolute = fs::absolute(path).lexically_normal();
+  if (folder.empty()) return absolute;
+  return (fs::proximate(absolute.parent_path(), folder) / absolute.filename()).lexically_normal();
+}
+
+std::string kind_choice(std::optional<Kind> kind) {
+  return kind ? name(*kind) : "auto";
+}
+
+std::optional<Kind> kind_from(const JsonPlace& choice) {
+  const std::array<std::optional<Kind>, 3> kinds{std::nullopt, Kind::image, Kind::labels};
+  return kinds.at(choice.one_of({"auto", "image", "labels"}));
+}
+
+Json to_json(const Pipeline& steps, const fs::path& folder) {
+  Json list = Json::array();
+  for (const Step& step : steps) {
+    Json& entry = list.emplace_back(Json{{"filter", step.filter->id}, {"enabled", step.enabled}});
+    if (!step.output.empty()) entry["output"] = step.output;
+    const Settings settings = within(step.filter->id, [&] { return complete(*step.filter, step.settings); });
+    for (const Parameter& parameter : step.filter->parameters) {
+      entry["parameters"][parameter.name] = value_json(settings.value(parameter.name), folder);
+    }
+  }
+  return list;
+}
+
+Pipeline steps_from(const JsonPlace& list, const std::vector<FilterSpec>& filters, const fs::path& folder) {
+  Pipeline steps;
+  for (const JsonPlace& item : list.items(max_steps)) steps.push_back(step_from(item, filters, folder));
+  return steps;
+}
+
+Json to_json(const Recipe& recipe, const fs::path& folder) {
+  return {{"format", format_name},
+          {"version", format_version},
+          {"input",
+           {{"kind", kind_choice(recipe.kind)}, {"axes", recipe.axes.empty() ? Json() : Json(recipe.axes)}}},
+          {"steps", to_json(recipe.steps, folder)}};
+}
+
+Recipe recipe_from(const JsonPlace& document, const std::vector<FilterSpec>& filters,
+                   const fs::path& folder) {
+  document.expect_format(format_name, format_version);
+  document.allow_only({"format", "version", "input", "steps"});
+  Recipe recipe{.steps = steps_from(document["steps"], filters, folder)};
+  if (!document.has("input")) return recipe;
+  const JsonPlace input = document["input"];
+  input.allow_only({"kind", "axes"});
+  if (input.has("kind")) recipe.kind = kind_from(input["kind"]);
+  if (input.has("axes")) recipe.axes = input["axes"].string();
+  return recipe;
+}
+
+}  // namespace voxscope

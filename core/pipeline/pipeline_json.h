@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "core/pipeline/json_place.h"
+#include "core/pipeline/pipeline.h"
+
+namespace voxscope {
+
+/// What a pipeline file holds: the steps, and the choices in reading an input that change their result.
+struct Recipe {
+  Pipeline steps;
+  std::optional<Kind> kind;
+  std::string axes;
+};
+
+constexpr std::size_t max_steps = 100;
+
+// Paths are stored relative to `folder`, the one that holds the file, so that a study can be moved whole.
+// With an empty `folder` they are absolute.
+
+/// With every parameter spelt out, so that a later change of defaults cannot change the result.
+Json to_json(const Recipe& recipe, const std::filesystem::path& folder);
+Recipe recipe_from(const JsonPlace& document, const std::vector<FilterSpec>& filters,
+                   const std::filesystem::path& folder);
+
+Json to_json(const Pipeline& steps, const std::filesystem::path& folder);
+Pipeline steps_from(const JsonPlace& list, const std::vector<FilterSpec>& filters,
+                    const std::filesystem::path& folder);
+
+std::string stored_path(const std::filesystem::path& path, const std::filesystem::path& folder);
+
+/// "auto", "image" or "labels".
+std::string kind_choice(std::optional<Kind> kind);
+std::optional<Kind> kind_from(const JsonPlace& choice);
+
+}  // namespace voxscope
