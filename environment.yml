@@ -18,6 +18,10 @@ dependencies:
   - tbb-devel
   - isa-l
   - libpng
+  - libjpeg-turbo>=3 # the first with 12-bit and lossless JPEG in one library
+  - libtiff>=4.5 # the first with error handlers for each file
+  - openjpeg>=2.5 # the first that refuses a cut stream
+  - pugixml
   - cli11
   - nlohmann_json
   - indicators

@@ -35,6 +35,8 @@ struct ImageInfo {
   bool oriented = false;
   /// The channels are grey and alpha, RGB or RGBA.
   bool colour = false;
+  /// Low values are meant to be shown white, as in a MONOCHROME1 radiograph. For display only.
+  bool inverted = false;
   /// Seconds from one frame to the next, or 0 if unknown.
   double frame_step = 0;
   Kind kind = Kind::image;

@@ -14,6 +14,8 @@ struct Format {
   std::string name;
   /// In lower case. They choose the format of an output; an input is known by its content.
   std::vector<std::string> extensions;
+  /// Those of headers that keep their voxels in another file. They are read, and never written.
+  std::vector<std::string> detached_extensions;
   /// What it can store, narrowest first.
   std::vector<DType> dtypes;
 
@@ -24,10 +26,28 @@ struct Format {
                                     const Context& context) = nullptr;
 };
 
+Format dicom_format();
 Format nifti_format();
+Format nrrd_format();
+Format meta_image_format();
+Format tiff_format();
 Format npy_format();
 Format png_format();
 Format jpeg_format();
+Format bmp_format();
+
+// What cannot be known by its content.
+Image read_dicom_folder(const std::filesystem::path& folder, const ReadOptions& options,
+                        const Context& context);
+Image read_headerless(const std::filesystem::path& path, const ReadOptions& options, const Context& context);
+/// Nothing unless `path` is the .img of a NIfTI or Analyze pair.
+std::optional<Image> read_pair_by_voxels(const std::filesystem::path& path, const Context& context);
+
+constexpr std::string_view no_orientation_warning =
+    "the header gives no orientation, so left and right are unknown";
+
+/// The integers, float32 and float64: what most volume formats store.
+std::vector<DType> c_dtypes();
 
 /// What a format that stores only voxels loses of this image.
 std::vector<std::string> beyond_voxels(const ImageInfo& info);

@@ -11,7 +11,10 @@ namespace voxscope {
 namespace {
 
 const std::vector<Format>& formats() {
-  static const std::vector<Format> all{nifti_format(), npy_format(), png_format(), jpeg_format()};
+  // DICOM comes first, since its preamble may pose as another format.
+  static const std::vector<Format> all{dicom_format(),      nifti_format(), nrrd_format(),
+                                       meta_image_format(), tiff_format(),  npy_format(),
+                                       png_format(),        jpeg_format(),  bmp_format()};
   return all;
 }
 
@@ -35,27 +38,49 @@ std::optional<DType> stored_dtype(const Format& format, DType dtype) {
   return wider == format.dtypes.end() ? std::nullopt : std::optional(*wider);
 }
 
+Image read_any(const std::filesystem::path& path, const ReadOptions& options, const Context& context) {
+  if (options.raw_dtype || !options.raw_shape.empty()) return read_headerless(path, options, context);
+  if (std::error_code error; is_directory(path, error)) return read_dicom_folder(path, options, context);
+  if (std::optional<Image> pair = read_pair_by_voxels(path, context)) return *std::move(pair);
+  InputFile file(path);
+  std::vector<std::string> known;
+  for (const Format& format : formats()) {
+    if (format.recognises(file.head())) return format.read(file, options, context);
+    known.push_back(format.name);
+  }
+  fail(
+      ErrorCode::bad_file,
+      "unknown format: the content is not {}. For bare voxels, open their header (.hdr, .mhd, .nhdr) or give "
+      "--raw-shape and --raw-dtype",
+      either(known));
+}
+
+std::vector<std::string> write_warnings(const Format& format, const ImageInfo& info,
+                                        const std::vector<std::string>& dropped) {
+  std::vector<std::string> warnings;
+  if (!dropped.empty()) {
+    warnings.push_back(text("{} does not keep the {}; .nii.gz would", format.name, either(dropped)));
+  }
+  if (info.inverted) {
+    warnings.emplace_back(
+        "the input shows low values as white; the output keeps the values, so it looks negative");
+  }
+  return warnings;
+}
+
 }  // namespace
 
 Image read_image(const std::filesystem::path& path, const ReadOptions& options, const Context& context) {
   return within(path.string(), [&] {
-    InputFile file(path);
-    std::vector<std::string> known;
-    for (const Format& format : formats()) {
-      if (format.recognises(file.head())) {
-        Image image = format.read(file, options, context);
-        check_geometry(image.info.geometry);
-        return image;
-      }
-      known.push_back(format.name);
-    }
-    fail(ErrorCode::bad_file, "unknown format: the content is not {}", either(known));
+    Image image = read_any(path, options, context);
+    check_geometry(image.info.geometry);
+    return image;
   });
 }
 
 std::vector<std::string> write_image(const Source& source, const std::filesystem::path& path,
                                      Overwrite overwrite, const Context& context) {
-  return within(path.string(), [&]() -> std::vector<std::string> {
+  return within(path.string(), [&] {
     const Format& format = output_format(path);
     const std::optional<DType> dtype = stored_dtype(format, source.info().dtype);
     if (!dtype) {
@@ -71,8 +96,7 @@ std::vector<std::string> write_image(const Source& source, const std::filesystem
     if (gzip) gzip->finish();
     context.check_stop();
     file.commit();
-    if (dropped.empty()) return {};
-    return {text("{} does not keep the {}; .nii.gz would", format.name, either(dropped))};
+    return write_warnings(format, source.info(), dropped);
   });
 }
 
@@ -89,17 +113,28 @@ bool can_store(const std::filesystem::path& path, DType dtype) {
 
 std::vector<FileType> file_types() {
   std::vector<FileType> types;
-  for (const Format& format : formats())
+  for (const Format& format : formats()) {
     types.push_back({format.name, format.extensions, format.write != nullptr});
+    if (!format.detached_extensions.empty()) {
+      types.push_back({format.name + " with a separate header", format.detached_extensions});
+    }
+  }
+  types.push_back({"Bare voxels", {".bin", ".raw"}});
   return types;
+}
+
+std::vector<DType> c_dtypes() {
+  std::vector<DType> dtypes = number_dtypes();
+  std::erase_if(dtypes, [](DType dtype) { return is_floating(dtype) && size_of(dtype) == 2; });
+  return dtypes;
 }
 
 std::vector<std::string> beyond_voxels(const ImageInfo& info) {
   const Geometry plain;
   std::vector<std::string> dropped;
-  if (info.geometry.spacing() != plain.spacing()) dropped.emplace_back("spacing");
+  if (length(info.geometry.spacing() - plain.spacing()) > 1e-9) dropped.emplace_back("spacing");
   if (info.geometry.origin != plain.origin) dropped.emplace_back("origin");
-  if (info.oriented) dropped.emplace_back("orientation");
+  if (info.oriented || info.geometry.direction() != plain.direction()) dropped.emplace_back("orientation");
   if (info.frames > 1 && info.frame_step > 0) dropped.emplace_back("time step");
   return dropped;
 }

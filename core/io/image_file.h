@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,9 +13,27 @@ namespace voxscope {
 struct ReadOptions {
   /// One letter from "tczyx" for each axis of a bare array, slowest first. Empty: by its rank.
   std::string axes;
+  /// The UID of the DICOM series to read. Empty: the only one in the folder, or that of the named file.
+  std::string series;
+  /// With both of these, the file is read as bare little-endian elements. Slowest axis first.
+  Shape raw_shape;
+  std::optional<DType> raw_dtype;
+  /// Whether a picture with a palette gives its indices (labels) or its colours. Unset: by how it looks.
+  std::optional<Kind> palette_kind;
 };
 
-/// Reads any supported file, known by its content. `kind_reason` is set only if the file states its kind.
+struct Series {
+  std::string uid;
+  std::string description;
+  std::string modality;
+  Index files = 0;
+};
+
+/// The DICOM series in a folder, most files first. Empty if the path is not a folder of DICOM images.
+std::vector<Series> list_series(const std::filesystem::path& path, const Context& context = {});
+
+/// Reads any supported file, known by its content, or a DICOM folder. One DICOM slice stands for its series.
+/// `kind_reason` is set only if the file states its kind.
 Image read_image(const std::filesystem::path& path, const ReadOptions& options = {},
                  const Context& context = {});
 

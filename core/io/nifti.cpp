@@ -1,19 +1,58 @@
 // The voxels never pass through ITK, which zeroes NaN and hides truncation and failed writes.
 
+#include "core/data/error.h"
 #include "core/io/format.h"
 #include "core/io/nifti_header.h"
-#include "core/io/nifti_layout.h"
 
 namespace voxscope {
 namespace {
 
-Image read_nifti(InputFile& file, const ReadOptions& /*options*/, const Context& context) {
-  NiftiHeader header = parse_nifti_header(file.head());
-  file.expect(static_cast<double>(header.voxel_offset));
+namespace fs = std::filesystem;
+
+bool is_named_gzip(const fs::path& path) {
+  return lowercase(path.extension().string()) == ".gz";
+}
+
+fs::path without_gzip(fs::path path) {
+  return is_named_gzip(path) ? path.replace_extension() : path;
+}
+
+// The other half of a pair. One that is packed like this half is preferred, as the likelier to be as recent.
+std::optional<fs::path> other_half(const fs::path& path, std::string_view lower, std::string_view upper) {
+  for (const bool gzip : {is_named_gzip(path), !is_named_gzip(path)}) {
+    for (const std::string_view extension : {lower, upper}) {
+      for (const char* suffix : {".gz", ".GZ"}) {
+        fs::path half = without_gzip(path).replace_extension(extension);
+        if (gzip) half += suffix;
+        if (std::error_code error; exists(half, error)) return half;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+Image read_voxels(NiftiHeader header, InputFile& file, const Context& context) {
   file.skip(header.voxel_offset);
   const Tensor stored = read_raw(file, header.encoding, stored_shape(header.info, header.order), context);
   header.info.dtype = stored.dtype();
   return {header.info, as_image_axes(stored, header.order), header.warnings};
+}
+
+Image read_pair(const NiftiHeader& header, const fs::path& voxels, const Context& context) {
+  InputFile file(voxels, is_named_gzip(voxels) ? Packing::detect : Packing::none);
+  return read_voxels(header, file, context);
+}
+
+Image read_nifti(InputFile& file, const ReadOptions& /*options*/, const Context& context) {
+  const NiftiHeader header = parse_nifti_header(file.head());
+  if (!header.is_pair) return read_voxels(header, file, context);
+  file.finish();
+  const std::optional<fs::path> voxels = other_half(file.path(), ".img", ".IMG");
+  if (!voxels || *voxels == file.path()) {
+    fail(ErrorCode::system,
+         "this is half of a .hdr and .img pair, and the .img is missing; put it beside the .hdr");
+  }
+  return within(voxels->filename().string(), [&] { return read_pair(header, *voxels, context); });
 }
 
 std::vector<std::string> write_nifti(const Source& source, DType dtype, Sink& sink, const Context& context) {
@@ -24,14 +63,28 @@ std::vector<std::string> write_nifti(const Source& source, DType dtype, Sink& si
 
 }  // namespace
 
+std::optional<Image> read_pair_by_voxels(const fs::path& path, const Context& context) {
+  if (lowercase(without_gzip(path).extension().string()) != ".img") return std::nullopt;
+  const std::optional<fs::path> header_path = other_half(path, ".hdr", ".HDR");
+  if (!header_path) return std::nullopt;
+  const NiftiHeader header = within(header_path->filename().string(), [&] {
+    InputFile file(*header_path);
+    if (!starts_as_nifti(file.head()))
+      fail(ErrorCode::bad_file, "unknown format: not a NIfTI or Analyze header");
+    file.finish();
+    return parse_nifti_header(file.head());
+  });
+  return read_pair(header, path, context);
+}
+
 Format nifti_format() {
-  Format format{.name = "NIfTI",
-                .extensions = {".nii.gz", ".nii"},
-                .recognises = starts_as_nifti,
-                .read = read_nifti,
-                .write = write_nifti};
-  for (const auto& [code, dtype] : nifti::datatypes) format.dtypes.push_back(dtype);
-  return format;
+  return {.name = "NIfTI",
+          .extensions = {".nii.gz", ".nii"},
+          .detached_extensions = {".hdr", ".img", ".hdr.gz", ".img.gz"},
+          .dtypes = c_dtypes(),
+          .recognises = starts_as_nifti,
+          .read = read_nifti,
+          .write = write_nifti};
 }
 
 }  // namespace voxscope

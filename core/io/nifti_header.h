@@ -7,11 +7,13 @@
 
 namespace voxscope {
 
-/// A NIfTI-1 or NIfTI-2 header, as what it means.
+/// A NIfTI-1, NIfTI-2 or Analyze 7.5 header, as what it means.
 struct NiftiHeader {
   ImageInfo info;
   Encoding encoding;
   ChannelOrder order = ChannelOrder::around_frames;
+  /// The voxels are in an .img beside the header.
+  bool is_pair = false;
   Index voxel_offset = 0;
   std::vector<std::string> warnings;
 };

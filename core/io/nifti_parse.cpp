@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "core/data/error.h"
+#include "core/io/format.h"
 #include "core/io/nifti_header.h"
 #include "core/io/nifti_layout.h"
 
@@ -37,9 +38,9 @@ class Parser {
   }
 
   NiftiHeader parse() && {
-    if (!std::string_view(header_.magic, 3).starts_with("n+")) {
-      fail(ErrorCode::bad_file, "is the header of a .hdr and .img pair; convert the pair to .nii");
-    }
+    const std::string_view magic(header_.magic, 2);
+    result_.is_pair = magic != "n+";
+    if (magic != "n+" && magic != "ni") keep_analyze_fields();
     read_fields();
     read_shape();
     read_encoding();
@@ -53,6 +54,24 @@ class Parser {
     auto bytes = std::bit_cast<std::array<std::byte, sizeof(T)>>(field);
     if (swapped_) std::ranges::reverse(bytes);
     return std::bit_cast<T>(bytes);
+  }
+
+  // Analyze 7.5 has other things where NIfTI has its transforms, units and scaling. Programs disagree on what
+  // its signs and its scale factor mean.
+  void keep_analyze_fields() {
+    if (const double scale = get(header_.scl_slope); std::isnormal(scale) && scale != 1) {
+      result_.warnings.push_back(
+          text("the values are as stored; SPM would multiply them by this Analyze header's {:.6g}", scale));
+    }
+    Header kept{.datatype = header_.datatype};
+    kept.vox_offset = header_.vox_offset;
+    for (int axis = 0; axis < 8; ++axis) {
+      kept.dim[axis] = header_.dim[axis];
+      kept.pixdim[axis] = get(std::abs(get(header_.pixdim[axis])));
+    }
+    // Many write a fourth axis of length 0.
+    if (kept.dim[4] == 0) kept.dim[4] = get<std::remove_cvref_t<decltype(kept.dim[4])>>(1);
+    header_ = kept;
   }
 
   void read_fields() {
@@ -104,8 +123,9 @@ class Parser {
     if (!(offset >= 0 && offset < 0x1p53)) {
       fail(ErrorCode::bad_file, "the header is corrupt: the voxels are said to start at byte {}", offset);
     }
+    result_.voxel_offset = static_cast<Index>(offset);
     // Some writers leave the offset 0, and put the voxels after the four bytes that announce extensions.
-    result_.voxel_offset = offset < sizeof(Header) ? Index{sizeof(Header) + 4} : static_cast<Index>(offset);
+    if (!result_.is_pair && offset < sizeof(Header)) result_.voxel_offset = sizeof(Header) + 4;
 
     const int code = get(header_.datatype);
     if ((code == DT_RGB24 || code == DT_RGBA32) && result_.info.channels == 1) {
@@ -195,9 +215,7 @@ class Parser {
     }
     info.oriented = info.nifti.sform_code + info.nifti.qform_code > 0 &&
                     std::memcmp(header_.descrip, unoriented_mark, sizeof unoriented_mark) != 0;
-    if (!info.oriented) {
-      result_.warnings.emplace_back("the header gives no orientation, so left and right are unknown");
-    }
+    if (!info.oriented) result_.warnings.emplace_back(no_orientation_warning);
   }
 
   Header header_{};

@@ -108,11 +108,7 @@ Tensor read_npy(InputFile& file, const Context& context) {
     std::ranges::reverse(shape);
     std::ranges::reverse(order);
   }
-  const Tensor stored = read_raw(file, encoding, shape, context);
-  if (stored.dtype() == DType::boolean) {
-    for (std::byte& value : stored.bytes()) value = std::byte{value != std::byte{0}};
-  }
-  return stored.permute(order);
+  return read_raw(file, encoding, shape, context).permute(order);
 }
 
 std::string npy_header(DType dtype, const Shape& shape) {

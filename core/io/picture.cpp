@@ -1,122 +1,137 @@
-// PNG and JPEG, decoded and encoded in memory: OpenCV's file functions accept a cut JPEG and hide a full
-// disk.
+#include "core/io/picture.h"
 
-#include <opencv2/core.hpp>
-#include <opencv2/imgcodecs.hpp>
+#include <algorithm>
+#include <utility>
 
 #include "core/data/error.h"
-#include "core/io/format.h"
-#include "core/io/raw_voxels.h"
+#include "core/io/array_axes.h"
+#include "core/io/bytes.h"
 
 namespace voxscope {
 namespace {
 
-constexpr Index max_file_bytes = Index{1} << 30;
+constexpr Index max_pixels = Index{1} << 30;
 
-// OpenCV keeps colours as BGR.
-int opencv_channel(int channel, int channels) {
-  return channels >= 3 && channel < 3 ? 2 - channel : channel;
+Tensor mirrored(const Tensor& voxels, int axis) {
+  const Tensor result(voxels.dtype(), voxels.shape());
+  const Index count = voxels.extent(axis);
+  for (Index i = 0; i < count; ++i)
+    copy(voxels.slice(axis, {i, i + 1}), result.slice(axis, {count - 1 - i, count - i}));
+  return result;
 }
 
-Image decode(InputFile& file, int flags) {
-  std::string bytes = file.read_rest(max_file_bytes);
-  cv::Mat pixels;
-  try {
-    pixels = cv::imdecode(cv::Mat(1, static_cast<int>(bytes.size()), CV_8U, bytes.data()), flags);
-  } catch (const cv::Exception& error) {
-    fail(ErrorCode::bad_file, "the picture cannot be decoded: {}", error.err);
+// A mask is made of regions, and a photograph of specks. Counting runs rather than pixels keeps a plain
+// background out of the verdict.
+bool looks_like_photograph(std::span<const std::uint8_t> indices, Index colours) {
+  Index runs = 0;
+  Index specks = 0;
+  for (auto start = indices.begin(); start != indices.end(); ++runs) {
+    const auto end = std::find_if(start, indices.end(), [&](std::uint8_t index) { return index != *start; });
+    specks += end - start == 1 ? 1 : 0;
+    start = end;
   }
-  if (pixels.empty())
-    fail(ErrorCode::bad_file, "the picture is truncated or corrupt; copy or download it again");
-
-  const int channels = pixels.channels();
-  const DType dtype = pixels.depth() == CV_16U ? DType::uint16 : DType::uint8;
-  Image image = image_of(Tensor(dtype, {1, channels, 1, pixels.rows, pixels.cols}));
-  image.info.colour = channels > 1;
-  for (int channel = 0; channel < channels; ++channel) {
-    cv::Mat plane(pixels.size(), pixels.depth(),
-                  image.voxels.slice(channel_axis, {channel, channel + 1}).address());
-    cv::extractChannel(pixels, plane, opencv_channel(channel, channels));
-  }
-  return image;
+  return colours > 8 && runs > 256 && 3 * specks > runs;
 }
 
-void encode(const Source& source, DType dtype, const std::string& extension, const std::vector<int>& settings,
-            Sink& sink, const Context& context) {
-  const ImageInfo& info = source.info();
-  const Tensor voxels = source.read(info.region(), context).contiguous();
-  const int channels = static_cast<int>(info.channels);
-  std::vector<cv::Mat> planes(channels);
-  for (int channel = 0; channel < channels; ++channel) {
-    planes[opencv_channel(channel, channels)] =
-        cv::Mat(static_cast<int>(info.size[1]), static_cast<int>(info.size[0]),
-                dtype == DType::uint16 ? CV_16U : CV_8U,
-                voxels.slice(channel_axis, {channel, channel + 1}).address());
+}  // namespace
+
+void check_pixel_count(Index width, Index height) {
+  if (width < 1 || height < 1)
+    fail(ErrorCode::bad_file, "the picture is empty or corrupt: it is {} x {}", width, height);
+  if (width > max_pixels / height) {
+    fail(ErrorCode::too_large, "{} x {} pixels is too large; a picture may have at most 2^30", width, height);
   }
-  cv::Mat pixels;
-  cv::merge(planes, pixels);
-  std::vector<std::uint8_t> bytes;
-  if (!cv::imencode(extension, pixels, bytes, settings))
-    fail(ErrorCode::system, "the picture cannot be encoded");
-  sink.write(std::as_bytes(std::span(bytes)));
 }
 
-void require_picture(const ImageInfo& info, std::string_view format, Index max_side, bool has_alpha) {
+void require_picture(const ImageInfo& info, std::string_view format, Index max_side) {
   if (info.size[2] > 1 || info.frames > 1) {
     fail(ErrorCode::bad_argument,
          "{} holds one 2D picture, and this has {} slices and {} frames; save as .nii.gz", format,
          info.size[2], info.frames);
   }
-  if (info.channels != 1 && info.channels != 3 && !(info.channels == 4 && has_alpha)) {
-    fail(ErrorCode::bad_argument, "{} cannot hold {} channels; save as .nii.gz", format, info.channels);
-  }
-  constexpr Index max_pixels = Index{1} << 30;  // OpenCV reads no more.
-  if (std::max(info.size[0], info.size[1]) > max_side || info.size[0] * info.size[1] > max_pixels) {
-    fail(ErrorCode::too_large,
-         "{} pixels is too large for {} (at most {} a side and 2^30 in all); save as .nii.gz",
+  if (std::max(info.size[0], info.size[1]) > max_side) {
+    fail(ErrorCode::too_large, "{} pixels is too large for {}, which takes {} a side; save as .nii.gz",
          describe_size(info.size), format, max_side);
   }
+  check_pixel_count(info.size[0], info.size[1]);
 }
 
-std::vector<std::string> write_png(const Source& source, DType dtype, Sink& sink, const Context& context) {
-  require_picture(source.info(), "PNG", 1'000'000, true);
-  encode(source, dtype, ".png", {}, sink, context);
-  return beyond_voxels(source.info());
+Image image_from_pixels(const Tensor& pixels) {
+  Image image = image_from_array(pixels, "yxc");
+  image.info.colour = image.info.channels > 1;
+  return image;
 }
 
-std::vector<std::string> write_jpeg(const Source& source, DType dtype, Sink& sink, const Context& context) {
-  require_picture(source.info(), "JPEG", 65'500, false);
-  if (source.info().kind == Kind::labels) {
-    fail(ErrorCode::bad_argument,
-         "JPEG would change the values of a label map; save as .png, or use --kind image");
+Tensor pixels_of(const Source& source, const Context& context) {
+  const ImageInfo& info = source.info();
+  return source.read(info.region(), context)
+      .permute({frame_axis, z_axis, y_axis, x_axis, channel_axis})
+      .reshape({info.size[1], info.size[0], info.channels});
+}
+
+int exif_orientation(std::string_view exif) {
+  constexpr int orientation_tag = 0x112;
+  const std::endian order = exif.starts_with("MM") ? std::endian::big : std::endian::little;
+  const Index directory = integer_at<std::uint32_t>(exif, 4, order);
+  for (Index i = 0; i < integer_at<std::uint16_t>(exif, directory, order); ++i) {
+    const Index entry = directory + 2 + 12 * i;
+    if (integer_at<std::uint16_t>(exif, entry, order) == orientation_tag) {
+      return integer_at<std::uint16_t>(exif, entry + 8, order);
+    }
   }
-  encode(source, dtype, ".jpg", {cv::IMWRITE_JPEG_QUALITY, 95}, sink, context);
-  std::vector<std::string> dropped = beyond_voxels(source.info());
-  dropped.emplace_back("exact values");
-  return dropped;
+  return 1;
 }
 
-}  // namespace
-
-Format png_format() {
-  return {.name = "PNG",
-          .extensions = {".png"},
-          .dtypes = {DType::uint8, DType::uint16},
-          .recognises = [](std::string_view head) { return head.starts_with("\x89PNG"); },
-          .read = [](InputFile& file, const ReadOptions&,
-                     const Context&) { return decode(file, cv::IMREAD_UNCHANGED); },
-          .write = write_png};
+Image upright(Image image, int orientation) {
+  if (orientation < 2 || orientation > 8) return image;
+  if (orientation >= 5) {
+    image.voxels = image.voxels.permute({frame_axis, channel_axis, z_axis, x_axis, y_axis});
+    image.info.set_shape(image.voxels.shape());
+    std::swap(image.info.geometry.axes[0][0], image.info.geometry.axes[1][1]);
+  }
+  const int turn = (orientation - 1) % 4;
+  if (turn == 1 || turn == 2) image.voxels = mirrored(image.voxels, x_axis);
+  if (turn == 2 || turn == 3) image.voxels = mirrored(image.voxels, y_axis);
+  return image;
 }
 
-Format jpeg_format() {
-  return {.name = "JPEG",
-          .extensions = {".jpg", ".jpeg"},
-          .dtypes = {DType::uint8},
-          .recognises = [](std::string_view head) { return head.starts_with("\xff\xd8\xff"); },
-          // These flags apply the EXIF rotation, which IMREAD_UNCHANGED ignores.
-          .read = [](InputFile& file, const ReadOptions&,
-                     const Context&) { return decode(file, cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR); },
-          .write = write_jpeg};
+Image apply_palette(Image indices, const Palette& palette, const ReadOptions& options) {
+  const Tensor stored = indices.voxels.contiguous();
+  const std::span<const std::uint8_t> values(stored.data<std::uint8_t>(), stored.count());
+  std::array<bool, 256> used{};
+  for (const std::uint8_t index : values) used[index] = true;
+  bool grey = true;
+  bool opaque = true;
+  bool identity = true;
+  for (std::size_t index = 0; index < used.size(); ++index) {
+    if (!used[index]) continue;
+    if (index >= palette.size())
+      fail(ErrorCode::bad_file, "the picture is corrupt: its palette has no colour {}", index);
+    const auto [red, green, blue, alpha] = palette[index];
+    grey &= red == green && red == blue;
+    opaque &= alpha == 255;
+    identity &= grey && red == index;
+  }
+  // This is how BMP stores any grey picture, so it says nothing about the kind.
+  if (identity) return indices;
+
+  const bool photograph = looks_like_photograph(values, std::ranges::count(used, true));
+  if (options.palette_kind.value_or(photograph ? Kind::image : Kind::labels) == Kind::labels) {
+    indices.info.kind = Kind::labels;
+    indices.info.kind_reason = "its pixels are indices into a palette";
+    return indices;
+  }
+  ImageInfo& info = indices.info;
+  info.channels = (grey ? 1 : 3) + (opaque ? 0 : 1);
+  info.colour = info.channels > 1;
+  const Tensor colours(DType::uint8, {info.channels, info.frames, info.size[2], info.size[1], info.size[0]});
+  auto* next = colours.data<std::uint8_t>();
+  for (Index channel = 0; channel < info.channels; ++channel) {
+    const Index component = !opaque && channel == info.channels - 1 ? 3 : channel;
+    for (const std::uint8_t index : values) *next++ = palette[index][component];
+  }
+  indices.voxels = colours.permute({channel_axis, frame_axis, z_axis, y_axis, x_axis});
+  return indices;
 }
 
 }  // namespace voxscope

@@ -19,6 +19,15 @@ struct Encoding {
   double intercept = 0;
 };
 
+/// Turns big-endian elements into little-endian ones, or back.
+void swap_bytes(std::span<std::byte> bytes, DType dtype);
+
+/// Sets `to` to slope * `from` + intercept, which it must be able to hold. Both are contiguous.
+void convert(const Tensor& from, const Tensor& to, double slope = 1, double intercept = 0);
+
+/// The bytes that an array would take, as a double so that a header's claim cannot overflow.
+double claimed_bytes(DType dtype, const Shape& shape);
+
 /// Reads an array stored in row-major order, after checking that the file can hold it. Scaled values are
 /// computed in double, and kept as float32 if that type holds every stored value, else as float64.
 Tensor read_raw(InputFile& file, const Encoding& encoding, const Shape& shape, const Context& context);
@@ -26,6 +35,7 @@ Tensor read_raw(InputFile& file, const Encoding& encoding, const Shape& shape, c
 enum class ChannelOrder {
   within_frames,  ///< (frames, channels, z, y, x)
   around_frames,  ///< (channels, frames, z, y, x)
+  within_slices,  ///< (frames, z, channels, y, x)
   within_voxels,  ///< (frames, z, y, x, channels)
 };
 

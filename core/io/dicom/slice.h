@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "core/data/geometry.h"
+#include "core/io/dicom/data_set.h"
+
+namespace voxscope::dicom {
+
+enum class Codec { none, rle, jpeg, jpeg_lossless, jpeg_ls, jpeg_2000 };
+enum class Colours { grey, inverted_grey, palette, rgb, ycbcr, ycbcr_422 };
+
+/// A DICOM file that holds an image, and how its pixels are stored.
+struct ImageFile {
+  std::filesystem::path path;
+  DataSet data;
+  Codec codec = Codec::none;
+  Colours colours = Colours::grey;
+  Index rows = 0;
+  Index columns = 0;
+  Index samples = 1;
+  DType dtype = DType::uint8;
+
+  /// Of a decoded frame: (y, x, samples).
+  Shape shape() const { return {rows, columns, samples}; }
+  Index channels() const { return colours == Colours::palette ? 3 : samples; }
+  /// Only a palette changes the type. Its descriptor's third number is the depth of its colours.
+  DType decoded_dtype() const {
+    if (colours != Colours::palette) return dtype;
+    return data.shared.word(Tag::palette_descriptor, 0, 2) > 8 ? DType::uint16 : DType::uint8;
+  }
+  bool is_planar() const { return samples > 1 && data.shared.word(Tag::planar_configuration, 0) == 1; }
+};
+
+/// One frame of a file, and where it lies.
+struct Slice {
+  std::shared_ptr<const ImageFile> file;
+  Index frame = 0;
+  std::vector<Span> bytes;
+
+  std::optional<Vec3> position;
+  /// Unit vectors along a row and down a column.
+  std::optional<std::array<Vec3, 2>> orientation;
+  /// Along x and y.
+  std::optional<std::array<double, 2>> pixel_spacing;
+  double thickness = 1;
+  double slope = 1;
+  double intercept = 0;
+  /// Orders the slices that share a position: by time, then echo, then as they were numbered.
+  std::array<double, 4> sequence{};
+
+  std::string file_name() const { return file->path.filename().string(); }
+};
+
+/// Refuses what cannot be decoded, and pixel data too short for the frames that the header claims.
+std::vector<Slice> slices_of(const std::filesystem::path& path, DataSet data);
+
+}  // namespace voxscope::dicom

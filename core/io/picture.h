@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "core/io/image_file.h"
+
+// What the 2D formats share. "Pixels" are a tensor with the axes (y, x, channels).
+namespace voxscope {
+
+constexpr Index max_picture_file_bytes = Index{1} << 30;
+
+/// Refuses an empty picture and one of more than 2^30 pixels. Call it before allocating.
+void check_pixel_count(Index width, Index height);
+
+/// Refuses to write an image that is not one picture of at most `max_side` pixels a side.
+void require_picture(const ImageInfo& info, std::string_view format, Index max_side);
+
+Image image_from_pixels(const Tensor& pixels);
+/// Contiguous.
+Tensor pixels_of(const Source& source, const Context& context);
+
+/// The orientation, from 1 to 8, that an EXIF block states. 1 if it states none.
+int exif_orientation(std::string_view exif);
+/// Turns and mirrors every slice as an EXIF or TIFF orientation asks.
+Image upright(Image image, int orientation);
+
+/// Red, green, blue and alpha.
+using Palette = std::vector<std::array<std::uint8_t, 4>>;
+
+/// What an image of uint8 palette indices stands for. A mask keeps them as labels, and a photograph, whose
+/// indices mean nothing, becomes its colours or greys.
+Image apply_palette(Image indices, const Palette& palette, const ReadOptions& options);
+
+}  // namespace voxscope

@@ -1,0 +1,98 @@
+#include <cmath>
+
+#include "core/data/error.h"
+#include "core/io/format.h"
+#include "core/io/tiff/stack.h"
+#include "core/io/tiff/write.h"
+
+namespace voxscope {
+namespace {
+
+using namespace tiff;
+
+bool starts_as_tiff(std::string_view head) {
+  using std::string_view_literals::operator""sv;
+  const std::string_view magic = head.substr(0, 4);
+  return magic == "II*\0"sv || magic == "MM\0*"sv || magic == "II+\0"sv || magic == "MM\0+"sv;
+}
+
+// Changes the type of a plane's values from that stored to that of `plane`.
+void read_converted(Pages& pages, Index page, const Tensor& plane) {
+  const Tensor stored(pages.all()[page].dtype, plane.shape());
+  const Tensor converted(plane.dtype(), plane.shape());
+  pages.read(page, stored);
+  convert(stored, converted, 1, stored.dtype() == DType::uint16 ? -32768 : 0);
+  copy(converted, plane);
+}
+
+Tensor read_pages(Pages& pages, const Stack& stack, const Context& context) {
+  const Page& first = pages.all()[0];
+  for (const Index page : stack.pages) {
+    if (pages.all()[page] == first) continue;
+    fail(ErrorCode::bad_file,
+         "page {} differs from the first in size or type, so the pages are not one stack", page + 1);
+  }
+  const DType widened = first.dtype == DType::float16 ? DType::float32 : first.dtype;
+  const Tensor voxels(
+      stack.offset_binary ? DType::int16 : widened,
+      {stack.frames, stack.channels * first.samples, stack.slices, first.height, first.width});
+  for (Index i = 0; i < std::ssize(stack.pages); ++i) {
+    const Index offset = i % stack.channels * first.samples * voxels.stride(channel_axis) +
+                         i / stack.channels % stack.slices * voxels.stride(z_axis) +
+                         i / stack.channels / stack.slices * voxels.stride(frame_axis);
+    const Tensor plane = voxels.view({first.height, first.width, first.samples},
+                                     {first.width, 1, voxels.stride(channel_axis)}, offset);
+    if (plane.dtype() == first.dtype) {
+      pages.read(stack.pages[i], plane);
+    } else {
+      read_converted(pages, stack.pages[i], plane);
+    }
+    context.report(static_cast<double>(i + 1) / static_cast<double>(stack.pages.size()));
+  }
+  return voxels;
+}
+
+Tensor read_behind_one_page(InputFile& file, const Pages& pages, const Stack& stack, const Context& context) {
+  const Page& page = pages.all()[0];
+  if (page.samples > 1 && stack.channels > 1) {
+    fail(ErrorCode::bad_file,
+         "channels of colour behind a single page are not supported; save it as OME-TIFF");
+  }
+  const ImageInfo info{.size = {page.width, page.height, stack.slices},
+                       .frames = stack.frames,
+                       .channels = stack.channels * page.samples};
+  const ChannelOrder order = page.samples > 1 ? ChannelOrder::within_voxels : ChannelOrder::within_slices;
+  file.skip(pages.tags().plain_offset);
+  const Encoding encoding{page.dtype, pages.tags().byte_order, 1, stack.offset_binary ? -32768.0 : 0};
+  return as_image_axes(read_raw(file, encoding, stored_shape(info, order), context), order);
+}
+
+Image read_tiff(InputFile& file, const ReadOptions& options, const Context& context) {
+  if (file.is_packed())
+    fail(ErrorCode::bad_file, "a gzipped TIFF is not supported; unpack it with gunzip first");
+  Pages pages(file.path());
+  const Stack stack = describe_stack(pages.tags(), pages.all());
+  Image image = image_of(stack.pages.empty() ? read_behind_one_page(file, pages, stack, context)
+                                             : read_pages(pages, stack, context));
+  image.info.geometry = Geometry{}.sampled({}, stack.spacing);
+  image.info.colour = pages.all()[0].colour && stack.channels == 1;
+  image.info.inverted = pages.all()[0].white_is_zero;
+  if (std::isfinite(stack.frame_step) && stack.frame_step > 0) image.info.frame_step = stack.frame_step;
+  image.warnings = stack.warnings;
+  if (!pages.tags().palette.empty() && !stack.described)
+    image = apply_palette(std::move(image), pages.tags().palette, options);
+  return upright(std::move(image), pages.tags().orientation);
+}
+
+}  // namespace
+
+Format tiff_format() {
+  return {.name = "TIFF",
+          .extensions = {".tif", ".tiff"},
+          .dtypes = c_dtypes(),
+          .recognises = starts_as_tiff,
+          .read = read_tiff,
+          .write = write_stack};
+}
+
+}  // namespace voxscope

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/data/source.h"
+#include "core/io/output_file.h"
+
+namespace voxscope::tiff {
+
+/// An uncompressed ImageJ hyperstack, as BigTIFF from 4 GB. Returns the names of what it could not keep.
+std::vector<std::string> write_stack(const Source& source, DType dtype, Sink& sink, const Context& context);
+
+}  // namespace voxscope::tiff
