@@ -21,3 +21,4 @@ endfunction()
 
 voxscope_test(core/data LINKS core_data)
 voxscope_test(core/io LINKS core_io nlohmann_json::nlohmann_json)
+add_subdirectory(core/io)

@@ -1,0 +1,131 @@
+#include "dicom_fixture.h"
+
+#include <gdcmImageChangeTransferSyntax.h>
+#include <gdcmImageReader.h>
+#include <gdcmWriter.h>
+
+#include <sstream>
+#include <stdexcept>
+
+#include "core/data/text.h"
+
+namespace voxscope::testing {
+namespace {
+
+constexpr const char* ct_class = "1.2.840.10008.5.1.4.1.1.2";
+constexpr std::uint32_t undefined_length = 0xffff'ffff;
+
+std::string little_endian(std::size_t value, std::size_t bytes) {
+  return {reinterpret_cast<const char*>(&value), bytes};
+}
+
+std::string header(std::uint32_t tag, const std::string& type, std::size_t length) {
+  const std::string start = little_endian(tag >> 16, 2) + little_endian(tag, 2) + type;
+  if (type.empty()) return start + little_endian(length, 4);
+  return start + (type[0] == 'O' || type == "SQ" ? little_endian(length << 16, 6) : little_endian(length, 2));
+}
+
+std::string wrapped(std::uint32_t tag, const std::string& type, const std::string& content,
+                    std::uint32_t closing, bool delimited) {
+  if (!delimited) return header(tag, type, content.size()) + content;
+  return header(tag, type, undefined_length) + content + header(closing, "", 0);
+}
+
+}  // namespace
+
+Dicom Dicom::slice(int number, double z, double first) {
+  return Dicom()
+      .set(0x0008'0016, "UI", ct_class)
+      .set(0x0008'0018, "UI", text("1.2.3.{}", number))
+      .set(0x0008'0020, "DA", "20190417")
+      .set(0x0008'0060, "CS", "CT")
+      .set_items(0x0008'1140, {Dicom().set(position, "DS", "9\\9\\9")})
+      .set(0x0010'0010, "PN", "Doe^Jane")
+      .set(0x0010'0020, "LO", "ID4711")
+      .set(0x0010'0030, "DA", "19610523")
+      .set(0x0018'0050, "DS", "7")
+      .set(series, "UI", "1.2.3")
+      .set(0x0020'0013, "IS", text("{}", number))
+      .set(position, "DS", text("10\\20\\{}", z))
+      .set(orientation, "DS", R"(1\0\0\0\1\0)")
+      .set(pixel_spacing, "DS", "0.75\\0.5")
+      .set_pixels(counting(6, first), DType::int16, 2, 3);
+}
+
+Dicom& Dicom::set(std::uint32_t tag, const std::string& type, std::string value) {
+  if (value.size() % 2 != 0) value += type == "UI" || type[0] == 'O' ? '\0' : ' ';
+  encoded_[tag] = header(tag, type, value.size()) + value;
+  return *this;
+}
+
+Dicom& Dicom::set_word(std::uint32_t tag, int value) {
+  return set(tag, "US", little_endian(value, 2));
+}
+
+Dicom& Dicom::set_items(std::uint32_t tag, const std::vector<Dicom>& items, bool delimited) {
+  std::string content;
+  for (const Dicom& item : items)
+    content += wrapped(0xfffe'e000, "", item.elements(), 0xfffe'e00d, delimited);
+  encoded_[tag] = wrapped(tag, "SQ", content, 0xfffe'e0dd, delimited);
+  return *this;
+}
+
+Dicom& Dicom::set_pixels(const Values& values, DType dtype, int rows, int columns, int samples) {
+  const int bits = static_cast<int>(8 * size_of(dtype));
+  if (samples > 1) set_word(0x0028'0006, 0);
+  return set_word(0x0028'0002, samples)
+      .set(photometric, "CS", samples == 1 ? "MONOCHROME2" : "RGB")
+      .set_word(0x0028'0010, rows)
+      .set_word(0x0028'0011, columns)
+      .set_word(0x0028'0100, bits)
+      .set_word(0x0028'0101, bits)
+      .set_word(0x0028'0102, bits - 1)
+      .set_word(0x0028'0103, name(dtype).starts_with("int") ? 1 : 0)
+      .set(pixel_data, bits == 8 ? "OB" : "OW", bytes_of(values, dtype));
+}
+
+Dicom& Dicom::erase(std::uint32_t tag) {
+  encoded_.erase(tag);
+  return *this;
+}
+
+std::string Dicom::elements() const {
+  std::string bytes;
+  for (const auto& [tag, element] : encoded_) bytes += element;
+  return bytes;
+}
+
+std::string Dicom::file() const {
+  const std::string meta =
+      Dicom().set(0x0002'0002, "UI", ct_class).set(0x0002'0010, "UI", "1.2.840.10008.1.2.1").elements();
+  return std::string(128, '\0') + "DICM" + header(0x0002'0000, "UL", 4) + little_endian(meta.size(), 4) +
+         meta + elements();
+}
+
+std::string transcoded(const std::string& file, const std::string& syntax_uid) {
+  std::istringstream input(file);
+  std::ostringstream output;
+  gdcm::ImageReader reader;
+  reader.SetStream(input);
+  if (!reader.Read()) throw std::runtime_error("GDCM cannot read the fixture");
+  gdcm::ImageChangeTransferSyntax change;
+  change.SetTransferSyntax(gdcm::TransferSyntax::GetTSType(syntax_uid.c_str()));
+  change.SetInput(reader.GetImage());
+  if (!change.Change()) throw std::runtime_error("GDCM cannot encode " + syntax_uid);
+  // The plain writer leaves every other element as it is.
+  gdcm::DataElement pixels = change.GetOutput().GetDataElement();
+  pixels.SetTag({0x7fe0, 0x10});
+  pixels.SetVR(pixels.GetByteValue() == nullptr
+                   ? gdcm::VR(gdcm::VR::OB)
+                   : reader.GetFile().GetDataSet().GetDataElement(pixels.GetTag()).GetVR());
+  reader.GetFile().GetDataSet().Replace(pixels);
+  reader.GetFile().GetHeader().Clear();
+  reader.GetFile().GetHeader().SetDataSetTransferSyntax(change.GetTransferSyntax());
+  gdcm::Writer writer;
+  writer.SetStream(output);
+  writer.SetFile(reader.GetFile());
+  if (!writer.Write()) throw std::runtime_error("GDCM cannot write " + syntax_uid);
+  return output.str();
+}
+
+}  // namespace voxscope::testing
