@@ -22,6 +22,7 @@ endfunction()
 
 voxscope_test(core/data LINKS core_data)
 voxscope_test(core/io LINKS core_io nlohmann_json::nlohmann_json)
+add_subdirectory(core/io)
 voxscope_test(core/pipeline LINKS core_pipeline)
 voxscope_test(ops/cpu LINKS ops_cpu)
 

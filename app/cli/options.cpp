@@ -19,6 +19,19 @@ const Parameter kind{.name = "kind",
                      .type = ParameterType::choice,
                      .choices = {"image", "labels"}};
 
+const Parameter raw_shape{
+    .name = "raw-shape",
+    .help = "Read a file with no header as an array of this shape, slowest axis first: Z,Y,X.",
+    .type = ParameterType::list,
+    .range = Range::counting(1)};
+
+Parameter raw_dtype() {
+  Parameter parameter{
+      .name = "raw-dtype", .help = "Its little-endian elements.", .type = ParameterType::choice};
+  for (const DType dtype : number_dtypes()) parameter.choices.push_back(name(dtype));
+  return parameter;
+}
+
 std::vector<Option> grouped(const std::string& heading, std::vector<Option> options) {
   for (Option& option : options) option.group = heading;
   return options;
@@ -87,7 +100,10 @@ std::vector<Option> reading_options() {
   return grouped("Reading",
                  {option_for(kind),
                   {"--axes", "LETTERS",
-                   "Name an array's axes, slowest first, from t (frames), c (channels), z, y and x: yxc."}});
+                   "Name an array's axes, slowest first, from t (frames), c (channels), z, y and x: yxc."},
+                  {"--series", "UID", "The DICOM series to read, if the folder holds several."},
+                  option_for(raw_shape),
+                  option_for(raw_dtype())});
 }
 
 OpenOptions chosen_reading(const Arguments& arguments, const Recipe& recipe) {
@@ -95,6 +111,11 @@ OpenOptions chosen_reading(const Arguments& arguments, const Recipe& recipe) {
   if (arguments.has("--kind"))
     options.kind = describe(arguments.parsed(kind)) == "labels" ? Kind::labels : Kind::image;
   if (arguments.has("--axes")) options.read.axes = arguments.one("--axes");
+  if (arguments.has("--series")) options.read.series = arguments.one("--series");
+  if (arguments.has("--raw-shape"))
+    options.read.raw_shape.assign_range(std::get<Numbers>(arguments.parsed(raw_shape)));
+  if (arguments.has("--raw-dtype"))
+    options.read.raw_dtype = dtype_named(describe(arguments.parsed(raw_dtype())));
   return options;
 }
 

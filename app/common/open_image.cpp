@@ -5,7 +5,9 @@
 namespace voxscope {
 
 Image open_image(const std::filesystem::path& path, const OpenOptions& options, const Context& context) {
-  Image image = read_image(path, options.read, context);
+  ReadOptions reading = options.read;
+  reading.palette_kind = options.kind;
+  Image image = read_image(path, reading, context);
   if (options.kind || image.info.kind_reason.empty()) {
     const Recognition decided =
         options.kind ? Recognition{*options.kind, "you said so"} : recognise_kind(image, context);
