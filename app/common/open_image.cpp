@@ -22,7 +22,7 @@ std::vector<std::string> open_arguments(Pipeline& pipeline, const Context& conte
   for (Step& step : pipeline) {
     for (auto& [name, value] : step.settings.values) {
       auto* argument = std::get_if<ImageArgument>(&value);
-      if (argument == nullptr || argument->source || !step.enabled) continue;
+      if (argument == nullptr || argument->source) continue;
       const Image image = open_image(argument->path, {}, context);
       argument->source = array_source(image);
       for (const std::string& warning : image.warnings) warnings.push_back(argument->path + ": " + warning);

@@ -103,7 +103,8 @@ TEST_F(Study, ClippingInAnEarlierStepIsCountedOnce) {
   put("a.npy", row_image({-9, 0.5, 282}));
   write_steps(
       R"({"filter": "convert", "parameters": {"dtype": "uint8"}}, {"filter": "resample", "parameters": {"scale": 3}})");
-  EXPECT_EQ(run("voxscope run p.json a.npy b.nii").err, "voxscope: warning: b.nii: 2 voxels clipped to fit uint8\n");
+  EXPECT_EQ(run("voxscope run p.json a.npy b.nii").err,
+            "voxscope: warning: b.nii: 2 voxels clipped to fit uint8\n");
 }
 
 TEST_F(Study, ABadInputDoesNotStopABatchAndARerunSkipsWhatIsDone) {

@@ -1,0 +1,39 @@
+#include "core/document/layer.h"
+
+#include <algorithm>
+
+namespace voxscope {
+
+std::vector<std::string> colour_map_names() {
+  return {"grey", "inverted", "heat", "ocean", "diverging"};
+}
+
+std::string Layer::name() const {
+  return origin.path.empty() ? "Head phantom" : std::filesystem::path(origin.path).filename().string();
+}
+
+std::string Layer::label_name(double label) const {
+  if (!label_names) return "";
+  const auto found = label_names->find(label);
+  return found == label_names->end() || found->first != label ? "" : found->second;
+}
+
+void override_kind(Layer& layer, Kind kind) {
+  Image image{layer.source->info(), layer.source->read(layer.source->info().region(), {})};
+  if (image.info.kind == kind) return;
+  layer.origin.kind = image.info.kind = kind;
+  image.info.kind_reason = "you said so";
+  layer.source = array_source(image);
+}
+
+const Layer* find_layer(const Layers& layers, LayerId id) {
+  const auto found = std::ranges::find(layers, id, &Layer::id);
+  return found == layers.end() ? nullptr : &*found;
+}
+
+const Layer* leader_of(const Layers& layers, const Layer& layer) {
+  const Layer* leader = find_layer(layers, layer.follows);
+  return leader != nullptr && find_layer(layers, leader->follows) == nullptr ? leader : nullptr;
+}
+
+}  // namespace voxscope

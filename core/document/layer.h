@@ -1,0 +1,87 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/document/label_names.h"
+#include "core/io/image_file.h"
+#include "core/pipeline/pipeline.h"
+
+namespace voxscope {
+
+/// The values that are drawn darkest and brightest.
+struct Window {
+  double low = 0;
+  double high = 1;
+
+  bool operator==(const Window&) const = default;
+};
+
+enum class ColourMap { grey, inverted, heat, ocean, diverging };
+
+/// In the order of ColourMap.
+std::vector<std::string> colour_map_names();
+
+/// How a layer is drawn. None of it changes a voxel.
+struct Display {
+  bool visible = true;
+  double opacity = 1;
+  ColourMap colour_map = ColourMap::grey;
+  /// Automatic if absent.
+  std::optional<Window> window;
+  /// For labels: borders instead of filled regions.
+  bool outline = false;
+  Index frame = 0;
+  Index channel = 0;
+
+  bool operator==(const Display&) const = default;
+};
+
+/// What a layer was opened from, which is enough to open it again.
+struct Origin {
+  /// Absolute, or empty for the phantom.
+  std::string path;
+  ReadOptions read;
+  /// Set only if the user overrode what was recognised.
+  std::optional<Kind> kind;
+
+  bool operator==(const Origin&) const = default;
+};
+
+using LayerId = Index;
+constexpr LayerId no_layer = -1;
+constexpr std::size_t max_layers = 32;
+
+/// One open image with its filters. Cheap to copy: the voxels are shared.
+struct Layer {
+  LayerId id = no_layer;
+  Origin origin;
+  SourcePtr source;
+  std::vector<std::string> warnings;
+  std::shared_ptr<const LabelNames> label_names;
+  Pipeline steps;
+  /// After its own steps, the layer is put on the grid of this other layer's result.
+  LayerId follows = no_layer;
+  Display display;
+
+  std::string name() const;
+  /// Empty if the label has none.
+  std::string label_name(double label) const;
+  bool operator==(const Layer&) const = default;
+};
+
+/// Treats the voxels as `kind`, whatever they were recognised as.
+void override_kind(Layer& layer, Kind kind);
+
+/// Drawn in order, the last on top.
+using Layers = std::vector<Layer>;
+
+/// Null if there is none.
+const Layer* find_layer(const Layers& layers, LayerId id);
+
+/// The layer that `layer` follows, if it is there and follows no other itself.
+const Layer* leader_of(const Layers& layers, const Layer& layer);
+
+}  // namespace voxscope
