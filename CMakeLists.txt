@@ -14,11 +14,15 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
 add_link_options(LINKER:--as-needed)
 
+find_package(Qt6 REQUIRED COMPONENTS Widgets OpenGLWidgets Svg Test)
+find_package(nlohmann_json REQUIRED)
+
 include(cmake/Layers.cmake)
 enable_testing()
 
 add_subdirectory(core)
 add_subdirectory(ops)
+add_subdirectory(widgets)
 add_subdirectory(app)
 add_subdirectory(bench)
 add_subdirectory(tests)

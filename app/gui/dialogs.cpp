@@ -1,0 +1,202 @@
+#include "app/gui/dialogs.h"
+
+#include <QDialogButtonBox>
+#include <QFileDialog>
+#include <QHeaderView>
+#include <QMessageBox>
+#include <QPushButton>
+#include <QSettings>
+
+#include "core/data/error.h"
+#include "core/pipeline/parameter.h"
+#include "ops/cpu/cpu_backend.h"
+#include "widgets/panels/controls.h"
+#include "widgets/panels/table_view.h"
+
+namespace voxscope::gui {
+namespace {
+
+QStringList run_file_dialog(QFileDialog& dialog) {
+  if (dialog.exec() != QDialog::Accepted) return {};
+  QSettings().setValue("folder", dialog.directory().absolutePath());
+  return dialog.selectedFiles();
+}
+
+QString last_folder() {
+  return QSettings().value("folder").toString();
+}
+
+QDialogButtonBox* fill_dialog(QDialog& dialog, const QString& title, std::initializer_list<QWidget*> parts,
+                              QDialogButtonBox::StandardButtons standard = QDialogButtonBox::Open |
+                                                                           QDialogButtonBox::Cancel) {
+  dialog.setWindowTitle(title);
+  auto* layout = new QVBoxLayout(&dialog);
+  for (QWidget* part : parts) layout->addWidget(part);
+  auto* buttons = new QDialogButtonBox(standard);
+  layout->addWidget(buttons);
+  QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
+  QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
+  return buttons;
+}
+
+TableView* wide_table(const QString& name, Table table) {
+  auto* view = new TableView(name);
+  view->horizontalHeader()->setMaximumSectionSize(360);
+  view->horizontalHeader()->setStretchLastSection(true);
+  view->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft);
+  view->setSelectionMode(QAbstractItemView::SingleSelection);
+  view->show_table(std::move(table));
+  return view;
+}
+
+QLabel* note(const QString& words) {
+  QLabel* label = make_label("note");
+  label->setText(words);
+  return label;
+}
+
+int ask(QWidget* parent, const QString& title, const QString& words, QMessageBox::StandardButtons buttons) {
+  QMessageBox box(QMessageBox::NoIcon, title, words, buttons, parent);
+  box.setTextFormat(Qt::PlainText);
+  return box.exec();
+}
+
+}  // namespace
+
+QStringList image_filters(bool for_writing) {
+  QStringList filters;
+  if (!for_writing) filters << "All files (*)";
+  for (const FileType& type : file_types()) {
+    if ((type.writable || !for_writing) && !type.extensions.empty())
+      filters << qt(text("{} (*{})", type.name, join(type.extensions, " *")));
+  }
+  return filters;
+}
+
+QStringList ask_files_to_open(QWidget* parent, const QString& title, const QStringList& filters) {
+  QFileDialog dialog(parent, title, last_folder());
+  dialog.setFileMode(QFileDialog::ExistingFiles);
+  dialog.setNameFilters(filters);
+  return run_file_dialog(dialog);
+}
+
+QString ask_folder(QWidget* parent, const QString& title) {
+  QFileDialog dialog(parent, title, last_folder());
+  dialog.setFileMode(QFileDialog::Directory);
+  return run_file_dialog(dialog).value(0);
+}
+
+QString ask_file_to_save(QWidget* parent, const QString& title, const QString& suggestion,
+                         const QStringList& filters) {
+  const QFileInfo suggested(suggestion);
+  QFileDialog dialog(
+      parent, title,
+      suggested.isAbsolute() && QFileInfo(suggested.path()).isWritable() ? suggested.path() : last_folder());
+  dialog.setAcceptMode(QFileDialog::AcceptSave);
+  dialog.setNameFilters(filters);
+  const QString suffix = suggested.suffix() == "gz" ? "nii.gz" : suggested.suffix();
+  dialog.selectNameFilter(filters.filter("*." + suffix).value(0));
+  dialog.setDefaultSuffix(suffix);
+  QObject::connect(&dialog, &QFileDialog::filterSelected, [&](const QString& filter) {
+    dialog.setDefaultSuffix(filter.section("*.", 1, 1).remove(')').trimmed());
+  });
+  dialog.selectFile(suggested.fileName());
+  return run_file_dialog(dialog).value(0);
+}
+
+std::optional<std::string> ask_series(QWidget* parent, const std::vector<Series>& series) {
+  Table table{.columns = {"description", "modality", "files", "UID"}};
+  for (const Series& one : series) table.rows.push_back({one.description, one.modality, one.files, one.uid});
+  TableView* view = wide_table("Series", table);
+  view->selectRow(0);
+  QDialog dialog(parent);
+  fill_dialog(dialog, "Choose a series",
+              {note("This folder holds several series. Which one do you want?"), view});
+  QObject::connect(view, &QTableView::doubleClicked, &dialog, &QDialog::accept);
+  dialog.resize(680, 300);
+  if (dialog.exec() != QDialog::Accepted || !view->currentIndex().isValid()) return std::nullopt;
+  return describe(view->table().rows[view->currentIndex().row()].back());
+}
+
+std::optional<ReadOptions> ask_raw_layout(QWidget* parent, const std::filesystem::path& file) {
+  const Parameter shape{.name = "shape", .type = ParameterType::list, .range = Range::counting(1)};
+  QLineEdit* extents = make_field("Shape", [](const QString&) {});
+  extents->setPlaceholderText("z, y, x");
+  QComboBox* dtype = make_choice("Element type", {}, [](int) {});
+  for (const DType choice : number_dtypes()) dtype->addItem(qt(name(choice)));
+  dtype->setCurrentText("float32");
+  QLabel* problem = make_label("raw error", "error");
+  auto* fields = new QWidget;
+  QFormLayout* form = make_form(fields);
+  form->addRow("Shape", extents);
+  form->addRow("Element type", dtype);
+  QDialog dialog(parent);
+  fill_dialog(
+      dialog, "Open bare voxels",
+      {note(qt(file.filename()) + " has no header. Give its shape, slowest axis first."), fields, problem});
+  while (dialog.exec() == QDialog::Accepted) {
+    try {
+      const Value value = parse_value(shape, extents->text().toStdString());
+      check_value(shape, shape.range, value);
+      return ReadOptions{.raw_shape = {std::from_range, std::get<Numbers>(value)},
+                         .raw_dtype = dtype_named(dtype->currentText().toStdString())};
+    } catch (const Error& error) {
+      problem->setText(sentence(error.what()));
+    }
+  }
+  return std::nullopt;
+}
+
+QString ask_new_place(QWidget* parent, const std::filesystem::path& missing) {
+  const QString words = QString(
+      "The workspace needs %1, which is no longer there. Show where it is now?\n\nFor a DICOM folder, choose "
+      "any file of the series.");
+  if (ask(parent, "A file has moved", words.arg(qt(missing)), QMessageBox::Open | QMessageBox::Cancel) !=
+      QMessageBox::Open)
+    return {};
+  return ask_files_to_open(parent, "Find " + qt(missing.filename()), image_filters(false)).value(0);
+}
+
+UnsavedChoice ask_about_unsaved_work(QWidget* parent) {
+  const int answer = ask(parent, "Unsaved work", "Some filters are not saved. Keep them in a workspace?",
+                         QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+  if (answer == QMessageBox::Save) return UnsavedChoice::save;
+  return answer == QMessageBox::Discard ? UnsavedChoice::discard : UnsavedChoice::cancel;
+}
+
+bool ask_to_stop(QWidget* parent, const std::string& task) {
+  return ask(parent, "Still saving", qt(task) + " is not finished. Stop it and close?",
+             QMessageBox::Close | QMessageBox::Cancel) == QMessageBox::Close;
+}
+
+void show_shortcuts(QWidget* parent, const QList<QAction*>& actions) {
+  Table table{{"action", "keys and mouse"},
+              {{"Change slice", "Wheel, PgUp, PgDn"},
+               {"Move the crosshair", "Click or drag, Shift + move, arrows"},
+               {"Zoom", "Right drag, Ctrl + wheel"},
+               {"Pan", "Middle drag"},
+               {"Contrast", "Ctrl + drag"},
+               {"Maximise a view", "Double click"},
+               {"Turn the 3D view", "Drag, arrows"}}};
+  for (const QAction* action : actions) {
+    if (action->shortcuts().empty()) continue;
+    table.rows.push_back({action->toolTip().section('\n', 0, 0).toStdString(),
+                          QKeySequence::listToString(action->shortcuts()).replace("; ", ", ").toStdString()});
+  }
+  QDialog dialog(parent);
+  fill_dialog(dialog, "Shortcuts",
+              {note("Keys act on the view under the pointer."), wide_table("Shortcuts", table)},
+              QDialogButtonBox::Close);
+  dialog.resize(520, 600);
+  dialog.exec();
+}
+
+void show_about(QWidget* parent) {
+  QMessageBox::about(
+      parent, "About Voxscope",
+      qt(text("<h3>Voxscope {}</h3><p>Resamples scans without moving anatomy or blending labels.</p>"
+              "<p>It is not a medical device, and is not for diagnosis.</p><p>{} threads, {}, Qt {}</p>",
+              VOXSCOPE_VERSION, thread_count(), instruction_set(), qVersion())));
+}
+
+}  // namespace voxscope::gui

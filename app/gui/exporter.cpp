@@ -1,0 +1,182 @@
+#include "app/gui/exporter.h"
+
+#include <QBuffer>
+#include <QClipboard>
+#include <QGuiApplication>
+#include <nlohmann/json.hpp>
+
+#include "app/common/command_text.h"
+#include "app/common/process.h"
+#include "app/common/text_files.h"
+#include "app/gui/dialogs.h"
+#include "app/gui/opener.h"
+#include "core/data/error.h"
+#include "ops/filters/filters.h"
+#include "widgets/panels/controls.h"
+
+namespace voxscope::gui {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A name beside the layer's file: "t1.nii.gz" and "_resampled.nii.gz" give "t1_resampled.nii.gz".
+std::string beside(const Layer& layer, const std::string& ending) {
+  if (layer.origin.path.empty()) return "phantom" + ending;
+  fs::path stem = layer.origin.path;
+  if (lowercase(stem.extension().string()) == ".gz") stem.replace_extension();
+  return stem.replace_extension().string() + ending;
+}
+
+}  // namespace
+
+Exporter::Exporter(QWidget* window, Session& session, Worker& worker, Banner& banner)
+    : window_(window), session_(session), worker_(worker), banner_(banner) {}
+
+void Exporter::save_result() {
+  const Layer layer = *session_.selected();
+  const std::string path =
+      ask_path("Save the result of " + qt(layer.name()), output_for(layer), image_filters(true));
+  if (path.empty()) return;
+  const std::string file_name = fs::path(path).filename();
+  worker_.enqueue("Saving " + file_name, [=, this, layers = session_.layers(),
+                                          evaluator = session_.evaluator()](const Context& context) {
+    const std::vector<LayerResult> results = set_up_layers(layers, *evaluator, context);
+    const auto result =
+        std::ranges::find(results, layer.id, [](const LayerResult& one) { return one.layer.id; });
+    if (result == results.end())
+      fail(ErrorCode::cancelled, "{} was closed, so nothing was saved", layer.name());
+    if (!result->error.empty()) fail(ErrorCode::bad_argument, "Nothing was saved: {}", result->error);
+    Pipeline steps = result->steps;
+    std::erase_if(steps, [](const Step& step) { return step.filter->role == FilterRole::measure; });
+    std::vector<std::string> lines =
+        process({steps, result->layer.source, path, Overwrite::allow, false}, context).warnings;
+    lines.insert(lines.begin(), "Saved " + path);
+    return [=, this, saved = result->layer] {
+      outputs_[saved.id] = path;
+      session_.mark_saved(saved);
+      banner_.show_message(qt(join(lines, "\n")), Banner::Tone::notice);
+    };
+  });
+}
+
+void Exporter::copy_command() {
+  attempt([&] {
+    const Layer& layer = *session_.selected();
+    std::string command = command_text(layer.origin, standalone_steps(layer), output_for(layer));
+    // The grid that the layer follows is that of a file, so that file has to exist first.
+    if (const Layer* leader = leader_of(session_.layers(), layer);
+        leader != nullptr && !outputs_.contains(leader->id)) {
+      command = command_text(leader->origin, leader->steps, output_for(*leader)) + " && " + command;
+    }
+    QGuiApplication::clipboard()->setText(qt(command));
+    return "Copied: " + qt(command);
+  });
+}
+
+void Exporter::save_pipeline() {
+  const Layer layer = *session_.selected();
+  const std::string path =
+      ask_path("Save the pipeline", beside(layer, "_pipeline.json"), {"Pipelines (*.json)"});
+  if (path.empty()) return;
+  attempt([&] {
+    if (const Layer* leader = leader_of(session_.layers(), layer);
+        leader != nullptr && !outputs_.contains(leader->id)) {
+      fail(ErrorCode::bad_argument, "This layer follows the grid of {}; save that layer's result first",
+           leader->name());
+    }
+    save_recipe({standalone_steps(layer), layer.origin.kind, layer.origin.read.axes}, path, Overwrite::allow);
+    session_.mark_saved(layer);
+    return "Saved " + qt(path);
+  });
+}
+
+bool Exporter::save_workspace() {
+  const std::string path =
+      ask_path("Save the workspace", beside(session_.layers().front(), workspace_extension),
+               {QString("Workspaces (*%1)").arg(workspace_extension)});
+  return !path.empty() && attempt([&] {
+    if (!lowercase(path).ends_with(workspace_extension))
+      fail(ErrorCode::bad_argument, "A workspace's name must end in {}", workspace_extension);
+    save_text(to_text(to_json(Workspace{session_.layers(), session_.cursor()}, folder_of(path))), path,
+              Overwrite::allow);
+    for (const Layer& layer : session_.layers()) session_.mark_saved(layer);
+    remember_file(qt(path));
+    return "Saved " + qt(path);
+  });
+}
+
+void Exporter::save_picture(const QPixmap& picture) {
+  const std::string path =
+      ask_path("Save a picture of the views", beside(*session_.selected(), "_views.png"), {"PNG (*.png)"});
+  if (path.empty()) return;
+  worker_.enqueue("Saving the picture", [this, path, image = picture.toImage()](const Context&) {
+    save_png(image, path, Overwrite::allow);
+    return [=, this] { banner_.show_message("Saved " + qt(path), Banner::Tone::notice); };
+  });
+}
+
+void Exporter::save_table(const Table& table) {
+  if (table.rows.empty())
+    return banner_.show_message("There is no table to save: show Labels, Statistics or Profile first.",
+                                Banner::Tone::notice);
+  const std::string path = ask_path("Save the table", beside(*session_.selected(), "_table.csv"),
+                                    {"CSV (*.csv)", "JSON (*.json)"});
+  if (path.empty()) return;
+  attempt([&] {
+    save_text(lowercase(path).ends_with(".json") ? to_text(to_json(table)) : to_csv(table), path,
+              Overwrite::allow);
+    return "Saved " + qt(path);
+  });
+}
+
+std::string Exporter::output_for(const Layer& layer) const {
+  if (const auto saved = outputs_.find(layer.id); saved != outputs_.end()) return saved->second;
+  const ImageInfo& info = layer.source->info();
+  const bool resamples =
+      std::ranges::all_of(layer.steps, [](const Step& step) { return step.filter->id == "resample"; });
+  const std::string extension = lowercase(fs::path(layer.origin.path).extension().string());
+  const bool stays_picture =
+      resamples && info.size[2] == 1 && (extension == ".png" || extension.starts_with(".jp"));
+  return beside(layer,
+                std::string(resamples ? "_resampled" : "_filtered") + (stays_picture ? ".png" : ".nii.gz"));
+}
+
+Pipeline Exporter::standalone_steps(const Layer& layer) const {
+  Pipeline steps = layer.steps;
+  if (const Layer* leader = leader_of(session_.layers(), layer)) {
+    steps.push_back({&filter_named("resample"), {{{"like", ImageArgument{output_for(*leader)}}}}});
+  }
+  return steps;
+}
+
+std::string Exporter::ask_path(const QString& title, const std::string& suggestion,
+                               const QStringList& filters) {
+  std::string path = ask_file_to_save(window_, title, qt(suggestion), filters).toStdString();
+  for (const Layer& layer : session_.layers()) {
+    if (std::error_code absent; !fs::equivalent(layer.origin.path, path, absent)) continue;
+    banner_.show_message(qt(path) + " is open as an input, and was not replaced. Use another name.",
+                         Banner::Tone::problem);
+    return "";
+  }
+  return path;
+}
+
+bool Exporter::attempt(const std::function<QString()>& work) {
+  try {
+    banner_.show_message(work(), Banner::Tone::notice);
+    return true;
+  } catch (const std::exception& error) {
+    banner_.show_message(error.what(), Banner::Tone::problem);
+    return false;
+  }
+}
+
+void save_png(const QImage& picture, const std::string& path, Overwrite overwrite) {
+  if (!lowercase(path).ends_with(".png"))
+    fail(ErrorCode::bad_argument, "{}: a picture's name must end in .png", path);
+  QBuffer png;
+  picture.convertToFormat(QImage::Format_RGB32).save(&png, "PNG");
+  save_text(std::string_view(png.data()), path, overwrite);
+}
+
+}  // namespace voxscope::gui

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "widgets/panels/banner.h"
+#include "widgets/session/session.h"
+
+namespace voxscope::gui {
+
+/// Takes work out of the session. Results are written in the background, by the code that the commands use.
+class Exporter {
+ public:
+  Exporter(QWidget* window, Session& session, Worker& worker, Banner& banner);
+
+  // These are of the selected layer.
+  void save_result();
+  void copy_command();
+  void save_pipeline();
+
+  /// Returns whether it was saved.
+  bool save_workspace();
+  void save_picture(const QPixmap& picture);
+  void save_table(const Table& table);
+
+ private:
+  /// Where the layer was last saved, or else a name beside its input.
+  std::string output_for(const Layer& layer) const;
+  /// The steps that make a layer's result outside the window, where a leader's grid is that of its output.
+  Pipeline standalone_steps(const Layer& layer) const;
+  /// Empty if it was cancelled or names an open input.
+  std::string ask_path(const QString& title, const std::string& suggestion, const QStringList& filters);
+  bool attempt(const std::function<QString()>& work);
+
+  QWidget* window_;
+  Session& session_;
+  Worker& worker_;
+  Banner& banner_;
+  std::map<LayerId, std::string> outputs_;
+};
+
+/// Whole or not at all.
+void save_png(const QImage& picture, const std::string& path, Overwrite overwrite);
+
+}  // namespace voxscope::gui

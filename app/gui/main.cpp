@@ -1,0 +1,94 @@
+#include <QApplication>
+#include <QCommandLineParser>
+#include <clocale>
+#include <csignal>
+#include <iostream>
+
+#include "app/gui/main_window.h"
+#include "app/gui/menus.h"
+#include "core/data/text.h"
+
+namespace voxscope::gui {
+namespace {
+
+constexpr int could_not_run = 2;
+
+void complain(const std::string& message) {
+  std::cerr << "voxscope-gui: error: " << printable(message) << '\n';
+}
+
+// Qt aborts when it cannot reach a display.
+void exit_instead_of_aborting(QtMsgType type, const QMessageLogContext& /*context*/,
+                              const QString& /*message*/) {
+  if (type != QtFatalMsg) return;
+  complain("no window can be opened; set DISPLAY, or use the voxscope command line");
+  std::_Exit(could_not_run);
+}
+
+void take_screenshot_when_idle(MainWindow& window, const std::string& path) {
+  auto* poll = new QTimer(&window);
+  poll->callOnTimeout([&window, poll, path] {
+    QWidget* question = QApplication::activeModalWidget();
+    if (question == nullptr && !window.is_idle()) return;
+    poll->stop();
+    try {
+      save_png(window.grab().toImage(), path, Overwrite::allow);
+      if (question != nullptr)
+        complain("the window asks \"" + question->windowTitle().toStdString() + "\", which needs a person");
+      QApplication::exit(question == nullptr && window.problem().isEmpty() ? 0 : could_not_run);
+    } catch (const std::exception& error) {
+      complain(error.what());
+      QApplication::exit(could_not_run);
+    }
+    if (!window.problem().isEmpty()) complain(window.problem().toStdString());
+  });
+  poll->start(50);
+}
+
+int run(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);
+  QCoreApplication::setOrganizationName("Voxscope");
+  QCoreApplication::setApplicationName("voxscope-gui");
+  QCoreApplication::setApplicationVersion(VOXSCOPE_VERSION);
+  QCommandLineParser parser;
+  parser.setApplicationDescription("View and resample scans. With no file, it shows a head phantom.");
+  parser.addPositionalArgument("FILE", "Images, DICOM folders or a workspace.", "[FILE...]");
+  parser.addOptions({{{"h", "help"}, "Print this help."},
+                     {"version", "Print the version."},
+                     {"pipeline", "Give the first layer these filters.", "FILE"},
+                     {"screenshot", "Save the window once every view is drawn, and exit.", "OUT.png"}});
+  {
+    // Help and mistakes need no display.
+    const QCoreApplication console(argc, argv);
+    if (!parser.parse(QCoreApplication::arguments())) {
+      complain(parser.errorText().toStdString());
+      return could_not_run;
+    }
+    if (parser.isSet("help")) parser.showHelp();
+    if (parser.isSet("version")) parser.showVersion();
+  }
+
+  request_opengl();
+  qInstallMessageHandler(exit_instead_of_aborting);
+  const QApplication application(argc, argv);
+  qInstallMessageHandler(nullptr);
+  // Qt adopts the user's locale, under which some libraries read 2.5 as 2.
+  std::setlocale(LC_NUMERIC, "C");
+  apply_theme(remembered_theme());
+
+  MainWindow window;
+  window.show();
+  if (parser.isSet("screenshot")) take_screenshot_when_idle(window, parser.value("screenshot").toStdString());
+  QTimer::singleShot(0, &window, [&] {
+    window.start(parser.positionalArguments());
+    if (parser.isSet("pipeline")) window.opener().open_pipeline(parser.value("pipeline"));
+  });
+  return QApplication::exec();
+}
+
+}  // namespace
+}  // namespace voxscope::gui
+
+int main(int argc, char** argv) {
+  return voxscope::gui::run(argc, argv);
+}

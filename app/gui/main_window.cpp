@@ -1,0 +1,193 @@
+#include "app/gui/main_window.h"
+
+#include <QCloseEvent>
+#include <QDockWidget>
+#include <QMimeData>
+#include <QSettings>
+#include <QStatusBar>
+
+#include "app/gui/dialogs.h"
+#include "app/gui/menus.h"
+#include "widgets/panels/activity.h"
+#include "widgets/panels/display_panel.h"
+#include "widgets/panels/filter_panel.h"
+#include "widgets/panels/layer_list.h"
+#include "widgets/panels/probe_panel.h"
+#include "widgets/theme.h"
+
+namespace voxscope::gui {
+namespace {
+
+QWidget* column_of(std::initializer_list<QWidget*> parts) {
+  auto* content = new QWidget;
+  auto* layout = new QVBoxLayout(content);
+  layout->setContentsMargins(10, 4, 10, 8);
+  for (QWidget* part : parts) layout->addWidget(part);
+  layout->addStretch();
+  auto* scroller = new QScrollArea;
+  scroller->setWidget(content);
+  scroller->setWidgetResizable(true);
+  scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  scroller->setFocusPolicy(Qt::NoFocus);
+  scroller->setMinimumWidth(250);
+  return scroller;
+}
+
+QStringList local_files(const QMimeData& dropped) {
+  QStringList paths;
+  for (const QUrl& url : dropped.urls()) {
+    if (url.isLocalFile()) paths << url.toLocalFile();
+  }
+  return paths;
+}
+
+}  // namespace
+
+MainWindow::MainWindow()
+    : measurer_(session_),
+      banner_(new Banner),
+      files_([this](const std::string& message) { Q_EMIT session_.failed(qt(message)); }),
+      opener_(this, session_, files_, *banner_, [this] { return may_discard(); }),
+      exporter_(this, session_, files_, *banner_),
+      views_(new ViewGrid(session_)),
+      results_(new ResultsPanel(session_, measurer_)),
+      convention_(make_label("convention", "quiet")) {
+  setWindowIcon(icon("voxscope"));
+  setAcceptDrops(true);
+  auto* centre = new QWidget;
+  auto* layout = new QVBoxLayout(centre);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(banner_);
+  layout->addWidget(views_, 1);
+  setCentralWidget(centre);
+
+  const SharedActions actions = add_menus(*this);
+  invitations_ = {actions.open, actions.open_folder, actions.phantom};
+  add_docks(actions.save, actions.copy_command);
+  add_status_bar();
+  connect(&session_, &Session::failed, this,
+          [this](const QString& message) { banner_->show_message(message, Banner::Tone::problem); });
+  for (const auto signal : {&Session::layers_changed, &Session::results_changed})
+    connect(&session_, signal, this, [this] { show_state(); });
+  show_state();
+
+  const QSettings settings;
+  resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
+  first_layout_ = saveState();
+  restoreGeometry(settings.value("geometry").toByteArray());
+  restoreState(settings.value("layout").toByteArray());
+}
+
+MainWindow::~MainWindow() {
+  // The panels and views refer to the session, which as a member would otherwise go first.
+  session_.disconnect();
+  if (focusWidget() != nullptr) focusWidget()->blockSignals(true);
+  qDeleteAll(findChildren<QDockWidget*>());
+  delete statusBar();
+  delete centralWidget();
+}
+
+void MainWindow::add_docks(QAction* save, QAction* copy_command) {
+  const auto dock = [this](const QString& title, QWidget* content, Qt::DockWidgetArea area) {
+    auto* made = new QDockWidget(title);
+    made->setObjectName(title);
+    made->setWidget(content);
+    made->setFeatures(QDockWidget::DockWidgetMovable);
+    addDockWidget(area, made);
+    return made;
+  };
+  QDockWidget* layers = dock("Layers", column_of({new LayerList(session_), new DisplayPanel(session_)}),
+                             Qt::LeftDockWidgetArea);
+  QDockWidget* probe = dock("Probe", column_of({new ProbePanel(session_)}), Qt::LeftDockWidgetArea);
+  QDockWidget* filters =
+      dock("Filters", new FilterPanel(session_, measurer_, save, copy_command), Qt::RightDockWidgetArea);
+  QDockWidget* results = dock("Results", results_, Qt::RightDockWidgetArea);
+  resizeDocks({layers, filters}, {262, 330}, Qt::Horizontal);
+  resizeDocks({layers, probe, filters, results}, {460, 200, 400, 260}, Qt::Vertical);
+}
+
+void MainWindow::add_status_bar() {
+  convention_->setWordWrap(false);
+  convention_->setContentsMargins(8, 2, 0, 2);
+  statusBar()->setSizeGripEnabled(false);
+  statusBar()->addWidget(convention_, 1);
+  statusBar()->addPermanentWidget(new Activity(
+      {&files_, &session_.preview_worker(), &measurer_.worker()}, [this](const std::string& title) {
+        const bool behind = session_.preview_worker().busy() && !files_.busy();
+        banner_->show_message(qt(title) + " was cancelled." +
+                                  (behind ? " They show the earlier settings until the next change." : ""),
+                              Banner::Tone::notice);
+      }));
+}
+
+void MainWindow::start(const QStringList& files) {
+  if (!files.empty()) return opener_.open(files);
+  opener_.open_phantom([this] { invite(); });
+}
+
+void MainWindow::invite() {
+  const bool empty = session_.layers().empty();
+  banner_->show_message(empty ? "Drop a scan here, or open one."
+                              : "This head is a phantom to try things on. Drop your own scan here.",
+                        Banner::Tone::notice, invitations_.first(empty ? 3 : 2));
+}
+
+void MainWindow::show_state() {
+  const Layers& layers = session_.layers();
+  setWindowTitle(layers.empty() ? "Voxscope[*]"
+                                : qt(layers.front().name()).replace("[*]", "[*][*]") + "[*] – Voxscope");
+  setWindowModified(session_.document().has_unsaved_work());
+  const Frame& frame = session_.frame();
+  if (layers.empty() && !frame.layers.empty()) invite();
+  if (frame.layers.empty()) return convention_->clear();
+  convention_->setText(frame.planes[axial_view].letters.empty()
+                           ? "The file gives no orientation, so no side is named."
+                           : "Radiological convention: the patient's left is on the right.");
+}
+
+bool MainWindow::is_idle() const {
+  return !files_.busy() && session_.is_current() && !measurer_.busy() && !views_->busy();
+}
+
+QString MainWindow::problem() const {
+  for (const ShownLayer& shown : session_.frame().layers) {
+    if (!shown.result.error.empty()) return qt(shown.result.error);
+  }
+  return banner_->problem();
+}
+
+void MainWindow::reset_layout() {
+  restoreState(first_layout_);
+}
+
+bool MainWindow::may_discard() {
+  if (!session_.document().has_unsaved_work()) return true;
+  const UnsavedChoice choice = ask_about_unsaved_work(this);
+  return choice == UnsavedChoice::discard || (choice == UnsavedChoice::save && exporter_.save_workspace());
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  const bool saving = files_.busy() && files_.title().starts_with("Saving");
+  event->setAccepted((!saving || ask_to_stop(this, files_.title())) && may_discard());
+  if (!event->isAccepted()) return;
+  files_.cancel();
+  QSettings settings;
+  settings.setValue("geometry", saveGeometry());
+  settings.setValue("layout", saveState());
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+  if (local_files(*event->mimeData()).empty()) return;
+  event->setDropAction(Qt::CopyAction);  // A move would have the file manager delete them.
+  event->accept();
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+  // Later, since a question asked here would hold up the program that the files came from.
+  QTimer::singleShot(0, this, [this, paths = local_files(*event->mimeData())] { opener_.open(paths); });
+  event->setDropAction(Qt::CopyAction);
+  event->accept();
+}
+
+}  // namespace voxscope::gui

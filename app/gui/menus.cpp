@@ -1,0 +1,244 @@
+#include "app/gui/menus.h"
+
+#include <QActionGroup>
+#include <QMenuBar>
+#include <QSettings>
+#include <QToolBar>
+
+#include "app/gui/dialogs.h"
+#include "app/gui/main_window.h"
+#include "ops/filters/filters.h"
+#include "widgets/panels/display_panel.h"
+#include "widgets/session/edits.h"
+
+namespace voxscope::gui {
+namespace {
+
+class MenuBuilder {
+ public:
+  explicit MenuBuilder(MainWindow& window)
+      : window_(window), session_(window.session()), tools_(window.addToolBar("Tools")) {
+    tools_->setObjectName("Tools");
+    tools_->setMovable(false);
+    tools_->setIconSize({18, 18});
+    tools_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    window.setContextMenuPolicy(Qt::NoContextMenu);
+  }
+
+  SharedActions build() {
+    add_file_menu(*window_.menuBar()->addMenu("&File"));
+    add_edit_menu(*window_.menuBar()->addMenu("&Edit"));
+    add_layer_menu(*window_.menuBar()->addMenu("&Layer"));
+    add_view_menu(*window_.menuBar()->addMenu("&View"));
+    QMenu& help = *window_.menuBar()->addMenu("&Help");
+    add(help, "&Shortcuts", "F1",
+        [&window = window_] { show_shortcuts(&window, window.findChildren<QAction*>()); });
+    add(help, "&About Voxscope", "", [&window = window_] { show_about(&window); });
+    return shared_;
+  }
+
+ private:
+  /// `keys` are separated by "; ".
+  QAction* add(QMenu& menu, const QString& title, const QString& keys, const std::function<void()>& act) {
+    auto* action = new QAction(title, &window_);
+    const QString plain = QString(title).remove('&').remove("…");
+    action->setObjectName(plain);
+    if (!keys.isEmpty()) action->setShortcuts(QKeySequence::listFromString(keys));
+    action->setToolTip(keys.isEmpty() ? plain : plain + '\n' + action->shortcut().toString());
+    QObject::connect(action, &QAction::triggered, &window_, act);
+    menu.addAction(action);
+    return action;
+  }
+
+  QAction* add_for_layer(QMenu& menu, const QString& title, const QString& keys,
+                         const std::function<void()>& act) {
+    QAction* action = add(menu, title, keys, act);
+    follow(action, &Session::layers_changed,
+           [action, &session = session_] { action->setEnabled(session.selected() != nullptr); });
+    return action;
+  }
+
+  /// Checked while the view setting has `value`. Triggering sets it, or flips it if it is a flag.
+  template <class T>
+  QAction* add_setting(QMenu& menu, const QString& title, const QString& keys, T ViewSettings::* setting,
+                       T value) {
+    QAction* action = add(menu, title, keys, [=, &session = session_] {
+      session.change_view([&](ViewSettings& view) {
+        view.*setting = std::is_same_v<T, bool> && view.*setting == value ? T{} : value;
+      });
+    });
+    action->setCheckable(true);
+    follow(action, &Session::view_changed,
+           [=, &session = session_] { action->setChecked(session.view().*setting == value); });
+    return action;
+  }
+
+  void follow(QAction* action, void (Session::*signal)(), const std::function<void()>& update) {
+    QObject::connect(&session_, signal, action, update);
+    update();
+  }
+
+  void add_tool(QAction* action, const QString& icon_name, const QString& short_title = {}) {
+    action->setIcon(icon(icon_name));
+    action->setIconVisibleInMenu(false);
+    action->setIconText(short_title.isEmpty() ? action->objectName() : short_title);
+    tools_->addAction(action);
+    auto* button = static_cast<QToolButton*>(tools_->widgetForAction(action));
+    button->setAccessibleName(action->objectName());
+    if (short_title.isEmpty()) button->setToolButtonStyle(Qt::ToolButtonIconOnly);
+  }
+
+  void add_file_menu(QMenu& menu) {
+    MainWindow& window = window_;
+    const auto open_chosen = [&window](const QString& title, const QStringList& filters) {
+      return [=, &window] { window.opener().open(ask_files_to_open(&window, title, filters)); };
+    };
+    shared_.open = add(menu, "&Open…", "Ctrl+O", open_chosen("Open images", image_filters(false)));
+    shared_.open_folder = add(menu, "Open &DICOM folder…", "Ctrl+Shift+O", [&window] {
+      if (const QString folder = ask_folder(&window, "Open a DICOM folder"); !folder.isEmpty())
+        window.opener().open({folder});
+    });
+    add_recent_menu(*menu.addMenu("Open &recent"));
+    shared_.phantom = add(menu, "Open the p&hantom", "", [&window] { window.opener().open_phantom(); });
+    menu.addSeparator();
+    shared_.save =
+        add_for_layer(menu, "&Save result…", "Ctrl+S", [&window] { window.exporter().save_result(); });
+    add_for_layer(menu, "Save p&icture…", "",
+                  [&window] { window.exporter().save_picture(window.views().grab()); });
+    add_for_layer(menu, "Save &table…", "",
+                  [&window] { window.exporter().save_table(window.results().table()); });
+    shared_.copy_command = add_for_layer(menu, "&Copy as command", "Ctrl+Shift+C",
+                                         [&window] { window.exporter().copy_command(); });
+    menu.addSeparator();
+    add_for_layer(menu, "Open pipe&line…", "", open_chosen("Open a pipeline", {"Pipelines (*.json)"}));
+    add_for_layer(menu, "Save &pipeline…", "", [&window] { window.exporter().save_pipeline(); });
+    add(menu, "Open wor&kspace…", "",
+        open_chosen("Open a workspace", {QString("Workspaces (*%1)").arg(workspace_extension)}));
+    add_for_layer(menu, "Save &workspace…", "Ctrl+Shift+S",
+                  [&window] { window.exporter().save_workspace(); });
+    menu.addSeparator();
+    add(menu, "&Quit", "Ctrl+Q", [&window] { window.close(); });
+    add_tool(shared_.open, "open", "Open");
+    add_tool(shared_.open_folder, "folder", "DICOM folder");
+    tools_->addSeparator();
+  }
+
+  void add_recent_menu(QMenu& menu) {
+    QObject::connect(&menu, &QMenu::aboutToShow, [&menu, &window = window_] {
+      menu.clear();
+      for (const QString& path : recent_files()) {
+        menu.addAction(path.simplified().replace("&", "&&"),
+                       [&window, path] { window.opener().open({path}); });
+      }
+      menu.addSeparator();
+      menu.addAction("Forget these", [] { QSettings().remove("recent"); })
+          ->setEnabled(!recent_files().empty());
+    });
+  }
+
+  void add_edit_menu(QMenu& menu) {
+    Session& session = session_;
+    const auto add_history = [&](const QString& verb, const QString& keys, void (Session::*act)(),
+                                 std::string (Document::*title)() const) {
+      QAction* action = add(menu, verb, keys, [&session, act] { (session.*act)(); });
+      add_tool(action, verb.toLower());
+      follow(action, &Session::layers_changed, [=, &session] {
+        const QString next = qt((session.document().*title)()).replace("&", "&&");
+        action->setEnabled(!next.isEmpty());
+        action->setText('&' + verb + ' ' + next.left(1).toLower() + next.mid(1));
+      });
+    };
+    add_history("Undo", "Ctrl+Z", &Session::undo, &Document::undo_title);
+    add_history("Redo", "Ctrl+Shift+Z; Ctrl+Y", &Session::redo, &Document::redo_title);
+    tools_->addSeparator();
+    menu.addSeparator();
+    QMenu& filters = *menu.addMenu("Add &filter");
+    for (const FilterSpec& filter : all_filters())
+      add_for_layer(filters, qt(filter.title), "", [&] { add_step(session, filter); });
+  }
+
+  void add_layer_menu(QMenu& menu) {
+    Session& session = session_;
+    add_for_layer(menu, "&Next layer", "]", [&] { select_neighbour(session, 1); });
+    add_for_layer(menu, "&Previous layer", "[", [&] { select_neighbour(session, -1); });
+    add_for_layer(menu, "Close la&yer", "Ctrl+W", [&] { close_layer(session, session.selected()->id); });
+    menu.addSeparator();
+    add_setting(menu, "&Show labels", "S", &ViewSettings::labels, true);
+    add_for_layer(menu, "&Fainter labels", "A", [&] { change_label_opacity(session, -0.1); });
+    add_for_layer(menu, "S&tronger labels", "D", [&] { change_label_opacity(session, 0.1); });
+    menu.addSeparator();
+    add_for_layer(menu, "&Automatic contrast", "Ctrl+J", [&] { set_window(session, std::nullopt); });
+    menu.addMenu(make_contrast_menu(session, &menu));
+  }
+
+  void add_view_menu(QMenu& menu) {
+    Session& session = session_;
+    ViewGrid& views = window_.views();
+    constexpr auto comparison = &ViewSettings::comparison;
+    add_tool(add_setting(menu, "&Before", "1", comparison, Comparison::before), "before", "Before");
+    add_tool(add_setting(menu, "&After", "2", comparison, Comparison::after), "after", "After");
+    add_tool(add_setting(menu, "&Side by side", "3", comparison, Comparison::side_by_side), "side-by-side",
+             "Side by side");
+    add_tool(add_setting(menu, "&Wipe", "4", comparison, Comparison::wipe), "wipe", "Wipe");
+    add(menu, "Fli&p before and after", "B", [&] {
+      session.change_view([](ViewSettings& view) {
+        view.comparison = view.side() == before_side ? Comparison::after : Comparison::before;
+      });
+    });
+    menu.addSeparator();
+    tools_->addSeparator();
+    add_tool(add(menu, "&Fit", "R; Ctrl+F", [&] { views.fit(); }), "fit", "Fit");
+    add(menu, "Zoom &in", "+; =", [&] { views.zoom(1.25); });
+    add(menu, "Zoom &out", "-", [&] { views.zoom(0.8); });
+    add(menu, "&Maximise the view", "M", [&] { views.toggle_maximised(); });
+    add_tool(add_setting(menu, "Draw a profile &line", "L", &ViewSettings::drawing_line, true), "line",
+             "Profile");
+    add_setting(menu, "&Crosshair", "X", &ViewSettings::crosshair, true);
+    add_setting(menu, "T&rue patient planes", "P", &ViewSettings::patient_planes, true);
+    add_volume_menu(*menu.addMenu("&3D"));
+    menu.addSeparator();
+    QAction* light = add(menu, "Light &theme", "", [] {
+      QSettings().setValue("theme", remembered_theme() == Theme::dark ? "light" : "dark");
+      apply_theme(remembered_theme());
+    });
+    light->setCheckable(true);
+    light->setChecked(remembered_theme() == Theme::light);
+    add(menu, "R&eset the layout", "", [&window = window_] { window.reset_layout(); });
+  }
+
+  void add_volume_menu(QMenu& menu) {
+    using enum VolumeStyle;
+    auto* styles = new QActionGroup(&menu);
+    for (const auto& [title, style] : {std::pair{"&Automatic", automatic},
+                                       {"&Skin", skin},
+                                       {"Soft &tissue", soft},
+                                       {"&Bone or bright tissue", bone},
+                                       {"&Maximum intensity", brightest},
+                                       {"&No volume", hidden}}) {
+      styles->addAction(add_setting(menu, title, "", &ViewSettings::volume_style, style));
+    }
+    menu.addSeparator();
+    add_setting(menu, "Slice &planes", "", &ViewSettings::planes_in_3d, true);
+    menu.menuAction()->setObjectName("3D");
+    add_tool(menu.menuAction(), "cube", "3D");
+    static_cast<QToolButton*>(tools_->widgetForAction(menu.menuAction()))
+        ->setPopupMode(QToolButton::InstantPopup);
+  }
+
+  MainWindow& window_;
+  Session& session_;
+  QToolBar* tools_;
+  SharedActions shared_;
+};
+
+}  // namespace
+
+SharedActions add_menus(MainWindow& window) {
+  return MenuBuilder(window).build();
+}
+
+Theme remembered_theme() {
+  return QSettings().value("theme") == "light" ? Theme::light : Theme::dark;
+}
+
+}  // namespace voxscope::gui

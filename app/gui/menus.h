@@ -1,0 +1,25 @@
+#pragma once
+
+#include <QAction>
+
+#include "widgets/theme.h"
+
+namespace voxscope::gui {
+
+class MainWindow;
+
+/// The actions that also appear outside the menus and the tool bar.
+struct SharedActions {
+  QAction* open = nullptr;
+  QAction* open_folder = nullptr;
+  QAction* phantom = nullptr;
+  QAction* save = nullptr;
+  QAction* copy_command = nullptr;
+};
+
+/// Adds the menus, the tool bar and the shortcuts.
+SharedActions add_menus(MainWindow& window);
+
+Theme remembered_theme();
+
+}  // namespace voxscope::gui

@@ -1,0 +1,231 @@
+#include "app/gui/opener.h"
+
+#include <QDir>
+#include <QFileInfo>
+#include <QSettings>
+#include <nlohmann/json.hpp>
+
+#include "app/common/open_image.h"
+#include "app/common/text_files.h"
+#include "app/gui/dialogs.h"
+#include "core/data/error.h"
+#include "ops/filters/filters.h"
+#include "ops/filters/phantom.h"
+#include "widgets/panels/controls.h"
+#include "widgets/session/edits.h"
+
+namespace voxscope::gui {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string absolute(const QString& path) {
+  return QFileInfo(QDir::cleanPath(path)).absoluteFilePath().toStdString();
+}
+
+void load_label_names(Layer& layer) {
+  const std::optional<fs::path> table = label_table_beside(layer.origin.path);
+  if (!table) return;
+  try {
+    layer.label_names = std::make_shared<const LabelNames>(read_label_names(*table));
+  } catch (const Error& error) {
+    // A text file beside a scan is seldom meant as a table.
+    if (layer.source->info().kind == Kind::labels)
+      layer.warnings.push_back(text("no label names: {}", error.what()));
+  }
+}
+
+void load(Layer& layer, const Context& context) {
+  const Origin& origin = layer.origin;
+  if (origin.path.empty()) {
+    const SourcePtr phantom = head_phantom();
+    Image image{phantom->info(), phantom->read(phantom->info().region(), context)};
+    image.info.kind = origin.kind.value_or(Kind::image);
+    layer.source = array_source(image);
+  } else {
+    const Image image = open_image(origin.path, {origin.read, origin.kind}, context);
+    layer.source = array_source(image);
+    layer.warnings = image.warnings;
+    load_label_names(layer);
+  }
+  layer.warnings.append_range(open_arguments(layer.steps, context));
+}
+
+std::vector<std::string*> paths_in(Workspace& workspace) {
+  std::vector<std::string*> paths;
+  for (Layer& layer : workspace.layers) {
+    if (!layer.origin.path.empty()) paths.push_back(&layer.origin.path);
+    for (Step& step : layer.steps) {
+      for (auto& [name, value] : step.settings.values) {
+        if (auto* image = std::get_if<ImageArgument>(&value)) paths.push_back(&image->path);
+      }
+    }
+  }
+  return paths;
+}
+
+bool is_there(const fs::path& path) {
+  std::error_code unreadable;
+  return fs::exists(path, unreadable);
+}
+
+}  // namespace
+
+Opener::Opener(QWidget* window, Session& session, Worker& worker, Banner& banner,
+               std::function<bool()> may_discard)
+    : window_(window),
+      session_(session),
+      worker_(worker),
+      banner_(banner),
+      may_discard_(std::move(may_discard)) {}
+
+void Opener::open(const QStringList& paths) {
+  std::vector<Origin> images;
+  QStringList pipelines;
+  for (const QString& path : paths) {
+    const QFileInfo file(path);
+    const QString suffix = file.isFile() ? file.suffix().toLower() : "";
+    if (path.endsWith(workspace_extension, Qt::CaseInsensitive)) {
+      open_workspace(path);
+    } else if (suffix == "json") {
+      pipelines << path;
+    } else if (suffix != "bin" && suffix != "raw") {
+      images.push_back({absolute(path)});
+    } else if (const auto layout = ask_raw_layout(window_, absolute(path))) {
+      images.push_back({absolute(path), *layout});
+    }
+  }
+  if (!images.empty()) open_images(images);
+  for (const QString& path : pipelines) open_pipeline(path);
+}
+
+void Opener::open_images(const std::vector<Origin>& origins) {
+  worker_.enqueue(
+      "Opening " + Layer{.origin = origins.front()}.name(), [this, origins](const Context& context) {
+        Layers layers;
+        QStringList problems;
+        std::vector<std::pair<Origin, std::vector<Series>>> choices;
+        for (const Origin& origin : origins) {
+          try {
+            const auto series =
+                origin.read.series.empty() ? list_series(origin.path, context) : std::vector<Series>{};
+            if (series.size() > 1) {
+              choices.emplace_back(origin, series);
+              continue;
+            }
+            Layer layer{.id = new_layer_id(), .origin = origin};
+            load(layer, context);
+            layers.push_back(layer);
+          } catch (const Error& error) {
+            context.check_stop();
+            problems << error.what();
+          }
+        }
+        return [=, this] { finish_images(layers, problems, choices); };
+      });
+}
+
+void Opener::finish_images(Layers layers, const QStringList& problems,
+                           const std::vector<std::pair<Origin, std::vector<Series>>>& choices) {
+  QStringList messages = problems;
+  for (const Layer& layer : layers) {
+    remember_file(qt(layer.origin.path));
+    for (const std::string& warning : layer.warnings) messages << qt(layer.name() + ": " + warning);
+  }
+  banner_.hide();
+  if (!messages.empty())
+    banner_.show_message(messages.join('\n'),
+                         problems.empty() ? Banner::Tone::notice : Banner::Tone::problem);
+  add_layers(session_, std::move(layers));
+  for (auto [origin, series] : choices) {
+    origin.read.series = ask_series(window_, series).value_or("");
+    if (!origin.read.series.empty()) open_images({origin});
+  }
+}
+
+void Opener::open_phantom(const std::function<void()>& then) {
+  worker_.enqueue("Making the phantom", [=, this](const Context& context) {
+    Layer layer{.id = new_layer_id()};
+    load(layer, context);
+    return [=, this] {
+      add_layers(session_, {layer});
+      then();
+    };
+  });
+}
+
+void Opener::open_pipeline(const QString& path) {
+  worker_.enqueue("Opening the pipeline", [this, path](const Context& context) {
+    Recipe recipe = load_recipe(absolute(path));
+    const std::vector<std::string> warnings = open_arguments(recipe.steps, context);
+    return [=, this] {
+      const Layer* selected = session_.selected();
+      if (selected == nullptr)
+        return banner_.show_message("Open an image first, and then its pipeline.", Banner::Tone::problem);
+      if (!recipe.axes.empty() && recipe.axes != selected->origin.read.axes) {
+        return banner_.show_message(
+            qt(text("This pipeline is for arrays with axes {}; use voxscope run.", recipe.axes)),
+            Banner::Tone::problem);
+      }
+      if (!warnings.empty()) banner_.show_message(qt(join(warnings, "\n")), Banner::Tone::notice);
+      session_.edit_layer(selected->id, "Open pipeline", [&](Layer& layer) {
+        layer.steps = recipe.steps;
+        layer.follows = no_layer;
+        layer.display.window.reset();
+        if (recipe.kind) override_kind(layer, *recipe.kind);
+      });
+      session_.mark_saved(*session_.selected());
+    };
+  });
+}
+
+void Opener::open_workspace(const QString& path) {
+  if (!may_discard_()) return;
+  worker_.enqueue("Opening the workspace", [this, path](const Context&) {
+    const fs::path file = absolute(path);
+    const Json document = load_json(file);
+    const Workspace workspace =
+        within(file, [&] { return workspace_from(JsonPlace(document), all_filters(), folder_of(file)); });
+    return [=, this] { locate_and_load(workspace, path); };
+  });
+}
+
+void Opener::locate_and_load(Workspace workspace, const QString& path) {
+  // Files that moved together are asked for once.
+  std::map<fs::path, fs::path> moved;
+  for (std::string* stored : paths_in(workspace)) {
+    const fs::path old = *stored;
+    if (is_there(old)) continue;
+    const bool followed =
+        moved.contains(old.parent_path()) && is_there(moved[old.parent_path()] / old.filename());
+    *stored = followed ? (moved[old.parent_path()] / old.filename()).string()
+                       : ask_new_place(window_, old).toStdString();
+    if (stored->empty())
+      return banner_.show_message("The workspace was not opened, since it needs " + qt(old) + '.',
+                                  Banner::Tone::problem);
+    moved[old.parent_path()] = fs::path(*stored).parent_path();
+  }
+  worker_.enqueue("Opening the workspace", [this, workspace, path](const Context& context) {
+    Layers layers = workspace.layers;
+    for (Layer& layer : layers) load(layer, context);
+    return [=, this, cursor = workspace.cursor] {
+      banner_.hide();
+      session_.reset(layers, cursor);
+      remember_file(qt(absolute(path)));
+    };
+  });
+}
+
+QStringList recent_files() {
+  return QSettings().value("recent").toStringList();
+}
+
+void remember_file(const QString& path) {
+  constexpr int most = 10;
+  QStringList recent = recent_files();
+  recent.removeAll(path);
+  recent.prepend(path);
+  QSettings().setValue("recent", recent.mid(0, most));
+}
+
+}  // namespace voxscope::gui

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/document/workspace.h"
+#include "widgets/panels/banner.h"
+#include "widgets/session/session.h"
+
+namespace voxscope::gui {
+
+/// Brings images, pipelines and workspaces into the session, in the background.
+class Opener {
+ public:
+  /// `may_discard` settles unsaved work before a workspace replaces it.
+  Opener(QWidget* window, Session& session, Worker& worker, Banner& banner,
+         std::function<bool()> may_discard);
+
+  /// Images and DICOM folders become layers, a pipeline goes to the selected layer, and a workspace replaces
+  /// all.
+  void open(const QStringList& paths);
+  void open_phantom(const std::function<void()>& then = [] {});
+  void open_pipeline(const QString& path);
+
+ private:
+  void open_images(const std::vector<Origin>& origins);
+  void finish_images(Layers layers, const QStringList& problems,
+                     const std::vector<std::pair<Origin, std::vector<Series>>>& choices);
+  void open_workspace(const QString& path);
+  void locate_and_load(Workspace workspace, const QString& path);
+
+  QWidget* window_;
+  Session& session_;
+  Worker& worker_;
+  Banner& banner_;
+  std::function<bool()> may_discard_;
+};
+
+/// What a workspace's name ends in.
+constexpr auto workspace_extension = ".voxscope";
+
+/// Most recent first.
+QStringList recent_files();
+void remember_file(const QString& path);
+
+}  // namespace voxscope::gui

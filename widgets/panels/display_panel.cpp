@@ -1,0 +1,143 @@
+#include "widgets/panels/display_panel.h"
+
+#include <QBoxLayout>
+#include <QMenu>
+#include <cmath>
+
+#include "core/data/text.h"
+#include "widgets/panels/histogram.h"
+#include "widgets/session/edits.h"
+
+namespace voxscope {
+
+DisplayPanel::DisplayPanel(Session& session)
+    : session_(session),
+      form_(make_form(this)),
+      kind_(make_choice("Kind", {"Image", "Labels"},
+                        [this](int choice) {
+                          session_.edit_layer(session_.selected()->id, "Change kind", [&](Layer& layer) {
+                            override_kind(layer, static_cast<Kind>(choice));
+                          });
+                        })),
+      outline_(new QCheckBox("Outlines")),
+      limit_error_(make_label("contrast error", "error")) {
+  set_plain_tooltip(kind_, "Labels are never blended, and each gets a colour.");
+  form_->addRow("Kind", kind_);
+  opacity_ = add_scale("Opacity", [](Display& display, int percent) { display.opacity = percent / 100.0; });
+  frame_ = add_scale("Frame", [](Display& display, int frame) { display.frame = frame; });
+  channel_ = add_scale("Channel", [](Display& display, int channel) { display.channel = channel; });
+  outline_->setAccessibleName("Outlines");
+  set_plain_tooltip(outline_, "Draw the borders of the labels, so that the scan shows through.");
+  connect(outline_, &QCheckBox::clicked, [this](bool on) {
+    change_display("Change outlines", [&](Display& display) { display.outline = on; });
+  });
+  form_->addRow(" ", outline_);
+  add_contrast_rows();
+  for (const auto signal : {&Session::layers_changed, &Session::frame_changed})
+    connect(&session, signal, this, [this] { refresh(); });
+  connect(&session, &Session::layers_changed, this, [this] { form_->setRowVisible(limit_error_, false); });
+  form_->setRowVisible(limit_error_, false);
+  refresh();
+}
+
+DisplayPanel::Scale DisplayPanel::add_scale(const QString& name,
+                                            const std::function<void(Display&, int)>& apply) {
+  const auto move = [=, this](int position) {
+    change_display(
+        "Change " + name.toLower().toStdString(), [&](Display& display) { apply(display, position); },
+        Document::Edit::gesture);
+  };
+  Scale scale{make_slider(name, move, [this] { session_.end_gesture(); }),
+              make_label(name + " value", "quiet")};
+  scale.value->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  scale.value->setWordWrap(false);
+  scale.value->setMinimumWidth(fontMetrics().horizontalAdvance("100%"));
+  scale.row = make_row({scale.slider, scale.value});
+  form_->addRow(name, scale.row);
+  return scale;
+}
+
+void DisplayPanel::show_scale(const Scale& scale, Index position, Index count, const QString& words) {
+  form_->setRowVisible(scale.row, count > 1);
+  show_in(scale.slider, position, count - 1);
+  scale.value->setText(words);
+}
+
+void DisplayPanel::add_contrast_rows() {
+  colour_map_ = make_choice("Colours", {}, [this](int map) {
+    change_display("Change colours",
+                   [&](Display& display) { display.colour_map = static_cast<ColourMap>(map); });
+  });
+  for (const std::string& name : colour_map_names()) colour_map_->addItem(sentence(name));
+  form_->addRow("Colours", colour_map_);
+  histogram_ = new Histogram(session_);
+  form_->addRow(histogram_);
+
+  low_ = make_field("Darkest value", [this](const QString& typed) { take_limit(&Window::low, typed); });
+  high_ = make_field("Brightest value", [this](const QString& typed) { take_limit(&Window::high, typed); });
+  for (QLineEdit* limit : {low_, high_}) set_plain_tooltip(limit, limit->accessibleName());
+  QToolButton* presets = make_button("contrast", "Contrast presets", [] {});
+  presets->setMenu(make_contrast_menu(session_, presets));
+  presets->setPopupMode(QToolButton::InstantPopup);
+  limits_ = make_row({low_, high_, presets});
+  static_cast<QBoxLayout*>(limits_->layout())->setStretch(1, 1);
+  form_->addRow("Window", limits_);
+  form_->addRow(limit_error_);
+}
+
+void DisplayPanel::change_display(const std::string& title, const std::function<void(Display&)>& change,
+                                  Document::Edit kind) {
+  if (const Layer* selected = session_.selected())
+    session_.edit_layer(selected->id, title, [&](Layer& layer) { change(layer.display); }, kind);
+}
+
+void DisplayPanel::take_limit(double Window::* limit, const QString& typed) {
+  const ShownLayer* target = contrast_target(session_);
+  if (target == nullptr) return;
+  Window window = target->layer().display.window.value_or(target->sides[after_side].paint.window);
+  window.*limit = parse_number(typed.toStdString()).value_or(NAN);
+  const bool valid = window.high > window.low && std::isfinite(window.high - window.low);
+  if (valid) set_window(session_, window);
+  limit_error_->setText(QString("%1 will not do: use two numbers, the lower first.").arg(typed.left(40)));
+  form_->setRowVisible(limit_error_, !valid);
+  if (!valid) refresh();
+}
+
+void DisplayPanel::refresh() {
+  const Layer* layer = session_.selected();
+  const ShownLayer* shown = session_.shown_selection();
+  setEnabled(layer != nullptr);
+  if (layer == nullptr) return;
+  const ImageInfo& info = shown != nullptr ? shown->sides[after_side].info() : layer->source->info();
+  const Display& display = layer->display;
+  const bool labels = info.kind == Kind::labels;
+  kind_->setCurrentIndex(std::to_underlying(layer->source->info().kind));
+  const int percent = qRound(100 * display.opacity);
+  show_scale(opacity_, percent, 101, QString("%1%").arg(percent));
+  const Index frame = std::min(display.frame, info.frames - 1);
+  const Index channel = std::min(display.channel, info.channels - 1);
+  show_scale(frame_, frame, info.frames, QString::number(frame));
+  show_scale(channel_, channel, info.colour ? 1 : info.channels, QString::number(channel));
+  outline_->setChecked(display.outline);
+  colour_map_->setCurrentIndex(std::to_underlying(display.colour_map));
+  form_->setRowVisible(outline_, labels);
+  form_->setRowVisible(colour_map_, !labels && !info.colour);
+  for (QWidget* row : {histogram_, limits_}) form_->setRowVisible(row, !labels);
+  if (shown == nullptr) return;
+  const Window window = display.window.value_or(shown->sides[after_side].paint.window);
+  show_in(low_, QString::number(window.low, 'g', 5));
+  show_in(high_, QString::number(window.high, 'g', 5));
+}
+
+QMenu* make_contrast_menu(Session& session, QWidget* parent) {
+  auto* menu = new QMenu("&Contrast", parent);
+  menu->addAction("Automatic", [&session] { set_window(session, std::nullopt); });
+  menu->addSeparator();
+  for (const WindowPreset& preset : ct_presets()) {
+    menu->addAction(qt("CT " + lowercase(preset.name)),
+                    [&session, &preset] { set_window(session, preset.window); });
+  }
+  return menu;
+}
+
+}  // namespace voxscope

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QBoxLayout>
+#include <QPushButton>
+#include <QScrollArea>
+
+#include "widgets/panels/step_card.h"
+
+namespace voxscope {
+
+/// The selected layer's stack of filters, and the actions that take its result away.
+class FilterPanel : public QWidget {
+ public:
+  FilterPanel(Session& session, Measurer& measurer, QAction* save, QAction* copy_command);
+
+ private:
+  QWidget* make_follow_row();
+  void refresh();
+  void refresh_following();
+
+  Session& session_;
+  Measurer& measurer_;
+  QLabel* title_;
+  QScrollArea* scroller_;
+  QVBoxLayout* stack_;
+  std::vector<StepCard*> cards_;
+  QPushButton* add_;
+  QComboBox* follow_ = nullptr;
+  std::vector<LayerId> leaders_;
+  QWidget* follow_row_;
+  QLabel* follow_error_;
+};
+
+}  // namespace voxscope

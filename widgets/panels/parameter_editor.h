@@ -1,0 +1,32 @@
+#pragma once
+
+#include <QWidget>
+
+#include "widgets/session/session.h"
+
+namespace voxscope {
+
+/// What an editor needs to know beside its own value.
+struct EditorState {
+  const Settings& settings;
+  /// Of the step's input.
+  const ImageInfo& input;
+  const Layers& layers;
+};
+
+struct EditorActions {
+  std::function<void(const Value&, Document::Edit)> change;
+  std::function<void()> end_gesture;
+  /// Explains why what was typed is not taken.
+  std::function<void(const std::string&)> refuse;
+};
+
+/// The control for one Parameter.
+class ParameterEditor : public QWidget {
+ public:
+  virtual void show_state(const EditorState& state) = 0;
+};
+
+ParameterEditor* make_editor(const Parameter& parameter, const EditorActions& actions);
+
+}  // namespace voxscope

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QLabel>
+#include <QTabWidget>
+
+#include "widgets/panels/profile_chart.h"
+#include "widgets/panels/table_view.h"
+#include "widgets/session/measurer.h"
+
+namespace voxscope {
+
+/// What the filters give: the plan for every layer, each label's change, statistics and a line profile.
+class ResultsPanel : public QTabWidget {
+ public:
+  ResultsPanel(Session& session, Measurer& measurer);
+
+  /// Of the page that is showing.
+  Table table() const;
+
+ private:
+  void refresh();
+  void refresh_labels();
+
+  Session& session_;
+  Measurer& measurer_;
+  QLabel* plan_;
+  QLabel* label_note_;
+  TableView* labels_;
+  QLabel* statistics_note_;
+  TableView* statistics_;
+  ProfileChart* profile_;
+};
+
+}  // namespace voxscope

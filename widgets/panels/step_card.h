@@ -1,0 +1,58 @@
+#pragma once
+
+#include <QCheckBox>
+#include <QFrame>
+
+#include "widgets/panels/controls.h"
+#include "widgets/panels/parameter_editor.h"
+#include "widgets/session/measurer.h"
+
+namespace voxscope {
+
+/// One step of the selected layer: a form generated from its FilterSpec, and what the step gives.
+class StepCard : public QFrame {
+ public:
+  StepCard(Session& session, const Measurer& measurer, std::size_t position);
+
+  /// Whether this is still the card for the step at its position.
+  bool is_current() const;
+  void refresh();
+
+ private:
+  /// Parameters of which one is chosen, or a single one.
+  struct Row {
+    std::vector<const Parameter*> members;
+    std::vector<ParameterEditor*> editors;
+    QComboBox* chooser = nullptr;
+  };
+
+  QWidget* make_header();
+  void add_row(const Parameter& first, QFormLayout& form);
+  void add_output_row(QFormLayout& form);
+  void choose_member(std::size_t row, int member);
+  void edit_steps(const std::string& title, const std::function<void(Pipeline&)>& change,
+                  Document::Edit kind = Document::Edit::single);
+  const Step& step() const;
+  /// Null until the frame has caught up with the steps before this one.
+  const LayerResult* result() const;
+  const ImageInfo& input_info() const;
+  void show_outcome();
+
+  Session& session_;
+  const Measurer& measurer_;
+  LayerId layer_;
+  std::size_t position_;
+  const FilterSpec& filter_;
+  std::vector<Row> rows_;
+  QCheckBox* enabled_ = nullptr;
+  QToolButton* later_ = nullptr;
+  QComboBox* output_ = nullptr;
+  QWidget* form_;
+  QLabel* error_;
+  QLabel* outcome_;
+  /// Why the last entry was not taken, and the settings that it would have changed.
+  std::string refusal_;
+  Settings refused_for_;
+};
+
+}  // namespace voxscope

@@ -1,0 +1,88 @@
+#include "widgets/panels/table_view.h"
+
+#include <QHeaderView>
+#include <cmath>
+
+#include "widgets/panels/controls.h"
+
+namespace voxscope {
+
+class TableView::Model : public QAbstractTableModel {
+ public:
+  using QAbstractTableModel::QAbstractTableModel;
+
+  const Table& table() const { return table_; }
+  void replace(Table table) {
+    beginResetModel();
+    table_ = std::move(table);
+    endResetModel();
+  }
+
+  int rowCount(const QModelIndex& parent) const override { return parent.isValid() ? 0 : table_.rows.size(); }
+  int columnCount(const QModelIndex& parent) const override {
+    return parent.isValid() ? 0 : table_.columns.size();
+  }
+
+  QVariant headerData(int column, Qt::Orientation orientation, int role) const override {
+    if (orientation != Qt::Horizontal || role != Qt::DisplayRole) return {};
+    return sentence(table_.columns[column])
+        .replace("_mm3", " mm³")
+        .replace("_percent", " %")
+        .replace('_', ' ');
+  }
+
+  QVariant data(const QModelIndex& index, int role) const override {
+    const Cell& cell = table_.rows[index.row()][index.column()];
+    const bool is_text = std::holds_alternative<std::string>(cell);
+    if (role == Qt::TextAlignmentRole)
+      return QVariant((is_text ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
+    if (role != Qt::DisplayRole && role != Qt::UserRole) return {};
+    if (const auto* count = std::get_if<Index>(&cell))
+      return role == Qt::UserRole ? QVariant(static_cast<double>(*count)) : qt(describe(cell));
+    const auto* number = std::get_if<double>(&cell);
+    if (number == nullptr) return qt(describe(cell));
+    if (role == Qt::UserRole) return std::isnan(*number) ? -INFINITY : *number;
+    if (table_.columns[index.column()].ends_with("_percent")) return QString::asprintf("%+.1f", *number);
+    return std::abs(*number) >= 1000 && std::abs(*number) < 1e12 ? QString::number(*number, 'f', 0)
+                                                                 : QString::number(*number, 'g', 4);
+  }
+
+ private:
+  Table table_;
+};
+
+TableView::TableView(const QString& name)
+    : model_(new Model(this)), sorted_(new QSortFilterProxyModel(this)) {
+  setAccessibleName(name);
+  sorted_->setSourceModel(model_);
+  sorted_->setSortRole(Qt::UserRole);
+  setModel(sorted_);
+  horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
+  horizontalHeader()->setSortIndicatorClearable(true);
+  horizontalHeader()->setHighlightSections(false);
+  horizontalHeader()->setResizeContentsPrecision(100);
+  horizontalHeader()->setMaximumSectionSize(130);
+  setSortingEnabled(true);
+  verticalHeader()->hide();
+  verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 5);
+  setSelectionBehavior(SelectRows);
+  setHorizontalScrollMode(ScrollPerPixel);
+  setShowGrid(false);
+  setWordWrap(false);
+  setTabKeyNavigation(false);
+}
+
+void TableView::show_table(Table table) {
+  if (table.columns == model_->table().columns && table.rows == model_->table().rows) return;
+  model_->replace(std::move(table));
+  resizeColumnsToContents();
+}
+
+Table TableView::table() const {
+  Table shown{.columns = model_->table().columns};
+  for (int row = 0; row < sorted_->rowCount(); ++row)
+    shown.rows.push_back(model_->table().rows[sorted_->mapToSource(sorted_->index(row, 0)).row()]);
+  return shown;
+}
+
+}  // namespace voxscope

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <QSortFilterProxyModel>
+#include <QTableView>
+
+#include "core/data/table.h"
+
+namespace voxscope {
+
+/// A Table that sorts by the column that is clicked. Until one is, the rows keep their own order.
+class TableView : public QTableView {
+ public:
+  explicit TableView(const QString& name);
+
+  void show_table(Table table);
+  /// In the order that is shown.
+  Table table() const;
+
+ private:
+  class Model;
+
+  Model* model_;
+  QSortFilterProxyModel* sorted_;
+};
+
+}  // namespace voxscope

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/document/layer.h"
+
+namespace voxscope {
+
+/// Red, green, blue and alpha.
+using Rgba = std::array<std::uint8_t, 4>;
+using ColourTable = std::array<Rgba, 256>;
+
+const ColourTable& colours_of(ColourMap map);
+
+/// Entry 0 is transparent. Neighbouring entries have distant hues.
+const ColourTable& label_colours();
+
+/// A label's entry in `label_colours`: 0 for the background, which is 0 or NaN.
+std::uint8_t label_entry(double label);
+
+}  // namespace voxscope

@@ -1,0 +1,64 @@
+#include "widgets/scene/measurements.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+
+#include "core/data/text.h"
+#include "ops/filters/filters.h"
+
+namespace voxscope {
+
+std::vector<StepCost> estimate_costs(const LayerResult& result, const Context& context) {
+  std::vector<StepCost> costs;
+  double earlier = 0;
+  for (const Outcome& outcome : result.outcomes) {
+    const Region all = outcome.image->info().region();
+    const std::vector<Region> boxes = slabs(all, Index{1} << 21);
+    const Region& middle = boxes[boxes.size() / 2];
+    Tally tally;
+    const auto start = std::chrono::steady_clock::now();
+    outcome.image->read(middle, {.stop = context.stop, .tally = &tally});
+    const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
+    // Reading a step runs those before it too.
+    const double so_far = std::max(earlier, took.count() * voxel_count(all) / voxel_count(middle));
+    costs.push_back({so_far - earlier, tally.device.load()});
+    earlier = so_far;
+  }
+  return costs;
+}
+
+std::optional<ResampleReport> report_of(const LayerResult& result, const Context& context) {
+  for (std::size_t i = result.error.empty() ? result.steps.size() : 0; i-- > 0;) {
+    if (is_reported(result.steps[i]))
+      return measure_resample(result.steps[i], *result.input_of(i), result.outcomes[i], context);
+  }
+  return std::nullopt;
+}
+
+Table statistics_of(const LayerResult& result, const LayerResult* labels, Evaluator& evaluator,
+                    const Context& context) {
+  for (std::size_t i = result.outcomes.size(); i-- > 0;) {
+    const Step& step = result.steps[i];
+    if (step.enabled && step.filter->role == FilterRole::measure)
+      return *evaluator.apply(step, result.input_of(i), context).table;
+  }
+  Step statistics{&filter_named("stats")};
+  if (labels == nullptr) return *evaluator.apply(statistics, result.image(), context).table;
+  const Step match{&filter_named("resample"),
+                   {{{"like", ImageArgument{result.layer.name(), result.image()}}}}};
+  statistics.settings.values["labels"] =
+      ImageArgument{labels->layer.name(), evaluator.apply(match, labels->image(), context).image};
+  return with_label_names(*evaluator.apply(statistics, result.image(), context).table, labels->layer);
+}
+
+Table with_label_names(Table table, const Layer& layer) {
+  if (!layer.label_names || table.columns.front() != "label") return table;
+  table.columns.insert(table.columns.begin() + 1, "name");
+  for (std::vector<Cell>& row : table.rows) {
+    row.insert(row.begin() + 1, layer.label_name(parse_number(describe(row.front())).value_or(NAN)));
+  }
+  return table;
+}
+
+}  // namespace voxscope

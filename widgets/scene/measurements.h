@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+
+#include "ops/analysis/report.h"
+#include "widgets/scene/results.h"
+
+// What takes a pass over whole images, and so follows the slices at its own pace.
+namespace voxscope {
+
+struct StepCost {
+  /// For the whole image, scaled up from a slab in its middle.
+  double seconds = 0;
+  std::string device;
+};
+
+/// One for each outcome.
+std::vector<StepCost> estimate_costs(const LayerResult& result, const Context& context);
+
+/// The report of a layer's last resample, if it has one.
+std::optional<ResampleReport> report_of(const LayerResult& result, const Context& context);
+
+/// The table of the layer's last measuring step. Without one, the statistics of its result, for each label of
+/// `labels` if that is given.
+Table statistics_of(const LayerResult& result, const LayerResult* labels, Evaluator& evaluator,
+                    const Context& context);
+
+/// Adds a column of names after one called "label", if the layer has any.
+Table with_label_names(Table table, const Layer& layer);
+
+}  // namespace voxscope

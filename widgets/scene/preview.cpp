@@ -1,0 +1,150 @@
+#include "widgets/scene/preview.h"
+
+#include <algorithm>
+
+#include "core/data/text.h"
+
+namespace voxscope {
+namespace {
+
+bool keeps_quantity(const Step& step) {
+  return !step.enabled || step.filter->role == FilterRole::measure ||
+         (step.filter->keeps_quantity && step.output.empty());
+}
+
+// Whether one window suits both, in which case sharing it keeps a flip between them honest.
+bool alike(const Window& a, const Window& b) {
+  return std::min(a.high, b.high) - std::max(a.low, b.low) >
+         0.6 * (std::max(a.high, b.high) - std::min(a.low, b.low));
+}
+
+// A generated image has no input, so it stands in for one.
+SourcePtr starting_image(const LayerResult& result) {
+  SourcePtr start = result.layer.source;
+  for (std::size_t i = 0; i < result.outcomes.size(); ++i) {
+    if (result.steps[i].enabled && result.steps[i].filter->role == FilterRole::generate)
+      start = result.outcomes[i].image;
+  }
+  return start;
+}
+
+std::optional<ViewIndex> only_view_for(const Frame& frame) {
+  for (const ViewIndex view : {axial_view, coronal_view, sagittal_view}) {
+    const auto flat = [&](const ShownImage& image) {
+      return image.info().size[axis_across(image.info().geometry, frame.planes[view].normal)] == 1;
+    };
+    if (std::ranges::all_of(frame.layers,
+                            [&](const ShownLayer& shown) { return std::ranges::all_of(shown.sides, flat); }))
+      return view;
+  }
+  return std::nullopt;
+}
+
+struct PictureOrder {
+  const ShownImage* image;
+  SlicePlan plan;
+  std::vector<PicturePtr*> places;
+  Slice slice;
+};
+
+}  // namespace
+
+const ShownLayer* Frame::find(LayerId id) const {
+  const auto found = std::ranges::find(layers, id, [](const ShownLayer& shown) { return shown.layer().id; });
+  return found == layers.end() ? nullptr : &*found;
+}
+
+Frame Previewer::make(const PreviewRequest& request, const Context& context) {
+  Frame frame{.cursor = request.cursor};
+  std::erase_if(last_results_,
+                [&](const auto& entry) { return find_layer(request.layers, entry.first) == nullptr; });
+  bool covered = false;
+  for (LayerResult& result : set_up_layers(request.layers, evaluator_, context)) {
+    const bool visible = result.layer.display.visible;
+    frame.layers.push_back(show(std::move(result), covered, context));
+    covered |= visible;
+  }
+  if (frame.layers.empty()) return frame;
+
+  const auto& [before, after] = frame.layers.front().sides;
+  const bool flat = std::ranges::contains(before.info().size, 1);
+  for (const ViewIndex view : {axial_view, coronal_view, sagittal_view}) {
+    frame.planes[view] = view_plane(view, after.info(), request.patient_planes && !flat);
+    frame.bounds[view] = frame.planes[view].bounds_of(before.info());
+  }
+  frame.only_view = only_view_for(frame);
+  draw(frame, request, context);
+  return frame;
+}
+
+ShownLayer Previewer::show(LayerResult result, bool is_overlay, const Context& context) {
+  ShownLayer shown{.result = std::move(result)};
+  const Display& display = shown.layer().display;
+  auto& [before, after] = shown.sides;
+  SourcePtr& last = last_results_[shown.layer().id];
+  if (shown.result.error.empty() || !last) last = shown.result.image();
+  after.source = last;
+  before.source = starting_image(shown.result);
+
+  before.contrast = contrast_of(*before.source, display, context);
+  const bool same_quantity =
+      shown.result.error.empty() && std::ranges::all_of(shown.result.steps, keeps_quantity);
+  after.contrast = same_quantity ? before.contrast : contrast_of(*after.source, display, context);
+  const bool shared = alike(before.contrast->automatic, after.contrast->automatic);
+  for (ShownImage& image : shown.sides) {
+    image.paint = {image.info().kind == Kind::labels, display.outline, display.colour_map,
+                   (shared ? before : image).contrast->automatic,
+                   is_overlay && display.colour_map != ColourMap::diverging};
+    if (display.window && (shared || &image == &after)) image.paint.window = *display.window;
+  }
+  return shown;
+}
+
+std::shared_ptr<const Contrast> Previewer::contrast_of(const Source& source, const Display& display,
+                                                       const Context& context) {
+  return contrasts_.get(text("{} {}", source.id(), display.channel), 1, [&] {
+    return std::make_shared<const Contrast>(measure_contrast(source, display, context));
+  });
+}
+
+void Previewer::draw(Frame& frame, const PreviewRequest& request, const Context& context) {
+  std::map<std::string, PicturePtr> pictures;
+  std::map<std::string, PictureOrder> missing;
+  const auto order = [&](ShownImage& image, const Display& display, int view) {
+    const auto plan =
+        plan_slice(image.info(), display, frame.planes[view], frame.cursor, request.viewports[view]);
+    // Only a slanted or huge image is missed by a viewport, but asking again costs nothing.
+    frame.follows_viewports |= !plan || plan->pixel_grid;
+    if (!plan) return;
+    const Paint& paint = image.paint;
+    const std::string key = text("{} {} {} {} {} {} {}", image.source->id(), plan->key, paint.outline,
+                                 std::to_underlying(paint.colour_map), paint.window.low, paint.window.high,
+                                 paint.clear_below_window);
+    if (pictures_.contains(key)) {
+      image.pictures[view] = pictures[key] = pictures_[key];
+    } else {
+      missing.try_emplace(key, &image, *plan).first->second.places.push_back(&image.pictures[view]);
+    }
+  };
+  for (ShownLayer& shown : frame.layers) {
+    for (int view = 0; view < slice_view_count; ++view) {
+      if (!shown.layer().display.visible || frame.only_view.value_or(ViewIndex{view}) != view) continue;
+      for (ShownImage& image : shown.sides) order(image, shown.layer().display, view);
+    }
+  }
+
+  const auto start = std::chrono::steady_clock::now();
+  parallel_for(std::ssize(missing), context, [&](Index i) {
+    PictureOrder& wanted = std::next(missing.begin(), i)->second;
+    wanted.slice = read_slice(wanted.image->source, wanted.plan, evaluator_, context.silent());
+  });
+  frame.compute_time = std::chrono::steady_clock::now() - start;
+  for (auto& [key, wanted] : missing) {
+    pictures[key] =
+        std::make_shared<const Picture>(paint_slice(std::move(wanted.slice), wanted.image->paint, context));
+    for (PicturePtr* place : wanted.places) *place = pictures[key];
+  }
+  pictures_ = std::move(pictures);
+}
+
+}  // namespace voxscope

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <array>
+#include <chrono>
+#include <map>
+
+#include "widgets/scene/contrast.h"
+#include "widgets/scene/results.h"
+#include "widgets/scene/slice.h"
+
+namespace voxscope {
+
+enum Side : int { before_side, after_side, side_count };
+
+struct PreviewRequest {
+  Layers layers;
+  Vec3 cursor{};
+  bool patient_planes = false;
+  std::array<Viewport, slice_view_count> viewports;
+};
+
+/// A layer's input or its result, as it is shown.
+struct ShownImage {
+  SourcePtr source;
+  std::shared_ptr<const Contrast> contrast;
+  Paint paint;
+  /// Null where the plane misses the image, and for a hidden layer.
+  std::array<PicturePtr, slice_view_count> pictures;
+
+  const ImageInfo& info() const { return source->info(); }
+};
+
+struct ShownLayer {
+  LayerResult result;
+  std::array<ShownImage, side_count> sides;
+
+  const Layer& layer() const { return result.layer; }
+};
+
+/// All that the views need for one state of the document.
+struct Frame {
+  std::vector<ShownLayer> layers;
+  Vec3 cursor{};
+  std::array<ViewPlane, slice_view_count> planes;
+  /// What each view fits: the first layer's input, so that no filter makes the picture jump.
+  std::array<QRectF, slice_view_count> bounds;
+  /// The one view that a 2D image needs.
+  std::optional<ViewIndex> only_view;
+  /// Some picture is made of a viewport's pixels, so zooming and panning need another frame.
+  bool follows_viewports = false;
+  /// Spent on reading the voxels of slices.
+  std::chrono::duration<double, std::milli> compute_time{};
+
+  /// Null if there is none.
+  const ShownLayer* find(LayerId id) const;
+};
+
+/// Makes frames, and remembers their parts so that only what changed is computed. For one thread at a time.
+class Previewer {
+ public:
+  explicit Previewer(Evaluator& evaluator) : evaluator_(evaluator) {}
+
+  Frame make(const PreviewRequest& request, const Context& context);
+
+ private:
+  ShownLayer show(LayerResult result, bool is_overlay, const Context& context);
+  std::shared_ptr<const Contrast> contrast_of(const Source& source, const Display& display,
+                                              const Context& context);
+  void draw(Frame& frame, const PreviewRequest& request, const Context& context);
+
+  Evaluator& evaluator_;
+  LruCache<std::shared_ptr<const Contrast>> contrasts_{256};
+  /// Those of the last frame.
+  std::map<std::string, PicturePtr> pictures_;
+  /// While a step is refused, its layer keeps showing the result from before.
+  std::map<LayerId, SourcePtr> last_results_;
+};
+
+}  // namespace voxscope

@@ -1,0 +1,42 @@
+#include "widgets/scene/results.h"
+
+#include "core/data/error.h"
+#include "ops/filters/filters.h"
+
+namespace voxscope {
+namespace {
+
+void set_up_remaining_steps(LayerResult& result, Evaluator& evaluator, const Context& context) {
+  while (result.error.empty() && result.outcomes.size() < result.steps.size()) {
+    Step step = result.steps[result.outcomes.size()];
+    step.enabled &= step.filter->role != FilterRole::measure;
+    try {
+      result.outcomes.push_back(evaluator.apply(step, result.image(), context));
+    } catch (const Error& error) {
+      context.check_stop();
+      result.error = error.what();
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<LayerResult> set_up_layers(const Layers& layers, Evaluator& evaluator, const Context& context) {
+  std::vector<LayerResult> results;
+  for (const Layer& layer : layers) {
+    set_up_remaining_steps(results.emplace_back(layer, layer.steps), evaluator, context);
+  }
+  for (LayerResult& result : results) {
+    const Layer* leader = leader_of(layers, result.layer);
+    if (leader == nullptr) continue;
+    const LayerResult& leading = results[leader - layers.data()];
+    result.steps.push_back(
+        {&filter_named("resample"), {{{"like", ImageArgument{leader->name(), leading.image()}}}}});
+    if (result.error.empty() && !leading.error.empty())
+      result.error = "it follows " + leader->name() + ", which has no result";
+    set_up_remaining_steps(result, evaluator, context);
+  }
+  return results;
+}
+
+}  // namespace voxscope

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/document/layer.h"
+#include "core/pipeline/evaluator.h"
+
+namespace voxscope {
+
+/// A layer's steps, set up. No voxel is computed until it is read.
+struct LayerResult {
+  Layer layer;
+  /// The layer's steps, and a last one that matches its leader's grid if it has a leader.
+  Pipeline steps;
+  /// One for each step before the first that fails. A step that only measures passes its input on,
+  /// unmeasured.
+  std::vector<Outcome> outcomes;
+  /// Of the step after the last outcome. Empty if there is none.
+  std::string error;
+
+  const SourcePtr& input_of(std::size_t step) const {
+    return step == 0 ? layer.source : outcomes.at(step - 1).image;
+  }
+  const SourcePtr& image() const { return input_of(outcomes.size()); }
+};
+
+/// One result for each layer, in their order.
+std::vector<LayerResult> set_up_layers(const Layers& layers, Evaluator& evaluator, const Context& context);
+
+}  // namespace voxscope

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/pipeline/evaluator.h"
+#include "widgets/scene/colours.h"
+#include "widgets/scene/view_plane.h"
+
+namespace voxscope {
+
+/// What a view shows of its plane.
+struct Viewport {
+  QRectF area;
+  double mm_per_pixel = 1;
+
+  bool operator==(const Viewport&) const = default;
+};
+
+/// Where one image meets one view's plane.
+struct Slice {
+  /// From (column, row, 0) to the world.
+  Geometry geometry;
+  /// Contiguous (channels, rows, columns).
+  Tensor values;
+  /// Each cell is a voxel. Otherwise the plane cuts the voxels aslant or they are very many: the cells are
+  /// then the pixels of a Viewport, and NaN lies outside the image.
+  bool of_voxels = true;
+
+  Index columns() const { return values.extent(2); }
+  Index rows() const { return values.extent(1); }
+  /// One value for each channel, or none outside the slice.
+  std::vector<double> values_at(const Vec3& world) const;
+};
+
+/// How values become colours.
+struct Paint {
+  bool labels = false;
+  bool outline = false;
+  ColourMap colour_map = ColourMap::grey;
+  Window window;
+  /// For an overlay, which should not hide what is beneath with its own background.
+  bool clear_below_window = false;
+};
+
+/// A slice, ready to draw.
+struct Picture {
+  Slice slice;
+  /// Row by row.
+  std::vector<Rgba> pixels;
+  /// Lines along the borders of labels: two ends of (column, row, 0) for each, and their colours.
+  std::vector<float> border_ends;
+  std::vector<Rgba> border_colours;
+};
+
+using PicturePtr = std::shared_ptr<const Picture>;
+
+/// Which cells to read, decided without touching a voxel.
+struct SlicePlan {
+  /// Of the source for voxels, and of `pixel_grid` otherwise.
+  Region region;
+  /// The voxel axis that the plane crosses.
+  int across = 2;
+  std::optional<ImageInfo> pixel_grid;
+  /// The same for plans that give the same cells of one source.
+  std::string key;
+};
+
+/// Absent if the plane misses the image. An image that is one slice thick is always shown.
+std::optional<SlicePlan> plan_slice(const ImageInfo& info, const Display& display, const ViewPlane& plane,
+                                    const Vec3& cursor, const Viewport& viewport);
+
+Slice read_slice(const SourcePtr& source, const SlicePlan& plan, Evaluator& evaluator,
+                 const Context& context);
+
+Picture paint_slice(Slice slice, const Paint& paint, const Context& context);
+
+}  // namespace voxscope

@@ -1,0 +1,86 @@
+#include "widgets/scene/view_plane.h"
+
+#include <QPolygonF>
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/data/text.h"
+
+namespace voxscope {
+namespace {
+
+const std::array<ViewPlane, slice_view_count> patient_views{{
+    {{1, 0, 0}, {0, -1, 0}, {0, 0, 1}, "Axial", "RLAP"},
+    {{1, 0, 0}, {0, 0, 1}, {0, 1, 0}, "Coronal", "RLSI"},
+    {{0, 1, 0}, {0, 0, 1}, {1, 0, 0}, "Sagittal", "APSI"},
+}};
+
+Vec3 towards(const Vec3& v, const Vec3& direction) {
+  return dot(v, direction) < 0 ? -1 * v : v;
+}
+
+Vec3 normal_of_slices(const Geometry& geometry, int axis) {
+  return normalized(cross(geometry.axes[(axis + 1) % 3], geometry.axes[(axis + 2) % 3]));
+}
+
+}  // namespace
+
+Vec3 ViewPlane::unproject(QPointF position, const Vec3& through) const {
+  return position.x() * right + position.y() * up + dot(through, normal) * normal;
+}
+
+QRectF ViewPlane::bounds_of(const ImageInfo& info) const {
+  QPolygonF corners;
+  for (int corner = 0; corner < 8; ++corner) {
+    Vec3 index{};
+    for (int axis = 0; axis < 3; ++axis)
+      index[axis] = (corner >> axis & 1) * static_cast<double>(info.size[axis]) - 0.5;
+    corners << project(info.geometry.to_world(index));
+  }
+  return corners.boundingRect();
+}
+
+ViewPlane view_plane(ViewIndex view, const ImageInfo& image, bool patient_planes) {
+  ViewPlane plane = patient_views.at(view);
+  const std::array<int, 3> nearest = image.geometry.nearest_patient_axes();
+  const int across = static_cast<int>(std::ranges::find(nearest, 2 - view) - nearest.begin());
+  if (!image.oriented) {
+    plane.title = std::array{"Y–Z", "X–Z", "X–Y"}.at(across);
+    plane.letters.clear();
+  }
+  if (patient_planes) return plane;
+
+  const Vec3 normal = towards(normal_of_slices(image.geometry, across), plane.normal);
+  const double tilt = std::acos(std::min(1.0, dot(normal, plane.normal))) * 180 / std::numbers::pi;
+  if (tilt >= 0.5 && image.oriented) plane.title += text(", tilted {:.0f}°", std::max(1.0, tilt));
+  plane.normal = normal;
+  plane.up = normalized(plane.up - dot(plane.up, normal) * normal);
+  plane.right = towards(cross(plane.up, normal), plane.right);
+  return plane;
+}
+
+int axis_across(const Geometry& geometry, const Vec3& normal) {
+  return std::ranges::max({0, 1, 2}, {},
+                          [&](int axis) { return std::abs(dot(normal_of_slices(geometry, axis), normal)); });
+}
+
+Vec3 voxel_step(const Geometry& geometry, const Vec3& direction) {
+  return towards(geometry.axes[axis_across(geometry, direction)], direction);
+}
+
+Index3 nearest_voxel(const Geometry& geometry, const Vec3& world) {
+  const Vec3 index = geometry.to_index(world);
+  Index3 voxel{};
+  // The tolerance keeps a crosshair on the edge between two voxels from flickering between them.
+  for (int axis = 0; axis < 3; ++axis)
+    voxel[axis] = static_cast<Index>(std::clamp(std::floor(index[axis] + 0.5 + 1e-6), -1e15, 1e15));
+  return voxel;
+}
+
+bool contains(const ImageInfo& info, const Index3& voxel) {
+  return std::ranges::all_of(std::array{0, 1, 2},
+                             [&](int axis) { return voxel[axis] >= 0 && voxel[axis] < info.size[axis]; });
+}
+
+}  // namespace voxscope

@@ -1,0 +1,159 @@
+#include "widgets/session/session.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace voxscope {
+namespace {
+
+constexpr Index cache_bytes = Index{256} << 20;
+
+bool same_results(const Frame& a, const Frame& b) {
+  return std::ranges::equal(a.layers, b.layers, [](const ShownLayer& x, const ShownLayer& y) {
+    return x.layer().id == y.layer().id && x.result.steps == y.result.steps &&
+           x.result.error == y.result.error && x.sides[after_side].source == y.sides[after_side].source;
+  });
+}
+
+bool in_some_layer(const Frame& frame, Side side, const Vec3& world) {
+  return std::ranges::any_of(frame.layers, [&](const ShownLayer& shown) {
+    const ImageInfo& info = shown.sides[side].info();
+    return contains(info, nearest_voxel(info.geometry, world));
+  });
+}
+
+Vec3 clamped_to(const ImageInfo& info, const Vec3& world) {
+  Vec3 index = info.geometry.to_index(world);
+  for (int axis = 0; axis < 3; ++axis) index[axis] = std::clamp(index[axis], 0.0, info.size[axis] - 1.0);
+  return info.geometry.to_world(index);
+}
+
+}  // namespace
+
+Session::Session()
+    : evaluator_(std::make_shared<Evaluator>(cache_bytes)),
+      previewer_(std::make_shared<Previewer>(*evaluator_)),
+      preview_worker_(
+          [this](const std::string& message) { Q_EMIT failed(QString::fromStdString(message)); }) {}
+
+void Session::edit(const std::string& title, const std::function<void(Layers&)>& change,
+                   Document::Edit kind) {
+  if (document_.edit(title, change, kind)) after_edit();
+}
+
+void Session::edit_layer(LayerId id, const std::string& title, const std::function<void(Layer&)>& change,
+                         Document::Edit kind) {
+  edit(
+      title,
+      [&](Layers& layers) {
+        const auto found = std::ranges::find(layers, id, &Layer::id);
+        if (found != layers.end()) change(*found);
+      },
+      kind);
+}
+
+void Session::undo() {
+  document_.undo();
+  after_edit();
+}
+
+void Session::redo() {
+  document_.redo();
+  after_edit();
+}
+
+void Session::reset(Layers layers, const Vec3& cursor) {
+  document_.reset(std::move(layers));
+  cursor_ = cursor;
+  view_.line = {};
+  after_edit();
+}
+
+void Session::mark_saved(const Layer& layer) {
+  document_.mark_saved(layer);
+  Q_EMIT layers_changed();
+}
+
+const Layer* Session::selected() const {
+  const Layer* chosen = find_layer(layers(), selected_);
+  return chosen != nullptr || layers().empty() ? chosen : &layers().front();
+}
+
+void Session::select(LayerId id) {
+  if (std::exchange(selected_, id) != id) Q_EMIT layers_changed();
+}
+
+void Session::move_cursor(const Vec3& world) {
+  const ShownLayer* shown = shown_selection();
+  const bool strays = shown != nullptr && !in_some_layer(*frame_, view_.side(), world);
+  cursor_ = strays ? clamped_to(shown->sides[view_.side()].info(), world) : world;
+  request_frame();
+}
+
+ProbePoint Session::probe_point() const {
+  if (!hovered_) return {frame_->only_view.value_or(axial_view), view_.side(), frame_->cursor};
+  // The slice may have changed under a resting pointer.
+  const ViewPlane& plane = frame_->planes[hovered_->view];
+  const bool split = view_.comparison == Comparison::side_by_side || view_.comparison == Comparison::wipe;
+  return {hovered_->view, split ? hovered_->side : view_.side(),
+          plane.unproject(plane.project(hovered_->world), frame_->cursor)};
+}
+
+void Session::hover(const std::optional<ProbePoint>& point) {
+  hovered_ = point;
+  Q_EMIT probe_moved();
+}
+
+void Session::change_view(const std::function<void(ViewSettings&)>& change) {
+  const bool patient_planes = view_.patient_planes;
+  change(view_);
+  if (view_.patient_planes != patient_planes) request_frame();
+  Q_EMIT view_changed();
+}
+
+void Session::set_viewport(ViewIndex view, const Viewport& viewport) {
+  if (std::exchange(viewports_[view], viewport) != viewport && (frame_->follows_viewports || !is_current()))
+    request_frame();
+}
+
+const ShownLayer* Session::shown_selection() const {
+  return selected() != nullptr ? frame_->find(selected()->id) : nullptr;
+}
+
+bool Session::is_drawn(const ShownLayer& shown, Side side) const {
+  return shown.layer().display.visible && (view_.labels || !shown.sides[side].paint.labels);
+}
+
+void Session::after_edit() {
+  request_frame();
+  Q_EMIT layers_changed();
+}
+
+void Session::request_frame() {
+  constexpr int patience_ms = 250;
+  const PreviewRequest request{layers(), cursor_, view_.patient_planes, viewports_};
+  preview_worker_.replace(
+      "Updating the views",
+      [this, request, previewer = previewer_](const Context& context) {
+        return [this, frame = std::make_shared<const Frame>(previewer->make(request, context))] {
+          accept(frame);
+        };
+      },
+      patience_ms);
+}
+
+void Session::accept(std::shared_ptr<const Frame> frame) {
+  const bool new_results = !same_results(*frame_, *frame);
+  frame_ = std::move(frame);
+  Q_EMIT frame_changed();
+  if (!new_results) return;
+  Q_EMIT results_changed();
+  // A crop or a closed layer can leave the crosshair where there is nothing to see.
+  if (!frame_->layers.empty() && !in_some_layer(*frame_, view_.side(), cursor_)) move_cursor(cursor_);
+}
+
+Vec3 middle_voxel(const ImageInfo& info) {
+  return info.geometry.to_world(to_vec3({info.size[0] / 2, info.size[1] / 2, info.size[2] / 2}));
+}
+
+}  // namespace voxscope

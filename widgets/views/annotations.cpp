@@ -1,0 +1,220 @@
+#include "widgets/views/annotations.h"
+
+#include <cmath>
+
+#include "core/data/text.h"
+#include "widgets/session/edits.h"
+
+namespace voxscope {
+namespace {
+
+const QColor crosshair_colour(88, 196, 255, 170);
+const QColor highlight_colour(255, 200, 87);
+const QColor quiet_colour(170, 177, 187);
+
+constexpr double edges_from_pixels = 14;
+constexpr double values_from_pixels = 36;
+
+class Annotator {
+ public:
+  Annotator(QPainter& painter, const Session& session, ViewIndex view)
+      : painter_(painter),
+        session_(session),
+        frame_(session.frame()),
+        view_(view),
+        plane_(frame_.planes[view]) {}
+
+  void draw_voxels(const Pane& pane) {
+    const ShownLayer* shown = session_.shown_selection();
+    const PicturePtr picture = shown != nullptr && session_.is_drawn(*shown, pane.side)
+                                   ? shown->sides[pane.side].pictures[view_]
+                                   : nullptr;
+    if (!picture || !picture->slice.of_voxels) return;
+    const Slice& slice = picture->slice;
+    const QPointF across = plane_.project(slice.geometry.axes[0]);
+    const QPointF down = plane_.project(slice.geometry.axes[1]);
+    const QPointF corner = plane_.project(slice.geometry.origin);
+    const QTransform to_widget =
+        QTransform(across.x(), across.y(), down.x(), down.y(), corner.x(), corner.y()) * pane.to_widget;
+    const double size =
+        pane.pixels_per_mm() * std::min(length(slice.geometry.axes[0]), length(slice.geometry.axes[1]));
+    if (size < edges_from_pixels) return;
+
+    const QRect cells = to_widget.inverted().mapRect(pane.area).adjusted(0, 0, 1, 1).toAlignedRect() &
+                        QRect(0, 0, slice.columns(), slice.rows());
+    if (cells.isEmpty()) return;
+    const QRectF edges = QRectF(cells).translated(-0.5, -0.5);
+    painter_.setPen(QColor(128, 128, 128, 110));
+    for (int x = 0; x <= cells.width(); ++x)
+      painter_.drawLine(to_widget.map(QLineF(edges.topLeft(), edges.bottomLeft()).translated(x, 0)));
+    for (int y = 0; y <= cells.height(); ++y)
+      painter_.drawLine(to_widget.map(QLineF(edges.topLeft(), edges.topRight()).translated(0, y)));
+    if (size >= values_from_pixels) draw_values(slice, cells, to_widget, size);
+  }
+
+  void draw_crosshair(const Pane& pane) {
+    if (!session_.view().crosshair) return;
+    constexpr double gap = 7;
+    constexpr double far = 1e5;
+    const QPointF centre = pane.to_widget.map(plane_.project(frame_.cursor));
+    painter_.setPen(crosshair_colour);
+    for (const QPointF direction : {QPointF(1, 0), {-1, 0}, {0, 1}, {0, -1}})
+      painter_.drawLine(centre + gap * direction, centre + far * direction);
+  }
+
+  void draw_profile_line(const Pane& pane) {
+    const ViewSettings& settings = session_.view();
+    if (settings.line.isNull() || settings.line_view != view_) return;
+    const QLineF line = pane.to_widget.map(settings.line);
+    painter_.setRenderHint(QPainter::Antialiasing);
+    painter_.setPen(QPen(highlight_colour, 1.5));
+    painter_.drawLine(line);
+    painter_.drawEllipse(line.p1(), 3, 3);
+    draw_caption(painter_, QRectF(line.p2() + QPointF(6, -18), QSizeF(120, 18)), Qt::AlignLeft,
+                 distance_text(settings.line.length()), highlight_colour);
+  }
+
+  void draw_labels(const QRectF& area, Side side) {
+    const QRectF inner = area.adjusted(6, 3, -6, -3);
+    const std::array<int, 4> places{Qt::AlignLeft | Qt::AlignVCenter, Qt::AlignRight | Qt::AlignVCenter,
+                                    Qt::AlignHCenter | Qt::AlignTop, Qt::AlignHCenter | Qt::AlignBottom};
+    QString title = QString::fromStdString(plane_.title);
+    if (const ShownLayer* shown = session_.shown_selection(); shown != nullptr && !frame_.only_view) {
+      const ImageInfo& info = shown->sides[side].info();
+      const int axis = axis_across(info.geometry, plane_.normal);
+      const Index index = nearest_voxel(info.geometry, frame_.cursor)[axis];
+      if (index >= 0 && index < info.size[axis])
+        title += QString::fromStdString(text("\n{} = {}", "xyz"[axis], index));
+    }
+    if (area.left() == 0) draw_caption(painter_, inner, Qt::AlignLeft | Qt::AlignTop, title);
+    const QFont plain = painter_.font();
+    QFont bold = plain;
+    bold.setBold(true);
+    painter_.setFont(bold);
+    for (std::size_t i = 0; i < plane_.letters.size(); ++i)
+      draw_caption(painter_, inner, places[i], QString(QChar(plane_.letters[i])), highlight_colour);
+    painter_.setFont(plain);
+  }
+
+  void draw_scale_bar(const Pane& pane) {
+    const double longest = std::min(110.0, 0.3 * pane.area.width()) / pane.pixels_per_mm();
+    const double power = std::pow(10, std::floor(std::log10(longest)));
+    const double millimetres = power * (longest >= 5 * power ? 5 : (longest >= 2 * power ? 2 : 1));
+    const QRectF bar(pane.area.bottomLeft() + QPointF(8, -9), QSizeF(millimetres * pane.pixels_per_mm(), 2));
+    if (!bar.isValid()) return;
+    painter_.fillRect(bar.adjusted(-1, -1, 1, 1), QColor(0, 0, 0, 160));
+    painter_.fillRect(bar, quiet_colour);
+    draw_caption(painter_, QRectF(bar.left(), bar.top() - 19, 120, 18), Qt::AlignLeft | Qt::AlignBottom,
+                 distance_text(millimetres), quiet_colour);
+  }
+
+  void draw_colour_bar(const Pane& pane) {
+    const ShownLayer* shown = contrast_target(session_);
+    if (shown == nullptr || !shown->layer().display.visible || shown->sides[pane.side].info().colour ||
+        shown->sides[pane.side].paint.labels)
+      return;
+    const Paint& paint = shown->sides[pane.side].paint;
+    const double height = std::min(70.0, pane.area.height() / 2 - 34);
+    if (height < 30) return;
+    const QRectF bar(pane.area.bottomRight() - QPointF(13, height + 8), QSizeF(6, height));
+    const ColourTable& colours = colours_of(paint.colour_map);
+    painter_.drawImage(bar,
+                       QImage(colours.front().data(), 1, colours.size(), QImage::Format_RGBA8888).flipped());
+    painter_.setPen(QColor(128, 128, 128, 160));
+    painter_.drawRect(bar);
+    const QRectF beside(bar.left() - 104, bar.top() - 4, 100, bar.height() + 8);
+    draw_caption(painter_, beside, Qt::AlignRight | Qt::AlignTop, QString::number(paint.window.high, 'g', 4),
+                 quiet_colour);
+    draw_caption(painter_, beside, Qt::AlignRight | Qt::AlignBottom,
+                 QString::number(paint.window.low, 'g', 4), quiet_colour);
+  }
+
+ private:
+  // A bare picture or array has pixels, and no millimetres to claim.
+  QString distance_text(double millimetres) const {
+    const ImageInfo& info = frame_.layers.front().sides[before_side].info();
+    return QString::number(millimetres, 'g', 4) +
+           (!info.oriented && info.geometry == Geometry{} ? " px" : " mm");
+  }
+
+  void draw_values(const Slice& slice, const QRect& cells, const QTransform& to_widget, double size) {
+    painter_.save();
+    QFont small = painter_.font();
+    const Index channels = slice.values.extent(0);
+    small.setPixelSize(static_cast<int>(std::min(13.0, size / (channels > 3 ? 4.8 : 3.7))));
+    painter_.setFont(small);
+    for (int y = cells.top(); y <= cells.bottom(); ++y) {
+      for (int x = cells.left(); x <= cells.right(); ++x) {
+        const QString words = value_text(slice.values.slice(1, {y, y + 1}).slice(2, {x, x + 1}).values(),
+                                         slice.values.dtype(), size < 70 ? 4 : 6);
+        draw_caption(painter_,
+                     QRectF(to_widget.map(QPointF(x, y)) - QPointF(size, size), QSizeF(2 * size, 2 * size)),
+                     Qt::AlignCenter, QString(words).replace(", ", "\n"));
+      }
+    }
+    painter_.restore();
+  }
+
+  QPainter& painter_;
+  const Session& session_;
+  const Frame& frame_;
+  ViewIndex view_;
+  const ViewPlane& plane_;
+};
+
+void draw_divider(QPainter& painter, const Pane& right, bool draggable) {
+  painter.setPen(draggable ? highlight_colour : QColor(70, 75, 84));
+  painter.drawLine(right.area.topLeft(), right.area.bottomLeft());
+  const QRectF beside(right.area.left() - 106, 22, 212, 20);
+  if (draggable)
+    painter.fillRect(QRectF(right.area.left() - 2, right.area.height() * 0.75 - 12, 5, 24), highlight_colour);
+  draw_caption(painter, beside.adjusted(0, 0, -112, 0), Qt::AlignRight, "Before", highlight_colour);
+  draw_caption(painter, beside.adjusted(112, 0, 0, 0), Qt::AlignLeft, "After", highlight_colour);
+}
+
+}  // namespace
+
+void annotate(QPainter& painter, const Session& session, ViewIndex view, const std::vector<Pane>& panes) {
+  if (session.frame().layers.empty()) return;
+  Annotator annotator(painter, session, view);
+  const Comparison comparison = session.view().comparison;
+  for (const Pane& pane : panes) {
+    painter.save();
+    painter.setClipRect(pane.area);
+    annotator.draw_voxels(pane);
+    annotator.draw_crosshair(pane);
+    if (comparison == Comparison::side_by_side) annotator.draw_labels(pane.area, pane.side);
+    annotator.draw_profile_line(pane);
+    painter.restore();
+  }
+  const QRectF all = panes.front().area | panes.back().area;
+  if (comparison != Comparison::side_by_side) annotator.draw_labels(all, panes.back().side);
+  annotator.draw_scale_bar({panes.front().side, comparison == Comparison::wipe ? all : panes.front().area,
+                            panes.front().to_widget});
+  annotator.draw_colour_bar(panes.back());
+  if (panes.size() > 1) draw_divider(painter, panes.back(), comparison == Comparison::wipe);
+  if (comparison == Comparison::before)
+    draw_caption(painter, all.adjusted(0, 3, -6, 0), Qt::AlignRight | Qt::AlignTop, "Before",
+                 highlight_colour);
+}
+
+void draw_caption(QPainter& painter, const QRectF& area, int alignment, const QString& words,
+                  const QColor& colour) {
+  painter.setPen(QColor(0, 0, 0, 200));
+  for (const QPointF shift : {QPointF(1, 0), {-1, 0}, {0, 1}, {0, -1}})
+    painter.drawText(area.translated(shift), alignment, words);
+  painter.setPen(colour);
+  painter.drawText(area, alignment, words);
+}
+
+QString value_text(const std::vector<double>& values, DType dtype, int digits) {
+  QStringList parts;
+  for (const double value : values) {
+    const bool whole = value == std::floor(value) && std::abs(value) < 1e15;
+    parts << (whole ? QString::number(static_cast<qint64>(value))
+                    : QString::number(value, 'g', std::min(digits, size_of(dtype) == 8 ? 15 : 7)));
+  }
+  return parts.join(", ");
+}
+
+}  // namespace voxscope

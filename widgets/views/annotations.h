@@ -1,0 +1,20 @@
+#pragma once
+
+#include <QPainter>
+
+#include "widgets/views/camera.h"
+
+namespace voxscope {
+
+/// Draws what lies over the layers of a view: letters, crosshair, scale bar, colour bar, and the edges and
+/// values of voxels that are large enough.
+void annotate(QPainter& painter, const Session& session, ViewIndex view, const std::vector<Pane>& panes);
+
+/// Light text with a dark edge, legible over any picture.
+void draw_caption(QPainter& painter, const QRectF& area, int alignment, const QString& words,
+                  const QColor& colour = {224, 228, 234});
+
+/// A voxel's values, with all the digits that its type holds unless `digits` says fewer.
+QString value_text(const std::vector<double>& values, DType dtype, int digits = 17);
+
+}  // namespace voxscope

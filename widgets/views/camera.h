@@ -1,0 +1,34 @@
+#pragma once
+
+#include <QRectF>
+#include <QTransform>
+#include <vector>
+
+#include "widgets/session/session.h"
+
+namespace voxscope {
+
+/// A part of a view that shows one side.
+struct Pane {
+  Side side;
+  /// In the widget's pixels.
+  QRectF area;
+  /// From the plane's millimetres to the widget's pixels.
+  QTransform to_widget;
+
+  QPointF to_plane(QPointF pixel) const { return to_widget.inverted().map(pixel); }
+  double pixels_per_mm() const { return to_widget.m11(); }
+  QRectF visible_mm() const { return to_widget.inverted().mapRect(area); }
+};
+
+/// Both panes of a view share one, which is what links them.
+struct Camera {
+  /// 1 fits the image.
+  double zoom = 1;
+  /// From the image's centre, in millimetres.
+  QPointF pan;
+
+  std::vector<Pane> panes(QSizeF widget, const QRectF& image, const ViewSettings& settings) const;
+};
+
+}  // namespace voxscope

@@ -1,0 +1,210 @@
+#include "widgets/views/slice_view.h"
+
+#include <QApplication>
+#include <QLineEdit>
+#include <QMouseEvent>
+#include <cmath>
+
+#include "widgets/session/edits.h"
+#include "widgets/views/annotations.h"
+
+namespace voxscope {
+namespace {
+
+class Overlay : public QWidget {
+ public:
+  Overlay(QWidget* parent, std::function<void(QPainter&)> draw) : QWidget(parent), draw_(std::move(draw)) {
+    setAttribute(Qt::WA_TransparentForMouseEvents);
+    setObjectName("annotations");
+  }
+
+ protected:
+  void paintEvent(QPaintEvent* /*event*/) override {
+    QPainter painter(this);
+    draw_(painter);
+  }
+
+ private:
+  std::function<void(QPainter&)> draw_;
+};
+
+}  // namespace
+
+SliceView::SliceView(Session& session, ViewIndex view, std::function<void()> on_double_click)
+    : session_(session),
+      view_(view),
+      on_double_click_(std::move(on_double_click)),
+      canvas_(this),
+      overlay_(
+          new Overlay(this, [this](QPainter& painter) { annotate(painter, session_, view_, panes()); })) {
+  setAccessibleName(std::array{"Axial view", "Coronal view", "Sagittal view"}.at(view));
+  setMouseTracking(true);
+  setFocusPolicy(Qt::StrongFocus);
+  setMinimumSize(140, 120);
+  for (const auto signal : {&Session::frame_changed, &Session::view_changed})
+    connect(&session, signal, this, [this] { refresh(); });
+  connect(&session, &Session::layers_changed, overlay_, qOverload<>(&QWidget::update));
+}
+
+void SliceView::fit() {
+  camera_ = {};
+  refresh();
+}
+
+void SliceView::zoom(double factor) {
+  zoom_about(panes().back().to_widget.map(session_.frame().planes[view_].project(session_.cursor())), factor);
+}
+
+std::vector<Pane> SliceView::panes() const {
+  return camera_.panes(size(), session_.frame().bounds[view_], session_.view());
+}
+
+void SliceView::refresh() {
+  // Another scan starts fitted. The same one, to within rounding, keeps its zoom.
+  const QRectF& bounds = session_.frame().bounds[view_];
+  const double change = QLineF(bounds.topLeft(), fitted_bounds_.topLeft()).length() +
+                        QLineF(bounds.bottomRight(), fitted_bounds_.bottomRight()).length();
+  if (change > 1e-3 * bounds.width()) camera_ = {};
+  fitted_bounds_ = bounds;
+
+  const std::vector<Pane> shown = panes();
+  canvas_.show(session_, view_, shown);
+  overlay_->update();
+  session_.set_viewport(view_, {shown.front().visible_mm() | shown.back().visible_mm(),
+                                1 / (shown.front().pixels_per_mm() * devicePixelRatio())});
+}
+
+void SliceView::resizeEvent(QResizeEvent* /*event*/) {
+  canvas_.widget()->setGeometry(rect());
+  overlay_->setGeometry(rect());
+  refresh();
+}
+
+SliceView::Drag SliceView::drag_for(const QMouseEvent& event) const {
+  if (event.button() == Qt::RightButton) return Drag::zoom;
+  if (event.button() == Qt::MiddleButton) return Drag::pan;
+  if (event.modifiers().testFlag(Qt::ControlModifier)) return Drag::contrast;
+  if (near_wipe(event.position())) return Drag::wipe;
+  return session_.view().drawing_line ? Drag::line : Drag::crosshair;
+}
+
+void SliceView::mousePressEvent(QMouseEvent* event) {
+  drag_ = drag_for(*event);
+  pressed_at_ = dragged_to_ = event->position();
+  if (const ShownLayer* target = contrast_target(session_))
+    pressed_window_ = target->sides[after_side].paint.window;
+  if (drag_ == Drag::crosshair) drag_to(event->position());
+}
+
+void SliceView::mouseMoveEvent(QMouseEvent* event) {
+  const QPointF pixel = event->position();
+  take_focus_from_pointer(*this);
+  setCursor(near_wipe(pixel) ? Qt::SplitHCursor : Qt::CrossCursor);
+  const Pane pane = pane_at(pixel);
+  if (drag_ != Drag::none) {
+    drag_to(pixel);
+  } else if (event->modifiers().testFlag(Qt::ShiftModifier)) {
+    session_.move_cursor(world_at(pixel, pane));
+  }
+  session_.hover(ProbePoint{view_, pane.side, world_at(pixel, pane)});
+}
+
+void SliceView::drag_to(QPointF pixel) {
+  const Pane pane = pane_at(pressed_at_);
+  const QPointF moved = pixel - std::exchange(dragged_to_, pixel);
+  switch (drag_) {
+    case Drag::crosshair:
+      return session_.move_cursor(world_at(pixel, pane));
+    case Drag::zoom:
+      return zoom_about(pressed_at_, std::exp(-moved.y() / 100));
+    case Drag::pan:
+      camera_.pan -= QPointF(moved.x(), -moved.y()) / pane.pixels_per_mm();
+      return refresh();
+    case Drag::wipe:
+      return session_.change_view(
+          [&](ViewSettings& view) { view.wipe = std::clamp(pixel.x() / width(), 0.02, 0.98); });
+    case Drag::line:
+      return session_.change_view([&](ViewSettings& view) {
+        view.line_view = view_;
+        view.line = {pane.to_plane(pressed_at_), pane.to_plane(pixel)};
+      });
+    default:
+      // Rightwards widens the window, and upwards raises its level.
+      const QPointF total = pixel - pressed_at_;
+      const double range = pressed_window_.high - pressed_window_.low;
+      const double level = pressed_window_.low + range * (0.5 - total.y() / 250);
+      const double half = range / 2 * std::exp(total.x() / 200);
+      set_window(session_, Window{level - half, level + half}, Document::Edit::gesture);
+  }
+}
+
+void SliceView::mouseReleaseEvent(QMouseEvent* /*event*/) {
+  if (std::exchange(drag_, Drag::none) == Drag::line)
+    session_.change_view([](ViewSettings& view) { view.drawing_line = false; });
+  session_.end_gesture();
+}
+
+void SliceView::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
+  on_double_click_();
+}
+
+void SliceView::leaveEvent(QEvent* /*event*/) {
+  session_.hover(std::nullopt);
+}
+
+void SliceView::wheelEvent(QWheelEvent* event) {
+  constexpr int notch = QWheelEvent::DefaultDeltasPerStep;
+  const int turned = event->angleDelta().y();
+  if (event->modifiers().testFlag(Qt::ControlModifier) || session_.frame().only_view) {
+    return zoom_about(event->position(), std::pow(1.25, static_cast<double>(turned) / notch));
+  }
+  // A touchpad sends small parts of a notch.
+  wheel_remainder_ += turned;
+  step(session_.frame().planes[view_].normal, wheel_remainder_ / notch);
+  wheel_remainder_ %= notch;
+}
+
+void SliceView::keyPressEvent(QKeyEvent* event) {
+  const ViewPlane& plane = session_.frame().planes[view_];
+  const int key = event->key();
+  if (key == Qt::Key_PageUp || key == Qt::Key_PageDown)
+    return step(plane.normal, key == Qt::Key_PageUp ? 1 : -1);
+  if (key == Qt::Key_Up || key == Qt::Key_Down) return step(plane.up, key == Qt::Key_Up ? 1 : -1);
+  if (key == Qt::Key_Right || key == Qt::Key_Left) return step(plane.right, key == Qt::Key_Right ? 1 : -1);
+  QWidget::keyPressEvent(event);
+}
+
+Pane SliceView::pane_at(QPointF pixel) const {
+  const std::vector<Pane> all = panes();
+  return pixel.x() < all.back().area.left() ? all.front() : all.back();
+}
+
+Vec3 SliceView::world_at(QPointF pixel, const Pane& pane) const {
+  return session_.frame().planes[view_].unproject(pane.to_plane(pixel), session_.cursor());
+}
+
+void SliceView::zoom_about(QPointF pixel, double factor) {
+  const QPointF held = pane_at(pixel).to_plane(pixel);
+  camera_.zoom = std::clamp(camera_.zoom * factor, 0.1, 5000.0);
+  camera_.pan += held - pane_at(pixel).to_plane(pixel);
+  refresh();
+}
+
+void SliceView::step(const Vec3& direction, int voxels) {
+  const ShownLayer* shown = session_.shown_selection();
+  if (shown == nullptr || voxels == 0) return;
+  session_.move_cursor(session_.cursor() +
+                       voxels * voxel_step(shown->sides[session_.view().side()].info().geometry, direction));
+}
+
+bool SliceView::near_wipe(QPointF pixel) const {
+  return session_.view().comparison == Comparison::wipe &&
+         std::abs(pixel.x() - panes().back().area.left()) <= 6;
+}
+
+void take_focus_from_pointer(QWidget& view) {
+  const auto* field = qobject_cast<QLineEdit*>(QApplication::focusWidget());
+  if (!view.hasFocus() && (field == nullptr || !field->isModified())) view.setFocus(Qt::MouseFocusReason);
+}
+
+}  // namespace voxscope

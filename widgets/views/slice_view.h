@@ -1,0 +1,58 @@
+#pragma once
+
+#include <QWidget>
+
+#include "widgets/views/slice_canvas.h"
+
+namespace voxscope {
+
+/// One plane through the crosshair, and what the mouse and the keys do there.
+class SliceView : public QWidget {
+ public:
+  SliceView(Session& session, ViewIndex view, std::function<void()> on_double_click);
+
+  void fit();
+  /// By a factor, about the crosshair.
+  void zoom(double factor);
+  std::vector<Pane> panes() const;
+
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+  void mousePressEvent(QMouseEvent* event) override;
+  void mouseMoveEvent(QMouseEvent* event) override;
+  void mouseReleaseEvent(QMouseEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override;
+  void leaveEvent(QEvent* event) override;
+  void wheelEvent(QWheelEvent* event) override;
+  void keyPressEvent(QKeyEvent* event) override;
+
+ private:
+  enum class Drag { none, crosshair, contrast, zoom, pan, wipe, line };
+
+  void refresh();
+  Drag drag_for(const QMouseEvent& event) const;
+  void drag_to(QPointF pixel);
+  Pane pane_at(QPointF pixel) const;
+  Vec3 world_at(QPointF pixel, const Pane& pane) const;
+  void zoom_about(QPointF pixel, double factor);
+  void step(const Vec3& direction, int voxels);
+  bool near_wipe(QPointF pixel) const;
+
+  Session& session_;
+  ViewIndex view_;
+  std::function<void()> on_double_click_;
+  Camera camera_;
+  QRectF fitted_bounds_;
+  SliceCanvas canvas_;
+  QWidget* overlay_;
+  Drag drag_ = Drag::none;
+  QPointF pressed_at_;
+  QPointF dragged_to_;
+  Window pressed_window_;
+  int wheel_remainder_ = 0;
+};
+
+/// Keys go to the view under the pointer, unless the user is in the middle of typing.
+void take_focus_from_pointer(QWidget& view);
+
+}  // namespace voxscope

@@ -1,0 +1,178 @@
+#include "widgets/views/volume_view.h"
+
+#include <QMouseEvent>
+#include <algorithm>
+#include <climits>
+#include <cmath>
+
+#include "core/data/field_of_view.h"
+#include "widgets/views/annotations.h"
+#include "widgets/views/slice_view.h"
+
+namespace voxscope {
+namespace {
+
+bool same_content(const VolumeRequest& a, const VolumeRequest& b) {
+  return a.intensities.key() == b.intensities.key() && a.labels.key() == b.labels.key() &&
+         a.planes == b.planes && a.style == b.style && a.centre == b.centre;
+}
+
+void draw_orientation_marker(QPainter& painter, QPointF centre, const Orbit& orbit, bool oriented) {
+  const std::array<QColor, 3> colours{QColor(240, 128, 112), QColor(132, 210, 140), QColor(120, 176, 255)};
+  std::array ends{0, 1, 2, 3, 4, 5};
+  const auto direction = [](int end) {
+    Vec3 unit{};
+    unit[end / 2] = end % 2 == 1 ? 1 : -1;
+    return unit;
+  };
+  std::ranges::sort(ends, {}, [&](int end) { return dot(direction(end), orbit.towards_viewer()); });
+  painter.setRenderHint(QPainter::Antialiasing);
+  for (const int end : ends) {
+    if (!oriented && end % 2 == 0) continue;
+    const QPointF along(dot(direction(end), orbit.right()), -dot(direction(end), orbit.up()));
+    const QColor colour =
+        colours[end / 2].darker(dot(direction(end), orbit.towards_viewer()) < -0.01 ? 170 : 100);
+    painter.setPen(QPen(colour, 1.5));
+    painter.drawLine(centre, centre + 18 * along);
+    const char letter = oriented ? patient_side(end / 2, end % 2 == 1) : "xyz"[end / 2];
+    draw_caption(painter, QRectF(centre + 28 * along - QPointF(10, 10), QSizeF(20, 20)), Qt::AlignCenter,
+                 QString(QChar(letter)), colour);
+  }
+}
+
+}  // namespace
+
+VolumeView::VolumeView(Session& session, std::function<void()> on_double_click)
+    : session_(session),
+      on_double_click_(std::move(on_double_click)),
+      worker_(
+          [&session](const std::string& message) { Q_EMIT session.failed(QString::fromStdString(message)); },
+          Worker::Priority::background) {
+  setAccessibleName("3D view");
+  setMouseTracking(true);
+  setFocusPolicy(Qt::StrongFocus);
+  setMinimumSize(140, 120);
+  surface_.create();
+  rest_.setSingleShot(true);
+  rest_.setInterval(200);
+  rest_.callOnTimeout(this, [this] { render(false); });
+  for (const auto signal : {&Session::frame_changed, &Session::view_changed})
+    connect(&session, signal, this, [this] { follow_session(); });
+}
+
+VolumeView::~VolumeView() {
+  worker_.wind_up([this] { scene_.reset(); });
+}
+
+void VolumeView::fit() {
+  orbit_ = {};
+  render(false);
+}
+
+void VolumeView::zoom(double factor) {
+  orbit_.zoom = std::clamp(orbit_.zoom * factor, 0.3, 20.0);
+  render(true);
+}
+
+VolumeRequest VolumeView::current_request() const {
+  const Frame& frame = session_.frame();
+  const ViewSettings& view = session_.view();
+  VolumeRequest request{.style = view.volume_style, .orbit = orbit_, .pixels = size() * devicePixelRatio()};
+  if (frame.layers.empty()) return request;
+  const ImageInfo& base = frame.layers.front().sides[before_side].info();
+  request.centre = centre_of(base);
+  request.radius = 0.36 * length(extent_of(base));
+  for (const ShownLayer& shown : frame.layers) {
+    if (!session_.is_drawn(shown, view.side())) continue;
+    const ShownImage& image = shown.sides[view.side()];
+    // The lowest scan and the topmost label map.
+    if (image.paint.labels) request.labels = {image, shown.layer().display};
+    if (image.paint.labels || request.intensities.image.source) continue;
+    request.intensities = {image, shown.layer().display};
+    if (view.planes_in_3d) request.planes.assign_range(image.pictures);
+  }
+  return request;
+}
+
+void VolumeView::follow_session() {
+  VolumeRequest request = current_request();
+  if (same_content(request, shown_)) return;
+  shown_ = std::move(request);
+  worker_.cancel();
+  rest_.start();
+}
+
+void VolumeView::render(bool coarse) {
+  if (!isVisible()) return;
+  VolumeRequest request = current_request();
+  request.coarse = coarse;
+  if (coarse) rest_.start();
+  worker_.replace(
+      "Rendering in 3D",
+      [this, request](const Context& context) {
+        if (!scene_) scene_ = std::make_unique<VolumeScene>(surface_);
+        return [this, orbit = request.orbit, picture = scene_->render(request, context)] {
+          picture_ = picture;
+          pictured_orbit_ = orbit;
+          update();
+        };
+      },
+      INT_MAX);
+}
+
+void VolumeView::turn(QPointF degrees) {
+  orbit_.azimuth_degrees += degrees.x();
+  orbit_.elevation_degrees = std::clamp(orbit_.elevation_degrees + degrees.y(), -90.0, 90.0);
+  render(true);
+}
+
+void VolumeView::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  QLinearGradient backdrop(0, 0, 0, height());
+  backdrop.setStops({{0, QColor(28, 33, 42)}, {1, QColor(8, 9, 12)}});
+  painter.fillRect(rect(), backdrop);
+  if (session_.frame().layers.empty()) return;
+  painter.setRenderHint(QPainter::SmoothPixmapTransform);
+  QRectF target({}, QSizeF(picture_.size()).scaled(size(), Qt::KeepAspectRatio));
+  target.moveCenter(QRectF(rect()).center());
+  painter.drawImage(target, picture_);
+  draw_caption(painter, QRectF(rect()).adjusted(6, 3, 0, 0), Qt::AlignLeft | Qt::AlignTop, "3D");
+  draw_orientation_marker(painter, {42.0, height() - 42.0}, pictured_orbit_,
+                          session_.frame().layers.front().sides[after_side].info().oriented);
+}
+
+void VolumeView::resizeEvent(QResizeEvent* /*event*/) {
+  rest_.start();
+}
+
+void VolumeView::showEvent(QShowEvent* /*event*/) {
+  rest_.start();
+}
+
+void VolumeView::mousePressEvent(QMouseEvent* event) {
+  dragged_to_ = event->position();
+}
+
+void VolumeView::mouseMoveEvent(QMouseEvent* event) {
+  take_focus_from_pointer(*this);
+  const QPointF moved = event->position() - std::exchange(dragged_to_, event->position());
+  if (event->buttons().testFlag(Qt::LeftButton)) turn(moved / 2);
+  if (event->buttons().testFlag(Qt::RightButton)) zoom(std::exp(-moved.y() / 100));
+}
+
+void VolumeView::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
+  on_double_click_();
+}
+
+void VolumeView::wheelEvent(QWheelEvent* event) {
+  zoom(std::pow(1.15, event->angleDelta().y() / 120.0));
+}
+
+void VolumeView::keyPressEvent(QKeyEvent* event) {
+  const int key = event->key();
+  if (key == Qt::Key_Right || key == Qt::Key_Left) return turn({key == Qt::Key_Right ? 10.0 : -10.0, 0});
+  if (key == Qt::Key_Down || key == Qt::Key_Up) return turn({0, key == Qt::Key_Down ? 10.0 : -10.0});
+  QWidget::keyPressEvent(event);
+}
+
+}  // namespace voxscope
