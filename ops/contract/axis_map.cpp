@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "core/data/memory.h"
+#include "core/data/text.h"
+
 namespace voxscope {
 
 AxisMap AxisMap::identity(Index size) {
@@ -41,6 +44,27 @@ AxisMap AxisMap::window(Span outputs) const {
     part.append(firsts_[output] - inputs.begin, weights(output));
   }
   return part;
+}
+
+AxisMap AxisMap::transposed() const {
+  AxisMap back(output_size(), Total::any);
+  std::vector<double> column;
+  Span readers;
+  for (Index input = 0; input < input_size_; ++input) {
+    while (readers.end < output_size() && firsts_[readers.end] <= input) ++readers.end;
+    while (readers.begin < readers.end && taps(readers.begin).end <= input) ++readers.begin;
+    column.clear();
+    for (Index output = readers.begin; output < readers.end; ++output) {
+      column.push_back(input < taps(output).end ? weights(output)[input - firsts_[output]] : 0);
+    }
+    back.append(std::min(readers.begin, output_size() - 1), column);
+  }
+  return back;
+}
+
+void require_room_for_map(Index input_size, Index output_size) {
+  require_memory(64 * (static_cast<double>(input_size) + static_cast<double>(output_size)),
+                 text("the table for an axis of {} samples", std::max(input_size, output_size)));
 }
 
 }  // namespace voxscope

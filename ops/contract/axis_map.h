@@ -38,6 +38,8 @@ class AxisMap {
   Span extent(Span outputs) const;
   /// The same weights for `outputs` alone, with the inputs counted from the start of their extent.
   AxisMap window(Span outputs) const;
+  /// From the outputs back to the inputs with the same weights: the backward pass, as a gather.
+  AxisMap transposed() const;
 
  private:
   Index input_size_ = 0;
@@ -50,5 +52,8 @@ class AxisMap {
 
 /// For x, y and z.
 using AxisMaps = std::array<AxisMap, 3>;
+
+/// Refuses an axis so long that its map, which takes tens of bytes a sample, would not fit in memory.
+void require_room_for_map(Index input_size, Index output_size);
 
 }  // namespace voxscope

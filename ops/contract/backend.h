@@ -5,12 +5,21 @@
 #include <variant>
 
 #include "core/data/context.h"
+#include "ops/contract/is_in.h"
+#include "ops/contract/kl_div.h"
+#include "ops/contract/linspace.h"
 #include "ops/contract/mapping.h"
+#include "ops/contract/pool.h"
+#include "ops/contract/statistics.h"
+#include "ops/contract/upsample.h"
 
 namespace voxscope {
 
-/// One piece of work, with its inputs and its allocated outputs.
-using Call = std::variant<MapAxes, Cast>;
+/// One piece of work, with its inputs and its allocated outputs. The operators come first, with the
+/// parameters of their CANN namesakes. The rest are more general, and serve filters and parts of images.
+using Call = std::variant<Upsample, UpsampleBackward, AdaptiveAvgPool, AdaptiveMaxPool, Var, Kthvalue,
+                          IsInScalarTensor, IsInTensorScalar, KlDiv, KlDivBackward, Linspace, MapAxes, Cast,
+                          WindowMax, KthOverAxes, IsInSet>;
 
 /// A device that computes. It is only given calls that are valid.
 class Backend {

@@ -6,8 +6,22 @@
 // *_rows.cpp.
 namespace voxscope::cpu {
 
+void compute(const Upsample& call, const Context& context);
+void compute(const UpsampleBackward& call, const Context& context);
+void compute(const AdaptiveAvgPool& call, const Context& context);
+void compute(const AdaptiveMaxPool& call, const Context& context);
+void compute(const Var& call, const Context& context);
+void compute(const Kthvalue& call, const Context& context);
+void compute(const IsInScalarTensor& call, const Context& context);
+void compute(const IsInTensorScalar& call, const Context& context);
+void compute(const KlDiv& call, const Context& context);
+void compute(const KlDivBackward& call, const Context& context);
+void compute(const Linspace& call, const Context& context);
 void compute(const MapAxes& call, const Context& context);
 void compute(const Cast& call, const Context& context);
+void compute(const WindowMax& call, const Context& context);
+void compute(const KthOverAxes& call, const Context& context);
+void compute(const IsInSet& call, const Context& context);
 
 /// MapAxes with Arithmetic::copy. It moves bytes, so every dtype comes through unchanged.
 void pick_voxels(const MapAxes& call, const Context& context);

@@ -68,6 +68,16 @@ HWY_INLINE void store(hn::Vec<D> values, D d, hn::TFromD<D>* to, Count lanes) {
   }
 }
 
+/// `mask`, but false beyond `lanes`.
+template <class D, class Count>
+HWY_INLINE hn::Mask<D> only_first(D d, Count lanes, hn::Mask<D> mask) {
+  if constexpr (std::is_same_v<Count, AllLanes>) {
+    return mask;
+  } else {
+    return hn::And(mask, hn::FirstN(d, lanes));
+  }
+}
+
 /// Converts any real lanes to the float or double lanes of `d`.
 template <class D, class V>
 HWY_INLINE hn::Vec<D> widen(D d, V values) {

@@ -1,0 +1,71 @@
+#include <algorithm>
+#include <cmath>
+
+#include "ops/cpu/flat.h"
+#include "ops/cpu/formula_rows.h"
+#include "ops/cpu/kernels.h"
+
+namespace voxscope::cpu {
+namespace {
+
+// Each half is measured from its own end, so both ends come out exactly.
+template <class Wide>
+class Ramp {
+ public:
+  Ramp(long double start, long double end, Index steps, DType dtype)
+      : start_(rounded(start, dtype)), end_(rounded(end, dtype)), steps_(steps) {}
+
+  void evaluate(Span run, Wide* values) const {
+    if (steps_ == 1) {
+      *values = start_;
+      return;
+    }
+    const Wide step = (end_ - start_) / static_cast<Wide>(steps_ - 1);
+    const Index middle = std::clamp(steps_ / 2, run.begin, run.end);
+    ramp_row(start_, step, run.begin, middle - run.begin, values);
+    ramp_row(end_, step, middle - (steps_ - 1), run.end - middle, values + middle - run.begin);
+  }
+
+ private:
+  static Wide rounded(long double endpoint, DType dtype) {
+    if (is_integer(dtype)) return static_cast<Wide>(std::trunc(endpoint));
+    const Tensor element(dtype, {});
+    store_number(endpoint, dtype, element.address());
+    return static_cast<Wide>(element.values().front());
+  }
+
+  Wide start_;
+  Wide end_;
+  Index steps_;
+};
+
+template <class Wide>
+void fill_ramp(const Linspace& call, const Context& context) {
+  const Flat out(call.out);
+  const DType part = part_dtype(out.dtype());
+  const Ramp<Wide> real(call.start->real, call.end->real, call.steps, part);
+  const Ramp<Wide> imaginary(call.start->imaginary, call.end->imaginary, call.steps, part);
+  for_each_run(call.steps, context, [&](Span run) {
+    Run<Wide> values;
+    real.evaluate(run, values.data());
+    if (is_integer(part)) {
+      for (Wide& value : std::span(values).first(run.size())) value = std::trunc(value);
+    }
+    if (!is_complex(out.dtype())) return out.write_wide(run, values.data());
+    Run<Wide> others;
+    imaginary.evaluate(run, others.data());
+    Run<std::array<Wide, 2>> pairs;
+    for (Index i = 0; i < run.size(); ++i) pairs[i] = {values[i], others[i]};
+    out.write(run, pairs.data());
+  });
+}
+
+}  // namespace
+
+void compute(const Linspace& call, const Context& context) {
+  const DType part = part_dtype(call.out.dtype());
+  visit_wide({is_integer(part) ? DType::float64 : part},
+             [&]<class Wide>(Wide) { fill_ramp<Wide>(call, context); });
+}
+
+}  // namespace voxscope::cpu
