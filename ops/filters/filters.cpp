@@ -7,12 +7,32 @@ namespace voxscope {
 // Each is defined in the file of its name.
 FilterSpec resample_filter();
 FilterSpec convert_filter();
+FilterSpec upsample_filter();
+FilterSpec upsample_backward_filter();
+FilterSpec pool_filter();
+FilterSpec variance_filter();
+FilterSpec kth_filter();
+FilterSpec select_filter();
+FilterSpec divergence_filter();
+FilterSpec pattern_filter();
+FilterSpec stats_filter();
 
 const std::vector<FilterSpec>& all_filters() {
+  // clang-format off
   static const std::vector<FilterSpec> filters{
       resample_filter(),
       convert_filter(),
+      upsample_filter(),
+      upsample_backward_filter(),
+      pool_filter(),
+      variance_filter(),
+      kth_filter(),
+      select_filter(),
+      divergence_filter(),
+      pattern_filter(),
+      stats_filter(),
   };
+  // clang-format on
   return filters;
 }
 

@@ -1,0 +1,82 @@
+#include <cmath>
+
+#include "core/data/text.h"
+#include "ops/filters/neighbourhood.h"
+#include "ops/filters/results.h"
+#include "ops/filters/sources.h"
+
+namespace voxscope {
+namespace {
+
+// A percentile takes the nearest rank, and the lower one on a tie, so the result is always an input value.
+Index chosen_rank(const Settings& settings, Index count) {
+  if (settings.has("k")) return settings.integer("k");
+  const double position = settings.number("percentile") * static_cast<double>(count - 1) / 100;
+  return 1 + static_cast<Index>(std::ceil(position - 0.5));
+}
+
+std::string rank_name(Index k, Index count) {
+  if (k == 1) return "minimum";
+  if (k == count) return "maximum";
+  return k == (count + 1) / 2 ? "median" : text("value {} of {}", k, count);
+}
+
+Outcome kth(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
+  const Neighbourhood over(input->info(), settings);
+  const Index k = chosen_rank(settings, over.count());
+  const auto into = [&](Tensor KthOverAxes::* output) {
+    return [=](const Tensor& block, const Tensor& voxels, const Context& context) {
+      KthOverAxes call{over.stacked(block), over.stacked_axes(), k};
+      call.*output = voxels;
+      dispatch(std::move(call), context);
+    };
+  };
+  const ImageInfo values = over.grid(input->info());
+  // Positions must not be blended any more than labels.
+  const ImageInfo indices = other_quantity(values, DType::int32, Kind::labels, "a map of indices");
+  return {over.source(input, values, into(&KthOverAxes::values)),
+          method_for(values, rank_name(k, over.count()) + " " + over.phrase(), false),
+          {{"indices", over.source(input, indices, into(&KthOverAxes::indices))}}};
+}
+
+}  // namespace
+
+FilterSpec kth_filter() {
+  std::vector<Parameter> parameters = neighbourhood_parameters();
+  parameters.push_back({.name = "percentile",
+                        .label = "Percentile",
+                        .help = "The nearest rank, or the lower of two: 0 is the minimum, 50 the median and "
+                                "100 the maximum.",
+                        .range = {0, 100},
+                        .group = "rank",
+                        .range_for = [](const ImageInfo&, const Settings&) { return Range{0, 100}; },
+                        .suggestion = [](const ImageInfo&) { return 50.0; }});
+  parameters.push_back({.name = "k",
+                        .label = "Rank",
+                        .help = "The rank, from 1 for the smallest value up to the number of values.",
+                        .range = Range::counting(1),
+                        .group = "rank",
+                        .range_for =
+                            [](const ImageInfo& input, const Settings& settings) {
+                              return Range::counting(1, Neighbourhood(input, settings).count());
+                            },
+                        .suggestion = [](const ImageInfo&) { return 1.0; }});
+  return {
+      .id = "kth",
+      .title = "Rank (median, projection)",
+      .summary = "Take the k-th smallest value along an axis or around each voxel",
+      .description =
+          "Along an axis this is a minimum, median or maximum projection, and in a window a median "
+          "or rank filter. Values keep their type. NaN ranks last, and equal values keep their order.",
+      .parameters = parameters,
+      .extra_outputs = {{"indices",
+                         "Also save where each value came from, counted from 0: along the axis, or through "
+                         "the window with x fastest."}},
+      .examples = {{"angio.nii.gz mip.nii.gz --axis z --percentile 100 --indices depth.nii.gz",
+                    "a maximum projection, and the slice of each maximum"},
+                   {"noisy.png clean.png --radius 1 --percentile 50", "a 3 x 3 median filter"}},
+      .apply = kth,
+  };
+}
+
+}  // namespace voxscope

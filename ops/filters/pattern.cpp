@@ -1,0 +1,155 @@
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/data/text.h"
+#include "core/pipeline/filter_spec.h"
+#include "ops/filters/phantom.h"
+#include "ops/filters/sources.h"
+
+namespace voxscope {
+namespace {
+
+// From 0 to 1 at each voxel.
+using Level = std::function<double(const Index3& voxel)>;
+
+int chosen_axis(const Settings& settings) {
+  return settings.choice("axis").front() - 'x';
+}
+
+// The frequency grows from 0 at the centre to one cycle in two voxels at the ends of the longest axis.
+Level zone_plate(const Index3& size) {
+  const Vec3 centre = 0.5 * (to_vec3(size) - Vec3{1, 1, 1});
+  const double rate = std::numbers::pi / static_cast<double>(std::ranges::max(size));
+  return [=](const Index3& voxel) {
+    const Vec3 offset = to_vec3(voxel) - centre;
+    return (1 + std::cos(rate * dot(offset, offset))) / 2;
+  };
+}
+
+Level level_of(const Settings& settings, const Index3& size) {
+  const std::string& type = settings.choice("type");
+  if (type == "zone-plate") return zone_plate(size);
+  if (type == "impulse") {
+    const Index3 middle{size[0] / 2, size[1] / 2, size[2] / 2};
+    return [=](const Index3& voxel) { return voxel == middle ? 1.0 : 0.0; };
+  }
+  const Index width = settings.integer("width");
+  if (type == "stripes") {
+    return [=, axis = chosen_axis(settings)](const Index3& voxel) { return voxel[axis] / width % 2; };
+  }
+  return [=](const Index3& voxel) { return (voxel[0] / width + voxel[1] / width + voxel[2] / width) % 2; };
+}
+
+SourcePtr drawn(const ImageInfo& info, const Settings& settings) {
+  return computed_source(info, [level = level_of(settings, info.size), start = settings.number("start"),
+                                end = settings.number("end")](const Region& region, const Tensor& voxels,
+                                                              const Context& context) {
+    const Index height = region[y_axis].size();
+    parallel_for(region[z_axis].size() * height, context, [&](Index row) {
+      const Span z{row / height, row / height + 1};
+      const Span y{row % height, row % height + 1};
+      const Tensor line = voxels.slice(z_axis, z).slice(y_axis, y);
+      std::vector<double> values;
+      for (Index x = region[x_axis].begin; x < region[x_axis].end; ++x) {
+        values.push_back(std::lerp(
+            start, end, level({x, region[y_axis].begin + y.begin, region[z_axis].begin + z.begin})));
+      }
+      copy(Tensor::of(line.dtype(), line.shape(), values), line);
+    });
+  });
+}
+
+SourcePtr ramp(const ImageInfo& info, const Settings& settings, const Context& context) {
+  const int axis = chosen_axis(settings);
+  Shape shape(image_rank, 1);
+  shape[tensor_axis(axis)] = info.size[axis];
+  const Tensor line(info.dtype, shape);
+  dispatch(Linspace{Scalar{settings.number("start")}, Scalar{settings.number("end")}, info.size[axis], line},
+           context);
+  return array_source({info, broadcast_to(line, info.shape())});
+}
+
+Outcome pattern(const SourcePtr& /*input*/, const Settings& settings, const Context& context) {
+  const std::string& type = settings.choice("type");
+  Vec3 size = settings.per_axis("size");
+  if (settings.numbers("size").size() == 2) size[2] = 1;
+  const DType natural = type == "phantom" ? DType::int16 : DType::float32;
+  const DType dtype = chosen_dtype(settings, natural, natural);
+  ImageInfo info{.size = result_size(size), .dtype = dtype, .kind_reason = "it is a generated pattern"};
+  require_room_for(info);
+  if (type == "phantom") return {cast_source(head_phantom(info.size), dtype), "a made-up head"};
+  info.dtype = holds_exactly(DType::float32, dtype) ? DType::float32 : DType::float64;
+  return {cast_source(type == "ramp" ? ramp(info, settings, context) : drawn(info, settings), dtype),
+          text("{} from {} to {}", type, settings.number("start"), settings.number("end"))};
+}
+
+Parameter pattern_dtype() {
+  Parameter dtype = dtype_parameter("");
+  dtype.help =
+      "The output's type: auto is int16 for the phantom and float32 for the rest. Integers are rounded.";
+  std::erase(dtype.choices, "same");
+  return dtype;
+}
+
+}  // namespace
+
+FilterSpec pattern_filter() {
+  // The distance between two such values still fits float32.
+  constexpr Range values{-1e38, 1e38};
+  return {
+      .id = "pattern",
+      .title = "Pattern",
+      .summary = "Make a ramp, a test pattern or a head phantom",
+      .description =
+          "An impulse shows a filter's weights, a ramp its shift, and stripes or a zone plate its "
+          "aliasing. Voxels are 1 mm, but the phantom always spans 200 x 240 x 200 mm and has "
+          "intensities of its own.",
+      .role = FilterRole::generate,
+      .parameters =
+          {
+              {.name = "type",
+               .label = "Pattern",
+               .help = "What to draw.",
+               .type = ParameterType::choice,
+               .default_value = "phantom",
+               .choices = {"phantom", "ramp", "impulse", "stripes", "checkerboard", "zone-plate"}},
+              {.name = "size",
+               .label = "Size",
+               .help = "The number of voxels. Two numbers make a 2D image.",
+               .type = ParameterType::per_axis,
+               .default_value = Numbers{128},
+               .range = Range::counting(1)},
+              {.name = "start",
+               .label = "Start",
+               .help = "The ramp's first value, or the background.",
+               .default_value = 0.0,
+               .range = values},
+              {.name = "end",
+               .label = "End",
+               .help = "The ramp's last value, or the foreground.",
+               .default_value = 1.0,
+               .range = values},
+              {.name = "axis",
+               .label = "Axis",
+               .help = "The axis along which a ramp or stripes change.",
+               .type = ParameterType::choice,
+               .default_value = "x",
+               .choices = {"x", "y", "z"}},
+              {.name = "width",
+               .label = "Width",
+               .help = "The width of a stripe or a square.",
+               .unit = "voxels",
+               .default_value = 8.0,
+               .range = Range::counting(1)},
+              pattern_dtype(),
+          },
+      .examples = {{"head.nii.gz", "a scan to try things on"},
+                   {"ramp.npy --type ramp --size 5,1 --start 1 --end 5", "1, 2, 3, 4, 5"},
+                   {"rings.png --type zone-plate --size 512,512 --end 255 --dtype uint8",
+                    "a test of aliasing"}},
+      .apply = pattern,
+  };
+}
+
+}  // namespace voxscope

@@ -1,0 +1,81 @@
+#include "ops/filters/results.h"
+#include "ops/filters/sources.h"
+
+namespace voxscope {
+namespace {
+
+SourcePtr averaged(const SourcePtr& input, const ImageInfo& output) {
+  AxisMaps maps;
+  for (int axis = 0; axis < 3; ++axis)
+    maps[axis] = average_pool_map(input->info().size[axis], output.size[axis]);
+  return mapped_source(input, output, std::move(maps));
+}
+
+SourcePtr maximised(const SourcePtr& input, const ImageInfo& output) {
+  ImageInfo pooled = output;
+  pooled.dtype = input->info().dtype;
+  auto fill = [input, size = output.size](const Region& region, const Tensor& voxels,
+                                          const Context& context) {
+    WindowMax call{.output = voxels};
+    Region needed = region;
+    for (int axis = 0; axis < 3; ++axis) {
+      std::vector<Span>& windows = call.windows[axis];
+      windows = pool_windows(input->info().size[axis], size[axis], region[tensor_axis(axis)]);
+      const Span inputs{windows.front().begin, windows.back().end};
+      for (Span& window : windows) window = {window.begin - inputs.begin, window.end - inputs.begin};
+      needed[tensor_axis(axis)] = inputs;
+    }
+    call.input = input->read(needed, context);
+    dispatch(std::move(call), context);
+  };
+  return cast_source(computed_source(pooled, std::move(fill)), output.dtype);
+}
+
+Outcome pool(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
+  const ImageInfo& before = input->info();
+  const std::string& mode = settings.choice("mode");
+  const bool averages = mode == "avg" || (mode == "auto" && before.kind != Kind::labels);
+  ImageInfo after = regridded(before, size_from(settings, before), settings, averages);
+  // Windows are rounded outwards at both ends, so their centres scatter evenly about this grid.
+  Vec3 step = to_vec3(before.size);
+  for (int axis = 0; axis < 3; ++axis) step[axis] /= static_cast<double>(after.size[axis]);
+  after.geometry = before.geometry.sampled(0.5 * (step - Vec3{1, 1, 1}), step);
+  return {averages ? averaged(input, after) : maximised(input, after),
+          method_for(before, averages ? "the mean of each window" : "the maximum of each window", averages)};
+}
+
+}  // namespace
+
+FilterSpec pool_filter() {
+  return {
+      .id = "pool",
+      .title = "Pool",
+      .summary = "Shrink to a size by the mean or the maximum of each window",
+      .description =
+          "Adaptive pooling: windows overlap where the sizes do not divide. In a label map the highest label "
+          "of a window wins, so regions grow into the background; resample keeps their size. An axis of size "
+          "1 stays as it is.",
+      .parameters =
+          {
+              {.name = "size",
+               .label = "Size",
+               .help = "The new number of voxels.",
+               .type = ParameterType::per_axis,
+               .range = Range::counting(1),
+               .group = "size",
+               .suggestion = scaled_size(0.5)},
+              {.name = "mode",
+               .label = "Mode",
+               .help = "What each window gives: auto is avg for intensities and max for labels.",
+               .type = ParameterType::choice,
+               .default_value = "auto",
+               .choices = {"auto", "avg", "max"}},
+              dtype_parameter("float32 for avg (float64 stays) and the input's for max"),
+          },
+      .examples = {{"ct.nii.gz small.nii.gz --size 128,128,48 --mode avg", "block means"},
+                   {"lesions.nii.gz coarse.nii.gz --size 32 --mode max", "no lesion disappears"}},
+      .apply = pool,
+  };
+}
+
+}  // namespace voxscope

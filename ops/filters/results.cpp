@@ -1,0 +1,69 @@
+#include "ops/filters/results.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/data/error.h"
+#include "ops/filters/sources.h"
+
+namespace voxscope {
+
+ImageInfo other_quantity(ImageInfo input, DType dtype, Kind kind, const std::string& what) {
+  input.dtype = dtype;
+  input.kind = kind;
+  input.kind_reason = "it is " + what;
+  input.colour = false;
+  input.nifti.intent_code = 0;
+  input.nifti.intent_parameters = {};
+  return input;
+}
+
+void require_same_grid(const ImageInfo& input, const ImageInfo& other, const std::string& other_name) {
+  const std::string remedy = "put it on the input's grid first, with resample --like";
+  if (other.size != input.size) {
+    fail(ErrorCode::bad_argument, "{} has {} voxels and the input {}; {}", other_name,
+         describe_size(other.size), describe_size(input.size), remedy);
+  }
+  // Far above what a header's rounding leaves, and far below anything that would pair the wrong voxels.
+  const double tolerance = 0.01 * std::ranges::min(input.geometry.spacing());
+  const double shift = largest_shift(input.geometry, other.geometry, to_vec3(input.size));
+  if (shift > tolerance) {
+    fail(ErrorCode::bad_argument, "the voxels of {} lie up to {:.3g} mm from the input's; {}", other_name,
+         shift, remedy);
+  }
+}
+
+Index3 size_from(const Settings& settings, const ImageInfo& input) {
+  Vec3 size = settings.per_axis("size");
+  for (int axis = 0; axis < 3; ++axis) {
+    if (input.size[axis] == 1) size[axis] = 1;
+  }
+  return result_size(size);
+}
+
+std::function<Value(const ImageInfo&)> scaled_size(double factor) {
+  return [factor](const ImageInfo& input) {
+    Numbers size;
+    for (const double extent : to_vec3(input.size))
+      size.push_back(extent == 1 ? 1 : std::ceil(extent * factor));
+    return size;
+  };
+}
+
+ImageInfo regridded(ImageInfo input, const Index3& size, const Settings& settings, bool blends) {
+  input.size = size;
+  input.dtype = chosen_dtype(settings, input.dtype, blends ? blended_dtype(input.dtype) : input.dtype);
+  if (blends && input.kind == Kind::labels) {
+    input.kind = Kind::image;
+    input.kind_reason = "its labels were blended";
+  }
+  require_room_for(input);
+  return input;
+}
+
+std::string method_for(const ImageInfo& input, const std::string& method, bool blends) {
+  if (input.kind != Kind::labels) return method;
+  return method + (blends ? ", which blends the labels" : ", so labels stay labels");
+}
+
+}  // namespace voxscope

@@ -1,0 +1,56 @@
+#include "core/data/text.h"
+#include "ops/filters/results.h"
+#include "ops/filters/sources.h"
+
+namespace voxscope {
+namespace {
+
+Outcome select_values(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
+  const Numbers& values = settings.numbers("values");
+  const bool invert = settings.flag("invert");
+  auto fill = [input, values, invert](const Region& region, const Tensor& voxels, const Context& context) {
+    dispatch(IsInSet{input->read(region, context), values, invert, voxels}, context);
+  };
+  const std::string listed = values.size() > 8 ? text("{} values", values.size()) : describe(Value{values});
+  return {
+      computed_source(other_quantity(input->info(), DType::uint8, Kind::labels, "a mask"), std::move(fill)),
+      text("1 where the value is {}among {}", invert ? "not " : "", listed)};
+}
+
+// A typed number is a double. Beyond 2^53 it may have been rounded to some other label.
+Range exactly_typed(const ImageInfo& input, const Settings& /*settings*/) {
+  return holds_exactly(DType::float64, input.dtype) ? Range{} : Range{1 - 0x1p53, 0x1p53 - 1};
+}
+
+}  // namespace
+
+FilterSpec select_filter() {
+  return {
+      .id = "select",
+      .title = "Select values",
+      .summary = "Make a mask of the voxels that hold any of some values",
+      .description =
+          "The mask is uint8, with 1 for a match. For a floating-point image each value is first "
+          "rounded to the image's type. NaN matches nothing.",
+      .parameters =
+          {
+              {.name = "values",
+               .label = "Values",
+               .help = "The labels or intensities to look for.",
+               .type = ParameterType::list,
+               .group = "values",
+               .range_for = exactly_typed,
+               .suggestion = [](const ImageInfo&) { return Numbers{0}; }},
+              {.name = "invert",
+               .label = "Invert",
+               .help = "Mark every other voxel instead.",
+               .type = ParameterType::flag,
+               .default_value = false},
+          },
+      .examples = {{"atlas.nii.gz hippocampus.nii.gz --values 37,38", "two regions as one mask"},
+                   {"atlas.nii.gz brain.nii.gz --values 0 --invert", "everything but the background"}},
+      .apply = select_values,
+  };
+}
+
+}  // namespace voxscope

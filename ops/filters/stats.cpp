@@ -1,0 +1,98 @@
+#include <algorithm>
+#include <cmath>
+
+#include "core/data/error.h"
+#include "ops/filters/measures.h"
+#include "ops/filters/results.h"
+
+namespace voxscope {
+namespace {
+
+Cell measurement(double value) {
+  return std::isfinite(value) ? Cell{value + 0.0} : Cell{};  // Adding zero turns -0 into 0.
+}
+
+std::vector<Cell> row_of(const Measures& measures, const ImageInfo& image, Index correction) {
+  const Moments& moments = measures.moments;
+  const double voxels = static_cast<double>(moments.count + measures.not_finite) /
+                        static_cast<double>(image.frames * image.channels);
+  std::vector<Cell> row{moments.count,
+                        measures.not_finite,
+                        voxels * image.geometry.voxel_volume(),
+                        measurement(moments.count > 0 ? moments.mean : NAN),
+                        measurement(moments.variance(correction)),
+                        measurement(measures.min)};
+  for (const double value : measures.percentiles) row.push_back(measurement(value));
+  row.push_back(measurement(measures.max));
+  return row;
+}
+
+void check_labels(const ImageInfo& image, const ImageInfo& labels) {
+  require_same_grid(image, labels, "the label map");
+  if ((labels.frames != 1 && labels.frames != image.frames) || labels.channels != 1) {
+    fail(ErrorCode::bad_argument,
+         "the label map has {} frames of {} channels; it needs one channel, and one frame or the input's {}",
+         labels.frames, labels.channels, image.frames);
+  }
+}
+
+Outcome stats(const SourcePtr& input, const Settings& settings, const Context& context) {
+  const ImageInfo& image = input->info();
+  const Index correction = settings.integer("correction");
+  Numbers percents = settings.numbers("percentiles");
+  std::ranges::sort(percents);
+  percents.erase(std::ranges::unique(percents).begin(), percents.end());
+
+  Table table{.columns = {"count", "not_finite", "volume_mm3", "mean", "variance", "min"}};
+  for (const double percent : percents) table.columns.push_back(text("p{}", percent));
+  table.columns.emplace_back("max");
+  if (!settings.has("labels")) {
+    table.rows.push_back(row_of(measure(*input, percents, context), image, correction));
+    return {.image = input, .method = "over the whole image", .table = table};
+  }
+
+  const Source& labels = *settings.image("labels");
+  check_labels(image, labels.info());
+  table.columns.insert(table.columns.begin(), "label");
+  for (const auto& [label, measures] : measure_labels(*input, labels, percents, context)) {
+    table.rows.emplace_back(1, label).append_range(row_of(measures, image, correction));
+  }
+  return {.image = input, .method = text("for each of {} labels", table.rows.size()), .table = table};
+}
+
+}  // namespace
+
+FilterSpec stats_filter() {
+  return {
+      .id = "stats",
+      .title = "Statistics",
+      .summary = "Tabulate count, volume, mean, variance and percentiles, whole or per label",
+      .description =
+          "The count and the statistics cover the finite values of all frames and channels; the volume is "
+          "that of the region in one frame. Percentiles are exact, and interpolate between ranks.",
+      .role = FilterRole::measure,
+      .parameters =
+          {
+              {.name = "labels",
+               .label = "Labels",
+               .help = "A label map on the input's grid: each of its values, 0 included, gets a row.",
+               .type = ParameterType::image},
+              {.name = "percentiles",
+               .label = "Percentiles",
+               .help = "The percentiles to list.",
+               .type = ParameterType::list,
+               .default_value = Numbers{5, 25, 50, 75, 95},
+               .range = {0, 100}},
+              {.name = "correction",
+               .label = "Correction",
+               .help = "Taken from the variance's count: 1 for a sample, 0 for a population.",
+               .default_value = 1.0,
+               .range = Range::counting(0)},
+          },
+      .examples = {{"t1.nii.gz --percentiles 1,50,99", "one row for the whole scan"},
+                   {"t1.nii.gz --labels atlas.nii.gz --csv regions.csv", "one row for each region"}},
+      .apply = stats,
+  };
+}
+
+}  // namespace voxscope
