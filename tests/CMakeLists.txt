@@ -30,5 +30,5 @@ add_subdirectory(reference)
 voxscope_test(ops/filters LINKS tests_filter_support tests_reference)
 voxscope_test(ops/analysis LINKS tests_filter_support ops_analysis)
 
-voxscope_test(app/cli LINKS tests_filter_support tests_reference app_common)
+voxscope_test(app/cli LINKS tests_filter_support tests_reference app_cli)
 add_dependencies(test_app_cli voxscope)

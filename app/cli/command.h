@@ -46,6 +46,7 @@ struct Command {
 };
 
 Command info_command();
+Command op_command();
 Command filter_command(const FilterSpec& filter);
 
 /// Parses the command line and runs the command. Every error ends here.

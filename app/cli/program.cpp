@@ -12,6 +12,7 @@ namespace {
 std::vector<Command> all_commands() {
   std::vector<Command> commands{info_command()};
   for (const FilterSpec& filter : all_filters()) commands.push_back(filter_command(filter));
+  commands.push_back(op_command());
   for (Command& command : commands) command.options.append_range(general_options());
   return commands;
 }
