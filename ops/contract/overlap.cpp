@@ -26,7 +26,8 @@ bool search(std::span<const Term> terms, Index target, Index& patience) {
   const auto [step, most] = terms.front();
   const Index fewest = divide_up(std::max<Index>(0, target - reach(terms.subspan(1))), step);
   for (Index taken = fewest; taken <= std::min(most, target / step); ++taken) {
-    if (--patience < 0 || search(terms.subspan(1), target - taken * step, patience)) return true;
+    --patience;
+    if (patience < 0 || search(terms.subspan(1), target - taken * step, patience)) return true;
   }
   return false;
 }
