@@ -63,6 +63,10 @@ class TileBlender {
   /// Returns how many values saturated.
   Index run() {
     const AxisMap& z_map = tile_.z_map();
+    if (z_map.input_size() == 1 && z_map.output_size() == 1) {
+      run_row_by_row();
+      return clipped_;
+    }
     for (Index z = 0, filtered_until = 0; z < z_map.output_size(); ++z) {
       const Span taps = z_map.taps(z);
       for (Index plane = std::max(filtered_until, taps.begin); plane < taps.end; ++plane) filter_plane(plane);
@@ -79,16 +83,28 @@ class TileBlender {
 
   Wide* band(Index plane) const { return ring_.data<Wide>() + plane % ring_size_ * band_stride_; }
 
+  void filter_line(const Plane& from, Index y, Wide* filtered) {
+    const AxisMap& y_map = tile_.y_map();
+    blend_rows({call_.input.dtype(), from.row(y_map.taps(y).begin), from.row_stride, y_map.weights(y),
+                y_map.averages()},
+               tile_.input_width(), row_.data());
+    filter_row(plan_, row_.data(), filtered);
+  }
+
   void filter_plane(Index plane) {
     const Plane from = tile_.read_plane(plane);
-    const AxisMap& y_map = tile_.y_map();
-    Wide* filtered = band(plane);
-    for (Index y = 0; y < height_; ++y, filtered += width_) {
-      blend_rows({call_.input.dtype(), from.row(y_map.taps(y).begin), from.row_stride, y_map.weights(y),
-                  y_map.averages()},
-                 tile_.input_width(), row_.data());
-      filter_row(plan_, row_.data(), filtered);
-    }
+    for (Index y = 0; y < height_; ++y) filter_line(from, y, band(plane) + y * width_);
+  }
+
+  // With one plane in and out, as in 2D, each row goes on to the output while it is still in the cache.
+  void run_row_by_row() {
+    const Plane from = tile_.read_plane(0);
+    tile_.write_plane(0, [&](const Plane& to) {
+      for (Index y = 0; y < height_; ++y) {
+        filter_line(from, y, band(0));
+        blend_run(0, {0, width_}, to.row(y));
+      }
+    });
   }
 
   void blend_plane(Index z, const Plane& to) {

@@ -62,12 +62,12 @@ void blend(const RowStack& rows, Index count, Wide* sums) {
 }
 
 // `fetch(from, offsets)` gives from[offsets[lane]] in each lane.
-template <class Wide, class Fetch>
-HWY_INLINE void filter_with(const RowPlan<Wide>& plan, const Wide* row, Wide* filtered, const Fetch& fetch) {
+template <class Wide, class Taps, class Fetch>
+HWY_INLINE void filter_with(const RowPlan<Wide>& plan, Taps taps, const Wide* row, Wide* filtered,
+                            const Fetch& fetch) {
   const hn::ScalableTag<Wide> d;
   const hn::RebindToSigned<decltype(d)> ints;
   const auto lanes = static_cast<Index>(hn::Lanes(d));
-  const Index taps = plan.taps;
   const Index tap_step = plan.tap_step;
   const auto never_flat = hn::Set(d, plan.averages ? 0 : 1);
   const auto* block_offsets = plan.offsets.data();
@@ -98,23 +98,30 @@ HWY_INLINE void filter_with(const RowPlan<Wide>& plan, const Wide* row, Wide* fi
 }
 
 // A lookup in one or two registers is several times faster than a gather, and serves up to a halving.
-template <class Wide>
-void filter(const RowPlan<Wide>& plan, const Wide* row, Wide* filtered) {
+template <class Wide, class Taps>
+void filter_taps(const RowPlan<Wide>& plan, Taps taps, const Wide* row, Wide* filtered) {
   const hn::ScalableTag<Wide> d;
   const auto lanes = static_cast<Index>(hn::Lanes(d));
   if (plan.spread <= lanes) {
-    filter_with(plan, row, filtered, [=](const Wide* from, auto offsets) HWY_ATTR {
+    filter_with(plan, taps, row, filtered, [=](const Wide* from, auto offsets) HWY_ATTR {
       return hn::TableLookupLanes(hn::LoadU(d, from), hn::IndicesFromVec(d, offsets));
     });
   } else if (plan.spread <= 2 * lanes) {
-    filter_with(plan, row, filtered, [=](const Wide* from, auto offsets) HWY_ATTR {
+    filter_with(plan, taps, row, filtered, [=](const Wide* from, auto offsets) HWY_ATTR {
       return hn::TwoTablesLookupLanes(d, hn::LoadU(d, from), hn::LoadU(d, from + lanes),
                                       hn::IndicesFromVec(d, offsets));
     });
   } else {
-    filter_with(plan, row, filtered,
+    filter_with(plan, taps, row, filtered,
                 [=](const Wide* from, auto offsets) HWY_ATTR { return hn::GatherIndex(d, from, offsets); });
   }
+}
+
+// Two taps are the commonest case, and as a constant they let the compiler drop the inner loop.
+template <class Wide>
+void filter(const RowPlan<Wide>& plan, const Wide* row, Wide* filtered) {
+  if (plan.taps == 2) return filter_taps(plan, std::integral_constant<Index, 2>{}, row, filtered);
+  filter_taps(plan, plan.taps, row, filtered);
 }
 
 }  // namespace voxscope::cpu::HWY_NAMESPACE
