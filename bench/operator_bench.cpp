@@ -10,7 +10,7 @@
 namespace voxscope::bench {
 namespace {
 
-using enum Interpolation;
+using enum UpsampleMode;
 
 const Shape small_cube{1, 1, 192, 192, 192};
 const Shape large_cube{1, 1, 384, 384, 384};
@@ -35,13 +35,13 @@ void add_operator(const std::string& name, const Shape& from, const Shape& to, c
   add_memory_limit(name, 4 * element_count(from), output_bytes * element_count(to));
 }
 
-MakeCall upsample(Interpolation mode) {
+MakeCall upsample(UpsampleMode mode) {
   return [=](const Tensor& input, const Tensor& output) {
     return Upsample{mode, input.rank() - 2, input, spatial(output.shape()), false, {}, {}, output};
   };
 }
 
-MakeCall backward(Interpolation mode) {
+MakeCall backward(UpsampleMode mode) {
   return [=](const Tensor& input, const Tensor& output) {
     return UpsampleBackward{mode, 3, input, spatial(input.shape()), output.shape(), false, {}, {}, output};
   };

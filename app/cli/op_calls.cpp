@@ -97,7 +97,7 @@ Prepared allocated(Operator call, Tensor Operator::* output, DType dtype,
   return {std::move(call), outputs};
 }
 
-NamedOperator upsample(const std::string& name, Interpolation mode, int axes) {
+NamedOperator upsample(const std::string& name, UpsampleMode mode, int axes) {
   return {name,
           1,
           1,
@@ -110,7 +110,7 @@ NamedOperator upsample(const std::string& name, Interpolation mode, int axes) {
           }};
 }
 
-NamedOperator upsample_backward(const std::string& name, Interpolation mode, int axes) {
+NamedOperator upsample_backward(const std::string& name, UpsampleMode mode, int axes) {
   return {name,
           1,
           1,
@@ -182,7 +182,7 @@ Prepared linspace(const Inputs& /*in*/, const Arguments& arguments) {
 }  // namespace
 
 std::vector<NamedOperator> named_operators() {
-  using enum Interpolation;
+  using enum UpsampleMode;
   return {
       upsample("upsample_nearest2d", nearest, 2),
       upsample("upsample_nearest3d", nearest, 3),

@@ -1,5 +1,6 @@
 #include "app/cli/options.h"
 
+#include "app/common/text_files.h"
 #include "core/data/error.h"
 
 namespace voxscope::cli {
@@ -17,6 +18,19 @@ const Parameter kind{.name = "kind",
                      .help = "Treat the input as intensities or as labels, whatever it looks like.",
                      .type = ParameterType::choice,
                      .choices = {"image", "labels"}};
+
+const Parameter raw_shape{
+    .name = "raw-shape",
+    .help = "Read a file with no header as an array of this shape, slowest axis first: Z,Y,X.",
+    .type = ParameterType::list,
+    .range = Range::counting(1)};
+
+Parameter raw_dtype() {
+  Parameter parameter{
+      .name = "raw-dtype", .help = "Its little-endian elements.", .type = ParameterType::choice};
+  for (const DType dtype : number_dtypes()) parameter.choices.push_back(name(dtype));
+  return parameter;
+}
 
 std::vector<Option> grouped(const std::string& heading, std::vector<Option> options) {
   for (Option& option : options) option.group = heading;
@@ -86,21 +100,36 @@ std::vector<Option> reading_options() {
   return grouped("Reading",
                  {option_for(kind),
                   {"--axes", "LETTERS",
-                   "Name an array's axes, slowest first, from t (frames), c (channels), z, y and x: yxc."}});
+                   "Name an array's axes, slowest first, from t (frames), c (channels), z, y and x: yxc."},
+                  {"--series", "UID", "The DICOM series to read, if the folder holds several."},
+                  option_for(raw_shape),
+                  option_for(raw_dtype())});
 }
 
-OpenOptions chosen_reading(const Arguments& arguments) {
-  OpenOptions options;
+OpenOptions chosen_reading(const Arguments& arguments, const Recipe& recipe) {
+  OpenOptions options{.read = {.axes = recipe.axes}, .kind = recipe.kind};
   if (arguments.has("--kind"))
     options.kind = describe(arguments.parsed(kind)) == "labels" ? Kind::labels : Kind::image;
   if (arguments.has("--axes")) options.read.axes = arguments.one("--axes");
+  if (arguments.has("--series")) options.read.series = arguments.one("--series");
+  if (arguments.has("--raw-shape"))
+    options.read.raw_shape.assign_range(std::get<Numbers>(arguments.parsed(raw_shape)));
+  if (arguments.has("--raw-dtype"))
+    options.read.raw_dtype = dtype_named(describe(arguments.parsed(raw_dtype())));
   return options;
 }
 
-Image open_input(const Arguments& arguments, Console& console) {
-  Image image = open_image(arguments.one("IN"), chosen_reading(arguments), console.task("Reading"));
-  console.warn(arguments.one("IN"), image.warnings);
+Image open_input(const std::string& path, const OpenOptions& reading, Console& console) {
+  Image image = open_image(path, reading, console.task("Reading"));
+  console.warn(path, image.warnings);
   return image;
+}
+
+Recipe open_recipe(const Arguments& arguments, Console& console) {
+  const std::string& path = arguments.one("PIPELINE");
+  Recipe recipe = load_recipe(path);
+  console.warn("", within(path, [&] { return open_arguments(recipe.steps, console.task("Reading")); }));
+  return recipe;
 }
 
 }  // namespace voxscope::cli

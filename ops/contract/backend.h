@@ -12,6 +12,7 @@
 #include "ops/contract/pool.h"
 #include "ops/contract/statistics.h"
 #include "ops/contract/upsample.h"
+#include "ops/contract/warping.h"
 
 namespace voxscope {
 
@@ -19,7 +20,7 @@ namespace voxscope {
 /// parameters of their CANN namesakes. The rest are more general, and serve filters and parts of images.
 using Call = std::variant<Upsample, UpsampleBackward, AdaptiveAvgPool, AdaptiveMaxPool, Var, Kthvalue,
                           IsInScalarTensor, IsInTensorScalar, KlDiv, KlDivBackward, Linspace, MapAxes, Cast,
-                          WindowMax, KthOverAxes, IsInSet>;
+                          VoteAxes, SampleAffine, WindowMax, KthOverAxes, IsInSet>;
 
 /// A device that computes. It is only given calls that are valid.
 class Backend {

@@ -16,7 +16,7 @@ Real step_of(const UpsampleAxis& axis) {
 
 AxisMap copying_map(const UpsampleAxis& axis) {
   const auto step = step_of<float>(axis);
-  const float centre = axis.mode == Interpolation::nearest_exact ? 0.5F : 0;
+  const float centre = axis.mode == UpsampleMode::nearest_exact ? 0.5F : 0;
   AxisMap map(axis.input_size);
   for (Index output = 0; output < axis.output_size; ++output) {
     const auto source = static_cast<Index>((static_cast<float>(output) + centre) * step);
@@ -56,10 +56,10 @@ void check_form(const Operator& call, std::string_view argument, const Tensor& t
   }
   std::vector<Layout> layouts{call.axes == 2 ? Layout::nchw : Layout::ncdhw,
                               call.axes == 2 ? Layout::nhwc : Layout::ndhwc};
-  if (call.axes == 3 || call.mode == Interpolation::nearest_exact) layouts.push_back(Layout::nd);
+  if (call.axes == 3 || call.mode == UpsampleMode::nearest_exact) layouts.push_back(Layout::nd);
   require_layouts(call.layouts, layouts);
   require_sizes("output_size", *call.output_size, call.axes);
-  if (call.align_corners && call.mode != Interpolation::linear) {
+  if (call.align_corners && call.mode != UpsampleMode::linear) {
     fail(ErrorCode::bad_argument, "align_corners is set, but only linear interpolation takes it");
   }
 }
@@ -121,9 +121,9 @@ MapAxes lowered(const Operator& call, const Tensor& from, const Tensor& to, bool
 
 Shape output_shape(const Upsample& call) {
   require_present({{"self", call.self}, {"output_size", call.output_size}});
-  require_dtype("self", call.self.dtype(), call.mode == Interpolation::linear ? floats_and() : real_dtypes());
+  require_dtype("self", call.self.dtype(), call.mode == UpsampleMode::linear ? floats_and() : real_dtypes());
   check_form(call, "self", call.self);
-  if (call.mode == Interpolation::nearest && call.axes == 2 && has_scales(call.scales)) {
+  if (call.mode == UpsampleMode::nearest && call.axes == 2 && has_scales(call.scales)) {
     fail(ErrorCode::bad_argument, "scales is ({}), but UpsampleNearest2d takes none",
          join(call.scales, ", "));
   }
@@ -163,7 +163,7 @@ void validate(const UpsampleBackward& call) {
 
 AxisMap upsample_map(const UpsampleAxis& axis, DType data) {
   require_room_for_map(axis.input_size, axis.output_size);
-  if (axis.mode != Interpolation::linear) return copying_map(axis);
+  if (axis.mode != UpsampleMode::linear) return copying_map(axis);
   if (axis.input_size == axis.output_size) return AxisMap::identity(axis.input_size);
   return data == DType::float64 ? blending_map<double>(axis) : blending_map<float>(axis);
 }

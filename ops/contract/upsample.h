@@ -8,11 +8,11 @@
 
 namespace voxscope {
 
-enum class Interpolation { nearest, nearest_exact, linear };
+enum class UpsampleMode { nearest, nearest_exact, linear };
 
 /// UpsampleNearest, UpsampleNearestExact, UpsampleBilinear2d and UpsampleTrilinear3d.
 struct Upsample {
-  Interpolation mode = Interpolation::nearest;
+  UpsampleMode mode = UpsampleMode::nearest;
   /// The number of spatial axes: 2 or 3.
   int axes = 2;
   Tensor self;
@@ -28,7 +28,7 @@ struct Upsample {
 
 /// The transpose of the Upsample that has the same mode, `align_corners` and `scales`.
 struct UpsampleBackward {
-  Interpolation mode = Interpolation::nearest;
+  UpsampleMode mode = UpsampleMode::nearest;
   int axes = 2;
   Tensor grad_out;
   std::optional<Shape> output_size;
@@ -49,7 +49,7 @@ void validate(const UpsampleBackward& call);
 
 /// One axis of a forward call.
 struct UpsampleAxis {
-  Interpolation mode = Interpolation::nearest;
+  UpsampleMode mode = UpsampleMode::nearest;
   Index input_size = 1;
   Index output_size = 1;
   double scale = 0;

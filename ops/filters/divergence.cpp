@@ -109,12 +109,15 @@ Outcome divergence(const SourcePtr& input, const Settings& settings, const Conte
   if (gradient) return {cast_source(map, after.dtype), "the derivative by log Q"};
 
   const Measures terms = measure(*map, {}, context);
-  const std::string total =
-      terms.not_finite > 0
-          ? text("infinite in the {} voxels where only Q is 0, which an epsilon avoids", terms.not_finite)
-          : text("{:.6g} nats in all", terms.moments.mean * static_cast<double>(terms.moments.count));
-  return {cast_source(map, after.dtype),
-          text("P log(P / Q){}, {}", settings.has("q") ? "" : " with Q uniform", total)};
+  const double total =
+      terms.not_finite > 0 ? INFINITY : terms.moments.mean * static_cast<double>(terms.moments.count);
+  Outcome outcome{cast_source(map, after.dtype), text("P log(P / Q){}, {:.6g} nats in all",
+                                                      settings.has("q") ? "" : " with Q uniform", total)};
+  if (terms.not_finite > 0) {
+    outcome.warnings = {
+        text("{} voxels are infinite, because only Q is 0 there; an epsilon avoids that", terms.not_finite)};
+  }
+  return outcome;
 }
 
 }  // namespace

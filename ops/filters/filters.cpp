@@ -6,6 +6,7 @@ namespace voxscope {
 
 // Each is defined in the file of its name.
 FilterSpec resample_filter();
+FilterSpec crop_filter();
 FilterSpec convert_filter();
 FilterSpec upsample_filter();
 FilterSpec upsample_backward_filter();
@@ -21,6 +22,7 @@ const std::vector<FilterSpec>& all_filters() {
   // clang-format off
   static const std::vector<FilterSpec> filters{
       resample_filter(),
+      crop_filter(),
       convert_filter(),
       upsample_filter(),
       upsample_backward_filter(),

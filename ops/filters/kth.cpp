@@ -34,9 +34,11 @@ Outcome kth(const SourcePtr& input, const Settings& settings, const Context& /*c
   const ImageInfo values = over.grid(input->info());
   // Positions must not be blended any more than labels.
   const ImageInfo indices = other_quantity(values, DType::int32, Kind::labels, "a map of indices");
+  // A picture format can hold 16 bits.
+  const DType index_dtype = over.count() <= 1 << 16 ? DType::uint16 : DType::int32;
   return {over.source(input, values, into(&KthOverAxes::values)),
           method_for(values, rank_name(k, over.count()) + " " + over.phrase(), false),
-          {{"indices", over.source(input, indices, into(&KthOverAxes::indices))}}};
+          {{"indices", cast_source(over.source(input, indices, into(&KthOverAxes::indices)), index_dtype)}}};
 }
 
 }  // namespace
@@ -68,10 +70,11 @@ FilterSpec kth_filter() {
       .description =
           "Along an axis this is a minimum, median or maximum projection, and in a window a median "
           "or rank filter. Values keep their type. NaN ranks last, and equal values keep their order.",
+      .keeps_quantity = true,
       .parameters = parameters,
       .extra_outputs = {{"indices",
                          "Also save where each value came from, counted from 0: along the axis, or through "
-                         "the window with x fastest."}},
+                         "the window with x fastest. It is uint16, or int32 for a longer axis."}},
       .examples = {{"angio.nii.gz mip.nii.gz --axis z --percentile 100 --indices depth.nii.gz",
                     "a maximum projection, and the slice of each maximum"},
                    {"noisy.png clean.png --radius 1 --percentile 50", "a 3 x 3 median filter"}},

@@ -55,6 +55,7 @@ FilterSpec pool_filter() {
           "Adaptive pooling: windows overlap where the sizes do not divide. In a label map the highest label "
           "of a window wins, so regions grow into the background; resample keeps their size. An axis of size "
           "1 stays as it is.",
+      .keeps_quantity = true,
       .parameters =
           {
               {.name = "size",

@@ -71,6 +71,7 @@ FilterSpec stats_filter() {
           "The count and the statistics cover the finite values of all frames and channels; the volume is "
           "that of the region in one frame. Percentiles are exact, and interpolate between ranks.",
       .role = FilterRole::measure,
+      .keeps_quantity = true,
       .parameters =
           {
               {.name = "labels",

@@ -23,14 +23,14 @@ std::string mode_name(const Settings& settings, const ImageInfo& input) {
   return input.kind == Kind::labels ? "nearest-exact" : "linear";
 }
 
-Interpolation mode_of(const Settings& settings, const ImageInfo& input) {
+UpsampleMode mode_of(const Settings& settings, const ImageInfo& input) {
   const std::string mode = mode_name(settings, input);
-  if (mode == "linear") return Interpolation::linear;
+  if (mode == "linear") return UpsampleMode::linear;
   if (settings.flag("align-corners")) {
     fail(ErrorCode::bad_argument, "align-corners goes only with mode linear, and the mode{} is {}",
          settings.choice("mode") == "auto" ? " for a label map" : "", mode);
   }
-  return mode == "nearest" ? Interpolation::nearest : Interpolation::nearest_exact;
+  return mode == "nearest" ? UpsampleMode::nearest : UpsampleMode::nearest_exact;
 }
 
 std::string method_of(const Settings& settings, const ImageInfo& input) {
@@ -41,10 +41,10 @@ std::string method_of(const Settings& settings, const ImageInfo& input) {
 std::pair<double, double> grid_of(const UpsampleAxis& axis, const AxisMap& map) {
   const auto inputs = static_cast<double>(axis.input_size);
   const auto outputs = static_cast<double>(axis.output_size);
-  if (axis.mode == Interpolation::linear && inputs == outputs) return {0, 1};
+  if (axis.mode == UpsampleMode::linear && inputs == outputs) return {0, 1};
   if (axis.align_corners && inputs > 1) return {0, outputs > 1 ? (inputs - 1) / (outputs - 1) : inputs};
   const double step = axis.scale > 0 ? 1 / axis.scale : inputs / outputs;
-  if (axis.mode != Interpolation::nearest) return {(step - 1) / 2, step};
+  if (axis.mode != UpsampleMode::nearest) return {(step - 1) / 2, step};
   // Plain nearest rounds down by an amount that depends on the ratio, so the grid is centred on the voxels
   // that it really reads.
   double sources = 0;
@@ -108,7 +108,7 @@ Index3 forward_input_size(const Settings& settings, const ImageInfo& gradient) {
 
 Outcome upsample(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
   const ImageInfo& before = input->info();
-  const bool blends = mode_of(settings, before) == Interpolation::linear;
+  const bool blends = mode_of(settings, before) == UpsampleMode::linear;
   ImageInfo after = regridded(before, upsampled_size(settings, before), settings, blends);
   Forward forward = forward_call(settings, before, before.size, after.size);
   after.geometry = before.geometry.sampled(forward.first, forward.step);
@@ -176,6 +176,7 @@ FilterSpec upsample_filter() {
       .description =
           "Nothing is anti-aliased, and plain nearest leans towards the first voxel; the geometry says where "
           "the samples lie. An axis of size 1 stays as it is. To put a scan on another grid, use resample.",
+      .keeps_quantity = true,
       .parameters = parameters,
       .examples = {{"t1.nii.gz big.nii.gz --scale 2 --mode linear", "trilinear, twice the voxels each way"},
                    {"map.npy big.npy --size 64,48 --mode linear --align-corners", "bilinear, 64 wide"}},

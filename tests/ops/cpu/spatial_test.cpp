@@ -5,7 +5,7 @@
 namespace voxscope::testing {
 namespace {
 
-using enum Interpolation;
+using enum UpsampleMode;
 
 Tensor forward(const Upsample& call) {
   return result_of(call, &Upsample::out, call.self.dtype());
@@ -27,13 +27,13 @@ std::pair<Tensor, Values> maximised(AdaptiveMaxPool call, DType index = DType::i
 }
 
 // Of a row that counts up from `first`.
-Tensor along_w(Interpolation mode, Index from, Index to, bool align, double scale = 0, double first = 1) {
+Tensor along_w(UpsampleMode mode, Index from, Index to, bool align, double scale = 0, double first = 1) {
   const Values scales = scale == 0 ? Values{} : Values{1, 1, scale};
   return forward({mode, 3, counting({1, 1, 1, 1, from}, first), Shape{1, 1, to}, align, scales});
 }
 
 TEST(Upsample, NearestWorksInFloat32) {
-  const auto sources = [](Interpolation mode, Index from, Index to, double scale = 0) {
+  const auto sources = [](UpsampleMode mode, Index from, Index to, double scale = 0) {
     return along_w(mode, from, to, false, scale, 0).values();
   };
   EXPECT_THAT(forward({nearest, 3, counting({2, 2, 2, 2, 3}), Shape{1, 1, 1}}).values(),
@@ -66,7 +66,7 @@ TEST(Upsample, LinearWorkedExamples) {
 TEST(Upsample, BackwardWorkedExamples) {
   EXPECT_THAT(backward({nearest, 2, counting({2, 2, 3, 3}), Shape{3, 3}, Shape{2, 2, 1, 1}}).values(),
               ElementsAre(45, 126, 207, 288));
-  for (const Interpolation mode : {nearest, linear}) {
+  for (const UpsampleMode mode : {nearest, linear}) {
     EXPECT_THAT(backward({mode, 3, counting({2, 2, 2, 2, 2}), Shape{2, 2, 2}, Shape{2, 2, 1, 1, 1}}).values(),
                 ElementsAre(36, 100, 164, 228));
   }
@@ -136,7 +136,7 @@ std::vector<Taps> all_taps(const Spatial& call, const std::function<Taps(int axi
   return all;
 }
 
-std::vector<Taps> upsample_taps(const Spatial& call, Interpolation mode, bool align) {
+std::vector<Taps> upsample_taps(const Spatial& call, UpsampleMode mode, bool align) {
   return all_taps(call, [&](int axis, Index output) -> Taps {
     const Index in = call.from[axis];
     const Index out = call.to[axis];
@@ -177,7 +177,7 @@ constexpr double position_slack = 40;
 
 TEST(Upsample, ForwardMatchesADoubleReference) {
   for_each_trial(120, [](Random& random) {
-    const Interpolation mode = pick_from(random, std::vector{nearest, nearest_exact, linear});
+    const UpsampleMode mode = pick_from(random, std::vector{nearest, nearest_exact, linear});
     Spatial call(random, true, true);
     if (mode == nearest && call.axes == 2) call.scales.clear();
     const bool align = mode == linear && coin(random);
@@ -193,7 +193,7 @@ TEST(Upsample, ForwardMatchesADoubleReference) {
 
 TEST(Upsample, BackwardMatchesAScatterAndIsTheAdjoint) {
   for_each_trial(100, [](Random& random) {
-    const Interpolation mode = coin(random) ? nearest : linear;
+    const UpsampleMode mode = coin(random) ? nearest : linear;
     const Spatial call(random, true, true);
     const bool align = mode == linear && coin(random);
     const Tensor gradient = random_tensor(random, pick_from(random, floats_and()), call.to);

@@ -186,7 +186,7 @@ TEST(LargeTensors, OffsetsAndIndicesPassTwoToThe31) {
   EXPECT_THAT(pool.indices.values(), ElementsAre(0, last));
   const Tensor end = volume.view({2, 1, 1, 1}, {last, 1, 1, 1});
   EXPECT_THAT(
-      result_of(Upsample{Interpolation::nearest, 2, end, Shape{1, 2}}, &Upsample::out, DType::uint8).values(),
+      result_of(Upsample{UpsampleMode::nearest, 2, end, Shape{1, 2}}, &Upsample::out, DType::uint8).values(),
       ElementsAre(0, 0, 7, 7));
   EXPECT_THAT(kth({volume.reshape({last + 1}), last + 1}).second, ElementsAre(last));
   EXPECT_THAT(result_of(IsInScalarTensor{Scalar{7}, volume}, &IsInScalarTensor::out, DType::boolean).values(),

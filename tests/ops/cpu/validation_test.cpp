@@ -55,10 +55,10 @@ const Shape rank_9(9, 1);
 
 TEST_F(Refusals, Upsample) {
   using U = Upsample;
-  const U call{Interpolation::linear, 2, counting({1, 2, 3, 4}), Shape{6, 6}, false, {}, {},
+  const U call{UpsampleMode::linear, 2, counting({1, 2, 3, 4}), Shape{6, 6}, false, {}, {},
                output({1, 2, 6, 6})};
   U nearest = call;
-  nearest.mode = Interpolation::nearest;
+  nearest.mode = UpsampleMode::nearest;
   U doubly_wrong = call;
   doubly_wrong.self = of_shape({1}, int8);
   expect({
@@ -95,7 +95,7 @@ TEST_F(Refusals, Upsample) {
 
 TEST_F(Refusals, UpsampleBackward) {
   using B = UpsampleBackward;
-  const B call{Interpolation::nearest,
+  const B call{UpsampleMode::nearest,
                2,
                counting({1, 6, 6, 2}),
                Shape{6, 6},
