@@ -46,6 +46,7 @@ struct Command {
 };
 
 Command info_command();
+Command op_command();
 Command run_command();
 Command batch_command();
 Command filter_command(const FilterSpec& filter);
