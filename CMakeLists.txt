@@ -16,6 +16,7 @@ add_link_options(LINKER:--as-needed)
 
 find_package(Qt6 REQUIRED COMPONENTS Widgets OpenGLWidgets Svg Test)
 find_package(nlohmann_json REQUIRED)
+set(qt_headers <QComboBox> <QFormLayout> <QLabel> <QLineEdit> <QMouseEvent> <QPainter> <QThread> <QTimer> <QToolButton>)
 
 include(cmake/Layers.cmake)
 enable_testing()

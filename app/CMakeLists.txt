@@ -8,7 +8,7 @@ target_compile_definitions(app_cli PRIVATE VOXSCOPE_VERSION="${PROJECT_VERSION}"
 add_executable(voxscope cli/main.cpp)
 target_link_libraries(voxscope PRIVATE app_cli)
 
-voxscope_layer(app/gui USES app_common widgets)
+voxscope_layer(app/gui USES app_common widgets PRECOMPILE ${qt_headers})
 target_compile_definitions(app_gui PUBLIC VOXSCOPE_VERSION="${PROJECT_VERSION}")
 add_executable(voxscope-gui gui/main.cpp)
 target_link_libraries(voxscope-gui PRIVATE app_gui)

@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 # Tests spend their time in the product, so optimising them only lengthens the build.
 add_compile_options(-O0)
@@ -11,11 +10,12 @@ target_compile_definitions(tests_support PRIVATE PROJECT_FOLDER="${PROJECT_SOURC
 
 # One program for each folder, made of every source in it.
 function(voxscope_test folder)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "LINKS;LAUNCHER")
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "LINKS;LAUNCHER;PRECOMPILE")
   string(REPLACE "/" "_" target "test_${folder}")
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${target} ${sources})
   target_link_libraries(${target} PRIVATE tests_support GTest::gmock_main ${test_LINKS})
+  voxscope_precompile(${target} <gmock/gmock.h> <random> ${test_PRECOMPILE})
   add_test(NAME ${folder} COMMAND ${test_LAUNCHER} $<TARGET_FILE:${target}> --gtest_brief=1)
   set_tests_properties(${folder} PROPERTIES TIMEOUT 600)
 endfunction()
@@ -24,6 +24,7 @@ voxscope_test(core/data LINKS core_data)
 voxscope_test(core/io LINKS core_io nlohmann_json::nlohmann_json)
 add_subdirectory(core/io)
 voxscope_test(core/pipeline LINKS core_pipeline)
+voxscope_test(core/document LINKS core_document)
 voxscope_test(ops/cpu LINKS ops_cpu)
 
 voxscope_layer(tests/filter_support USES tests_support ops_filters)
@@ -33,3 +34,8 @@ voxscope_test(ops/analysis LINKS tests_filter_support ops_analysis)
 
 voxscope_test(app/cli LINKS tests_filter_support tests_reference app_cli)
 add_dependencies(test_app_cli voxscope)
+
+voxscope_layer(tests/gui_support USES app_gui Qt6::OpenGLWidgets Qt6::Test)
+voxscope_test(app/gui LINKS tests_filter_support tests_gui_support PRECOMPILE ${qt_headers} <QTest>
+              LAUNCHER xvfb-run --auto-servernum "--server-args=-screen 0 1600x1000x24")
+add_dependencies(test_app_gui voxscope voxscope-gui)

@@ -26,6 +26,7 @@ class MainWindow : public QMainWindow {
 
   /// Nothing is being opened, computed, measured, rendered or saved.
   bool is_idle() const;
+  bool is_working_on_files() const { return files_.busy(); }
   /// An error that is on show, if there is one.
   QString problem() const;
   void reset_layout();

@@ -53,6 +53,8 @@ struct Parameter {
   bool positional = false;
   /// A narrower range that follows the image and the other settings, whose own ranges are already checked.
   std::function<Range(const ImageInfo&, const Settings&)> range_for;
+  /// Whether it has any effect with these settings, which may be incomplete. A form hides it otherwise.
+  std::function<bool(const Settings&)> applies;
   /// What a form starts from if there is no default.
   std::function<Value(const ImageInfo&)> suggestion;
 };

@@ -92,9 +92,11 @@ std::string summary_of(const ResampleReport& report) {
   if (!report.labels.empty()) {
     const auto worst = std::ranges::max(report.labels, {},
                                         [](const LabelChange& c) { return std::abs(c.change_percent()); });
-    parts.push_back(text("{} of {} labels kept; largest volume change {:+.1f}% (label {})",
-                         report.labels.size() - lost_labels(report).size(), report.labels.size(),
-                         worst.change_percent(), describe(label_cell(worst.label))));
+    parts.push_back(text("{} of {} labels kept", report.labels.size() - lost_labels(report).size(),
+                         report.labels.size()));
+    if (std::abs(worst.change_percent()) >= 0.05)
+      parts.push_back(text("largest volume change {:+.1f}% (label {})", worst.change_percent(),
+                           describe(label_cell(worst.label))));
   }
   if (report.clipped > 0) parts.push_back(text("{} clipped", report.clipped));
   return join(parts, "; ");

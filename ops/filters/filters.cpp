@@ -7,6 +7,7 @@ namespace voxscope {
 // Each is defined in the file of its name.
 FilterSpec resample_filter();
 FilterSpec crop_filter();
+FilterSpec normalize_filter();
 FilterSpec convert_filter();
 FilterSpec upsample_filter();
 FilterSpec upsample_backward_filter();
@@ -23,6 +24,7 @@ const std::vector<FilterSpec>& all_filters() {
   static const std::vector<FilterSpec> filters{
       resample_filter(),
       crop_filter(),
+      normalize_filter(),
       convert_filter(),
       upsample_filter(),
       upsample_backward_filter(),

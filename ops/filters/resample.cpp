@@ -152,7 +152,8 @@ FilterSpec resample_filter() {
                        "first voxel.",
                .type = ParameterType::choice,
                .default_value = "center",
-               .choices = {"center", "extent", "first-voxel"}},
+               .choices = {"center", "extent", "first-voxel"},
+               .applies = [](const Settings& settings) { return !settings.has("like"); }},
               {.name = "antialias",
                .label = "Anti-alias",
                .help = "Average over the voxels that a shrinking axis would skip.",
@@ -169,7 +170,11 @@ FilterSpec resample_filter() {
                .help =
                    "The value beyond the input, where another image's grid or a straightened one reaches.",
                .default_value = 0.0,
-               .range = {.takes_nan = true}},
+               .range = {.takes_nan = true},
+               .applies =
+                   [](const Settings& settings) {
+                     return settings.has("like") || settings.value("straighten") == Value{true};
+                   }},
               dtype_parameter("float32 for intensities (float64 stays) and the input's for labels"),
           },
       .examples = {{"t1.nii.gz t1_1mm.nii.gz --spacing 1", "1 mm along every axis"},

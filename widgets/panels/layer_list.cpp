@@ -15,7 +15,7 @@ LayerList::LayerList(Session& session)
       facts_(make_label("layer facts", "quiet")),
       warnings_(make_label("layer warnings", "warning")) {
   list_->setAccessibleName("Layers");
-  list_->setFixedHeight(84);
+  list_->setIconSize({16, 16});
   list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   list_->setTextElideMode(Qt::ElideMiddle);
   connect(list_, &QListWidget::currentRowChanged, [this](int row) {
@@ -36,10 +36,13 @@ LayerList::LayerList(Session& session)
     if (session_.selected() != nullptr) close_layer(session_, session_.selected()->id);
   }));
 
+  list_->setFixedHeight(std::max(84, buttons->sizeHint().height()));
+  QWidget* row = make_row({list_, buttons});
+  row->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
-  for (QWidget* part : std::initializer_list<QWidget*>{make_row({list_, buttons}), facts_, warnings_})
-    layout->addWidget(part);
+  for (QWidget* part : std::initializer_list<QWidget*>{row, facts_, warnings_}) layout->addWidget(part);
   connect(&session, &Session::layers_changed, this, [this] { refresh(); });
   refresh();
 }
@@ -70,8 +73,8 @@ void LayerList::refresh() {
   say(warnings_, warnings.join('\n'));
   if (layer == nullptr) return say(facts_, "");
   const ImageInfo& info = layer->source->info();
-  say(facts_, with_times(text("{}, because {}.", info.kind == Kind::labels ? "Labels" : "An image",
-                              info.kind_reason)));
+  say(facts_,
+      qt(text("{}, because {}.", info.kind == Kind::labels ? "Labels" : "An image", info.kind_reason)));
 }
 
 void LayerList::move_selected(int upwards) {

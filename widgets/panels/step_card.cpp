@@ -10,8 +10,8 @@ namespace {
 
 std::string duration_text(double seconds) {
   return seconds < 0.001
-             ? "under 1 ms"
-             : (seconds < 1 ? text("about {:.0f} ms", 1000 * seconds) : text("about {:.1f} s", seconds));
+             ? "Under 1 ms"
+             : (seconds < 1 ? text("About {:.0f} ms", 1000 * seconds) : text("About {:.1f} s", seconds));
 }
 
 // The member that is given, or else the one that is waiting for its value.
@@ -168,6 +168,10 @@ void StepCard::refresh() {
                            : chosen_member(row.members, current.settings, row.chooser->currentIndex());
     if (row.chooser != nullptr) row.chooser->setCurrentIndex(chosen);
     for (ParameterEditor* editor : row.editors) editor->setVisible(editor == row.editors[chosen]);
+    const Parameter& parameter = *row.members[chosen];
+    if (parameter.applies)
+      static_cast<QFormLayout*>(form_->layout())
+          ->setRowVisible(row.editors[chosen]->parentWidget(), parameter.applies(current.settings));
     row.editors[chosen]->show_state({current.settings, input_info(), session_.layers()});
   }
   if (output_ != nullptr) output_->setCurrentIndex(std::max(0, output_->findText(qt(current.output))));
@@ -187,8 +191,8 @@ void StepCard::show_outcome() {
   const std::vector<StepCost>& costs = measurer_.costs();
   const std::string cost = position_ < costs.size() ? duration_text(costs[position_].seconds) + " on the " +
                                                           uppercase(costs[position_].device)
-                                                    : "timing";
-  say(outcome_, with_times(text("{}, {} · {}", describe_size(info.size), name(info.dtype), cost)));
+                                                    : "Timing…";
+  say(outcome_, with_times(text("{}, {}\n{}", describe_size(info.size), name(info.dtype), cost)));
 }
 
 }  // namespace voxscope

@@ -81,7 +81,7 @@ VolumeRequest VolumeView::current_request() const {
   if (frame.layers.empty()) return request;
   const ImageInfo& base = frame.layers.front().sides[before_side].info();
   request.centre = centre_of(base);
-  request.radius = 0.36 * length(extent_of(base));
+  request.radius = 0.33 * length(extent_of(base));
   for (const ShownLayer& shown : frame.layers) {
     if (!session_.is_drawn(shown, view.side())) continue;
     const ShownImage& image = shown.sides[view.side()];

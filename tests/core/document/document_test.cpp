@@ -10,7 +10,8 @@ TEST(Documents, AGestureIsOneStepAndANewEditDropsWhatWasUndone) {
   Document document;
   document.reset({{.id = 0}});
   const auto slide_to = [&](Index frame) {
-    return document.edit("Change frame", [&](Layers& layers) { layers[0].display.frame = frame; }, Document::Edit::gesture);
+    return document.edit(
+        "Change frame", [&](Layers& layers) { layers[0].display.frame = frame; }, Document::Edit::gesture);
   };
   for (const Index frame : {1, 2, 3}) slide_to(frame);
   document.end_gesture();
@@ -43,7 +44,8 @@ TEST(LabelTables, EachToolsLayoutGivesTheSameNames) {
            "# id name R G B A\n  1   Left lobe  70 130 180 0\n 37   Area 4 a   1 2 3 0",
            "#\n    1   255  0  0   1  1  1   \"Left lobe\"\n   37   0  255  0   1  1  1   \"Area 4 a\"\n",
            "index\tabbreviation\tname\n1\tLL\tLeft lobe\n37\tA4\tArea 4 a\n",
-           "\xef\xbb\xbf" "1;Left lobe;0,5\n37;Area 4 a;1,5\n",
+           "\xef\xbb\xbf"
+           "1;Left lobe;0,5\n37;Area 4 a;1,5\n",
            "My atlas\n\nname,id\n\"Left lobe\",1\nArea 4 a,37.0\n",
            ",label,name\n0,1,Left lobe\n1,37,Area 4 a\n",
        }) {
@@ -54,7 +56,13 @@ TEST(LabelTables, EachToolsLayoutGivesTheSameNames) {
 TEST(LabelTables, WhatIsAmbiguousOrNoTableIsRefused) {
   EXPECT_THAT(error_of([] { parse_label_names("1 a\n1 b\n"); }), HasSubstr("label 1 is called both"));
   EXPECT_THAT(error_of([] { parse_label_names("Scanned in 2019 by the lab.\n"); }), HasSubstr("no line"));
-  EXPECT_THAT(error_of([] { parse_label_names(std::string("\xff\xfe" "1\0 \0a\0", 8)); }), HasSubstr("UTF-8"));
+  EXPECT_THAT(error_of([] {
+                parse_label_names(
+                    std::string("\xff\xfe"
+                                "1\0 \0a\0",
+                                8));
+              }),
+              HasSubstr("UTF-8"));
 }
 
 TEST(LabelTables, AreFoundBesideTheirImageAlone) {

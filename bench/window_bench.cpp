@@ -1,0 +1,105 @@
+// Drives the real window on a volume of 512 x 512 x 300 int16. Each figure is a median or a worst case over
+// one run, reported as the run's time.
+
+#include <benchmark/benchmark.h>
+
+#include <QSlider>
+#include <QTemporaryDir>
+#include <algorithm>
+#include <chrono>
+
+#include "ops/filters/phantom.h"
+#include "tests/gui_support/driver.h"
+
+namespace voxscope::bench {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Figures = std::map<std::string, double>;
+using testing::Driver;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+// The longest that the event loop leaves a 1 ms timer waiting during `work`.
+double longest_stall(const std::function<void()>& work) {
+  double longest = 0;
+  Clock::time_point last = Clock::now();
+  QTimer tick;
+  tick.setTimerType(Qt::PreciseTimer);
+  tick.callOnTimeout([&] { longest = std::max(longest, seconds_since(std::exchange(last, Clock::now()))); });
+  tick.start(1);
+  work();
+  return longest;
+}
+
+void measure_slider(const Driver& user, Figures& figures) {
+  auto& slider = dynamic_cast<QSlider&>(*user.find("Spacing slider"));
+  std::vector<double> computed;
+  std::vector<double> repainted;
+  slider.setSliderDown(true);
+  for (int step = 0; step < 31; ++step) {
+    const Clock::time_point start = Clock::now();
+    slider.setValue(slider.value() + 1);
+    user.wait_for_frame();
+    repainted.push_back(seconds_since(start));
+    computed.push_back(user.session().frame().compute_time.count() / 1000);
+  }
+  slider.setSliderDown(false);
+  user.wait_until_idle();
+  figures["slider_to_slices"] = median(computed);
+  figures["slider_to_repaint"] = median(repainted);
+}
+
+Figures measure_window() {
+  const QTemporaryDir folder;
+  const std::filesystem::path path = folder.path().toStdString();
+  write_image(*head_phantom({512, 512, 300}), path / "scan.nii.gz");
+  const Driver user;
+  user.wait_until_idle();
+  Figures figures;
+  figures["stall_loading"] = longest_stall([&] { user.drop({path / "scan.nii.gz"}); });
+  figures["stall_filtering"] = longest_stall([&] { measure_slider(user, figures); });
+
+  const auto start_saving = [&] {
+    user.answer({Driver::with_file(path / "result.nii.gz")});
+    user.action("Save result")->trigger();
+  };
+  start_saving();
+  figures["stall_saving"] = longest_stall([&] { user.wait_until_idle(); });
+
+  user.type("Spacing", "0.25");
+  user.wait_until_idle();
+  start_saving();
+  user.wait_for([&] { return user.text("activity").startsWith("Saving"); });
+  const Clock::time_point start = Clock::now();
+  user.click("Cancel");
+  user.wait_for([&] { return !user.window().is_working_on_files(); });
+  figures["cancel_to_idle"] = seconds_since(start);
+  return figures;
+}
+
+const bool registered = [] {
+  for (const std::string name : {"slider_to_slices", "slider_to_repaint", "stall_loading", "stall_filtering",
+                                 "stall_saving", "cancel_to_idle"}) {
+    const auto report = [name](benchmark::State& state) {
+      if (qEnvironmentVariableIsEmpty("DISPLAY")) return state.SkipWithMessage("there is no display");
+      static const Figures figures = measure_window();
+      while (state.KeepRunning()) state.SetIterationTime(figures.at(name));
+    };
+    benchmark::RegisterBenchmark("window/" + name + "/voxscope", report)
+        ->Iterations(1)
+        ->UseManualTime()
+        ->Unit(benchmark::kMillisecond);
+  }
+  return true;
+}();
+
+}  // namespace
+}  // namespace voxscope::bench

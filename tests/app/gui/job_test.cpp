@@ -1,0 +1,157 @@
+// Resampling a scan and its atlas, from the drop to the copied command.
+
+#include <QClipboard>
+#include <QGuiApplication>
+#include <QSlider>
+#include <cstring>
+
+#include "tests/support/program.h"
+#include "window_fixture.h"
+
+namespace voxscope::testing {
+namespace {
+
+bool is_grey(const QColor& colour) {
+  return colour.red() == colour.green() && colour.green() == colour.blue();
+}
+
+double mean_difference(const QImage& a, const QImage& b) {
+  double total = 0;
+  for (qsizetype i = 0; i < a.sizeInBytes(); ++i) total += std::abs(a.constBits()[i] - b.constBits()[i]);
+  return total / a.sizeInBytes();
+}
+
+class Job : public Workbench {
+ public:
+  // The same labels with x stored the other way round, and a qform that is 50 mm off.
+  std::filesystem::path put_mirrored_atlas() const {
+    const Image plain = atlas();
+    Image mirrored{plain.info, Tensor(DType::uint8, plain.info.shape())};
+    copy(plain.voxels, mirrored.voxels, {x_axis});
+    mirrored.info.geometry = plain.info.geometry.sampled({39, 0, 0}, {-1, 1, 1});
+    std::string bytes = file_bytes(put("mirrored.nii", mirrored));
+    constexpr int qoffset_y = 272;
+    const float elsewhere = -167.5;
+    std::memcpy(&bytes[qoffset_y], &elsewhere, sizeof elsewhere);
+    return folder.write("mirrored.nii", bytes);
+  }
+
+  void slide_spacing_to(const std::string& spacing) const {
+    auto& slider = dynamic_cast<QSlider&>(*user.find("Spacing slider"));
+    QPoint at = Driver::handle_of(slider);
+    QTest::mousePress(&slider, Qt::LeftButton, {}, at);
+    while (describe(user.session().selected()->steps[0].settings.value("spacing")) != spacing && at.x() > 0) {
+      Driver::move(&slider, at -= QPoint(1, 0), Qt::LeftButton);
+    }
+    user.wait_for_frame();
+    EXPECT_NEAR(result().geometry.spacing()[0], std::stod(spacing), 1e-9)
+        << "the slices follow before the release";
+    QTest::mouseRelease(&slider, Qt::LeftButton, {}, at);
+  }
+
+  void save_result(const std::string& file) const {
+    user.answer({Driver::with_file(folder / file)});
+    user.click("Save result…");
+    user.wait_until_idle();
+  }
+
+  // Runs the copied command, which writes the file that was saved last.
+  void expect_command_to_repeat(const std::string& file) const {
+    user.click("Copy as command");
+    const std::string saved = file_bytes(folder / file);
+    std::filesystem::remove(folder / file);
+    const Finished finished = run_shell("/", QGuiApplication::clipboard()->text().toStdString());
+    EXPECT_EQ(finished.code, 0) << finished.err;
+    EXPECT_TRUE(!saved.empty() && file_bytes(folder / file) == saved) << file;
+  }
+};
+
+TEST_F(Job, AScanAndItsAtlasAreResampledTogether) {
+  folder.write("atlas.nii.txt", "2 Putamen_R 7012\r\n37 Hippocampus_L 4101\r\n9 Speck 1\r\n");
+  user.drop({put("atlas.nii.gz", atlas()), put("it's a $scan.nii.gz", head())});
+  for (const char* view : {"Axial view", "Coronal view", "Sagittal view", "3D view"})
+    EXPECT_EQ(user.all(view).size(), 1);
+  EXPECT_THAT(said("convention"), HasSubstr("left is on the right"));
+  EXPECT_FALSE(is_grey(colour_at(axial_view, marker)));
+  EXPECT_TRUE(is_grey(colour_at(axial_view, {0, 50, 0})));
+
+  Driver::move(user.view(axial_view), user.pixel_of(axial_view, {37.5, 2.5, 2.5}));
+  const auto scanned =
+      static_cast<int>(head().voxels.crop({{{0, 1}, {0, 1}, {20, 21}, {23, 24}, {12, 13}}}).values()[0]);
+  EXPECT_THAT(probed(), AllOf(HasSubstr("Position L 3"), HasSubstr("37 Hippocampus_L"),
+                              HasSubstr("[12, 23, 20]\n" + std::to_string(scanned))));
+
+  user.type("Spacing", "10");
+  user.wait_until_idle();
+  EXPECT_THAT(said("plan"), AllOf(HasSubstr("40 × 48 × 40 → 20 × 24 × 20"), HasSubstr("→ 10 × 10 × 10 mm"),
+                                  HasSubstr("37.5 KB"), HasSubstr("Linear, anti-aliased"),
+                                  HasSubstr("Nearest"), HasSubstr("lost on the new grid: 9")));
+  EXPECT_THAT(said("step outcome"), AllOf(HasSubstr("20 × 24 × 20"), HasSubstr("ms on the CPU")));
+  user.show_page("Labels");
+  const Table volumes = user.window().results().table();
+  ASSERT_EQ(volumes.rows.size(), 3U);
+  EXPECT_EQ(to_csv({volumes.columns, {volumes.rows[0]}}),
+            "label,name,change_percent,before_mm3,after_mm3\n9,\"Speck\",-100,125,0\n");
+
+  const Vec3 crosshair = user.session().cursor();
+  const QPoint marker_pixel = user.pixel_of(axial_view, marker);
+  slide_spacing_to("3.5");
+  EXPECT_EQ(user.session().cursor(), crosshair);
+  const QImage after = user.canvas(axial_view);
+  user.type("Spacing", "0.007");
+  user.wait_for_frame();
+  EXPECT_THAT(said("step error"), AllOf(HasSubstr("28571 x 34286 x 28571"), HasSubstr("TB")));
+  EXPECT_EQ(user.canvas(axial_view), after);
+  Driver::move(user.view(axial_view), {20, 20});
+  user.press(Qt::Key_Z, Qt::ControlModifier);
+  user.wait_for_frame();
+  EXPECT_EQ(said("step error"), "");
+
+  user.press(Qt::Key_B);
+  const QImage before = user.canvas(axial_view);
+  EXPECT_EQ(user.pixel_of(axial_view, marker), marker_pixel);
+  EXPECT_NE(before, after);
+  for (const QPoint shift : {QPoint(3, 0), {-3, 0}, {0, 3}, {0, -3}}) {
+    EXPECT_LT(mean_difference(before, after),
+              mean_difference(before.copy(before.rect().translated(shift)), after));
+  }
+  user.press(Qt::Key_B);
+
+  const QColor label_colour = colour_at(axial_view, marker);
+  user.drop({put_mirrored_atlas()});
+  EXPECT_THAT(said("layer warnings"), HasSubstr("sform and qform disagree"));
+  EXPECT_NEAR(colour_at(axial_view, marker).hue(), label_colour.hue(), 2);
+  user.choose("Follow", "Match it's a $scan.nii.gz");
+  user.wait_until_idle();
+  EXPECT_EQ(result().size, (Index3{57, 69, 57}));
+
+  user.select_layer("it's a $scan.nii.gz");
+  save_result("scan out.nii.gz");
+  expect_command_to_repeat("scan out.nii.gz");
+  for (const std::string labels : {"atlas.nii.gz", "mirrored.nii"}) {
+    user.select_layer(labels.c_str());
+    save_result("out " + labels);
+    expect_command_to_repeat("out " + labels);
+  }
+  EXPECT_FALSE(user.window().isWindowModified());
+
+  user.select_layer("it's a $scan.nii.gz");
+  user.answer({Driver::with_file(folder / "steps.json")});
+  user.action("Save pipeline")->trigger();
+  folder.write("broken.nii.gz", "not a scan");
+  EXPECT_EQ(run_shell(folder.path(), "voxscope batch steps.json broken.nii.gz it* --out-dir all").code, 1);
+  EXPECT_TRUE(file_bytes(folder / "all/it's a $scan.nii.gz") == file_bytes(folder / "scan out.nii.gz"));
+}
+
+TEST_F(Job, AStackOfFiltersCopiesAsOneCommand) {
+  user.drop({put("scan.nii", head())});
+  user.type("Spacing", "7");
+  user.action("Crop")->trigger();
+  user.type("Start", "2, 3, 4");
+  save_result("out.nii");
+  EXPECT_EQ(open_image(folder / "out.nii").info.size, (Index3{27, 31, 25}));
+  expect_command_to_repeat("out.nii");
+}
+
+}  // namespace
+}  // namespace voxscope::testing

@@ -1,0 +1,158 @@
+#include <QAbstractButton>
+#include <QSlider>
+
+#include "ops/filters/filters.h"
+#include "widgets/panels/controls.h"
+#include "window_fixture.h"
+
+namespace voxscope::testing {
+namespace {
+
+// Does what comes to hand, mostly without waiting for the window to catch up.
+class RandomWalk : public Workbench {
+ public:
+  void act() {
+    const Index dice = pick(random, 0, 99);
+    if (user.session().layers().empty() || (dice < 2 && user.session().layers().size() < 3))
+      return open_something();
+    if (dice < 8 && user.session().selected()->steps.size() < 3)
+      return user.action(qt(pick_from(random, all_filters()).title))->trigger();
+    if (dice < 35) return user.action(pick_from(random, actions_))->trigger();
+    if (dice < 60) return use_a_view();
+    use_a_control();
+  }
+
+  // A fresh Previewer, with no caches and no past, says what the views should hold.
+  void expect_fresh_pictures() {
+    user.wait_until_idle();
+    const Session& session = user.session();
+    Evaluator evaluator;
+    const Frame fresh =
+        Previewer(evaluator).make({session.layers(), session.cursor(), session.view().patient_planes}, {});
+    ASSERT_EQ(session.frame().layers.size(), fresh.layers.size());
+    // A refused step keeps the picture from before, by design.
+    if (std::ranges::any_of(fresh.layers,
+                            [](const ShownLayer& shown) { return !shown.result.error.empty(); }))
+      return;
+    for (std::size_t layer = 0; layer < fresh.layers.size(); ++layer) {
+      for (int i = 0; i < side_count * int{slice_view_count}; ++i) {
+        const PicturePtr& expected = fresh.layers[layer].sides[i % 2].pictures[i / 2];
+        const PicturePtr& actual = session.frame().layers[layer].sides[i % 2].pictures[i / 2];
+        if (!expected) continue;
+        ASSERT_TRUE(actual && actual->pixels == expected->pixels);
+        ++compared;
+      }
+    }
+    expect_screen_to_match_frame();
+  }
+
+  int compared = 0;
+
+ private:
+  // Showing the other side and coming back draws everything anew.
+  void expect_screen_to_match_frame() {
+    const ViewIndex view = user.session().frame().only_view.value_or(axial_view);
+    if (user.all(std::array{"Axial view", "Coronal view", "Sagittal view"}[view]).empty()) return;
+    const QImage shown = user.canvas(view);
+    const Comparison comparison = user.session().view().comparison;
+    for (const Comparison next : {Comparison::before, Comparison::side_by_side, comparison}) {
+      user.session().change_view([&](ViewSettings& settings) { settings.comparison = next; });
+      user.wait_for_frame();
+    }
+    EXPECT_EQ(user.canvas(view), shown);
+  }
+
+  void open_something() {
+    if (files_.empty()) {
+      Image series = image_of(random_tensor(random, DType::float32, {3, 2, 6, 7, 8}));
+      series.info.geometry = oblique_geometry();
+      Image picture = image_of(random_tensor(random, DType::uint8, {1, 3, 1, 12, 9}));
+      files_ = {put("scan.nii", materialize(*head_phantom({12, 14, 10}))),
+                put("labels.nii", random_labels(random, {9, 8, 7}, 4, DType::uint8)),
+                put("series.nii", series), put("picture.png", picture), folder.write("broken.nii", "?")};
+    }
+    user.window().opener().open({qt(pick_from(random, files_))});
+    user.wait_until_idle();
+  }
+
+  QPoint point_in(const QWidget& widget) {
+    return QPoint(pick(random, 1, widget.width()), pick(random, 1, widget.height()));
+  }
+
+  void use_a_view() {
+    const QList<QWidget*> views = user.all(pick_from(
+        random, std::vector{"Axial view", "Coronal view", "Sagittal view", "3D view", "Histogram"}));
+    if (views.empty()) return;
+    const auto modifiers =
+        pick_from(random, std::vector<Qt::KeyboardModifiers>{{}, {}, Qt::ControlModifier, Qt::ShiftModifier});
+    const Index dice = pick(random, 0, 5);
+    if (dice == 0) return Driver::wheel(views[0], pick(random, -4, 4), modifiers);
+    if (dice == 1)
+      return QTest::keyClick(views[0],
+                             pick_from(random, std::vector{Qt::Key_Left, Qt::Key_Up, Qt::Key_PageUp}));
+    Driver::drag(views[0], point_in(*views[0]), point_in(*views[0]),
+                 std::array{Qt::LeftButton, Qt::LeftButton, Qt::RightButton, Qt::MiddleButton}[dice - 2],
+                 modifiers);
+  }
+
+  void use_a_control() {
+    std::vector<QWidget*> controls;
+    for (const char* dock : {"Filters", "Layers"}) {
+      for (QWidget* widget : user.all(dock).front()->findChildren<QWidget*>()) {
+        if (widget->isVisible() && widget->isEnabled() && !widget->accessibleName().isEmpty() &&
+            !opening_menus_.contains(widget->accessibleName()))
+          controls.push_back(widget);
+      }
+    }
+    QWidget* control = pick_from(random, controls);
+    if (auto* button = qobject_cast<QAbstractButton*>(control)) return button->click();
+    if (qobject_cast<QLineEdit*>(control) != nullptr) {
+      return user.type(
+          control->accessibleName(),
+          pick_from(random, std::vector{"3", "2", "5,6,7", "12", "0", "1e-9", "1e12", "nan", "x"}),
+          control->parentWidget());
+    }
+    QTest::keyClick(control, pick_from(random, std::vector{Qt::Key_Up, Qt::Key_Down}));
+  }
+
+  std::vector<std::filesystem::path> files_;
+  const QStringList opening_menus_{"Add filter", "Save result…", "Contrast presets"};
+  const std::vector<const char*> actions_{"Undo",
+                                          "Undo",
+                                          "Undo",
+                                          "Redo",
+                                          "Next layer",
+                                          "Previous layer",
+                                          "Show labels",
+                                          "Fainter labels",
+                                          "Stronger labels",
+                                          "Automatic contrast",
+                                          "Before",
+                                          "After",
+                                          "Side by side",
+                                          "Wipe",
+                                          "Flip before and after",
+                                          "Fit",
+                                          "Fit",
+                                          "Zoom in",
+                                          "Maximise the view",
+                                          "Draw a profile line",
+                                          "True patient planes",
+                                          "Slice planes",
+                                          "Maximum intensity",
+                                          "Skin"};
+};
+
+TEST_F(RandomWalk, EndsWithNoCrashAndNoStalePicture) {
+  for (int action = 1; action <= 3000; ++action) {
+    act();
+    if (action % 4 == 0) QCoreApplication::processEvents();
+    if (action % 100 != 0) continue;
+    user.show_page(std::array{"Plan", "Labels", "Statistics", "Profile"}[action / 100 % 4]);
+    ASSERT_NO_FATAL_FAILURE(expect_fresh_pictures()) << "after action " << action;
+  }
+  EXPECT_GT(compared, 30);
+}
+
+}  // namespace
+}  // namespace voxscope::testing

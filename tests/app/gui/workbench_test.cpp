@@ -1,0 +1,237 @@
+#include <QAbstractButton>
+#include <QApplication>
+#include <QHeaderView>
+#include <QScrollArea>
+#include <QSlider>
+
+#include "ops/filters/filters.h"
+#include "tests/support/program.h"
+#include "widgets/panels/controls.h"
+#include "window_fixture.h"
+
+namespace voxscope::testing {
+namespace {
+
+std::vector<std::string> step_ids(const Driver& user) {
+  std::vector<std::string> ids;
+  for (const Step& step : user.session().selected()->steps) ids.push_back(step.filter->id);
+  return ids;
+}
+
+TEST_F(Workbench, WithNoFileThePhantomInvitesOneAndGivesWayToIt) {
+  user.window().start({});
+  user.wait_until_idle();
+  EXPECT_THAT(said("banner"), HasSubstr("phantom"));
+  EXPECT_GT(colour_at(coronal_view, marker).red(), colour_at(coronal_view, {-38, 0, 12}).red());
+  user.answer({Driver::with_file(put("scan.nii", head()))});
+  user.press(Qt::Key_O, Qt::ControlModifier);
+  user.wait_until_idle();
+  ASSERT_EQ(user.session().layers().size(), 1U);
+  EXPECT_EQ(user.session().layers()[0].name(), "scan.nii");
+}
+
+TEST_F(Workbench, EveryFilterWorksAsSoonAsItIsAdded) {
+  user.drop({put("scan.nii", head())});
+  for (const FilterSpec& filter : all_filters()) {
+    user.action(qt(filter.title))->trigger();
+    QWidget* card = user.find("Step 2");
+    for (const Parameter& parameter : filter.parameters) {
+      if (parameter.positional) user.choose(qt(parameter.label), "scan.nii", card);
+    }
+    user.wait_for_frame();
+    EXPECT_EQ(user.window().problem().toStdString(), "") << filter.id;
+    EXPECT_THAT(user.all("step outcome", card), Not(IsEmpty())) << filter.id;
+    EXPECT_LE(card->minimumSizeHint().width(), card->parentWidget()->parentWidget()->width() - 20)
+        << filter.id << " fits its panel";
+    user.click("Remove step", card);
+  }
+}
+
+TEST_F(Workbench, StepsAreReorderedSwitchedOffRemovedAndUndone) {
+  user.drop({put("scan.nii", head())});
+  user.choose("Grid", "Scale");
+  user.type("Scale", "0.5");
+  user.action("Crop")->trigger();
+  user.type("Size", "10");
+  const auto width = [&] {
+    user.wait_for_frame();
+    return result().size[0];
+  };
+  EXPECT_EQ(width(), 10);
+  user.click("Move earlier", user.find("Step 2"));
+  EXPECT_THAT(step_ids(user), ElementsAre("crop", "resample"));
+  EXPECT_EQ(width(), 5);
+  user.click("Use step", user.find("Step 1"));
+  EXPECT_EQ(width(), 20);
+  user.click("Remove step", user.find("Step 2"));
+  EXPECT_EQ(width(), 40);
+  for (const Index earlier : {20, 5, 10}) {
+    user.click("Undo");
+    EXPECT_EQ(width(), earlier);
+  }
+  user.click("Redo");
+  EXPECT_EQ(width(), 5);
+
+  auto& slider = dynamic_cast<QSlider&>(*user.find("Scale slider"));
+  Driver::drag(&slider, Driver::handle_of(slider), Driver::handle_of(slider) + QPoint(60, 0));
+  EXPECT_GT(width(), 10);
+  user.click("Undo");
+  EXPECT_EQ(width(), 5) << "a drag is one step to undo";
+}
+
+TEST_F(Workbench, BadInputIsExplainedAndChangesNothing) {
+  user.drop({put("scan.nii", head())});
+  const Layers layers = user.session().layers();
+  for (const char* bad : {"0", "-1", "nan", "two"}) {
+    user.type("Spacing", bad);
+    EXPECT_THAT(said("step error"), AllOf(HasSubstr(bad), HasSubstr("above 0")));
+  }
+  user.drop({folder.write("<b>cut.nii", file_bytes(folder / "scan.nii").substr(0, 999))});
+  EXPECT_THAT(said("banner"), AllOf(HasSubstr("<b>cut.nii"), HasSubstr("truncated")));
+  EXPECT_TRUE(user.session().layers() == layers);
+
+  const std::string input = file_bytes(folder / "scan.nii");
+  user.answer({Driver::with_file(folder / "scan.nii")});
+  user.click("Save result…");
+  EXPECT_THAT(said("banner"), HasSubstr("not replaced"));
+  folder.write("old.nii", "precious");
+  {
+    user.answer({Driver::with_file(folder / "old.nii")});
+    const FullDisk full(20'000);
+    user.click("Save result…");
+    user.wait_until_idle();
+  }
+  EXPECT_THAT(said("banner"), HasSubstr("cannot be written"));
+  EXPECT_EQ(file_bytes(folder / "old.nii"), "precious");
+  EXPECT_TRUE(file_bytes(folder / "scan.nii") == input);
+  EXPECT_THAT(folder.names(), ElementsAre("<b>cut.nii", "old.nii", "scan.nii"));
+}
+
+TEST_F(Workbench, ALongSaveCanBeCancelledOrClosedOnWithNothingLeftBehind) {
+  user.drop({put("scan.nii", head())});
+  user.type("Spacing", "0.22");
+  user.choose("Method", "cubic");
+  const auto start_saving = [&] {
+    user.answer({Driver::with_file(folder / "huge.nii.gz")});
+    user.click("Save result…");
+    user.wait_for([&] { return said("activity").starts_with("Saving"); });
+  };
+  start_saving();
+  user.click("Cancel");
+  user.wait_for([&] { return !said("activity").starts_with("Saving"); });
+  EXPECT_THAT(said("banner"), HasSubstr("cancelled"));
+  start_saving();
+  user.click("Close layer");
+  user.answer({Driver::with_button("Close")});
+  EXPECT_TRUE(user.window().close());
+  user.close_window();
+  EXPECT_THAT(folder.names(), ElementsAre("scan.nii"));
+}
+
+TEST_F(Workbench, AWorkspaceComesBackWholeAndAsksForWhatHasMoved) {
+  user.drop({put("scan.nii", head()), put("atlas.nii", atlas())});
+  user.type("Spacing", "8");
+  user.choose("Colours", "Ocean");
+  Driver::wheel(user.view(axial_view), 1);
+  user.wait_for_frame();
+  user.answer({Driver::with_button("Cancel")});
+  EXPECT_FALSE(user.window().close());
+  const QImage picture = user.canvas(axial_view);
+  user.answer({Driver::with_button("Save"), Driver::with_file(folder / "study")});
+  EXPECT_TRUE(user.window().close());
+  user.close_window();
+
+  run_shell(folder.path(), "mkdir moved && mv *.nii moved");
+  user = Driver(true);
+  EXPECT_EQ(gui::recent_files().value(0), qt(folder / "study.voxscope"));
+  user.answer({Driver::with_button("Open"), Driver::with_file(folder / "moved/scan.nii")});
+  user.drop({folder / "study.voxscope"});
+  EXPECT_EQ(user.session().layers().size(), 2U);
+  EXPECT_EQ(user.canvas(axial_view), picture);
+}
+
+TEST_F(Workbench, TheVersionOneWorkspaceOpens) {
+  put("scan.nii.gz", head());
+  put("atlas.nii.gz", atlas());
+  std::filesystem::copy_file(project_folder() / "tests/fixtures/workspace_v1.voxscope",
+                             folder / "old.voxscope");
+  user.drop({folder / "old.voxscope"});
+  ASSERT_EQ(user.session().frame().layers.size(), 2U) << said("banner");
+  EXPECT_EQ(user.session().frame().layers[1].sides[after_side].info().size, (Index3{25, 30, 25}));
+  EXPECT_EQ(user.session().layers()[0].display.window, (Window{100, 900}));
+  EXPECT_TRUE(user.session().layers()[1].display.outline);
+}
+
+TEST_F(Workbench, StatisticsSortAndAreSavedWithThePicture) {
+  Image scan = atlas();
+  scan.voxels = Tensor(scan.info.dtype = DType::float32, scan.info.shape());
+  fill_with(scan.voxels, 0.5);
+  user.drop({put("scan.nii", scan), put("atlas.nii", atlas())});
+  user.show_page("Statistics");
+  user.wait_until_idle();
+  QHeaderView* header = dynamic_cast<QTableView&>(*user.find("Statistics")).horizontalHeader();
+  QTest::mouseClick(header->viewport(), Qt::LeftButton, {}, {header->sectionPosition(1) + 10, 5});
+  user.answer({Driver::with_file(folder / "table.csv")});
+  user.action("Save table")->trigger();
+  EXPECT_THAT(file_bytes(folder / "table.csv"), ::testing::ContainsRegex("^label,count[^\n]*\n9,1,125,0.5,"));
+
+  user.answer({Driver::with_file(folder / "views.png")});
+  user.action("Save picture")->trigger();
+  user.wait_until_idle();
+  EXPECT_EQ(QImage(qt(folder / "views.png")).size(), user.window().views().size());
+}
+
+TEST_F(Workbench, BareVoxelsAreOpenedOnceTheirShapeIsGiven) {
+  user.answer({[&](QWidget* dialog) {
+    user.choose("Element type", "uint8", dialog);
+    user.type("Shape", "2, 3", dialog);
+  }});
+  user.drop({folder.write("dump.bin", "abcdef")});
+  ASSERT_NE(user.session().shown_selection(), nullptr) << said("banner");
+  EXPECT_EQ(result().size, (Index3{3, 2, 1}));
+}
+
+TEST_F(Workbench, EveryControlHasANameAndTheKeyboardReachesIt) {
+  user.drop({put("scan.nii", head()), put("atlas.nii", atlas())});
+  EXPECT_EQ(user.window().size(), QSize(1366, 768));
+  QSet<QWidget*> reached;
+  for (int i = 0; i < 120; ++i) {
+    user.press(Qt::Key_Tab);
+    reached << QApplication::focusWidget();
+  }
+  for (QWidget* widget : user.window().findChildren<QWidget*>()) {
+    if (!widget->isVisible() || !widget->isEnabled() || (widget->focusPolicy() & Qt::TabFocus) == 0 ||
+        widget->focusProxy() != nullptr)
+      continue;
+    EXPECT_NE(widget->accessibleName().toStdString(), "") << widget->metaObject()->className();
+    EXPECT_TRUE(reached.contains(widget)) << widget->accessibleName().toStdString();
+  }
+}
+
+TEST_F(Workbench, TheLightThemeIsLight) {
+  const auto lightness = [&] { return user.window().grab().toImage().pixelColor(700, 760).lightness(); };
+  EXPECT_LT(lightness(), 60);
+  user.action("Light theme")->trigger();
+  EXPECT_GT(lightness(), 200);
+  user.action("Light theme")->trigger();
+}
+
+TEST_F(Workbench, TheProgramTakesScreenshotsAndSurvivesWithoutOpenGlOrADisplay) {
+  put("scan.nii", head());
+  EXPECT_EQ(run_shell(folder.path(), "voxscope-gui scan.nii --screenshot drawn.png").code, 0);
+  const QImage drawn(qt(folder / "drawn.png"));
+  EXPECT_GT(qGray(drawn.pixel(drawn.width() / 3, drawn.height() / 3)), 60);
+  for (const std::string without : {"QT_QPA_PLATFORM=offscreen", "QT_XCB_GL_INTEGRATION=none"}) {
+    EXPECT_EQ(run_shell(folder.path(), without + " voxscope-gui scan.nii --screenshot blank.png").code, 0)
+        << without;
+  }
+  const Finished missing = run_shell(folder.path(), "voxscope-gui absent.nii --screenshot error.png");
+  EXPECT_EQ(missing.code, 2);
+  EXPECT_THAT(missing.err, HasSubstr("missing"));
+  const Finished headless = run_shell(folder.path(), "env -u DISPLAY voxscope-gui");
+  EXPECT_EQ(headless.code, 2);
+  EXPECT_THAT(headless.err, HasSubstr("DISPLAY"));
+}
+
+}  // namespace
+}  // namespace voxscope::testing
