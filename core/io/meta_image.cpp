@@ -1,5 +1,5 @@
-// ITK's MetaImage reader loses the field after a comment, reads "2,5" as 2, and accepts damaged or short
-// compressed data.
+// ITK's MetaIO loses the field after a comment or a short list, reads "2,5" as 2 and a word as 0, and reports
+// success each time. Catching those means parsing every field, so the header is parsed here alone.
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
-// ITK's NRRD reader ignores units, depends on the locale, and allocates what a header claims before it looks
-// for the data. Its writer copies patient details into the header.
+// ITK's NrrdIO reads the spacing "2,5" as 2 without complaint, follows the C locale, and overruns its stack
+// on a line of 5000 letters. Catching those means parsing every field, so the header is parsed here alone.
 
 #include <algorithm>
 #include <cmath>

@@ -1,124 +1,124 @@
-// Straight on libpng: OpenCV turns a mask's indices into colours and grey with alpha into four channels.
+// OpenCV turns a mask's indices into colours, stretches depths below 8 bits to 0..255, and has no grey with
+// alpha. Pixels of one size are packed alike whatever they mean, so those pass through it relabelled.
 
-#include <png.h>
+#include <isa-l/crc.h>
+
+#include <opencv2/imgcodecs.hpp>
 
 #include "core/data/error.h"
+#include "core/io/bytes.h"
 #include "core/io/format.h"
 #include "core/io/picture.h"
+#include "core/io/picture_codec.h"
+#include "core/io/raw_voxels.h"
 
 namespace voxscope {
 namespace {
 
 constexpr Index max_side = 1'000'000;
 
-// libpng's state for one picture. Its callbacks leave by throwing, where C code would use longjmp.
-class Codec {
- public:
-  enum Direction { reading, writing };
+enum ColourType : char { grey = 0, rgb = 2, indexed = 3, grey_alpha = 4, rgba = 6 };
 
-  explicit Codec(Direction direction)
-      : png((direction == reading ? png_create_read_struct : png_create_write_struct)(
-            PNG_LIBPNG_VER_STRING, nullptr, refuse, [](png_structp, const char*) {})),
-        info(png_create_info_struct(png)),
-        direction_(direction) {}
-  ~Codec() {
-    direction_ == reading ? png_destroy_read_struct(&png, &info, nullptr)
-                          : png_destroy_write_struct(&png, &info);
-  }
-  Codec(const Codec&) = delete;
-  Codec& operator=(const Codec&) = delete;
+// Places in the file, whose first chunk is always the header.
+constexpr Index signature_bytes = 8, header_at = 12, width_at = 16, height_at = 20, bits_at = 24,
+                type_at = 25, checksum_at = 29;
 
-  png_structp png;
-  png_infop info;
-
- private:
-  static void refuse(png_structp /*png*/, const char* reason) {
-    fail(ErrorCode::bad_file, "the PNG data are corrupt ({}); copy or download the file again", reason);
-  }
-
-  Direction direction_;
-};
-
-std::vector<png_bytep> rows_of(const Tensor& pixels) {
-  std::vector<png_bytep> rows;
-  for (Index y = 0; y < pixels.extent(0); ++y)
-    rows.push_back(reinterpret_cast<png_bytep>(pixels.address(y * pixels.stride(0))));
-  return rows;
+std::uint32_t number_at(std::string_view bytes, Index offset) {
+  return integer_at<std::uint32_t>(bytes, offset, std::endian::big);
 }
 
-Palette palette_of(const Codec& codec) {
-  png_colorp colours = nullptr;
-  png_bytep alphas = nullptr;
-  int count = 0;
-  int alpha_count = 0;
-  png_get_PLTE(codec.png, codec.info, &colours, &count);
-  png_get_tRNS(codec.png, codec.info, &alphas, &alpha_count, nullptr);
+std::uint32_t checksum(std::string_view bytes) {
+  return crc32_gzip_refl(0, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+}
+
+void relabel(std::string& png, int bits, ColourType type) {
+  png[bits_at] = static_cast<char>(bits);
+  png[type_at] = type;
+  const std::uint32_t sum = std::byteswap(checksum(png.substr(header_at, checksum_at - header_at)));
+  png.replace(checksum_at, sizeof sum, reinterpret_cast<const char*>(&sum), sizeof sum);
+}
+
+struct Chunks {
+  /// A PNG of the header and the pixels alone.
+  std::string bare;
   Palette palette;
-  for (int i = 0; i < count; ++i) {
-    palette.push_back(
-        {colours[i].red, colours[i].green, colours[i].blue, i < alpha_count ? alphas[i] : png_byte{255}});
+  int orientation = 1;
+};
+
+Chunks read_chunks(InputFile& file) {
+  Chunks chunks{.bare = file.read_text(signature_bytes)};
+  chunks.bare.reserve(std::min(file.stored_size(), max_picture_file_bytes));
+  for (std::string name; name != "IEND";) {
+    const std::string length = file.read_text(4);
+    if (file.position() + number_at(length, 0) > max_picture_file_bytes)
+      fail(ErrorCode::bad_file, "the PNG is corrupt, or is larger than the limit of 1 GB");
+    const std::string chunk = file.read_text(4 + Index{number_at(length, 0)});
+    const std::string sum = file.read_text(4);
+    name = chunk.substr(0, 4);
+    const std::string_view data = std::string_view(chunk).substr(4);
+    const bool needed = name == "IHDR" || name == "IDAT" || name == "IEND";
+    // A small first letter marks a chunk that the picture can do without.
+    if (checksum(chunk) != number_at(sum, 0)) {
+      if (name[0] >= 'a') continue;
+      fail(ErrorCode::bad_file, "the PNG data are corrupt (wrong checksum); copy or download the file again");
+    }
+    if (needed) chunks.bare.append(length).append(chunk).append(sum);
+    if (name == "eXIf") chunks.orientation = exif_orientation(data);
+    const auto byte = [&](Index i) { return integer_at<std::uint8_t>(data, i); };
+    for (Index i = 0; name == "PLTE" && i + 3 <= std::ssize(data); i += 3)
+      chunks.palette.push_back({byte(i), byte(i + 1), byte(i + 2), 255});
+    for (Index i = 0; name == "tRNS" && i < std::min(std::ssize(data), std::ssize(chunks.palette)); ++i)
+      chunks.palette[i][3] = byte(i);
   }
-  return palette;
+  if (std::ssize(chunks.bare) < checksum_at + 4 || chunks.bare.substr(header_at, 4) != "IHDR")
+    fail(ErrorCode::bad_file, "the PNG is corrupt: it has no header");
+  return chunks;
 }
 
 Image read_png(InputFile& file, const ReadOptions& options, const Context& context) {
-  const Codec codec(Codec::reading);
-  png_set_read_fn(codec.png, &file, [](png_structp png, png_bytep bytes, std::size_t count) {
-    static_cast<InputFile*>(png_get_io_ptr(png))->read(std::as_writable_bytes(std::span(bytes, count)));
-  });
-  png_set_user_limits(codec.png, max_side, max_side);
-  png_read_info(codec.png, codec.info);
-  const Index width = png_get_image_width(codec.png, codec.info);
-  const Index height = png_get_image_height(codec.png, codec.info);
+  auto [png, palette, orientation] = read_chunks(file);
+  const Index width = number_at(png, width_at);
+  const Index height = number_at(png, height_at);
+  const int bits = integer_at<std::uint8_t>(png, bits_at);
+  const char type = png[type_at];
   check_pixel_count(width, height);
-  file.expect(static_cast<double>(height * png_get_rowbytes(codec.png, codec.info)) / best_deflate_ratio);
+  if (static_cast<double>(width * height * bits) > 8 * best_deflate_ratio * static_cast<double>(png.size()))
+    fail(ErrorCode::bad_file, "the PNG is truncated: it is too short for {} x {} pixels", width, height);
 
-  const Tensor pixels(png_get_bit_depth(codec.png, codec.info) == 16 ? DType::uint16 : DType::uint8,
-                      {height, width, png_get_channels(codec.png, codec.info)});
-  png_set_packing(codec.png);
-  png_set_swap(codec.png);
-  png_read_image(codec.png, rows_of(pixels).data());
-  png_read_end(codec.png, codec.info);
-  context.report(1);
-
-  Image image = image_from_pixels(pixels);
-  if (png_get_color_type(codec.png, codec.info) == PNG_COLOR_TYPE_PALETTE) {
-    image = apply_palette(std::move(image), palette_of(codec), options);
+  if (type == indexed && bits <= 8) relabel(png, bits, grey);
+  const Index channels = type == grey || type == indexed ? 1 : (type == rgb ? 3 : 4);
+  Tensor pixels =
+      decode_picture(png, "PNG", bits == 16 ? DType::uint16 : DType::uint8, {height, width, channels});
+  if (type == grey_alpha) pixels = pixels.view({height, width, 2}, {4 * width, 4, 3}).contiguous();
+  if (bits < 8) {
+    for (std::byte& value : pixels.bytes()) value >>= 8 - bits;
   }
-  png_bytep exif = nullptr;
-  png_uint_32 exif_bytes = 0;
-  png_get_eXIf_1(codec.png, codec.info, &exif_bytes, &exif);
-  return upright(std::move(image), exif_orientation({reinterpret_cast<char*>(exif), exif_bytes}));
+  context.report(1);
+  const Image image = image_from_pixels(pixels);
+  return upright(type == indexed ? apply_palette(image, palette, options) : image, orientation);
+}
+
+// Two samples of 8 bits pose as one of 16, and two of 16 as four of 8. PNG stores the high byte first.
+Tensor grey_alpha_in_disguise(const Tensor& pixels) {
+  const bool narrow = pixels.dtype() == DType::uint8;
+  const Tensor disguised(narrow ? DType::uint16 : DType::uint8,
+                         {pixels.extent(0), pixels.extent(1), narrow ? 1 : 4});
+  std::ranges::copy(pixels.bytes(), disguised.address());
+  swap_bytes(disguised.bytes(), DType::uint16);
+  return disguised;
 }
 
 std::vector<std::string> write_png(const Source& source, DType dtype, Sink& sink, const Context& context) {
   const ImageInfo& info = source.info();
   require_picture(info, "PNG", max_side);
-  constexpr std::array colour_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
-                                    PNG_COLOR_TYPE_RGBA};
-  if (info.channels > std::ssize(colour_types)) {
+  if (info.channels > 4) {
     fail(ErrorCode::bad_argument, "PNG cannot hold {} channels; save as .nii.gz", info.channels);
   }
   const Tensor pixels = pixels_of(source, context);
-  const Codec codec(Codec::writing);
-  png_set_write_fn(
-      codec.png, &sink,
-      [](png_structp png, png_bytep bytes, std::size_t count) {
-        static_cast<Sink*>(png_get_io_ptr(png))->write(std::as_bytes(std::span(bytes, count)));
-      },
-      [](png_structp) {});
-  png_set_compression_buffer_size(codec.png, 1 << 20);
-  png_set_compression_level(codec.png, 3);
-  png_set_IHDR(codec.png, codec.info, info.size[0], info.size[1], 8 * size_of(dtype),
-               colour_types[info.channels - 1], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
-               PNG_FILTER_TYPE_DEFAULT);
-  png_write_info(codec.png, codec.info);
-  png_set_swap(codec.png);
-  for (png_bytep row : rows_of(pixels)) {
-    context.check_stop();
-    png_write_row(codec.png, row);
-  }
-  png_write_end(codec.png, nullptr);
+  std::string png = encode_picture(info.channels == 2 ? grey_alpha_in_disguise(pixels) : pixels, ".png",
+                                   {cv::IMWRITE_PNG_COMPRESSION, 3});
+  if (info.channels == 2) relabel(png, static_cast<int>(8 * size_of(dtype)), grey_alpha);
+  sink.write_text(png);
   return beyond_voxels(info);
 }
 

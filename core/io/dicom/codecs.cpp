@@ -1,29 +1,90 @@
-// The decoders are called directly. Through GDCM they print their complaints, and are trusted to give the
-// size that the DICOM header claims.
-
 #include "core/io/dicom/codecs.h"
 
-#include <gdcmcharls/charls.h>
-#include <openjpeg.h>
+#include <gdcmJPEG2000Codec.h>
+#include <gdcmJPEGCodec.h>
+#include <gdcmJPEGLSCodec.h>
+#include <gdcmRLECodec.h>
+#include <gdcmSequenceOfFragments.h>
+#include <gdcmTrace.h>
+#include <gdcmTransferSyntax.h>
 
 #include <algorithm>
 #include <cmath>
-#include <memory>
+#include <mutex>
+#include <spanstream>
 
 #include "core/data/error.h"
 #include "core/io/bytes.h"
-#include "core/io/jpeg.h"
+#include "core/io/complaints.h"
 
 namespace voxscope::dicom {
 namespace {
 
-[[noreturn]] void refuse(std::string_view codec) {
-  fail(ErrorCode::bad_file, "the {} pixel data are truncated or corrupt; copy or export the file again",
-       codec);
+using Model = gdcm::PhotometricInterpretation;
+
+[[noreturn]] void refuse() {
+  fail(ErrorCode::bad_file,
+       "the compressed pixel data are truncated or corrupt; copy or export the file again");
 }
 
 DType unsigned_dtype(Index bits) {
   return *dtype_named(text("uint{}", std::bit_ceil<std::uint64_t>(std::max<Index>(8, bits))));
+}
+
+Tensor decode(gdcm::ImageCodec& codec, std::string_view bytes, DType dtype, const Shape& shape) {
+  gdcm::Fragment fragment;
+  fragment.SetByteValue(bytes.data(), static_cast<std::uint32_t>(bytes.size()));
+  const gdcm::SmartPointer<gdcm::SequenceOfFragments> fragments = new gdcm::SequenceOfFragments;
+  fragments->AddFragment(fragment);
+  gdcm::DataElement packed;
+  packed.SetValue(*fragments);
+  gdcm::DataElement unpacked;
+  codec.SetNumberOfDimensions(2);
+  if (!codec.Decode(packed, unpacked)) refuse();
+  const Tensor pixels(dtype, shape);
+  // DICOM pads a value to an even length.
+  const gdcm::ByteValue* value = unpacked.GetByteValue();
+  if (value == nullptr || divide_up(value->GetLength(), 2) != divide_up(pixels.byte_size(), 2)) refuse();
+  std::copy_n(value->GetPointer(), pixels.byte_size(), pixels.data<char>());
+  return pixels;
+}
+
+// Whether a JPEG stream says what its colours are. Only YCbCr is ever subsampled.
+bool states_its_colours(std::string_view bytes) {
+  using std::string_view_literals::operator""sv;
+  const std::string_view header = bytes.substr(0, bytes.find("\xff\xda"));
+  const std::size_t frame = header.find("\xff\xc0\0\x11"sv);
+  return header.contains("JFIF") ||
+         header.contains(
+             "\xff\xee\0\x0e"
+             "Adobe"sv) ||
+         (frame != std::string_view::npos &&
+          integer_at<std::uint8_t>(header, static_cast<Index>(frame) + 11) != 0x11);
+}
+
+// The JPEG family, whose streams have a header of their own. It must agree with the file's.
+Frame decode_stream(gdcm::ImageCodec&& codec, std::string_view bytes, const ImageFile& file) {
+  const auto format = [&](DType dtype) {
+    return gdcm::PixelFormat(file.samples, 8 * size_of(dtype), 8 * size_of(dtype), 8 * size_of(dtype) - 1);
+  };
+  std::ispanstream stream(bytes);
+  gdcm::TransferSyntax syntax;
+  codec.SetPixelFormat(format(file.dtype));
+  if (!codec.GetHeaderInfo(stream, syntax)) refuse();
+  const gdcm::PixelFormat& found = codec.GetPixelFormat();
+  if (Shape{codec.GetDimensions()[1], codec.GetDimensions()[0], found.GetSamplesPerPixel()} != file.shape() ||
+      found.GetBitsAllocated() > 8 * size_of(file.dtype)) {
+    refuse();
+  }
+  const DType dtype = unsigned_dtype(found.GetBitsAllocated());
+  bool ycbcr = file.is_ycbcr();
+  if (file.codec == Codec::jpeg && (ycbcr || states_its_colours(bytes)))
+    ycbcr = codec.GetPhotometricInterpretation() == Model::YBR_FULL_422;
+  // Told this, GDCM gives the samples side by side and leaves their colours alone.
+  codec.SetPlanarConfiguration(0);
+  codec.SetPhotometricInterpretation(file.samples == 3 ? Model::YBR_FULL : Model::MONOCHROME2);
+  codec.SetPixelFormat(format(dtype));
+  return {decode(codec, bytes, dtype, file.shape()), ycbcr};
 }
 
 // OpenJPEG sets up every tile before it reads any, and each takes at least 14 bytes of the stream.
@@ -37,139 +98,78 @@ bool can_hold_its_tiles(std::string_view bytes) {
          static_cast<double>(stream.size());
 }
 
-struct Cursor {
-  std::string_view bytes;
-  std::size_t position = 0;
-
-  static OPJ_SIZE_T read(void* target, OPJ_SIZE_T wanted, void* handle) {
-    auto& cursor = *static_cast<Cursor*>(handle);
-    if (cursor.position >= cursor.bytes.size()) return static_cast<OPJ_SIZE_T>(-1);
-    const std::size_t count = cursor.bytes.copy(static_cast<char*>(target), wanted, cursor.position);
-    cursor.position += count;
-    return count;
-  }
-
-  static OPJ_OFF_T skip(OPJ_OFF_T count, void* handle) {
-    static_cast<Cursor*>(handle)->position += count;
-    return count;
-  }
-
-  static OPJ_BOOL seek(OPJ_OFF_T position, void* handle) {
-    static_cast<Cursor*>(handle)->position = position;
-    return OPJ_TRUE;
-  }
-};
-
-bool fits(const opj_image_t& image, const ImageFile& file) {
-  return image.numcomps == file.samples &&
-         std::ranges::all_of(std::span(image.comps, image.numcomps), [&](const opj_image_comp_t& component) {
-           return component.w == file.columns && component.h == file.rows &&
-                  component.prec <= 8 * size_of(file.dtype);
-         });
+Frame decode_jpeg_2000(std::string_view bytes, const ImageFile& file) {
+  if (!can_hold_its_tiles(bytes)) refuse();
+  gdcm::JPEG2000Codec codec;
+  // The slices are shared among the threads already.
+  codec.SetNumberOfThreadsForDecompression(0);
+  return decode_stream(std::move(codec), bytes, file);
 }
 
-Tensor decode_jpeg_2000(std::string_view bytes, const ImageFile& file) {
-  Cursor cursor{bytes};
-  const std::unique_ptr<opj_stream_t, void (*)(opj_stream_t*)> stream(opj_stream_create(1 << 16, OPJ_TRUE),
-                                                                      opj_stream_destroy);
-  opj_stream_set_user_data(stream.get(), &cursor, nullptr);
-  opj_stream_set_user_data_length(stream.get(), bytes.size());
-  opj_stream_set_read_function(stream.get(), Cursor::read);
-  opj_stream_set_skip_function(stream.get(), Cursor::skip);
-  opj_stream_set_seek_function(stream.get(), Cursor::seek);
-  const std::unique_ptr<opj_codec_t, void (*)(opj_codec_t*)> codec(
-      opj_create_decompress(bytes.starts_with("\xff\x4f") ? OPJ_CODEC_J2K : OPJ_CODEC_JP2),
-      opj_destroy_codec);
-  opj_dparameters_t parameters;
-  opj_set_default_decoder_parameters(&parameters);
-  opj_image_t* header = nullptr;
-  const bool opened = can_hold_its_tiles(bytes) && opj_setup_decoder(codec.get(), &parameters) != 0 &&
-                      opj_read_header(stream.get(), codec.get(), &header) != 0;
-  const std::unique_ptr<opj_image_t, void (*)(opj_image_t*)> image(header, opj_image_destroy);
-  // Decoding can change the components, if the stream has a palette.
-  if (!opened || !fits(*image, file) || opj_decode(codec.get(), stream.get(), image.get()) == 0 ||
-      opj_end_decompress(codec.get(), stream.get()) == 0 || !fits(*image, file)) {
-    refuse("JPEG 2000");
-  }
-  const Tensor planes(file.dtype, {file.samples, file.rows, file.columns});
-  const Index area = file.rows * file.columns;
-  visit_real(file.dtype, [&]<class T>(T) {
-    for (Index sample = 0; sample < file.samples; ++sample) {
-      const OPJ_INT32* values = image->comps[sample].data;
-      if (values == nullptr) refuse("JPEG 2000");
-      std::transform(values, values + area, planes.data<T>() + sample * area,
-                     [](OPJ_INT32 value) { return static_cast<T>(value); });
-    }
-  });
-  return planes.permute({1, 2, 0});
-}
-
-Tensor decode_jpeg_ls(std::string_view bytes, const ImageFile& file) {
-  // A whole stream ends with its closing marker, apart from padding.
-  const bool closed =
-      bytes.substr(bytes.size() - std::min<std::size_t>(bytes.size(), 16)).contains("\xff\xd9");
-  JlsParameters header{};
-  if (!closed || JpegLsReadHeader(bytes.data(), bytes.size(), &header, nullptr) != charls::ApiResult::OK ||
-      Shape{header.height, header.width, header.components} != file.shape() || header.bitsPerSample < 2 ||
-      header.bitsPerSample > 16) {
-    refuse("JPEG-LS");
-  }
-  const bool planar = header.interleaveMode == charls::InterleaveMode::None;
-  const Tensor pixels(unsigned_dtype(header.bitsPerSample),
-                      planar ? Shape{file.samples, file.rows, file.columns} : file.shape());
-  if (JpegLsDecode(pixels.address(), pixels.byte_size(), bytes.data(), bytes.size(), nullptr, nullptr) !=
-      charls::ApiResult::OK) {
-    refuse("JPEG-LS");
-  }
-  return planar ? pixels.permute({1, 2, 0}) : pixels;
-}
-
-// Unpacks one segment into every `step`th byte of `target`.
-void unpack_runs(std::string_view runs, std::span<std::byte> target, Index step) {
-  for (Index in = 0, out = 0; out < std::ssize(target);) {
-    const int code = integer_at<std::int8_t>(runs, in++);
-    if (code == -128) continue;
-    const Index taken = code < 0 ? 1 : code + 1;
-    if (in + taken > std::ssize(runs)) refuse("RLE");
-    Index left = std::abs(code) + 1;
-    for (Index i = 0; left > 0 && out < std::ssize(target); --left, ++i, out += step) {
-      target[out] = static_cast<std::byte>(runs[in + (code < 0 ? 0 : i)]);
-    }
-    in += taken;
-    // A segment may be padded to an even length, but runs beyond that mean that the decoder lost its place.
-    if (out >= std::ssize(target) && (left > 1 || std::ssize(runs) - in > 2)) refuse("RLE");
-  }
-}
-
-// Each segment holds one byte of one sample of every pixel, highest byte first.
-Tensor decode_rle(std::string_view bytes, const ImageFile& file) {
-  constexpr Index best_ratio = 64;
-  const Index width = size_of(file.dtype);
-  const Index segments = file.samples * width;
-  if (integer_at<std::uint32_t>(bytes, 0) != segments ||
-      file.rows * file.columns * segments > best_ratio * std::ssize(bytes)) {
-    refuse("RLE");
-  }
-  const Tensor pixels(unsigned_dtype(8 * width), file.shape());
+// GDCM stops once it has as many bytes as the header claims, so runs for a larger picture pass unnoticed.
+void check_runs(std::string_view bytes, Index segments, Index area) {
+  const auto start = [&](Index segment) -> Index {
+    return segment < segments ? integer_at<std::uint32_t>(bytes, 4 + 4 * segment) : std::ssize(bytes);
+  };
+  if (integer_at<std::uint32_t>(bytes, 0) != segments || segments > 15) refuse();
   for (Index segment = 0; segment < segments; ++segment) {
-    const Index begin = integer_at<std::uint32_t>(bytes, 4 + 4 * segment);
-    const Index end =
-        segment + 1 < segments ? integer_at<std::uint32_t>(bytes, 8 + 4 * segment) : std::ssize(bytes);
-    if (begin < 64 || begin > end || end > std::ssize(bytes)) refuse("RLE");
-    const Index first_byte = segment / width * width + width - 1 - segment % width;
-    unpack_runs(bytes.substr(begin, end - begin), pixels.bytes().subspan(first_byte), segments);
+    const Index end = std::min(start(segment + 1), std::ssize(bytes));
+    Index at = start(segment);
+    Index count = 0;
+    while (count < area && at < end) {
+      const int code = integer_at<std::int8_t>(bytes, at++);
+      if (code == -128) continue;
+      count += std::abs(code) + 1;
+      at += std::max(code, 0) + 1;
+    }
+    if (start(segment) < 64 || count != area || at > end || end - at > 2) refuse();
   }
-  return pixels;
+}
+
+// Each segment is a plane of one byte of one sample, highest byte first.
+Frame decode_rle(std::string_view bytes, const ImageFile& file) {
+  const Index width = size_of(file.dtype);
+  const Index area = file.rows * file.columns;
+  check_runs(bytes, file.samples * width, area);
+  gdcm::RLECodec codec;
+  codec.SetPixelFormat(gdcm::PixelFormat::UINT8);
+  codec.SetPhotometricInterpretation(Model::MONOCHROME2);
+  codec.SetBufferLength(file.samples * width * area);
+  const Tensor planes = decode(codec, bytes, DType::uint8, {file.samples, width, area});
+  const Tensor bits(unsigned_dtype(8 * width), {file.samples, file.rows, file.columns});
+  for (Index plane = 0; plane < file.samples * width; ++plane) {
+    const std::byte* from = planes.address(plane * area);
+    std::byte* to = bits.address(plane / width * area) + width - 1 - plane % width;
+    for (Index i = 0; i < area; ++i) to[i * width] = from[i];
+  }
+  return {bits.permute({1, 2, 0}), file.is_ycbcr()};
+}
+
+Frame decode_any(std::string_view bytes, const ImageFile& file) {
+  if (file.codec == Codec::rle) return decode_rle(bytes, file);
+  // A whole stream ends with its closing marker, apart from padding.
+  if (!bytes.substr(bytes.size() - std::min<std::size_t>(bytes.size(), 16)).contains("\xff\xd9")) refuse();
+  if (file.codec == Codec::jpeg_2000) return decode_jpeg_2000(bytes, file);
+  if (file.codec == Codec::jpeg_ls) return decode_stream(gdcm::JPEGLSCodec(), bytes, file);
+  return decode_stream(gdcm::JPEGCodec(), bytes, file);
 }
 
 }  // namespace
 
-Tensor decompress(std::string_view bytes, const ImageFile& file) {
-  if (file.codec == Codec::jpeg_2000) return decode_jpeg_2000(bytes, file);
-  if (file.codec == Codec::jpeg_ls) return decode_jpeg_ls(bytes, file);
-  if (file.codec == Codec::rle) return decode_rle(bytes, file);
-  const JpegColours lossy = file.colours == Colours::rgb ? JpegColours::rgb : JpegColours::ycbcr;
-  return decode_jpeg(bytes, file.codec == Codec::jpeg ? lossy : JpegColours::untouched, file.shape()).pixels;
+Frame decompress(std::string_view bytes, const ImageFile& file) {
+  static std::once_flag silenced;
+  std::call_once(silenced, [] {
+    gdcm::Trace::WarningOff();
+    gdcm::Trace::ErrorOff();
+  });
+  const Complaints complaints;
+  try {
+    Frame frame = decode_any(bytes, file);
+    if (complaints.mention_damage()) refuse();
+    return frame;
+  } catch (const gdcm::Exception&) {
+    refuse();
+  }
 }
 
 }  // namespace voxscope::dicom

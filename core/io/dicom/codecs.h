@@ -7,8 +7,14 @@
 
 namespace voxscope::dicom {
 
-/// A compressed frame, of `file.shape()` with any strides. It holds the stored bits, as `file.dtype` or as
-/// unsigned integers that may be narrower.
-Tensor decompress(std::string_view bytes, const ImageFile& file);
+struct Frame {
+  /// Of `file.shape()`, with any strides. Unsigned integers, which may be narrower than `file.dtype`.
+  Tensor bits;
+  /// The samples are Y, Cb and Cr. A lossy JPEG stream's own markers overrule the DICOM header on this.
+  bool ycbcr = false;
+};
+
+/// Decodes one compressed frame with GDCM. Any number of threads may call it at once.
+Frame decompress(std::string_view bytes, const ImageFile& file);
 
 }  // namespace voxscope::dicom

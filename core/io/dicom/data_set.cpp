@@ -1,5 +1,6 @@
-// GDCM's parser allocates whatever length an element claims, and pads pixel data that end early. This one
-// checks each length against the file, and skips what it does not need.
+// GDCM 3.2 allocates whatever length an element claims, even when asked for a few tags: one wrong byte makes
+// it ask for over 256 MB, and a cut deflated file can hang it. A check in front of it has to visit every
+// element at every depth, and that walk, which is this file, has the wanted values in hand.
 
 #include "core/io/dicom/data_set.h"
 
@@ -51,7 +52,8 @@ bool is_kept(Tag tag) {
     case planar_configuration: case frame_count: case rows: case columns: case pixel_spacing:
     case bits_allocated: case bits_stored: case high_bit: case pixel_representation: case rescale_intercept:
     case rescale_slope: case palette_descriptor: case palette_red: case palette_green: case palette_blue:
-    case lut_descriptor: case image_index: case frame_offsets: case dose_scaling:
+    case lut_descriptor: case lut_data: case image_index: case frame_offsets:
+    case dose_scaling:
       return true;
   }
   // clang-format on

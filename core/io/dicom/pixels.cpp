@@ -43,18 +43,17 @@ Tensor read_native(InputFile& input, const Slice& slice) {
   return stored.reshape(file.shape()).permute({2, 0, 1}).contiguous();
 }
 
-Tensor read_encapsulated(InputFile& input, const Slice& slice) {
-  const ImageFile& file = *slice.file;
+Frame read_encapsulated(InputFile& input, const Slice& slice) {
   std::string bytes;
   for (const Span& span : slice.bytes) {
     input.skip(span.begin - input.position());
     bytes += input.read_text(span.size());
   }
-  Tensor bits = decompress(bytes, file).permute({2, 0, 1}).contiguous();
-  if (size_of(bits.dtype()) > size_of(file.dtype)) {
-    fail(ErrorCode::bad_file,
-         "the pixel data are corrupt: they have more bits than Bits Allocated (0028,0100)");
-  }
+  return decompress(bytes, *slice.file);
+}
+
+Tensor as_stored_planes(const Frame& frame, const ImageFile& file) {
+  Tensor bits = frame.bits.permute({2, 0, 1}).contiguous();
   if (bits.dtype() == file.dtype) return bits;
   const Tensor pixels(file.dtype, bits.shape());
   if (bits.byte_size() == pixels.byte_size()) {
@@ -131,12 +130,12 @@ Tensor read_pixels(const Slice& slice) {
   const ImageFile& file = *slice.file;
   return within(slice.file_name(), [&] {
     InputFile input(file.path, file.data.packing, file.data.start);
-    Tensor pixels = file.codec == Codec::none ? read_native(input, slice) : read_encapsulated(input, slice);
+    const bool native = file.codec == Codec::none;
+    const Frame frame = native ? Frame{.ycbcr = file.is_ycbcr()} : read_encapsulated(input, slice);
+    Tensor pixels = native ? read_native(input, slice) : as_stored_planes(frame, file);
     keep_stored_bits(pixels, file);
     if (file.colours == Colours::palette) return look_up_colours(pixels, file);
-    // The lossy JPEG decoder has converted already.
-    const bool ycbcr = file.colours == Colours::ycbcr || file.colours == Colours::ycbcr_422;
-    if (ycbcr && file.codec != Codec::jpeg) ycbcr_to_rgb(pixels);
+    if (frame.ycbcr) ycbcr_to_rgb(pixels);
     return pixels;
   });
 }

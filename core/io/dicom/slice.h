@@ -30,6 +30,7 @@ struct ImageFile {
     if (colours != Colours::palette) return dtype;
     return data.shared.word(Tag::palette_descriptor, 0, 2) > 8 ? DType::uint16 : DType::uint8;
   }
+  bool is_ycbcr() const { return colours == Colours::ycbcr || colours == Colours::ycbcr_422; }
   bool is_planar() const { return samples > 1 && data.shared.word(Tag::planar_configuration, 0) == 1; }
 };
 
