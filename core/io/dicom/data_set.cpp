@@ -15,7 +15,6 @@
 namespace voxscope::dicom {
 namespace {
 
-constexpr Index preamble_bytes = 132;
 constexpr Index max_value_bytes = 1 << 20;
 constexpr int max_depth = 32;
 constexpr std::uint32_t undefined_length = 0xffff'ffff;

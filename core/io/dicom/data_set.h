@@ -53,6 +53,7 @@ enum class Tag : std::uint32_t {
   palette_green = 0x0028'1202,
   palette_blue = 0x0028'1203,
   lut_descriptor = 0x0028'3002,
+  lut_data = 0x0028'3006,
   image_index = 0x0054'1330,
   frame_offsets = 0x3004'000c,
   dose_scaling = 0x3004'000e,
@@ -94,6 +95,9 @@ struct DataSet {
   /// The pixels are stored as 16-bit words, whatever their size.
   bool in_words = false;
 };
+
+/// With the letters DICM that end it.
+constexpr Index preamble_bytes = 132;
 
 bool has_preamble(std::string_view head);
 bool starts_as_dicom(std::string_view head);

@@ -95,19 +95,19 @@ void ycbcr_to_rgb(const Tensor& planes) {
   }
 }
 
-Tensor look_up_colours(const Tensor& indices, const ImageFile& file) {
+// One channel for each of `tables`.
+Tensor look_up(const Tensor& indices, const ImageFile& file, Tag descriptor, const std::vector<Tag>& tables) {
   const Elements& elements = file.data.shared;
-  const Index entries =
-      (elements.word(Tag::palette_descriptor, 0, 0) + 0xffff) % 0x10000 + 1;  // 0 means 2^16.
-  const int first_word = elements.word(Tag::palette_descriptor, 0, 1);
+  const Index entries = (elements.word(descriptor, 0, 0) + 0xffff) % 0x10000 + 1;  // 0 means 2^16.
+  const int first_word = elements.word(descriptor, 0, 1);
   const double first =
       holds_exactly(file.dtype, DType::int8) ? static_cast<std::int16_t>(first_word) : first_word;
-  const Tensor colours(file.decoded_dtype(), {3, file.rows, file.columns});
-  for (Index channel = 0; const Tag tag : {Tag::palette_red, Tag::palette_green, Tag::palette_blue}) {
+  const Tensor levels(file.decoded_dtype(), {std::ssize(tables), file.rows, file.columns});
+  for (Index channel = 0; const Tag tag : tables) {
     const std::string table = elements.values.contains(tag) ? elements.values.at(tag) : "";
-    if (std::ssize(table) < entries * size_of(colours.dtype()) || !is_integer(file.dtype)) {
+    if (std::ssize(table) < entries * size_of(levels.dtype()) || !is_integer(file.dtype)) {
       fail(ErrorCode::bad_file,
-           "the colour palette is missing, truncated or segmented, which is not supported");
+           "the palette or Modality LUT is missing, truncated or segmented, which is not supported");
     }
     // Entries of 8 bits may still take a word each.
     const bool words = std::ssize(table) >= 2 * entries;
@@ -117,11 +117,11 @@ Tensor look_up_colours(const Tensor& indices, const ImageFile& file) {
           static_cast<Index>(std::clamp<double>(value - first, 0, static_cast<double>(entries - 1)));
       const int level =
           words ? integer_at<std::uint16_t>(table, 2 * entry) : integer_at<std::uint8_t>(table, entry);
-      value = colours.dtype() == DType::uint16 || level < 256 ? level : level >> 8;
+      value = levels.dtype() == DType::uint16 || level < 256 ? level : level >> 8;
     }
-    from_doubles(values, colours.dtype(), colours.address(channel++ * colours.stride(0)));
+    from_doubles(values, levels.dtype(), levels.address(channel++ * levels.stride(0)));
   }
-  return colours;
+  return levels;
 }
 
 }  // namespace
@@ -134,7 +134,10 @@ Tensor read_pixels(const Slice& slice) {
     const Frame frame = native ? Frame{.ycbcr = file.is_ycbcr()} : read_encapsulated(input, slice);
     Tensor pixels = native ? read_native(input, slice) : as_stored_planes(frame, file);
     keep_stored_bits(pixels, file);
-    if (file.colours == Colours::palette) return look_up_colours(pixels, file);
+    if (file.colours == Colours::palette)
+      return look_up(pixels, file, Tag::palette_descriptor,
+                     {Tag::palette_red, Tag::palette_green, Tag::palette_blue});
+    if (file.has_modality_lut()) return look_up(pixels, file, Tag::lut_descriptor, {Tag::lut_data});
     if (frame.ycbcr) ycbcr_to_rgb(pixels);
     return pixels;
   });

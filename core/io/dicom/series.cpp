@@ -20,7 +20,10 @@ struct Entry {
   fs::path path;
   DataSet data;
   bool is_dicom = false;
+  /// Too short to show whether it is DICOM, and so perhaps what is left of a slice.
+  bool is_stub = false;
   bool is_empty = false;
+  bool is_text = false;
   /// What stopped it from being read to the end.
   std::optional<Error> fault;
 
@@ -36,10 +39,13 @@ Entry examine(const fs::path& path) {
   try {
     InputFile file(path);
     entry.is_dicom = has_preamble(file.head());
+    entry.is_stub = std::ssize(file.head()) < preamble_bytes;
+    entry.is_text = !file.head().contains('\0');
     if (starts_as_dicom(file.head())) read_data_set(file, entry.data);
   } catch (const Error& error) {
     std::error_code unknown_size;
     entry.is_empty = file_size(path, unknown_size) == 0;
+    entry.is_stub |= entry.is_empty;
     if (entry.is_empty) return entry;
     entry.fault = error;
     // A file that cannot be opened may well be a slice.
@@ -68,11 +74,11 @@ std::vector<fs::path> files_under(const fs::path& folder, int depth) {
   return paths;
 }
 
-// The DICOM files among `paths`, whole or not, and the empty files.
+// The DICOM files among `paths`, whole or not, and the stubs.
 std::vector<Entry> examine_all(const std::vector<fs::path>& paths, const Context& context) {
   std::vector<Entry> entries(paths.size());
   parallel_for(std::ssize(paths), context, [&](Index i) { entries[i] = examine(paths[i]); });
-  std::erase_if(entries, [](const Entry& entry) { return !entry.is_dicom && !entry.is_empty; });
+  std::erase_if(entries, [](const Entry& entry) { return !entry.is_dicom && !entry.is_stub; });
   return entries;
 }
 
@@ -144,16 +150,26 @@ std::vector<Slice> slices_in(const Entry& entry) {
   return slices_of(entry.path, entry.data);
 }
 
+// Slices are numbered, so their names differ in digits alone, or else they share an extension.
+bool may_be_cut_slice(const Entry& stub, const fs::path& slice) {
+  const auto without_digits = [](std::string file_name) {
+    std::erase_if(file_name, [](char letter) { return letter >= '0' && letter <= '9'; });
+    return file_name;
+  };
+  return without_digits(stub.path.filename()) == without_digits(slice.filename()) ||
+         (stub.path.extension() == slice.extension() && !stub.is_text);
+}
+
 // With `named`, the first entry is the file that the user gave.
 Image read_series(const std::vector<Entry>& entries, std::string_view uid, bool named,
                   const Context& context) {
   const auto model = std::ranges::find_if(
       entries, [&](const Entry& entry) { return entry.is_image() && entry.series() == uid; });
   std::vector<Slice> slices;
-  std::vector<std::string> empty;
+  std::vector<const Entry*> stubs;
   for (const Entry& entry : entries) {
-    if (entry.is_empty) {
-      if (entry.path.extension() == model->path.extension()) empty.push_back(entry.path.filename());
+    if (!entry.is_dicom) {
+      if (may_be_cut_slice(entry, model->path)) stubs.push_back(&entry);
       continue;
     }
     // A file that was cut before it named its series may be one of the slices, and the volume would lack it.
@@ -164,9 +180,11 @@ Image read_series(const std::vector<Entry>& entries, std::string_view uid, bool 
                       std::back_inserter(slices));
   }
   Image image = read_volume(stack_slices(std::move(slices), named), context);
-  if (!empty.empty()) {
-    image.warnings.push_back(text("{}{} empty; if a copy failed, the volume lacks slices", empty[0],
-                                  empty.size() == 1 ? " is" : text(" and {} more are", empty.size() - 1)));
+  if (!stubs.empty()) {
+    image.warnings.push_back(
+        text("{} is {}{}; if a copy failed, the volume lacks slices", stubs[0]->path.filename().string(),
+             stubs[0]->is_empty ? "empty" : "too short to be a slice",
+             stubs.size() == 1 ? "" : text(", and {} more are like it", stubs.size() - 1)));
   }
   return image;
 }

@@ -208,6 +208,10 @@ std::vector<Slice> slices_of(const std::filesystem::path& path, DataSet data) {
   for (Index frame = 0; frame < std::ssize(frames); ++frame) {
     Elements elements = per_frame.empty() ? Elements{} : per_frame[frame];
     elements.values.insert(file->data.shared.values.begin(), file->data.shared.values.end());
+    if (file->has_modality_lut()) {
+      elements.values.erase(Tag::rescale_slope);
+      elements.values.erase(Tag::rescale_intercept);
+    }
     slices.push_back(slice_from(elements, frame));
     slices.back().file = file;
     slices.back().bytes = std::move(frames[frame]);

@@ -25,10 +25,16 @@ struct ImageFile {
   /// Of a decoded frame: (y, x, samples).
   Shape shape() const { return {rows, columns, samples}; }
   Index channels() const { return colours == Colours::palette ? 3 : samples; }
-  /// Only a palette changes the type. Its descriptor's third number is the depth of its colours.
+  /// A table takes the place of the slope and intercept.
+  bool has_modality_lut() const {
+    return (colours == Colours::grey || colours == Colours::inverted_grey) &&
+           data.shared.values.contains(Tag::lut_descriptor);
+  }
+  /// Only a table changes the type. Its descriptor's third number is the depth of its entries.
   DType decoded_dtype() const {
-    if (colours != Colours::palette) return dtype;
-    return data.shared.word(Tag::palette_descriptor, 0, 2) > 8 ? DType::uint16 : DType::uint8;
+    if (colours != Colours::palette && !has_modality_lut()) return dtype;
+    const Tag descriptor = has_modality_lut() ? Tag::lut_descriptor : Tag::palette_descriptor;
+    return data.shared.word(descriptor, 0, 2) > 8 ? DType::uint16 : DType::uint8;
   }
   bool is_ycbcr() const { return colours == Colours::ycbcr || colours == Colours::ycbcr_422; }
   bool is_planar() const { return samples > 1 && data.shared.word(Tag::planar_configuration, 0) == 1; }

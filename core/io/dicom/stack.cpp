@@ -194,9 +194,6 @@ void warn_of_scale(const Slice& slice, std::vector<std::string>& warnings) {
   } else if (!elements.has(Tag::pixel_spacing) && elements.has(Tag::imager_pixel_spacing)) {
     warnings.emplace_back("the spacing is that at the detector, so the anatomy is magnified");
   }
-  if (elements.values.contains(Tag::lut_descriptor)) {
-    warnings.emplace_back("the values are as stored, without the Modality LUT (0028,3000)");
-  }
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <nlohmann/json.hpp>
 #include <numeric>
 #include <pugixml.hpp>
 
@@ -174,21 +175,51 @@ Stack ome_stack(const Tags& tags, const std::vector<Page>& pages) {
   return stack;
 }
 
+// tifffile notes the shape of the array that it saved, and sometimes the letters of its axes.
+void follow_saved_shape(const nlohmann::json& notes, const Page& page, Stack& stack) {
+  Shape shape = notes.at("shape");
+  while (shape.size() > 2 && shape.back() == 1 && page.width > 1) shape.pop_back();
+  shape.resize(std::max<Index>(0, std::ssize(shape) - (page.samples > 1 ? 3 : 2)));
+  // A file may hold several arrays, and the note is about the first.
+  if (shape.empty() || std::ranges::min(shape) < 1 || claimed_bytes(DType::uint8, shape) != planes_of(stack))
+    return;
+
+  std::string letters = lowercase(notes.value("axes", "")).substr(0, shape.size());
+  const bool named = std::ranges::count_if(std::string_view("tcz"), [&](char letter) {
+                       return letters.contains(letter);
+                     }) == std::ssize(shape);
+  if (!named) {
+    if (std::ranges::max(shape) == stack.slices) return;
+    const bool fits = shape.size() <= 3;
+    letters = shape.size() == 2 ? "tz" : "tcz";
+    stack.warnings.push_back(
+        text("it was saved from an array of {} axes with no known names, so its pages are read as {}; save "
+             "it as ImageJ or OME-TIFF to name them",
+             notes.at("shape").size(),
+             fits ? (shape.size() == 2 ? "(frames, z)" : "(frames, channels, z)") : "slices"));
+    if (!fits) return;
+  }
+  const Shape strides = row_major_strides(shape);
+  const auto along = [&](const Shape& values, char letter) {
+    return letters.contains(letter) ? values[letters.find(letter)] : 1;
+  };
+  stack.frames = along(shape, 't');
+  stack.slices = along(shape, 'z');
+  stack.channels = along(shape, 'c');
+  for (Index& plane : stack.pages) {
+    plane = plane % stack.channels * along(strides, 'c') +
+            plane / stack.channels % stack.slices * along(strides, 'z') +
+            plane / stack.channels / stack.slices * along(strides, 't');
+  }
+}
+
 Stack plain_stack(const Tags& tags, const std::vector<Page>& pages) {
   Stack stack{.slices = std::ssize(pages), .pages = in_order(std::ssize(pages))};
-  // tifffile notes the shape of the array that it saved, but seldom what the axes mean.
-  constexpr std::string_view prefix = "{\"shape\": [";
-  if (!tags.description.starts_with(prefix)) return stack;
-  const std::string shape =
-      tags.description.substr(prefix.size(), tags.description.find(']') - prefix.size());
-  const std::vector<std::string_view> extents = split(shape, ',');
-  const auto long_axes =
-      std::ranges::count_if(extents, [](std::string_view extent) { return parse_number(extent) > 1; });
-  if (long_axes > (pages[0].samples > 1 ? 4 : 3)) {
-    stack.warnings.push_back(
-        text("it was saved from an array of {} axes, and all its pages are read as slices; save it as ImageJ "
-             "or OME-TIFF to keep them apart",
-             extents.size()));
+  if (!tags.description.starts_with("{\"shape\":")) return stack;
+  try {
+    follow_saved_shape(nlohmann::json::parse(tags.description), pages[0], stack);
+  } catch (const nlohmann::json::exception&) {
+    stack.warnings.emplace_back("the shape in its description is corrupt, so the pages are read as slices");
   }
   return stack;
 }

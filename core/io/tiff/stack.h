@@ -4,7 +4,7 @@
 
 namespace voxscope::tiff {
 
-/// How the pages make an image, from an ImageJ or OME description. Without one they are slices.
+/// How the pages make an image, from an ImageJ, OME or tifffile description. Without one they are slices.
 struct Stack {
   Index frames = 1;
   Index slices = 1;

@@ -1,3 +1,5 @@
+#include <opencv2/imgcodecs.hpp>
+
 #include "dicom_fixture.h"
 
 namespace voxscope::testing {
@@ -83,6 +85,45 @@ TEST_F(DicomPixels, EveryColourModelBecomesRgb) {
     indexed.set(0x0028'1201 + channel, "OW", bytes_of(counting(2, 1000 * channel), DType::uint16));
   EXPECT_THAT(read(indexed.file()).voxels.values(),
               ElementsAre(0, 0, 1, 1, 1000, 1000, 1001, 1001, 2000, 2000, 2001, 2001));
+}
+
+TEST_F(DicomPixels, AModalityLutTakesThePlaceOfTheSlope) {
+  const auto with_table = [](const Values& table) {
+    return Dicom::slice(1, 0, -3)
+        .set(Dicom::slope, "DS", "2")
+        .set_items(0x0028'3000, {Dicom()
+                                     .set(0x0028'3002, "SS", bytes_of({3, -2, 16}, DType::int16))
+                                     .set(0x0028'3006, "OW", bytes_of(table, DType::uint16))})
+        .file();
+  };
+  const Image image = read(with_table({7, 300, 60000}));
+  EXPECT_THAT(image.voxels.values(), ElementsAre(7, 7, 300, 60000, 60000, 60000));
+  EXPECT_THAT(image.warnings, IsEmpty());
+  EXPECT_THAT(read_error(folder.write("a", with_table({7, 300}))), HasSubstr("Modality LUT"));
+}
+
+TEST_F(DicomPixels, JpegMarkersOverruleTheHeadersColoursAndDamageIsRefused) {
+  const auto holding_jpeg = [](std::string jpeg, const char* model) {
+    jpeg.resize(jpeg.size() + jpeg.size() % 2);
+    const auto item = [](double tag, double length) { return bytes_of({tag, length}, DType::uint32); };
+    std::string file = Dicom::slice(1, 0)
+                           .set_pixels({0}, DType::uint8, 64, 64, 3)
+                           .set(Dicom::photometric, "CS", model)
+                           .erase(Dicom::pixel_data)
+                           .elements();
+    return Dicom().set(0x0002'0010, "UI", lossy_jpeg).elements() + file +
+           bytes_of({0x0010'7fe0, 0x424f, 0xffff'ffff}, DType::uint32) + item(0xe000'fffe, 0) +
+           item(0xe000'fffe, static_cast<double>(jpeg.size())) + jpeg + item(0xe0dd'fffe, 0);
+  };
+  std::vector<uchar> encoded;
+  cv::imencode(".jpg", cv::Mat(64, 64, CV_8UC3, {90, 40, 200}), encoded);
+  std::string jpeg(encoded.begin(), encoded.end());
+  for (const char* model : {"YBR_FULL_422", "RGB"}) {
+    const Tensor corner = read(holding_jpeg(jpeg, model)).voxels.slice(y_axis, {0, 1}).slice(x_axis, {0, 1});
+    EXPECT_TRUE(near(corner.values(), {200, 40, 90}, 2)) << model;
+  }
+  jpeg.erase(jpeg.size() - 22, 20);
+  EXPECT_THAT(read_error(folder.write("a", holding_jpeg(jpeg, "RGB"))), HasSubstr("corrupt"));
 }
 
 TEST_F(DicomPixels, LossyJpegComesClose) {

@@ -204,6 +204,17 @@ TEST_F(DicomSeries, TheLastSliceCutAnywhereIsAnErrorAndNotAShorterVolume) {
   }
 }
 
+TEST_F(DicomSeries, ASliceCutWithinItsPreambleIsNamedInAWarning) {
+  add_at({0, 1});
+  folder.write("README", "a short note");
+  EXPECT_THAT(read().warnings, IsEmpty());
+  for (std::size_t size = 1; size < 132; ++size) {
+    write_anew(folder, "IM7", Dicom::slice(3, 2).file().substr(0, size));
+    EXPECT_THAT(read().warnings, ElementsAre(HasSubstr("IM7 is too short"))) << size;
+  }
+  EXPECT_THAT(read_image(folder / "IM99").warnings, ElementsAre(HasSubstr("IM7 is too short")));
+}
+
 TEST_F(DicomSeries, NoPatientDetailReachesAnOutput) {
   const SourcePtr source = array_source(read_image(add(Dicom::slice(1, 0))));
   for (const char* file_name : {"a.nii", "a.nrrd", "a.mha", "a.tif", "a.npy"}) {

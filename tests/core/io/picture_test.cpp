@@ -107,6 +107,23 @@ TEST_F(Picture, GreyWithAlphaStaysTwoChannels) {
   }
 }
 
+TEST_F(Picture, DeepGreyWithAlphaKeepsItsByteOrder) {
+  const Image image = read(png(1, 16, PNG_COLOR_TYPE_GRAY_ALPHA, "\1\2\3\4"));
+  EXPECT_THAT(image.voxels.values(), ElementsAre(0x102, 0x304));
+  EXPECT_TRUE(same_bits(round_trip(image, "a.png").voxels, image.voxels));
+}
+
+TEST_F(Picture, BmpMasksSayWhereEachColourIs) {
+  const auto bmp = [](double bits, const Values& masks_and_rows) {
+    return "BM" + bytes_of({0, 0, 54 + 12, 40, 1, 2, bits * 0x10000 + 1, 3, 0, 0, 0, 0, 0}, DType::uint32) +
+           bytes_of(masks_and_rows, DType::uint32);
+  };
+  EXPECT_THAT(read(bmp(16, {0xf800, 0x7e0, 0x1f, 0xffff, 0xf800})).voxels.values(),
+              ElementsAre(255, 255, 0, 255, 0, 255));
+  EXPECT_THAT(read(bmp(32, {0xff, 0xff00, 0xff0000, 0x030201, 0x060504})).voxels.values(),
+              ElementsAre(4, 1, 5, 2, 6, 3));
+}
+
 TEST_F(Picture, FewBitsGiveTheStoredNumbers) {
   EXPECT_THAT(read(png(4, 1, PNG_COLOR_TYPE_GRAY, "\xb0")).voxels.values(), ElementsAre(1, 0, 1, 1));
   EXPECT_THAT(read(png(4, 2, PNG_COLOR_TYPE_GRAY, "\xb1")).voxels.values(), ElementsAre(2, 3, 0, 1));

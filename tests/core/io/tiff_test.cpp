@@ -61,6 +61,26 @@ class Tiff : public ::testing::Test {
   std::string description;
 };
 
+TEST_F(Tiff, ASavedArrayKeepsItsAxes) {
+  description = R"({"shape": [2, 3, 18, 20]})";
+  const Image unnamed = read_image(write(6));
+  EXPECT_THAT(unnamed.voxels.shape(), ElementsAre(2, 1, 3, 18, 20));
+  EXPECT_EQ(page_numbers(unnamed), counting(6));
+  EXPECT_THAT(unnamed.warnings, ElementsAre(HasSubstr("(frames, z)")));
+
+  description = R"({"shape": [3, 2, 18, 20], "axes": "ZCYX"})";
+  const Image named = read_image(write(6));
+  EXPECT_THAT(named.voxels.shape(), ElementsAre(1, 2, 3, 18, 20));
+  EXPECT_THAT(page_numbers(named), ElementsAre(0, 2, 4, 1, 3, 5));
+  EXPECT_THAT(named.warnings, IsEmpty());
+
+  for (const char* slices :
+       {R"({"shape": [1, 6, 18, 20, 1]})", R"({"shape": [2, 2, 18, 20]})", R"({"shape": [2,)"}) {
+    description = slices;
+    EXPECT_EQ(read_image(write(6)).info.size[2], 6) << slices;
+  }
+}
+
 TEST_F(Tiff, PagesAreSlicesInEveryStorage) {
   for (const char* chosen : {"wl", "wb", "w8"}) {
     for (const int compression :
