@@ -33,6 +33,7 @@ DType unsigned_dtype(Index bits) {
 
 Tensor decode(gdcm::ImageCodec& codec, std::string_view bytes, DType dtype, const Shape& shape) {
   gdcm::Fragment fragment;
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size follows.
   fragment.SetByteValue(bytes.data(), static_cast<std::uint32_t>(bytes.size()));
   const gdcm::SmartPointer<gdcm::SequenceOfFragments> fragments = new gdcm::SequenceOfFragments;
   fragments->AddFragment(fragment);
