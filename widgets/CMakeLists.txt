@@ -3,7 +3,7 @@ find_package(VTK 9.6 REQUIRED COMPONENTS FiltersCore FiltersSources GUISupportQt
 voxscope_layer(widgets USES core_document ops_analysis Qt6::Widgets LINKS Qt6::Svg ${VTK_LIBRARIES}
                PRECOMPILE ${qt_headers})
 vtk_module_autoinit(TARGETS widgets MODULES ${VTK_LIBRARIES})
-# oneTBB has functions called emit, so Qt's keywords are spelt Q_EMIT and Q_SIGNALS.
+# Qt's keywords would clash with other libraries' names.
 target_compile_definitions(widgets PUBLIC QT_NO_KEYWORDS)
 
 qt_wrap_cpp(signal_sources session/session.h TARGET widgets)

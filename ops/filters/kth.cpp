@@ -65,7 +65,7 @@ FilterSpec kth_filter() {
                         .suggestion = [](const ImageInfo&) { return 1.0; }});
   return {
       .id = "kth",
-      .title = "Rank (median, projection)",
+      .title = "K-th value",
       .summary = "Take the k-th smallest value along an axis or around each voxel",
       .description =
           "Along an axis this is a minimum, median or maximum projection, and in a window a median "

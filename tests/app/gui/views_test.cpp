@@ -30,6 +30,15 @@ QPointF centre_of_brightness(const QImage& picture) {
   return sum / count;
 }
 
+// A pixel on the edge between two voxels may show either.
+double share_equal(const QImage& a, const QImage& b) {
+  double equal = 0;
+  for (int y = 0; y < a.height(); ++y) {
+    for (int x = 0; x < a.width(); ++x) equal += a.pixel(x, y) == b.pixel(x, y) ? 1 : 0;
+  }
+  return equal / a.width() / a.height();
+}
+
 TEST_F(Views, ThePatientsSidesAreWhereTheLettersSayHoweverTheFileIsStored) {
   // A cube 20 mm to the left of the middle, 10 mm to the back and 15 mm up.
   const Vec3 spot{20, 10, 15};
@@ -177,16 +186,11 @@ TEST_F(Views, TheWipeAndSideBySideShowBeforeOnTheLeftAndAfterOnTheRight) {
   shown("Wipe");
   Driver::drag(user.view(coronal_view), {before.width() / 2, 50}, {150, 50});
   const QImage wiped = user.canvas(coronal_view);
-  const auto share_equal = [&](const QImage& whole, int from, int to) {
-    double equal = 0;
-    for (int y = 0; y < whole.height(); ++y) {
-      for (int x = from; x < to; ++x) equal += wiped.pixel(x, y) == whole.pixel(x, y) ? 1 : 0;
-    }
-    return equal / whole.height() / (to - from);
-  };
-  EXPECT_GT(share_equal(before, 0, 150), 0.98);
-  EXPECT_GT(share_equal(after, 150, wiped.width()), 0.98);
-  EXPECT_LT(share_equal(after, 0, 150), 0.9);
+  const QRect left(0, 0, 150, wiped.height());
+  const QRect right(150, 0, wiped.width() - 150, wiped.height());
+  EXPECT_GT(share_equal(wiped.copy(left), before.copy(left)), 0.98);
+  EXPECT_GT(share_equal(wiped.copy(right), after.copy(right)), 0.98);
+  EXPECT_LT(share_equal(wiped.copy(left), after.copy(left)), 0.9);
 
   user.type("Spacing", "5");
   user.wait_for_frame();
@@ -194,7 +198,9 @@ TEST_F(Views, TheWipeAndSideBySideShowBeforeOnTheLeftAndAfterOnTheRight) {
   Driver::drag(user.view(coronal_view), {40, 40}, {60, 70}, Qt::MiddleButton);
   const QImage pair = user.canvas(coronal_view);
   const int half = (pair.width() + 1) / 2;
-  EXPECT_EQ(pair.copy(0, 0, half - 2, pair.height()), pair.copy(half, 0, half - 2, pair.height()))
+  EXPECT_GT(
+      share_equal(pair.copy(0, 0, half - 2, pair.height()), pair.copy(half, 0, half - 2, pair.height())),
+      0.98)
       << "the cameras are linked";
 }
 

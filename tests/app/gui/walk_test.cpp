@@ -106,11 +106,11 @@ class RandomWalk : public Workbench {
     }
     QWidget* control = pick_from(random, controls);
     if (auto* button = qobject_cast<QAbstractButton*>(control)) return button->click();
-    if (qobject_cast<QLineEdit*>(control) != nullptr) {
-      return user.type(
-          control->accessibleName(),
-          pick_from(random, std::vector{"3", "2", "5,6,7", "12", "0", "1e-9", "1e12", "nan", "x"}),
-          control->parentWidget());
+    if (auto* field = qobject_cast<QLineEdit*>(control)) {
+      field->selectAll();
+      QTest::keyClicks(
+          field, pick_from(random, std::vector{"3", "2", "5,6,7", "12", "0", "1e-9", "1e12", "nan", "x"}));
+      return QTest::keyClick(field, Qt::Key_Return);
     }
     QTest::keyClick(control, pick_from(random, std::vector{Qt::Key_Up, Qt::Key_Down}));
   }

@@ -173,7 +173,8 @@ TEST_F(Workbench, StatisticsSortAndAreSavedWithThePicture) {
   QTest::mouseClick(header->viewport(), Qt::LeftButton, {}, {header->sectionPosition(1) + 10, 5});
   user.answer({Driver::with_file(folder / "table.csv")});
   user.action("Save table")->trigger();
-  EXPECT_THAT(file_bytes(folder / "table.csv"), ::testing::ContainsRegex("^label,count[^\n]*\n9,1,125,0.5,"));
+  EXPECT_THAT(file_bytes(folder / "table.csv"),
+              ::testing::ContainsRegex("^label,count[^\n]*\n9,1,0,125,0.5,"));
 
   user.answer({Driver::with_file(folder / "views.png")});
   user.action("Save picture")->trigger();
