@@ -19,8 +19,11 @@ void compute(const SampleAffine& call, const Context& /*context*/) {
                   .edge_tolerance = edge_tolerance};
   std::vector<std::int32_t> nearest(width);
   for (Index row = 0; row < call.output.extent(0) * height; ++row) {
-    line.start = call.placement.to_world(
-        to_vec3({0, call.output_corner[1] + row % height, call.output_corner[2] + row / height}));
+    const auto y = static_cast<double>(call.output_corner[1] + row % height);
+    const Index z = call.output_corner[2] + row / height;
+    const auto& [axes, origin] = call.placement;
+    for (int axis = 0; axis < 3; ++axis)
+      line.start[axis] = origin[axis] + y * axes[1][axis] + static_cast<double>(z) * axes[2][axis];
     if (call.interpolation != Interpolation::nearest) {
       interpolate_line(line, call.interpolation == Interpolation::linear ? 2 : 4, input.dtype(),
                        input.address(), call.fill, call.output.data<double>() + row * width);

@@ -14,37 +14,71 @@ using Ints = hn::Rebind<std::int32_t, Doubles>;
 using DoubleVector = hn::Vec<Doubles>;
 using IntVector = hn::Vec<Ints>;
 
-// One axis of the samples from `i` on. It clears `inside` for those beyond the volume.
-HWY_INLINE DoubleVector positions(const SampleLine& line, int axis, Index i, hn::Mask<Doubles>& inside) {
-  const Doubles d;
-  const auto position =
-      hn::MulAdd(hn::Iota(d, line.first + i), hn::Set(d, line.step[axis]), hn::Set(d, line.start[axis]));
-  const double half = line.volume_size[axis] / 2;
-  inside = hn::And(
-      inside, hn::Le(hn::AbsDiff(position, hn::Set(d, half - 0.5)), hn::Set(d, half + line.edge_tolerance)));
-  return position;
-}
+// One axis of a line, with its constants worked out once.
+class LineAxis {
+ public:
+  LineAxis(const SampleLine& line, int axis)
+      : start_(line.start[axis]),
+        step_(line.step[axis]),
+        middle_((line.volume_size[axis] - 1) / 2),
+        reach_(line.volume_size[axis] / 2 + line.edge_tolerance),
+        corner_(static_cast<std::int32_t>(line.block_corner[axis])),
+        last_(static_cast<std::int32_t>(line.block_size[axis]) - 1),
+        stride_(static_cast<std::int32_t>(
+            axis == 0 ? 1 : line.block_size[0] * (axis == 1 ? 1 : line.block_size[1]))) {}
 
-// The block reaches the volume's edge wherever a tap does, so clamping to it repeats that edge.
-HWY_INLINE IntVector element_offsets(const SampleLine& line, int axis, DoubleVector indices) {
-  const Doubles d;
-  const double stride = axis == 0 ? 1 : line.block_size[0] * (axis == 1 ? 1 : line.block_size[1]);
-  const auto inside = hn::Clamp(hn::Sub(indices, hn::Set(d, line.block_corner[axis])), hn::Zero(d),
-                                hn::Set(d, line.block_size[axis] - 1));
-  return hn::DemoteInRangeTo(Ints{}, hn::Mul(inside, hn::Set(d, stride)));
-}
+  HWY_INLINE DoubleVector positions(DoubleVector samples) const {
+    return hn::MulAdd(samples, hn::Set(Doubles{}, step_), hn::Set(Doubles{}, start_));
+  }
 
-void locate(const SampleLine line, std::int32_t* elements) {
+  HWY_INLINE hn::Mask<Doubles> inside(DoubleVector position) const {
+    return hn::Le(hn::AbsDiff(position, hn::Set(Doubles{}, middle_)), hn::Set(Doubles{}, reach_));
+  }
+
+  // The block reaches the volume's edge wherever a tap does, so clamping to it repeats that edge.
+  HWY_INLINE IntVector element_offsets(IntVector indices) const {
+    const Ints d;
+    return hn::Mul(hn::Clamp(hn::Sub(indices, hn::Set(d, corner_)), hn::Zero(d), hn::Set(d, last_)),
+                   hn::Set(d, stride_));
+  }
+
+ private:
+  double start_;
+  double step_;
+  double middle_;
+  double reach_;
+  std::int32_t corner_;
+  std::int32_t last_;
+  std::int32_t stride_;
+};
+
+// Calls `body(offset, lanes, axes, positions, inside)` for each vector of samples.
+template <class Body>
+HWY_INLINE void for_each_sample_vector(const SampleLine& line, const Body& body) {
   const Doubles d;
+  const LineAxis axes[3] = {{line, 0}, {line, 1}, {line, 2}};
+  auto samples = hn::Iota(d, line.first);
   for_each_vector(d, line.count, [&](Index i, auto lanes) HWY_ATTR {
-    auto inside = hn::SetMask(d, true);
-    auto element = hn::Zero(Ints{});
-    for (int axis = 0; axis < 3; ++axis) {
-      // The tolerance sends every tie upwards, whatever the rounding of its position.
-      const auto nearest = hn::Floor(hn::Add(positions(line, axis, i, inside), hn::Set(d, 0.5 + 1e-8)));
-      element = hn::Add(element, element_offsets(line, axis, nearest));
-    }
-    store(hn::IfThenElse(hn::DemoteMaskTo(Ints{}, d, inside), element, hn::Set(Ints{}, -1)), Ints{},
+    const DoubleVector at[3] = {axes[0].positions(samples), axes[1].positions(samples),
+                                axes[2].positions(samples)};
+    body(i, lanes, axes, at,
+         hn::And(axes[0].inside(at[0]), hn::And(axes[1].inside(at[1]), axes[2].inside(at[2]))));
+    samples = hn::Add(samples, hn::Set(d, hn::Lanes(d)));
+  });
+}
+
+// The tolerance sends every tie upwards, whatever the rounding of its position. Within the volume the sum is
+// not negative, so truncating it rounds down.
+HWY_INLINE IntVector nearest_offsets(const LineAxis& axis, DoubleVector position) {
+  return axis.element_offsets(hn::DemoteInRangeTo(Ints{}, hn::Add(position, hn::Set(Doubles{}, 0.5 + 1e-8))));
+}
+
+HWY_FLATTEN void locate(const SampleLine& line, std::int32_t* elements) {
+  for_each_sample_vector(line, [=](Index i, auto lanes, const auto& axes, const auto& at,
+                                   auto inside) HWY_ATTR {
+    const auto element = hn::Add(nearest_offsets(axes[0], at[0]),
+                                 hn::Add(nearest_offsets(axes[1], at[1]), nearest_offsets(axes[2], at[2])));
+    store(hn::IfThenElse(hn::DemoteMaskTo(Ints{}, Doubles{}, inside), element, hn::Set(Ints{}, -1)), Ints{},
           elements + i, lanes);
   });
 }
@@ -56,18 +90,20 @@ struct AxisTaps {
 };
 
 template <int Taps>
-HWY_INLINE AxisTaps<Taps> taps_at(const SampleLine& line, int axis, DoubleVector position) {
+HWY_INLINE AxisTaps<Taps> taps_at(const LineAxis& axis, DoubleVector position) {
   const Doubles d;
   const auto one = hn::Set(d, 1);
   const auto tolerance = hn::Set(d, 1e-8);
   const auto below = hn::Floor(hn::Add(position, tolerance));
   const auto t = hn::Sub(position, below);
   // On a voxel, every tap reads that voxel, so that NaN in a neighbour stays there.
-  const auto spread = hn::IfThenElseZero(hn::Gt(t, tolerance), one);
+  const auto between = hn::DemoteMaskTo(Ints{}, d, hn::Gt(t, tolerance));
+  const auto voxel = hn::DemoteInRangeTo(Ints{}, below);
   AxisTaps<Taps> taps;
+  HWY_UNROLL(4)
   for (int tap = 0; tap < Taps; ++tap) {
-    const int shift = tap + 1 - Taps / 2;
-    taps.offsets[tap] = element_offsets(line, axis, hn::MulAdd(spread, hn::Set(d, shift), below));
+    taps.offsets[tap] = axis.element_offsets(
+        hn::Add(voxel, hn::IfThenElseZero(between, hn::Set(Ints{}, tap + 1 - Taps / 2))));
   }
   const auto u = hn::Sub(one, t);
   if constexpr (Taps == 2) {
@@ -86,46 +122,80 @@ HWY_INLINE AxisTaps<Taps> taps_at(const SampleLine& line, int axis, DoubleVector
   return taps;
 }
 
-// The weighted sum along `Axis` and the axes below it. Equal values give that value exactly.
-template <int Axis, int Taps, class T>
-HWY_INLINE DoubleVector sum_along(const AxisTaps<Taps> (&axes)[3], const T* block, IntVector offset) {
+// Equal values give that value exactly.
+template <int Taps>
+HWY_INLINE DoubleVector weighted_sum(const AxisTaps<Taps>& taps, const DoubleVector (&values)[Taps]) {
+  auto sum = hn::Mul(values[0], taps.weights[0]);
+  auto flat = hn::SetMask(Doubles{}, true);
+  HWY_UNROLL(4)
+  for (int tap = 1; tap < Taps; ++tap) {
+    sum = hn::MulAdd(values[tap], taps.weights[tap], sum);
+    flat = hn::And(flat, hn::Eq(values[tap], values[0]));
+  }
+  return hn::IfThenElse(flat, values[0], sum);
+}
+
+// `value_at(offset)` gives what lies at one tap: a voxel, or the sum along the axes below.
+template <int Taps, class ValueAt>
+HWY_INLINE DoubleVector sum_over(const AxisTaps<Taps>& taps, IntVector offset, const ValueAt& value_at) {
+  DoubleVector values[Taps];
+  HWY_UNROLL(4)
+  for (int tap = 0; tap < Taps; ++tap) values[tap] = value_at(hn::Add(offset, taps.offsets[tap]));
+  return weighted_sum(taps, values);
+}
+
+// Linear on float32 with a block at least two voxels wide: one gather fetches both neighbours along x.
+struct FloatPairs {};
+
+template <class T, int Taps>
+HWY_INLINE DoubleVector sum_along_x(const AxisTaps<Taps>& taps, const std::byte* block, int width,
+                                    IntVector row) {
   const Doubles d;
-  if constexpr (Axis < 0 && sizeof(T) == 4) {
-    return hn::PromoteTo(d, hn::GatherIndex(hn::Rebind<T, Doubles>{}, block, offset));
-  } else if constexpr (Axis < 0) {
-    return hn::GatherIndex(d, block, hn::PromoteTo(hn::RebindToSigned<Doubles>{}, offset));
+  const hn::RebindToSigned<Doubles> wide;
+  if constexpr (std::is_same_v<T, FloatPairs>) {
+    const auto left = hn::Min(taps.offsets[0], hn::Set(Ints{}, width - 2));
+    const auto bytes = hn::ShiftLeft<2>(hn::PromoteTo(wide, hn::Add(row, left)));
+    const auto pairs = hn::BitCast(hn::Repartition<float, Doubles>{},
+                                   hn::GatherOffset(d, reinterpret_cast<const double*>(block), bytes));
+    const auto at = [&](IntVector offset) HWY_ATTR {
+      return hn::IfThenElse(hn::PromoteMaskTo(d, Ints{}, hn::Eq(offset, left)), hn::PromoteEvenTo(d, pairs),
+                            hn::PromoteOddTo(d, pairs));
+    };
+    return weighted_sum(taps, {at(taps.offsets[0]), at(taps.offsets[1])});
   } else {
-    const AxisTaps<Taps>& taps = axes[Axis];
-    const auto first = sum_along<Axis - 1>(axes, block, hn::Add(offset, taps.offsets[0]));
-    auto sum = hn::Mul(first, taps.weights[0]);
-    auto flat = hn::SetMask(d, true);
-    for (int tap = 1; tap < Taps; ++tap) {
-      const auto values = sum_along<Axis - 1>(axes, block, hn::Add(offset, taps.offsets[tap]));
-      sum = hn::MulAdd(values, taps.weights[tap], sum);
-      flat = hn::And(flat, hn::Eq(values, first));
-    }
-    return hn::IfThenElse(flat, first, sum);
+    return sum_over(taps, row, [=](IntVector offset) HWY_ATTR {
+      const auto* voxels = reinterpret_cast<const T*>(block);
+      if constexpr (sizeof(T) == 4) {
+        return hn::PromoteTo(d, hn::GatherIndex(hn::Rebind<T, Doubles>{}, voxels, offset));
+      } else {
+        return hn::GatherIndex(d, voxels, hn::PromoteTo(wide, offset));
+      }
+    });
   }
 }
 
 template <int Taps, class T>
-void interpolate_as(const SampleLine line, const std::byte* block, double fill, double* values) {
+HWY_FLATTEN void interpolate_as(const SampleLine& line, const std::byte* block, double fill, double* values) {
   const Doubles d;
-  for_each_vector(d, line.count, [&](Index i, auto lanes) HWY_ATTR {
-    auto inside = hn::SetMask(d, true);
-    const DoubleVector at[3] = {positions(line, 0, i, inside), positions(line, 1, i, inside),
-                                positions(line, 2, i, inside)};
-    if (hn::AllFalse(d, inside)) return store(hn::Set(d, fill), d, values + i, lanes);
-    const AxisTaps<Taps> axes[3] = {taps_at<Taps>(line, 0, at[0]), taps_at<Taps>(line, 1, at[1]),
-                                    taps_at<Taps>(line, 2, at[2])};
-    const auto sum = sum_along<2>(axes, reinterpret_cast<const T*>(block), hn::Zero(Ints{}));
-    store(hn::IfThenElse(inside, sum, hn::Set(d, fill)), d, values + i, lanes);
-  });
+  const auto width = static_cast<int>(line.block_size[0]);
+  for_each_sample_vector(
+      line, [=](Index i, auto lanes, const auto& axes, const auto& at, auto inside) HWY_ATTR {
+        if (hn::AllFalse(d, inside)) return store(hn::Set(d, fill), d, values + i, lanes);
+        const AxisTaps<Taps> taps[3] = {taps_at<Taps>(axes[0], at[0]), taps_at<Taps>(axes[1], at[1]),
+                                        taps_at<Taps>(axes[2], at[2])};
+        const auto sum = sum_over(taps[2], hn::Zero(Ints{}), [&](IntVector plane) HWY_ATTR {
+          return sum_over(taps[1], plane,
+                          [&](IntVector row) HWY_ATTR { return sum_along_x<T>(taps[0], block, width, row); });
+        });
+        store(hn::IfThenElse(inside, sum, hn::Set(d, fill)), d, values + i, lanes);
+      });
 }
 
 void interpolate(const SampleLine& line, int taps, DType dtype, const std::byte* block, double fill,
                  double* values) {
-  const auto linear = dtype == DType::float32 ? interpolate_as<2, float> : interpolate_as<2, double>;
+  const auto linear_floats =
+      line.block_size[0] > 1 ? interpolate_as<2, FloatPairs> : interpolate_as<2, float>;
+  const auto linear = dtype == DType::float32 ? linear_floats : interpolate_as<2, double>;
   const auto cubic = dtype == DType::float32 ? interpolate_as<4, float> : interpolate_as<4, double>;
   (taps == 2 ? linear : cubic)(line, block, fill, values);
 }

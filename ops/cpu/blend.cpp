@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "ops/cpu/blend_rows.h"
 #include "ops/cpu/kernels.h"
@@ -44,10 +45,51 @@ RowPlan<Wide> plan_row(const AxisMap& map, Index interleaved) {
   return plan;
 }
 
+// Room for the vectors that filter_row reads and writes past a row.
+constexpr Index slack = 32;
+
+// For a tile one voxel wide, as in a sagittal slice, whose rows would leave the vectors empty. It runs the
+// same two passes with the vectors along y, so the bits are the same.
+template <class Wide>
+class ColumnFilter {
+ public:
+  ColumnFilter(const Tile& tile, const AxisMap& x_map, DType dtype)
+      : tile_(tile),
+        x_map_(x_map),
+        plan_(plan_row<Wide>(tile.y_map(), 1)),
+        gathered_(dtype, {tile.y_map().input_size()}),
+        column_(gathered_.count() + plan_.taps + slack),
+        filtered_(dtype_of<Wide>, {x_map.input_size(), tile.y_map().output_size() + slack}) {}
+
+  static bool suits(const Tile& tile, const AxisMap& x_map) {
+    return tile.output_width() == 1 && x_map.input_size() <= 64 && x_map.averages() &&
+           tile.y_map().averages();
+  }
+
+  void filter_plane(Index plane, Wide* band) {
+    for (Index x = 0; x < x_map_.input_size(); ++x) {
+      copy(tile_.input_column(plane, x), gathered_);
+      widen_row(gathered_.dtype(), gathered_.address(), gathered_.count(), column_.data());
+      filter_row(plan_, column_.data(), filtered_.data<Wide>() + x * filtered_.stride(0));
+    }
+    blend_rows({dtype_of<Wide>, filtered_.address(), filtered_.stride(0) * Index{sizeof(Wide)},
+                x_map_.weights(0), true},
+               tile_.y_map().output_size(), band);
+  }
+
+ private:
+  const Tile& tile_;
+  const AxisMap& x_map_;
+  RowPlan<Wide> plan_;
+  Tensor gathered_;
+  std::vector<Wide> column_;
+  Tensor filtered_;
+};
+
 template <class Wide>
 class TileBlender {
  public:
-  TileBlender(const MapAxes& call, const RowPlan<Wide>& plan, Tile& tile)
+  TileBlender(const MapAxes& call, const AxisMap& x_map, const RowPlan<Wide>& plan, Tile& tile)
       : call_(call),
         plan_(plan),
         tile_(tile),
@@ -56,7 +98,9 @@ class TileBlender {
         band_stride_(width_ * height_ + slack),
         ring_size_(std::max<Index>(1, tile.z_map().most_taps())),
         ring_(dtype_of<Wide>, {ring_size_, band_stride_}),
-        row_(tile.input_width() + plan.taps * plan.tap_step + slack) {}
+        row_(tile.input_width() + plan.taps * plan.tap_step + slack) {
+    if (ColumnFilter<Wide>::suits(tile, x_map)) columns_.emplace(tile, x_map, call.input.dtype());
+  }
 
   /// Returns how many values saturated.
   Index run() {
@@ -75,8 +119,6 @@ class TileBlender {
   }
 
  private:
-  // Room for the vectors that filter_row reads and writes past a row.
-  static constexpr Index slack = 32;
   static constexpr Index chunk = 2048;
 
   Wide* band(Index plane) const { return ring_.data<Wide>() + plane % ring_size_ * band_stride_; }
@@ -90,6 +132,7 @@ class TileBlender {
   }
 
   void filter_plane(Index plane) {
+    if (columns_) return columns_->filter_plane(plane, band(plane));
     const Plane from = tile_.read_plane(plane);
     for (Index y = 0; y < height_; ++y) filter_line(from, y, band(plane) + y * width_);
   }
@@ -145,14 +188,15 @@ class TileBlender {
   Index ring_size_;
   Tensor ring_;
   std::vector<Wide> row_;
+  std::optional<ColumnFilter<Wide>> columns_;
   Index clipped_ = 0;
 };
 
 template <class Wide>
 void blend_voxels(const MapAxes& call, const Context& context) {
   for_each_tile(call, context, [&](const AxisMap& x_map, Index interleaved) -> TileKernel {
-    return [&, plan = plan_row<Wide>(x_map, interleaved)](Tile& tile) {
-      context.count_clipped(TileBlender<Wide>(call, plan, tile).run());
+    return [&, x_map, plan = plan_row<Wide>(x_map, interleaved)](Tile& tile) {
+      context.count_clipped(TileBlender<Wide>(call, x_map, plan, tile).run());
     };
   });
 }

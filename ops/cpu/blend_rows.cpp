@@ -70,6 +70,7 @@ void blend(const RowStack& rows, Index count, Wide* sums) {
     RowStack rest = rows;
     rest.first = --rest.before_wrap == 0 ? rows.wrapped : rows.first + rows.stride;
     rest.weights = rows.weights.subspan(1);
+    rest.averages = false;  // As in filter_with, which must give the same bits.
     return blend(rest, count, sums);
   }
   if (rows.weights.empty()) return hwy::ZeroBytes(sums, count * sizeof(Wide));
@@ -88,6 +89,7 @@ HWY_INLINE void filter_with(const RowPlan<Wide>& plan, Taps taps, const Wide* ro
   const auto lanes = static_cast<Index>(hn::Lanes(d));
   const Index tap_step = plan.tap_step;
   const auto never_flat = hn::Set(d, plan.averages ? 0 : 1);
+  const auto nothing = hn::Set(d, plan.averages ? Wide{-0.0} : 0);  // Adding -0 changes no bit.
   const auto* block_offsets = plan.offsets.data();
   const Wide* weights = plan.weights.data();
   for (const Index base : plan.bases) {
@@ -95,7 +97,7 @@ HWY_INLINE void filter_with(const RowPlan<Wide>& plan, Taps taps, const Wide* ro
     const auto first = fetch(row + base, offsets);
     const auto first_weight = hn::LoadU(d, weights);
     const auto first_skipped = is_skipped(d, first_weight);
-    auto sum = hn::IfThenZeroElse(first_skipped, hn::Mul(first_weight, first));
+    auto sum = hn::IfThenElse(first_skipped, nothing, hn::Mul(first_weight, first));
     auto differences = hn::Or(never_flat, hn::VecFromMask(d, first_skipped));
     for (Index tap = 1; tap < taps; ++tap) {
       const auto weight = hn::LoadU(d, weights + tap * lanes);

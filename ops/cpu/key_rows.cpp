@@ -67,6 +67,25 @@ void tally(const Key* keys, Index count, KeyRange range, std::span<Index> histog
   }
 }
 
+// `kept` has room for a vector more than `count`, and is moved on past what was kept.
+template <class Key>
+Index sift(const Key* keys, Index count, KeyRange range, Key*& kept) {
+  const hn::ScalableTag<Key> d;
+  const auto low = hn::Set(d, static_cast<Key>(range.low));
+  const auto high = hn::Set(d, static_cast<Key>(range.high));
+  Key* next = kept;
+  Index below = 0;
+  for_each_vector(d, count, [&](Index i, auto lanes) HWY_ATTR {
+    const auto values = load(d, keys + i, lanes);
+    const auto is_below = only_first(d, lanes, hn::Lt(values, low));
+    below += hn::CountTrue(d, is_below);
+    next +=
+        hn::CompressStore(values, hn::AndNot(is_below, only_first(d, lanes, hn::Le(values, high))), d, next);
+  });
+  kept = next;
+  return below;
+}
+
 template <class Key>
 void match(const Key* keys, Index count, std::span<const Key> wanted, std::uint8_t* matches) {
   constexpr Index longest_scan = 256;
@@ -183,6 +202,20 @@ void count_keys(const Key* keys, Index count, KeyRange range, std::span<Index> h
 }
 
 template <class Key>
+Index keep_keys(const Key* keys, Index count, KeyRange range, std::vector<Key>& kept) {
+  constexpr Index batch = 1024;
+  std::array<Key, batch + column_block> room;
+  HWY_EXPORT_T(table, sift<Key>);
+  Index below = 0;
+  for (Index done = 0; done < count; done += batch) {
+    Key* end = room.data();
+    below += HWY_DYNAMIC_DISPATCH_T(table)(keys + done, std::min(batch, count - done), range, end);
+    kept.insert(kept.end(), room.data(), end);
+  }
+  return below;
+}
+
+template <class Key>
 void match_keys(const Key* keys, Index count, std::span<const Key> wanted, std::uint8_t* matches) {
   HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(match<Key>)(keys, count, wanted, matches);
 }
@@ -203,6 +236,8 @@ template void make_keys(const KeyFormat&, const std::byte*, Index, int32_t*);
 template void make_keys(const KeyFormat&, const std::byte*, Index, int64_t*);
 template void count_keys(const int32_t*, Index, KeyRange, std::span<Index>);
 template void count_keys(const int64_t*, Index, KeyRange, std::span<Index>);
+template Index keep_keys(const int32_t*, Index, KeyRange, std::vector<int32_t>&);
+template Index keep_keys(const int64_t*, Index, KeyRange, std::vector<int64_t>&);
 template void match_keys(const int32_t*, Index, std::span<const int32_t>, std::uint8_t*);
 template void match_keys(const int64_t*, Index, std::span<const int64_t>, std::uint8_t*);
 template void keep_largest(const int32_t*, Index, int32_t, int32_t, int32_t*, int32_t*);

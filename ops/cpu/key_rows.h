@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "ops/cpu/keys.h"
 
 // Loops over keys. Key is int32 or int64, and at least as wide as the dtype.
@@ -11,6 +13,10 @@ void make_keys(const KeyFormat& format, const std::byte* row, Index count, Key* 
 /// Counts the keys that lie in `range` into a histogram whose number of bins is a power of two.
 template <class Key>
 void count_keys(const Key* keys, Index count, KeyRange range, std::span<Index> histogram);
+
+/// Appends the keys that lie in `range` to `kept`, and returns how many lie below it.
+template <class Key>
+Index keep_keys(const Key* keys, Index count, KeyRange range, std::vector<Key>& kept);
 
 /// Sets `matches` to 1 where a key is one of `wanted`, which is sorted, and to 0 elsewhere.
 template <class Key>

@@ -1,8 +1,12 @@
-// Short lines are ranked side by side, a lane each. A long line is read a few times, narrowing a histogram.
-// Both find a position, and the value is copied from there, so it keeps its bits.
+// Short lines are ranked side by side, a lane each. A long line is read once for the keys near a sampled
+// guess or, if that fails, a few times, narrowing a histogram.
+// All find a position, and the value is copied from there, so it keeps its bits.
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
+#include <numbers>
+#include <optional>
 
 #include "ops/cpu/flat.h"
 #include "ops/cpu/kernels.h"
@@ -56,9 +60,8 @@ class Selector {
   void select_in_long_lines() const {
     parallel_for(kept_.count(), context_, [&](Index line) {
       const Index base = kept_.offset(line);
-      RankSearch search{KeyRange::of(call_.input.dtype()), call_.k - 1};
-      while (!search.found()) search.narrow(histogram(base, search.range));
-      const Index position = position_of(base, search);
+      const std::optional<Index> quick = position_near_guess(base);
+      const Index position = quick ? *quick : position_by_histograms(base);
       const Index offset = base + ranked_.offset(position);
       write({line, line + 1}, &position, &offset);
     });
@@ -72,13 +75,18 @@ class Selector {
     if (call_.indices) indices_.write_indices(outputs, positions);
   }
 
-  void count_part(Index base, Span part, KeyRange range, std::span<Index> counts) const {
+  template <class Visit>
+  void for_each_run(Index base, Span part, const Visit& visit) const {
     RawRun room;
     Run<Key> keys;
     for (const Span& run : pieces(part, run_length)) {
       make_keys(format_, ranked_.read(run, room, base), run.size(), keys.data());
-      count_keys(keys.data(), run.size(), range, counts);
+      visit(keys.data(), run.size());
     }
+  }
+
+  void count_part(Index base, Span part, KeyRange range, std::span<Index> counts) const {
+    for_each_run(base, part, [&](const Key* keys, Index count) { count_keys(keys, count, range, counts); });
   }
 
   std::vector<Index> histogram(Index base, KeyRange range) const {
@@ -93,9 +101,67 @@ class Selector {
     return total;
   }
 
+  Index position_by_histograms(Index base) const {
+    RankSearch search{KeyRange::of(call_.input.dtype()), call_.k - 1};
+    while (!search.found()) search.narrow(histogram(base, search.range));
+    return position_of(base, search, {0, ranked_.count()});
+  }
+
+  // The keys of a sample that lie four standard deviations either side of the rank: 3% of all at most.
+  KeyRange guess(Index base) const {
+    constexpr Index samples = 1 << 14;
+    constexpr Index margin = 256;
+    std::vector<std::int64_t> keys(samples);
+    for (Index i = 0; i < samples; ++i) {
+      const auto place = static_cast<Index>(std::fmod(i * std::numbers::phi, 1) * ranked_.count());
+      keys[i] = key_of(call_.input.dtype(), call_.input.address(base + ranked_.offset(place)));
+    }
+    const auto at = [&](Index rank, std::int64_t beyond) {
+      if (rank < 0 || rank >= samples) return beyond;
+      std::ranges::nth_element(keys, keys.begin() + rank);
+      return keys[rank];
+    };
+    const KeyRange all = KeyRange::of(call_.input.dtype());
+    const auto rank = static_cast<Index>(static_cast<double>(call_.k) / ranked_.count() * samples);
+    return {at(rank - margin, all.low), at(rank + margin, all.high)};
+  }
+
+  // Absent if the guess misses, or if ties would make the kept keys take much memory.
+  std::optional<Index> position_near_guess(Index base) const {
+    const std::vector<Span> parts = pieces({0, ranked_.count()}, task_length);
+    if (parts.size() < 4) return std::nullopt;
+    RankSearch search{guess(base), call_.k - 1};
+    std::vector<std::vector<Key>> kept(parts.size());
+    std::atomic<Index> below = 0;
+    std::atomic<Index> inside = 0;
+    const Index most = ranked_.count() * format_.bytes / (20 * Index{sizeof(Key)});
+    parallel_for(std::ssize(parts), context_, [&](Index i) {
+      if (inside > most) return;
+      Index part_below = 0;
+      for_each_run(base, parts[i], [&](const Key* keys, Index count) {
+        part_below += keep_keys(keys, count, search.range, kept[i]);
+      });
+      below += part_below;
+      inside += std::ssize(kept[i]);
+    });
+    search.rank -= below;
+    if (inside > most || search.rank < 0 || search.rank >= inside) return std::nullopt;
+
+    while (!search.found()) {
+      std::vector<Index> counts(bins);
+      for (const std::vector<Key>& keys : kept)
+        count_keys(keys.data(), std::ssize(keys), search.range, counts);
+      search.narrow(counts);
+    }
+    for (std::size_t i = 0;; ++i) {
+      const Index equal = std::ranges::count(kept.at(i), static_cast<Key>(search.range.low));
+      if (search.rank < equal) return position_of(base, search, parts[i]);
+      search.rank -= equal;
+    }
+  }
+
   // The search ends with the rank among equal keys, which lie in the order of their positions.
-  Index position_of(Index base, RankSearch search) const {
-    Span span{0, ranked_.count()};
+  Index position_of(Index base, RankSearch search, Span span) const {
     for (const Index step : {task_length, run_length, Index{32}, Index{1}}) {
       const std::vector<Span> parts = pieces(span, step);
       std::vector<Index> counts(parts.size());

@@ -72,6 +72,10 @@ Tile::Tile(Tensor input, Tensor output, AxisMap z_map, AxisMap y_map)
       staged_input_(staging_for(input_)),
       staged_output_(staging_for(output_)) {}
 
+Tensor Tile::input_column(Index z, Index x) const {
+  return input_.view({input_.extent(1)}, {input_.stride(1)}, z * input_.stride(0) + x * input_.stride(2));
+}
+
 Plane Tile::read_plane(Index z) {
   if (!staged_input_) return plane_of(input_, z);
   copy(input_.slice(0, {z, z + 1}), staged_input_);

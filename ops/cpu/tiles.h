@@ -25,6 +25,8 @@ class Tile {
   Index input_width() const { return input_.extent(2); }
   Index output_width() const { return output_.extent(2); }
 
+  /// As it lies in memory.
+  Tensor input_column(Index z, Index x) const;
   /// Valid until the next call.
   Plane read_plane(Index z);
   /// Calls `fill` with room for output plane `z`.

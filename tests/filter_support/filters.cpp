@@ -38,6 +38,8 @@ Image filtered(const std::string& filter, const Image& input, const Given& setti
       span.begin = pick(random, 0, span.end - 1);
       span.end = pick(random, span.begin + 1, span.end);
     }
+    // The window reads slices, which some kernels have a path of their own for.
+    if (trial < 3) box[tensor_axis(trial)].end = box[tensor_axis(trial)].begin + 1;
     if (auto same = same_bits(source.read(box, {}), whole.crop(box)); !same) return same << " in a box";
   }
   return ::testing::AssertionSuccess();

@@ -23,8 +23,9 @@ std::vector<Pane> Camera::panes(QSizeF widget, const QRectF& image, const ViewSe
   const bool wipe = settings.comparison == Comparison::wipe;
   const double split = std::round(widget.width() * (wipe ? settings.wipe : 0.5));
   const QRectF left(0, 0, split, widget.height());
-  const QRectF right(split, 0, wipe ? widget.width() - split : split, widget.height());
-  return {pane(before_side, left, wipe ? all : left), pane(after_side, right, wipe ? all : right)};
+  const QRectF right(split, 0, widget.width() - split, widget.height());
+  return {pane(before_side, left, wipe ? all : left),
+          pane(after_side, right, wipe ? all : left.translated(split, 0))};
 }
 
 }  // namespace voxscope

@@ -151,6 +151,17 @@ TEST(Kthvalue, LongLinesMatchAStableSort) {
   expect_stable_rank({tied_tensor(random, DType::int8, {300'000}), 299'999});
 }
 
+TEST(Kthvalue, LinesLongEnoughToGuessAtMatchAStableSort) {
+  Random random(4);
+  Values values = random_tensor(random, DType::float32, {530'000}).values();
+  // Every value several times over, so that the index depends on the order of ties.
+  for (double& value : values) value = std::round(value * 100);
+  const Tensor input = Tensor::of(DType::float32, {std::ssize(values)}, values);
+  expect_stable_rank({input, 1});
+  expect_stable_rank({input, 265'000});
+  expect_stable_rank({tied_tensor(random, DType::int64, {530'000}), 400'000});
+}
+
 TEST(Keys, SpanEveryIntegerTypeExactly) {
   for_each_instruction_set([] {
     for (const DType dtype : number_dtypes()) {

@@ -180,8 +180,10 @@ TEST(Resample, AnyTilingAndThreadCountGiveTheBitsOfTheWhole) {
       Image image = image_of(random_tensor(random, pick_from(random, number_dtypes()), shape));
       if (trial % 3 == 0) image = as_labels(image);
       const Numbers spacing{uniform(random, 0.3, 4), uniform(random, 0.3, 3), uniform(random, 0.3, 3)};
-      const Given settings{
-          {"spacing", spacing}, {"antialias", trial % 2 == 0}, {"dtype", trial % 4 < 2 ? "auto" : "same"}};
+      const Given settings{{"spacing", spacing},
+                           {"method", trial % 5 == 1 ? "cubic" : "auto"},
+                           {"antialias", trial % 2 == 0},
+                           {"dtype", trial % 4 < 2 ? "auto" : "same"}};
       ASSERT_TRUE(same_in_any_tiling(random, *set_up("resample", image, settings).image))
           << instruction_set() << ", trial " << trial;
     }
