@@ -43,7 +43,6 @@ TableView* wide_table(const QString& name, Table table) {
   auto* view = new TableView(name);
   view->horizontalHeader()->setMaximumSectionSize(360);
   view->horizontalHeader()->setStretchLastSection(true);
-  view->horizontalHeader()->setDefaultAlignment(Qt::AlignLeft);
   view->setSelectionMode(QAbstractItemView::SingleSelection);
   view->show_table(std::move(table));
   return view;

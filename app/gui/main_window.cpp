@@ -74,6 +74,8 @@ MainWindow::MainWindow()
 
   const QSettings settings;
   resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
+  // On a small screen, the frame would push the status bar off the edge.
+  if (height() + 40 > screen()->availableSize().height()) setWindowState(Qt::WindowMaximized);
   first_layout_ = saveState();
   restoreGeometry(settings.value("geometry").toByteArray());
   restoreState(settings.value("layout").toByteArray());
@@ -123,7 +125,10 @@ void MainWindow::add_status_bar() {
 
 void MainWindow::start(const QStringList& files) {
   if (!files.empty()) return opener_.open(files);
-  opener_.open_phantom([this] { invite(); });
+  opener_.open_phantom([this] {
+    session_.move_cursor({8, 0, 14});  // Off the midline, through the ventricles and the marker.
+    invite();
+  });
 }
 
 void MainWindow::invite() {

@@ -21,6 +21,12 @@ double distance_to(Point p, Point centre, Point radii) {
   return (std::sqrt(x * x + y * y + z * z) - 1) * (radii.x + radii.y + radii.z) / 3;
 }
 
+// The union of two shapes, with the crease between them filled in over `width`.
+double merged(double a, double b, double width) {
+  const double near = std::max(0.0, 1 - std::abs(a - b) / width);
+  return std::min(a, b) - near * near * width / 4;
+}
+
 // Covers `value` with `tissue` where `distance` is negative, with the soft edge of a real scan.
 void paint(double& value, double distance, double tissue) {
   value = std::lerp(value, tissue, std::clamp(0.5 - distance / 1.5, 0.0, 1.0));
@@ -36,12 +42,12 @@ double folds(Point p) {
 
 void paint_brain(double& value, Point p, double depth) {
   const Point mirrored{std::abs(p.x), p.y, p.z};
-  const double fissure = p.z > 22 || std::abs(p.y + 5) > 38 ? mirrored.x - 1 : 9;
+  const double fissure = std::max(mirrored.x - 0.5, -distance_to(p, {0, -5, 0}, {34, 40, 26}));
   const double sulcus = 5 * folds(p) - 0.7 + 0.5 * std::max(0.0, depth - 15);
   const double from_fluid = std::min({depth, sulcus, fissure});
-  paint(value, -from_fluid, 520);
-  paint(value, 2.6 - from_fluid, 780);
-  paint(value, distance_to(mirrored, {13, -10, 2}, {9, 15, 9}), 620);
+  paint(value, -from_fluid, 420);
+  paint(value, 2.6 - from_fluid, 650);
+  paint(value, distance_to(mirrored, {13, -10, 2}, {9, 15, 9}), 520);
   const Point arched{mirrored.x - 0.006 * p.y * p.y, p.y, p.z + 0.012 * p.y * p.y};
   paint(value, distance_to(arched, {7, -4, 17}, {5, 30, 5}), 140);
 }
@@ -49,11 +55,11 @@ void paint_brain(double& value, Point p, double depth) {
 double head_at(Point p) {
   const Point mirrored{std::abs(p.x), p.y, p.z};
   const double cranium = distance_to(p, {0, -6, 14}, {76, 94, 76});
-  const double face = distance_to(p, {0, 36, -42}, {54, 52, 56});
-  const double neck = std::max(distance_to({p.x, p.y, 0}, {0, -16, 0}, {50, 52, 50}), p.z);
-  const double nose = distance_to({p.x, p.y + 0.35 * p.z, p.z}, {0, 77, -30}, {10, 14, 22});
-  const double ears = distance_to(mirrored, {69, -10, -20}, {7, 13, 23});
-  const double skin = std::min({cranium, face, neck, nose, ears});
+  const double face = distance_to(p, {0, 32, -36}, {54, 50, 56});
+  const double neck = std::max(distance_to({p.x, p.y, 0}, {0, -14, 0}, {46, 48, 46}), p.z);
+  const double nose = distance_to({p.x, p.y + 0.35 * p.z, p.z}, {0, 75, -30}, {7, 12, 17});
+  const double ears = distance_to(mirrored, {72, -10, -18}, {4, 11, 20});
+  const double skin = merged(merged(cranium, merged(face, neck, 16), 22), std::min(nose, ears), 7);
   if (skin > 1) return 0;
 
   double value = 0;
@@ -66,10 +72,10 @@ double head_at(Point p) {
   if (vault < -6) paint_brain(value, p, -vault - 7.5);
   const double cord = std::max(distance_to({p.x, p.y - 0.12 * p.z, 0}, {0, -16, 0}, {8, 8, 8}), p.z + 8);
   paint(value, std::max(cord - 3, p.z + 24), 150);
-  paint(value, cord, 720);
-  const double eye = distance_to(mirrored, {29, 64, -20}, {12, 12, 12});
-  paint(value, std::max(eye - 3, skin), 900);
-  paint(value, eye, 170);
+  paint(value, cord, 650);
+  const double eye = distance_to(mirrored, {29, 62, -22}, {12, 12, 12});
+  paint(value, std::max(eye - 3, skin + 2), 800);
+  paint(value, std::max(eye, skin + 4), 170);
   paint(value, distance_to(p, {-38, 0, 12}, {6, 6, 6}), 1000);
   return value;
 }

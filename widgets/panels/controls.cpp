@@ -24,6 +24,11 @@ QString with_times(const std::string& words) {
   return qt(words).replace(" x ", " × ");
 }
 
+QString short_number(double number) {
+  return std::abs(number) >= 1000 && std::abs(number) < 1e12 ? QString::number(number, 'f', 0)
+                                                             : QString::number(number, 'g', 4);
+}
+
 QString sentence(const std::string& words) {
   const QString all = qt(words);
   return all.left(1).toUpper() + all.mid(1);

@@ -19,6 +19,8 @@ inline QString qt(const std::string& words) {
 
 /// "64 x 64" as "64 × 64", for sizes that we wrote ourselves.
 QString with_times(const std::string& words);
+/// To four digits, with no exponent for the large numbers that scans hold.
+QString short_number(double number);
 /// With a capital letter first.
 QString sentence(const std::string& words);
 

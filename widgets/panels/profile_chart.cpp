@@ -4,6 +4,8 @@
 #include <QPainterPath>
 #include <cmath>
 
+#include "widgets/panels/controls.h"
+
 namespace voxscope {
 
 ProfileChart::ProfileChart(Session& session) : session_(session) {
@@ -49,8 +51,8 @@ void ProfileChart::paintEvent(QPaintEvent* /*event*/) {
                             "Press L, then drag a line across a slice.");
   if (range.high == range.low) range.high += std::max(1.0, std::abs(range.low));
 
-  const QString low = QString::number(range.low, 'g', 4);
-  const QString high = QString::number(range.high, 'g', 4);
+  const QString low = short_number(range.low);
+  const QString high = short_number(range.high);
   const int line_height = fontMetrics().height();
   const int indent =
       8 + std::max(fontMetrics().horizontalAdvance(low), fontMetrics().horizontalAdvance(high));

@@ -24,7 +24,9 @@ class TableView::Model : public QAbstractTableModel {
   }
 
   QVariant headerData(int column, Qt::Orientation orientation, int role) const override {
-    if (orientation != Qt::Horizontal || role != Qt::DisplayRole) return {};
+    if (orientation != Qt::Horizontal) return {};
+    if (role == Qt::TextAlignmentRole && !table_.rows.empty()) return data(index(0, column), role);
+    if (role != Qt::DisplayRole) return {};
     return sentence(table_.columns[column])
         .replace("_mm3", " mm³")
         .replace("_percent", " %")
@@ -43,8 +45,7 @@ class TableView::Model : public QAbstractTableModel {
     if (number == nullptr) return qt(describe(cell));
     if (role == Qt::UserRole) return std::isnan(*number) ? -INFINITY : *number;
     if (table_.columns[index.column()].ends_with("_percent")) return QString::asprintf("%+.1f", *number);
-    return std::abs(*number) >= 1000 && std::abs(*number) < 1e12 ? QString::number(*number, 'f', 0)
-                                                                 : QString::number(*number, 'g', 4);
+    return short_number(*number);
   }
 
  private:
@@ -75,7 +76,12 @@ TableView::TableView(const QString& name)
 void TableView::show_table(Table table) {
   if (table.columns == model_->table().columns && table.rows == model_->table().rows) return;
   model_->replace(std::move(table));
-  resizeColumnsToContents();
+  // Qt would keep room for a sort arrow in every heading, which a narrow panel cannot spare.
+  for (int column = 0; column < sorted_->columnCount(); ++column) {
+    const int heading =
+        fontMetrics().horizontalAdvance(sorted_->headerData(column, Qt::Horizontal).toString());
+    setColumnWidth(column, std::max(heading + 20, sizeHintForColumn(column) + 6));
+  }
 }
 
 Table TableView::table() const {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/data/text.h"
+#include "widgets/panels/controls.h"
 #include "widgets/session/edits.h"
 
 namespace voxscope {
@@ -123,10 +124,10 @@ class Annotator {
     painter_.setPen(QColor(128, 128, 128, 160));
     painter_.drawRect(bar);
     const QRectF beside(bar.left() - 104, bar.top() - 4, 100, bar.height() + 8);
-    draw_caption(painter_, beside, Qt::AlignRight | Qt::AlignTop, QString::number(paint.window.high, 'g', 4),
+    draw_caption(painter_, beside, Qt::AlignRight | Qt::AlignTop, short_number(paint.window.high),
                  quiet_colour);
-    draw_caption(painter_, beside, Qt::AlignRight | Qt::AlignBottom,
-                 QString::number(paint.window.low, 'g', 4), quiet_colour);
+    draw_caption(painter_, beside, Qt::AlignRight | Qt::AlignBottom, short_number(paint.window.low),
+                 quiet_colour);
   }
 
  private:

@@ -41,6 +41,7 @@ Overview make_overview(const ShownImage& image, const Display& display, const Co
   const auto [low, high] = overview_range(*image.contrast);
   const auto [width, height, depth] = grid.size;
   Overview overview{grid.geometry, Tensor(DType::uint8, {depth, height, width})};
+  const double step = grid.geometry.spacing()[0];
   auto* level = overview.levels.data<std::uint8_t>();
   // A plane at a time, so that of a huge result only the planes that are used are computed.
   for (Index z = 0; z < depth; ++z) {
@@ -54,6 +55,10 @@ Overview make_overview(const ShownImage& image, const Display& display, const Co
         value = std::max(value, values[channel * width * height + i]);
       const double share = value > low ? std::min(1.0, (value - low) / (high - low)) : 0;
       *level++ = labels ? label_entry(value) : static_cast<std::uint8_t>(std::lround(255 * share));
+      if (labels ? level[-1] == 0 : share < 0.2) continue;
+      const Index y = i / width;
+      overview.radius_mm = std::max(
+          overview.radius_mm, step * std::hypot(i % width - width / 2.0, y - height / 2.0, z - depth / 2.0));
     }
   }
   return overview;

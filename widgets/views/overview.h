@@ -9,6 +9,8 @@ struct Overview {
   Geometry geometry;
   /// (z, y, x)
   Tensor levels;
+  /// From the middle to the farthest voxel that is bright enough to be seen.
+  double radius_mm = 0;
 };
 
 /// The values that levels 0 and 255 stand for.

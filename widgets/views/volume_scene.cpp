@@ -118,6 +118,8 @@ struct VolumeScene::Parts {
   std::deque<PictureActor> planes;
   std::string intensities_key;
   std::string labels_key;
+  double intensities_radius = 0;
+  double labels_radius = 0;
   double voxel_mm = 1;
 };
 
@@ -126,11 +128,13 @@ void VolumeScene::Parts::load(const VolumeRequest& request, const Context& conte
     const Overview overview = make_overview(input.image, input.display, context);
     rays->SetInputData(image_data(overview));
     voxel_mm = overview.geometry.spacing()[0];
+    intensities_radius = overview.radius_mm;
     intensities_key = input.key();
   }
   if (const VolumeInput& input = request.labels; input.image.source && input.key() != labels_key) {
-    surfaces->GetMapper()->SetInputDataObject(
-        label_surfaces(make_overview(input.image, input.display, context)));
+    const Overview overview = make_overview(input.image, input.display, context);
+    surfaces->GetMapper()->SetInputDataObject(label_surfaces(overview));
+    labels_radius = overview.radius_mm;
     labels_key = input.key();
   }
   volume->SetVisibility(request.intensities.image.source && request.style != VolumeStyle::hidden ? 1 : 0);
@@ -175,7 +179,11 @@ void VolumeScene::Parts::aim(const VolumeRequest& request) const {
   camera->SetViewUp(request.orbit.up().data());
   const double narrowness =
       std::max(1.0, static_cast<double>(request.pixels.height()) / request.pixels.width());
-  camera->SetParallelScale(narrowness * request.radius / request.orbit.zoom);
+  // In coarse steps, so that a filter seldom changes the framing. Corners seldom point straight at an edge.
+  const double content = request.intensities.image.source ? intensities_radius : labels_radius;
+  const double fitted =
+      request.radius * std::clamp(std::ceil(8 * 0.85 * content / request.radius) / 8, 0.5, 1.0);
+  camera->SetParallelScale(narrowness * fitted / request.orbit.zoom);
   camera->SetClippingRange(request.radius, 7 * request.radius);
 }
 

@@ -34,7 +34,7 @@ struct VolumeRequest {
   VolumeInput labels;
   std::vector<PicturePtr> planes;
   VolumeStyle style = VolumeStyle::automatic;
-  /// The sphere that is fitted.
+  /// The sphere that holds the first layer.
   Vec3 centre{};
   double radius = 1;
   Orbit orbit;

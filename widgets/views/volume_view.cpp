@@ -54,7 +54,7 @@ VolumeView::VolumeView(Session& session, std::function<void()> on_double_click)
   setMinimumSize(140, 120);
   surface_.create();
   rest_.setSingleShot(true);
-  rest_.setInterval(200);
+  rest_.setInterval(300);
   rest_.callOnTimeout(this, [this] { render(false); });
   for (const auto signal : {&Session::frame_changed, &Session::view_changed})
     connect(&session, signal, this, [this] { follow_session(); });
@@ -81,7 +81,7 @@ VolumeRequest VolumeView::current_request() const {
   if (frame.layers.empty()) return request;
   const ImageInfo& base = frame.layers.front().sides[before_side].info();
   request.centre = centre_of(base);
-  request.radius = 0.33 * length(extent_of(base));
+  request.radius = 0.5 * length(extent_of(base));
   for (const ShownLayer& shown : frame.layers) {
     if (!session_.is_drawn(shown, view.side())) continue;
     const ShownImage& image = shown.sides[view.side()];
