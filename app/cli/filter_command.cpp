@@ -35,12 +35,7 @@ ExitCode run_filter(const FilterSpec& filter, const Arguments& arguments, Consol
     show_table(*Evaluator().run(recipe.steps, input, console.task("Measuring")).back().table, arguments,
                console);
   } else {
-    const Processed processed = write_result(recipe.steps, input, arguments, console);
-    for (const auto& [name, image] : processed.outcomes.back().extras) {
-      if (!arguments.has("--" + name)) continue;
-      const std::string& path = arguments.one("--" + name);
-      console.warn(path, write_image(*image, path, arguments.overwrite(), console.task("Writing")));
-    }
+    write_result(recipe.steps, input, arguments, console);
   }
   if (arguments.has("--save-pipeline"))
     save_recipe(recipe, arguments.one("--save-pipeline"), arguments.overwrite());

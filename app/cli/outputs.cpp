@@ -49,12 +49,17 @@ void check_outputs(const Arguments& arguments, const std::vector<std::string>& i
   }
 }
 
-Processed write_result(const Pipeline& steps, const SourcePtr& input, const Arguments& arguments,
-                       Console& console) {
+void write_result(const Pipeline& steps, const SourcePtr& input, const Arguments& arguments,
+                  Console& console) {
   const std::string& output = arguments.one("OUT");
   const bool reports_wanted = arguments.has("--report") || !arguments.has("--quiet");
-  Processed processed =
-      process({steps, input, output, arguments.overwrite(), reports_wanted}, console.task("Writing"));
+  Job job{steps, input, output, arguments.overwrite(), reports_wanted};
+  for (const Step& step : steps) {
+    for (const ExtraOutput& extra : step.filter->extra_outputs) {
+      if (arguments.has("--" + extra.name)) job.extras[extra.name] = arguments.one("--" + extra.name);
+    }
+  }
+  const Processed processed = process(job, console.task("Writing"));
   if (arguments.has("--report"))
     save_text(to_text(reports_json(processed.reports)), arguments.one("--report"), arguments.overwrite());
 
@@ -71,7 +76,6 @@ Processed write_result(const Pipeline& steps, const SourcePtr& input, const Argu
   console.note(output + ": " + join(parts, "; "));
   for (const ResampleReport& report : processed.reports) console.note("  " + summary_of(report));
   console.warn(output, processed.warnings);
-  return processed;
 }
 
 }  // namespace voxscope::cli

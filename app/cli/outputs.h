@@ -13,8 +13,8 @@ Option report_option();
 void check_outputs(const Arguments& arguments, const std::vector<std::string>& images,
                    const std::vector<std::string>& others);
 
-/// Writes OUT and the --report, and says what was done.
-Processed write_result(const Pipeline& steps, const SourcePtr& input, const Arguments& arguments,
-                       Console& console);
+/// Writes OUT, any extra outputs and the --report, and says what was done.
+void write_result(const Pipeline& steps, const SourcePtr& input, const Arguments& arguments,
+                  Console& console);
 
 }  // namespace voxscope::cli

@@ -15,6 +15,8 @@ struct Job {
   Overwrite overwrite = Overwrite::refuse;
   /// Label maps are measured regardless, since a lost label is always said.
   bool reports_wanted = true;
+  /// Where to write extra outputs of the last step, by name.
+  std::map<std::string, std::filesystem::path> extras;
 };
 
 struct Processed {

@@ -55,6 +55,8 @@ int run(int argc, char** argv) {
   parser.addPositionalArgument("FILE", "Images, DICOM folders or a workspace.", "[FILE...]");
   parser.addOptions({{{"h", "help"}, "Print this help."},
                      {"version", "Print the version."},
+                     {"axes", "Name an array's axes, slowest first: yxc.", "LETTERS"},
+                     {"series", "The DICOM series to read, instead of asking.", "UID"},
                      {"pipeline", "Give the first layer these filters.", "FILE"},
                      {"screenshot", "Save the window once every view is drawn, and exit.", "OUT.png"}});
   {
@@ -80,7 +82,8 @@ int run(int argc, char** argv) {
   window.show();
   if (parser.isSet("screenshot")) take_screenshot_when_idle(window, parser.value("screenshot").toStdString());
   QTimer::singleShot(0, &window, [&] {
-    window.start(parser.positionalArguments());
+    window.start(parser.positionalArguments(), {.axes = parser.value("axes").toStdString(),
+                                                .series = parser.value("series").toStdString()});
     if (parser.isSet("pipeline")) window.opener().open_pipeline(parser.value("pipeline"));
   });
   return QApplication::exec();

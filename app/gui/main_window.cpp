@@ -123,8 +123,8 @@ void MainWindow::add_status_bar() {
       }));
 }
 
-void MainWindow::start(const QStringList& files) {
-  if (!files.empty()) return opener_.open(files);
+void MainWindow::start(const QStringList& files, const ReadOptions& reading) {
+  if (!files.empty()) return opener_.open(files, reading);
   opener_.open_phantom([this] {
     session_.move_cursor({8, 0, 14});  // Off the midline, through the ventricles and the marker.
     invite();

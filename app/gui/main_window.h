@@ -16,7 +16,7 @@ class MainWindow : public QMainWindow {
   ~MainWindow() override;
 
   /// With no files, shows the phantom and invites one.
-  void start(const QStringList& files);
+  void start(const QStringList& files, const ReadOptions& reading = {});
 
   Session& session() { return session_; }
   Opener& opener() { return opener_; }

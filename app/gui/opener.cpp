@@ -79,7 +79,7 @@ Opener::Opener(QWidget* window, Session& session, Worker& worker, Banner& banner
       banner_(banner),
       may_discard_(std::move(may_discard)) {}
 
-void Opener::open(const QStringList& paths) {
+void Opener::open(const QStringList& paths, const ReadOptions& reading) {
   std::vector<Origin> images;
   QStringList pipelines;
   for (const QString& path : paths) {
@@ -90,7 +90,7 @@ void Opener::open(const QStringList& paths) {
     } else if (suffix == "json") {
       pipelines << path;
     } else if (suffix != "bin" && suffix != "raw") {
-      images.push_back({absolute(path)});
+      images.push_back({absolute(path), reading});
     } else if (const auto layout = ask_raw_layout(window_, absolute(path))) {
       images.push_back({absolute(path), *layout});
     }

@@ -15,7 +15,7 @@ class Opener {
 
   /// Images and DICOM folders become layers, a pipeline goes to the selected layer, and a workspace replaces
   /// all.
-  void open(const QStringList& paths);
+  void open(const QStringList& paths, const ReadOptions& reading = {});
   void open_phantom(const std::function<void()>& then = [] {});
   void open_pipeline(const QString& path);
 

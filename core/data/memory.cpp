@@ -42,7 +42,8 @@ Index memory_limit() {
 
 void require_memory(double bytes, const std::string& what) {
   if (bytes <= static_cast<double>(memory_limit())) return;
-  fail(ErrorCode::too_large, "{} is too large: it would take {}, and this machine has {} of memory", what,
+  fail(ErrorCode::too_large,
+       "{} is too large: it would take {}, and this machine has {} of memory; ask for fewer voxels", what,
        byte_count(bytes), byte_count(memory_limit()));
 }
 

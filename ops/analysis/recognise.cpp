@@ -13,7 +13,7 @@
 namespace voxscope {
 namespace {
 
-constexpr Index sampled_voxels = Index{1} << 19;
+constexpr Index sampled_voxels = Index{1} << 17;
 constexpr std::size_t many_partners = 32;
 // Stands for NaN, which some tools write as the background of a label map.
 constexpr double not_a_number = -0.5;

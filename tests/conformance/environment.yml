@@ -3,4 +3,3 @@ channels: [conda-forge]
 dependencies:
   - pytorch-cpu=2.13
   - numpy
-  - ruff

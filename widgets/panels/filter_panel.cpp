@@ -89,6 +89,10 @@ QWidget* FilterPanel::make_follow_row() {
   return row;
 }
 
+void FilterPanel::resizeEvent(QResizeEvent* /*event*/) {
+  refresh();
+}
+
 void FilterPanel::refresh() {
   const Layer* layer = session_.selected();
   const auto stale = std::ranges::find_if_not(cards_, &StepCard::is_current);
@@ -104,7 +108,8 @@ void FilterPanel::refresh() {
     stack_->addWidget(cards_.back());
   }
   for (StepCard* card : cards_) card->refresh();
-  title_->setText(layer != nullptr ? qt(layer->name()) : "No layer");
+  title_->setText(title_->fontMetrics().elidedText(layer != nullptr ? qt(layer->name()) : "No layer",
+                                                   Qt::ElideMiddle, title_->width()));
   add_->setEnabled(layer != nullptr);
   refresh_following();
 }

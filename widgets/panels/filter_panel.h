@@ -13,6 +13,9 @@ class FilterPanel : public QWidget {
  public:
   FilterPanel(Session& session, Measurer& measurer, QAction* save, QAction* copy_command);
 
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
  private:
   QWidget* make_follow_row();
   void refresh();

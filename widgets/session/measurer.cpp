@@ -19,8 +19,11 @@ Measurer::Measurer(Session& session)
     restart();
   });
   QObject::connect(&session, &Session::layers_changed, &delay_, [this] {
-    const LayerId selected = session_.selected() != nullptr ? session_.selected()->id : no_layer;
-    if (std::exchange(selected_, selected) != selected) restart();
+    std::vector<LayerId> subjects{session_.selected() != nullptr ? session_.selected()->id : no_layer};
+    for (const Layer& layer : session_.layers()) {
+      if (layer.display.visible) subjects.push_back(layer.id);
+    }
+    if (std::exchange(subjects_, subjects) != subjects) restart();
   });
 }
 

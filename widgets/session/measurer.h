@@ -32,7 +32,8 @@ class Measurer {
   void notify() const;
 
   Session& session_;
-  LayerId selected_ = no_layer;
+  /// The selected layer and then the visible ones, which decide what is measured.
+  std::vector<LayerId> subjects_;
   bool statistics_wanted_ = false;
   std::vector<StepCost> costs_;
   std::map<LayerId, ResampleReport> reports_;

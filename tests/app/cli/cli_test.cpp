@@ -41,7 +41,7 @@ TEST_F(CommandLine, LabelsAreKeptWithNoFlagAndTheDecisionIsShown) {
 
 TEST_F(CommandLine, APictureKeepsItsTypeAndColours) {
   put("in.png", image_of(Tensor::of(DType::uint8, {1, 3, 1, 1, 2}, {0, 100, 7, 7, 200, 0})));
-  EXPECT_EQ(output_of("voxscope resample in.png out.png --size 4 --quiet"), "");
+  EXPECT_EQ(output_of("voxscope resample in.png out.png --size 4 --quiet 2>&1"), "");
   EXPECT_THAT(get("out.png").voxels.values(), ElementsAre(0, 25, 75, 100, 7, 7, 7, 7, 200, 150, 50, 0));
 }
 
@@ -78,6 +78,8 @@ TEST_F(CommandLine, BadFilesAndValuesAreRefusedWithTheirCause) {
   };
   for (const auto& [arguments, cause] : cases)
     EXPECT_THAT(refusal_of("voxscope resample " + arguments), HasSubstr(cause));
+  EXPECT_THAT(refusal_of("voxscope kth scan.nii.gz out.nii --axis z -k 1 --indices i.png"),
+              HasSubstr("i.png"));
   EXPECT_THAT(refusal_of("voxscope resmaple"), HasSubstr("the nearest is resample"));
 }
 

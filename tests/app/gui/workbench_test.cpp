@@ -192,6 +192,18 @@ TEST_F(Workbench, BareVoxelsAreOpenedOnceTheirShapeIsGiven) {
   EXPECT_EQ(result().size, (Index3{3, 2, 1}));
 }
 
+TEST_F(Workbench, AFolderOfSeveralSeriesOffersAChoice) {
+  const std::filesystem::path series = corpus_folder() / "samples/dicom/three_series";
+  if (!std::filesystem::exists(series)) GTEST_SKIP() << "the corpus is not here";
+  user.answer({[&](QWidget* dialog) {
+    QTest::keyClick(user.find("Series", dialog), Qt::Key_Down);
+    Driver::with_button("Open")(dialog);
+  }});
+  user.drop({series});
+  ASSERT_NE(user.session().shown_selection(), nullptr) << said("banner");
+  EXPECT_EQ(result().size[2], 4) << "the second largest";
+}
+
 TEST_F(Workbench, EveryControlHasANameAndTheKeyboardReachesIt) {
   user.drop({put("scan.nii", head()), put("atlas.nii", atlas())});
   EXPECT_EQ(user.window().size(), QSize(1366, 768));
