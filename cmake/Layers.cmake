@@ -6,8 +6,7 @@ function(voxscope_precompile target)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
   list(LENGTH sources count)
   if(count GREATER 3)
-    target_precompile_headers(${target} PRIVATE <algorithm> <cmath> <filesystem> <format> <functional> <map> <memory>
-                                                <ranges> <stop_token> <variant> <vector> ${ARGN})
+    target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/standard_headers.h ${ARGN})
   endif()
 endfunction()
 

@@ -116,7 +116,7 @@ std::optional<std::filesystem::path> label_table_beside(const std::filesystem::p
   const std::filesystem::path inner = std::filesystem::path(image).replace_extension();
   for (const std::filesystem::path& stem : {inner, std::filesystem::path(inner).replace_extension()}) {
     for (const char* extension : {".txt", ".tsv", ".csv", ".ctbl"}) {
-      const std::filesystem::path table = stem.string() + extension;
+      std::filesystem::path table = stem.string() + extension;
       if (std::error_code unreadable; is_regular_file(table, unreadable)) return table;
     }
     if (lowercase(image.extension().string()) != ".gz") break;

@@ -1,5 +1,8 @@
 #include "core/pipeline/settings.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include "core/data/text.h"
 
 namespace voxscope {
@@ -13,6 +16,15 @@ const Value& Settings::value(const std::string& name) const {
 Vec3 Settings::per_axis(const std::string& name) const {
   const Numbers& given = numbers(name);
   return {given.front(), given.size() > 1 ? given[1] : given.front(), given.back()};
+}
+
+bool Settings::operator==(const Settings& other) const {
+  const auto is_nan = [](const Value& value) {
+    return std::holds_alternative<double>(value) && std::isnan(std::get<double>(value));
+  };
+  return std::ranges::equal(values, other.values, [&](const auto& a, const auto& b) {
+    return a == b || (a.first == b.first && is_nan(a.second) && is_nan(b.second));
+  });
 }
 
 std::string describe(const Value& value) {

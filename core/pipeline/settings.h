@@ -41,7 +41,8 @@ struct Settings {
   /// x, y and z. One number stands for all three; with two, which only a 2D image takes, z repeats y.
   Vec3 per_axis(const std::string& name) const;
 
-  bool operator==(const Settings&) const = default;
+  /// NaN equals NaN here.
+  bool operator==(const Settings& other) const;
 };
 
 /// As it is typed on the command line, with no digit lost.

@@ -28,7 +28,7 @@ class Editor : public ParameterEditor {
     layout()->addWidget(control);
   }
   const Parameter& parameter() const { return parameter_; }
-  const EditorActions& actions() const { return actions_; }
+  const EditorActions& respond() const { return actions_; }
   const Value& value_in(const EditorState& state) const {
     return state.settings.has(parameter_.name) ? state.settings.value(parameter_.name)
                                                : parameter_.default_value;
@@ -44,7 +44,7 @@ class FlagEditor : public Editor {
   FlagEditor(const Parameter& flag, const EditorActions& to)
       : Editor(flag, to), box_(new QCheckBox(qt(flag.label))) {
     box_->setAccessibleName(qt(flag.label));
-    connect(box_, &QCheckBox::clicked, [this](bool on) { actions().change(on, single); });
+    connect(box_, &QCheckBox::clicked, [this](bool on) { respond().change(on, single); });
     add(box_);
   }
   void show_state(const EditorState& state) override { box_->setChecked(value_in(state) == Value{true}); }
@@ -57,7 +57,7 @@ class ChoiceEditor : public Editor {
  public:
   ChoiceEditor(const Parameter& choice, const EditorActions& to)
       : Editor(choice, to), box_(make_choice(qt(choice.label), {}, [this](int i) {
-          actions().change(parameter().choices[i], single);
+          respond().change(parameter().choices[i], single);
         })) {
     for (const std::string& name : choice.choices) box_->addItem(qt(name));
     add(box_);
@@ -75,7 +75,7 @@ class ImageEditor : public Editor {
  public:
   ImageEditor(const Parameter& image, const EditorActions& to)
       : Editor(image, to), box_(make_choice(qt(image.label), {}, [this](int i) {
-          actions().change(Value(offered_[i]), single);
+          respond().change(Value(offered_[i]), single);
         })) {
     add(box_);
   }
@@ -162,24 +162,24 @@ class NumberEditor : public Editor {
  private:
   void take(const std::string& typed) {
     if (trim(typed).empty() && parameter().group.empty())
-      return actions().change(parameter().default_value, single);
+      return respond().change(parameter().default_value, single);
     try {
       const Value value = parse_value(parameter(), typed);
       check_value(parameter(), parameter().range, value);
-      actions().change(value, single);
+      respond().change(value, single);
     } catch (const Error& error) {
-      actions().refuse(error.what());
+      respond().refuse(error.what());
     }
   }
 
   // A count for each axis keeps its proportions; any other number becomes the same on all axes.
   void slide_to(double stop) {
-    if (parameter().type == ParameterType::number) return actions().change(stop, Document::Edit::gesture);
+    if (parameter().type == ParameterType::number) return respond().change(stop, Document::Edit::gesture);
     Numbers numbers = parameter().range.whole && proportions_.size() > 1 ? proportions_ : Numbers{stop};
     if (numbers.size() > 1) {
       for (double& count : numbers) count = std::max(1.0, std::round(count * stop / proportions_[0]));
     }
-    actions().change(numbers, Document::Edit::gesture);
+    respond().change(numbers, Document::Edit::gesture);
   }
 
   QLineEdit* field_;

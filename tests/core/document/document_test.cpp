@@ -44,8 +44,7 @@ TEST(LabelTables, EachToolsLayoutGivesTheSameNames) {
            "# id name R G B A\n  1   Left lobe  70 130 180 0\n 37   Area 4 a   1 2 3 0",
            "#\n    1   255  0  0   1  1  1   \"Left lobe\"\n   37   0  255  0   1  1  1   \"Area 4 a\"\n",
            "index\tabbreviation\tname\n1\tLL\tLeft lobe\n37\tA4\tArea 4 a\n",
-           "\xef\xbb\xbf"
-           "1;Left lobe;0,5\n37;Area 4 a;1,5\n",
+           "\ufeff1;Left lobe;0,5\n37;Area 4 a;1,5\n",
            "My atlas\n\nname,id\n\"Left lobe\",1\nArea 4 a,37.0\n",
            ",label,name\n0,1,Left lobe\n1,37,Area 4 a\n",
        }) {

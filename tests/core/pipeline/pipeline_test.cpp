@@ -74,6 +74,11 @@ TEST(Parameters, TypedValuesAreReadAsPeopleWriteThem) {
   EXPECT_THAT(error_of([] { parse_value({.name = "radius"}, "1,5"); }), HasSubstr("radius is 1,5"));
 }
 
+TEST(Parameters, SettingsWithNanEqualThemselves) {
+  EXPECT_TRUE((Settings{{{"fill", NAN}}} == Settings{{{"fill", NAN}}}));
+  EXPECT_FALSE((Settings{{{"fill", NAN}}} == Settings{{{"fill", 0.0}}}));
+}
+
 TEST(Tables, TextInACsvStaysText) {
   const Table table{{"name", "mean"}, {{"=1+1", -0.1}, {"a \"b\", c", Cell{}}}};
   EXPECT_EQ(to_csv(table), "name,mean\n\"'=1+1\",-0.1\n\"a \"\"b\"\", c\",\n");
