@@ -7,5 +7,8 @@ voxscope_layer(ops/cpu USES ops_contract LINKS hwy::hwy)
 target_compile_definitions(ops_cpu PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_NEON_BF16|HWY_ALL_SVE)")
 
-voxscope_layer(ops/filters USES core_pipeline ops_cpu)
+voxscope_layer(ops/ascend USES ops_cpu LINKS ${CMAKE_DL_LIBS})
+add_subdirectory(emulator)
+
+voxscope_layer(ops/filters USES core_pipeline ops_ascend)
 voxscope_layer(ops/analysis USES ops_filters)

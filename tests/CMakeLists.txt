@@ -32,6 +32,10 @@ add_subdirectory(reference)
 voxscope_test(ops/filters LINKS tests_filter_support tests_reference)
 voxscope_test(ops/analysis LINKS tests_filter_support ops_analysis)
 
+voxscope_test(ops/ascend LINKS tests_filter_support cann_emulator)
+target_compile_definitions(test_ops_ascend PRIVATE EMULATOR_FOLDER="${PROJECT_BINARY_DIR}/cann-emulator")
+add_dependencies(test_ops_ascend cann_example)
+
 voxscope_test(app/cli LINKS tests_filter_support tests_reference app_cli)
 add_dependencies(test_app_cli voxscope)
 

@@ -76,6 +76,11 @@ class Batch {
     ItemResult result{
         "done", name(input.info.kind), describe_grid(processed.result->info()), {}, input.warnings};
     result.messages.append_range(processed.warnings);
+    for (auto step = recipe_.steps.begin(); const Outcome& outcome : processed.outcomes) {
+      if (!outcome.device_reason.empty())
+        result.messages.push_back(text("{} ran {}", step->filter->id, describe_device(outcome)));
+      ++step;
+    }
     if (!processed.reports.empty() && processed.reports.back().centroid_shift_mm) {
       result.centroid_shift_mm = *processed.reports.back().centroid_shift_mm;
     }

@@ -47,6 +47,8 @@ struct Command {
 
 Command info_command();
 Command op_command();
+Command devices_command();
+Command selftest_command();
 Command run_command();
 Command batch_command();
 Command filter_command(const FilterSpec& filter);

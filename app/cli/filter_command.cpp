@@ -13,7 +13,7 @@ Step step_from(const FilterSpec& filter, const Arguments& arguments) {
     if (arguments.has(option_for(parameter).name))
       settings.values[parameter.name] = arguments.parsed(parameter);
   }
-  return {&filter, complete(filter, settings)};
+  return {.filter = &filter, .settings = complete(filter, settings), .device = chosen_device(arguments)};
 }
 
 void show_table(const Table& table, const Arguments& arguments, Console& console) {
@@ -32,8 +32,9 @@ ExitCode run_filter(const FilterSpec& filter, const Arguments& arguments, Consol
       arguments.has("IN") ? array_source(open_input(arguments.one("IN"), reading, console)) : nullptr;
   console.warn("", open_arguments(recipe.steps, console.task("Reading")));
   if (filter.role == FilterRole::measure) {
-    show_table(*Evaluator().run(recipe.steps, input, console.task("Measuring")).back().table, arguments,
-               console);
+    const Outcome outcome = Evaluator().run(recipe.steps, input, console.task("Measuring")).back();
+    show_table(*outcome.table, arguments, console);
+    if (!outcome.device_reason.empty()) console.note(describe_device(outcome));
   } else {
     const Processed processed = write_result(recipe.steps, input, arguments, console);
     for (const auto& [name, image] : processed.outcomes.back().extras) {

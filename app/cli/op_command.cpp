@@ -7,6 +7,7 @@
 #include "core/io/npy.h"
 #include "core/pipeline/json.h"
 #include "ops/contract/checks.h"
+#include "ops/filters/devices.h"
 #include "ops/filters/sources.h"
 
 namespace voxscope::cli {
@@ -140,6 +141,8 @@ ExitCode run_operator(const Arguments& arguments, Console& console) {
   Tally tally;
   Context context = console.task("Computing").silent();
   context.tally = &tally;
+  const Placement placement = placement_for(chosen_device(arguments));
+  std::string device_reason;
   std::vector<Tensor> outputs;
   std::chrono::duration<double, std::milli> best = std::chrono::hours::max();
   for (Index run = 0; run < static_cast<Index>(runs); ++run) {
@@ -148,16 +151,22 @@ ExitCode run_operator(const Arguments& arguments, Console& console) {
     const auto start = std::chrono::steady_clock::now();
     with_status(chosen, [&] {
       const Prepared prepared = chosen.prepare(inputs, arguments);
-      dispatch(prepared.call, context);
+      // A bad call is refused as that, and not as something that the device cannot do.
+      std::visit([](const auto& call) { validate(call); }, prepared.call);
+      device_reason =
+          attempt(placement, [&](const Backend& backend) { execute(backend, prepared.call, context); });
+      if (!placement.backend || !device_reason.empty()) dispatch(prepared.call, context);
       outputs = prepared.outputs;
     });
     best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
   }
-  write_outputs(outputs, arguments, context);
+  write_outputs(outputs, arguments, {.stop = context.stop});
+  if (!device_reason.empty()) console.note(text("{} ran on the CPU, because {}", chosen.name, device_reason));
 
   const Tensor& result = outputs.front();
   if (arguments.has("--json")) {
     console.result(to_text(Json{{"device", tally.device.load()},
+                                {"device_reason", device_reason},
                                 {"best_ms", best.count()},
                                 {"dtype", name(result.dtype())},
                                 {"shape", result.shape()}}));

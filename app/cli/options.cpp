@@ -9,11 +9,12 @@ namespace {
 const Parameter threads{.name = "threads",
                         .help = "How many threads to use. The default is one for each core.",
                         .range = Range::counting(1, 1024)};
-const Parameter device{.name = "device",
-                       .help = "Where to compute.",
-                       .type = ParameterType::choice,
-                       .default_value = "auto",
-                       .choices = {"auto", "cpu"}};
+const Parameter device{
+    .name = "device",
+    .help = "Where to compute. The Ascend back end is tested on the emulator, not on hardware.",
+    .type = ParameterType::choice,
+    .default_value = "auto",
+    .choices = {"auto", "cpu", "ascend", "emulator"}};
 const Parameter kind{.name = "kind",
                      .help = "Treat the input as intensities or as labels, whatever it looks like.",
                      .type = ParameterType::choice,
@@ -83,9 +84,15 @@ std::vector<Option> general_options() {
 }
 
 int chosen_threads(const Arguments& arguments) {
-  if (arguments.has("--device")) arguments.parsed(device);
   return arguments.has("--threads") ? static_cast<int>(std::get<double>(arguments.parsed(threads)))
                                     : thread_count();
+}
+
+Device chosen_device(const Arguments& arguments) {
+  for (const Device choice : {Device::cpu, Device::ascend, Device::emulator}) {
+    if (arguments.has("--device") && describe(arguments.parsed(device)) == name(choice)) return choice;
+  }
+  return Device::automatic;
 }
 
 Option force_option() {
@@ -128,6 +135,7 @@ Image open_input(const std::string& path, const OpenOptions& reading, Console& c
 Recipe open_recipe(const Arguments& arguments, Console& console) {
   const std::string& path = arguments.one("PIPELINE");
   Recipe recipe = load_recipe(path);
+  for (Step& step : recipe.steps) step.device = chosen_device(arguments);
   console.warn("", within(path, [&] { return open_arguments(recipe.steps, console.task("Reading")); }));
   return recipe;
 }

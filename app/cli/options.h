@@ -14,6 +14,7 @@ Option option_for(const Parameter& parameter);
 /// --threads, --quiet and the like, which every command takes.
 std::vector<Option> general_options();
 int chosen_threads(const Arguments& arguments);
+Device chosen_device(const Arguments& arguments);
 
 Option force_option();
 Option json_option();

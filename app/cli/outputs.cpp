@@ -49,6 +49,11 @@ void check_outputs(const Arguments& arguments, const std::vector<std::string>& i
   }
 }
 
+std::string describe_device(const Outcome& outcome) {
+  if (!outcome.device_reason.empty()) return "on the CPU, because " + outcome.device_reason;
+  return outcome.device == "cpu" ? "" : "on " + outcome.device;
+}
+
 Processed write_result(const Pipeline& steps, const SourcePtr& input, const Arguments& arguments,
                        Console& console) {
   const std::string& output = arguments.one("OUT");
@@ -69,6 +74,10 @@ Processed write_result(const Pipeline& steps, const SourcePtr& input, const Argu
     if (!method.empty()) parts.push_back(steps.size() == 1 ? method : steps[i].filter->id + ": " + method);
   }
   console.note(output + ": " + join(parts, "; "));
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const std::string where = describe_device(processed.outcomes[i]);
+    if (!where.empty()) console.note(text("  {} ran {}", steps[i].filter->id, where));
+  }
   for (const ResampleReport& report : processed.reports) console.note("  " + summary_of(report));
   console.warn(output, processed.warnings);
   return processed;

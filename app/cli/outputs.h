@@ -13,6 +13,9 @@ Option report_option();
 void check_outputs(const Arguments& arguments, const std::vector<std::string>& images,
                    const std::vector<std::string>& others);
 
+/// "on emulator" or "on the CPU, because ...". Empty if the CPU was all that there was.
+std::string describe_device(const Outcome& outcome);
+
 /// Writes OUT and the --report, and says what was done.
 Processed write_result(const Pipeline& steps, const SourcePtr& input, const Arguments& arguments,
                        Console& console);

@@ -4,6 +4,7 @@
 #include "app/cli/options.h"
 #include "core/data/error.h"
 #include "ops/cpu/cpu_backend.h"
+#include "ops/filters/devices.h"
 #include "ops/filters/filters.h"
 
 namespace voxscope::cli {
@@ -12,7 +13,8 @@ namespace {
 std::vector<Command> all_commands() {
   std::vector<Command> commands{info_command()};
   for (const FilterSpec& filter : all_filters()) commands.push_back(filter_command(filter));
-  commands.append_range(std::array{run_command(), batch_command(), op_command()});
+  commands.append_range(
+      std::array{run_command(), batch_command(), op_command(), devices_command(), selftest_command()});
   for (Command& command : commands) command.options.append_range(general_options());
   return commands;
 }
@@ -115,6 +117,8 @@ ExitCode parse_and_run(int argc, char** argv) {
   }
   const Arguments arguments = collect(parser, *command);
   Console console(arguments.has("--quiet"), stop);
+  // A device that is not there is refused before any file is read.
+  if (const Device device = chosen_device(arguments); device != Device::automatic) placement_for(device);
   ExitCode code = done;
   with_threads(chosen_threads(arguments), [&] { code = command->run(arguments, console); });
   return code;
@@ -123,14 +127,16 @@ ExitCode parse_and_run(int argc, char** argv) {
 }  // namespace
 
 int run_program(int argc, char** argv) {
+  ExitCode code = could_not_run;
   try {
-    return parse_and_run(argc, argv);
+    code = parse_and_run(argc, argv);
   } catch (const std::bad_alloc&) {
     std::cerr << "voxscope: error: out of memory\n";
   } catch (const std::exception& error) {
     std::cerr << "voxscope: error: " << printable(error.what()) << '\n';
   }
-  return could_not_run;
+  shut_down_devices();
+  return code;
 }
 
 }  // namespace voxscope::cli

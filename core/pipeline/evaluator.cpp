@@ -1,5 +1,7 @@
 #include "core/pipeline/evaluator.h"
 
+#include <algorithm>
+
 #include "core/data/error.h"
 
 namespace voxscope {
@@ -39,9 +41,17 @@ Outcome Evaluator::apply(const Step& step, const SourcePtr& input, const Context
   const Settings settings = complete(filter, step.settings);
   const SourcePtr used = filter.role == FilterRole::generate ? nullptr : input;
   if (used) check_against(filter, settings, used->info());
-  Outcome outcome = outcomes_.get(step_key(filter, settings, used), 1, [&] {
+  const std::string key = step_key(filter, settings, used);
+  Outcome outcome = outcomes_.get(key, 1, [&] {
     return filter.apply(used ? std::make_shared<Uncounted>(used) : nullptr, settings, context);
   });
+  if (filter.place && step.device != Device::cpu) {
+    const auto budget = static_cast<double>(placed_bytes_);
+    const auto bytes =
+        static_cast<Index>(std::clamp(outcome.image->info().byte_size(), budget / most_outcomes, budget));
+    outcome = placed_.get(text("{} {} on {}", key, outcome.image->id(), name(step.device)), bytes,
+                          [&] { return filter.place(outcome, step.device, context); });
+  }
   if (!step.output.empty()) outcome.image = outcome.extras.at(step.output);
   require_room_for(outcome.image->info());
   return outcome;

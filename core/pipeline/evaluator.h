@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/data/memory.h"
 #include "core/pipeline/lru_cache.h"
 #include "core/pipeline/pipeline.h"
 
@@ -23,7 +24,12 @@ class Evaluator {
   Tensor read(const Source& source, const Region& region, const Context& context = {});
 
  private:
-  LruCache<Outcome> outcomes_{64};
+  static constexpr Index most_outcomes = 64;
+
+  LruCache<Outcome> outcomes_{most_outcomes};
+  /// What a device has computed is held whole, so these are counted in bytes.
+  Index placed_bytes_ = memory_limit() / 4;
+  LruCache<Outcome> placed_{placed_bytes_};
   LruCache<Tensor> regions_;
 };
 

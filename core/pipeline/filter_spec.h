@@ -7,11 +7,14 @@
 #include <vector>
 
 #include "core/data/table.h"
+#include "core/pipeline/device.h"
 #include "core/pipeline/parameter.h"
 
 namespace voxscope {
 
-/// What a filter sets up. Its images compute their voxels only when they are read.
+struct Offload;
+
+/// What a filter sets up. On the CPU, its images compute their voxels only when they are read.
 struct Outcome {
   SourcePtr image;
   /// How the voxels are made, as a phrase for the user: "linear, anti-aliased".
@@ -20,6 +23,13 @@ struct Outcome {
   std::map<std::string, SourcePtr> extras;
   std::optional<Table> table;
   std::vector<std::string> warnings;
+  /// What computes the voxels: "cpu", "emulator", or the NPU's name.
+  std::string device = "cpu";
+  /// Why that is the CPU although another device was asked for, or else empty.
+  std::string device_reason;
+  /// Replaces the images with ones that a device has computed, or throws the reason why it cannot. Null if
+  /// the work is no operator's.
+  std::function<void(Outcome& outcome, const Offload& offload)> offload;
 };
 
 enum class FilterRole {
@@ -56,6 +66,8 @@ struct FilterSpec {
   /// Takes completed settings. It may read the input, to find a sum for instance, so the window calls it off
   /// its own thread.
   std::function<Outcome(const SourcePtr& input, const Settings& settings, const Context& context)> apply;
+  /// Moves what `apply` has set up to another device, if it can and should. Null: it stays on the CPU.
+  std::function<Outcome(const Outcome& on_cpu, Device device, const Context& context)> place;
 
   /// Null if there is none.
   const Parameter* parameter(const std::string& name) const;

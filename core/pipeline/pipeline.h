@@ -13,6 +13,8 @@ struct Step {
   bool enabled = true;
   /// The extra output to pass on instead of the filter's main one, if any.
   std::string output;
+  /// A matter of the machine and not of the result, so it is never saved.
+  Device device = Device::automatic;
 
   bool operator==(const Step&) const = default;
 };

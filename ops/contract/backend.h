@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "core/data/context.h"
+#include "ops/contract/grid_sample.h"
 #include "ops/contract/is_in.h"
 #include "ops/contract/kl_div.h"
 #include "ops/contract/linspace.h"
@@ -19,8 +20,8 @@ namespace voxscope {
 /// One piece of work, with its inputs and its allocated outputs. The operators come first, with the
 /// parameters of their CANN namesakes. The rest are more general, and serve filters and parts of images.
 using Call = std::variant<Upsample, UpsampleBackward, AdaptiveAvgPool, AdaptiveMaxPool, Var, Kthvalue,
-                          IsInScalarTensor, IsInTensorScalar, KlDiv, KlDivBackward, Linspace, MapAxes, Cast,
-                          VoteAxes, SampleAffine, WindowMax, KthOverAxes, IsInSet>;
+                          IsInScalarTensor, IsInTensorScalar, KlDiv, KlDivBackward, Linspace, GridSample,
+                          MapAxes, Cast, VoteAxes, SampleAffine, WindowMax, KthOverAxes, IsInSet>;
 
 /// A device that computes. It is only given calls that are valid.
 class Backend {

@@ -17,6 +17,7 @@ void compute(const IsInTensorScalar& call, const Context& context);
 void compute(const KlDiv& call, const Context& context);
 void compute(const KlDivBackward& call, const Context& context);
 void compute(const Linspace& call, const Context& context);
+void compute(const GridSample& call, const Context& context);
 void compute(const MapAxes& call, const Context& context);
 void compute(const Cast& call, const Context& context);
 void compute(const WindowMax& call, const Context& context);

@@ -1,6 +1,7 @@
 #include "ops/filters/filters.h"
 
 #include "core/data/error.h"
+#include "ops/filters/devices.h"
 
 namespace voxscope {
 
@@ -19,9 +20,22 @@ FilterSpec divergence_filter();
 FilterSpec pattern_filter();
 FilterSpec stats_filter();
 
+namespace {
+
+std::vector<FilterSpec> on_any_device(std::vector<FilterSpec> filters) {
+  for (FilterSpec& filter : filters) {
+    filter.place = [](const Outcome& on_cpu, Device device, const Context& context) {
+      return placed(on_cpu, placement_for(device), context);
+    };
+  }
+  return filters;
+}
+
+}  // namespace
+
 const std::vector<FilterSpec>& all_filters() {
   // clang-format off
-  static const std::vector<FilterSpec> filters{
+  static const std::vector<FilterSpec> filters = on_any_device({
       resample_filter(),
       crop_filter(),
       normalize_filter(),
@@ -35,7 +49,7 @@ const std::vector<FilterSpec>& all_filters() {
       divergence_filter(),
       pattern_filter(),
       stats_filter(),
-  };
+  });
   // clang-format on
   return filters;
 }

@@ -2,6 +2,7 @@
 
 #include "core/data/text.h"
 #include "ops/filters/neighbourhood.h"
+#include "ops/filters/offload.h"
 #include "ops/filters/results.h"
 #include "ops/filters/sources.h"
 
@@ -21,6 +22,28 @@ std::string rank_name(Index k, Index count) {
   return k == (count + 1) / 2 ? "median" : text("value {} of {}", k, count);
 }
 
+void offload_kth(const SourcePtr& input, const Neighbourhood& over, Index k, Outcome& moved,
+                 const Offload& offload) {
+  const SourcePtr ranked = comparable(input);
+  const ImageInfo values = moved.image->info();
+  const ImageInfo indices = moved.extras.at("indices")->info();
+  const Image chosen{values, Tensor(values.dtype, values.shape())};
+  const Image positions{indices, Tensor(indices.dtype, indices.shape())};
+  for_each_stack(over, ranked, offload, [&](const Region& box, const Tensor& stack) {
+    const Kthvalue call{stack,
+                        k,
+                        0,
+                        false,
+                        Tensor(stack.dtype(), {voxel_count(box)}),
+                        Tensor(DType::int64, {voxel_count(box)})};
+    offload.run(call);
+    dispatch(Cast{call.values.reshape(shape_of(box)), chosen.voxels.crop(box)}, offload.context);
+    dispatch(Cast{call.indices.reshape(shape_of(box)), positions.voxels.crop(box)}, offload.context);
+  });
+  moved.image = array_source(chosen);
+  moved.extras["indices"] = array_source(positions);
+}
+
 Outcome kth(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
   const Neighbourhood over(input->info(), settings);
   const Index k = chosen_rank(settings, over.count());
@@ -36,9 +59,13 @@ Outcome kth(const SourcePtr& input, const Settings& settings, const Context& /*c
   const ImageInfo indices = other_quantity(values, DType::int32, Kind::labels, "a map of indices");
   // A picture format can hold 16 bits.
   const DType index_dtype = over.count() <= 1 << 16 ? DType::uint16 : DType::int32;
-  return {over.source(input, values, into(&KthOverAxes::values)),
-          method_for(values, rank_name(k, over.count()) + " " + over.phrase(), false),
-          {{"indices", cast_source(over.source(input, indices, into(&KthOverAxes::indices)), index_dtype)}}};
+  return {.image = over.source(input, values, into(&KthOverAxes::values)),
+          .method = method_for(values, rank_name(k, over.count()) + " " + over.phrase(), false),
+          .extras = {{"indices",
+                      cast_source(over.source(input, indices, into(&KthOverAxes::indices)), index_dtype)}},
+          .offload = [=](Outcome& moved, const Offload& offload) {
+            offload_kth(input, over, k, moved, offload);
+          }};
 }
 
 }  // namespace

@@ -64,8 +64,12 @@ ImageInfo Neighbourhood::grid(ImageInfo input) const {
   return input;
 }
 
+SourcePtr Neighbourhood::padded(SourcePtr input) const {
+  return axis ? std::move(input) : with_edges_repeated(std::move(input), extents);
+}
+
 SourcePtr Neighbourhood::source(SourcePtr input, const ImageInfo& output, Statistic statistic) const {
-  if (!axis) input = with_edges_repeated(std::move(input), extents);
+  input = padded(std::move(input));
   // A box of one plane reads this many planes, and they should together make no more than a slab.
   const Index depth = axis ? count() : extents[z_axis];
   const Index box_voxels = divide_up(slab_voxels(input->info().dtype), depth);

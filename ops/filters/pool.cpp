@@ -1,3 +1,4 @@
+#include "ops/filters/offload.h"
 #include "ops/filters/results.h"
 #include "ops/filters/sources.h"
 
@@ -31,6 +32,13 @@ SourcePtr maximised(const SourcePtr& input, const ImageInfo& output) {
   return cast_source(computed_source(pooled, std::move(fill)), output.dtype);
 }
 
+SourcePtr offloaded(const SourcePtr& input, const ImageInfo& output, bool averages, const Offload& offload) {
+  return in_float32(input, output, averages, offload, [&](const Tensor& from, const Tensor& to) {
+    if (averages) return offload.run(AdaptiveAvgPool{3, from, spatial_size(to), {}, to});
+    offload.run(AdaptiveMaxPool{3, from, spatial_size(to), {}, to, Tensor(DType::int32, to.shape())});
+  });
+}
+
 Outcome pool(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
   const ImageInfo& before = input->info();
   const std::string& mode = settings.choice("mode");
@@ -40,8 +48,12 @@ Outcome pool(const SourcePtr& input, const Settings& settings, const Context& /*
   Vec3 step = to_vec3(before.size);
   for (int axis = 0; axis < 3; ++axis) step[axis] /= static_cast<double>(after.size[axis]);
   after.geometry = before.geometry.sampled(0.5 * (step - Vec3{1, 1, 1}), step);
-  return {averages ? averaged(input, after) : maximised(input, after),
-          method_for(before, averages ? "the mean of each window" : "the maximum of each window", averages)};
+  return {.image = averages ? averaged(input, after) : maximised(input, after),
+          .method = method_for(before, averages ? "the mean of each window" : "the maximum of each window",
+                               averages),
+          .offload = [=](Outcome& moved, const Offload& offload) {
+            moved.image = offloaded(input, after, averages, offload);
+          }};
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "ops/filters/offload.h"
 #include "ops/filters/sources.h"
 
 namespace voxscope {
@@ -108,6 +109,7 @@ Vec3 footprint(const Geometry& placement, const Index3& output_size) {
 
 SourcePtr sampled_source(const SourcePtr& input, const ImageInfo& output,
                          const std::array<Sampling, 3>& samplings, const Regridding& how) {
+  if (how.offload != nullptr) return offloaded_sampling(input, output, samplings, how);
   AxisMaps maps;
   for (int axis = 0; axis < 3; ++axis) {
     if (how.interpolation == Interpolation::nearest) {
@@ -124,7 +126,7 @@ SourcePtr sampled_source(const SourcePtr& input, const ImageInfo& output,
 SourcePtr regridded_source(const SourcePtr& input, const ImageInfo& output, const Regridding& how) {
   const Geometry placement = placement_in(input->info().geometry, output.geometry);
   const auto input_axes = parallel_axes(placement, output.size);
-  if (!input_axes) return warped_source(input, output, how);
+  if (!input_axes) return (how.offload != nullptr ? offloaded_warp : warped_source)(input, output, how);
 
   ParallelAxes axes;
   std::array<Sampling, 3> samplings;

@@ -77,14 +77,20 @@ Outcome resample(const SourcePtr& input, const Settings& settings, const Context
   after.geometry = grid.geometry;
   require_room_for(after);
 
-  if (straighten || settings.has("like")) {
+  const bool by_position = straighten || settings.has("like");
+  if (by_position) {
     check_fill(how.fill, after.dtype);
-    outcome.image = regridded_source(input, after, how);
     if (shared_volume(before, after) == 0)
       outcome.warnings.emplace_back("the two grids do not overlap, so every voxel is the fill value");
-  } else {
-    outcome.image = sampled_source(input, after, grid.samplings, how);
   }
+  const auto source_on = [=](const Offload* offload) {
+    Regridding there = how;
+    there.offload = offload;
+    return by_position ? regridded_source(input, after, there)
+                       : sampled_source(input, after, grid.samplings, there);
+  };
+  outcome.image = source_on(nullptr);
+  outcome.offload = [=](Outcome& moved, const Offload& offload) { moved.image = source_on(&offload); };
   const Vec3 spans = footprint(placement_in(before.geometry, after.geometry), before.size);
   outcome.method = describe_method(how, std::ranges::max(spans) > 1, labels);
   return outcome;

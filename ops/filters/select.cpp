@@ -1,9 +1,26 @@
 #include "core/data/text.h"
+#include "ops/filters/offload.h"
 #include "ops/filters/results.h"
 #include "ops/filters/sources.h"
 
 namespace voxscope {
 namespace {
+
+// The operator takes one value, so the mask is the union of its answers.
+SourcePtr offloaded(const SourcePtr& input, const ImageInfo& output, const Numbers& values, bool invert,
+                    const Offload& offload) {
+  const Tensor elements = comparable(input)->read(output.region(), offload.context).contiguous();
+  const Tensor mask(DType::uint8, output.shape());
+  const Tensor found(DType::boolean, output.shape());
+  fill_with(mask, invert ? 1 : 0);
+  for (const double value : values) {
+    offload.run(IsInTensorScalar{elements, Scalar{value}, false, false, found});
+    for (const std::byte* match = found.address(); std::byte& voxel : mask.bytes()) {
+      if (*match++ != std::byte{0}) voxel = std::byte{!invert};
+    }
+  }
+  return array_source({output, mask});
+}
 
 Outcome select_values(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
   const Numbers& values = settings.numbers("values");
@@ -12,9 +29,12 @@ Outcome select_values(const SourcePtr& input, const Settings& settings, const Co
     dispatch(IsInSet{input->read(region, context), values, invert, voxels}, context);
   };
   const std::string listed = values.size() > 8 ? text("{} values", values.size()) : describe(Value{values});
-  return {
-      computed_source(other_quantity(input->info(), DType::uint8, Kind::labels, "a mask"), std::move(fill)),
-      text("1 where the value is {}among {}", invert ? "not " : "", listed)};
+  const ImageInfo mask = other_quantity(input->info(), DType::uint8, Kind::labels, "a mask");
+  return {.image = computed_source(mask, std::move(fill)),
+          .method = text("1 where the value is {}among {}", invert ? "not " : "", listed),
+          .offload = [=](Outcome& moved, const Offload& offload) {
+            moved.image = offloaded(input, mask, values, invert, offload);
+          }};
 }
 
 // A typed number is a double. Beyond 2^53 it may have been rounded to some other label.

@@ -7,7 +7,7 @@
 // The pieces that filters are made of.
 namespace voxscope {
 
-/// Runs a filter's call on the back end that suits it.
+/// Runs a filter's call on the CPU. Other devices take whole images, through an Offload.
 void dispatch(const Call& call, const Context& context);
 
 /// The input region that `outputs` read, and the maps from the one to the other.

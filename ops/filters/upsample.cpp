@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/data/error.h"
+#include "ops/filters/offload.h"
 #include "ops/filters/results.h"
 #include "ops/filters/sources.h"
 
@@ -70,6 +71,11 @@ Forward forward_call(const Settings& settings, const ImageInfo& input, const Ind
   return forward;
 }
 
+// As the operators list them: z first.
+std::vector<double> operator_scales(const Settings& settings, const ImageInfo& input) {
+  return {scale_of(settings, input, 2), scale_of(settings, input, 1), scale_of(settings, input, 0)};
+}
+
 Index3 upsampled_size(const Settings& settings, const ImageInfo& input) {
   if (settings.has("size")) return size_from(settings, input);
   Vec3 size = to_vec3(input.size);
@@ -112,8 +118,21 @@ Outcome upsample(const SourcePtr& input, const Settings& settings, const Context
   ImageInfo after = regridded(before, upsampled_size(settings, before), settings, blends);
   Forward forward = forward_call(settings, before, before.size, after.size);
   after.geometry = before.geometry.sampled(forward.first, forward.step);
-  return {mapped_source(input, after, std::move(forward.maps)),
-          method_for(before, method_of(settings, before), blends)};
+  return {.image = mapped_source(input, after, std::move(forward.maps)),
+          .method = method_for(before, method_of(settings, before), blends),
+          .offload = [=](Outcome& moved, const Offload& offload) {
+            moved.image =
+                in_float32(input, after, blends, offload, [&](const Tensor& from, const Tensor& to) {
+                  offload.run(Upsample{mode_of(settings, before),
+                                       3,
+                                       from,
+                                       spatial_size(to),
+                                       settings.flag("align-corners"),
+                                       operator_scales(settings, before),
+                                       {},
+                                       to});
+                });
+          }};
 }
 
 Outcome upsample_backward(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
@@ -130,8 +149,21 @@ Outcome upsample_backward(const SourcePtr& input, const Settings& settings, cons
     first[axis] = -forward.first[axis] * step[axis];
   }
   after.geometry = gradient.geometry.sampled(first, step);
-  return {mapped_source(input, after, std::move(forward.maps)),
-          method_for(gradient, "the transpose of " + method_of(settings, gradient), true)};
+  return {.image = mapped_source(input, after, std::move(forward.maps)),
+          .method = method_for(gradient, "the transpose of " + method_of(settings, gradient), true),
+          .offload = [=](Outcome& moved, const Offload& offload) {
+            moved.image = in_float32(input, after, true, offload, [&](const Tensor& from, const Tensor& to) {
+              offload.run(UpsampleBackward{mode_of(settings, gradient),
+                                           3,
+                                           from,
+                                           spatial_size(from),
+                                           to.shape(),
+                                           settings.flag("align-corners"),
+                                           operator_scales(settings, gradient),
+                                           {},
+                                           to});
+            });
+          }};
 }
 
 std::vector<Parameter> grid_parameters(const std::string& size_help, double suggested_factor) {

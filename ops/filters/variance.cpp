@@ -1,10 +1,20 @@
 #include "core/data/error.h"
 #include "ops/filters/neighbourhood.h"
+#include "ops/filters/offload.h"
 #include "ops/filters/results.h"
 #include "ops/filters/sources.h"
 
 namespace voxscope {
 namespace {
+
+SourcePtr offloaded(const SourcePtr& input, const ImageInfo& output, const Neighbourhood& over,
+                    Index correction, const Offload& offload) {
+  const Tensor voxels(output.dtype, output.shape());
+  for_each_stack(over, input, offload, [&](const Region& box, const Tensor& values) {
+    offload.run(Var{values, {0}, correction, false, voxels.crop(box).reshape({voxel_count(box)})});
+  });
+  return array_source({output, voxels});
+}
 
 Outcome variance(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
   const ImageInfo& before = input->info();
@@ -24,8 +34,11 @@ Outcome variance(const SourcePtr& input, const Settings& settings, const Context
              context);
   };
   const DType exact = holds_exactly(DType::float32, before.dtype) ? DType::float32 : DType::float64;
-  return {over.source(cast_source(input, exact), after, statistic),
-          method_for(before, "variance " + over.phrase(), true)};
+  return {.image = over.source(cast_source(input, exact), after, statistic),
+          .method = method_for(before, "variance " + over.phrase(), true),
+          .offload = [=](Outcome& moved, const Offload& offload) {
+            moved.image = offloaded(cast_source(input, exact), after, over, correction, offload);
+          }};
 }
 
 }  // namespace

@@ -1,0 +1,76 @@
+#include <nlohmann/json.hpp>
+
+#include "app/cli/options.h"
+#include "core/data/text.h"
+#include "core/pipeline/json.h"
+#include "ops/ascend/self_test.h"
+#include "ops/cpu/cpu_backend.h"
+#include "ops/filters/devices.h"
+
+namespace voxscope::cli {
+namespace {
+
+ExitCode list_devices(const Arguments& arguments, Console& console) {
+  Json list = Json::array();
+  Table table{.columns = {"name", "available", "reason"}};
+  for (const auto& [device, available, reason] : device_statuses()) {
+    list.push_back({{"name", name(device)}, {"available", available}, {"reason", reason}});
+    table.rows.push_back({name(device), available ? "yes" : "no", reason});
+  }
+  console.result(arguments.has("--json") ? to_text(list) : to_text(table));
+  return done;
+}
+
+ExitCode test_device(const Arguments& arguments, Console& console) {
+  using ascend::Verdict;
+  Device device = chosen_device(arguments);
+  // An automatic device would hide an operator that fails.
+  if (device == Device::automatic && placement_for(device).backend) device = Device::ascend;
+  const Placement placement = placement_for(device);
+  const Backend& backend = placement.backend ? *placement.backend : cpu_backend();
+
+  Table table{.columns = {"operator", "dtype", "result", "error", "reason"}};
+  std::map<Verdict, Index> counts;
+  for (const ascend::Trial& trial : ascend::self_test(backend, console.task("Testing"))) {
+    ++counts[trial.verdict];
+    const bool skipped = trial.verdict == Verdict::left_to_cpu;
+    if (skipped && !arguments.has("--all")) continue;
+    table.rows.push_back({trial.operation, name(trial.dtype),
+                          std::array{"pass", "FAIL", "left to the CPU"}.at(std::to_underlying(trial.verdict)),
+                          skipped ? Cell{} : Cell{trial.error}, trial.reason});
+  }
+  if (arguments.has("--json")) {
+    console.result(to_text(Json{{"device", backend.name()}, {"trials", to_json(table)}}));
+  } else {
+    console.result(
+        text("voxscope {}: {} against the CPU ({})\n\n{}\n\n{} passed, {} failed, {} left to the CPU\n",
+             VOXSCOPE_VERSION, backend.name(), instruction_set(), trim(to_text(table)), counts[Verdict::pass],
+             counts[Verdict::fail], counts[Verdict::left_to_cpu]));
+  }
+  return counts[Verdict::fail] > 0 || counts[Verdict::pass] == 0 ? found_failure : done;
+}
+
+}  // namespace
+
+Command devices_command() {
+  return {.name = "devices",
+          .summary = "List the devices, or why one is not available",
+          .description = "The Ascend back end is tested on the emulator, not on hardware.",
+          .options = {json_option()},
+          .examples = {{"--json", "a list of name, available and reason"}},
+          .run = list_devices};
+}
+
+Command selftest_command() {
+  return {
+      .name = "selftest",
+      .summary = "Check every operator of a device against the CPU",
+      .description =
+          "The exit code is 1 if any fails, or if none runs. The table is fit to paste into a bug report.",
+      .options = {{"--all", "", "Also list what the device leaves to the CPU, and why."}, json_option()},
+      .examples = {{"--device ascend", "the first thing to run on an NPU"},
+                   {"--device emulator", "the same back end, with no NPU"}},
+      .run = test_device};
+}
+
+}  // namespace voxscope::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/data/dtype.h"
+#include "ops/ascend/cann/runtime.h"
+
+// What each family of chips takes. Operators are named as CANN names them, less the "aclnn".
+namespace voxscope::ascend {
+
+/// `a2` includes the A3.
+enum class Chip { ascend910, ascend310p, a2, ascend950, ascend310b, unknown };
+
+/// From what aclrtGetSocName returns.
+Chip chip_named(std::string_view soc);
+
+/// Those that both the vendor's documentation and its source allow. Empty if the chip lacks the operator.
+std::vector<DType> dtypes_of(std::string_view operation, Chip chip);
+
+/// Why the chip does not take that, or nothing if it does.
+std::string dtype_objection(std::string_view operation, DType dtype, Chip chip);
+
+aclDataType code_of(DType dtype);
+std::optional<DType> dtype_coded(aclDataType code);
+
+}  // namespace voxscope::ascend

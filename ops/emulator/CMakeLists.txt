@@ -1,0 +1,35 @@
+# The emulator is laid out like a CANN installation. It is one library, which also goes by the others' names.
+set(root ${PROJECT_BINARY_DIR}/cann-emulator)
+
+voxscope_layer(ops/emulator USES ops_ascend)
+
+add_library(cann_emulator SHARED exports.map)
+target_link_libraries(cann_emulator PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,ops_emulator>)
+target_include_directories(cann_emulator INTERFACE ${root}/include)
+# Only CANN's names leave it, and its own calls of them stay inside, so it can share a process with CANN.
+target_link_options(cann_emulator PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+                                          LINKER:-Bsymbolic LINKER:--no-undefined)
+set_target_properties(cann_emulator PROPERTIES OUTPUT_NAME cann_emulator LINKER_LANGUAGE CXX
+                                               LIBRARY_OUTPUT_DIRECTORY ${root}/lib64)
+file(MAKE_DIRECTORY ${root}/lib64)
+foreach(name ascendcl acl_rt nnopbase opapi opapi_math opapi_nn opapi_cv)
+  file(CREATE_LINK libcann_emulator.so ${root}/lib64/lib${name}.so SYMBOLIC)
+endforeach()
+
+foreach(header runtime operators)
+  configure_file(../ascend/cann/${header}.h ${root}/include/cann/${header}.h COPYONLY)
+endforeach()
+foreach(header acl/acl acl/acl_base acl/acl_rt aclnn/acl_meta aclnn/aclnn_base)
+  file(CONFIGURE OUTPUT ${root}/include/${header}.h CONTENT "#include \"../cann/runtime.h\"\n")
+endforeach()
+foreach(name upsample_nearest_2d upsample_nearest_3d upsample_nearest_exact2d upsample_nearest_exact3d
+             upsample_bilinear_2d upsample_trilinear_3d upsample_nearest_2d_backward upsample_nearest_3d_backward
+             upsample_trilinear_3d_backward adaptive_avg_pool2d adaptive_avg_pool3d adaptive_max_pool2d
+             adaptive_max_pool3d var kthvalue isin isin_tensor_scalar kl_div kl_div_backward linspace
+             grid_sampler3d cast)
+  file(CONFIGURE OUTPUT ${root}/include/aclnnop/aclnn_${name}.h CONTENT "#include \"../cann/operators.h\"\n")
+endforeach()
+
+add_executable(cann_example EXCLUDE_FROM_ALL example/main.cpp)
+target_link_libraries(cann_example PRIVATE cann_emulator)
+set_target_properties(cann_example PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${root}/bin)

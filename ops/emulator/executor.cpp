@@ -1,0 +1,296 @@
+#include "ops/emulator/executor.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "ops/ascend/chips.h"
+#include "ops/contract/checks.h"
+#include "ops/cpu/cpu_backend.h"
+
+namespace voxscope::emulator {
+namespace {
+
+constexpr int invalid = ACLNN_ERR_PARAM_INVALID;
+
+struct TensorDescriptor : Object {
+  DType dtype{};
+  Shape shape;
+  Shape strides;
+  Index offset = 0;
+  aclFormat format{};
+  const std::byte* base = nullptr;
+};
+
+template <class T>
+struct Held : Object {
+  explicit Held(T held) : value(std::move(held)) {}
+  T value;
+};
+
+DType dtype_of(aclDataType code) {
+  if (const std::optional<DType> dtype = ascend::dtype_coded(code)) return *dtype;
+  refuse(invalid, text("there is no dtype {}", static_cast<int>(code)));
+}
+
+Layout layout_of(aclFormat format) {
+  // In the order of Layout, after `untagged`.
+  constexpr std::array formats{ACL_FORMAT_ND,   ACL_FORMAT_NCL,   ACL_FORMAT_NCHW,
+                               ACL_FORMAT_NHWC, ACL_FORMAT_NCDHW, ACL_FORMAT_NDHWC};
+  const auto* found = std::ranges::find(formats, format);
+  if (found == formats.end()) refuse(invalid, text("no operator takes format {}", static_cast<int>(format)));
+  return static_cast<Layout>(found - formats.begin() + 1);
+}
+
+Tensor add_operand(Work& work, const aclTensor* handle, bool is_output) {
+  if (handle == nullptr) return {};
+  const auto tensor = object_at<TensorDescriptor>(handle, invalid, "tensor");
+  double reach = 1;
+  for (std::size_t axis = 0; axis < tensor->shape.size(); ++axis) {
+    reach += (static_cast<double>(tensor->shape[axis]) - 1) * static_cast<double>(tensor->strides[axis]);
+  }
+  if (std::ranges::contains(tensor->shape, 0)) reach = 0;
+  if (tensor->offset < 0 || reach < 0 || reach + static_cast<double>(tensor->offset) > 0x1p48) {
+    refuse(invalid, "a tensor's shape, strides or offset are negative or beyond any allocation");
+  }
+  const Index size = size_of(tensor->dtype);
+  const auto count = static_cast<Index>(reach);
+  if (count > 0) device_bytes(tensor->base, (tensor->offset + count) * size, invalid);
+  if (reinterpret_cast<std::uintptr_t>(tensor->base) % 32 != 0) {
+    refuse(invalid, "a tensor's address is not a multiple of 32; reach a part of a buffer by the offset");
+  }
+  const Tensor storage(tensor->dtype, {count});
+  work.operands.push_back({tensor->base + tensor->offset * size, tensor->format, storage,
+                           storage.view(tensor->shape, tensor->strides), is_output});
+  return work.operands.back().view;
+}
+
+// What hardware refuses although the contract allows it.
+void check_for_chip(const Work& work) {
+  const bool spatial = std::visit([](const auto& call) { return requires { call.layouts; }; }, work.call);
+  const bool kl_div = work.operation.starts_with("KlDiv");
+  for (const Operand& operand : work.operands) {
+    if (!spatial && operand.format != ACL_FORMAT_ND)
+      refuse(invalid, work.operation + " takes only the format ND");
+    if (&operand != &work.operands.front() && !kl_div && !work.operation.starts_with("Var") &&
+        work.operation != "Cast")
+      continue;
+    const std::string objection =
+        ascend::dtype_objection(work.operation, operand.view.dtype(), ascend::chip_named(chip_name()));
+    if (!objection.empty()) refuse(invalid, objection);
+  }
+  const Operand& first = work.operands.front();
+  if (work.operation == "UpsampleBilinear2d" && first.view.dtype() == DType::float64 &&
+      first.format != ACL_FORMAT_NHWC) {
+    refuse(invalid, "UpsampleBilinear2d takes float64 only as NHWC");
+  }
+  if (work.operation == "GridSampler3D" && first.format == ACL_FORMAT_NDHWC &&
+      (first.view.dtype() != DType::float32 || std::get<GridSample>(work.call).mode != GridMode::linear ||
+       first.view.extent(4) % 4 != 0)) {
+    refuse(invalid, "GridSampler3D takes NDHWC only for linear float32 with a multiple of 4 channels");
+  }
+}
+
+long double number_at(DType dtype, const void* element) {
+  return visit_real(dtype, [&]<class T>(T value) -> long double {
+    std::memcpy(&value, element, sizeof value);
+    return static_cast<std::conditional_t<sizeof(T) == 2, double, long double>>(value);
+  });
+}
+
+// CANN's Cast truncates and wraps, where the contract's rounds and saturates.
+void cast_to_integers(const Cast& call) {
+  const Tensor input = call.input.contiguous();
+  const Tensor output(call.output.dtype(), input.shape());
+  for (Index i = 0; i < input.count(); ++i) {
+    const long double number = number_at(input.dtype(), input.address(i));
+    const __int128_t whole = output.dtype() == DType::boolean ? static_cast<int>(number != 0)
+                             : std::abs(number) < 0x1p100L    ? static_cast<__int128_t>(number)
+                                                              : 0;
+    std::memcpy(output.address(i), &whole, size_of(output.dtype()));
+  }
+  copy(output, call.output);
+}
+
+// Memory that was freed before the stream was synchronised is a fault of the kernel.
+std::byte* bytes_of(const Operand& operand) {
+  return device_bytes(operand.address, operand.storage.byte_size(), ACL_ERROR_RT_AICORE_EXCEPTION);
+}
+
+void write_back(const Operand& operand) {
+  if (has_fault("result")) {
+    for (std::byte& byte : operand.storage.bytes()) byte ^= std::byte{0x41};
+  }
+  Tensor storage = operand.storage;
+  if (storage.count() != operand.view.count()) {
+    // The gaps keep what they hold, which may be another output.
+    storage = Tensor(storage.dtype(), storage.shape());
+    std::memcpy(storage.address(), bytes_of(operand), storage.byte_size());
+    copy(operand.view, storage.view(operand.view.shape(), operand.view.strides()));
+  }
+  std::memcpy(bytes_of(operand), storage.address(), storage.byte_size());
+}
+
+void compute(const Work& work) {
+  for (const Operand& operand : work.operands) {
+    if (!operand.is_output && operand.view.count() > 0)
+      std::memcpy(operand.storage.address(), bytes_of(operand), operand.storage.byte_size());
+  }
+  const auto* cast = std::get_if<Cast>(&work.call);
+  if (cast != nullptr && !is_floating(cast->output.dtype())) {
+    cast_to_integers(*cast);
+  } else {
+    execute(cpu_backend(), work.call);
+  }
+  for (const Operand& operand : work.operands) {
+    if (operand.is_output && operand.view.count() > 0) write_back(operand);
+  }
+}
+
+template <class Handle>
+Handle* created(const std::function<std::shared_ptr<Object>()>& make) {
+  void* handle = nullptr;
+  guarded([&] {
+    fail_if_asked("descriptor", invalid);
+    handle = add_object(make());
+  });
+  return static_cast<Handle*>(handle);
+}
+
+template <class Kind>
+aclnnStatus destroy(const void* handle, const std::string& what) {
+  return guarded([&] {
+    if (handle != nullptr) object_at<Kind>(handle, invalid, what);
+    objects().erase(handle);
+  });
+}
+
+Shape list_at(const int64_t* values, uint64_t count) {
+  if (count > 0 && values == nullptr) refuse(invalid, "a list that is not empty is null");
+  return {values, values + count};
+}
+
+}  // namespace
+
+Tensor Work::in(const aclTensor* tensor) {
+  return add_operand(*this, tensor, false);
+}
+
+Tensor Work::out(const aclTensor* tensor) {
+  return add_operand(*this, tensor, true);
+}
+
+std::optional<Shape> values_of(const aclIntArray* array) {
+  if (array == nullptr) return std::nullopt;
+  return object_at<Held<Shape>>(array, invalid, "array")->value;
+}
+
+std::optional<Scalar> value_of(const aclScalar* scalar) {
+  if (scalar == nullptr) return std::nullopt;
+  return object_at<Held<Scalar>>(scalar, invalid, "scalar")->value;
+}
+
+Layouts layouts_of(const aclTensor* input, const aclTensor* output) {
+  if (input == nullptr || output == nullptr) return {};
+  return {layout_of(object_at<TensorDescriptor>(input, invalid, "tensor")->format),
+          layout_of(object_at<TensorDescriptor>(output, invalid, "tensor")->format)};
+}
+
+aclnnStatus plan(const char* operation, uint64_t* workspace_size, aclOpExecutor** executor,
+                 const std::function<Call(Work&)>& make_call) {
+  return guarded([&] {
+    if (workspace_size == nullptr || executor == nullptr)
+      refuse(ACLNN_ERR_PARAM_NULLPTR, "a pointer for a result is null");
+    const auto work = std::make_shared<Work>();
+    work->operation = operation;
+    require_context();
+    work->call = make_call(*work);
+    std::visit([](const auto& call) { validate(call); }, work->call);
+    check_for_chip(*work);
+    fail_if_asked("plan", ACLNN_ERR_INNER_NULLPTR);
+    // It is never touched. It is asked for so that a caller that neglects it fails here as on hardware.
+    for (const Operand& operand : work->operands) {
+      if (!operand.is_output) work->workspace_size += operand.storage.byte_size();
+    }
+    *workspace_size = has_fault("workspace") ? uint64_t{1} << 60 : work->workspace_size;
+    *executor = static_cast<aclOpExecutor*>(add_object(work));
+  });
+}
+
+aclnnStatus launch(const char* operation, void* workspace, uint64_t workspace_size, aclOpExecutor* executor,
+                   aclrtStream stream) {
+  return guarded([&] {
+    if (executor == nullptr) refuse(ACLNN_ERR_PARAM_NULLPTR, "the executor is null");
+    const auto work = object_at<Work>(executor, invalid, "executor");
+    objects().erase(executor);
+    if (work->operation != operation)
+      refuse(invalid, text("the executor is for {}, and not {}", work->operation, operation));
+    Stream& queued = stream_at(stream);
+    if (workspace_size < work->workspace_size)
+      refuse(invalid, text("the workspace has {} bytes, and needs {}", workspace_size, work->workspace_size));
+    if (work->workspace_size > 0)
+      device_bytes(workspace, work->workspace_size, workspace == nullptr ? ACLNN_ERR_PARAM_NULLPTR : invalid);
+    fail_if_asked("launch", ACLNN_ERR_RUNTIME_ERROR);
+    queued.queue.emplace_back([work, workspace] {
+      if (work->workspace_size > 0)
+        device_bytes(workspace, work->workspace_size, ACL_ERROR_RT_AICORE_EXCEPTION);
+      compute(*work);
+    });
+  });
+}
+
+}  // namespace voxscope::emulator
+
+using namespace voxscope;
+using namespace voxscope::emulator;
+
+// NOLINTBEGIN(readability-identifier-naming)
+
+aclTensor* aclCreateTensor(const int64_t* shape, uint64_t rank, aclDataType dtype, const int64_t* strides,
+                           int64_t offset, aclFormat format, const int64_t* /*storage_shape*/,
+                           uint64_t /*storage_rank*/, void* address) {
+  return created<aclTensor>([&] {
+    auto tensor = std::make_shared<TensorDescriptor>();
+    tensor->dtype = dtype_of(dtype);
+    tensor->shape = list_at(shape, rank);
+    tensor->strides = strides == nullptr ? row_major_strides(tensor->shape) : list_at(strides, rank);
+    tensor->offset = offset;
+    tensor->format = format;
+    tensor->base = static_cast<std::byte*>(address);
+    return tensor;
+  });
+}
+
+aclScalar* aclCreateScalar(void* value, aclDataType dtype) {
+  return created<aclScalar>([&] {
+    if (value == nullptr) refuse(ACLNN_ERR_PARAM_NULLPTR, "the value is null");
+    Scalar scalar{.dtype = dtype_of(dtype)};
+    const DType part = part_dtype(scalar.dtype);
+    scalar.real = number_at(part, value);
+    if (part != scalar.dtype)
+      scalar.imaginary = number_at(part, static_cast<std::byte*>(value) + size_of(part));
+    return std::make_shared<Held<Scalar>>(scalar);
+  });
+}
+
+aclIntArray* aclCreateIntArray(const int64_t* values, uint64_t count) {
+  return created<aclIntArray>([&] { return std::make_shared<Held<Shape>>(list_at(values, count)); });
+}
+
+aclnnStatus aclDestroyTensor(const aclTensor* tensor) {
+  return destroy<TensorDescriptor>(tensor, "tensor");
+}
+
+aclnnStatus aclDestroyScalar(const aclScalar* scalar) {
+  return destroy<Held<Scalar>>(scalar, "scalar");
+}
+
+aclnnStatus aclDestroyIntArray(const aclIntArray* array) {
+  return destroy<Held<Shape>>(array, "array");
+}
+
+aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor* executor) {
+  return destroy<Work>(executor, "executor");
+}
+
+// NOLINTEND(readability-identifier-naming)

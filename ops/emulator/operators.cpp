@@ -1,0 +1,327 @@
+// The entry points of the operators. Each turns its arguments into a call of the contract.
+
+#include "ops/ascend/cann/operators.h"
+
+#include "ops/ascend/chips.h"
+#include "ops/contract/checks.h"
+#include "ops/emulator/executor.h"
+
+using namespace voxscope;
+using namespace voxscope::emulator;
+
+namespace {
+
+// The contract lists input_size channels first. Of CANN's operators, the 2d one alone follows the layout.
+UpsampleBackward backward(UpsampleBackward call) {
+  if (call.layouts.input == Layout::nhwc && call.input_size && call.input_size->size() == 4) {
+    call.input_size = channels_first(*call.input_size, Layout::nhwc);
+  }
+  return call;
+}
+
+AdaptiveAvgPool average_3d(AdaptiveAvgPool call) {
+  if (call.self.rank() == 4 && call.layouts.input == Layout::nchw && call.layouts.output == Layout::nchw) {
+    call.layouts = {Layout::nd};
+  }
+  return call;
+}
+
+AdaptiveMaxPool maximum_3d(AdaptiveMaxPool call) {
+  if (ascend::chip_named(chip_name()) != ascend::Chip::ascend950) {
+    if (call.self && call.output_size && call.out && call.indices)
+      require_dtype("indices", call.indices.dtype(), {DType::int32});
+  } else if (call.layouts.input == Layout::nd && call.layouts.output == Layout::nd) {
+    call.layouts = {};
+  }
+  return call;
+}
+
+Cast cast_to(aclDataType dtype, Cast call) {
+  if (call.input && call.output && ascend::code_of(call.output.dtype()) != dtype) {
+    fail(ErrorCode::bad_argument, "out is {}, which is not the dtype that is asked for",
+         name(call.output.dtype()));
+  }
+  return call;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming)
+
+aclnnStatus aclnnUpsampleNearest2dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
+                                                   aclTensor* out, uint64_t* workspace_size,
+                                                   aclOpExecutor** executor) {
+  return plan("UpsampleNearest2d", workspace_size, executor, [&](Work& work) {
+    return Upsample{
+        UpsampleMode::nearest, 2, work.in(self), values_of(output_size), false, {}, layouts_of(self, out),
+        work.out(out)};
+  });
+}
+
+aclnnStatus aclnnUpsampleNearest3dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
+                                                   double scale_d, double scale_h, double scale_w,
+                                                   aclTensor* out, uint64_t* workspace_size,
+                                                   aclOpExecutor** executor) {
+  return plan("UpsampleNearest3d", workspace_size, executor, [&](Work& work) {
+    return Upsample{UpsampleMode::nearest,
+                    3,
+                    work.in(self),
+                    values_of(output_size),
+                    false,
+                    {scale_d, scale_h, scale_w},
+                    layouts_of(self, out),
+                    work.out(out)};
+  });
+}
+
+aclnnStatus aclnnUpsampleNearestExact2dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
+                                                        double scale_h, double scale_w, aclTensor* out,
+                                                        uint64_t* workspace_size, aclOpExecutor** executor) {
+  return plan("UpsampleNearestExact2d", workspace_size, executor, [&](Work& work) {
+    return Upsample{UpsampleMode::nearest_exact,
+                    2,
+                    work.in(self),
+                    values_of(output_size),
+                    false,
+                    {scale_h, scale_w},
+                    layouts_of(self, out),
+                    work.out(out)};
+  });
+}
+
+aclnnStatus aclnnUpsampleNearestExact3dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
+                                                        double scale_d, double scale_h, double scale_w,
+                                                        aclTensor* out, uint64_t* workspace_size,
+                                                        aclOpExecutor** executor) {
+  return plan("UpsampleNearestExact3d", workspace_size, executor, [&](Work& work) {
+    return Upsample{UpsampleMode::nearest_exact,
+                    3,
+                    work.in(self),
+                    values_of(output_size),
+                    false,
+                    {scale_d, scale_h, scale_w},
+                    layouts_of(self, out),
+                    work.out(out)};
+  });
+}
+
+aclnnStatus aclnnUpsampleBilinear2dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
+                                                    bool align_corners, double scale_h, double scale_w,
+                                                    aclTensor* out, uint64_t* workspace_size,
+                                                    aclOpExecutor** executor) {
+  return plan("UpsampleBilinear2d", workspace_size, executor, [&](Work& work) {
+    return Upsample{UpsampleMode::linear,  2,
+                    work.in(self),         values_of(output_size),
+                    align_corners,         {scale_h, scale_w},
+                    layouts_of(self, out), work.out(out)};
+  });
+}
+
+aclnnStatus aclnnUpsampleTrilinear3dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
+                                                     bool align_corners, double scale_d, double scale_h,
+                                                     double scale_w, aclTensor* out, uint64_t* workspace_size,
+                                                     aclOpExecutor** executor) {
+  return plan("UpsampleTrilinear3d", workspace_size, executor, [&](Work& work) {
+    return Upsample{UpsampleMode::linear,  3,
+                    work.in(self),         values_of(output_size),
+                    align_corners,         {scale_d, scale_h, scale_w},
+                    layouts_of(self, out), work.out(out)};
+  });
+}
+
+aclnnStatus aclnnUpsampleNearest2dBackwardGetWorkspaceSize(
+    const aclTensor* grad_out, const aclIntArray* output_size, const aclIntArray* input_size, double scale_h,
+    double scale_w, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
+  return plan("UpsampleNearest2dBackward", workspace_size, executor, [&](Work& work) {
+    return backward(UpsampleBackward{UpsampleMode::nearest,
+                                     2,
+                                     work.in(grad_out),
+                                     values_of(output_size),
+                                     values_of(input_size),
+                                     false,
+                                     {scale_h, scale_w},
+                                     layouts_of(grad_out, out),
+                                     work.out(out)});
+  });
+}
+
+aclnnStatus aclnnUpsampleNearest3dBackwardGetWorkspaceSize(
+    const aclTensor* grad_out, const aclIntArray* output_size, const aclIntArray* input_size, double scale_d,
+    double scale_h, double scale_w, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
+  return plan("UpsampleNearest3dBackward", workspace_size, executor, [&](Work& work) {
+    return backward(UpsampleBackward{UpsampleMode::nearest,
+                                     3,
+                                     work.in(grad_out),
+                                     values_of(output_size),
+                                     values_of(input_size),
+                                     false,
+                                     {scale_d, scale_h, scale_w},
+                                     layouts_of(grad_out, out),
+                                     work.out(out)});
+  });
+}
+
+aclnnStatus aclnnUpsampleTrilinear3dBackwardGetWorkspaceSize(
+    const aclTensor* grad_out, const aclIntArray* output_size, const aclIntArray* input_size,
+    bool align_corners, double scale_d, double scale_h, double scale_w, aclTensor* out,
+    uint64_t* workspace_size, aclOpExecutor** executor) {
+  return plan("UpsampleTrilinear3dBackward", workspace_size, executor, [&](Work& work) {
+    return backward(UpsampleBackward{UpsampleMode::linear,
+                                     3,
+                                     work.in(grad_out),
+                                     values_of(output_size),
+                                     values_of(input_size),
+                                     align_corners,
+                                     {scale_d, scale_h, scale_w},
+                                     layouts_of(grad_out, out),
+                                     work.out(out)});
+  });
+}
+
+aclnnStatus aclnnAdaptiveAvgPool2dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
+                                                   aclTensor* out, uint64_t* workspace_size,
+                                                   aclOpExecutor** executor) {
+  return plan("AdaptiveAvgPool2d", workspace_size, executor, [&](Work& work) {
+    return AdaptiveAvgPool{2, work.in(self), values_of(output_size), layouts_of(self, out), work.out(out)};
+  });
+}
+
+aclnnStatus aclnnAdaptiveAvgPool3dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
+                                                   aclTensor* out, uint64_t* workspace_size,
+                                                   aclOpExecutor** executor) {
+  return plan("AdaptiveAvgPool3d", workspace_size, executor, [&](Work& work) {
+    return average_3d(
+        AdaptiveAvgPool{3, work.in(self), values_of(output_size), layouts_of(self, out), work.out(out)});
+  });
+}
+
+aclnnStatus aclnnAdaptiveMaxPool2dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
+                                                   aclTensor* out, aclTensor* indices,
+                                                   uint64_t* workspace_size, aclOpExecutor** executor) {
+  return plan("AdaptiveMaxPool2d", workspace_size, executor, [&](Work& work) {
+    return AdaptiveMaxPool{
+        2, work.in(self), values_of(output_size), layouts_of(self, out), work.out(out), work.out(indices)};
+  });
+}
+
+aclnnStatus aclnnAdaptiveMaxPool3dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
+                                                   aclTensor* out, aclTensor* indices,
+                                                   uint64_t* workspace_size, aclOpExecutor** executor) {
+  return plan("AdaptiveMaxPool3d", workspace_size, executor, [&](Work& work) {
+    return maximum_3d(AdaptiveMaxPool{3, work.in(self), values_of(output_size), layouts_of(self, out),
+                                      work.out(out), work.out(indices)});
+  });
+}
+
+aclnnStatus aclnnVarGetWorkspaceSize(const aclTensor* self, const aclIntArray* dim, bool unbiased,
+                                     bool keepdim, aclTensor* out, uint64_t* workspace_size,
+                                     aclOpExecutor** executor) {
+  return plan("Var", workspace_size, executor, [&](Work& work) {
+    return Var{work.in(self), values_of(dim).value_or(Shape{}), unbiased ? 1 : 0, keepdim, work.out(out)};
+  });
+}
+
+aclnnStatus aclnnVarCorrectionGetWorkspaceSize(const aclTensor* self, const aclIntArray* dim,
+                                               int64_t correction, bool keepdim, aclTensor* out,
+                                               uint64_t* workspace_size, aclOpExecutor** executor) {
+  return plan("VarCorrection", workspace_size, executor, [&](Work& work) {
+    return Var{work.in(self), values_of(dim).value_or(Shape{}), correction, keepdim, work.out(out)};
+  });
+}
+
+aclnnStatus aclnnKthvalueGetWorkspaceSize(const aclTensor* self, int64_t k, int64_t dim, bool keepdim,
+                                          aclTensor* values, aclTensor* indices, uint64_t* workspace_size,
+                                          aclOpExecutor** executor) {
+  return plan("Kthvalue", workspace_size, executor, [&](Work& work) {
+    return Kthvalue{work.in(self), k, dim, keepdim, work.out(values), work.out(indices)};
+  });
+}
+
+aclnnStatus aclnnIsInScalarTensorGetWorkspaceSize(const aclScalar* element, const aclTensor* test_elements,
+                                                  bool assume_unique, bool invert, aclTensor* out,
+                                                  uint64_t* workspace_size, aclOpExecutor** executor) {
+  return plan("IsInScalarTensor", workspace_size, executor, [&](Work& work) {
+    return IsInScalarTensor{value_of(element), work.in(test_elements), assume_unique, invert, work.out(out)};
+  });
+}
+
+aclnnStatus aclnnIsInTensorScalarGetWorkspaceSize(const aclTensor* element, const aclScalar* test_element,
+                                                  bool assume_unique, bool invert, aclTensor* out,
+                                                  uint64_t* workspace_size, aclOpExecutor** executor) {
+  return plan("IsInTensorScalar", workspace_size, executor, [&](Work& work) {
+    return IsInTensorScalar{work.in(element), value_of(test_element), assume_unique, invert, work.out(out)};
+  });
+}
+
+aclnnStatus aclnnKlDivGetWorkspaceSize(const aclTensor* self, const aclTensor* target, int64_t reduction,
+                                       bool log_target, aclTensor* out, uint64_t* workspace_size,
+                                       aclOpExecutor** executor) {
+  return plan("KlDiv", workspace_size, executor, [&](Work& work) {
+    return KlDiv{work.in(self), work.in(target), Reduction{reduction}, log_target, work.out(out)};
+  });
+}
+
+aclnnStatus aclnnKlDivBackwardGetWorkspaceSize(const aclTensor* grad_output, const aclTensor* self,
+                                               const aclTensor* target, int64_t reduction, bool log_target,
+                                               aclTensor* out, uint64_t* workspace_size,
+                                               aclOpExecutor** executor) {
+  return plan("KlDivBackward", workspace_size, executor, [&](Work& work) {
+    return KlDivBackward{work.in(grad_output), work.in(self), work.in(target),
+                         Reduction{reduction}, log_target,    work.out(out)};
+  });
+}
+
+aclnnStatus aclnnLinspaceGetWorkspaceSize(const aclScalar* start, const aclScalar* end, int64_t steps,
+                                          aclTensor* out, uint64_t* workspace_size,
+                                          aclOpExecutor** executor) {
+  return plan("Linspace", workspace_size, executor,
+              [&](Work& work) { return Linspace{value_of(start), value_of(end), steps, work.out(out)}; });
+}
+
+aclnnStatus aclnnGridSampler3DGetWorkspaceSize(const aclTensor* input, const aclTensor* grid, int64_t mode,
+                                               int64_t padding, bool align_corners, aclTensor* out,
+                                               uint64_t* workspace_size, aclOpExecutor** executor) {
+  return plan("GridSampler3D", workspace_size, executor, [&](Work& work) {
+    return GridSample{work.in(input), work.in(grid),          GridMode{mode}, GridPadding{padding},
+                      align_corners,  layouts_of(input, out), work.out(out)};
+  });
+}
+
+aclnnStatus aclnnCastGetWorkspaceSize(const aclTensor* self, aclDataType dtype, aclTensor* out,
+                                      uint64_t* workspace_size, aclOpExecutor** executor) {
+  return plan("Cast", workspace_size, executor, [&](Work& work) {
+    return cast_to(dtype, Cast{work.in(self), work.out(out), Overflow::to_infinity});
+  });
+}
+
+#define VOXSCOPE_SECOND_PHASE(NAME)                                                          \
+  aclnnStatus aclnn##NAME(void* workspace, uint64_t workspace_size, aclOpExecutor* executor, \
+                          aclrtStream stream) {                                              \
+    return launch(#NAME, workspace, workspace_size, executor, stream);                       \
+  }
+
+VOXSCOPE_SECOND_PHASE(UpsampleNearest2d)
+VOXSCOPE_SECOND_PHASE(UpsampleNearest3d)
+VOXSCOPE_SECOND_PHASE(UpsampleNearestExact2d)
+VOXSCOPE_SECOND_PHASE(UpsampleNearestExact3d)
+VOXSCOPE_SECOND_PHASE(UpsampleBilinear2d)
+VOXSCOPE_SECOND_PHASE(UpsampleTrilinear3d)
+VOXSCOPE_SECOND_PHASE(UpsampleNearest2dBackward)
+VOXSCOPE_SECOND_PHASE(UpsampleNearest3dBackward)
+VOXSCOPE_SECOND_PHASE(UpsampleTrilinear3dBackward)
+VOXSCOPE_SECOND_PHASE(AdaptiveAvgPool2d)
+VOXSCOPE_SECOND_PHASE(AdaptiveAvgPool3d)
+VOXSCOPE_SECOND_PHASE(AdaptiveMaxPool2d)
+VOXSCOPE_SECOND_PHASE(AdaptiveMaxPool3d)
+VOXSCOPE_SECOND_PHASE(Var)
+VOXSCOPE_SECOND_PHASE(VarCorrection)
+VOXSCOPE_SECOND_PHASE(Kthvalue)
+VOXSCOPE_SECOND_PHASE(IsInScalarTensor)
+VOXSCOPE_SECOND_PHASE(IsInTensorScalar)
+VOXSCOPE_SECOND_PHASE(KlDiv)
+VOXSCOPE_SECOND_PHASE(KlDivBackward)
+VOXSCOPE_SECOND_PHASE(Linspace)
+VOXSCOPE_SECOND_PHASE(GridSampler3D)
+VOXSCOPE_SECOND_PHASE(Cast)
+
+// NOLINTEND(readability-identifier-naming)
