@@ -16,6 +16,16 @@ foreach(name ascendcl acl_rt nnopbase opapi opapi_math opapi_nn opapi_cv)
   file(CREATE_LINK libcann_emulator.so ${root}/lib64/lib${name}.so SYMBOLIC)
 endforeach()
 
+# A program may be built by an older compiler, whose own runtime lacks what the emulator needs.
+foreach(name libstdc++.so libstdc++.so.6 libgcc_s.so.1)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${name} OUTPUT_VARIABLE file
+                  OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(IS_ABSOLUTE "${file}")
+    file(REAL_PATH ${file} file)
+    file(CREATE_LINK ${file} ${root}/lib64/${name} SYMBOLIC)
+  endif()
+endforeach()
+
 foreach(header runtime operators)
   configure_file(../ascend/cann/${header}.h ${root}/include/cann/${header}.h COPYONLY)
 endforeach()

@@ -1,10 +1,10 @@
 #include <set>
 #include <thread>
 
+#include "emulated.h"
 #include "ops/ascend/chips.h"
 #include "ops/ascend/self_test.h"
 #include "ops/cpu/cpu_backend.h"
-#include "tests/ops/ascend/emulated.h"
 
 namespace voxscope::testing {
 namespace {

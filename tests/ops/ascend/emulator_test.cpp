@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "tests/ops/ascend/emulated.h"
+#include "emulated.h"
 #include "tests/support/files.h"
 #include "tests/support/program.h"
 

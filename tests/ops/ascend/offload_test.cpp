@@ -1,9 +1,9 @@
 // The CPU's filters, which are tested against independent references, are the reference here.
 
 #include "core/pipeline/evaluator.h"
+#include "emulated.h"
 #include "ops/ascend/limits.h"
 #include "ops/filters/filters.h"
-#include "tests/ops/ascend/emulated.h"
 
 namespace voxscope::testing {
 namespace {
@@ -79,7 +79,8 @@ TEST_F(Offloading, ResamplesOntoMirroredAndObliqueGrids) {
   for (const Geometry& geometry : {mirrored, oblique}) {
     Image reference = scan();
     reference.info.geometry = geometry;
-    const Given like{{"like", ImageArgument{.source = array_source(reference)}}, {"fill", -500.0}};
+    const Given like{{"like", ImageArgument{.path = "reference", .source = array_source(reference)}},
+                     {"fill", -500.0}};
     EXPECT_EQ(route("resample", scan(), like, 1e-3), "GridSampler3D");
     EXPECT_EQ(route("resample", as_labels(scan()), like), "GridSampler3D");
   }
