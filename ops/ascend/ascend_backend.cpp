@@ -5,6 +5,7 @@
 #include <semaphore>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include "ops/ascend/launch.h"
 #include "ops/ascend/limits.h"

@@ -1,5 +1,7 @@
 #include "ops/ascend/launch.h"
 
+#include <utility>
+
 #include "ops/ascend/cann/operators.h"
 #include "ops/ascend/limits.h"
 #include "ops/cpu/cpu_backend.h"

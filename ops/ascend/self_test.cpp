@@ -1,5 +1,6 @@
 #include "ops/ascend/self_test.h"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <mutex>

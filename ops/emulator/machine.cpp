@@ -157,7 +157,8 @@ aclError aclrtSetDevice(int32_t device) {
 aclError aclrtResetDevice(int32_t device) {
   return guarded([&] {
     require_device(device);
-    if (device_users > 0 && --device_users == 0) objects().erase(default_context);
+    if (device_users == 0) return;
+    if (--device_users == 0) objects().erase(default_context);
   });
 }
 

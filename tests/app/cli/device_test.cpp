@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "tests/app/cli/cli_fixture.h"
+#include "cli_fixture.h"
 
 namespace voxscope::testing {
 namespace {
