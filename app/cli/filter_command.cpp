@@ -34,7 +34,7 @@ ExitCode run_filter(const FilterSpec& filter, const Arguments& arguments, Consol
   if (filter.role == FilterRole::measure) {
     const Outcome outcome = Evaluator().run(recipe.steps, input, console.task("Measuring")).back();
     show_table(*outcome.table, arguments, console);
-    if (!outcome.device_reason.empty()) console.note(describe_device(outcome));
+    if (!outcome.device_reason.empty()) console.progress_line(filter.id + " ran " + describe_device(outcome));
   } else {
     const Processed processed = write_result(recipe.steps, input, arguments, console);
     for (const auto& [name, image] : processed.outcomes.back().extras) {

@@ -161,7 +161,8 @@ ExitCode run_operator(const Arguments& arguments, Console& console) {
     best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
   }
   write_outputs(outputs, arguments, {.stop = context.stop});
-  if (!device_reason.empty()) console.note(text("{} ran on the CPU, because {}", chosen.name, device_reason));
+  if (!device_reason.empty() && !arguments.has("--json"))
+    console.note(text("{} ran on the CPU, because {}", chosen.name, device_reason));
 
   const Tensor& result = outputs.front();
   if (arguments.has("--json")) {

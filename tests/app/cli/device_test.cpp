@@ -21,17 +21,27 @@ TEST_F(CommandLine, NeverTakesTheEmulatorForAnNpu) {
 
 TEST_F(CommandLine, SaysWhereEachStepRan) {
   put("in.npy", row_image({10.5, 20.5}));
-  EXPECT_THAT(run("voxscope resample in.npy a.npy --scale 2 --device emulator --save-pipeline p.json").err,
+  EXPECT_THAT(run("voxscope resample in.npy a.npy --scale 2 --device emulator --save-pipeline p.json").out,
               HasSubstr("resample ran on emulator"));
   EXPECT_THAT(get("a.npy").voxels.values(), ElementsAre(10.5, 13, 18, 20.5));
   EXPECT_THAT(file_bytes(folder / "p.json"), Not(HasSubstr("emulator")));
-  EXPECT_THAT(run("VOXSCOPE_EMULATOR_FAULT=memory voxscope run p.json in.npy b.npy --device emulator").err,
+  EXPECT_THAT(run("VOXSCOPE_EMULATOR_FAULT=memory voxscope run p.json in.npy b.npy --device emulator").out,
               AllOf(HasSubstr("on the CPU, because"), HasSubstr("207001")));
   EXPECT_EQ(file_bytes(folder / "b.npy"), file_bytes(folder / "a.npy"));
   EXPECT_THAT(output_of("voxscope op var --in in.npy --out v.npy --json --device emulator"),
               HasSubstr("\"emulator\""));
   EXPECT_THAT(refusal_of("voxscope op kthvalue --in in.npy --out k.npy -k 9 --device emulator"),
               HasSubstr("161002"));
+}
+
+TEST_F(CommandLine, PrintsOneJsonValueAfterAFallback) {
+  put("in.npy", row_image({10.5, 20.5}, DType::float64));
+  const auto report =
+      nlohmann::json::parse(output_of("voxscope op var --in in.npy --out v.npy --json --device emulator"));
+  EXPECT_EQ(report.at("device"), "cpu");
+  EXPECT_THAT(report.at("device_reason").get<std::string>(), HasSubstr("not float64"));
+  EXPECT_EQ(output_of("voxscope stats in.npy --json --device emulator"),
+            output_of("voxscope stats in.npy --json"));
 }
 
 TEST_F(CommandLine, SelfTestFailsOnAWrongResult) {
