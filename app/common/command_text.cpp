@@ -62,7 +62,8 @@ std::string shell_quoted(const std::string& word) {
   return quoted + "'";
 }
 
-std::string command_text(const Origin& origin, Pipeline steps, const std::string& output) {
+std::string command_text(const Origin& origin, Pipeline steps, const std::string& output, Device device) {
+  const std::string where = device == Device::automatic ? "" : " --device " + name(device);
   std::erase_if(steps,
                 [](const Step& step) { return !step.enabled || step.filter->role == FilterRole::measure; });
   if (steps.empty()) steps.push_back({&filter_named("convert")});
@@ -71,13 +72,13 @@ std::string command_text(const Origin& origin, Pipeline steps, const std::string
     fail(ErrorCode::bad_argument,
          "the phantom is in no file for a command to read; save it and open that file");
   }
-  if (single) return "voxscope " + quoted_line(filter_words(steps[0], origin, output));
+  if (single) return "voxscope " + quoted_line(filter_words(steps[0], origin, output)) + where;
 
   Words arguments{origin.path, output};
   arguments.append_range(reading_flags(origin));
   const std::string recipe = to_json(Recipe{steps}, {}).dump(-1, ' ', false, Json::error_handler_t::replace);
   return text(R"(steps=$(mktemp) && printf %s {} >"$steps" && voxscope run "$steps" {})",
-              shell_quoted(recipe), quoted_line(arguments));
+              shell_quoted(recipe), quoted_line(arguments) + where);
 }
 
 }  // namespace voxscope

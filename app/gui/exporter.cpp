@@ -38,9 +38,9 @@ void Exporter::save_result() {
       ask_path("Save the result of " + qt(layer.name()), output_for(layer), image_filters(true));
   if (path.empty()) return;
   const std::string file_name = fs::path(path).filename();
-  worker_.enqueue("Saving " + file_name, [=, this, layers = session_.layers(),
+  worker_.enqueue("Saving " + file_name, [=, this, layers = session_.layers(), device = session_.device(),
                                           evaluator = session_.evaluator()](const Context& context) {
-    const std::vector<LayerResult> results = set_up_layers(layers, *evaluator, context);
+    const std::vector<LayerResult> results = set_up_layers(layers, device, *evaluator, context);
     const auto result =
         std::ranges::find(results, layer.id, [](const LayerResult& one) { return one.layer.id; });
     if (result == results.end())
@@ -62,11 +62,13 @@ void Exporter::save_result() {
 void Exporter::copy_command() {
   attempt([&] {
     const Layer& layer = *session_.selected();
-    std::string command = command_text(layer.origin, standalone_steps(layer), output_for(layer));
+    std::string command =
+        command_text(layer.origin, standalone_steps(layer), output_for(layer), session_.device());
     // The grid that the layer follows is that of a file, so that file has to exist first.
     if (const Layer* leader = leader_of(session_.layers(), layer);
         leader != nullptr && !outputs_.contains(leader->id)) {
-      command = command_text(leader->origin, leader->steps, output_for(*leader)) + " && " + command;
+      command = command_text(leader->origin, leader->steps, output_for(*leader), session_.device()) + " && " +
+                command;
     }
     QGuiApplication::clipboard()->setText(qt(command));
     return "Copied: " + qt(command);

@@ -7,6 +7,7 @@
 #include "app/gui/main_window.h"
 #include "app/gui/menus.h"
 #include "core/data/text.h"
+#include "ops/filters/devices.h"
 
 namespace voxscope::gui {
 namespace {
@@ -93,5 +94,7 @@ int run(int argc, char** argv) {
 }  // namespace voxscope::gui
 
 int main(int argc, char** argv) {
-  return voxscope::gui::run(argc, argv);
+  const int code = voxscope::gui::run(argc, argv);
+  voxscope::shut_down_devices();
+  return code;
 }

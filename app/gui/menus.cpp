@@ -34,6 +34,7 @@ class MenuBuilder {
     add(help, "&Shortcuts", "F1",
         [&window = window_] { show_shortcuts(&window, window.findChildren<QAction*>()); });
     add(help, "&About Voxscope", "", [&window = window_] { show_about(&window); });
+    add_device_chooser();
     return shared_;
   }
 
@@ -86,6 +87,23 @@ class MenuBuilder {
     auto* button = static_cast<QToolButton*>(tools_->widgetForAction(action));
     button->setAccessibleName(action->objectName());
     if (short_title.isEmpty()) button->setToolButtonStyle(Qt::ToolButtonIconOnly);
+  }
+
+  // In the order of Device. One that is not there says why under each step.
+  void add_device_chooser() {
+    QComboBox* chooser = make_choice(
+        "Device", {"Automatic", "CPU", "Ascend NPU", "CANN emulator"},
+        [&session = session_](int device) { session.choose_device(static_cast<Device>(device)); });
+    chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    set_plain_tooltip(chooser,
+                      "Where the filters run. Automatic prefers an Ascend NPU, whose back end is tested on "
+                      "the emulator, not on hardware.");
+    auto* title = new QLabel("Device ");
+    title->setProperty("role", "quiet");
+    title->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    title->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    tools_->addWidget(title);
+    tools_->addWidget(chooser);
   }
 
   void add_file_menu(QMenu& menu) {

@@ -27,6 +27,8 @@ struct Outcome {
   std::string device = "cpu";
   /// Why that is the CPU although another device was asked for, or else empty.
   std::string device_reason;
+  /// What a device took to compute the images while the step was set up.
+  double device_seconds = 0;
   /// Replaces the images with ones that a device has computed, or throws the reason why it cannot. Null if
   /// the work is no operator's.
   std::function<void(Outcome& outcome, const Offload& offload)> offload;

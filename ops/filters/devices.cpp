@@ -1,5 +1,6 @@
 #include "ops/filters/devices.h"
 
+#include <chrono>
 #include <mutex>
 
 #include "core/data/error.h"
@@ -131,7 +132,9 @@ Outcome placed(const Outcome& on_cpu, const Placement& placement, const Context&
   outcome.device_reason = attempt(placement, [&](const Backend& backend) {
     if (!on_cpu.offload) decline("this filter computes only on the CPU");
     Outcome moved = on_cpu;
+    const auto start = std::chrono::steady_clock::now();
     on_cpu.offload(moved, {backend, {.stop = context.stop}});
+    moved.device_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     moved.device = backend.name();
     moved.image = credited(moved.image, backend.name());
     for (auto& [name, extra] : moved.extras) extra = credited(extra, backend.name());

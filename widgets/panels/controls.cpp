@@ -34,6 +34,10 @@ QString sentence(const std::string& words) {
   return all.left(1).toUpper() + all.mid(1);
 }
 
+QString device_title(const std::string& device) {
+  return device == "cpu" ? "CPU" : sentence(device);
+}
+
 QLabel* make_label(const QString& name, const char* role) {
   auto* label = new QLabel;
   label->setObjectName(name);

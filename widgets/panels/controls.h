@@ -24,6 +24,9 @@ QString short_number(double number);
 /// With a capital letter first.
 QString sentence(const std::string& words);
 
+/// An Outcome's device: "CPU", "Emulator", or the NPU's name.
+QString device_title(const std::string& device);
+
 /// Wraps, and never reads its text as markup. `role` is one of the style sheet's.
 QLabel* make_label(const QString& name, const char* role = nullptr);
 /// Hides the label while it has nothing to say.

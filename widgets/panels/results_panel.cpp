@@ -27,7 +27,10 @@ std::string change(const std::string& before, const std::string& after) {
 std::string methods_of(const LayerResult& result) {
   std::vector<std::string> methods;
   for (const Outcome& outcome : result.outcomes) {
-    if (!outcome.method.empty()) methods.push_back(outcome.method);
+    if (outcome.method.empty()) continue;
+    methods.push_back(outcome.method + (outcome.device == "cpu"
+                                            ? ""
+                                            : " [" + device_title(outcome.device).toStdString() + "]"));
   }
   return methods.empty() ? "unchanged" : join(methods, "; ");
 }

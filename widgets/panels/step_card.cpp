@@ -31,13 +31,18 @@ StepCard::StepCard(Session& session, const Measurer& measurer, std::size_t posit
       filter_(*step().filter),
       form_(new QWidget),
       error_(make_label("step error", "error")),
-      outcome_(make_label("step outcome", "quiet")) {
+      outcome_(make_label("step outcome", "quiet")),
+      badge_(make_label("step device", "badge")) {
+  badge_->setWordWrap(false);
+  badge_->setMinimumWidth(0);
+  badge_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
   setProperty("role", "card");
   setAccessibleName(qt(text("Step {}", position + 1)));
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(10, 5, 8, 8);
   layout->setSpacing(5);
-  for (QWidget* part : std::initializer_list<QWidget*>{make_header(), form_, error_, outcome_})
+  for (QWidget* part :
+       std::initializer_list<QWidget*>{make_header(), form_, error_, make_row({outcome_, badge_})})
     layout->addWidget(part);
   QFormLayout& form = *make_form(form_);
   for (const Parameter& parameter : filter_.parameters) {
@@ -183,16 +188,20 @@ void StepCard::show_outcome() {
   const LayerResult* reached = result();
   const bool failed = reached != nullptr && reached->outcomes.size() == position_;
   say(error_, sentence(!refusal_.empty() ? refusal_ : (failed ? reached->error : "")));
-  if (reached == nullptr || failed || !step().enabled) return say(outcome_, "");
-  if (filter_.role == FilterRole::measure) return say(outcome_, "Its table is under Statistics.");
+  const bool ran = reached != nullptr && !failed && step().enabled;
+  if (!ran || filter_.role == FilterRole::measure) {
+    say(badge_, "");
+    return say(outcome_, ran ? "Its table is under Statistics." : "");
+  }
 
   const Outcome& outcome = reached->outcomes[position_];
   const ImageInfo& info = outcome.image->info();
-  const std::vector<StepCost>& costs = measurer_.costs();
-  const std::string cost = position_ < costs.size() ? duration_text(costs[position_].seconds) + " on the " +
-                                                          uppercase(costs[position_].device)
-                                                    : "Timing…";
-  say(outcome_, with_times(text("{}, {}\n{}", describe_size(info.size), name(info.dtype), cost)));
+  const std::vector<double>& costs = measurer_.costs();
+  std::string words = text("{}, {}\n{}", describe_size(info.size), name(info.dtype),
+                           position_ < costs.size() ? duration_text(costs[position_]) : "Timing…");
+  if (!outcome.device_reason.empty()) words += " on the CPU, because " + outcome.device_reason;
+  say(outcome_, with_times(words));
+  say(badge_, device_title(outcome.device));
 }
 
 }  // namespace voxscope

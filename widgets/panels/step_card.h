@@ -50,6 +50,7 @@ class StepCard : public QFrame {
   QWidget* form_;
   QLabel* error_;
   QLabel* outcome_;
+  QLabel* badge_;
   /// Why the last entry was not taken, and the settings that it would have changed.
   std::string refusal_;
   Settings refused_for_;

@@ -9,20 +9,19 @@
 
 namespace voxscope {
 
-std::vector<StepCost> estimate_costs(const LayerResult& result, const Context& context) {
-  std::vector<StepCost> costs;
+std::vector<double> estimate_costs(const LayerResult& result, const Context& context) {
+  std::vector<double> costs;
   double earlier = 0;
   for (const Outcome& outcome : result.outcomes) {
     const Region all = outcome.image->info().region();
     const std::vector<Region> boxes = slabs(all, Index{1} << 21);
     const Region& middle = boxes[boxes.size() / 2];
-    Tally tally;
     const auto start = std::chrono::steady_clock::now();
-    outcome.image->read(middle, {.stop = context.stop, .tally = &tally});
+    outcome.image->read(middle, context.silent());
     const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
     // Reading a step runs those before it too.
     const double so_far = std::max(earlier, took.count() * voxel_count(all) / voxel_count(middle));
-    costs.push_back({so_far - earlier, tally.device.load()});
+    costs.push_back(so_far - earlier + outcome.device_seconds);
     earlier = so_far;
   }
   return costs;
@@ -43,10 +42,11 @@ Table statistics_of(const LayerResult& result, const LayerResult* labels, Evalua
     if (step.enabled && step.filter->role == FilterRole::measure)
       return *evaluator.apply(step, result.input_of(i), context).table;
   }
-  Step statistics{&filter_named("stats")};
+  Step statistics{.filter = &filter_named("stats"), .device = Device::cpu};
   if (labels == nullptr) return *evaluator.apply(statistics, result.image(), context).table;
-  const Step match{&filter_named("resample"),
-                   {{{"like", ImageArgument{result.layer.name(), result.image()}}}}};
+  const Step match{.filter = &filter_named("resample"),
+                   .settings = {{{"like", ImageArgument{result.layer.name(), result.image()}}}},
+                   .device = Device::cpu};
   statistics.settings.values["labels"] =
       ImageArgument{labels->layer.name(), evaluator.apply(match, labels->image(), context).image};
   return with_label_names(*evaluator.apply(statistics, result.image(), context).table, labels->layer);

@@ -8,14 +8,9 @@
 // What takes a pass over whole images, and so follows the slices at its own pace.
 namespace voxscope {
 
-struct StepCost {
-  /// For the whole image, scaled up from a slab in its middle.
-  double seconds = 0;
-  std::string device;
-};
-
-/// One for each outcome.
-std::vector<StepCost> estimate_costs(const LayerResult& result, const Context& context);
+/// For each outcome, the seconds for the whole image. On the CPU, they are scaled up from a slab in its
+/// middle.
+std::vector<double> estimate_costs(const LayerResult& result, const Context& context);
 
 /// The report of a layer's last resample, if it has one.
 std::optional<ResampleReport> report_of(const LayerResult& result, const Context& context);

@@ -59,7 +59,7 @@ Frame Previewer::make(const PreviewRequest& request, const Context& context) {
   std::erase_if(last_results_,
                 [&](const auto& entry) { return find_layer(request.layers, entry.first) == nullptr; });
   bool covered = false;
-  for (LayerResult& result : set_up_layers(request.layers, evaluator_, context)) {
+  for (LayerResult& result : set_up_layers(request.layers, request.device, evaluator_, context)) {
     const bool visible = result.layer.display.visible;
     frame.layers.push_back(show(std::move(result), covered, context));
     covered |= visible;

@@ -17,6 +17,7 @@ struct PreviewRequest {
   Vec3 cursor{};
   bool patient_planes = false;
   std::array<Viewport, slice_view_count> viewports;
+  Device device = Device::automatic;
 };
 
 /// A layer's input or its result, as it is shown.

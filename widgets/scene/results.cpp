@@ -6,7 +6,9 @@
 namespace voxscope {
 namespace {
 
-void set_up_remaining_steps(LayerResult& result, Evaluator& evaluator, const Context& context) {
+void set_up_remaining_steps(LayerResult& result, Device device, Evaluator& evaluator,
+                            const Context& context) {
+  for (Step& step : result.steps) step.device = device;
   while (result.error.empty() && result.outcomes.size() < result.steps.size()) {
     Step step = result.steps[result.outcomes.size()];
     step.enabled &= step.filter->role != FilterRole::measure;
@@ -21,10 +23,11 @@ void set_up_remaining_steps(LayerResult& result, Evaluator& evaluator, const Con
 
 }  // namespace
 
-std::vector<LayerResult> set_up_layers(const Layers& layers, Evaluator& evaluator, const Context& context) {
+std::vector<LayerResult> set_up_layers(const Layers& layers, Device device, Evaluator& evaluator,
+                                       const Context& context) {
   std::vector<LayerResult> results;
   for (const Layer& layer : layers) {
-    set_up_remaining_steps(results.emplace_back(layer, layer.steps), evaluator, context);
+    set_up_remaining_steps(results.emplace_back(layer, layer.steps), device, evaluator, context);
   }
   for (LayerResult& result : results) {
     const Layer* leader = leader_of(layers, result.layer);
@@ -34,7 +37,7 @@ std::vector<LayerResult> set_up_layers(const Layers& layers, Evaluator& evaluato
         {&filter_named("resample"), {{{"like", ImageArgument{leader->name(), leading.image()}}}}});
     if (result.error.empty() && !leading.error.empty())
       result.error = "it follows " + leader->name() + ", which has no result";
-    set_up_remaining_steps(result, evaluator, context);
+    set_up_remaining_steps(result, device, evaluator, context);
   }
   return results;
 }

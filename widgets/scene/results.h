@@ -26,6 +26,7 @@ struct LayerResult {
 };
 
 /// One result for each layer, in their order.
-std::vector<LayerResult> set_up_layers(const Layers& layers, Evaluator& evaluator, const Context& context);
+std::vector<LayerResult> set_up_layers(const Layers& layers, Device device, Evaluator& evaluator,
+                                       const Context& context);
 
 }  // namespace voxscope

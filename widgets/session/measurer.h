@@ -13,8 +13,8 @@ class Measurer {
  public:
   explicit Measurer(Session& session);
 
-  /// Of the selected layer's steps. Empty until they are measured.
-  const std::vector<StepCost>& costs() const { return costs_; }
+  /// In seconds, of the selected layer's steps. Empty until they are measured.
+  const std::vector<double>& costs() const { return costs_; }
   const std::map<LayerId, ResampleReport>& reports() const { return reports_; }
   const std::optional<Table>& statistics() const { return statistics_; }
   const std::string& statistics_note() const { return statistics_note_; }
@@ -35,7 +35,7 @@ class Measurer {
   /// The selected layer and then the visible ones, which decide what is measured.
   std::vector<LayerId> subjects_;
   bool statistics_wanted_ = false;
-  std::vector<StepCost> costs_;
+  std::vector<double> costs_;
   std::map<LayerId, ResampleReport> reports_;
   std::optional<Table> statistics_;
   std::string statistics_note_;

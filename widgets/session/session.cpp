@@ -116,6 +116,11 @@ void Session::set_viewport(ViewIndex view, const Viewport& viewport) {
     request_frame();
 }
 
+void Session::choose_device(Device device) {
+  device_ = device;
+  request_frame();
+}
+
 const ShownLayer* Session::shown_selection() const {
   return selected() != nullptr ? frame_->find(selected()->id) : nullptr;
 }
@@ -131,7 +136,7 @@ void Session::after_edit() {
 
 void Session::request_frame() {
   constexpr int patience_ms = 250;
-  const PreviewRequest request{layers(), cursor_, view_.patient_planes, viewports_};
+  const PreviewRequest request{layers(), cursor_, view_.patient_planes, viewports_, device_};
   preview_worker_.replace(
       "Updating the views",
       [this, request, previewer = previewer_](const Context& context) {

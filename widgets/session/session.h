@@ -74,6 +74,10 @@ class Session : public QObject {
   void change_view(const std::function<void(ViewSettings&)>& change);
   void set_viewport(ViewIndex view, const Viewport& viewport);
 
+  /// Where every step is asked to run.
+  Device device() const { return device_; }
+  void choose_device(Device device);
+
   /// Trails the document until `is_current`.
   const Frame& frame() const { return *frame_; }
   bool is_current() const { return !preview_worker_.busy(); }
@@ -105,6 +109,7 @@ class Session : public QObject {
   Vec3 cursor_{};
   std::optional<ProbePoint> hovered_;
   ViewSettings view_;
+  Device device_ = Device::automatic;
   std::array<Viewport, slice_view_count> viewports_;
   std::shared_ptr<const Frame> frame_ = std::make_shared<Frame>();
   std::shared_ptr<Evaluator> evaluator_;

@@ -86,7 +86,8 @@ TEST_F(Job, AScanAndItsAtlasAreResampledTogether) {
   EXPECT_THAT(said("plan"), AllOf(HasSubstr("40 × 48 × 40 → 20 × 24 × 20"), HasSubstr("→ 10 × 10 × 10 mm"),
                                   HasSubstr("37.5 KB"), HasSubstr("Linear, anti-aliased"),
                                   HasSubstr("Nearest"), HasSubstr("lost on the new grid: 9")));
-  EXPECT_THAT(said("step outcome"), AllOf(HasSubstr("20 × 24 × 20"), HasSubstr("ms on the CPU")));
+  EXPECT_THAT(said("step outcome"), AllOf(HasSubstr("20 × 24 × 20"), HasSubstr(" ms")));
+  EXPECT_EQ(said("step device"), "CPU");
   user.show_page("Labels");
   const Table volumes = user.window().results().table();
   ASSERT_EQ(volumes.rows.size(), 3U);
@@ -141,6 +142,25 @@ TEST_F(Job, AScanAndItsAtlasAreResampledTogether) {
   folder.write("broken.nii.gz", "not a scan");
   EXPECT_EQ(run_shell(folder.path(), "voxscope batch steps.json broken.nii.gz it* --out-dir all").code, 1);
   EXPECT_TRUE(file_bytes(folder / "all/it's a $scan.nii.gz") == file_bytes(folder / "scan out.nii.gz"));
+}
+
+TEST_F(Job, EachResultSaysWhichDeviceMadeIt) {
+  user.drop({put("scan.nii", head())});
+  user.choose("Device", "CANN emulator");
+  user.type("Spacing", "3");
+  user.wait_until_idle();
+  EXPECT_EQ(said("step device"), "Emulator");
+  save_result("out.nii");
+  expect_command_to_repeat("out.nii");
+
+  user.type("Spacing", "10");
+  user.wait_until_idle();
+  EXPECT_EQ(said("step device"), "CPU");
+  EXPECT_THAT(said("step outcome"), HasSubstr("because"));
+  user.choose("Device", "Ascend NPU");
+  user.wait_until_idle();
+  EXPECT_THAT(said("step error"), Not(IsEmpty())) << "the NPU never falls back";
+  EXPECT_EQ(result().size[0], 20) << "and no work is lost";
 }
 
 TEST_F(Job, AStackOfFiltersCopiesAsOneCommand) {
