@@ -43,3 +43,4 @@ voxscope_layer(tests/gui_support USES app_gui Qt6::OpenGLWidgets Qt6::Test)
 voxscope_test(app/gui LINKS tests_filter_support tests_gui_support PRECOMPILE ${qt_headers} <QTest>
               LAUNCHER xvfb-run --auto-servernum "--server-args=-screen 0 1600x1000x24")
 add_dependencies(test_app_gui voxscope voxscope-gui)
+set_property(TEST app/gui PROPERTY ENVIRONMENT VOXSCOPE_EMULATOR=${PROJECT_BINARY_DIR}/cann-emulator)
