@@ -78,8 +78,8 @@ TEST_F(CommandLine, BadFilesAndValuesAreRefusedWithTheirCause) {
   };
   for (const auto& [arguments, cause] : cases)
     EXPECT_THAT(refusal_of("voxscope resample " + arguments), HasSubstr(cause));
-  EXPECT_THAT(refusal_of("voxscope kth scan.nii.gz out.nii --axis z -k 1 --indices i.png"),
-              HasSubstr("i.png"));
+  EXPECT_THAT(refusal_of("voxscope kth scan.nii.gz out.nii --axis z -k 1 --indices i.jpg"),
+              HasSubstr("i.jpg"));
   EXPECT_THAT(refusal_of("voxscope resmaple"), HasSubstr("the nearest is resample"));
 }
 
