@@ -53,7 +53,7 @@ ViewPlane view_plane(ViewIndex view, const ImageInfo& image, bool patient_planes
 
   const Vec3 normal = towards(normal_of_slices(image.geometry, across), plane.normal);
   const double tilt = std::acos(std::min(1.0, dot(normal, plane.normal))) * 180 / std::numbers::pi;
-  if (tilt >= 0.5 && image.oriented) plane.title += text(", tilted {:.0f}°", std::max(1.0, tilt));
+  if (tilt >= 0.5 && image.oriented) plane.title += text("\ntilted {:.0f}°", std::max(1.0, tilt));
   plane.normal = normal;
   plane.up = normalized(plane.up - dot(plane.up, normal) * normal);
   plane.right = towards(cross(plane.up, normal), plane.right);
