@@ -97,7 +97,6 @@ FilterSpec kth_filter() {
       .description =
           "Along an axis this is a minimum, median or maximum projection, and in a window a median "
           "or rank filter. Values keep their type. NaN ranks last, and equal values keep their order.",
-      .keeps_quantity = true,
       .parameters = parameters,
       .extra_outputs = {{"indices",
                          "Also save where each value came from, counted from 0: along the axis, or through "

@@ -15,7 +15,7 @@ bool keeps_quantity(const Step& step) {
 // Whether one window suits both, in which case sharing it keeps a flip between them honest.
 bool alike(const Window& a, const Window& b) {
   return std::min(a.high, b.high) - std::max(a.low, b.low) >
-         0.6 * (std::max(a.high, b.high) - std::min(a.low, b.low));
+         0.85 * (std::max(a.high, b.high) - std::min(a.low, b.low));
 }
 
 // A generated image has no input, so it stands in for one.
