@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <ranges>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -14,6 +15,7 @@ namespace voxscope {
 namespace {
 
 constexpr Index sampled_voxels = Index{1} << 17;
+constexpr Index many_values = 32;
 constexpr std::size_t many_partners = 32;
 // Stands for NaN, which some tools write as the background of a label map.
 constexpr double not_a_number = -0.5;
@@ -85,9 +87,10 @@ bool holds_only_whole_numbers(const Rows& rows, const Context& context) {
 }
 
 using Contact = std::pair<double, double>;
+using ContactsByDirection = std::array<std::vector<Contact>, 3>;
 
 // The values of neighbouring voxels, from rows spread evenly over those in which anything happens.
-std::vector<Contact> sample_contacts(const Rows& rows, const Context& context) {
+ContactsByDirection sample_contacts(const Rows& rows, const Context& context) {
   std::vector<Index> busy;
   for (Index row = 0; row < rows.count(); ++row) {
     if (!rows.is_featureless(row)) busy.push_back(row);
@@ -98,18 +101,33 @@ std::vector<Contact> sample_contacts(const Rows& rows, const Context& context) {
     std::ranges::replace_if(found, [](double value) { return std::isnan(value); }, not_a_number);
     return found;
   };
-  std::vector<Contact> contacts;
+  ContactsByDirection contacts;
   const Index wanted = std::min(std::ssize(busy), divide_up(sampled_voxels, rows.width()));
   for (Index i = 0; i < wanted; ++i) {
     context.check_stop();
     const Index row = busy[i * std::ssize(busy) / wanted];
     const std::vector<double> here = values(row);
-    for (std::size_t x = 1; x < here.size(); ++x) contacts.emplace_back(here[x - 1], here[x]);
+    for (std::size_t x = 1; x < here.size(); ++x) contacts[0].emplace_back(here[x - 1], here[x]);
     for (const Index other : rows.next_to(row)) {
-      for (std::size_t x = 0; const double value : values(other)) contacts.emplace_back(here[x++], value);
+      for (std::size_t x = 0; const double value : values(other))
+        contacts[other == row + 1 ? 1 : 2].emplace_back(here[x++], value);
     }
   }
   return contacts;
+}
+
+std::vector<Contact> joined(const ContactsByDirection& contacts) {
+  return {std::from_range, std::views::join(contacts)};
+}
+
+// Leaves out the direction in which neighbours are most often equal.
+std::vector<Contact> without_flattest_direction(ContactsByDirection contacts) {
+  std::ranges::max_element(contacts, {}, [](const std::vector<Contact>& pairs) {
+    const auto equal =
+        std::ranges::count_if(pairs, [](const Contact& pair) { return pair.first == pair.second; });
+    return static_cast<double>(equal) / std::max<Index>(1, std::ssize(pairs));
+  })->clear();
+  return joined(contacts);
 }
 
 struct Neighbourhood {
@@ -192,7 +210,8 @@ Recognition judge(const Evidence& seen) {
   if (seen.cohesion < std::clamp(3 * one_level_off, 0.2, 0.4)) {
     return {Kind::image, "its values vary from voxel to voxel"};
   }
-  if (seen.values > 32 && seen.gentle_steps > 0.8) return {Kind::image, "its values change smoothly"};
+  if (seen.values > many_values && seen.gentle_steps > 0.8)
+    return {Kind::image, "its values change smoothly"};
   // Regions touch a dozen or two others. The levels of a scan enlarged by copying touch all those near them.
   if (seen.partners > many_partners && seen.gentle_steps > std::max(0.1, 12.0 / seen.values)) {
     return {Kind::image, "its values vary from block to block"};
@@ -209,13 +228,19 @@ Recognition recognise_kind(const Image& image, const Context& context) {
   if (is_floating(image.info.dtype) && !holds_only_whole_numbers(rows, context)) {
     return {Kind::image, "its values are not all whole numbers"};
   }
-  const std::vector<Contact> contacts = sample_contacts(rows, context);
+  const ContactsByDirection by_direction = sample_contacts(rows, context);
+  const std::vector<Contact> contacts = joined(by_direction);
   if (contacts.empty()) {
     // An empty or full mask should keep its type like the rest of its cohort.
     const bool mask = is_integer(image.info.dtype);
     return {mask ? Kind::labels : Kind::image, "it is one flat region"};
   }
-  return judge(weigh(contacts));
+  const Evidence seen = weigh(contacts);
+  Recognition verdict = judge(seen);
+  if (verdict.kind == Kind::image || seen.values <= many_values) return verdict;
+  // A scan whose slices are repeated is flat in one direction. Regions are flat in the others too.
+  const std::vector<Contact> across = without_flattest_direction(by_direction);
+  return across.empty() ? verdict : judge(weigh(across));
 }
 
 }  // namespace voxscope

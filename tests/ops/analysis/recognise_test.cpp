@@ -60,6 +60,18 @@ TEST(Recognise, ScansAreImagesEvenWhenMaskedSaturatedOrCoarse) {
   EXPECT_EQ(kind_of(filtered("resample", bytes, {{"scale", Numbers{4}}, {"dtype", "same"}})), Kind::image);
 }
 
+TEST(Recognise, RepeatingASliceKeepsItsKind) {
+  const auto repeated = [](const Image& image) {
+    const Tensor& slice = image.voxels;
+    return image_of(
+        slice.view({1, 1, 6, slice.extent(y_axis), slice.extent(x_axis)}, {0, 0, 0, slice.stride(y_axis), 1})
+            .contiguous());
+  };
+  Random random(15);
+  EXPECT_EQ(kind_of(repeated(image_of(random_tensor(random, DType::int8, {1, 1, 1, 30, 30})))), Kind::image);
+  EXPECT_EQ(kind_of(repeated(random_labels(random, {60, 60, 1}, 50, DType::uint8))), Kind::labels);
+}
+
 TEST(Recognise, SlopesNoiseAndFractionsAreImages) {
   Values slope;
   for (int i = 0; i < 64 * 64; ++i) slope.push_back(3 * (i % 64));
