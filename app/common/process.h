@@ -4,7 +4,7 @@
 #include "core/pipeline/evaluator.h"
 #include "ops/analysis/report.h"
 
-// The one way from a pipeline to a file, so that the window and every command write the same bytes.
+// The one way from a pipeline to a file, so that the window and every command write the same voxels.
 namespace voxscope {
 
 struct Job {

@@ -38,7 +38,7 @@ std::vector<std::uint8_t> deflate(std::span<const std::byte> bytes) {
 
 GzipSink::GzipSink(Sink& destination, Context context)
     : destination_(destination), context_(std::move(context)) {
-  // No name and no time: the same voxels give the same file.
+  // No name and no time, which could tell of a patient.
   constexpr std::array<std::uint8_t, 10> header{0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 3};
   destination_.write(std::as_bytes(std::span(header)));
 }

@@ -5,6 +5,7 @@
 #include <QSlider>
 #include <cstring>
 
+#include "core/io/input_file.h"
 #include "tests/support/program.h"
 #include "window_fixture.h"
 
@@ -19,6 +20,10 @@ double mean_difference(const QImage& a, const QImage& b) {
   double total = 0;
   for (qsizetype i = 0; i < a.sizeInBytes(); ++i) total += std::abs(a.constBits()[i] - b.constBits()[i]);
   return total / a.sizeInBytes();
+}
+
+std::string inflated(const std::filesystem::path& file) {
+  return InputFile(file).read_rest(Index{1} << 30);
 }
 
 class Job : public Workbench {
@@ -58,11 +63,11 @@ class Job : public Workbench {
   // Runs the copied command, which writes the file that was saved last.
   void expect_command_to_repeat(const std::string& file) const {
     user.click("Copy as command");
-    const std::string saved = file_bytes(folder / file);
+    const std::string saved = inflated(folder / file);
     std::filesystem::remove(folder / file);
     const Finished finished = run_shell("/", QGuiApplication::clipboard()->text().toStdString());
     EXPECT_EQ(finished.code, 0) << finished.err;
-    EXPECT_TRUE(!saved.empty() && file_bytes(folder / file) == saved) << file;
+    EXPECT_TRUE(inflated(folder / file) == saved) << file;
   }
 };
 
@@ -141,7 +146,7 @@ TEST_F(Job, AScanAndItsAtlasAreResampledTogether) {
   user.action("Save pipeline")->trigger();
   folder.write("broken.nii.gz", "not a scan");
   EXPECT_EQ(run_shell(folder.path(), "voxscope batch steps.json broken.nii.gz it* --out-dir all").code, 1);
-  EXPECT_TRUE(file_bytes(folder / "all/it's a $scan.nii.gz") == file_bytes(folder / "scan out.nii.gz"));
+  EXPECT_TRUE(inflated(folder / "all/it's a $scan.nii.gz") == inflated(folder / "scan out.nii.gz"));
 }
 
 TEST_F(Job, EachResultSaysWhichDeviceMadeIt) {
