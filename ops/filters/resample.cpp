@@ -6,6 +6,7 @@
 #include "core/pipeline/filter_spec.h"
 #include "ops/filters/regrid.h"
 #include "ops/filters/resample_grid.h"
+#include "ops/filters/results.h"
 #include "ops/filters/sources.h"
 
 namespace voxscope {
@@ -19,12 +20,11 @@ Interpolation chosen_interpolation(const Settings& settings, Kind kind) {
   return method == "cubic" ? Interpolation::cubic : Interpolation::linear;
 }
 
-std::string describe_method(const Regridding& how, bool shrinks, bool labels) {
+std::string describe_method(const ImageInfo& input, const Regridding& how, bool shrinks) {
   constexpr std::array names{"nearest", "linear", "cubic", "vote"};
   std::string method = names.at(std::to_underlying(how.interpolation));
-  if (!blends(how.interpolation)) return labels ? method + ", so labels stay labels" : method;
-  if (how.antialias && shrinks) method += ", anti-aliased";
-  return labels ? method + ", which blends the labels" : method;
+  if (blends(how.interpolation) && how.antialias && shrinks) method += ", anti-aliased";
+  return method_for(input, method, blends(how.interpolation));
 }
 
 void check_fill(double fill, DType dtype) {
@@ -92,7 +92,7 @@ Outcome resample(const SourcePtr& input, const Settings& settings, const Context
   outcome.image = source_on(nullptr);
   outcome.offload = [=](Outcome& moved, const Offload& offload) { moved.image = source_on(&offload); };
   const Vec3 spans = footprint(placement_in(before.geometry, after.geometry), before.size);
-  outcome.method = describe_method(how, std::ranges::max(spans) > 1, labels);
+  outcome.method = describe_method(before, how, std::ranges::max(spans) > 1);
   return outcome;
 }
 
