@@ -6,7 +6,9 @@ function(voxscope_precompile target)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
   list(LENGTH sources count)
   if(count GREATER 3)
-    target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/standard_headers.h ${ARGN})
+    # By name and not by path, or two checkouts could share nothing in ccache.
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake)
+    target_precompile_headers(${target} PRIVATE <standard_headers.h> ${ARGN})
   endif()
 endfunction()
 
