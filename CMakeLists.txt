@@ -1,29 +1,43 @@
 cmake_minimum_required(VERSION 3.28)
 # ITK's and VTK's CMake files need the C language.
-project(Voxscope VERSION 0.1.0 LANGUAGES C CXX)
+project(Voxscope VERSION 0.2.0 LANGUAGES C CXX)
+
+option(VOXSCOPE_WINDOW "Build voxscope-gui, which needs Qt and VTK" ON)
+option(VOXSCOPE_TESTS "Build the tests" ON)
 
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Fused multiply-adds are written out where they are wanted: left to the compiler, they could differ between a
 # loop's body and its tail, and a result would depend on the tiling.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-contract=off)
+# For programs too, which could not otherwise share a precompiled header with libraries.
+add_compile_options(-fPIC)
 add_link_options(LINKER:--as-needed)
 
-find_package(Qt6 REQUIRED COMPONENTS Widgets OpenGLWidgets Svg Test)
 find_package(nlohmann_json REQUIRED)
-set(qt_headers <QComboBox> <QFormLayout> <QLabel> <QLineEdit> <QMouseEvent> <QPainter> <QThread> <QTimer> <QToolButton>)
 
 include(cmake/Layers.cmake)
-enable_testing()
+voxscope_precompiled(standard)
 
 add_subdirectory(core)
 add_subdirectory(ops)
-add_subdirectory(widgets)
+if(VOXSCOPE_WINDOW)
+  find_package(Qt6 REQUIRED COMPONENTS Widgets OpenGLWidgets Svg Test)
+  # Qt's keywords would clash with other libraries' names.
+  target_compile_definitions(Qt6::Core INTERFACE QT_NO_KEYWORDS)
+  voxscope_precompiled(window Qt6::Widgets)
+  add_subdirectory(widgets)
+endif()
 add_subdirectory(app)
-add_subdirectory(bench)
-add_subdirectory(tests)
+
+if(VOXSCOPE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  if(VOXSCOPE_WINDOW)
+    add_subdirectory(bench)
+  endif()
+endif()

@@ -1,23 +1,30 @@
-# voxscope_precompile(TARGET [header...])
+# voxscope_precompiled(NAME [library...])
 #
-# Most of a small file's compile time goes on these headers, so a target with several files reads them once.
-function(voxscope_precompile target)
-  get_target_property(sources ${target} SOURCES)
-  list(FILTER sources INCLUDE REGEX "\\.cpp$")
-  list(LENGTH sources count)
-  if(count GREATER 3)
-    # By name and not by path, or two checkouts could share nothing in ccache.
-    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake)
-    target_precompile_headers(${target} PRIVATE <standard_headers.h> ${ARGN})
-  endif()
+# Most of a small file's compile time goes on other people's headers, so cmake/precompiled/NAME.h is read once for all
+# the targets that name it. They must have the flags of the folder that calls this.
+function(voxscope_precompiled name)
+  file(CONFIGURE OUTPUT nothing.cpp CONTENT "")
+  add_library(precompiled_${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/nothing.cpp)
+  target_link_libraries(precompiled_${name} PRIVATE ${ARGN})
+  # By name and not by path, or two checkouts could share nothing in ccache.
+  target_precompile_headers(precompiled_${name} PRIVATE <precompiled/${name}.h>)
+  target_include_directories(precompiled_${name} PRIVATE ${PROJECT_SOURCE_DIR}/cmake)
 endfunction()
 
-# voxscope_layer(FOLDER [USES layer...] [LINKS library...] [PRECOMPILE header...])
+function(voxscope_precompile target name)
+  target_precompile_headers(${target} REUSE_FROM precompiled_${name})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake)
+endfunction()
+
+# voxscope_layer(FOLDER [USES layer...] [LINKS library...] [PRECOMPILED name])
 #
 # Makes the sources under FOLDER a library named after it (core/data is core_data). Its headers are reached
 # through a link in a folder of its own, so including a layer that is not in USES fails to compile.
 function(voxscope_layer folder)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "USES;LINKS;PRECOMPILE")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "PRECOMPILED" "USES;LINKS")
+  if(NOT layer_PRECOMPILED)
+    set(layer_PRECOMPILED standard)
+  endif()
   string(REPLACE "/" "_" target ${folder})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp ${PROJECT_SOURCE_DIR}/${folder}/*.h)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
@@ -27,7 +34,7 @@ function(voxscope_layer folder)
   cmake_path(GET folder PARENT_PATH parent)
   file(MAKE_DIRECTORY ${include_root}/${parent})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${include_root}/${folder} SYMBOLIC)
-  target_include_directories(${target} PUBLIC ${include_root})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${include_root}>)
   target_link_libraries(${target} PUBLIC ${layer_USES} PRIVATE ${layer_LINKS})
-  voxscope_precompile(${target} ${layer_PRECOMPILE})
+  voxscope_precompile(${target} ${layer_PRECOMPILED})
 endfunction()

@@ -4,18 +4,23 @@ find_package(GTest REQUIRED)
 add_compile_options(-O0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 
-voxscope_layer(tests/support USES core_data GTest::gmock)
+voxscope_precompiled(test GTest::gmock)
+
+voxscope_layer(tests/support USES core_data GTest::gmock PRECOMPILED test)
 target_compile_definitions(tests_support PRIVATE PROJECT_FOLDER="${PROJECT_SOURCE_DIR}"
                                                  PROGRAM_FOLDER="${PROJECT_BINARY_DIR}/bin")
 
 # One program for each folder, made of every source in it.
 function(voxscope_test folder)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "LINKS;LAUNCHER;PRECOMPILE")
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "PRECOMPILED" "LINKS;LAUNCHER")
+  if(NOT test_PRECOMPILED)
+    set(test_PRECOMPILED test)
+  endif()
   string(REPLACE "/" "_" target "test_${folder}")
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${target} ${sources})
   target_link_libraries(${target} PRIVATE tests_support GTest::gmock_main ${test_LINKS})
-  voxscope_precompile(${target} <gmock/gmock.h> <random> ${test_PRECOMPILE})
+  voxscope_precompile(${target} ${test_PRECOMPILED})
   add_test(NAME ${folder} COMMAND ${test_LAUNCHER} $<TARGET_FILE:${target}> --gtest_brief=1)
   set_tests_properties(${folder} PROPERTIES TIMEOUT 600)
 endfunction()
@@ -27,7 +32,7 @@ voxscope_test(core/pipeline LINKS core_pipeline)
 voxscope_test(core/document LINKS core_document)
 voxscope_test(ops/cpu LINKS ops_cpu)
 
-voxscope_layer(tests/filter_support USES tests_support ops_filters)
+voxscope_layer(tests/filter_support USES tests_support ops_filters PRECOMPILED test)
 add_subdirectory(reference)
 voxscope_test(ops/filters LINKS tests_filter_support tests_reference)
 voxscope_test(ops/analysis LINKS tests_filter_support ops_analysis)
@@ -39,8 +44,12 @@ add_dependencies(test_ops_ascend cann_example)
 voxscope_test(app/cli LINKS tests_filter_support tests_reference app_cli)
 add_dependencies(test_app_cli voxscope)
 
-voxscope_layer(tests/gui_support USES app_gui Qt6::OpenGLWidgets Qt6::Test)
-voxscope_test(app/gui LINKS tests_filter_support tests_gui_support PRECOMPILE ${qt_headers} <QTest>
-              LAUNCHER xvfb-run --auto-servernum "--server-args=-screen 0 1600x1000x24")
-add_dependencies(test_app_gui voxscope voxscope-gui)
-set_property(TEST app/gui PROPERTY ENVIRONMENT VOXSCOPE_EMULATOR=${PROJECT_BINARY_DIR}/cann-emulator)
+if(VOXSCOPE_WINDOW)
+  voxscope_precompiled(window_test GTest::gmock Qt6::OpenGLWidgets Qt6::Test)
+  voxscope_layer(tests/gui_support USES app_gui Qt6::OpenGLWidgets Qt6::Test LINKS GTest::gmock
+                 PRECOMPILED window_test)
+  voxscope_test(app/gui LINKS tests_filter_support tests_gui_support PRECOMPILED window_test
+                LAUNCHER xvfb-run --auto-servernum "--server-args=-screen 0 1600x1000x24")
+  add_dependencies(test_app_gui voxscope voxscope-gui)
+  set_property(TEST app/gui PROPERTY ENVIRONMENT VOXSCOPE_EMULATOR=${PROJECT_BINARY_DIR}/cann-emulator)
+endif()

@@ -1,10 +1,8 @@
 find_package(VTK 9.6 REQUIRED COMPONENTS FiltersCore FiltersSources GUISupportQt RenderingOpenGL2 RenderingVolumeOpenGL2)
 
 voxscope_layer(widgets USES core_document ops_analysis Qt6::Widgets LINKS Qt6::Svg ${VTK_LIBRARIES}
-               PRECOMPILE ${qt_headers})
+               PRECOMPILED window)
 vtk_module_autoinit(TARGETS widgets MODULES ${VTK_LIBRARIES})
-# Qt's keywords would clash with other libraries' names.
-target_compile_definitions(widgets PUBLIC QT_NO_KEYWORDS)
 
 qt_wrap_cpp(signal_sources session/session.h TARGET widgets)
 target_sources(widgets PRIVATE ${signal_sources})

@@ -8,6 +8,11 @@
 #include <ranges>
 #include <utility>
 
+#if _GLIBCXX_RELEASE == 15
+template class std::__format::_Formatting_scanner<std::__format::_Sink_iter<char>, char>;
+template class std::__format::_Formatting_scanner<std::__format::_Sink_iter<wchar_t>, wchar_t>;
+#endif
+
 namespace voxscope {
 
 std::string format_arguments(std::string_view pattern, std::format_args arguments) {

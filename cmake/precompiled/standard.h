@@ -1,8 +1,7 @@
-// Most files use these, so the build and the linter each precompile them.
+// Most files use these. A header that few use is better left out: its templates are instantiated in every file.
 #pragma once
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <filesystem>
 #include <format>

@@ -1,0 +1,7 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "standard.h"

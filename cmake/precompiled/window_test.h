@@ -1,0 +1,6 @@
+#pragma once
+
+#include <QtTest/QTest>
+
+#include "test.h"
+#include "window.h"
