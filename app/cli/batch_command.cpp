@@ -66,15 +66,14 @@ class Batch {
       fail(ErrorCode::bad_argument, "{} was made from another pipeline or input; use --force to replace it",
            item.output.string());
     }
-    const Image input = open_image(item.input, reading_, console_.task(counter + " Reading"));
+    const OpenedImage input = open_image(item.input, reading_, console_.task(counter + " Reading"));
     fs::create_directories(fs::absolute(item.output).parent_path());
-    const Processed processed =
-        process({recipe_.steps, array_source(input), item.output, arguments_.overwrite()},
-                console_.task(counter + " Writing"));
+    const Processed processed = process({recipe_.steps, input.source, item.output, arguments_.overwrite()},
+                                        console_.task(counter + " Writing"));
     setxattr(item.output.c_str(), stamp_attribute, stamp.data(), stamp.size(), 0);
 
     ItemResult result{
-        "done", name(input.info.kind), describe_grid(processed.result->info()), {}, input.warnings};
+        "done", name(input.source->info().kind), describe_grid(processed.result->info()), {}, input.warnings};
     result.messages.append_range(processed.warnings);
     for (auto step = recipe_.steps.begin(); const Outcome& outcome : processed.outcomes) {
       if (!outcome.device_reason.empty())

@@ -29,7 +29,7 @@ ExitCode run_filter(const FilterSpec& filter, const Arguments& arguments, Consol
   check_outputs(arguments, images, {"--csv", "--report", "--save-pipeline"});
 
   const SourcePtr input =
-      arguments.has("IN") ? array_source(open_input(arguments.one("IN"), reading, console)) : nullptr;
+      arguments.has("IN") ? open_input(arguments.one("IN"), reading, console).source : nullptr;
   console.warn("", open_arguments(recipe.steps, console.task("Reading")));
   if (filter.role == FilterRole::measure) {
     const Outcome outcome = Evaluator().run(recipe.steps, input, console.task("Measuring")).back();

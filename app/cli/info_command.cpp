@@ -8,8 +8,8 @@
 namespace voxscope::cli {
 namespace {
 
-Json as_json(const Image& image, const Summary& summary) {
-  const ImageInfo& info = image.info;
+Json as_json(const OpenedImage& image, const Summary& summary) {
+  const ImageInfo& info = image.source->info();
   Json json = grid_json(info);
   json.update({
       {"kind_reason", info.kind_reason},
@@ -54,9 +54,10 @@ std::string as_text(const ImageInfo& info, const Summary& summary) {
 }
 
 ExitCode info(const Arguments& arguments, Console& console) {
-  const Image image = open_input(arguments.one("IN"), chosen_reading(arguments), console);
-  const Summary summary = summarize(*array_source(image), console.task("Measuring"));
-  console.result(arguments.has("--json") ? to_text(as_json(image, summary)) : as_text(image.info, summary));
+  const OpenedImage image = open_input(arguments.one("IN"), chosen_reading(arguments), console);
+  const Summary summary = summarize(*image.source, console.task("Measuring"));
+  console.result(arguments.has("--json") ? to_text(as_json(image, summary))
+                                         : as_text(image.source->info(), summary));
   return done;
 }
 

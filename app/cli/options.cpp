@@ -1,5 +1,6 @@
 #include "app/cli/options.h"
 
+#include "app/common/memory_option.h"
 #include "app/common/text_files.h"
 #include "core/data/error.h"
 
@@ -78,14 +79,19 @@ Option option_for(const Parameter& parameter) {
 }
 
 std::vector<Option> general_options() {
-  return grouped(
-      "General",
-      {option_for(threads), option_for(device), {"--quiet", "", "Print only results, warnings and errors."}});
+  return grouped("General", {option_for(threads),
+                             {"--memory", "SIZE", memory_help},
+                             option_for(device),
+                             {"--quiet", "", "Print only results, warnings and errors."}});
 }
 
 int chosen_threads(const Arguments& arguments) {
   return arguments.has("--threads") ? static_cast<int>(std::get<double>(arguments.parsed(threads)))
                                     : thread_count();
+}
+
+void apply_memory_limit(const Arguments& arguments) {
+  if (arguments.has("--memory")) limit_memory_to(arguments.one("--memory"));
 }
 
 Device chosen_device(const Arguments& arguments) {
@@ -126,8 +132,8 @@ OpenOptions chosen_reading(const Arguments& arguments, const Recipe& recipe) {
   return options;
 }
 
-Image open_input(const std::string& path, const OpenOptions& reading, Console& console) {
-  Image image = open_image(path, reading, console.task("Reading"));
+OpenedImage open_input(const std::string& path, const OpenOptions& reading, Console& console) {
+  OpenedImage image = open_image(path, reading, console.task("Reading"));
   console.warn(path, image.warnings);
   return image;
 }

@@ -14,6 +14,8 @@ Option option_for(const Parameter& parameter);
 /// --threads, --quiet and the like, which every command takes.
 std::vector<Option> general_options();
 int chosen_threads(const Arguments& arguments);
+/// Sets the limit of the whole process, if --memory is given.
+void apply_memory_limit(const Arguments& arguments);
 Device chosen_device(const Arguments& arguments);
 
 Option force_option();
@@ -24,7 +26,7 @@ std::vector<Option> reading_options();
 OpenOptions chosen_reading(const Arguments& arguments, const Recipe& recipe = {});
 
 /// Opens a file and shows its warnings.
-Image open_input(const std::string& path, const OpenOptions& reading, Console& console);
+OpenedImage open_input(const std::string& path, const OpenOptions& reading, Console& console);
 
 /// Loads PIPELINE, and opens the images that it names.
 Recipe open_recipe(const Arguments& arguments, Console& console);

@@ -117,6 +117,7 @@ ExitCode parse_and_run(int argc, char** argv) {
   }
   const Arguments arguments = collect(parser, *command);
   Console console(arguments.has("--quiet"), stop);
+  apply_memory_limit(arguments);
   // A device that is not there is refused before any file is read.
   if (const Device device = chosen_device(arguments); device != Device::automatic) placement_for(device);
   ExitCode code = done;

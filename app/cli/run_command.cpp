@@ -7,8 +7,8 @@ namespace {
 ExitCode run(const Arguments& arguments, Console& console) {
   check_outputs(arguments, {"OUT"}, {"--report"});
   const Recipe recipe = open_recipe(arguments, console);
-  const Image input = open_input(arguments.one("IN"), chosen_reading(arguments, recipe), console);
-  write_result(recipe.steps, array_source(input), arguments, console);
+  const OpenedImage input = open_input(arguments.one("IN"), chosen_reading(arguments, recipe), console);
+  write_result(recipe.steps, input.source, arguments, console);
   return done;
 }
 

@@ -4,15 +4,19 @@
 
 namespace voxscope {
 
-Image open_image(const std::filesystem::path& path, const OpenOptions& options, const Context& context) {
+OpenedImage open_image(const std::filesystem::path& path, const OpenOptions& options,
+                       const Context& context) {
   ReadOptions reading = options.read;
   reading.palette_kind = options.kind;
-  Image image = read_image(path, reading, context);
-  if (options.kind || image.info.kind_reason.empty()) {
+  OpenedImage image = open_file(path, reading, context);
+  ImageInfo info = image.source->info();
+  if (options.kind || info.kind_reason.empty()) {
     const Recognition decided =
-        options.kind ? Recognition{*options.kind, "you said so"} : recognise_kind(image, context);
-    image.info.kind = decided.kind;
-    image.info.kind_reason = decided.reason;
+        options.kind ? Recognition{*options.kind, "you said so"}
+                     : recognise_kind({info, image.source->read(info.region(), context)}, context);
+    info.kind = decided.kind;
+    info.kind_reason = decided.reason;
+    image.source = described_as(image.source, info);
   }
   return image;
 }
@@ -23,8 +27,8 @@ std::vector<std::string> open_arguments(Pipeline& pipeline, const Context& conte
     for (auto& [name, value] : step.settings.values) {
       auto* argument = std::get_if<ImageArgument>(&value);
       if (argument == nullptr || argument->source) continue;
-      const Image image = open_image(argument->path, {}, context);
-      argument->source = array_source(image);
+      const OpenedImage image = open_image(argument->path, {}, context);
+      argument->source = image.source;
       for (const std::string& warning : image.warnings) warnings.push_back(argument->path + ": " + warning);
     }
   }

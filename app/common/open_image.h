@@ -13,9 +13,10 @@ struct OpenOptions {
   std::optional<Kind> kind;
 };
 
-/// Reads a file and decides whether it holds intensities or labels.
-Image open_image(const std::filesystem::path& path, const OpenOptions& options = {},
-                 const Context& context = {});
+/// Opens a file and decides whether it holds intensities or labels. The voxels may stay on disk, so read them
+/// a slab at a time.
+OpenedImage open_image(const std::filesystem::path& path, const OpenOptions& options = {},
+                       const Context& context = {});
 
 /// Opens every image that the steps name and that is not open yet. Returns the warnings from reading them.
 std::vector<std::string> open_arguments(Pipeline& pipeline, const Context& context = {});

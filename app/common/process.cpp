@@ -17,15 +17,6 @@ Pipeline suited_to(const std::filesystem::path& output, Pipeline pipeline) {
   return pipeline;
 }
 
-// A picture that came with no spacing loses none, so its writer should not warn of one.
-SourcePtr without_made_up_geometry(const Job& job, const SourcePtr& result) {
-  const bool bare = job.input && !job.input->info().oriented && job.input->info().geometry == Geometry{};
-  if (!bare || can_store(job.output, DType::float32)) return result;
-  ImageInfo info = result->info();
-  info.geometry = {};
-  return computed_source(info, std::bind_front(&Source::fill, result));
-}
-
 void warn_of_clipping(Index clipped, const Source& image, Processed& processed) {
   if (clipped == 0) return;
   processed.warnings.push_back(
@@ -65,8 +56,8 @@ Processed process(const Job& job, const Context& context) {
            name(dtype));
   }
   Tally tally;
-  processed.warnings.append_range(write_image(*without_made_up_geometry(job, last), job.output, job.overwrite,
-                                              {context.stop, context.progress, &tally}));
+  processed.warnings.append_range(
+      write_image(*last, job.output, job.overwrite, {context.stop, context.progress, &tally}));
   for (const auto& [extra, path] : job.extras)
     write_image(*processed.outcomes.back().extras.at(extra), path, job.overwrite, context);
   warn_of_clipping(tally.clipped, *last, processed);

@@ -43,8 +43,8 @@ void load(Layer& layer, const Context& context) {
     image.info.kind = origin.kind.value_or(Kind::image);
     layer.source = array_source(image);
   } else {
-    const Image image = open_image(origin.path, {origin.read, origin.kind}, context);
-    layer.source = array_source(image);
+    const OpenedImage image = open_image(origin.path, {origin.read, origin.kind}, context);
+    layer.source = image.source;
     layer.warnings = image.warnings;
     load_label_names(layer);
   }

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/data/error.h"
-#include "core/data/memory.h"
 
 namespace voxscope {
 
@@ -48,7 +47,11 @@ Index3 result_size(const Vec3& size) {
 }
 
 void require_room_for(const ImageInfo& result) {
-  require_memory(result.byte_size(), text("a result of {} voxels", describe_size(result.size)));
+  constexpr double max_bytes = 0x1p40;
+  if (result.byte_size() <= max_bytes) return;
+  fail(ErrorCode::too_large,
+       "a result of {} voxels is too large: it would take {}, and the limit is {}; ask for fewer voxels",
+       describe_size(result.size), byte_count(result.byte_size()), byte_count(max_bytes));
 }
 
 Vec3 to_vec3(const Index3& index) {

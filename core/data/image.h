@@ -33,6 +33,8 @@ struct ImageInfo {
   Geometry geometry;
   /// False when the file does not say how the patient lay. No view or output then names a side.
   bool oriented = false;
+  /// False when the file gives no spacing, so that millimetres stand for its pixels and are no loss to drop.
+  bool has_spacing = true;
   /// The channels are grey and alpha, RGB or RGBA.
   bool colour = false;
   /// Low values are meant to be shown white, as in a MONOCHROME1 radiograph. For display only.
@@ -73,7 +75,8 @@ std::string describe_spacing(const ImageInfo& info);
 /// The size of a filter's result, from whole numbers that may be absurd. An axis has at most 2^24 voxels.
 Index3 result_size(const Vec3& size);
 
-/// Refuses a result that this machine could not open again. Call it before allocating anything for one.
+/// Refuses a result of more than a terabyte, which is a slip of the finger. Call it before allocating
+/// anything for one.
 void require_room_for(const ImageInfo& result);
 
 Vec3 to_vec3(const Index3& index);

@@ -4,6 +4,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <filesystem>
 #include <fstream>
 #include <new>
 
@@ -13,6 +16,30 @@ namespace voxscope {
 namespace {
 
 constexpr Index huge_page = Index{2} << 20;
+
+std::atomic<Index> chosen_limit = 0;
+std::atomic<Index> mapped_bytes = 0;
+
+// A container limits the root control group. A cluster's scheduler limits one further down.
+Index within_control_groups(Index bytes) {
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool unified = line.starts_with("0::");
+    if (!unified && !line.contains(":memory:")) continue;
+    std::filesystem::path folder = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
+    for (const auto& part : std::filesystem::path("." + line.substr(line.find(":/") + 1))) {
+      folder /= part;
+      std::ifstream file(folder / (unified ? "memory.max" : "memory.limit_in_bytes"));
+      if (Index share = 0; file >> share) bytes = std::min(bytes, share);
+    }
+  }
+  return bytes;
+}
+
+Index machine_memory() {
+  static const Index bytes = within_control_groups(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return bytes;
+}
 
 // Faulting in 4 KB pages costs several times what a kernel takes to fill them.
 std::shared_ptr<std::byte> map_huge_pages(Index count) {
@@ -24,27 +51,38 @@ std::shared_ptr<std::byte> map_huge_pages(Index count) {
   std::size_t space = mapped;
   std::align(huge_page, wanted, start, space);
   madvise(start, wanted, MADV_HUGEPAGE);
-  return {static_cast<std::byte*>(start), [base, mapped](std::byte*) { munmap(base, mapped); }};
+  mapped_bytes += count;
+  return {static_cast<std::byte*>(start), [base, mapped, count](std::byte*) {
+            munmap(base, mapped);
+            mapped_bytes -= count;
+          }};
 }
 
 }  // namespace
 
 Index memory_limit() {
-  static const Index limit = [] {
-    Index bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-    for (const char* file : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-      if (Index share = 0; std::ifstream(file) >> share) bytes = std::min(bytes, share);
-    }
-    return bytes;
-  }();
-  return limit;
+  const Index chosen = chosen_limit;
+  return chosen > 0 ? chosen : machine_memory() / 4 * 3;
+}
+
+void set_memory_limit(Index bytes) {
+  chosen_limit = std::min(bytes, machine_memory());
 }
 
 void require_memory(double bytes, const std::string& what) {
-  if (bytes <= static_cast<double>(memory_limit())) return;
+  if (bytes <= static_cast<double>(std::max(memory_limit(), slab_bytes))) return;
+  if (bytes > static_cast<double>(machine_memory())) {
+    fail(ErrorCode::too_large,
+         "{} is too large: it would take {}, and this machine has {} of memory; ask for fewer voxels", what,
+         byte_count(bytes), byte_count(machine_memory()));
+  }
   fail(ErrorCode::too_large,
-       "{} is too large: it would take {}, and this machine has {} of memory; ask for fewer voxels", what,
-       byte_count(bytes), byte_count(memory_limit()));
+       "{} is too large: it needs {} of memory at once, and the limit is {}; use --memory {:.0f}M", what,
+       byte_count(bytes), byte_count(memory_limit()), std::ceil(bytes / 0x1p20));
+}
+
+bool has_room_to_hold(double bytes) {
+  return 2 * (static_cast<double>(mapped_bytes) + bytes) <= static_cast<double>(memory_limit());
 }
 
 std::shared_ptr<std::byte> allocate_bytes(Index count) {

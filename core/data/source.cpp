@@ -2,6 +2,8 @@
 
 #include <atomic>
 
+#include "core/data/memory.h"
+
 namespace voxscope {
 namespace {
 
@@ -15,6 +17,7 @@ class ArraySource : public Source {
   void fill(const Region& region, const Tensor& voxels, const Context& /*context*/) const override {
     copy(voxels_.crop(region), voxels);
   }
+  bool is_in_memory() const override { return true; }
 
  private:
   Tensor voxels_;
@@ -30,6 +33,22 @@ class ComputedSource : public Source {
 
  private:
   FillFunction fill_;
+};
+
+class DescribedSource : public Source {
+ public:
+  DescribedSource(SourcePtr source, ImageInfo info) : Source(std::move(info)), source_(std::move(source)) {}
+
+  Tensor read(const Region& region, const Context& context) const override {
+    return source_->read(region, context);
+  }
+  void fill(const Region& region, const Tensor& voxels, const Context& context) const override {
+    source_->fill(region, voxels, context);
+  }
+  bool is_in_memory() const override { return source_->is_in_memory(); }
+
+ private:
+  SourcePtr source_;
 };
 
 std::atomic<Index> next_id = 0;
@@ -52,8 +71,12 @@ SourcePtr computed_source(ImageInfo info, FillFunction fill) {
   return std::make_shared<ComputedSource>(std::move(info), std::move(fill));
 }
 
+SourcePtr described_as(SourcePtr source, ImageInfo info) {
+  return std::make_shared<DescribedSource>(std::move(source), std::move(info));
+}
+
 Index slab_voxels(DType dtype) {
-  return (Index{16} << 20) / size_of(dtype);
+  return slab_bytes / size_of(dtype);
 }
 
 void for_each_slab(const Source& source, const Region& region, const Context& context,

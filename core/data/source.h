@@ -24,6 +24,8 @@ class Source {
   virtual Tensor read(const Region& region, const Context& context) const;
   /// The same, into `voxels`, which has the region's shape.
   virtual void fill(const Region& region, const Tensor& voxels, const Context& context) const = 0;
+  /// Whether `read` only makes a view, so that a region of any size costs nothing.
+  virtual bool is_in_memory() const { return false; }
 
  private:
   ImageInfo info_;
@@ -39,7 +41,11 @@ SourcePtr array_source(const Image& image);
 /// Voxels that `fill` computes when they are asked for.
 SourcePtr computed_source(ImageInfo info, FillFunction fill);
 
-/// How many voxels to work on at a time: enough to occupy every thread, and little beside a scan.
+/// The same voxels under another description, which has the same shape and dtype.
+SourcePtr described_as(SourcePtr source, ImageInfo info);
+
+/// How many voxels to work on at a time: enough to occupy every thread, and little beside a scan. It does not
+/// follow the memory limit, since sums are grouped by slab and must not depend on that.
 Index slab_voxels(DType dtype);
 
 /// Calls `visit` on contiguous slabs that cover `region` in storage order, and reports progress.

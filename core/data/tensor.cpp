@@ -58,7 +58,8 @@ Tensor::Tensor(DType dtype, Shape shape)
     if (extent < 0) fail(ErrorCode::bad_argument, "the shape {} has a negative extent", describe(shape_));
     bytes *= static_cast<double>(extent);
   }
-  if (bytes > memory_limit())
+  // A slab of bytes may be widened to doubles under any limit.
+  if (bytes > std::max(memory_limit(), 8 * slab_bytes))
     require_memory(bytes, text("a {} array of shape {}", name(dtype), describe(shape_)));
   strides_ = row_major_strides(shape_);
   capacity_ = count();

@@ -18,7 +18,7 @@ class Tensor {
   /// A null tensor, which is not the same as one with no elements.
   Tensor() = default;
 
-  /// Contiguous and uninitialised. Refuses a size beyond the machine's memory.
+  /// Contiguous and uninitialised. Refuses a size beyond the memory limit.
   Tensor(DType dtype, Shape shape);
 
   /// Each of `values`, which must fit `dtype`, in row-major order.

@@ -19,11 +19,11 @@ std::string Layer::label_name(double label) const {
 }
 
 void override_kind(Layer& layer, Kind kind) {
-  Image image{layer.source->info(), layer.source->read(layer.source->info().region(), {})};
-  if (image.info.kind == kind) return;
-  layer.origin.kind = image.info.kind = kind;
-  image.info.kind_reason = "you said so";
-  layer.source = array_source(image);
+  ImageInfo info = layer.source->info();
+  if (info.kind == kind) return;
+  layer.origin.kind = info.kind = kind;
+  info.kind_reason = "you said so";
+  layer.source = described_as(layer.source, info);
 }
 
 const Layer* find_layer(const Layers& layers, LayerId id) {

@@ -70,12 +70,18 @@ std::vector<std::string> write_warnings(const Format& format, const ImageInfo& i
 
 }  // namespace
 
-Image read_image(const std::filesystem::path& path, const ReadOptions& options, const Context& context) {
+OpenedImage open_file(const std::filesystem::path& path, const ReadOptions& options, const Context& context) {
   return within(path.string(), [&] {
     Image image = read_any(path, options, context);
     check_geometry(image.info.geometry);
-    return image;
+    image.info.has_spacing = image.info.oriented || image.info.geometry != Geometry{};
+    return OpenedImage{array_source(image), image.warnings};
   });
+}
+
+Image read_image(const std::filesystem::path& path, const ReadOptions& options, const Context& context) {
+  const auto [source, warnings] = open_file(path, options, context);
+  return {source->info(), source->read(source->info().region(), context), warnings};
 }
 
 std::vector<std::string> write_image(const Source& source, const std::filesystem::path& path,
@@ -132,8 +138,9 @@ std::vector<DType> c_dtypes() {
 std::vector<std::string> beyond_voxels(const ImageInfo& info) {
   const Geometry plain;
   std::vector<std::string> dropped;
-  if (length(info.geometry.spacing() - plain.spacing()) > 1e-9) dropped.emplace_back("spacing");
-  if (info.geometry.origin != plain.origin) dropped.emplace_back("origin");
+  if (info.has_spacing && length(info.geometry.spacing() - plain.spacing()) > 1e-9)
+    dropped.emplace_back("spacing");
+  if (info.has_spacing && info.geometry.origin != plain.origin) dropped.emplace_back("origin");
   if (info.oriented || info.geometry.direction() != plain.direction()) dropped.emplace_back("orientation");
   if (info.frames > 1 && info.frame_step > 0) dropped.emplace_back("time step");
   return dropped;

@@ -34,8 +34,19 @@ struct Series {
 /// The DICOM series in a folder, most files first. Empty if the path is not a folder of DICOM images.
 std::vector<Series> list_series(const std::filesystem::path& path, const Context& context = {});
 
-/// Reads any supported file, known by its content, or a DICOM folder. One DICOM slice stands for its series.
-/// `kind_reason` is set only if the file states its kind.
+struct OpenedImage {
+  SourcePtr source;
+  /// What the user should know about how the file was read.
+  std::vector<std::string> warnings;
+};
+
+/// Opens any supported file, known by its content, or a DICOM folder. One DICOM slice stands for its series.
+/// `kind_reason` is set only if the file states its kind. An image that there is no room to hold stays on
+/// disk, and reading it then fails if its file has changed.
+OpenedImage open_file(const std::filesystem::path& path, const ReadOptions& options = {},
+                      const Context& context = {});
+
+/// The same, with all the voxels in memory.
 Image read_image(const std::filesystem::path& path, const ReadOptions& options = {},
                  const Context& context = {});
 

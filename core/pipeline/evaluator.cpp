@@ -18,6 +18,7 @@ class Uncounted : public Source {
   void fill(const Region& region, const Tensor& voxels, const Context& context) const override {
     source_->fill(region, voxels, {.stop = context.stop});
   }
+  bool is_in_memory() const override { return source_->is_in_memory(); }
 
  private:
   SourcePtr source_;

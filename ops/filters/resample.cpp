@@ -66,6 +66,7 @@ Outcome resample(const SourcePtr& input, const Settings& settings, const Context
     const ImageInfo& reference = settings.image("like")->info();
     grid = {reference.size, reference.geometry};
     after.oriented &= reference.oriented;
+    after.has_spacing = reference.has_spacing;
     if (before.oriented != reference.oriented) {
       outcome.warnings.push_back(text("the {} has no orientation, so the two may not line up",
                                       before.oriented ? "reference" : "input"));

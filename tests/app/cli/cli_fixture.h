@@ -14,7 +14,7 @@ class CommandLine : public ::testing::Test {
   void put(const std::string& file, const Image& image) const {
     write_image(*array_source(image), folder / file);
   }
-  Image get(const std::string& file) const { return open_image(folder / file); }
+  Image get(const std::string& file) const { return materialize(*open_image(folder / file).source); }
 
   /// The standard output of a line that must succeed.
   std::string output_of(const std::string& line) const {

@@ -140,7 +140,7 @@ TEST_F(CommandLine, RealScansAgreeWithItk) {
     const Image ours = get("out.nii");
     // The output's header holds its grid in float32, which moves ITK's samples by some 1e-5 mm.
     const double tolerance = method == ItkMethod::nearest ? 0 : 0.02;
-    EXPECT_TRUE(near(ours.voxels.values(), resample_with_itk(open_image(path), ours.info, method).values(),
+    EXPECT_TRUE(near(ours.voxels.values(), resample_with_itk(read_image(path), ours.info, method).values(),
                      tolerance))
         << path;
     ++compared;

@@ -174,7 +174,7 @@ TEST_F(Job, AStackOfFiltersCopiesAsOneCommand) {
   user.action("Crop")->trigger();
   user.type("Start", "2, 3, 4");
   save_result("out.nii");
-  EXPECT_EQ(open_image(folder / "out.nii").info.size, (Index3{27, 31, 25}));
+  EXPECT_EQ(read_image(folder / "out.nii").info.size, (Index3{27, 31, 25}));
   expect_command_to_repeat("out.nii");
 }
 
