@@ -46,6 +46,9 @@ struct Command {
 };
 
 Command info_command();
+Command compare_command();
+Command identify_command();
+Command adjoint_command();
 Command op_command();
 Command devices_command();
 Command selftest_command();

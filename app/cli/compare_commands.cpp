@@ -1,0 +1,181 @@
+#include <nlohmann/json.hpp>
+
+#include "app/cli/options.h"
+#include "core/data/error.h"
+#include "ops/analysis/compare/identify.h"
+#include "ops/analysis/compare/two_ways.h"
+#include "ops/analysis/compare/wording.h"
+#include "ops/filters/filters.h"
+
+namespace voxscope::cli {
+namespace {
+
+const Parameter rtol{.name = "rtol",
+                     .help =
+                         "The error allowed, as a share of each reference value. The default follows the "
+                         "coarser dtype.",
+                     .range = {.min = 0}};
+const Parameter atol{.name = "atol",
+                     .help =
+                         "The error allowed on top of that. The default follows the coarser dtype and the "
+                         "spread of the reference's values.",
+                     .range = {.min = 0}};
+const Parameter precision{.name = "precision",
+                          .help = "The type that the values were computed in, if the files hold a finer one.",
+                          .type = ParameterType::choice,
+                          .choices = {"bfloat16", "float16", "float32"}};
+
+const Parameter from_size{.name = "from",
+                          .help = "The size of the forward call's input.",
+                          .type = ParameterType::per_axis,
+                          .range = Range::counting(1)};
+const Parameter to_size{.name = "to",
+                        .help = "The size of its output.",
+                        .type = ParameterType::per_axis,
+                        .range = Range::counting(1)};
+const Parameter mode{.name = "mode",
+                     .help = "The operator.",
+                     .type = ParameterType::choice,
+                     .default_value = "linear",
+                     .choices = {"nearest", "nearest-exact", "linear"}};
+
+const Parameter& align_corners() {
+  return *filter_named("upsample-backward").parameter("align-corners");
+}
+
+SourcePtr opened(const std::string& argument, const Arguments& arguments, Console& console) {
+  return open_input(arguments.one(argument), chosen_reading(arguments), console).source;
+}
+
+std::string as_text(const Comparison& comparison, const std::vector<Cause>& causes) {
+  constexpr std::size_t most_labels_shown = 20;
+  std::string lines = verdict_of(comparison) + '\n';
+  const auto line = [&](std::string_view label, const std::string& value) {
+    lines += text("{:<7}{}\n", label, value);
+  };
+  for (const std::string& sentence : explanation_of(comparison, causes)) line("cause", sentence);
+  if (!comparison.same_shape) return lines;
+  line("rule", comparison.tolerance.rule);
+  if (!comparison.worst.empty()) {
+    const VoxelError& worst = comparison.worst.front();
+    line("worst", text("{}: {} against {}", describe_place(worst, comparison.result),
+                       describe_value(worst.result, comparison.result.dtype),
+                       describe_value(worst.reference, comparison.reference.dtype)));
+    lines += '\n' + to_text(metrics_table(comparison));
+  }
+  Table dice = dice_table(comparison);
+  if (dice.rows.empty() || comparison.mismatches == 0) return lines;
+  dice.rows.resize(std::min(dice.rows.size(), most_labels_shown));
+  lines += '\n' + to_text(dice);
+  if (comparison.labels.size() > most_labels_shown)
+    lines += text("These are the lowest of {} labels; --json lists them all.\n", comparison.labels.size());
+  return lines;
+}
+
+ExitCode run_compare(const Arguments& arguments, Console& console) {
+  CompareOptions options;
+  if (arguments.has("--rtol")) options.rtol = std::get<double>(arguments.parsed(rtol));
+  if (arguments.has("--atol")) options.atol = std::get<double>(arguments.parsed(atol));
+  if (arguments.has("--precision")) options.precision = dtype_named(describe(arguments.parsed(precision)));
+  const SourcePtr result = opened("RESULT", arguments, console);
+  const SourcePtr reference = opened("REFERENCE", arguments, console);
+  const Comparison comparison = compare(result, reference, options, console.task("Comparing"));
+  const std::vector<Cause> causes = find_causes(result, reference, comparison, console.task("Explaining"));
+  console.result(arguments.has("--json") ? to_text(to_json(comparison, causes))
+                                         : as_text(comparison, causes));
+  return comparison.match() ? done : found_failure;
+}
+
+std::string as_text(const Identification& found) {
+  std::string lines = verdict_of(found) + '\n';
+  if (found.convention && found.ties.size() + 1 < all_conventions.size()) {
+    for (const ConventionFit& fit : found.fits | std::views::take(found.ties.size() + 1))
+      lines += text("\n{} is used by\n  {}\n", name(fit.convention),
+                    join(libraries_using(fit.convention), "\n  "));
+  }
+  return lines + '\n' + to_text(fits_table(found));
+}
+
+ExitCode run_identify(const Arguments& arguments, Console& console) {
+  const SourcePtr input = opened("INPUT", arguments, console);
+  const SourcePtr output = opened("OUTPUT", arguments, console);
+  const Identification found = identify(input, output, console.task("Trying conventions"));
+  console.result(arguments.has("--json") ? to_text(to_json(found)) : as_text(found));
+  return found.convention ? done : found_failure;
+}
+
+// Two numbers make a 2D size.
+Vec3 size_given(const Arguments& arguments, const Parameter& parameter) {
+  if (!arguments.has(flag_name(parameter)))
+    fail(ErrorCode::missing_argument, "{} is needed; give a size such as 64,64,32", flag_name(parameter));
+  const auto numbers = std::get<Numbers>(arguments.parsed(parameter));
+  return {numbers.front(), numbers[numbers.size() > 1 ? 1 : 0], numbers.size() == 2 ? 1 : numbers.back()};
+}
+
+ExitCode run_adjoint(const Arguments& arguments, Console& console) {
+  const Vec3 from = size_given(arguments, from_size);
+  const ImageInfo gradient{.size = result_size(size_given(arguments, to_size))};
+  require_room_for(gradient);
+  Step step{.filter = &filter_named("upsample-backward"), .device = chosen_device(arguments)};
+  step.settings.values = {{"size", Numbers(from.begin(), from.end())},
+                          {"mode", arguments.has("--mode") ? arguments.parsed(mode) : mode.default_value},
+                          {"align-corners", arguments.has("--align-corners")}};
+  const AdjointCheck check = adjoint_check(step, gradient, console.task("Checking"));
+  const Table table = adjoint_table(check);
+  console.result(arguments.has("--json") ? to_text(to_json(table).front()) : to_text(table));
+  return check.passed() ? done : found_failure;
+}
+
+}  // namespace
+
+Command compare_command() {
+  Command command{
+      .name = "compare",
+      .summary = "Check a result against a reference, and say why they differ",
+      .description =
+          "Every voxel is judged, and nothing is resampled. The exit code is 0 for a match, and 1 if "
+          "a voxel, the shape or the grid differs.",
+      .options = {{"RESULT", "FILE", "The image to check."},
+                  {"REFERENCE", "FILE", "What it should be."},
+                  option_for(rtol),
+                  option_for(atol),
+                  option_for(precision),
+                  json_option()},
+      .examples = {{"npu.npy cpu.npy", "the verdict, its cause and the metrics"},
+                   {"npu.npy cpu.npy --precision bfloat16", "a bfloat16 result that was saved as float32"},
+                   {"mask.nii.gz truth.nii.gz --json", "with Dice for each label, for a script"}},
+      .run = run_compare};
+  command.options.append_range(reading_options());
+  return command;
+}
+
+Command identify_command() {
+  Command command{.name = "identify",
+                  .summary = "Name the convention that resized an input to an output",
+                  .description =
+                      "The output may have been rounded to float16, bfloat16 or whole numbers. The exit "
+                      "code is 1 if no convention matches.",
+                  .options = {{"INPUT", "FILE", "What was resized."},
+                              {"OUTPUT", "FILE", "What came out."},
+                              json_option()},
+                  .examples = {{"input.npy theirs.npy", "the convention, and the libraries that use it"},
+                               {"photo.png thumbnail.png --json", "for a script"}},
+                  .run = run_identify};
+  command.options.append_range(reading_options());
+  return command;
+}
+
+Command adjoint_command() {
+  return {.name = "adjoint",
+          .summary = "Check that upsampling's backward pass is the transpose of its forward pass",
+          .description =
+              "On seeded noise x and y, <forward(x), y> must equal <x, backward(y)>. The backward pass "
+              "runs on the chosen device. The exit code is 1 if they differ.",
+          .options = {option_for(from_size), option_for(to_size), option_for(mode),
+                      option_for(align_corners()), json_option()},
+          .examples = {{"--from 9,9,9 --to 20,20,13 --device ascend", "trilinear, on an NPU"},
+                       {"--from 64,48 --to 30,20 --mode nearest", "in 2D"}},
+          .run = run_adjoint};
+}
+
+}  // namespace voxscope::cli

@@ -1,0 +1,125 @@
+#include "ops/analysis/compare/causes.h"
+
+#include <algorithm>
+
+#include "core/data/text.h"
+#include "ops/analysis/compare/inquiry.h"
+#include "ops/analysis/compare/rounding.h"
+#include "ops/analysis/compare/wording.h"
+#include "ops/analysis/summary.h"
+
+namespace voxscope {
+namespace {
+
+std::vector<Cause> rounding_cause(const Inquiry& inquiry) {
+  constexpr std::array tried{Rounding::whole,    Rounding::truncated, Rounding::floored,
+                             Rounding::bfloat16, Rounding::float16,   Rounding::float32};
+  const Tolerance slack = floating_tolerance(DType::float32, inquiry.survey);
+  std::vector<VoxelError> differing = inquiry.comparison.worst;
+  std::array sources{inquiry.result, inquiry.reference};
+  std::array names{"result", "reference"};
+  for (int turn = 0; turn < 2; ++turn) {
+    const Rounding rounding =
+        rounding_between(*sources[0], *sources[1], inquiry.survey, slack, differing, tried, inquiry.context);
+    if (rounding != Rounding::none) {
+      if (dtype_named(name(rounding))) {
+        return {{name(rounding),
+                 text("Every value of the {} is a {} number, as near to the {} as that type allows.",
+                      names[0], name(rounding), names[1])}};
+      }
+      return {{rounding == Rounding::whole ? "rounding" : "truncation",
+               text("The {} is the {} {}.", names[0], names[1], title(rounding))}};
+    }
+    std::ranges::reverse(sources);
+    std::ranges::reverse(names);
+    for (VoxelError& voxel : differing) std::swap(voxel.result, voxel.reference);
+  }
+  return {};
+}
+
+// Both hold whole numbers, so the fractions are gone, but one was truncated where the other was rounded.
+std::vector<Cause> one_step_lower(const Inquiry& inquiry) {
+  const Comparison& comparison = inquiry.comparison;
+  if (comparison.metrics.max_abs != 1 || comparison.mismatches < 16 ||
+      comparison.reference.kind == Kind::labels || inquiry.survey.high - inquiry.survey.low < 8)
+    return {};
+  for (const bool towards_zero : {true, false}) {
+    const auto holds = [&](const PairRun& run) {
+      for (Index i = 0; i < run.count; ++i) {
+        if (!run.same(i) && run.gap(i) != (towards_zero && run.reference[i] < 0 ? 1 : -1)) return false;
+      }
+      return true;
+    };
+    if (!all_runs(*inquiry.result, *inquiry.reference, inquiry.context, holds)) continue;
+    return {{"truncation",
+             text("Each of the {} mismatches is 1 {} than the reference, as when one truncates what "
+                  "the other rounds.",
+                  comparison.mismatches, towards_zero ? "nearer to zero" : "lower")}};
+  }
+  return {};
+}
+
+Finding value_causes(const Inquiry& inquiry) {
+  const Comparison& comparison = inquiry.comparison;
+  const Summary result = summarize(*inquiry.result, inquiry.context);
+  if (result.min == result.max && result.nan_count + result.infinity_count == 0) {
+    const Summary reference = summarize(*inquiry.reference, inquiry.context);
+    if (reference.min == reference.max) return {};
+    // Zeros are any small value rounded, so that takes a type which does round them.
+    std::vector<Cause> causes;
+    if (!holds_exactly(comparison.result.dtype, DType::float32)) causes = rounding_cause(inquiry);
+    causes.push_back({"constant", text("Every value of the result is {:.6g}.", result.min)});
+    return {causes};
+  }
+  if (std::vector<Cause> rounded = rounding_cause(inquiry); !rounded.empty()) return {rounded};
+  if (comparison.mismatches == comparison.non_finite_mismatches) return {confinement(inquiry)};
+
+  Finding best;
+  for (const auto family : {flips_and_swaps, gains, shifts}) {
+    if (Finding finding = best_of(inquiry, family(inquiry)); finding.left < best.left)
+      best = std::move(finding);
+    if (best.left == 0) break;
+  }
+  for (const auto search : {confinement, one_step_lower, fractional_shift}) {
+    if (best.causes.empty()) best.causes = search(inquiry);
+  }
+  return best;
+}
+
+Cause non_finite_cause(const Comparison& comparison) {
+  const VoxelError& first = comparison.worst.front();
+  const Index count = comparison.non_finite_mismatches;
+  return {
+      "non-finite",
+      text("NaN or infinity does not match in {}; {} {}, where the result is {} and the reference {}.",
+           count == 1 ? "one voxel" : text("{} voxels", count), count == 1 ? "it is at" : "the first is at",
+           describe_place(first, comparison.result), describe_value(first.result, comparison.result.dtype),
+           describe_value(first.reference, comparison.reference.dtype))};
+}
+
+}  // namespace
+
+std::vector<Cause> find_causes(const SourcePtr& result, const SourcePtr& reference,
+                               const Comparison& comparison, const Context& context) {
+  Finding finding;
+  if (comparison.mismatches > 0 || !comparison.same_shape) {
+    Inquiry inquiry{result, reference, comparison, survey_of(*reference, context), context.silent()};
+    inquiry.probes = probes_for(inquiry);
+    finding = comparison.same_shape ? value_causes(inquiry) : best_of(inquiry, flips_and_swaps(inquiry));
+  }
+  std::vector<Cause> causes = std::move(finding.causes);
+  // NaN that moved along with everything else is no cause of its own.
+  if (comparison.non_finite_mismatches > 0 && finding.left > 0) {
+    const bool leads = causes.empty() || causes.front().id == "slice" || causes.front().id == "border";
+    causes.insert(leads ? causes.begin() : causes.end(), non_finite_cause(comparison));
+  }
+  if (!comparison.grid_difference.empty()) {
+    const char* opening = !comparison.same_shape       ? "The shapes differ"
+                          : comparison.mismatches == 0 ? "Only the geometry differs"
+                                                       : "The grids differ";
+    causes.push_back({"geometry", text("{}: {}.", opening, comparison.grid_difference)});
+  }
+  return causes;
+}
+
+}  // namespace voxscope

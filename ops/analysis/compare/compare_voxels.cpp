@@ -1,0 +1,266 @@
+// The one pass that judges and measures every voxel. Blocks are added up in storage order, so the figures do
+// not depend on the number of threads.
+
+#include <algorithm>
+#include <tuple>
+
+#include "ops/analysis/compare/comparison.h"
+#include "ops/analysis/compare/pairs.h"
+
+namespace voxscope {
+namespace {
+
+using cpu::DifferenceBins;
+using cpu::DifferenceSums;
+
+void add(PartError& sum, const PartError& part) {
+  sum.voxels += part.voxels;
+  sum.mismatches += part.mismatches;
+  sum.max_abs = std::max(sum.max_abs, part.max_abs);
+  sum.sum_abs += part.sum_abs;
+}
+
+void add(DifferenceSums& sum, const DifferenceSums& part) {
+  using Sums = DifferenceSums;
+  for (const auto count :
+       {&Sums::mismatches, &Sums::non_finite, &Sums::over_thousandth, &Sums::over_five_thousandths})
+    sum.*count += part.*count;
+  for (const auto largest : {&Sums::max_abs, &Sums::max_relative, &Sums::max_ulp})
+    sum.*largest = std::max(sum.*largest, part.*largest);
+  for (const auto total : {&Sums::abs, &Sums::ulp, &Sums::gap, &Sums::gap_squares, &Sums::result_squares,
+                           &Sums::reference_squares, &Sums::products})
+    sum.*total += part.*total;
+}
+
+// Greater is worse.
+using Severity = std::pair<bool, double>;
+
+Severity severity(const VoxelError& voxel) {
+  return {voxel.mismatch, voxel.error};
+}
+
+// Returns what a later voxel must exceed to join the list.
+Severity keep_worst(std::vector<VoxelError>& worst) {
+  std::ranges::stable_sort(worst, std::greater{}, severity);
+  if (std::ssize(worst) < Comparison::most_worst) return {};
+  worst.resize(Comparison::most_worst);
+  return severity(worst.back());
+}
+
+class BlockErrors {
+ public:
+  BlockErrors(const PairBlock& block, const Comparison& whole, const cpu::DifferenceRule& rule, Severity bar)
+      : block_(block), shape_(whole.result.shape()), tolerance_(whole.tolerance), rule_(rule), bar_(bar) {
+    for (int axis = 0; axis < image_rank; ++axis) slices[axis].resize(block.region[axis].size());
+    const std::size_t width = slices[x_axis].size();
+    for (std::vector<double>& column : columns_) column.resize(width);
+    block.for_each_run([&](const PairRun& run) { take(run); });
+    const Index rows = voxel_count(block.region) / block.region[x_axis].size();
+    for (std::size_t x = 0; x < width; ++x)
+      slices[x_axis][x] = {rows, static_cast<Index>(columns_[2][x]), columns_[0][x], columns_[1][x]};
+  }
+
+  DifferenceSums sums;
+  Index non_finite_mismatches = 0;
+  DifferenceBins bins;
+  /// By ImageAxis, from the block's corner.
+  std::array<std::vector<PartError>, image_rank> slices;
+  PartError border;
+  PartError interior;
+  std::vector<VoxelError> worst;
+
+ private:
+  void take(const PairRun& run) {
+    const Position local = inside(block_.region, run.first);
+    const Index x = local[x_axis];
+    rule_.atol = tolerance_.atol(run.volume);
+    DifferenceSums row = cpu::difference_row({run.result, run.reference, run.exact_gaps, run.count,
+                                              &columns_[0][x], &columns_[1][x], &columns_[2][x]},
+                                             rule_, bins);
+    Index unmatched = 0;
+    for (Index i = 0; row.non_finite > 0 && i < run.count; ++i) {
+      if (std::isfinite(run.gap(i)) || run.same(i)) continue;
+      ++unmatched;
+      ++columns_[2][x + i];
+    }
+    row.mismatches += unmatched;
+    non_finite_mismatches += unmatched;
+    add(sums, row);
+
+    const PartError part{run.count, row.mismatches, row.max_abs, row.abs};
+    for (int axis = 0; axis < x_axis; ++axis) add(slices[axis][local[axis]], part);
+    split_at_border(run, part);
+    if (Severity{row.mismatches > 0, unmatched > 0 ? INFINITY : row.max_abs} > bar_) collect_worst(run);
+  }
+
+  bool on_edge(int axis, Index index) const {
+    return shape_[axis] >= 3 && (index == 0 || index == shape_[axis] - 1);
+  }
+
+  PartError error_of(const PairRun& run, Span elements) const {
+    PartError part{elements.size()};
+    for (Index i = elements.begin; i < elements.end; ++i) {
+      part.mismatches += run.differs(i, tolerance_.allowed(run.reference[i], run.volume)) ? 1 : 0;
+      const double error = std::abs(run.gap(i));
+      if (!std::isfinite(error)) continue;
+      part.max_abs = std::max(part.max_abs, error);
+      part.sum_abs += error;
+    }
+    return part;
+  }
+
+  void split_at_border(const PairRun& run, const PartError& all) {
+    if (on_edge(z_axis, run.first[z_axis]) || on_edge(y_axis, run.first[y_axis])) return add(border, all);
+    const Index begin = on_edge(x_axis, run.first[x_axis]) ? 1 : 0;
+    const Index end =
+        std::max(begin, run.count - (on_edge(x_axis, run.first[x_axis] + run.count - 1) ? 1 : 0));
+    PartError ends = error_of(run, {0, begin});
+    add(ends, error_of(run, {end, run.count}));
+    add(border, ends);
+    // The inner voxels are looked at again only if an end may hide their largest error.
+    if (ends.max_abs == all.max_abs && all.max_abs > interior.max_abs)
+      return add(interior, error_of(run, {begin, end}));
+    add(interior, {end - begin, all.mismatches - ends.mismatches, all.max_abs,
+                   std::max(0.0, all.sum_abs - ends.sum_abs)});
+  }
+
+  void collect_worst(const PairRun& run) {
+    for (Index i = 0; i < run.count; ++i) {
+      const double gap = std::abs(run.gap(i));
+      if (gap == 0 || (bar_.first && gap <= bar_.second) || run.same(i)) continue;
+      const Severity found{run.differs(i, tolerance_.allowed(run.reference[i], run.volume)),
+                           std::isnan(gap) ? INFINITY : gap};
+      if (found <= bar_) continue;
+      const Position at = run.position(i);
+      VoxelError voxel{.voxel = {at[x_axis], at[y_axis], at[z_axis]},
+                       .frame = at[frame_axis],
+                       .channel = at[channel_axis],
+                       .error = found.second,
+                       .mismatch = found.first};
+      exact_values(block_.result, inside(block_.region, at), {&voxel.result, 1});
+      exact_values(block_.reference, inside(block_.region, at), {&voxel.reference, 1});
+      worst.push_back(voxel);
+      if (std::ssize(worst) == 4 * Comparison::most_worst) bar_ = keep_worst(worst);
+    }
+  }
+
+  const PairBlock& block_;
+  Shape shape_;
+  const Tolerance& tolerance_;
+  cpu::DifferenceRule rule_;
+  Severity bar_;
+  std::array<std::vector<double>, 3> columns_;  // The largest error, the sum and the mismatches at each x.
+};
+
+struct Histograms {
+  static constexpr int side = DifferenceBins::value_bins;
+
+  std::array<Index, side> result{};
+  std::array<Index, side> reference{};
+  std::array<Index, DifferenceBins::exponents> errors{};
+
+  void add(const DifferenceBins& bins) {
+    const auto total = [](const auto& copies) {
+      return std::ranges::fold_left(copies, Index{0}, std::plus{});
+    };
+    for (int bin = 0; bin < side * side; ++bin) {
+      const Index count = total(bins.values[bin]);
+      reference[bin / side] += count;
+      result[bin % side] += count;
+    }
+    for (int bin = 0; bin < DifferenceBins::exponents; ++bin) errors[bin] += total(bins.errors[bin]);
+  }
+
+  // Half a voxel is added to each bin, so that an empty one does not make it infinite.
+  double divergence() const {
+    double sum = 0;
+    double total = 0;
+    for (int bin = 0; bin < side; ++bin) {
+      const double expected = static_cast<double>(reference[bin]) + 0.5;
+      sum += expected * std::log(expected / (static_cast<double>(result[bin]) + 0.5));
+      total += expected;
+    }
+    return sum / total;
+  }
+
+  std::vector<ErrorBin> error_bins() const {
+    std::vector<ErrorBin> bins;
+    for (int bin = 1; bin < DifferenceBins::exponents; ++bin) {
+      if (errors[bin] > 0 || !bins.empty())
+        bins.push_back({std::ldexp(1.0, bin - 1023), std::ldexp(2.0, bin - 1023), errors[bin]});
+    }
+    while (!bins.empty() && bins.back().voxels == 0) bins.pop_back();
+    return bins;
+  }
+};
+
+Metrics metrics_of(const DifferenceSums& sums, Index finite, const Histograms& histograms) {
+  if (finite == 0) return {};
+  const auto count = static_cast<double>(finite);
+  const double norms = std::sqrt(sums.result_squares) * std::sqrt(sums.reference_squares);
+  return {.max_abs = sums.max_abs,
+          .mean_abs = sums.abs / count,
+          .bias = sums.gap / count,
+          .rmse = std::sqrt(sums.gap_squares / count),
+          .euclidean = std::sqrt(sums.gap_squares),
+          .cosine = sums.max_abs == 0 ? 1 : std::clamp(sums.products / norms, -1.0, 1.0),
+          .max_relative = sums.max_relative,
+          .within_thousandth = 1 - static_cast<double>(sums.over_thousandth) / count,
+          .within_five_thousandths = 1 - static_cast<double>(sums.over_five_thousandths) / count,
+          .max_ulp = sums.max_ulp,
+          .mean_ulp = sums.ulp / count,
+          .histogram_kl = histograms.divergence()};
+}
+
+cpu::DifferenceRule rule_for(const Tolerance& tolerance, const Survey& survey) {
+  cpu::DifferenceRule rule{
+      .rtol = tolerance.rtol, .ulp = ulp_scale(tolerance.precision), .first_value = survey.low};
+  rule.bins_per_unit = Histograms::side / (survey.high - survey.low);
+  if (!std::isnormal(rule.bins_per_unit)) {
+    // A flat reference goes in the middle of a bin, so that other values can lie on both sides of it.
+    rule.bins_per_unit = 1;
+    rule.first_value -= 0.5 * (Histograms::side - 1);
+  }
+  return rule;
+}
+
+}  // namespace
+
+Comparison compare_voxels(const Source& result, const Source& reference, const Region& region,
+                          const Tolerance& tolerance, const Survey& of_reference, const Context& context) {
+  Comparison whole{.result = result.info(), .reference = reference.info(), .tolerance = tolerance};
+  for (int axis = 0; axis < image_rank; ++axis)
+    whole.slices[axis].resize(whole.result.shape()[tensor_axis(axis)]);
+  const cpu::DifferenceRule rule = rule_for(tolerance, of_reference);
+  DifferenceSums sums;
+  Histograms histograms;
+  Severity bar;
+  for_each_pair_slab(result, reference, region, context, [&](const std::vector<PairBlock>& blocks) {
+    std::vector<std::unique_ptr<BlockErrors>> parts(blocks.size());
+    parallel_for(std::ssize(blocks), context.silent(),
+                 [&](Index i) { parts[i] = std::make_unique<BlockErrors>(blocks[i], whole, rule, bar); });
+    for (const auto& [block, part] : std::views::zip(blocks, parts)) {
+      add(sums, part->sums);
+      histograms.add(part->bins);
+      whole.non_finite_mismatches += part->non_finite_mismatches;
+      add(whole.border, part->border);
+      add(whole.interior, part->interior);
+      whole.worst.append_range(part->worst);
+      for (int axis = 0; axis < image_rank; ++axis) {
+        for (Index at = block.region[axis].begin; const PartError& slice : part->slices[axis])
+          add(whole.slices[x_axis - axis][at++], slice);
+      }
+    }
+    bar = keep_worst(whole.worst);
+    return true;
+  });
+  whole.voxels = voxel_count(region);
+  whole.mismatches = sums.mismatches;
+  whole.non_finite_matches = sums.non_finite - whole.non_finite_mismatches;
+  whole.equal = histograms.errors[0] - sums.non_finite;
+  whole.metrics = metrics_of(sums, whole.voxels - sums.non_finite, histograms);
+  whole.histogram = histograms.error_bins();
+  return whole;
+}
+
+}  // namespace voxscope

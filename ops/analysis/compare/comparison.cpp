@@ -1,0 +1,155 @@
+#include "ops/analysis/compare/comparison.h"
+
+#include <algorithm>
+#include <cfloat>
+#include <map>
+
+#include "core/data/error.h"
+#include "ops/analysis/compare/pairs.h"
+#include "ops/filters/results.h"
+
+namespace voxscope {
+namespace {
+
+std::string describe_shape(const ImageInfo& info) {
+  return describe_size(info.size) + " voxels" + (info.frames > 1 ? text(" in {} frames", info.frames) : "") +
+         (info.channels > 1 ? text(" with {} channels", info.channels) : "");
+}
+
+std::string shape_difference(const ImageInfo& result, const ImageInfo& reference) {
+  return text("the result has {}, and the reference {}", describe_shape(result), describe_shape(reference));
+}
+
+bool has_grid(const ImageInfo& info) {
+  return info.oriented || info.geometry != Geometry{};
+}
+
+std::string grid_difference(const ImageInfo& result, const ImageInfo& reference) {
+  const Geometry& ours = result.geometry;
+  const Geometry& theirs = reference.geometry;
+  if (!has_grid(result) || !has_grid(reference)) return "";
+  // Far above what a header's rounding leaves, and far below anything that would pair the wrong voxels.
+  const double tolerance = 0.01 * std::ranges::min(theirs.spacing());
+  std::vector<std::string> parts;
+  const Vec3 spacing_gap = ours.spacing() - theirs.spacing();
+  for (int axis = 0; axis < 3 && parts.empty(); ++axis) {
+    if (std::abs(spacing_gap[axis]) * static_cast<double>(result.size[axis] - 1) > tolerance)
+      parts.push_back(
+          text("the spacing is {} against {}", describe_spacing(result), describe_spacing(reference)));
+  }
+  const double shift = largest_shift(ours, theirs, to_vec3(result.size));
+  if (result.oriented == reference.oriented && shift > tolerance) {
+    if (ours.orientation_code() != theirs.orientation_code())
+      parts.push_back(
+          text("the orientation is {} against {}", ours.orientation_code(), theirs.orientation_code()));
+    if (length(ours.origin - theirs.origin) > tolerance)
+      parts.push_back(
+          text("the origin is ({}) against ({})", join(ours.origin, ", "), join(theirs.origin, ", ")));
+    parts.push_back(text("voxels of one index lie up to {:.3g} mm apart", shift));
+  }
+  const auto [shorter, longer] = std::minmax(result.frame_step, reference.frame_step);
+  if (result.frames > 1 && shorter > 0 && longer > 1.0001 * shorter)
+    parts.push_back(
+        text("frames are {:.6g} s apart against {:.6g} s", result.frame_step, reference.frame_step));
+  return join(parts, "; ");
+}
+
+using Overlaps = std::map<long double, LabelOverlap>;
+
+Overlaps overlaps_in(const PairBlock& block) {
+  Overlaps overlaps;
+  block.for_each_run([&](const PairRun& run) {
+    for (Index begin = 0, end = 0; begin < run.count && std::ssize(overlaps) <= Comparison::most_labels;
+         begin = end) {
+      long double ours = run.result[begin];
+      long double theirs = run.reference[begin];
+      end = begin + 1;
+      if (std::max(std::abs(run.result[begin]), std::abs(run.reference[begin])) >= 0x1p53) {
+        exact_values(block.result, inside(block.region, run.position(begin)), {&ours, 1});
+        exact_values(block.reference, inside(block.region, run.position(begin)), {&theirs, 1});
+      } else {
+        while (end < run.count && run.result[end] == run.result[begin] &&
+               run.reference[end] == run.reference[begin])
+          ++end;
+      }
+      if (ours != 0 && std::isfinite(ours)) overlaps[ours].in_result += end - begin;
+      if (theirs == 0 || !std::isfinite(theirs)) continue;
+      overlaps[theirs].in_reference += end - begin;
+      if (ours == theirs) overlaps[theirs].in_both += end - begin;
+    }
+  });
+  return overlaps;
+}
+
+std::vector<LabelOverlap> label_overlaps(const Source& result, const Source& reference,
+                                         const Context& context) {
+  Overlaps all;
+  for_each_pair_slab(result, reference, result.info().region(), context, [&](const auto& blocks) {
+    std::vector<Overlaps> parts(blocks.size());
+    parallel_for(std::ssize(blocks), context, [&](Index i) { parts[i] = overlaps_in(blocks[i]); });
+    for (const auto& [label, part] : parts | std::views::join) {
+      LabelOverlap& sum = all[label];
+      sum = {label, sum.in_result + part.in_result, sum.in_reference + part.in_reference,
+             sum.in_both + part.in_both};
+    }
+    return std::ssize(all) <= Comparison::most_labels;
+  });
+  if (std::ssize(all) > Comparison::most_labels) return {};
+  std::vector<LabelOverlap> labels(std::from_range, all | std::views::values);
+  std::ranges::stable_sort(labels, {}, &LabelOverlap::dice);
+  return labels;
+}
+
+float error_at(const PairRun& run, Index i, ErrorKind kind, const cpu::UlpScale& ulp) {
+  if (run.same(i)) return 0;
+  const double reference = run.reference[i];
+  double error = kind == ErrorKind::signed_error ? run.gap(i) : std::abs(run.gap(i));
+  if (!std::isfinite(run.result[i]) || !std::isfinite(reference)) return static_cast<float>(error);
+  if (kind == ErrorKind::relative) error = reference == 0 ? 1 : error / std::abs(reference);
+  if (kind == ErrorKind::ulp) error /= ulp_at(reference, ulp);
+  return static_cast<float>(std::clamp<double>(error, -FLT_MAX, FLT_MAX));
+}
+
+}  // namespace
+
+Comparison compare(const SourcePtr& result, const SourcePtr& reference, const CompareOptions& options,
+                   const Context& context) {
+  const ImageInfo& ours = result->info();
+  const ImageInfo& theirs = reference->info();
+  const Survey survey = survey_of(*reference, context);
+  const Tolerance tolerance = tolerance_for(ours, theirs, survey, options);
+  if (ours.shape() != theirs.shape())
+    return {ours, theirs, options, tolerance, false, shape_difference(ours, theirs)};
+
+  Comparison comparison = compare_voxels(*result, *reference, ours.region(), tolerance, survey, context);
+  comparison.options = options;
+  comparison.grid_difference = grid_difference(ours, theirs);
+  if (ours.kind == Kind::labels && theirs.kind == Kind::labels)
+    comparison.labels = label_overlaps(*result, *reference, context.silent());
+  return comparison;
+}
+
+SourcePtr error_map(const SourcePtr& result, const SourcePtr& reference, ErrorKind kind,
+                    std::optional<DType> precision) {
+  const ImageInfo& ours = result->info();
+  const ImageInfo& theirs = reference->info();
+  if (ours.shape() != theirs.shape())
+    fail(ErrorCode::bad_argument, "an error map needs one shape, but {}", shape_difference(ours, theirs));
+  const cpu::UlpScale ulp =
+      ulp_scale(tolerance_for(ours, theirs, {.scales = {{}}}, {.precision = precision}).precision);
+  ImageInfo info = other_quantity(theirs, DType::float32, Kind::image, "an error");
+  info.inverted = false;
+  return computed_source(info, [=](const Region& region, const Tensor& voxels, const Context& context) {
+    const auto fill_run = [&](const PairRun& run) {
+      auto* errors = voxels.data<float>() + offset_of(voxels, inside(region, run.first));
+      const Index stride = voxels.stride(x_axis);
+      for (Index i = 0; i < run.count; ++i) errors[i * stride] = error_at(run, i, kind, ulp);
+    };
+    for_each_pair_slab(*result, *reference, region, context.silent(), [&](const auto& blocks) {
+      parallel_for(std::ssize(blocks), context.silent(), [&](Index i) { blocks[i].for_each_run(fill_run); });
+      return true;
+    });
+  });
+}
+
+}  // namespace voxscope

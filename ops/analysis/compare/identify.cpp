@@ -1,0 +1,274 @@
+#include "ops/analysis/compare/identify.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/data/error.h"
+#include "ops/analysis/summary.h"
+#include "ops/filters/filters.h"
+#include "ops/filters/sources.h"
+
+namespace voxscope {
+namespace {
+
+// Tries conventions on one input and output.
+class Trial {
+ public:
+  Trial(const SourcePtr& input, const SourcePtr& output, const Context& context)
+      : input_(input), output_(output), context_(context.silent()), survey_(survey_of(*input, context_)) {
+    // Libraries round positions differently even for float64, and by more along a longer axis.
+    tolerance_ = floating_tolerance(DType::float32, survey_);
+    const auto longest = static_cast<double>(std::ranges::max(input->info().size));
+    for (double& atol : tolerance_.atols) atol *= std::max(1.0, longest / 512);
+    // Rounding turns any small values into a flat image, and moves those of a mask by all that they have.
+    const Summary summary = summarize(*output, context_);
+    if (summary.min == summary.max) return;
+    roundings_ = {Rounding::whole, Rounding::truncated, Rounding::floored, Rounding::bfloat16,
+                  Rounding::float16};
+    if (summary.max - summary.min >= 16) roundings_.push_back(Rounding::fixed_point);
+  }
+
+  ConventionFit fit(Convention convention, const std::optional<Vec3>& scale = {}) const {
+    const SourcePtr predicted =
+        convention == Convention::max_pool ? max_pooled() : mapped(maps(convention, scale));
+    return judged({.convention = convention, .scale = scale}, *predicted);
+  }
+
+  // A nearest sample that falls exactly between two voxels goes either way, by how a library rounds its step.
+  // Each such slice takes the side that suits the output.
+  ConventionFit fit_with_free_ties(Convention convention) const {
+    AxisMaps chosen = maps(convention, {});
+    for (int axis = 0; axis < 3; ++axis) {
+      AxisMaps other = chosen;
+      other[axis] = with_ties_reversed(convention, chosen[axis]);
+      const std::vector<PartError> kept = measured(*mapped(chosen)).slices[axis];
+      const std::vector<PartError> reversed = measured(*mapped(other)).slices[axis];
+      AxisMap better(chosen[axis].input_size());
+      for (Index i = 0; i < std::ssize(kept); ++i)
+        better.append_copy_of(
+            (reversed[i].mismatches < kept[i].mismatches ? other : chosen)[axis].taps(i).begin);
+      chosen[axis] = std::move(better);
+    }
+    return judged({.convention = convention}, *mapped(chosen));
+  }
+
+ private:
+  static AxisMap with_ties_reversed(Convention convention, const AxisMap& map) {
+    AxisMap reversed(map.input_size());
+    const Index half_steps = 2 * map.output_size();
+    for (Index i = 0; i < map.output_size(); ++i) {
+      const Index position = (2 * i + (convention == Convention::nearest_exact ? 1 : 0)) * map.input_size();
+      const bool tied = position > 0 && position % half_steps == 0;
+      const Index source = map.taps(i).begin;
+      reversed.append_copy_of(tied ? 2 * (position / half_steps) - 1 - source : source);
+    }
+    return reversed;
+  }
+
+  AxisMaps maps(Convention convention, const std::optional<Vec3>& scale) const {
+    AxisMaps each;
+    for (int axis = 0; axis < 3; ++axis) {
+      each[axis] = axis_map(convention, input_->info().size[axis], output_->info().size[axis],
+                            scale ? std::optional((*scale)[axis]) : std::nullopt, output_->info().dtype);
+    }
+    return each;
+  }
+
+  SourcePtr mapped(AxisMaps each) const {
+    ImageInfo info = input_->info();
+    info.size = output_->info().size;
+    if (!std::ranges::all_of(each, &AxisMap::only_copies))
+      info.dtype = holds_exactly(DType::float32, info.dtype) ? DType::float32 : DType::float64;
+    return mapped_source(input_, info, std::move(each));
+  }
+
+  SourcePtr max_pooled() const {
+    const std::string id = "pool";
+    const FilterSpec& pool = filter_named(id);
+    const Vec3 size = to_vec3(output_->info().size);
+    const Settings settings{{{"size", Numbers(size.begin(), size.end())}, {"mode", "max"}}};
+    const SourcePtr pooled = pool.apply(input_, complete(pool, settings), context_).image;
+    // The filter leaves an axis of one voxel as it is.
+    AxisMaps repeats;
+    for (int axis = 0; axis < 3; ++axis)
+      repeats[axis] = axis_map(Convention::avg_pool, pooled->info().size[axis], output_->info().size[axis]);
+    ImageInfo info = pooled->info();
+    info.size = output_->info().size;
+    return info.size == pooled->info().size ? pooled : mapped_source(pooled, info, std::move(repeats));
+  }
+
+  Comparison measured(const Source& predicted) const {
+    const bool whole_numbers = !is_floating(predicted.info().dtype) && !is_floating(output_->info().dtype);
+    return compare_voxels(*output_, predicted, output_->info().region(),
+                          whole_numbers ? Tolerance{} : tolerance_, survey_, context_);
+  }
+
+  ConventionFit judged(ConventionFit fit, const Source& predicted) const {
+    const Comparison comparison = measured(predicted);
+    fit.max_abs = comparison.metrics.max_abs;
+    fit.rmse = comparison.metrics.rmse;
+    fit.mismatches = comparison.mismatches;
+    if (comparison.mismatches > 0)
+      fit.rounding =
+          rounding_between(*output_, predicted, survey_, tolerance_, comparison.worst, roundings_, context_);
+    fit.matches = comparison.mismatches == 0 || fit.rounding != Rounding::none;
+    return fit;
+  }
+
+  SourcePtr input_;
+  SourcePtr output_;
+  Context context_;
+  Survey survey_;
+  Tolerance tolerance_;
+  std::vector<Rounding> roundings_;
+};
+
+// Factors that people type, plainest first, which give `to` once the size is rounded down or to nearest.
+std::vector<double> plain_scales(Index from, Index to) {
+  std::vector<double> scales;
+  const auto size = static_cast<double>(from);
+  const auto target = static_cast<double>(to);
+  for (const double parts : {1, 2, 4, 10, 3, 8, 20, 6, 100}) {
+    for (auto count = static_cast<Index>(std::ceil((target - 0.5) / size * parts));; ++count) {
+      const double scale = static_cast<double>(count) / parts;
+      if (scale * size >= target + 1) break;
+      if (!std::ranges::contains(scales, scale)) scales.push_back(scale);
+    }
+  }
+  return scales;
+}
+
+// One factor for all the axes that change, or each one's plainest. None that the sizes' ratio already gives.
+std::vector<Vec3> likely_scales(const Index3& from, const Index3& to) {
+  std::array<std::vector<double>, 3> each;
+  Vec3 ratios{};
+  Vec3 plainest{};
+  for (int axis = 0; axis < 3; ++axis) {
+    each[axis] = plain_scales(from[axis], to[axis]);
+    ratios[axis] = static_cast<double>(to[axis]) / static_cast<double>(from[axis]);
+    plainest[axis] = each[axis].empty() ? ratios[axis] : each[axis].front();
+  }
+  std::vector<Vec3> scales{ratios};
+  for (const double factor : each | std::views::join) {
+    Vec3 scale{1, 1, 1};
+    bool suits = scales.size() <= 4;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (from[axis] == to[axis]) continue;
+      scale[axis] = factor;
+      suits &= std::ranges::contains(each[axis], factor);
+    }
+    if (suits && !std::ranges::contains(scales, scale)) scales.push_back(scale);
+  }
+  if (!std::ranges::contains(scales, plainest)) scales.push_back(plainest);
+  scales.erase(scales.begin());
+  return scales;
+}
+
+// Lower is better. A match that needs no allowance beats one that does.
+std::pair<int, double> rank_of(const ConventionFit& fit) {
+  const int allowance = fit.rounding == Rounding::none ? 0 : fit.rounding == Rounding::fixed_point ? 2 : 1;
+  return {fit.matches ? allowance : 3, std::isnan(fit.rmse) ? INFINITY : fit.rmse};
+}
+
+bool is_tie(const ConventionFit& best, const ConventionFit& other) {
+  return best.matches && rank_of(other).first == rank_of(best).first &&
+         (best.rounding == Rounding::none || other.rmse <= 1.02 * best.rmse);
+}
+
+}  // namespace
+
+Identification identify(const SourcePtr& input, const SourcePtr& output, const Context& context) {
+  const ImageInfo& from = input->info();
+  const ImageInfo& to = output->info();
+  if (from.frames != to.frames || from.channels != to.channels) {
+    fail(ErrorCode::bad_argument,
+         "as frames, channels, z, y and x, the input is {} and the output {}; resizing changes only the last "
+         "three",
+         describe(from.shape()), describe(to.shape()));
+  }
+  const Trial trial(input, output, context);
+  std::vector<ConventionFit> fits;
+  for (const Convention convention : all_conventions) {
+    fits.push_back(trial.fit(convention));
+    context.report(static_cast<double>(fits.size()) / all_conventions.size());
+  }
+  const auto unsettled = [&] { return rank_of(std::ranges::min(fits, {}, rank_of)).first > 1; };
+  const auto improve = [](ConventionFit& fit, const ConventionFit& variant) {
+    if (variant.matches && rank_of(variant) < rank_of(fit)) fit = variant;
+  };
+  if (unsettled()) {
+    for (ConventionFit& fit : fits | std::views::take(2))
+      improve(fit, trial.fit_with_free_ties(fit.convention));
+  }
+  for (const Vec3& scale : likely_scales(from.size, to.size)) {
+    if (!unsettled()) break;
+    for (ConventionFit& fit : fits) {
+      if (follows_scale(fit.convention)) improve(fit, trial.fit(fit.convention, scale));
+    }
+  }
+
+  // Ties stay in the order of the list, which has the commoner first.
+  const ConventionFit best = std::ranges::min(fits, {}, rank_of);
+  const auto others =
+      std::ranges::stable_partition(fits, [&](const ConventionFit& fit) { return is_tie(best, fit); });
+  std::ranges::stable_sort(others, {}, rank_of);
+  Identification found{.fits = fits};
+  if (best.matches) found.convention = fits.front().convention;
+  for (auto tie = fits.begin() + 1; tie < others.begin(); ++tie) found.ties.push_back(tie->convention);
+  return found;
+}
+
+std::string verdict_of(const Identification& identification) {
+  const ConventionFit& best = identification.fits.front();
+  if (!identification.convention) {
+    return "No convention matches." +
+           (std::isnan(best.rmse)
+                ? ""
+                : text(" The nearest is {}, with an RMSE of {:.3g}.", title(best.convention), best.rmse));
+  }
+  if (identification.ties.size() + 1 == all_conventions.size())
+    return "Every convention matches: these sizes and values cannot tell them apart.";
+  std::string verdict = "Matches " + title(best.convention);
+  if (best.scale)
+    verdict += text(", placed by the scale factors {} instead of the sizes", join(*best.scale, ", "));
+  if (best.rounding != Rounding::none) verdict += ", " + title(best.rounding);
+  std::vector<std::string> ties;
+  for (const Convention tie : identification.ties) ties.push_back(title(tie));
+  return verdict +
+         (ties.empty() ? "." : text(". These sizes and values cannot tell it from {}.", either(ties)));
+}
+
+Table fits_table(const Identification& identification) {
+  Table table{.columns = {"convention", "matches", "max_abs", "rmse"}};
+  for (const ConventionFit& fit : identification.fits) {
+    const bool found = fit.convention == identification.convention ||
+                       std::ranges::contains(identification.ties, fit.convention);
+    table.rows.push_back({name(fit.convention),
+                          found         ? "yes"
+                          : fit.matches ? "less well"
+                                        : "no",
+                          fit.max_abs, fit.rmse});
+  }
+  return table;
+}
+
+Json to_json(const Identification& identification) {
+  const ConventionFit& best = identification.fits.front();
+  const bool found = identification.convention.has_value();
+  Json json{{"convention", found ? Json(name(best.convention)) : Json()},
+            {"verdict", verdict_of(identification)},
+            {"libraries", found ? libraries_using(best.convention) : std::vector<std::string>()},
+            {"rounding", best.rounding != Rounding::none ? Json(name(best.rounding)) : Json()},
+            {"scale", best.scale ? Json(std::array<double, 3>(*best.scale)) : Json()},
+            {"max_abs", found ? Json(best.max_abs) : Json()},
+            {"rmse", found ? Json(best.rmse) : Json()},
+            {"ties", Json::array()},
+            {"runners_up", Json::array()}};
+  for (const Convention tie : identification.ties) json["ties"].push_back(name(tie));
+  for (const ConventionFit& fit : identification.fits | std::views::drop(found ? 1 : 0))
+    json["runners_up"].push_back(
+        {{"convention", name(fit.convention)}, {"max_abs", fit.max_abs}, {"rmse", fit.rmse}});
+  return json;
+}
+
+}  // namespace voxscope

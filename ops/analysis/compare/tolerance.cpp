@@ -1,0 +1,159 @@
+#include "ops/analysis/compare/tolerance.h"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <set>
+
+#include "core/data/error.h"
+#include "ops/analysis/compare/pairs.h"
+
+namespace voxscope {
+namespace {
+
+constexpr Index sample_voxels = 1 << 15;
+
+struct Format {
+  DType dtype;
+  double rtol;
+  /// atol, as a share of the reference's spread.
+  double share;
+  cpu::UlpScale ulp;
+};
+
+// Coarsest first. Interpolation rounds its positions too: in float32 they are off by 3e-5 voxels at index
+// 512, and the result by that share of the step between two neighbours.
+constexpr std::array formats{Format{DType::bfloat16, 1.6e-2, 8e-3, {0x1p-7, FLT_MIN, FLT_MAX}},
+                             Format{DType::float16, 2e-3, 1e-3, {0x1p-10, 0x1p-14, 65504}},
+                             Format{DType::float32, 1e-5, 1e-4, {FLT_EPSILON, FLT_MIN, FLT_MAX}},
+                             Format{DType::float64, 1e-10, 1e-10, {DBL_EPSILON, DBL_MIN, 0x1p1022}}};
+
+const Format& format_of(DType dtype) {
+  return *std::ranges::find(formats, dtype, &Format::dtype);
+}
+
+DType coarser(DType a, DType b) {
+  if (!is_floating(a) || !is_floating(b)) return is_floating(a) ? b : a;
+  return format_of(a).rtol > format_of(b).rtol ? a : b;
+}
+
+// Sorted. Where a sample meets little but background, the whole region is searched.
+std::vector<double> distinct_values(const Source& source, const Region& region, Index budget,
+                                    const Context& context) {
+  std::vector<double> values;
+  for (const Region& run : sample_runs(region, budget))
+    values.append_range(source.read(run, context).values());
+  std::erase_if(values, [](double value) { return !std::isfinite(value); });
+  std::ranges::sort(values);
+  values.erase(std::ranges::unique(values).begin(), values.end());
+  if (values.size() >= 16 || voxel_count(region) <= budget || !is_floating(source.info().dtype))
+    return values;
+
+  std::set<double> found(values.begin(), values.end());
+  for (const Region& slab : slabs(region, sample_voxels)) {
+    context.check_stop();
+    if (std::ssize(found) >= budget) break;
+    for (double previous = NAN; const double value : source.read(slab, context).values()) {
+      if (value != previous && std::isfinite(value)) found.insert(value);
+      previous = value;
+    }
+  }
+  return {found.begin(), found.end()};
+}
+
+Survey::Scale scale_of(const std::vector<double>& distinct) {
+  Survey::Scale scale;
+  const Index tenth = divide_up(std::ssize(distinct) - 1, 10);
+  if (distinct.size() > 2) scale.spread = std::min(distinct.rbegin()[tenth] - distinct[tenth], DBL_MAX);
+  for (const double value : distinct) {
+    if (value != 0 && (scale.smallest == 0 || std::abs(value) < scale.smallest))
+      scale.smallest = std::abs(value);
+  }
+  return scale;
+}
+
+void check(const CompareOptions& options) {
+  for (const auto& [flag, value] : {std::pair{"rtol", options.rtol}, {"atol", options.atol}}) {
+    if (value && !(std::isfinite(*value) && *value >= 0))
+      fail(ErrorCode::bad_argument, "{} is {}; use 0 or more", flag, *value);
+  }
+  if (options.precision && !is_floating(*options.precision)) {
+    fail(ErrorCode::bad_argument, "the precision is {}; use bfloat16, float16, float32 or float64",
+         name(*options.precision));
+  }
+}
+
+std::string rule_of(const Tolerance& tolerance, const std::string& reason) {
+  const auto [low, high] = std::ranges::minmax(tolerance.atols);
+  const std::string ending = is_floating(tolerance.precision) ? " NaN and infinity must match by place." : "";
+  if (high == 0 && tolerance.rtol == 0) return text("Values must be equal, {}.{}", reason, ending);
+  const std::string atol = low == high ? text("{:.3g}", low) : "atol";
+  const std::string range =
+      low == high ? "" : text(" By frame and channel, atol is {:.3g} to {:.3g}.", low, high);
+  return text("Each voxel needs |result - reference| <= {} + {:.3g} x |reference|, {}.{}{}", atol,
+              tolerance.rtol, reason, range, ending);
+}
+
+}  // namespace
+
+Survey survey_of(const Source& source, const Context& context) {
+  const ImageInfo& info = source.info();
+  const Index volumes = info.frames * info.channels;
+  const Index volume_voxels = voxel_count(info.region()) / volumes;
+  const std::vector<Region> parts = volumes <= 1024 && volume_voxels >= 64
+                                        ? slabs(info.region(), volume_voxels)
+                                        : std::vector{info.region()};
+  Survey survey{.low = INFINITY, .high = -INFINITY};
+  for (const Region& part : parts) {
+    context.check_stop();
+    const std::vector<double> values = distinct_values(
+        source, part, std::max<Index>(2048, sample_voxels / std::ssize(parts)), context.silent());
+    survey.scales.push_back(scale_of(values));
+    if (values.empty()) continue;
+    survey.low = std::min(survey.low, values.front());
+    survey.high = std::max(survey.high, values.back());
+  }
+  if (survey.low > survey.high) survey.low = survey.high = 0;
+  return survey;
+}
+
+Tolerance floating_tolerance(DType precision, const Survey& of_reference) {
+  const Format& format = format_of(precision);
+  Tolerance tolerance{.precision = precision, .rtol = format.rtol, .atols = {}};
+  for (const auto& [spread, smallest] : of_reference.scales) {
+    // A mask has no spread, and its zeros may still be a rounding error off.
+    tolerance.atols.push_back(std::max(format.share * spread, format.rtol * std::min(1.0, smallest)));
+  }
+  return tolerance;
+}
+
+Tolerance tolerance_for(const ImageInfo& result, const ImageInfo& reference, const Survey& of_reference,
+                        const CompareOptions& options) {
+  check(options);
+  const DType stored = coarser(result.dtype, reference.dtype);
+  Tolerance tolerance{.precision = stored};
+  std::string reason = text("since {} holds whole numbers", name(stored));
+  if (!options.precision && result.kind == Kind::labels && reference.kind == Kind::labels) {
+    reason = "since both are label maps";
+  } else if (is_floating(stored)) {
+    tolerance = floating_tolerance(coarser(stored, options.precision.value_or(stored)), of_reference);
+    reason = text("for {} and the spread of the reference's values", name(tolerance.precision));
+  }
+  if (options.rtol) tolerance.rtol = *options.rtol;
+  if (options.atol) tolerance.atols = {*options.atol};
+  if (options.rtol || options.atol)
+    reason =
+        options.rtol && options.atol ? "as asked" : text("with {} as asked", options.rtol ? "rtol" : "atol");
+  tolerance.rule = rule_of(tolerance, reason);
+  return tolerance;
+}
+
+cpu::UlpScale ulp_scale(DType precision) {
+  return is_floating(precision) ? format_of(precision).ulp : cpu::UlpScale{};
+}
+
+double ulp_at(double value, const cpu::UlpScale& scale) {
+  return std::ldexp(scale.epsilon, std::ilogb(std::clamp(std::abs(value), scale.low, scale.high)));
+}
+
+}  // namespace voxscope

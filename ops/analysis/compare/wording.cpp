@@ -1,0 +1,194 @@
+#include "ops/analysis/compare/wording.h"
+
+#include <nlohmann/json.hpp>
+
+#include "core/data/text.h"
+#include "ops/analysis/report.h"
+
+namespace voxscope {
+namespace {
+
+struct MetricName {
+  const char* key;
+  const char* title;
+  double Metrics::* value;
+};
+
+constexpr std::array<MetricName, 12> metric_names{{
+    {"max_abs", "largest absolute error", &Metrics::max_abs},
+    {"mean_abs", "mean absolute error", &Metrics::mean_abs},
+    {"bias", "mean signed error", &Metrics::bias},
+    {"rmse", "RMSE", &Metrics::rmse},
+    {"euclidean", "Euclidean distance", &Metrics::euclidean},
+    {"cosine", "cosine similarity", &Metrics::cosine},
+    {"max_rel", "largest relative error", &Metrics::max_relative},
+    {"share_rel_under_0_001", "share with relative error < 0.001", &Metrics::within_thousandth},
+    {"share_rel_under_0_005", "share with relative error < 0.005", &Metrics::within_five_thousandths},
+    {"max_ulp", "largest error in ULP", &Metrics::max_ulp},
+    {"mean_ulp", "mean error in ULP", &Metrics::mean_ulp},
+    {"histogram_kl", "KL divergence of the histograms", &Metrics::histogram_kl},
+}};
+
+Cell label_cell(long double label) {
+  if (label != std::round(label)) return static_cast<double>(label);
+  return std::abs(label) < 0x1p63L ? Cell{static_cast<Index>(label)} : Cell{text("{:.0f}", label)};
+}
+
+// JSON has no NaN or infinity, and null would not say which it was.
+Json value_json(long double value, DType dtype) {
+  if (!std::isfinite(value)) return describe_value(value, dtype);
+  if (is_floating(dtype)) return static_cast<double>(value);
+  return value < 0 ? Json(static_cast<std::int64_t>(value)) : Json(static_cast<std::uint64_t>(value));
+}
+
+Json part_json(const PartError& part) {
+  return {{"voxels", part.voxels},
+          {"mismatches", part.mismatches},
+          {"max_abs", part.max_abs},
+          {"mean_abs", part.mean_abs()}};
+}
+
+Json slices_json(const Comparison& comparison) {
+  Json axes = Json::object();
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<Index> mismatches;
+    std::vector<double> max_abs;
+    std::vector<double> mean_abs;
+    for (const PartError& slice : comparison.slices[axis]) {
+      mismatches.push_back(slice.mismatches);
+      max_abs.push_back(slice.max_abs);
+      mean_abs.push_back(slice.mean_abs());
+    }
+    axes[std::string(1, "xyz"[axis])] = {
+        {"mismatches", mismatches}, {"max_abs", max_abs}, {"mean_abs", mean_abs}};
+  }
+  return axes;
+}
+
+Json worst_json(const Comparison& comparison) {
+  Json list = Json::array();
+  for (const VoxelError& voxel : comparison.worst) {
+    list.push_back({{"voxel", voxel.voxel},
+                    {"frame", voxel.frame},
+                    {"channel", voxel.channel},
+                    {"result", value_json(voxel.result, comparison.result.dtype)},
+                    {"reference", value_json(voxel.reference, comparison.reference.dtype)},
+                    {"error", voxel.error},
+                    {"mismatch", voxel.mismatch}});
+  }
+  return list;
+}
+
+std::string agreement_of(const Comparison& comparison) {
+  if (comparison.non_finite_matches == comparison.voxels)
+    return "every voxel of both is NaN or infinite, so no number was compared";
+  const std::string special = comparison.non_finite_matches > 0 ? text(", {} of them NaN or infinite in both",
+                                                                       comparison.non_finite_matches)
+                                                                : "";
+  const std::string state = comparison.worst.empty() ? "equal" : "within tolerance";
+  if (comparison.voxels == 1) return "the one voxel is " + state;
+  return text("all {} voxels are {}{}", comparison.voxels, state, special);
+}
+
+}  // namespace
+
+std::string verdict_of(const Comparison& comparison) {
+  if (!comparison.same_shape) return "Mismatch: the shapes differ, so no voxels were compared.";
+  if (comparison.match()) return text("Match: {}.", agreement_of(comparison));
+  if (comparison.mismatches == 0)
+    return text("Mismatch: the grids differ, although {}.", agreement_of(comparison));
+  const double percent =
+      100 * static_cast<double>(comparison.mismatches) / static_cast<double>(comparison.voxels);
+  return text("Mismatch: {} of {} voxels {} ({:.3g}%){}.", comparison.mismatches, comparison.voxels,
+              comparison.mismatches == 1 ? "differs" : "differ", percent,
+              comparison.grid_difference.empty() ? "" : ", and so do the grids");
+}
+
+std::vector<std::string> explanation_of(const Comparison& comparison, const std::vector<Cause>& causes) {
+  std::vector<std::string> sentences;
+  for (const Cause& cause : causes) {
+    if (!std::ranges::contains(sentences, cause.evidence)) sentences.push_back(cause.evidence);
+  }
+  if (sentences.empty() && !comparison.match()) {
+    sentences.emplace_back(
+        "No known cause explains it: not a flip, swap, shift, gain, rounding, border or slice. If the result "
+        "was resized, identify can name its convention from the input.");
+  }
+  return sentences;
+}
+
+std::string describe_place(const VoxelError& voxel, const ImageInfo& info) {
+  return text("x={}, y={}", voxel.voxel[0], voxel.voxel[1]) +
+         (info.size[2] > 1 ? text(", z={}", voxel.voxel[2]) : "") +
+         (info.frames > 1 ? text(", frame {}", voxel.frame) : "") +
+         (info.channels > 1 ? text(", channel {}", voxel.channel) : "");
+}
+
+std::string describe_value(long double value, DType dtype) {
+  if (std::isnan(value)) return "NaN";
+  if (!is_floating(dtype)) return text("{:.0f}", value);
+  return dtype == DType::float64 ? text("{}", static_cast<double>(value))
+                                 : text("{}", static_cast<float>(value));
+}
+
+Table metrics_table(const Comparison& comparison) {
+  Table table{.columns = {"metric", "value"}};
+  if (!comparison.same_shape) return table;
+  for (const MetricName& metric : metric_names) {
+    const double value = comparison.metrics.*metric.value;
+    table.rows.push_back({metric.title, std::isnan(value) ? Cell{"undefined"} : Cell{value}});
+  }
+  if (comparison.border.voxels > 0) {
+    table.rows.push_back({"largest error at the border", comparison.border.max_abs});
+    table.rows.push_back({"largest error in the interior", comparison.interior.max_abs});
+    table.rows.push_back({"mismatches at the border", comparison.border.mismatches});
+    table.rows.push_back({"mismatches in the interior", comparison.interior.mismatches});
+  }
+  table.rows.push_back({"mismatches with NaN or infinity", comparison.non_finite_mismatches});
+  return table;
+}
+
+Table dice_table(const Comparison& comparison) {
+  Table table{.columns = {"label", "dice", "result_voxels", "reference_voxels"}};
+  for (const LabelOverlap& label : comparison.labels)
+    table.rows.push_back({label_cell(label.label), label.dice(), label.in_result, label.in_reference});
+  return table;
+}
+
+Json to_json(const Comparison& comparison, const std::vector<Cause>& causes) {
+  const auto if_compared = [&](const Json& value) { return comparison.same_shape ? value : Json(); };
+  const std::vector<double>& atols = comparison.tolerance.atols;
+  Json json{{"match", comparison.match()},
+            {"verdict", verdict_of(comparison)},
+            {"rule", comparison.tolerance.rule},
+            {"precision", name(comparison.tolerance.precision)},
+            {"rtol", comparison.tolerance.rtol},
+            {"atol", std::ranges::max(atols)},
+            {"causes", Json::array()},
+            {"evidence", Json::array()},
+            {"voxels", if_compared(comparison.voxels)},
+            {"mismatches", if_compared(comparison.mismatches)},
+            {"non_finite_mismatches", if_compared(comparison.non_finite_mismatches)},
+            {"non_finite_matches", if_compared(comparison.non_finite_matches)},
+            {"equal", if_compared(comparison.equal)},
+            {"worst_voxel", comparison.worst.empty() ? Json() : Json(comparison.worst.front().voxel)}};
+  for (const Cause& cause : causes) {
+    json["causes"].push_back(cause.id);
+    json["evidence"].push_back(cause.evidence);
+  }
+  for (const MetricName& metric : metric_names) json[metric.key] = comparison.metrics.*metric.value;
+  Json histogram = Json::array();
+  for (const ErrorBin& bin : comparison.histogram)
+    histogram.push_back({{"low", bin.low}, {"high", bin.high}, {"voxels", bin.voxels}});
+  json.update({{"border", if_compared(part_json(comparison.border))},
+               {"interior", if_compared(part_json(comparison.interior))},
+               {"result", grid_json(comparison.result)},
+               {"reference", grid_json(comparison.reference)},
+               {"labels", to_json(dice_table(comparison))},
+               {"error_histogram", histogram},
+               {"worst", worst_json(comparison)},
+               {"slices", if_compared(slices_json(comparison))}});
+  return json;
+}
+
+}  // namespace voxscope
