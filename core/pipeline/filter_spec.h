@@ -9,6 +9,7 @@
 #include "core/data/table.h"
 #include "core/pipeline/device.h"
 #include "core/pipeline/parameter.h"
+#include "core/pipeline/wiring.h"
 
 namespace voxscope {
 
@@ -32,6 +33,8 @@ struct Outcome {
   /// Replaces the images with ones that a device has computed, or throws the reason why it cannot. Null if
   /// the work is no operator's.
   std::function<void(Outcome& outcome, const Offload& offload)> offload;
+  /// For explaining a voxel. Null unless the filter moves values between grids.
+  std::function<Wiring()> wiring;
 };
 
 enum class FilterRole {

@@ -5,11 +5,9 @@
 namespace voxscope {
 namespace {
 
-SourcePtr averaged(const SourcePtr& input, const ImageInfo& output) {
-  AxisMaps maps;
-  for (int axis = 0; axis < 3; ++axis)
-    maps[axis] = average_pool_map(input->info().size[axis], output.size[axis]);
-  return mapped_source(input, output, std::move(maps));
+AxisMaps averaging_maps(const Index3& from, const Index3& to) {
+  return {average_pool_map(from[0], to[0]), average_pool_map(from[1], to[1]),
+          average_pool_map(from[2], to[2])};
 }
 
 SourcePtr maximised(const SourcePtr& input, const ImageInfo& output) {
@@ -48,11 +46,17 @@ Outcome pool(const SourcePtr& input, const Settings& settings, const Context& /*
   Vec3 step = to_vec3(before.size);
   for (int axis = 0; axis < 3; ++axis) step[axis] /= static_cast<double>(after.size[axis]);
   after.geometry = before.geometry.sampled(0.5 * (step - Vec3{1, 1, 1}), step);
-  return {.image = averages ? averaged(input, after) : maximised(input, after),
-          .method = method_for(before, averages ? "the mean of each window" : "the maximum of each window",
-                               averages),
-          .offload = [=](Outcome& moved, const Offload& offload) {
-            moved.image = offloaded(input, after, averages, offload);
+  return {
+      .image = averages ? mapped_source(input, after, averaging_maps(before.size, after.size))
+                        : maximised(input, after),
+      .method =
+          method_for(before, averages ? "the mean of each window" : "the maximum of each window", averages),
+      .offload = [=](Outcome& moved,
+                     const Offload& offload) { moved.image = offloaded(input, after, averages, offload); },
+      .wiring =
+          [=] {
+            return mapped_wiring(averaging_maps(before.size, after.size),
+                                 averages ? Combination::sum : Combination::largest);
           }};
 }
 

@@ -42,6 +42,40 @@ Span outputs_inside(const Sampling& sampling) {
   return {outputs_before(-0.5 - edge_tolerance), outputs_before(sampling.input_size - 0.5 + edge_tolerance)};
 }
 
+struct ParallelGrid {
+  ParallelAxes axes;
+  /// Of the outputs that lie inside the input, along the input's axes.
+  std::array<Sampling, 3> samplings;
+};
+
+std::optional<ParallelGrid> parallel_grid(const ImageInfo& input, const ImageInfo& output) {
+  const Geometry placement = placement_in(input.geometry, output.geometry);
+  const auto input_axes = parallel_axes(placement, output.size);
+  if (!input_axes) return std::nullopt;
+  ParallelGrid grid;
+  for (int xyz = 0; xyz < 3; ++xyz) {
+    const int along = (*input_axes)[xyz];
+    const Index size = output.size[xyz];
+    const double step = size > 1 ? placement.axes[xyz][along] : 1;
+    const double first = placement.origin[along] + std::min(0.0, step * static_cast<double>(size - 1));
+    const double on_grid = std::round(2 * first) / 2;
+    Sampling& sampling = grid.samplings[along];
+    sampling = {input.size[along], size, std::abs(first - on_grid) < header_noise ? on_grid : first,
+                without_header_noise(std::abs(step)), header_noise / 10};
+    grid.axes[xyz] = {along, step < 0, outputs_inside(sampling)};
+    sampling.first = sampling.position(grid.axes[xyz].inside.begin);
+    sampling.output_size = std::max<Index>(1, grid.axes[xyz].inside.size());
+  }
+  return grid;
+}
+
+AxisMaps maps_for(const std::array<Sampling, 3>& samplings, const Regridding& how) {
+  AxisMaps maps;
+  for (int axis = 0; axis < 3; ++axis)
+    maps[axis] = interpolation_map(samplings[axis], how.interpolation, how.antialias);
+  return maps;
+}
+
 // `core` holds the samples that are inside the input, still in the input's axis order and directions.
 void place(const Source& core, const ParallelAxes& axes, const Index3& size, double fill,
            const Region& region, const Tensor& voxels, const Context& context) {
@@ -110,45 +144,46 @@ Vec3 footprint(const Geometry& placement, const Index3& output_size) {
 SourcePtr sampled_source(const SourcePtr& input, const ImageInfo& output,
                          const std::array<Sampling, 3>& samplings, const Regridding& how) {
   if (how.offload != nullptr) return offloaded_sampling(input, output, samplings, how);
-  AxisMaps maps;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (how.interpolation == Interpolation::nearest) {
-      maps[axis] = nearest_map(samplings[axis]);
-    } else {
-      maps[axis] = (how.interpolation == Interpolation::cubic ? cubic_map : linear_map)(samplings[axis],
-                                                                                        how.antialias);
-    }
-  }
-  return how.interpolation == Interpolation::vote ? voted_source(input, output, std::move(maps))
-                                                  : mapped_source(input, output, std::move(maps));
+  return how.interpolation == Interpolation::vote ? voted_source(input, output, maps_for(samplings, how))
+                                                  : mapped_source(input, output, maps_for(samplings, how));
 }
 
 SourcePtr regridded_source(const SourcePtr& input, const ImageInfo& output, const Regridding& how) {
-  const Geometry placement = placement_in(input->info().geometry, output.geometry);
-  const auto input_axes = parallel_axes(placement, output.size);
-  if (!input_axes) return (how.offload != nullptr ? offloaded_warp : warped_source)(input, output, how);
-
-  ParallelAxes axes;
-  std::array<Sampling, 3> samplings;
+  const std::optional<ParallelGrid> grid = parallel_grid(input->info(), output);
+  if (!grid) return (how.offload != nullptr ? offloaded_warp : warped_source)(input, output, how);
   ImageInfo core = output;
-  for (int xyz = 0; xyz < 3; ++xyz) {
-    const int along = (*input_axes)[xyz];
-    const Index size = output.size[xyz];
-    const double step = size > 1 ? placement.axes[xyz][along] : 1;
-    const double first = placement.origin[along] + std::min(0.0, step * static_cast<double>(size - 1));
-    const double on_grid = std::round(2 * first) / 2;
-    Sampling& sampling = samplings[along];
-    sampling = {input->info().size[along], size, std::abs(first - on_grid) < header_noise ? on_grid : first,
-                without_header_noise(std::abs(step)), header_noise / 10};
-    axes[xyz] = {along, step < 0, outputs_inside(sampling)};
-    sampling.first = sampling.position(axes[xyz].inside.begin);
-    sampling.output_size = core.size[along] = std::max<Index>(1, axes[xyz].inside.size());
-  }
-  return computed_source(
-      output, [source = sampled_source(input, core, samplings, how), axes, size = output.size,
-               fill = how.fill](const Region& region, const Tensor& voxels, const Context& context) {
-        place(*source, axes, size, fill, region, voxels, context);
-      });
+  for (int axis = 0; axis < 3; ++axis) core.size[axis] = grid->samplings[axis].output_size;
+  return computed_source(output, [source = sampled_source(input, core, grid->samplings, how),
+                                  axes = grid->axes, size = output.size, fill = how.fill](
+                                     const Region& region, const Tensor& voxels, const Context& context) {
+    place(*source, axes, size, fill, region, voxels, context);
+  });
+}
+
+Wiring sampled_wiring(const std::array<Sampling, 3>& samplings, const Regridding& how) {
+  return mapped_wiring(maps_for(samplings, how), combination_of(how.interpolation));
+}
+
+Wiring regridded_wiring(const ImageInfo& input, const ImageInfo& output, const Regridding& how) {
+  const std::optional<ParallelGrid> grid = parallel_grid(input, output);
+  if (!grid) return warped_wiring(input, output, how);
+  const Wiring core = sampled_wiring(grid->samplings, how);
+  return {core.combination,
+          [core, axes = grid->axes, size = output.size](const Index3& voxel) -> std::optional<Footprint> {
+            Index3 in_core{};
+            for (int xyz = 0; xyz < 3; ++xyz) {
+              const ParallelAxis& axis = axes[xyz];
+              const Index along = axis.mirrored ? size[xyz] - 1 - voxel[xyz] : voxel[xyz];
+              if (along < axis.inside.begin || along >= axis.inside.end) return std::nullopt;
+              in_core[axis.input_axis] = along - axis.inside.begin;
+            }
+            return core.footprint(in_core);
+          }};
+}
+
+AxisMap interpolation_map(const Sampling& sampling, Interpolation interpolation, bool antialias) {
+  if (interpolation == Interpolation::nearest) return nearest_map(sampling);
+  return (interpolation == Interpolation::cubic ? cubic_map : linear_map)(sampling, antialias);
 }
 
 }  // namespace voxscope

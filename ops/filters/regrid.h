@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/data/source.h"
+#include "core/pipeline/wiring.h"
 #include "ops/contract/sampling.h"
 #include "ops/contract/warping.h"
 
@@ -27,6 +28,18 @@ SourcePtr sampled_source(const SourcePtr& input, const ImageInfo& output,
 SourcePtr regridded_source(const SourcePtr& input, const ImageInfo& output, const Regridding& how);
 
 SourcePtr warped_source(const SourcePtr& input, const ImageInfo& output, const Regridding& how);
+
+// What each of the three reads.
+Wiring sampled_wiring(const std::array<Sampling, 3>& samplings, const Regridding& how);
+Wiring regridded_wiring(const ImageInfo& input, const ImageInfo& output, const Regridding& how);
+Wiring warped_wiring(const ImageInfo& input, const ImageInfo& output, const Regridding& how);
+
+/// The table for one axis. A vote has the weights of linear.
+AxisMap interpolation_map(const Sampling& sampling, Interpolation interpolation, bool antialias);
+
+constexpr Combination combination_of(Interpolation interpolation) {
+  return interpolation == Interpolation::vote ? Combination::vote : Combination::sum;
+}
 
 /// The map from an index of `output` to an index of `input`.
 Geometry placement_in(const Geometry& input, const Geometry& output);

@@ -92,6 +92,9 @@ Outcome resample(const SourcePtr& input, const Settings& settings, const Context
   };
   outcome.image = source_on(nullptr);
   outcome.offload = [=](Outcome& moved, const Offload& offload) { moved.image = source_on(&offload); };
+  outcome.wiring = [=] {
+    return by_position ? regridded_wiring(input->info(), after, how) : sampled_wiring(grid.samplings, how);
+  };
   const Vec3 spans = footprint(placement_in(before.geometry, after.geometry), before.size);
   outcome.method = describe_method(before, how, std::ranges::max(spans) > 1);
   return outcome;

@@ -36,6 +36,21 @@ SourcePtr mapped_source(SourcePtr input, const ImageInfo& output, AxisMaps maps)
   return cast_source(computed_source(mapped, std::move(fill)), output.dtype);
 }
 
+AxisMaps transposed(const AxisMaps& maps) {
+  return {maps[0].transposed(), maps[1].transposed(), maps[2].transposed()};
+}
+
+AxisRun run_of(const AxisMap& map, Index output) {
+  return {map.taps(output).begin, {std::from_range, map.weights(output)}};
+}
+
+Wiring mapped_wiring(AxisMaps maps, Combination combination) {
+  return {combination, [maps = std::move(maps)](const Index3& output) {
+            return Footprint{run_of(maps[0], output[0]), run_of(maps[1], output[1]),
+                             run_of(maps[2], output[2])};
+          }};
+}
+
 SourcePtr cast_source(SourcePtr input, DType dtype) {
   if (input->info().dtype == dtype) return input;
   ImageInfo output = input->info();

@@ -2,6 +2,7 @@
 
 #include "core/data/source.h"
 #include "core/pipeline/parameter.h"
+#include "core/pipeline/wiring.h"
 #include "ops/contract/backend.h"
 
 // The pieces that filters are made of.
@@ -15,6 +16,14 @@ std::pair<Region, AxisMaps> window_of(const AxisMaps& maps, Region outputs);
 
 /// `input` through one AxisMap for each axis. `output` gives the result's size, dtype and geometry.
 SourcePtr mapped_source(SourcePtr input, const ImageInfo& output, AxisMaps maps);
+
+/// The maps of the backward pass.
+AxisMaps transposed(const AxisMaps& maps);
+
+AxisRun run_of(const AxisMap& map, Index output);
+
+/// What `mapped_source` reads through these maps.
+Wiring mapped_wiring(AxisMaps maps, Combination combination = Combination::sum);
 
 /// `input` as another dtype, rounded and saturated.
 SourcePtr cast_source(SourcePtr input, DType dtype);

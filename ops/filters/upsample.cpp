@@ -118,9 +118,11 @@ Outcome upsample(const SourcePtr& input, const Settings& settings, const Context
   ImageInfo after = regridded(before, upsampled_size(settings, before), settings, blends);
   Forward forward = forward_call(settings, before, before.size, after.size);
   after.geometry = before.geometry.sampled(forward.first, forward.step);
-  return {.image = mapped_source(input, after, std::move(forward.maps)),
-          .method = method_for(before, method_of(settings, before), blends),
-          .offload = [=](Outcome& moved, const Offload& offload) {
+  return {
+      .image = mapped_source(input, after, std::move(forward.maps)),
+      .method = method_for(before, method_of(settings, before), blends),
+      .offload =
+          [=](Outcome& moved, const Offload& offload) {
             moved.image =
                 in_float32(input, after, blends, offload, [&](const Tensor& from, const Tensor& to) {
                   offload.run(Upsample{mode_of(settings, before),
@@ -132,7 +134,8 @@ Outcome upsample(const SourcePtr& input, const Settings& settings, const Context
                                        {},
                                        to});
                 });
-          }};
+          },
+      .wiring = [=] { return mapped_wiring(forward_call(settings, before, before.size, after.size).maps); }};
 }
 
 Outcome upsample_backward(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
@@ -140,30 +143,36 @@ Outcome upsample_backward(const SourcePtr& input, const Settings& settings, cons
   ImageInfo after = other_quantity(gradient, blended_dtype(gradient.dtype), Kind::image, "a gradient");
   after.size = forward_input_size(settings, gradient);
   require_room_for(after);
-  Forward forward = forward_call(settings, gradient, after.size, gradient.size);
+  const Forward forward = forward_call(settings, gradient, after.size, gradient.size);
   Vec3 first{};
   Vec3 step{};
   for (int axis = 0; axis < 3; ++axis) {
-    forward.maps[axis] = forward.maps[axis].transposed();
     step[axis] = 1 / forward.step[axis];
     first[axis] = -forward.first[axis] * step[axis];
   }
   after.geometry = gradient.geometry.sampled(first, step);
-  return {.image = mapped_source(input, after, std::move(forward.maps)),
+  return {.image = mapped_source(input, after, transposed(forward.maps)),
           .method = method_for(gradient, "the transpose of " + method_of(settings, gradient), true),
-          .offload = [=](Outcome& moved, const Offload& offload) {
-            moved.image = in_float32(input, after, true, offload, [&](const Tensor& from, const Tensor& to) {
-              offload.run(UpsampleBackward{mode_of(settings, gradient),
-                                           3,
-                                           from,
-                                           spatial_size(from),
-                                           to.shape(),
-                                           settings.flag("align-corners"),
-                                           operator_scales(settings, gradient),
-                                           {},
-                                           to});
-            });
-          }};
+          .offload =
+              [=](Outcome& moved, const Offload& offload) {
+                moved.image =
+                    in_float32(input, after, true, offload, [&](const Tensor& from, const Tensor& to) {
+                      offload.run(UpsampleBackward{mode_of(settings, gradient),
+                                                   3,
+                                                   from,
+                                                   spatial_size(from),
+                                                   to.shape(),
+                                                   settings.flag("align-corners"),
+                                                   operator_scales(settings, gradient),
+                                                   {},
+                                                   to});
+                    });
+              },
+          .wiring =
+              [=] {
+                return mapped_wiring(
+                    transposed(forward_call(settings, gradient, after.size, gradient.size).maps));
+              }};
 }
 
 std::vector<Parameter> grid_parameters(const std::string& size_help, double suggested_factor) {

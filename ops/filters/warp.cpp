@@ -40,21 +40,37 @@ void cut_into_blocks(const SampleAffine& call, const Region& region, std::vector
   }
 }
 
+AxisMaps blur_maps(const Index3& size, const Vec3& radius) {
+  AxisMaps maps;
+  std::vector<double> weights;
+  for (int axis = 0; axis < 3; ++axis) {
+    maps[axis] = AxisMap(size[axis]);
+    for (Index i = 0; i < size[axis]; ++i) {
+      const Index first = triangle_taps(static_cast<double>(i), radius[axis], size[axis], weights);
+      maps[axis].append(first, weights);
+    }
+  }
+  return maps;
+}
+
 // The input, blurred to the width of an output voxel, in a type that the kernel takes.
 SourcePtr smoothed(const SourcePtr& input, const Vec3& radius) {
   ImageInfo info = input->info();
   info.dtype = holds_exactly(DType::float32, info.dtype) ? DType::float32 : DType::float64;
   if (std::ranges::max(radius) == 1) return cast_source(input, info.dtype);
-  AxisMaps maps;
-  std::vector<double> weights;
-  for (int axis = 0; axis < 3; ++axis) {
-    maps[axis] = AxisMap(info.size[axis]);
-    for (Index i = 0; i < info.size[axis]; ++i) {
-      const Index first = triangle_taps(static_cast<double>(i), radius[axis], info.size[axis], weights);
-      maps[axis].append(first, weights);
-    }
+  return mapped_source(input, info, blur_maps(info.size, radius));
+}
+
+// `run` reads blurred voxels; the result reads those that they were made of.
+AxisRun through(const AxisMap& blur, const AxisRun& run) {
+  const Span inputs = blur.extent(run.span());
+  AxisRun wide{inputs.begin, std::vector<double>(inputs.size())};
+  for (Index blurred = run.first; const double weight : run.weights) {
+    for (Index at = blur.taps(blurred).begin - inputs.begin; const double share : blur.weights(blurred))
+      wide.weights[at++] += weight * share;
+    ++blurred;
   }
-  return mapped_source(input, info, std::move(maps));
+  return wide;
 }
 
 Tensor as_volume(const Tensor& block) {
@@ -91,6 +107,27 @@ SourcePtr warped_source(const SourcePtr& input, const ImageInfo& output, const R
       dispatch(Cast{samples, voxels.crop(relative_to(region, blocks[i]))}, context);
     });
   });
+}
+
+Wiring warped_wiring(const ImageInfo& input, const ImageInfo& output, const Regridding& how) {
+  const Geometry placement = placement_in(input.geometry, output.geometry);
+  const Vec3 radius = how.antialias ? footprint(placement, output.size) : Vec3{1, 1, 1};
+  return {combination_of(how.interpolation),
+          [=, size = input.size, interpolation = how.interpolation,
+           blur = blur_maps(input.size, radius)](const Index3& voxel) -> std::optional<Footprint> {
+            const Vec3 position = placement.to_world(to_vec3(voxel));
+            Footprint runs;
+            for (int axis = 0; axis < 3; ++axis) {
+              const auto extent = static_cast<double>(size[axis]);
+              if (std::abs(position[axis] - (extent - 1) / 2) > extent / 2 + edge_tolerance)
+                return std::nullopt;
+              const bool votes = interpolation == Interpolation::vote;
+              const Sampling point{size[axis], 1, position[axis], votes ? radius[axis] : 1};
+              runs[axis] = run_of(interpolation_map(point, interpolation, votes), 0);
+              if (blends(interpolation)) runs[axis] = through(blur[axis], runs[axis]);
+            }
+            return runs;
+          }};
 }
 
 }  // namespace voxscope
