@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(indicators REQUIRED)
 
-voxscope_layer(app/common USES core_document ops_analysis)
+voxscope_layer(app/common USES core_document ops_lessons)
 
 voxscope_layer(app/cli USES app_common LINKS CLI11::CLI11 indicators::indicators)
 target_compile_definitions(app_cli PRIVATE VOXSCOPE_VERSION="${PROJECT_VERSION}")

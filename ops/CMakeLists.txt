@@ -12,3 +12,4 @@ add_subdirectory(emulator)
 
 voxscope_layer(ops/filters USES core_pipeline ops_ascend)
 voxscope_layer(ops/analysis USES ops_filters)
+voxscope_layer(ops/lessons USES ops_analysis)

@@ -49,6 +49,8 @@ Command info_command();
 Command compare_command();
 Command identify_command();
 Command adjoint_command();
+Command explain_command();
+Command lesson_command();
 Command op_command();
 Command devices_command();
 Command selftest_command();

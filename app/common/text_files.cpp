@@ -24,6 +24,11 @@ Json load_json(const std::filesystem::path& path) {
   return within(path.string(), [&] { return parse_json(InputFile(path).read_rest(max_json_bytes)); });
 }
 
+Lesson load_lesson(const std::filesystem::path& path) {
+  const Json document = load_json(path);
+  return within(path, [&] { return parse_lesson(JsonPlace(document)); });
+}
+
 Recipe load_recipe(const std::filesystem::path& path) {
   const Json document = load_json(path);
   return within(path.string(),

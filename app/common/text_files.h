@@ -5,6 +5,7 @@
 
 #include "core/io/output_file.h"
 #include "core/pipeline/pipeline_json.h"
+#include "ops/lessons/lesson.h"
 
 // Small files that people read or write. Errors name the file.
 namespace voxscope {
@@ -16,6 +17,8 @@ void save_text(std::string_view words, const std::filesystem::path& path, Overwr
 std::filesystem::path folder_of(const std::filesystem::path& file);
 
 Json load_json(const std::filesystem::path& path);
+
+Lesson load_lesson(const std::filesystem::path& path);
 
 /// The images that its steps name are not opened yet.
 Recipe load_recipe(const std::filesystem::path& path);

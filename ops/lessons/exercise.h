@@ -1,0 +1,98 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ops/analysis/explain.h"
+
+namespace voxscope {
+
+/// What an exercise is drawn as. The first three resize an array of one, two and three axes.
+enum class Stage { row, grid, cell, statistics };
+
+enum class TestPattern { none, stripes, zone_plate };
+
+struct Method {
+  Convention convention = Convention::linear;
+  /// Samples lie 1 / scale apart, instead of as the two sizes make them.
+  bool by_scale = false;
+  /// What the values are stored in, before and after.
+  DType dtype = DType::float32;
+
+  bool operator==(const Method&) const = default;
+};
+
+/// One cell of the input or of the output.
+struct Place {
+  bool in_input = false;
+  Index3 index{};
+
+  bool operator==(const Place&) const = default;
+};
+
+/// The state of a lesson's step: a small array, and what is done to it.
+struct Exercise {
+  Stage stage = Stage::row;
+  Index3 from{2, 1, 1};
+  Index3 to{4, 1, 1};
+  /// The factor that `to` came from, if any.
+  std::optional<double> scale;
+  /// The input, with x fastest, or the output's gradient if `backward`. Empty with a pattern.
+  std::vector<double> values{0, 10};
+  TestPattern pattern = TestPattern::none;
+  /// Moves a pattern to the right, and brings what falls off back in on the left.
+  Index shift = 0;
+  /// One, or two side by side.
+  std::vector<Method> methods{1};
+  bool backward = false;
+  /// The values name regions, so a result is rounded, and one that the input lacks is false.
+  bool labels = false;
+  /// The cell whose sum is written out.
+  std::optional<Place> chosen;
+  /// In a cell, a position between the corners that is explained instead.
+  std::optional<Vec3> point;
+  /// For statistics: the rank that is picked, from 1, and what is added to every value.
+  Index k = 1;
+  double offset = 0;
+
+  int axes() const;
+  /// Of the side that `values` are on.
+  const Index3& given_size() const { return backward ? to : from; }
+  Resizing resizing(const Method& method) const;
+  bool operator==(const Exercise&) const = default;
+};
+
+/// What a method's convention and type may be.
+const std::vector<Convention>& taught_conventions();
+const std::vector<DType>& taught_dtypes();
+
+constexpr bool pools(Convention convention) {
+  return convention == Convention::avg_pool || convention == Convention::max_pool;
+}
+
+/// Refuses an exercise that cannot be drawn or computed, and says what would work.
+void check(const Exercise& exercise);
+
+/// Sets `to` from a factor, rounding down as PyTorch does.
+void scale_by(Exercise& exercise, double scale);
+
+/// A whole size for each axis, from one number for all or one for each.
+Index3 exercise_size(const std::vector<double>& numbers, int axes);
+
+/// `changed` after its sizes or its direction were edited: the values that still have a place keep it, and
+/// what no longer applies is dropped.
+Exercise refitted(Exercise changed, const Exercise& before);
+
+/// Something to start from on another stage.
+Exercise plain_exercise(Stage stage);
+
+/// The position of `index` in a list with x fastest.
+Index flat_index(const Index3& index, const Index3& size);
+Index3 index_at(Index flat, const Index3& size);
+Index count_of(const Index3& size);
+
+/// "linear with align_corners, by scale, in float16".
+std::string describe(const Method& method, const Exercise& exercise);
+
+}  // namespace voxscope

@@ -1,0 +1,97 @@
+#include "ops/lessons/pytorch.h"
+
+#include <algorithm>
+
+#include "core/data/text.h"
+
+namespace voxscope {
+namespace {
+
+// Slowest axis first, as PyTorch lists them.
+std::string size_tuple(const Index3& size, int axes) {
+  return axes == 1 ? text("{}", size[0])
+                   : '(' + join(std::span(size).first(axes) | std::views::reverse, ", ") + ')';
+}
+
+std::string nested_list(std::span<const double> values, const Index3& size, int axis) {
+  const std::size_t step = values.size() / size[axis];
+  std::vector<std::string> parts;
+  for (std::size_t i = 0; i < values.size(); i += step)
+    parts.push_back(axis == 0 ? text("{}", values[i]) : nested_list(values.subspan(i, step), size, axis - 1));
+  return '[' + join(parts, ", ") + ']';
+}
+
+std::string given_values(const Exercise& exercise) {
+  const auto [width, height, depth] = exercise.from;
+  const std::string shape = size_tuple(exercise.from, exercise.axes());
+  if (exercise.pattern == TestPattern::none) {
+    return text("values = torch.tensor({}, dtype=torch.float64)\n",
+                nested_list(exercise.values, exercise.given_size(), exercise.axes() - 1));
+  }
+  const std::string drawn =
+      exercise.pattern == TestPattern::stripes
+          ? text("values = (torch.arange({}) % 3 == 0).double().expand({})\n", width, shape)
+          : text(
+                "across = torch.arange({0}).double() - {1}\ndown = torch.arange({2}).double()[:, None] - "
+                "{3}\n"
+                "values = ((1 + torch.cos(torch.pi / {4} * (across**2 + down**2))) / 2).reshape({5})\n",
+                width, (width - 1) / 2.0, height, (height - 1) / 2.0, std::max(width, height), shape);
+  return drawn + (exercise.shift == 0 ? "" : text("values = values.roll({}, dims=-1)\n", exercise.shift));
+}
+
+std::string forward_call(const Exercise& exercise, const Method& method) {
+  const int axes = exercise.axes();
+  const std::string size = size_tuple(exercise.to, axes);
+  const std::string target = method.by_scale ? text("scale_factor={}", *exercise.scale) : "size=" + size;
+  const std::string linear = std::array{"linear", "bilinear", "trilinear"}.at(axes - 1);
+  switch (method.convention) {
+    case Convention::avg_pool:
+      return text("F.adaptive_avg_pool{}d(x, {})", axes, size);
+    case Convention::max_pool:
+      return text("F.adaptive_max_pool{}d(x, {})", axes, size);
+    case Convention::linear:
+    case Convention::linear_align_corners:
+      return text("F.interpolate(x, {}, mode={:?}, align_corners={})", target, linear,
+                  method.convention == Convention::linear ? "False" : "True");
+    case Convention::linear_antialias:
+      // It takes only pictures of float32, so a row becomes a picture one pixel high.
+      return text("F.interpolate(x{}.float(), {}, mode=\"bilinear\", antialias=True){}.to(x.dtype)",
+                  axes == 1 ? "[:, :, None]" : "",
+                  axes > 1          ? target
+                  : method.by_scale ? text("scale_factor=(1, {})", *exercise.scale)
+                                    : text("size=(1, {})", size),
+                  axes == 1 ? "[:, :, 0]" : "");
+    default:
+      return text("F.interpolate(x, {}, mode={:?})", target, name(method.convention));
+  }
+}
+
+std::string program_for(const Exercise& exercise, const Method& method) {
+  const std::string title = "\n# " + describe(method, exercise) + '\n';
+  if (!exercise.backward) {
+    return title + text("x = values.to(torch.{})[None, None]\ny = {}\nprint(y[0, 0]{})\n", name(method.dtype),
+                        forward_call(exercise, method), exercise.labels ? ".round()" : "");
+  }
+  return title + text(
+                     "x = torch.zeros({0}, dtype=torch.{1})[None, None].requires_grad_()\ny = {2}\n"
+                     "y.backward(values.to(y.dtype)[None, None])\nprint(x.grad[0, 0])\n",
+                     size_tuple(exercise.from, exercise.axes()), name(method.dtype),
+                     forward_call(exercise, method));
+}
+
+}  // namespace
+
+std::string as_pytorch(const Exercise& exercise) {
+  if (exercise.stage == Stage::statistics) {
+    return text(
+        "import torch\n\n{}x = (values + {}).float()\nn = "
+        "len(x)\nprint(x.mean())\nprint(x.kthvalue({}).values)\n"
+        "print(x.var())\nprint((sum(x * x) - sum(x) * sum(x) / n) / (n - 1))  # the textbook formula\n",
+        given_values(exercise), exercise.offset, exercise.k);
+  }
+  std::string program = "import torch\nimport torch.nn.functional as F\n\n" + given_values(exercise);
+  for (const Method& method : exercise.methods) program += program_for(exercise, method);
+  return program;
+}
+
+}  // namespace voxscope
