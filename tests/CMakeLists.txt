@@ -36,6 +36,7 @@ voxscope_layer(tests/filter_support USES tests_support ops_filters PRECOMPILED t
 add_subdirectory(reference)
 voxscope_test(ops/filters LINKS tests_filter_support tests_reference)
 voxscope_test(ops/analysis LINKS tests_filter_support ops_analysis)
+voxscope_test(ops/lessons LINKS ops_lessons)
 
 voxscope_test(ops/ascend LINKS tests_filter_support cann_emulator)
 target_compile_definitions(test_ops_ascend PRIVATE EMULATOR_FOLDER="${PROJECT_BINARY_DIR}/cann-emulator")
@@ -48,7 +49,7 @@ if(VOXSCOPE_WINDOW)
   voxscope_precompiled(window_test GTest::gmock Qt6::OpenGLWidgets Qt6::Test)
   voxscope_layer(tests/gui_support USES app_gui Qt6::OpenGLWidgets Qt6::Test LINKS GTest::gmock
                  PRECOMPILED window_test)
-  voxscope_test(app/gui LINKS tests_filter_support tests_gui_support PRECOMPILED window_test
+  voxscope_test(app/gui LINKS tests_filter_support tests_gui_support Qt6::Svg PRECOMPILED window_test
                 LAUNCHER xvfb-run --auto-servernum "--server-args=-screen 0 1600x1000x24")
   add_dependencies(test_app_gui voxscope voxscope-gui)
   set_property(TEST app/gui PROPERTY ENVIRONMENT VOXSCOPE_EMULATOR=${PROJECT_BINARY_DIR}/cann-emulator)

@@ -1,11 +1,11 @@
 find_package(VTK 9.6 REQUIRED COMPONENTS FiltersCore FiltersSources GUISupportQt RenderingOpenGL2 RenderingVolumeOpenGL2)
 
-voxscope_layer(widgets USES core_document ops_analysis Qt6::Widgets LINKS Qt6::Svg ${VTK_LIBRARIES}
+voxscope_layer(widgets USES core_document ops_lessons Qt6::Widgets LINKS Qt6::Svg ${VTK_LIBRARIES}
                PRECOMPILED window)
 vtk_module_autoinit(TARGETS widgets MODULES ${VTK_LIBRARIES})
 
 qt_wrap_cpp(signal_sources session/session.h TARGET widgets)
 target_sources(widgets PRIVATE ${signal_sources})
 
-file(GLOB icons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
-qt_add_resources(widgets resources BASE ${PROJECT_SOURCE_DIR}/resources FILES ${icons} ${PROJECT_SOURCE_DIR}/resources/style.qss)
+file(GLOB resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg ${PROJECT_SOURCE_DIR}/resources/lessons/*.json)
+qt_add_resources(widgets resources BASE ${PROJECT_SOURCE_DIR}/resources FILES ${resources} ${PROJECT_SOURCE_DIR}/resources/style.qss)

@@ -12,11 +12,6 @@
 namespace voxscope {
 namespace {
 
-QByteArray resource(const QString& path) {
-  QFile file(":/" + path);
-  return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
-}
-
 class ThemedIcon : public QIconEngine {
  public:
   explicit ThemedIcon(QByteArray svg) : svg_(std::move(svg)) {}
@@ -82,6 +77,11 @@ void apply_theme(Theme theme) {
                                                                   : Qt::ColorScheme::Light);
   QApplication::setPalette(palette);
   qApp->setStyleSheet(sheet);
+}
+
+QByteArray resource(const QString& path) {
+  QFile file(":/" + path);
+  return file.open(QIODevice::ReadOnly) ? file.readAll() : QByteArray();
 }
 
 QIcon icon(const QString& name) {

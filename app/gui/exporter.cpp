@@ -131,6 +131,16 @@ void Exporter::save_table(const Table& table) {
   });
 }
 
+void Exporter::save_comparison(const Json& report) {
+  const std::string path =
+      ask_path("Save the comparison", beside(*session_.selected(), "_comparison.json"), {"JSON (*.json)"});
+  if (path.empty()) return;
+  attempt([&] {
+    save_text(to_text(report), path, Overwrite::allow);
+    return "Saved " + qt(path);
+  });
+}
+
 std::string Exporter::output_for(const Layer& layer) const {
   if (const auto saved = outputs_.find(layer.id); saved != outputs_.end()) return saved->second;
   const ImageInfo& info = layer.source->info();

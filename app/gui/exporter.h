@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/pipeline/json.h"
 #include "widgets/panels/banner.h"
 #include "widgets/session/session.h"
 
@@ -19,6 +20,7 @@ class Exporter {
   bool save_workspace();
   void save_picture(const QPixmap& picture);
   void save_table(const Table& table);
+  void save_comparison(const Json& report);
 
  private:
   /// Where the layer was last saved, or else a name beside its input.

@@ -4,10 +4,12 @@
 #include <csignal>
 #include <iostream>
 
+#include "app/gui/actions.h"
+#include "app/gui/lesson_window.h"
 #include "app/gui/main_window.h"
-#include "app/gui/menus.h"
 #include "core/data/text.h"
 #include "ops/filters/devices.h"
+#include "widgets/panels/controls.h"
 
 namespace voxscope::gui {
 namespace {
@@ -26,7 +28,8 @@ void exit_instead_of_aborting(QtMsgType type, const QMessageLogContext& /*contex
   std::_Exit(could_not_run);
 }
 
-void take_screenshot_when_idle(MainWindow& window, const std::string& path) {
+template <class Window>
+void take_screenshot_when_idle(Window& window, const std::string& path) {
   auto* poll = new QTimer(&window);
   poll->callOnTimeout([&window, poll, path] {
     QWidget* question = QApplication::activeModalWidget();
@@ -46,6 +49,18 @@ void take_screenshot_when_idle(MainWindow& window, const std::string& path) {
   poll->start(50);
 }
 
+int show_lesson(const QCommandLineParser& parser) {
+  LessonWindow window;
+  window.open(parser.value("lesson"));
+  if (!window.problem().isEmpty()) {
+    complain(window.problem().toStdString());
+    return could_not_run;
+  }
+  window.show();
+  if (parser.isSet("screenshot")) take_screenshot_when_idle(window, parser.value("screenshot").toStdString());
+  return QApplication::exec();
+}
+
 int run(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   QCoreApplication::setOrganizationName("Voxscope");
@@ -54,12 +69,16 @@ int run(int argc, char** argv) {
   QCommandLineParser parser;
   parser.setApplicationDescription("View and resample scans. With no file, it shows a head phantom.");
   parser.addPositionalArgument("FILE", "Images, DICOM folders or a workspace.", "[FILE...]");
-  parser.addOptions({{{"h", "help"}, "Print this help."},
-                     {"version", "Print the version."},
-                     {"axes", "Name an array's axes, slowest first: yxc.", "LETTERS"},
-                     {"series", "The DICOM series to read, instead of asking.", "UID"},
-                     {"pipeline", "Give the first layer these filters.", "FILE"},
-                     {"screenshot", "Save the window once every view is drawn, and exit.", "OUT.png"}});
+  parser.addOptions(
+      {{{"h", "help"}, "Print this help."},
+       {"version", "Print the version."},
+       {"axes", "Name an array's axes, slowest first: yxc.", "LETTERS"},
+       {"series", "The DICOM series to read, instead of asking.", "UID"},
+       {"pipeline", "Give the first layer these filters.", "FILE"},
+       {"compare",
+        "Compare the last two files: the result, then the reference. A file before them is the input."},
+       {"lesson", qt("Open a lesson file, or one of " + either(lesson_names()) + '.'), "NAME"},
+       {"screenshot", "Save the window once every view is drawn, and exit.", "OUT.png"}});
   {
     // Help and mistakes need no display.
     const QCoreApplication console(argc, argv);
@@ -79,6 +98,8 @@ int run(int argc, char** argv) {
   std::setlocale(LC_NUMERIC, "C");
   apply_theme(remembered_theme());
 
+  if (parser.isSet("lesson") && parser.positionalArguments().empty()) return show_lesson(parser);
+
   MainWindow window;
   window.show();
   if (parser.isSet("screenshot")) take_screenshot_when_idle(window, parser.value("screenshot").toStdString());
@@ -86,6 +107,8 @@ int run(int argc, char** argv) {
     window.start(parser.positionalArguments(), {.axes = parser.value("axes").toStdString(),
                                                 .series = parser.value("series").toStdString()});
     if (parser.isSet("pipeline")) window.opener().open_pipeline(parser.value("pipeline"));
+    if (parser.isSet("compare")) window.compare_last();
+    if (parser.isSet("lesson")) window.show_lessons().open(parser.value("lesson"));
   });
   return QApplication::exec();
 }

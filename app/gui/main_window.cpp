@@ -4,34 +4,22 @@
 #include <QDockWidget>
 #include <QMimeData>
 #include <QSettings>
+#include <QStackedWidget>
 #include <QStatusBar>
 
 #include "app/gui/dialogs.h"
-#include "app/gui/menus.h"
+#include "app/gui/lesson_window.h"
 #include "widgets/panels/activity.h"
 #include "widgets/panels/display_panel.h"
+#include "widgets/panels/error_charts.h"
 #include "widgets/panels/filter_panel.h"
 #include "widgets/panels/layer_list.h"
 #include "widgets/panels/probe_panel.h"
+#include "widgets/session/edits.h"
 #include "widgets/theme.h"
 
 namespace voxscope::gui {
 namespace {
-
-QWidget* column_of(std::initializer_list<QWidget*> parts) {
-  auto* content = new QWidget;
-  auto* layout = new QVBoxLayout(content);
-  layout->setContentsMargins(10, 4, 10, 8);
-  for (QWidget* part : parts) layout->addWidget(part);
-  layout->addStretch();
-  auto* scroller = new QScrollArea;
-  scroller->setWidget(content);
-  scroller->setWidgetResizable(true);
-  scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-  scroller->setFocusPolicy(Qt::NoFocus);
-  scroller->setMinimumWidth(250);
-  return scroller;
-}
 
 QStringList local_files(const QMimeData& dropped) {
   QStringList paths;
@@ -45,12 +33,16 @@ QStringList local_files(const QMimeData& dropped) {
 
 MainWindow::MainWindow()
     : measurer_(session_),
+      inspector_(session_),
       banner_(new Banner),
       files_([this](const std::string& message) { Q_EMIT session_.failed(qt(message)); }),
       opener_(this, session_, files_, *banner_, [this] { return may_discard(); }),
+      reloader_(session_, opener_, *statusBar()),
       exporter_(this, session_, files_, *banner_),
       views_(new ViewGrid(session_)),
       results_(new ResultsPanel(session_, measurer_)),
+      charts_(new ErrorCharts(session_, inspector_)),
+      explanation_(new ExplainPanel(session_)),
       convention_(make_label("convention", "quiet")) {
   setWindowIcon(icon("voxscope"));
   setAcceptDrops(true);
@@ -60,17 +52,20 @@ MainWindow::MainWindow()
   layout->setSpacing(0);
   layout->addWidget(banner_);
   layout->addWidget(views_, 1);
+  layout->addWidget(charts_);
   setCentralWidget(centre);
 
   const SharedActions actions = add_menus(*this);
-  invitations_ = {actions.open, actions.open_folder, actions.phantom};
-  add_docks(actions.save, actions.copy_command);
+  invitations_ = {actions.open, actions.open_folder, actions.lessons, actions.phantom};
+  add_docks(actions);
   add_status_bar();
   connect(&session_, &Session::failed, this,
           [this](const QString& message) { banner_->show_message(message, Banner::Tone::problem); });
   for (const auto signal : {&Session::layers_changed, &Session::results_changed})
     connect(&session_, signal, this, [this] { show_state(); });
+  connect(&session_, &Session::view_changed, this, [this] { show_mode(); });
   show_state();
+  charts_->hide();
 
   const QSettings settings;
   resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
@@ -90,7 +85,7 @@ MainWindow::~MainWindow() {
   delete centralWidget();
 }
 
-void MainWindow::add_docks(QAction* save, QAction* copy_command) {
+void MainWindow::add_docks(const SharedActions& actions) {
   const auto dock = [this](const QString& title, QWidget* content, Qt::DockWidgetArea area) {
     auto* made = new QDockWidget(title);
     made->setObjectName(title);
@@ -99,14 +94,20 @@ void MainWindow::add_docks(QAction* save, QAction* copy_command) {
     addDockWidget(area, made);
     return made;
   };
-  QDockWidget* layers = dock("Layers", column_of({new LayerList(session_), new DisplayPanel(session_)}),
-                             Qt::LeftDockWidgetArea);
-  QDockWidget* probe = dock("Probe", column_of({new ProbePanel(session_)}), Qt::LeftDockWidgetArea);
+  QDockWidget* layers =
+      dock("Layers", scrolling_column({new LayerList(session_), new DisplayPanel(session_)}),
+           Qt::LeftDockWidgetArea);
+  QDockWidget* probe = dock("Probe", scrolling_column({new ProbePanel(session_)}), Qt::LeftDockWidgetArea);
   QDockWidget* filters =
-      dock("Filters", new FilterPanel(session_, measurer_, save, copy_command), Qt::RightDockWidgetArea);
-  QDockWidget* results = dock("Results", results_, Qt::RightDockWidgetArea);
+      dock("Filters", new FilterPanel(session_, measurer_, actions.save, actions.copy_command),
+           Qt::RightDockWidgetArea);
+  comparison_ = new ComparisonPanel(session_, inspector_, actions.worst, actions.next_worst);
+  auto* pages = new QStackedWidget;
+  for (QWidget* page : std::initializer_list<QWidget*>{results_, comparison_, explanation_})
+    pages->addWidget(page);
+  findings_ = dock("Results", pages, Qt::RightDockWidgetArea);
   resizeDocks({layers, filters}, {262, 330}, Qt::Horizontal);
-  resizeDocks({layers, probe, filters, results}, {460, 200, 400, 260}, Qt::Vertical);
+  resizeDocks({layers, probe, filters, findings_}, {460, 200, 400, 260}, Qt::Vertical);
 }
 
 void MainWindow::add_status_bar() {
@@ -115,7 +116,8 @@ void MainWindow::add_status_bar() {
   statusBar()->setSizeGripEnabled(false);
   statusBar()->addWidget(convention_, 1);
   statusBar()->addPermanentWidget(new Activity(
-      {&files_, &session_.preview_worker(), &measurer_.worker()}, [this](const std::string& title) {
+      {&files_, &session_.preview_worker(), &inspector_.worker(), &measurer_.worker()},
+      [this](const std::string& title) {
         const bool behind = session_.preview_worker().busy() && !files_.busy();
         banner_->show_message(qt(title) + " was cancelled." +
                                   (behind ? " They show the earlier settings until the next change." : ""),
@@ -131,11 +133,54 @@ void MainWindow::start(const QStringList& files, const ReadOptions& reading) {
   });
 }
 
+void MainWindow::compare_last() {
+  files_.enqueue("Comparing", [this](const Context&) {
+    return [this] {
+      if (!problem().isEmpty()) return;
+      if (session_.layers().size() < 2)
+        return banner_->show_message("A comparison needs two files: the result, and then the reference.",
+                                     Banner::Tone::problem);
+      // Label maps are stacked above scans, but ids follow the order of opening.
+      session_.select(std::ranges::max(session_.layers(), {}, &Layer::id).id);
+      compare_with(session_, session_.selected()->id);
+    };
+  });
+}
+
+LessonWindow& MainWindow::show_lessons() {
+  if (lessons_ == nullptr) lessons_ = new LessonWindow(this);
+  lessons_->show();
+  lessons_->raise();
+  lessons_->activateWindow();
+  return *lessons_;
+}
+
+Table MainWindow::table() const {
+  if (session_.pairing()) return comparison_->table();
+  return session_.question() ? explanation_->table() : results_->table();
+}
+
+QPixmap MainWindow::picture() const {
+  return centralWidget()->grab(views_->geometry() | (charts_->isVisible() ? charts_->geometry() : QRect()));
+}
+
+void MainWindow::show_mode() {
+  auto& pages = static_cast<QStackedWidget&>(*findings_->widget());
+  const int mode = session_.pairing() ? 1 : (session_.question() ? 2 : 0);
+  if (mode == pages.currentIndex()) return;
+  pages.setCurrentIndex(mode);
+  findings_->setWindowTitle(std::array{"Results", "Comparison", "Explanation"}.at(mode));
+  charts_->setVisible(session_.pairing().has_value());
+  const int share = std::array{39, 72, 55}.at(mode);
+  resizeDocks({findChild<QDockWidget*>("Filters"), findings_},
+              {height() * (100 - share) / 100, height() * share / 100}, Qt::Vertical);
+}
+
 void MainWindow::invite() {
   const bool empty = session_.layers().empty();
   banner_->show_message(empty ? "Drop a scan here, or open one."
                               : "This head is a phantom to try things on. Drop your own scan here.",
-                        Banner::Tone::notice, invitations_.first(empty ? 3 : 2));
+                        Banner::Tone::notice, invitations_.first(empty ? 4 : 3));
 }
 
 void MainWindow::show_state() {
@@ -152,13 +197,15 @@ void MainWindow::show_state() {
 }
 
 bool MainWindow::is_idle() const {
-  return !files_.busy() && session_.is_current() && !measurer_.busy() && !views_->busy();
+  return !files_.busy() && session_.is_current() && !measurer_.busy() && !inspector_.busy() &&
+         !reloader_.busy() && !views_->busy();
 }
 
 QString MainWindow::problem() const {
   for (const ShownLayer& shown : session_.frame().layers) {
     if (!shown.result.error.empty()) return qt(shown.result.error);
   }
+  if (const auto& pair = session_.frame().pair; pair && !pair->refusal.empty()) return qt(pair->refusal);
   return banner_->problem();
 }
 
@@ -177,6 +224,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
   event->setAccepted((!saving || ask_to_stop(this, files_.title())) && may_discard());
   if (!event->isAccepted()) return;
   files_.cancel();
+  if (lessons_ != nullptr) lessons_->close();
   QSettings settings;
   settings.setValue("geometry", saveGeometry());
   settings.setValue("layout", saveState());

@@ -3,11 +3,16 @@
 #include <QMainWindow>
 
 #include "app/gui/exporter.h"
-#include "app/gui/opener.h"
+#include "app/gui/menus.h"
+#include "app/gui/reloader.h"
+#include "widgets/panels/comparison_panel.h"
+#include "widgets/panels/explain_panel.h"
 #include "widgets/panels/results_panel.h"
 #include "widgets/views/view_grid.h"
 
 namespace voxscope::gui {
+
+class LessonWindow;
 
 /// Holds the parts of the workbench and places them. What they do is their own business.
 class MainWindow : public QMainWindow {
@@ -18,11 +23,21 @@ class MainWindow : public QMainWindow {
   /// With no files, shows the phantom and invites one.
   void start(const QStringList& files, const ReadOptions& reading = {});
 
+  /// Once the files that are being opened are there, makes the last of them the reference.
+  void compare_last();
+  LessonWindow& show_lessons();
+
   Session& session() { return session_; }
+  Inspector& inspector() { return inspector_; }
   Opener& opener() { return opener_; }
   Exporter& exporter() { return exporter_; }
   ViewGrid& views() { return *views_; }
   ResultsPanel& results() { return *results_; }
+
+  /// The table that is on show.
+  Table table() const;
+  /// The views, with a comparison's charts.
+  QPixmap picture() const;
 
   /// Nothing is being opened, computed, measured, rendered or saved.
   bool is_idle() const;
@@ -37,20 +52,29 @@ class MainWindow : public QMainWindow {
   void dropEvent(QDropEvent* event) override;
 
  private:
-  void add_docks(QAction* save, QAction* copy_command);
+  void add_docks(const SharedActions& actions);
   void add_status_bar();
   void show_state();
+  void show_mode();
   void invite();
   bool may_discard();
 
   Session session_;
   Measurer measurer_;
+  Inspector inspector_;
   Banner* banner_;
   Worker files_;
   Opener opener_;
+  Reloader reloader_;
   Exporter exporter_;
   ViewGrid* views_;
   ResultsPanel* results_;
+  QWidget* charts_;
+  ComparisonPanel* comparison_ = nullptr;
+  ExplainPanel* explanation_;
+  /// Holds the results, the comparison or the explanation.
+  QDockWidget* findings_ = nullptr;
+  LessonWindow* lessons_ = nullptr;
   QLabel* convention_;
   QList<QAction*> invitations_;
   QByteArray first_layout_;

@@ -5,6 +5,7 @@
 #include <QSettings>
 #include <QToolBar>
 
+#include "app/gui/analysis_menu.h"
 #include "app/gui/dialogs.h"
 #include "app/gui/main_window.h"
 #include "ops/filters/filters.h"
@@ -17,19 +18,14 @@ namespace {
 class MenuBuilder {
  public:
   explicit MenuBuilder(MainWindow& window)
-      : window_(window), session_(window.session()), tools_(window.addToolBar("Tools")) {
-    tools_->setObjectName("Tools");
-    tools_->setMovable(false);
-    tools_->setIconSize({18, 18});
-    tools_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    window.setContextMenuPolicy(Qt::NoContextMenu);
-  }
+      : window_(window), session_(window.session()), tools_(add_tool_bar(window)) {}
 
   SharedActions build() {
     add_file_menu(*window_.menuBar()->addMenu("&File"));
     add_edit_menu(*window_.menuBar()->addMenu("&Edit"));
     add_layer_menu(*window_.menuBar()->addMenu("&Layer"));
     add_view_menu(*window_.menuBar()->addMenu("&View"));
+    add_analysis_menu(window_, *window_.menuBar()->addMenu("&Analyse"), *tools_, shared_);
     QMenu& help = *window_.menuBar()->addMenu("&Help");
     add(help, "&Shortcuts", "F1",
         [&window = window_] { show_shortcuts(&window, window.findChildren<QAction*>()); });
@@ -39,16 +35,8 @@ class MenuBuilder {
   }
 
  private:
-  /// `keys` are separated by "; ".
   QAction* add(QMenu& menu, const QString& title, const QString& keys, const std::function<void()>& act) {
-    auto* action = new QAction(title, &window_);
-    const QString plain = QString(title).remove('&').remove("…");
-    action->setObjectName(plain);
-    if (!keys.isEmpty()) action->setShortcuts(QKeySequence::listFromString(keys));
-    action->setToolTip(keys.isEmpty() ? plain : plain + '\n' + action->shortcut().toString());
-    QObject::connect(action, &QAction::triggered, &window_, act);
-    menu.addAction(action);
-    return action;
+    return add_action(window_, menu, title, keys, act);
   }
 
   QAction* add_for_layer(QMenu& menu, const QString& title, const QString& keys,
@@ -77,16 +65,6 @@ class MenuBuilder {
   void follow(QAction* action, void (Session::*signal)(), const std::function<void()>& update) {
     QObject::connect(&session_, signal, action, update);
     update();
-  }
-
-  void add_tool(QAction* action, const QString& icon_name, const QString& short_title = {}) {
-    action->setIcon(icon(icon_name));
-    action->setIconVisibleInMenu(false);
-    action->setIconText(short_title.isEmpty() ? action->objectName() : short_title);
-    tools_->addAction(action);
-    auto* button = static_cast<QToolButton*>(tools_->widgetForAction(action));
-    button->setAccessibleName(action->objectName());
-    if (short_title.isEmpty()) button->setToolButtonStyle(Qt::ToolButtonIconOnly);
   }
 
   // In the order of Device. One that is not there says why under each step.
@@ -122,9 +100,8 @@ class MenuBuilder {
     shared_.save =
         add_for_layer(menu, "&Save result…", "Ctrl+S", [&window] { window.exporter().save_result(); });
     add_for_layer(menu, "Save p&icture…", "",
-                  [&window] { window.exporter().save_picture(window.views().grab()); });
-    add_for_layer(menu, "Save &table…", "",
-                  [&window] { window.exporter().save_table(window.results().table()); });
+                  [&window] { window.exporter().save_picture(window.picture()); });
+    add_for_layer(menu, "Save &table…", "", [&window] { window.exporter().save_table(window.table()); });
     shared_.copy_command = add_for_layer(menu, "&Copy as command", "Ctrl+Shift+C",
                                          [&window] { window.exporter().copy_command(); });
     menu.addSeparator();
@@ -136,8 +113,8 @@ class MenuBuilder {
                   [&window] { window.exporter().save_workspace(); });
     menu.addSeparator();
     add(menu, "&Quit", "Ctrl+Q", [&window] { window.close(); });
-    add_tool(shared_.open, "open", "Open");
-    add_tool(shared_.open_folder, "folder", "DICOM folder");
+    add_tool(*tools_, shared_.open, "open", "Open");
+    add_tool(*tools_, shared_.open_folder, "folder", "DICOM");
     tools_->addSeparator();
   }
 
@@ -159,7 +136,7 @@ class MenuBuilder {
     const auto add_history = [&](const QString& verb, const QString& keys, void (Session::*act)(),
                                  std::string (Document::*title)() const) {
       QAction* action = add(menu, verb, keys, [&session, act] { (session.*act)(); });
-      add_tool(action, verb.toLower());
+      add_tool(*tools_, action, verb.toLower());
       follow(action, &Session::layers_changed, [=, &session] {
         const QString next = qt((session.document().*title)()).replace("&", "&&");
         action->setEnabled(!next.isEmpty());
@@ -192,35 +169,43 @@ class MenuBuilder {
   void add_view_menu(QMenu& menu) {
     Session& session = session_;
     ViewGrid& views = window_.views();
-    constexpr auto comparison = &ViewSettings::comparison;
-    add_tool(add_setting(menu, "&Before", "1", comparison, Comparison::before), "before", "Before");
-    add_tool(add_setting(menu, "&After", "2", comparison, Comparison::after), "after", "After");
-    add_tool(add_setting(menu, "&Side by side", "3", comparison, Comparison::side_by_side), "side-by-side",
-             "Side by side");
-    add_tool(add_setting(menu, "&Wipe", "4", comparison, Comparison::wipe), "wipe", "Wipe");
+    constexpr auto arrangement = &ViewSettings::arrangement;
+    for (const auto& [title, key, shown, side] :
+         {std::tuple{"&Before", "1", Arrangement::before, before_side},
+          {"&After", "2", Arrangement::after, after_side}}) {
+      QAction* action = add_setting(menu, title, key, arrangement, shown);
+      add_tool(*tools_, action, action->objectName().toLower(), action->objectName());
+      follow(action, &Session::view_changed, [=, &session] {
+        action->setIconText(qt(session.side_title(side)));
+        action->setText(session.pairing() ? action->iconText() : title);
+      });
+    }
+    add_tool(*tools_, add_setting(menu, "&Side by side", "3", arrangement, Arrangement::side_by_side),
+             "side-by-side", "Side by side");
+    add_tool(*tools_, add_setting(menu, "&Wipe", "4", arrangement, Arrangement::wipe), "wipe", "Wipe");
+    QAction* error = add_setting(menu, "E&rror map", "5", arrangement, Arrangement::error);
+    add_tool(*tools_, error, "difference", "Error");
+    follow(error, &Session::view_changed,
+           [=, &session] { error->setVisible(session.pairing().has_value()); });
     add(menu, "Fli&p before and after", "B", [&] {
       session.change_view([](ViewSettings& view) {
-        view.comparison = view.side() == before_side ? Comparison::after : Comparison::before;
+        view.arrangement = view.side() == before_side ? Arrangement::after : Arrangement::before;
       });
     });
     menu.addSeparator();
     tools_->addSeparator();
-    add_tool(add(menu, "&Fit", "R; Ctrl+F", [&] { views.fit(); }), "fit", "Fit");
+    add_tool(*tools_, add(menu, "&Fit", "R; Ctrl+F", [&] { views.fit(); }), "fit");
+    add(menu, "&Zoom to the voxels", "Z", [&] { views.close_up(); });
     add(menu, "Zoom &in", "+; =", [&] { views.zoom(1.25); });
     add(menu, "Zoom &out", "-", [&] { views.zoom(0.8); });
     add(menu, "&Maximise the view", "M", [&] { views.toggle_maximised(); });
-    add_tool(add_setting(menu, "Draw a profile &line", "L", &ViewSettings::drawing_line, true), "line",
-             "Profile");
+    add_tool(*tools_, add_setting(menu, "Draw a profile &line", "L", &ViewSettings::drawing_line, true),
+             "line");
     add_setting(menu, "&Crosshair", "X", &ViewSettings::crosshair, true);
-    add_setting(menu, "T&rue patient planes", "P", &ViewSettings::patient_planes, true);
+    add_setting(menu, "Tr&ue patient planes", "P", &ViewSettings::patient_planes, true);
     add_volume_menu(*menu.addMenu("&3D"));
     menu.addSeparator();
-    QAction* light = add(menu, "Light &theme", "", [] {
-      QSettings().setValue("theme", remembered_theme() == Theme::dark ? "light" : "dark");
-      apply_theme(remembered_theme());
-    });
-    light->setCheckable(true);
-    light->setChecked(remembered_theme() == Theme::light);
+    add_theme_action(window_, menu);
     add(menu, "R&eset the layout", "", [&window = window_] { window.reset_layout(); });
   }
 
@@ -237,10 +222,7 @@ class MenuBuilder {
     }
     menu.addSeparator();
     add_setting(menu, "Slice &planes", "", &ViewSettings::planes_in_3d, true);
-    menu.menuAction()->setObjectName("3D");
-    add_tool(menu.menuAction(), "cube", "3D");
-    static_cast<QToolButton*>(tools_->widgetForAction(menu.menuAction()))
-        ->setPopupMode(QToolButton::InstantPopup);
+    add_menu_tool(*tools_, menu, "cube", "3D");
   }
 
   MainWindow& window_;
@@ -253,10 +235,6 @@ class MenuBuilder {
 
 SharedActions add_menus(MainWindow& window) {
   return MenuBuilder(window).build();
-}
-
-Theme remembered_theme() {
-  return QSettings().value("theme") == "light" ? Theme::light : Theme::dark;
 }
 
 }  // namespace voxscope::gui

@@ -2,8 +2,6 @@
 
 #include <QAction>
 
-#include "widgets/theme.h"
-
 namespace voxscope::gui {
 
 class MainWindow;
@@ -13,13 +11,14 @@ struct SharedActions {
   QAction* open = nullptr;
   QAction* open_folder = nullptr;
   QAction* phantom = nullptr;
+  QAction* lessons = nullptr;
+  QAction* worst = nullptr;
+  QAction* next_worst = nullptr;
   QAction* save = nullptr;
   QAction* copy_command = nullptr;
 };
 
 /// Adds the menus, the tool bar and the shortcuts.
 SharedActions add_menus(MainWindow& window);
-
-Theme remembered_theme();
 
 }  // namespace voxscope::gui

@@ -179,6 +179,19 @@ void Opener::open_pipeline(const QString& path) {
   });
 }
 
+void Opener::reload(const Layer& layer, const std::function<void()>& then) {
+  constexpr auto still_old = "The file changed, and the views still show what it held before";
+  worker_.enqueue("Reloading " + layer.name(), [=, this](const Context& context) {
+    Layer fresh{.id = layer.id, .origin = {layer.origin.path, layer.origin.read}};
+    within(still_old, [&] { load(fresh, context); });
+    return [=, this] {
+      session_.reload(fresh);
+      if (banner_.problem().startsWith(still_old)) banner_.hide();
+      then();
+    };
+  });
+}
+
 void Opener::open_workspace(const QString& path) {
   if (!may_discard_()) return;
   worker_.enqueue("Opening the workspace", [this, path](const Context&) {

@@ -18,6 +18,8 @@ class Opener {
   void open(const QStringList& paths, const ReadOptions& reading = {});
   void open_phantom(const std::function<void()>& then = [] {});
   void open_pipeline(const QString& path);
+  /// Reads a layer's file again. If that fails, the layer stays as it is.
+  void reload(const Layer& layer, const std::function<void()>& then);
 
  private:
   void open_images(const std::vector<Origin>& origins);

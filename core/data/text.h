@@ -7,7 +7,8 @@
 #include <type_traits>
 #include <vector>
 
-// GCC 15 instantiates every formatter in each file that includes <format>, used or not, at half a second a file.
+// GCC 15 instantiates every formatter in each file that includes <format>, used or not, at half a second a
+// file.
 #if _GLIBCXX_RELEASE == 15
 extern template class std::__format::_Formatting_scanner<std::__format::_Sink_iter<char>, char>;
 extern template class std::__format::_Formatting_scanner<std::__format::_Sink_iter<wchar_t>, wchar_t>;

@@ -25,6 +25,18 @@ void Document::reset(Layers layers) {
   history_.front().layers = std::move(layers);
 }
 
+void Document::reload(const Layer& fresh) {
+  for (State& state : history_) {
+    for (Layer& layer : state.layers) {
+      if (layer.id != fresh.id) continue;
+      layer.source = fresh.source;
+      layer.warnings = fresh.warnings;
+      layer.label_names = fresh.label_names;
+      if (layer.origin.kind) override_kind(layer, *layer.origin.kind);
+    }
+  }
+}
+
 std::string Document::undo_title() const {
   return position_ > 0 ? history_[position_].title : "";
 }

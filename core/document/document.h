@@ -27,6 +27,10 @@ class Document {
   /// Starts afresh, with nothing to undo and nothing unsaved.
   void reset(Layers layers);
 
+  /// Puts `fresh`'s voxels, warnings and names into every state of that layer, so that undo brings no old
+  /// ones back.
+  void reload(const Layer& fresh);
+
   /// Empty if there is nothing to undo, or to redo.
   std::string undo_title() const;
   std::string redo_title() const;

@@ -67,6 +67,8 @@ struct Layer {
   Display display;
 
   std::string name() const;
+  /// From a file of bare numbers, which is more likely an operator's tensor than a scan.
+  bool is_array() const;
   /// Empty if the label has none.
   std::string label_name(double label) const;
   bool operator==(const Layer&) const = default;

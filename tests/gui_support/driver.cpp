@@ -130,10 +130,11 @@ void Driver::click(const QString& button, QWidget* within) const {
   QTest::mouseClick(widget, Qt::LeftButton, {}, {8, widget->height() / 2});
 }
 
-void Driver::press(Qt::Key key, Qt::KeyboardModifiers modifiers) const {
-  window_->activateWindow();
-  wait_for([this] { return window_->isActiveWindow(); });
-  QTest::keyClick(window_->windowHandle(), key, modifiers);
+void Driver::press(Qt::Key key, Qt::KeyboardModifiers modifiers, QWidget* window) const {
+  if (window == nullptr) window = window_.get();
+  window->activateWindow();
+  wait_for([=] { return QApplication::activeWindow() == window; });
+  QTest::keyClick(window->windowHandle(), key, modifiers);
 }
 
 void Driver::select_layer(const QString& name) const {
@@ -210,10 +211,9 @@ QWidget* Driver::view(ViewIndex index) const {
   return find(std::array{"Axial view", "Coronal view", "Sagittal view"}.at(index));
 }
 
-QPoint Driver::pixel_of(ViewIndex index, const Vec3& world) const {
-  const QPointF exact = as<SliceView>(view(index))
-                            ->panes()
-                            .back()
+QPoint Driver::pixel_of(ViewIndex index, const Vec3& world, int pane) const {
+  const std::vector<Pane> panes = as<SliceView>(view(index))->panes();
+  const QPointF exact = (pane < 0 ? panes.back() : panes.at(pane))
                             .to_widget.map(session().frame().planes[index].project(world));
   return {qFloor(exact.x()), qFloor(exact.y())};
 }

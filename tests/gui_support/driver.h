@@ -42,7 +42,8 @@ class Driver {
   void type(const QString& field, const QString& words, QWidget* within = nullptr) const;
   void choose(const QString& box, const QString& item, QWidget* within = nullptr) const;
   void click(const QString& button, QWidget* within = nullptr) const;
-  void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const;
+  /// In the workbench, unless another window is given.
+  void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}, QWidget* window = nullptr) const;
   void select_layer(const QString& name) const;
   void show_page(const QString& title) const;
   static void move(QWidget* widget, QPointF to, Qt::MouseButtons held = {},
@@ -59,8 +60,8 @@ class Driver {
   static std::function<void(QWidget*)> with_button(const QString& title);
 
   QWidget* view(ViewIndex index) const;
-  /// The pixel of a view, in its last pane, that shows a world position.
-  QPoint pixel_of(ViewIndex index, const Vec3& world) const;
+  /// The pixel of a view, in its last pane unless one is given, that shows a world position.
+  QPoint pixel_of(ViewIndex index, const Vec3& world, int pane = -1) const;
   /// What VTK drew in a view, without the annotations.
   QImage canvas(ViewIndex index) const;
 

@@ -1,6 +1,8 @@
 #include "widgets/panels/controls.h"
 
+#include <QAction>
 #include <QBoxLayout>
+#include <QScrollArea>
 #include <QWheelEvent>
 
 #include "widgets/theme.h"
@@ -69,6 +71,16 @@ QToolButton* make_button(const QString& icon_name, const QString& name,
   return button;
 }
 
+QPushButton* make_push_button(QAction* action, const QString& words) {
+  auto* button = new QPushButton(words);
+  button->setAccessibleName(words);
+  button->setToolTip(action->toolTip());
+  QObject::connect(button, &QPushButton::clicked, action, &QAction::trigger);
+  QObject::connect(action, &QAction::enabledChanged, button, &QWidget::setEnabled);
+  button->setEnabled(action->isEnabled());
+  return button;
+}
+
 QComboBox* make_choice(const QString& name, const QStringList& choices,
                        const std::function<void(int)>& on_choice) {
   auto* box = new WithoutWheel<QComboBox>;
@@ -93,7 +105,9 @@ QLineEdit* make_field(const QString& name, const std::function<void(const QStrin
 }
 
 void show_in(QLineEdit* field, const QString& words) {
-  if (!field->isModified() && field->text() != words) field->setText(words);
+  if (field->isModified() || field->text() == words) return;
+  field->setText(words);
+  if (!field->hasFocus()) field->setCursorPosition(0);
 }
 
 QSlider* make_slider(const QString& name, const std::function<void(int)>& on_move,
@@ -134,6 +148,29 @@ QWidget* make_row(std::initializer_list<QWidget*> parts) {
   for (QWidget* part : parts) layout->addWidget(part, layout->count() == 0 ? 1 : 0);
   row->setFocusProxy(*parts.begin());
   return row;
+}
+
+QWidget* page_of(std::initializer_list<QWidget*> parts) {
+  auto* page = new QWidget;
+  auto* layout = new QVBoxLayout(page);
+  layout->setContentsMargins(10, 6, 10, 8);
+  for (QWidget* part : parts) layout->addWidget(part, part == *(parts.end() - 1) ? 1 : 0);
+  return page;
+}
+
+QWidget* scrolling_column(std::initializer_list<QWidget*> parts) {
+  auto* content = new QWidget;
+  auto* layout = new QVBoxLayout(content);
+  layout->setContentsMargins(10, 4, 10, 8);
+  for (QWidget* part : parts) layout->addWidget(part);
+  layout->addStretch();
+  auto* scroller = new QScrollArea;
+  scroller->setWidget(content);
+  scroller->setWidgetResizable(true);
+  scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  scroller->setFocusPolicy(Qt::NoFocus);
+  scroller->setMinimumWidth(250);
+  return scroller;
 }
 
 }  // namespace voxscope

@@ -4,6 +4,7 @@
 #include <QFormLayout>
 #include <QLabel>
 #include <QLineEdit>
+#include <QPushButton>
 #include <QSlider>
 #include <QToolButton>
 #include <functional>
@@ -35,6 +36,8 @@ void set_plain_tooltip(QWidget* widget, const QString& words);
 
 QToolButton* make_button(const QString& icon_name, const QString& name,
                          const std::function<void()>& on_click);
+/// Triggers an action, and is enabled when that is.
+QPushButton* make_push_button(QAction* action, const QString& words);
 QComboBox* make_choice(const QString& name, const QStringList& choices,
                        const std::function<void(int)>& on_choice);
 
@@ -51,5 +54,9 @@ void show_in(QSlider* slider, int position, int maximum);
 QFormLayout* make_form(QWidget* owner);
 /// Side by side, with the first taking the spare room.
 QWidget* make_row(std::initializer_list<QWidget*> parts);
+/// One above another, with the last taking the spare room.
+QWidget* page_of(std::initializer_list<QWidget*> parts);
+/// One above another, scrolling if they do not fit.
+QWidget* scrolling_column(std::initializer_list<QWidget*> parts);
 
 }  // namespace voxscope

@@ -57,8 +57,10 @@ DisplayPanel::Scale DisplayPanel::add_scale(const QString& name,
   return scale;
 }
 
-void DisplayPanel::show_scale(const Scale& scale, Index position, Index count, const QString& words) {
-  form_->setRowVisible(scale.row, count > 1);
+void DisplayPanel::show_scale(const Scale& scale, Index position, Index count, const QString& words,
+                              bool always) {
+  form_->setRowVisible(scale.row, count > 1 || always);
+  scale.row->setEnabled(count > 1);
   show_in(scale.slider, position, count - 1);
   scale.value->setText(words);
 }
@@ -113,15 +115,17 @@ void DisplayPanel::refresh() {
   const bool labels = info.kind == Kind::labels;
   kind_->setCurrentIndex(std::to_underlying(layer->source->info().kind));
   const int percent = qRound(100 * display.opacity);
-  show_scale(opacity_, percent, 101, QString("%1%").arg(percent));
+  const bool comparing = session_.frame().pair != nullptr;
+  show_scale(opacity_, percent, comparing ? 1 : 101, QString("%1%").arg(percent));
   const Index frame = std::min(display.frame, info.frames - 1);
   const Index channel = std::min(display.channel, info.channels - 1);
-  show_scale(frame_, frame, info.frames, QString::number(frame));
-  show_scale(channel_, channel, info.colour ? 1 : info.channels, QString::number(channel));
+  show_scale(frame_, frame, info.frames, QString::number(frame), layer->is_array());
+  show_scale(channel_, channel, info.colour && !comparing && !session_.question() ? 1 : info.channels,
+             QString::number(channel), layer->is_array() && !info.colour);
   outline_->setChecked(display.outline);
   colour_map_->setCurrentIndex(std::to_underlying(display.colour_map));
   form_->setRowVisible(outline_, labels);
-  form_->setRowVisible(colour_map_, !labels && !info.colour);
+  form_->setRowVisible(colour_map_, !labels && !info.colour && !comparing);
   for (QWidget* row : {histogram_, limits_}) form_->setRowVisible(row, !labels);
   if (shown == nullptr) return;
   const Window window = display.window.value_or(shown->sides[after_side].paint.window);

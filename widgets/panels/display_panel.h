@@ -21,7 +21,7 @@ class DisplayPanel : public QWidget {
   };
 
   Scale add_scale(const QString& name, const std::function<void(Display&, int)>& apply);
-  void show_scale(const Scale& scale, Index position, Index count, const QString& words);
+  void show_scale(const Scale& scale, Index position, Index count, const QString& words, bool always = false);
   void add_contrast_rows();
   void change_display(const std::string& title, const std::function<void(Display&)>& change,
                       Document::Edit kind = Document::Edit::single);

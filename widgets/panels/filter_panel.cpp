@@ -8,19 +8,6 @@
 #include "widgets/theme.h"
 
 namespace voxscope {
-namespace {
-
-QPushButton* button_for(QAction* action, const QString& words) {
-  auto* button = new QPushButton(words);
-  button->setAccessibleName(words);
-  button->setToolTip(action->toolTip());
-  QObject::connect(button, &QPushButton::clicked, action, &QAction::trigger);
-  QObject::connect(action, &QAction::enabledChanged, button, &QWidget::setEnabled);
-  button->setEnabled(action->isEnabled());
-  return button;
-}
-
-}  // namespace
 
 FilterPanel::FilterPanel(Session& session, Measurer& measurer, QAction* save, QAction* copy_command)
     : session_(session),
@@ -59,12 +46,12 @@ FilterPanel::FilterPanel(Session& session, Measurer& measurer, QAction* save, QA
   scroller_->setFocusPolicy(Qt::NoFocus);
   scroller_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
 
-  QPushButton* save_button = button_for(save, "Save result…");
+  QPushButton* save_button = make_push_button(save, "Save result…");
   save_button->setProperty("role", "primary");
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(0, 2, 0, 8);
   for (QWidget* part : {make_row({title_, add_}), static_cast<QWidget*>(scroller_),
-                        make_row({save_button, button_for(copy_command, "Copy as command")})}) {
+                        make_row({save_button, make_push_button(copy_command, "Copy as command")})}) {
     if (part != scroller_) part->setContentsMargins(10, 0, 10, 0);
     layout->addWidget(part);
   }

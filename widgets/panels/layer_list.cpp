@@ -43,7 +43,8 @@ LayerList::LayerList(Session& session)
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   for (QWidget* part : std::initializer_list<QWidget*>{row, facts_, warnings_}) layout->addWidget(part);
-  connect(&session, &Session::layers_changed, this, [this] { refresh(); });
+  for (const auto signal : {&Session::layers_changed, &Session::view_changed})
+    connect(&session, signal, this, [this] { refresh(); });
   refresh();
 }
 
@@ -58,7 +59,8 @@ void LayerList::refresh() {
     const QString icon_name = layer.warnings.empty() ? qt(name(layer.source->info().kind)) : "warning";
     if (item.data(Qt::UserRole) != icon_name) item.setIcon(icon(icon_name));
     item.setData(Qt::UserRole, icon_name);
-    item.setText(qt(layer.name()));
+    const bool is_reference = session_.pairing() && session_.pairing()->against == Counterpart{layer.id};
+    item.setText(qt(layer.name()) + (is_reference ? " (reference)" : ""));
     item.setToolTip("<p>" + qt(layer.origin.path.empty() ? layer.name() : layer.origin.path).toHtmlEscaped() +
                     "</p>");
     item.setCheckState(layer.display.visible ? Qt::Checked : Qt::Unchecked);
@@ -73,8 +75,11 @@ void LayerList::refresh() {
   say(warnings_, warnings.join('\n'));
   if (layer == nullptr) return say(facts_, "");
   const ImageInfo& info = layer->source->info();
+  const QString shape =
+      with_times(text("{}, {} (N, C, z, y, x)\n", name(info.dtype), join(info.shape(), " x ")));
   say(facts_,
-      qt(text("{}, because {}.", info.kind == Kind::labels ? "Labels" : "An image", info.kind_reason)));
+      (layer->is_array() ? shape : "") +
+          qt(text("{}, because {}.", info.kind == Kind::labels ? "Labels" : "An image", info.kind_reason)));
 }
 
 void LayerList::move_selected(int upwards) {

@@ -1,9 +1,12 @@
 #include "widgets/panels/probe_panel.h"
 
 #include <QPainter>
+#include <cstring>
 #include <ranges>
 
 #include "core/data/text.h"
+#include "ops/analysis/compare/pairs.h"
+#include "ops/analysis/compare/wording.h"
 #include "widgets/panels/controls.h"
 #include "widgets/views/annotations.h"
 
@@ -16,6 +19,18 @@ std::string position_text(const Vec3& world, bool oriented) {
   for (int axis = 0; axis < 3; ++axis)
     parts.push_back(text("{} {:.1f}", patient_side(axis, world[axis] >= 0), std::abs(world[axis])));
   return join(parts, "  ") + " mm";
+}
+
+// A float's sign, exponent and fraction. Sixty-four would not fit, so those are in hexadecimal.
+QString bits_text(const Tensor& element) {
+  const DType dtype = element.dtype();
+  const Index count = 8 * size_of(dtype);
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, element.address(), size_of(dtype));
+  if (count == 64) return qt(text("0x{:016x}", bits));
+  const QString digits = QString::number(bits, 2).rightJustified(count, '0');
+  return is_floating(dtype) ? QString(digits).insert(dtype == DType::float16 ? 6 : 9, ' ').insert(1, ' ')
+                            : digits;
 }
 
 }  // namespace
@@ -38,9 +53,11 @@ void ProbePanel::refresh() {
   const ProbePoint point = session_.probe_point();
   if (!layers.empty())
     lines_.push_back(
-        {"Position", qt(position_text(point.world, layers.front().sides[point.side].info().oriented))});
+        {"Position",
+         qt(position_text(point.world, session_.frame().base().sides[point.side].info().oriented))});
   for (const ShownLayer& shown : std::views::reverse(layers)) {
-    if (shown.layer().display.visible) add_layer(shown, point);
+    if (session_.frame().shows(shown.layer()))
+      (session_.frame().pair ? add_pair(shown, point) : add_layer(shown, point));
   }
   QStringList spoken;
   for (const Line& line : lines_) spoken << line.left + ' ' + line.right;
@@ -69,12 +86,41 @@ void ProbePanel::add_layer(const ShownLayer& shown, const ProbePoint& point) {
   lines_.push_back(reading);
 }
 
+void ProbePanel::add_pair(const ShownLayer& shown, const ProbePoint& point) {
+  const ImageInfo& info = shown.sides[after_side].info();
+  lines_.front() = {"Voxel",
+                    qt(index_text(nearest_voxel(info.geometry, point.world), info.size[2] > 1 ? 3 : 2))};
+  for (const Side side : {after_side, before_side, error_side}) {
+    const PicturePtr& picture = shown.sides[side].pictures[point.view];
+    const Tensor cell = picture ? picture->slice.cell_at(point.world) : Tensor();
+    const DType dtype = shown.sides[side].info().dtype;
+    if (side == error_side && !session_.frame().has_error) continue;
+    Line value{qt(session_.side_title(side)), "outside"};
+    Line bits{.quiet = true, .small = true};
+    if (cell) {
+      const Index channel = std::min(shown.layer().display.channel, cell.extent(0) - 1);
+      const Tensor element = cell.slice(0, {channel, channel + 1});
+      // A slanted slice holds doubles, which give the same element back.
+      const Tensor exact =
+          element.dtype() == dtype ? element.contiguous() : Tensor::of(dtype, {1}, element.values());
+      value.right = qt(describe_value(
+          exact_value(*array_source(image_of(exact.reshape({1, 1, 1, 1, 1}))), {}, {}), dtype));
+      bits.right = bits_text(exact);
+    }
+    lines_.push_back(value);
+    if (side != error_side) lines_.push_back(bits);
+  }
+}
+
 void ProbePanel::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   const QFontMetrics metrics = fontMetrics();
   QRect row(0, 0, width(), metrics.height() + 2);
   for (const Line& line : lines_) {
     painter.setPen(palette().color(line.quiet ? QPalette::PlaceholderText : QPalette::WindowText));
+    QFont type = font();
+    if (line.small) type.setPixelSize(std::min(12, width() / 21));
+    painter.setFont(type);
     const int indent = line.swatch.isValid() ? 16 : 0;
     if (indent > 0) painter.fillRect(QRect(0, row.center().y() - 5, 10, 10), line.swatch);
     const int room = width() - indent - metrics.horizontalAdvance(line.right) - 8;

@@ -22,11 +22,14 @@ class ProbePanel : public QWidget {
     QString left;
     QString right;
     bool quiet = false;
+    bool small = false;
     QColor swatch;
   };
 
   void refresh();
   void add_layer(const ShownLayer& shown, const ProbePoint& point);
+  /// With every digit, and the bits.
+  void add_pair(const ShownLayer& shown, const ProbePoint& point);
 
   Session& session_;
   std::vector<Line> lines_;

@@ -26,7 +26,7 @@ Table ProfileChart::table() const {
     const Vec3 world =
         session_.frame().planes[view.line_view].unproject(view.line.pointAt(share), session_.frame().cursor);
     std::vector<Cell>& row = profile.rows.emplace_back(1, share * view.line.length());
-    for (const ShownImage& image : shown->sides) {
+    for (const ShownImage& image : std::span(shown->sides).first(error_side)) {
       const PicturePtr& picture = image.pictures[view.line_view];
       const std::vector<double> values = picture ? picture->slice.values_at(world) : std::vector<double>{};
       row.push_back(values.empty() || !std::isfinite(values[0]) ? Cell{} : values[0]);
@@ -80,8 +80,8 @@ void ProfileChart::paintEvent(QPaintEvent* /*event*/) {
     }
     painter.setPen(side == before_side ? QPen(quiet, 1) : QPen(palette().accent(), 1.5));
     painter.drawPath(curve);
-    painter.drawText(below.translated(side == before_side ? -30 : 20, 0), Qt::AlignHCenter,
-                     side == before_side ? "Before" : "After");
+    painter.drawText(below.translated(side == before_side ? -34 : 30, 0), Qt::AlignHCenter,
+                     qt(session_.side_title(side)));
   }
 }
 

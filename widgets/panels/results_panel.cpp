@@ -12,14 +12,6 @@ namespace {
 
 enum Page : int { plan_page, labels_page, statistics_page, profile_page };
 
-QWidget* page_of(std::initializer_list<QWidget*> parts) {
-  auto* page = new QWidget;
-  auto* layout = new QVBoxLayout(page);
-  layout->setContentsMargins(10, 6, 10, 8);
-  for (QWidget* part : parts) layout->addWidget(part, part == *(parts.end() - 1) ? 1 : 0);
-  return page;
-}
-
 std::string change(const std::string& before, const std::string& after) {
   return before == after ? after : before + " → " + after;
 }

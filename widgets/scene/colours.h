@@ -11,6 +11,10 @@ namespace voxscope {
 using Rgba = std::array<std::uint8_t, 4>;
 using ColourTable = std::array<Rgba, 256>;
 
+/// Neither is in the grey, diverging or heat colours.
+constexpr Rgba nan_colour{255, 60, 240, 255};
+constexpr Rgba infinity_colour{40, 255, 120, 255};
+
 const ColourTable& colours_of(ColourMap map);
 
 /// Entry 0 is transparent. Neighbouring entries have distant hues.

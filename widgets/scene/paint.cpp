@@ -27,7 +27,8 @@ void paint_labels(std::span<const double> values, const Paint& paint, Rgba* pixe
 void paint_intensities(std::span<const double> values, const Paint paint, Rgba* pixels) {
   const ColourTable& colours = colours_of(paint.colour_map);
   for (const double value : values) {
-    const bool clear = std::isnan(value) || (paint.clear_below_window && value <= paint.window.low);
+    const bool clear = std::isnan(value) || value == Slice::outside ||
+                       (paint.clear_below_window && value <= paint.window.low);
     *pixels++ = clear ? Rgba{} : colours[level_of(value, paint.window)];
   }
 }
@@ -41,7 +42,14 @@ void paint_colours(std::span<const double> values, Index channels, const Paint& 
     pixels[i][3] = channels % 2 == 0
                        ? level_of(values[(channels - 1) * count + i], {0, std::max(paint.window.high, 1e-30)})
                        : 255;
-    if (std::isnan(values[i])) pixels[i] = {};
+    if (std::isnan(values[i]) || values[i] == Slice::outside) pixels[i] = {};
+  }
+}
+
+void mark_non_finite(std::span<const double> values, Index channels, Rgba* pixels) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!std::isfinite(values[i]))
+      pixels[i % (values.size() / channels)] = std::isnan(values[i]) ? nan_colour : infinity_colour;
   }
 }
 
@@ -79,8 +87,12 @@ Picture paint_slice(Slice slice, const Paint& paint, const Context& context) {
   parallel_for(std::ssize(bands), context, [&](Index i) {
     const std::vector<double> band = values.slice(1, bands[i]).values();
     Rgba* pixels = &picture.pixels[bands[i].begin * columns];
-    if (channels > 1) return paint_colours(band, channels, paint, pixels);
-    (paint.labels ? paint_labels(band, paint, pixels) : paint_intensities(band, paint, pixels));
+    if (channels > 1) {
+      paint_colours(band, channels, paint, pixels);
+    } else {
+      (paint.labels ? paint_labels(band, paint, pixels) : paint_intensities(band, paint, pixels));
+    }
+    if (paint.marks_non_finite) mark_non_finite(band, channels, pixels);
   });
   if (paint.labels && paint.outline && channels == 1) trace_borders(picture);
   return picture;

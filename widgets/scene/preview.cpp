@@ -33,8 +33,9 @@ std::optional<ViewIndex> only_view_for(const Frame& frame) {
     const auto flat = [&](const ShownImage& image) {
       return image.info().size[axis_across(image.info().geometry, frame.planes[view].normal)] == 1;
     };
-    if (std::ranges::all_of(frame.layers,
-                            [&](const ShownLayer& shown) { return std::ranges::all_of(shown.sides, flat); }))
+    if (std::ranges::all_of(frame.layers, [&](const ShownLayer& shown) {
+          return std::ranges::all_of(shown.sides, flat) || (frame.pair && &shown != frame.compared());
+        }))
       return view;
   }
   return std::nullopt;
@@ -59,14 +60,20 @@ Frame Previewer::make(const PreviewRequest& request, const Context& context) {
   std::erase_if(last_results_,
                 [&](const auto& entry) { return find_layer(request.layers, entry.first) == nullptr; });
   bool covered = false;
-  for (LayerResult& result : set_up_layers(request.layers, request.device, evaluator_, context)) {
-    const bool visible = result.layer.display.visible;
-    frame.layers.push_back(show(std::move(result), covered, context));
-    covered |= visible;
+  const std::vector<LayerResult> results = set_up_layers(request.layers, request.device, evaluator_, context);
+  for (const LayerResult& result : results) {
+    ShownLayer& shown = frame.layers.emplace_back(show(result, covered, context));
+    covered |= result.layer.display.visible;
+    if (result.layer.id != request.selected) continue;
+    if (request.question) frame.explained = explain_at(result, *request.question, request.cursor, context);
+    if (!request.pairing) continue;
+    frame.pair = pairs_.pair(results, result, *request.pairing, context);
+    show_pair(frame, shown, *request.pairing, context);
   }
+  if (!frame.pair) pairs_.forget();
   if (frame.layers.empty()) return frame;
 
-  const auto& [before, after] = frame.layers.front().sides;
+  const auto& [before, after, error] = frame.base().sides;
   const bool flat = std::ranges::contains(before.info().size, 1);
   for (const ViewIndex view : {axial_view, coronal_view, sagittal_view}) {
     frame.planes[view] = view_plane(view, after.info(), request.patient_planes && !flat);
@@ -80,7 +87,7 @@ Frame Previewer::make(const PreviewRequest& request, const Context& context) {
 ShownLayer Previewer::show(LayerResult result, bool is_overlay, const Context& context) {
   ShownLayer shown{.result = std::move(result)};
   const Display& display = shown.layer().display;
-  auto& [before, after] = shown.sides;
+  auto& [before, after, error] = shown.sides;
   SourcePtr& last = last_results_[shown.layer().id];
   if (shown.result.error.empty() || !last) last = shown.result.image();
   after.source = last;
@@ -91,13 +98,36 @@ ShownLayer Previewer::show(LayerResult result, bool is_overlay, const Context& c
       shown.result.error.empty() && std::ranges::all_of(shown.result.steps, keeps_quantity);
   after.contrast = same_quantity ? before.contrast : contrast_of(*after.source, display, context);
   const bool shared = alike(before.contrast->automatic, after.contrast->automatic);
-  for (ShownImage& image : shown.sides) {
+  for (ShownImage& image : std::span(shown.sides).first(error_side)) {
     image.paint = {image.info().kind == Kind::labels, display.outline, display.colour_map,
                    (shared ? before : image).contrast->automatic,
                    is_overlay && display.colour_map != ColourMap::diverging};
     if (display.window && (shared || &image == &after)) image.paint.window = *display.window;
   }
+  error = after;
   return shown;
+}
+
+void Previewer::show_pair(Frame& frame, ShownLayer& shown, const Pairing& pairing, const Context& context) {
+  const Display& display = shown.layer().display;
+  const std::array<SourcePtr, side_count> sources = pairs_.shown(pairing.error_kind);
+  frame.compared_layer = shown.layer().id;
+  frame.has_error = sources[error_side] != nullptr;
+  // One contrast for both, or a gain would not show.
+  const auto contrast = contrast_of(*sources[before_side], display, context);
+  const Paint values{.labels = sources[before_side]->info().kind == Kind::labels &&
+                               sources[after_side]->info().kind == Kind::labels,
+                     .outline = display.outline,
+                     .window = display.window.value_or(contrast->automatic),
+                     .marks_non_finite = true};
+  const double limit = pairing.error_limit.value_or(1);
+  const bool has_sign = pairing.error_kind == ErrorKind::signed_error;
+  const Paint errors{.colour_map = has_sign ? ColourMap::diverging : ColourMap::heat,
+                     .window = {has_sign ? -limit : 0, limit},
+                     .marks_non_finite = true};
+  shown.sides = {{{sources[before_side], contrast, values},
+                  {sources[after_side], contrast, values},
+                  {sources[frame.has_error ? error_side : after_side], contrast, errors}}};
 }
 
 std::shared_ptr<const Contrast> Previewer::contrast_of(const Source& source, const Display& display,
@@ -117,9 +147,9 @@ void Previewer::draw(Frame& frame, const PreviewRequest& request, const Context&
     frame.follows_viewports |= !plan || plan->pixel_grid;
     if (!plan) return;
     const Paint& paint = image.paint;
-    const std::string key = text("{} {} {} {} {} {} {}", image.source->id(), plan->key, paint.outline,
+    const std::string key = text("{} {} {} {} {} {} {} {} {}", image.source->id(), plan->key, paint.outline,
                                  std::to_underlying(paint.colour_map), paint.window.low, paint.window.high,
-                                 paint.clear_below_window);
+                                 paint.clear_below_window, paint.marks_non_finite, paint.labels);
     if (pictures_.contains(key)) {
       image.pictures[view] = pictures[key] = pictures_[key];
     } else {
@@ -128,8 +158,9 @@ void Previewer::draw(Frame& frame, const PreviewRequest& request, const Context&
   };
   for (ShownLayer& shown : frame.layers) {
     for (int view = 0; view < slice_view_count; ++view) {
-      if (!shown.layer().display.visible || frame.only_view.value_or(ViewIndex{view}) != view) continue;
-      for (ShownImage& image : shown.sides) order(image, shown.layer().display, view);
+      if (!frame.shows(shown.layer()) || frame.only_view.value_or(ViewIndex{view}) != view) continue;
+      for (ShownImage& image : std::span(shown.sides).first(frame.has_error ? side_count : error_side))
+        order(image, shown.layer().display, view);
     }
   }
 

@@ -5,12 +5,14 @@
 #include <map>
 
 #include "widgets/scene/contrast.h"
-#include "widgets/scene/results.h"
+#include "widgets/scene/explained.h"
+#include "widgets/scene/pairing.h"
 #include "widgets/scene/slice.h"
 
 namespace voxscope {
 
-enum Side : int { before_side, after_side, side_count };
+/// In a comparison, the reference comes before and the result after. Only then is there an error.
+enum Side : int { before_side, after_side, error_side, side_count };
 
 struct PreviewRequest {
   Layers layers;
@@ -18,6 +20,10 @@ struct PreviewRequest {
   bool patient_planes = false;
   std::array<Viewport, slice_view_count> viewports;
   Device device = Device::automatic;
+  /// The layer that the pairing and the question are about.
+  LayerId selected = no_layer;
+  std::optional<Pairing> pairing;
+  std::optional<VoxelQuestion> question;
 };
 
 /// A layer's input or its result, as it is shown.
@@ -33,6 +39,7 @@ struct ShownImage {
 
 struct ShownLayer {
   LayerResult result;
+  /// With no error, that side repeats the result, without its pictures.
   std::array<ShownImage, side_count> sides;
 
   const Layer& layer() const { return result.layer; }
@@ -52,8 +59,18 @@ struct Frame {
   /// Spent on reading the voxels of slices.
   std::chrono::duration<double, std::milli> compute_time{};
 
+  /// Null outside a comparison, during which no other layer is drawn.
+  std::shared_ptr<const ImagePair> pair;
+  LayerId compared_layer = no_layer;
+  bool has_error = false;
+  std::optional<ExplainedVoxel> explained;
+
   /// Null if there is none.
   const ShownLayer* find(LayerId id) const;
+  const ShownLayer* compared() const { return find(compared_layer); }
+  /// The layer that sets the planes. There must be one.
+  const ShownLayer& base() const { return pair ? *compared() : layers.front(); }
+  bool shows(const Layer& layer) const { return pair ? layer.id == compared_layer : layer.display.visible; }
 };
 
 /// Makes frames, and remembers their parts so that only what changed is computed. For one thread at a time.
@@ -65,11 +82,13 @@ class Previewer {
 
  private:
   ShownLayer show(LayerResult result, bool is_overlay, const Context& context);
+  void show_pair(Frame& frame, ShownLayer& shown, const Pairing& pairing, const Context& context);
   std::shared_ptr<const Contrast> contrast_of(const Source& source, const Display& display,
                                               const Context& context);
   void draw(Frame& frame, const PreviewRequest& request, const Context& context);
 
   Evaluator& evaluator_;
+  PairMaker pairs_;
   LruCache<std::shared_ptr<const Contrast>> contrasts_{256};
   /// Those of the last frame.
   std::map<std::string, PicturePtr> pictures_;

@@ -29,10 +29,16 @@ bool shows_whole_voxels(const ImageInfo& info, int across, const ViewPlane& plan
 
 }  // namespace
 
-std::vector<double> Slice::values_at(const Vec3& world) const {
+Tensor Slice::cell_at(const Vec3& world) const {
   const auto [column, row, depth] = nearest_voxel(geometry, world);
   if (column < 0 || column >= columns() || row < 0 || row >= rows()) return {};
-  return values.slice(1, {row, row + 1}).slice(2, {column, column + 1}).values();
+  const Tensor cell = values.slice(1, {row, row + 1}).slice(2, {column, column + 1});
+  return !of_voxels && cell.values()[0] == outside ? Tensor() : cell;
+}
+
+std::vector<double> Slice::values_at(const Vec3& world) const {
+  const Tensor cell = cell_at(world);
+  return cell ? cell.values() : std::vector<double>{};
 }
 
 std::optional<SlicePlan> plan_slice(const ImageInfo& info, const Display& display, const ViewPlane& plane,
@@ -65,7 +71,8 @@ Slice read_slice(const SourcePtr& source, const SlicePlan& plan, Evaluator& eval
                  const Context& context) {
   const Shape shape = shape_of(plan.region);
   if (plan.pixel_grid) {
-    const SourcePtr pixels = warped_source(source, *plan.pixel_grid, {Interpolation::nearest, false, NAN});
+    const SourcePtr pixels =
+        warped_source(source, *plan.pixel_grid, {Interpolation::nearest, false, Slice::outside});
     return {plan.pixel_grid->geometry,
             pixels->read(plan.region, context).reshape({shape[channel_axis], shape[y_axis], shape[x_axis]}),
             false};

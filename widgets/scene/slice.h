@@ -25,12 +25,14 @@ struct Slice {
   /// Contiguous (channels, rows, columns).
   Tensor values;
   /// Each cell is a voxel. Otherwise the plane cuts the voxels aslant or they are very many: the cells are
-  /// then the pixels of a Viewport, and NaN lies outside the image.
+  /// then the pixels of a Viewport, and `outside` lies beyond the image.
   bool of_voxels = true;
+  static constexpr double outside = std::numeric_limits<double>::lowest();
 
   Index columns() const { return values.extent(2); }
   Index rows() const { return values.extent(1); }
-  /// One value for each channel, or none outside the slice.
+  /// One value for each channel, or a null tensor outside the image.
+  Tensor cell_at(const Vec3& world) const;
   std::vector<double> values_at(const Vec3& world) const;
 };
 
@@ -42,6 +44,8 @@ struct Paint {
   Window window;
   /// For an overlay, which should not hide what is beneath with its own background.
   bool clear_below_window = false;
+  /// NaN and infinity get colours of their own. Otherwise NaN is clear, and infinity ends the scale.
+  bool marks_non_finite = false;
 };
 
 /// A slice, ready to draw.

@@ -19,8 +19,8 @@ bool on_one_grid(const ImageInfo& a, const ImageInfo& b) {
                                  0.01 * std::ranges::min(a.geometry.spacing());
 }
 
-// A label map drawn on a scan's voxels should stay on them. Anything else starts with a resample that changes
-// nothing.
+// A label map drawn on a scan's voxels should stay on them. An array stays as it is, and anything else
+// starts with a resample that changes nothing.
 void prepare(Layer& layer, const Layers& beneath) {
   const ImageInfo& info = layer.source->info();
   if (info.inverted) layer.display.colour_map = ColourMap::inverted;
@@ -32,7 +32,7 @@ void prepare(Layer& layer, const Layers& beneath) {
   });
   if (holds_labels(layer) && scan != beneath.end()) {
     layer.follows = scan->id;
-  } else {
+  } else if (!layer.is_array()) {
     const FilterSpec* resample = &filter_named("resample");
     layer.steps = {{resample, suggested_settings(*resample, info)}};
   }
@@ -94,6 +94,7 @@ void add_step(Session& session, const FilterSpec& filter) {
 }
 
 const ShownLayer* contrast_target(const Session& session) {
+  if (session.frame().pair) return session.frame().compared();
   const auto has_intensities = [](const ShownLayer& shown) { return !shown.sides[after_side].paint.labels; };
   if (const ShownLayer* selected = session.shown_selection();
       selected != nullptr && has_intensities(*selected))
@@ -118,6 +119,33 @@ void change_label_opacity(Session& session, double change) {
       if (holds_labels(layer)) layer.display.opacity = std::clamp(layer.display.opacity + change, 0.0, 1.0);
     }
   });
+}
+
+void compare_with(Session& session, LayerId reference) {
+  const Layers& layers = session.layers();
+  const ImageInfo& wanted = find_layer(layers, reference)->source->info();
+  const auto fitness = [&](const Layer& layer) {
+    return std::pair(layer.id != reference, layer.source->info().shape() == wanted.shape());
+  };
+  const LayerId result = session.selected()->id != reference
+                             ? session.selected()->id
+                             : std::ranges::max_element(layers | std::views::reverse, {}, fitness)->id;
+  Pairing pairing{reference};
+  for (const Layer& layer : layers) {
+    const ImageInfo& info = layer.source->info();
+    if (layer.id != result && info.size != wanted.size && info.frames == wanted.frames &&
+        info.channels == wanted.channels)
+      pairing.input = layer.id;
+  }
+  session.select(result);
+  session.set_pairing(pairing);
+}
+
+void change_pairing(Session& session, const std::function<void(Pairing&)>& change) {
+  std::optional<Pairing> pairing = session.pairing();
+  if (!pairing) return;
+  change(*pairing);
+  session.set_pairing(pairing);
 }
 
 void select_neighbour(Session& session, int direction) {

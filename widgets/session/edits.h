@@ -21,6 +21,13 @@ void set_window(Session& session, const std::optional<Window>& window,
 /// Of every label map.
 void change_label_opacity(Session& session, double change);
 
+/// Makes a layer the reference. Unless another is selected, the last of its shape becomes the result, and one
+/// of another size is taken for the input.
+void compare_with(Session& session, LayerId reference);
+
+/// Does nothing outside a comparison.
+void change_pairing(Session& session, const std::function<void(Pairing&)>& change);
+
 void select_neighbour(Session& session, int direction);
 
 }  // namespace voxscope

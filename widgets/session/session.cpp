@@ -18,7 +18,7 @@ bool same_results(const Frame& a, const Frame& b) {
 bool in_some_layer(const Frame& frame, Side side, const Vec3& world) {
   return std::ranges::any_of(frame.layers, [&](const ShownLayer& shown) {
     const ImageInfo& info = shown.sides[side].info();
-    return contains(info, nearest_voxel(info.geometry, world));
+    return (!frame.pair || &shown == frame.compared()) && contains(info, nearest_voxel(info.geometry, world));
   });
 }
 
@@ -69,6 +69,11 @@ void Session::reset(Layers layers, const Vec3& cursor) {
   after_edit();
 }
 
+void Session::reload(const Layer& fresh) {
+  document_.reload(fresh);
+  after_edit();
+}
+
 void Session::mark_saved(const Layer& layer) {
   document_.mark_saved(layer);
   Q_EMIT layers_changed();
@@ -80,7 +85,9 @@ const Layer* Session::selected() const {
 }
 
 void Session::select(LayerId id) {
-  if (std::exchange(selected_, id) != id) Q_EMIT layers_changed();
+  if (std::exchange(selected_, id) == id) return;
+  if (pairing_ || question_) request_frame();
+  Q_EMIT layers_changed();
 }
 
 void Session::move_cursor(const Vec3& world) {
@@ -94,7 +101,7 @@ ProbePoint Session::probe_point() const {
   if (!hovered_) return {frame_->only_view.value_or(axial_view), view_.side(), frame_->cursor};
   // The slice may have changed under a resting pointer.
   const ViewPlane& plane = frame_->planes[hovered_->view];
-  const bool split = view_.comparison == Comparison::side_by_side || view_.comparison == Comparison::wipe;
+  const bool split = view_.arrangement == Arrangement::side_by_side || view_.arrangement == Arrangement::wipe;
   return {hovered_->view, split ? hovered_->side : view_.side(),
           plane.unproject(plane.project(hovered_->world), frame_->cursor)};
 }
@@ -121,25 +128,68 @@ void Session::choose_device(Device device) {
   request_frame();
 }
 
+void Session::set_pairing(const std::optional<Pairing>& pairing) {
+  const bool was_plain = !pairing_ && !question_;
+  pairing_ = pairing;
+  if (pairing) question_.reset();
+  change_mode(was_plain);
+}
+
+void Session::suggest_error_limit(double limit) {
+  if (std::exchange(suggested_error_limit_, limit) != limit) request_frame();
+}
+
+std::string Session::side_title(Side side) const {
+  if (!pairing_) return side == before_side ? "Before" : "After";
+  if (side == error_side) return error_titles().at(std::to_underlying(pairing_->error_kind));
+  return side == before_side ? "Reference" : "Result";
+}
+
+void Session::set_question(const std::optional<VoxelQuestion>& question) {
+  const bool was_plain = !pairing_ && !question_;
+  question_ = question;
+  if (question) pairing_.reset();
+  change_mode(was_plain);
+}
+
+// Both modes are about two images at once.
+void Session::change_mode(bool was_plain) {
+  const bool plain = !pairing_ && !question_;
+  if (plain != was_plain || (!pairing_ && view_.arrangement == Arrangement::error))
+    view_.arrangement = plain ? Arrangement::after : Arrangement::side_by_side;
+  request_frame();
+  Q_EMIT view_changed();
+}
+
 const ShownLayer* Session::shown_selection() const {
   return selected() != nullptr ? frame_->find(selected()->id) : nullptr;
 }
 
 bool Session::is_drawn(const ShownLayer& shown, Side side) const {
-  return shown.layer().display.visible && (view_.labels || !shown.sides[side].paint.labels);
+  return frame_->shows(shown.layer()) && (view_.labels || frame_->pair || !shown.sides[side].paint.labels);
 }
 
 void Session::after_edit() {
+  const LayerId* reference = pairing_ ? std::get_if<LayerId>(&pairing_->against) : nullptr;
+  if (pairing_ && (layers().empty() || (reference != nullptr && find_layer(layers(), *reference) == nullptr)))
+    set_pairing(std::nullopt);
   request_frame();
   Q_EMIT layers_changed();
 }
 
+PreviewRequest Session::request() const {
+  PreviewRequest next{layers(),   cursor_,  view_.patient_planes,
+                      viewports_, device_,  selected() != nullptr ? selected()->id : no_layer,
+                      pairing_,   question_};
+  if (pairing_) next.pairing->error_limit = pairing_->error_limit.value_or(suggested_error_limit_);
+  return next;
+}
+
 void Session::request_frame() {
   constexpr int patience_ms = 250;
-  const PreviewRequest request{layers(), cursor_, view_.patient_planes, viewports_, device_};
   preview_worker_.replace(
       "Updating the views",
-      [this, request, previewer = previewer_](const Context& context) {
+      [this, request = request(), previewer = previewer_](const Context& context) {
         return [this, frame = std::make_shared<const Frame>(previewer->make(request, context))] {
           accept(frame);
         };

@@ -10,12 +10,12 @@
 
 namespace voxscope {
 
-enum class Comparison { after, before, side_by_side, wipe };
+enum class Arrangement { after, before, side_by_side, wipe, error };
 enum class VolumeStyle { automatic, soft, bone, skin, brightest, hidden };
 
 /// How the views look at the document. It is not undone.
 struct ViewSettings {
-  Comparison comparison = Comparison::after;
+  Arrangement arrangement = Arrangement::after;
   /// From the left edge, as a share of a view's width.
   double wipe = 0.5;
   bool patient_planes = false;
@@ -29,7 +29,8 @@ struct ViewSettings {
   /// In the coordinates of that view's plane. Null if there is none.
   QLineF line;
 
-  Side side() const { return comparison == Comparison::before ? before_side : after_side; }
+  /// The image that the crosshair steps through. An error lies on the same voxels as its result.
+  Side side() const { return arrangement == Arrangement::before ? before_side : after_side; }
 };
 
 /// A place in a view that the probe reads.
@@ -58,6 +59,8 @@ class Session : public QObject {
   void redo();
   void reset(Layers layers, const Vec3& cursor);
   void mark_saved(const Layer& layer);
+  /// Gives a layer the voxels that its file now holds, which is no step to undo.
+  void reload(const Layer& fresh);
 
   /// Null only if there are no layers.
   const Layer* selected() const;
@@ -78,6 +81,20 @@ class Session : public QObject {
   Device device() const { return device_; }
   void choose_device(Device device);
 
+  /// Absent unless the selected layer is being compared. It ends a question, and a question ends it.
+  const std::optional<Pairing>& pairing() const { return pairing_; }
+  void set_pairing(const std::optional<Pairing>& pairing);
+  /// Holds unless the pairing gives a limit of its own.
+  void suggest_error_limit(double limit);
+  /// "Before" and "After", or "Reference", "Result" and the error's name.
+  std::string side_title(Side side) const;
+
+  /// Absent unless the voxel at the crosshair is being explained.
+  const std::optional<VoxelQuestion>& question() const { return question_; }
+  void set_question(const std::optional<VoxelQuestion>& question);
+
+  /// What the next frame is made from.
+  PreviewRequest request() const;
   /// Trails the document until `is_current`.
   const Frame& frame() const { return *frame_; }
   bool is_current() const { return !preview_worker_.busy(); }
@@ -101,6 +118,7 @@ class Session : public QObject {
 
  private:
   void after_edit();
+  void change_mode(bool was_plain);
   void request_frame();
   void accept(std::shared_ptr<const Frame> frame);
 
@@ -110,6 +128,9 @@ class Session : public QObject {
   std::optional<ProbePoint> hovered_;
   ViewSettings view_;
   Device device_ = Device::automatic;
+  std::optional<Pairing> pairing_;
+  double suggested_error_limit_ = 1;
+  std::optional<VoxelQuestion> question_;
   std::array<Viewport, slice_view_count> viewports_;
   std::shared_ptr<const Frame> frame_ = std::make_shared<Frame>();
   std::shared_ptr<Evaluator> evaluator_;

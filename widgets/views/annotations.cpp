@@ -5,6 +5,7 @@
 #include "core/data/text.h"
 #include "widgets/panels/controls.h"
 #include "widgets/session/edits.h"
+#include "widgets/views/voxel_marks.h"
 
 namespace voxscope {
 namespace {
@@ -12,9 +13,6 @@ namespace {
 const QColor crosshair_colour(88, 196, 255, 170);
 const QColor highlight_colour(255, 200, 87);
 const QColor quiet_colour(170, 177, 187);
-
-constexpr double edges_from_pixels = 14;
-constexpr double values_from_pixels = 36;
 
 class Annotator {
  public:
@@ -25,36 +23,14 @@ class Annotator {
         view_(view),
         plane_(frame_.planes[view]) {}
 
-  void draw_voxels(const Pane& pane) {
-    const ShownLayer* shown = session_.shown_selection();
-    const PicturePtr picture = shown != nullptr && session_.is_drawn(*shown, pane.side)
-                                   ? shown->sides[pane.side].pictures[view_]
-                                   : nullptr;
-    if (!picture || !picture->slice.of_voxels) return;
-    const Slice& slice = picture->slice;
-    const QPointF across = plane_.project(slice.geometry.axes[0]);
-    const QPointF down = plane_.project(slice.geometry.axes[1]);
-    const QPointF corner = plane_.project(slice.geometry.origin);
-    const QTransform to_widget =
-        QTransform(across.x(), across.y(), down.x(), down.y(), corner.x(), corner.y()) * pane.to_widget;
-    const double size =
-        pane.pixels_per_mm() * std::min(length(slice.geometry.axes[0]), length(slice.geometry.axes[1]));
-    if (size < edges_from_pixels) return;
-
-    const QRect cells = to_widget.inverted().mapRect(pane.area).adjusted(0, 0, 1, 1).toAlignedRect() &
-                        QRect(0, 0, slice.columns(), slice.rows());
-    if (cells.isEmpty()) return;
-    const QRectF edges = QRectF(cells).translated(-0.5, -0.5);
-    painter_.setPen(QColor(128, 128, 128, 110));
-    for (int x = 0; x <= cells.width(); ++x)
-      painter_.drawLine(to_widget.map(QLineF(edges.topLeft(), edges.bottomLeft()).translated(x, 0)));
-    for (int y = 0; y <= cells.height(); ++y)
-      painter_.drawLine(to_widget.map(QLineF(edges.topLeft(), edges.topRight()).translated(0, y)));
-    if (size >= values_from_pixels) draw_values(slice, cells, to_widget, size);
-  }
-
-  void draw_crosshair(const Pane& pane) {
-    if (!session_.view().crosshair) return;
+  void draw_crosshair(const Pane& pane, bool among_values) {
+    if (!session_.view().crosshair || frame_.explained) return;
+    if (among_values) {
+      // Lines would strike the values out.
+      const Geometry& grid = session_.shown_selection()->sides[pane.side].info().geometry;
+      painter_.setPen(QPen(QColor(crosshair_colour.rgb()), 3));
+      return painter_.drawPolygon(voxel_outline(grid, nearest_voxel(grid, frame_.cursor), plane_, pane));
+    }
     constexpr double gap = 7;
     constexpr double far = 1e5;
     const QPointF centre = pane.to_widget.map(plane_.project(frame_.cursor));
@@ -111,8 +87,8 @@ class Annotator {
 
   void draw_colour_bar(const Pane& pane) {
     const ShownLayer* shown = contrast_target(session_);
-    if (shown == nullptr || !shown->layer().display.visible || shown->sides[pane.side].info().colour ||
-        shown->sides[pane.side].paint.labels)
+    if (shown == nullptr || !frame_.shows(shown->layer()) || (pane.side == error_side && !frame_.has_error) ||
+        shown->sides[pane.side].info().colour || shown->sides[pane.side].paint.labels)
       return;
     const Paint& paint = shown->sides[pane.side].paint;
     const double height = std::min(70.0, pane.area.height() / 2 - 34);
@@ -133,27 +109,9 @@ class Annotator {
  private:
   // A bare picture or array has pixels, and no millimetres to claim.
   QString distance_text(double millimetres) const {
-    const ImageInfo& info = frame_.layers.front().sides[before_side].info();
+    const ImageInfo& info = frame_.base().sides[before_side].info();
     return QString::number(millimetres, 'g', 4) +
            (!info.oriented && info.geometry == Geometry{} ? " px" : " mm");
-  }
-
-  void draw_values(const Slice& slice, const QRect& cells, const QTransform& to_widget, double size) {
-    painter_.save();
-    QFont small = painter_.font();
-    const Index channels = slice.values.extent(0);
-    small.setPixelSize(static_cast<int>(std::min(13.0, size / (channels > 3 ? 4.8 : 3.7))));
-    painter_.setFont(small);
-    for (int y = cells.top(); y <= cells.bottom(); ++y) {
-      for (int x = cells.left(); x <= cells.right(); ++x) {
-        const QString words = value_text(slice.values.slice(1, {y, y + 1}).slice(2, {x, x + 1}).values(),
-                                         slice.values.dtype(), size < 70 ? 4 : 6);
-        draw_caption(painter_,
-                     QRectF(to_widget.map(QPointF(x, y)) - QPointF(size, size), QSizeF(2 * size, 2 * size)),
-                     Qt::AlignCenter, QString(words).replace(", ", "\n"));
-      }
-    }
-    painter_.restore();
   }
 
   QPainter& painter_;
@@ -163,14 +121,24 @@ class Annotator {
   const ViewPlane& plane_;
 };
 
-void draw_divider(QPainter& painter, const Pane& right, bool draggable) {
-  painter.setPen(draggable ? highlight_colour : QColor(70, 75, 84));
+void draw_wipe(QPainter& painter, const Session& session, const Pane& right) {
+  painter.setPen(highlight_colour);
   painter.drawLine(right.area.topLeft(), right.area.bottomLeft());
+  painter.fillRect(QRectF(right.area.left() - 2, right.area.height() * 0.75 - 12, 5, 24), highlight_colour);
   const QRectF beside(right.area.left() - 106, 22, 212, 20);
-  if (draggable)
-    painter.fillRect(QRectF(right.area.left() - 2, right.area.height() * 0.75 - 12, 5, 24), highlight_colour);
-  draw_caption(painter, beside.adjusted(0, 0, -112, 0), Qt::AlignRight, "Before", highlight_colour);
-  draw_caption(painter, beside.adjusted(112, 0, 0, 0), Qt::AlignLeft, "After", highlight_colour);
+  draw_caption(painter, beside.adjusted(0, 0, -112, 0), Qt::AlignRight, qt(session.side_title(before_side)),
+               highlight_colour);
+  draw_caption(painter, beside.adjusted(112, 0, 0, 0), Qt::AlignLeft, qt(session.side_title(after_side)),
+               highlight_colour);
+}
+
+void draw_side_title(QPainter& painter, const Session& session, const Pane& pane) {
+  draw_caption(painter, pane.area.adjusted(0, 3, -6, 0), Qt::AlignRight | Qt::AlignTop,
+               qt(session.side_title(pane.side)), highlight_colour);
+  if (pane.side == error_side && !session.frame().has_error)
+    draw_caption(painter, pane.area, Qt::AlignCenter, "No voxels to compare", quiet_colour);
+  painter.setPen(QColor(70, 75, 84));
+  if (pane.area.left() > 0) painter.drawLine(pane.area.topLeft(), pane.area.bottomLeft());
 }
 
 }  // namespace
@@ -178,30 +146,33 @@ void draw_divider(QPainter& painter, const Pane& right, bool draggable) {
 void annotate(QPainter& painter, const Session& session, ViewIndex view, const std::vector<Pane>& panes) {
   if (session.frame().layers.empty()) return;
   Annotator annotator(painter, session, view);
-  const Comparison comparison = session.view().comparison;
+  const Arrangement arrangement = session.view().arrangement;
+  bool among_values = false;
   for (const Pane& pane : panes) {
     painter.save();
     painter.setClipRect(pane.area);
-    annotator.draw_voxels(pane);
-    annotator.draw_crosshair(pane);
-    if (comparison == Comparison::side_by_side) annotator.draw_labels(pane.area, pane.side);
+    draw_taps(painter, session.frame(), view, pane);
+    among_values = draw_voxels(painter, session, view, pane);
+    annotator.draw_crosshair(pane, among_values);
+    if (arrangement == Arrangement::side_by_side) annotator.draw_labels(pane.area, pane.side);
     annotator.draw_profile_line(pane);
     painter.restore();
   }
   const QRectF all = panes.front().area | panes.back().area;
-  if (comparison != Comparison::side_by_side) annotator.draw_labels(all, panes.back().side);
-  annotator.draw_scale_bar({panes.front().side, comparison == Comparison::wipe ? all : panes.front().area,
+  if (arrangement != Arrangement::side_by_side) annotator.draw_labels(all, panes.back().side);
+  annotator.draw_scale_bar({panes.front().side, arrangement == Arrangement::wipe ? all : panes.front().area,
                             panes.front().to_widget});
-  annotator.draw_colour_bar(panes.back());
-  if (panes.size() > 1) draw_divider(painter, panes.back(), comparison == Comparison::wipe);
-  if (comparison == Comparison::before)
-    draw_caption(painter, all.adjusted(0, 3, -6, 0), Qt::AlignRight | Qt::AlignTop, "Before",
-                 highlight_colour);
+  if (!among_values) annotator.draw_colour_bar(panes.back());
+  if (!among_values && panes.size() == side_count) annotator.draw_colour_bar(panes[1]);
+  if (arrangement == Arrangement::wipe) return draw_wipe(painter, session, panes.back());
+  for (const Pane& pane : panes) {
+    if (arrangement != Arrangement::after || session.frame().pair) draw_side_title(painter, session, pane);
+  }
 }
 
 void draw_caption(QPainter& painter, const QRectF& area, int alignment, const QString& words,
                   const QColor& colour) {
-  painter.setPen(QColor(0, 0, 0, 200));
+  painter.setPen(colour == Qt::black ? QColor(255, 255, 255, 60) : QColor(0, 0, 0, 200));
   for (const QPointF shift : {QPointF(1, 0), {-1, 0}, {0, 1}, {0, -1}})
     painter.drawText(area.translated(shift), alignment, words);
   painter.setPen(colour);

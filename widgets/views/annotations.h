@@ -10,7 +10,7 @@ namespace voxscope {
 /// values of voxels that are large enough.
 void annotate(QPainter& painter, const Session& session, ViewIndex view, const std::vector<Pane>& panes);
 
-/// Light text with a dark edge, legible over any picture.
+/// Text with an edge, legible over any picture.
 void draw_caption(QPainter& painter, const QRectF& area, int alignment, const QString& words,
                   const QColor& colour = {224, 228, 234});
 

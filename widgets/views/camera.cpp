@@ -5,7 +5,8 @@
 
 namespace voxscope {
 
-std::vector<Pane> Camera::panes(QSizeF widget, const QRectF& image, const ViewSettings& settings) const {
+std::vector<Pane> Camera::panes(QSizeF widget, const QRectF& image, const ViewSettings& settings,
+                                bool comparing) const {
   constexpr double margin = 18;  // For the orientation letters.
   const auto pane = [&](Side side, const QRectF& area, const QRectF& framed) {
     const double fit = std::min(std::max(1.0, framed.width() - 2 * margin) / image.width(),
@@ -18,14 +19,23 @@ std::vector<Pane> Camera::panes(QSizeF widget, const QRectF& image, const ViewSe
                     .translate(-centre.x(), -centre.y())};
   };
   const QRectF all({}, widget);
-  if (settings.comparison == Comparison::after || settings.comparison == Comparison::before)
-    return {pane(settings.side(), all, all)};
-  const bool wipe = settings.comparison == Comparison::wipe;
-  const double split = std::round(widget.width() * (wipe ? settings.wipe : 0.5));
-  const QRectF left(0, 0, split, widget.height());
-  const QRectF right(split, 0, widget.width() - split, widget.height());
-  return {pane(before_side, left, wipe ? all : left),
-          pane(after_side, right, wipe ? all : left.translated(split, 0))};
+  if (settings.arrangement == Arrangement::wipe) {
+    const double split = std::round(widget.width() * settings.wipe);
+    return {pane(before_side, {0, 0, split, widget.height()}, all),
+            pane(after_side, {split, 0, widget.width() - split, widget.height()}, all)};
+  }
+  std::vector sides{settings.arrangement == Arrangement::error ? error_side : settings.side()};
+  if (settings.arrangement == Arrangement::side_by_side)
+    sides =
+        comparing ? std::vector{after_side, before_side, error_side} : std::vector{before_side, after_side};
+  const double width = std::round(widget.width() / static_cast<double>(sides.size()));
+  std::vector<Pane> shown;
+  for (QRectF framed(0, 0, width, widget.height()); const Side side : sides) {
+    shown.push_back(pane(
+        side, {framed.topLeft(), side == sides.back() ? all.bottomRight() : framed.bottomRight()}, framed));
+    framed.translate(width, 0);
+  }
+  return shown;
 }
 
 }  // namespace voxscope

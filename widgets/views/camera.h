@@ -21,14 +21,15 @@ struct Pane {
   QRectF visible_mm() const { return to_widget.inverted().mapRect(area); }
 };
 
-/// Both panes of a view share one, which is what links them.
+/// The panes of a view share one, which is what links them.
 struct Camera {
   /// 1 fits the image.
   double zoom = 1;
   /// From the image's centre, in millimetres.
   QPointF pan;
 
-  std::vector<Pane> panes(QSizeF widget, const QRectF& image, const ViewSettings& settings) const;
+  std::vector<Pane> panes(QSizeF widget, const QRectF& image, const ViewSettings& settings,
+                          bool comparing) const;
 };
 
 }  // namespace voxscope

@@ -1,8 +1,6 @@
 #include "widgets/views/slice_canvas.h"
 
-#include <QVTKOpenGLNativeWidget.h>
 #include <vtkCamera.h>
-#include <vtkGenericOpenGLRenderWindow.h>
 #include <vtkRenderer.h>
 
 #include <QGuiApplication>
@@ -11,6 +9,7 @@
 #include <deque>
 
 #include "widgets/views/picture_actor.h"
+#include "widgets/views/surface.h"
 
 namespace voxscope {
 namespace {
@@ -39,27 +38,6 @@ Geometry flattened(const Geometry& slice, const DrawnPane& pane, double depth) {
           .origin = flat(slice.origin) + Vec3{-centre.x(), -centre.y(), depth}};
 }
 
-// Draws during Qt's paint, so that several changes cost one drawing.
-class Surface : public QVTKOpenGLNativeWidget {
- public:
-  using QVTKOpenGLNativeWidget::QVTKOpenGLNativeWidget;
-
-  void invalidate() {
-    stale_ = true;
-    update();
-  }
-
- protected:
-  void paintGL() override {
-    if (std::exchange(stale_, false)) renderWindow()->Render();
-    makeCurrent();
-    QVTKOpenGLNativeWidget::paintGL();
-  }
-
- private:
-  bool stale_ = false;
-};
-
 }  // namespace
 
 bool has_opengl() {
@@ -82,10 +60,7 @@ struct SliceCanvas::Parts {
 
 SliceCanvas::SliceCanvas(QWidget* parent) : parts_(std::make_unique<Parts>()) {
   parts_->surface = new Surface(parent);
-  parts_->surface->setAttribute(Qt::WA_TransparentForMouseEvents);
-  parts_->surface->setFocusPolicy(Qt::NoFocus);
   vtkRenderWindow* window = parts_->surface->renderWindow();
-  window->SetMultiSamples(0);
   for (const auto& renderer : parts_->renderers) {
     renderer->SetBackgroundAlpha(1);
     vtkCamera* camera = renderer->GetActiveCamera();
@@ -112,7 +87,7 @@ void SliceCanvas::show(const Session& session, ViewIndex view, const std::vector
     for (const ShownLayer& shown : session.frame().layers) {
       wanted.back().layers.push_back(
           {session.is_drawn(shown, pane.side) ? shown.sides[pane.side].pictures[view] : nullptr,
-           shown.layer().display.opacity});
+           session.frame().pair ? 1 : shown.layer().display.opacity});
     }
   }
   if (wanted == parts_->drawn) return;

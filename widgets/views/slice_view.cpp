@@ -7,26 +7,13 @@
 
 #include "widgets/session/edits.h"
 #include "widgets/views/annotations.h"
+#include "widgets/views/overlay.h"
 
 namespace voxscope {
+
 namespace {
 
-class Overlay : public QWidget {
- public:
-  Overlay(QWidget* parent, std::function<void(QPainter&)> draw) : QWidget(parent), draw_(std::move(draw)) {
-    setAttribute(Qt::WA_TransparentForMouseEvents);
-    setObjectName("annotations");
-  }
-
- protected:
-  void paintEvent(QPaintEvent* /*event*/) override {
-    QPainter painter(this);
-    draw_(painter);
-  }
-
- private:
-  std::function<void(QPainter&)> draw_;
-};
+constexpr double most_zoom = 5000;
 
 }  // namespace
 
@@ -55,8 +42,35 @@ void SliceView::zoom(double factor) {
   zoom_about(panes().back().to_widget.map(session_.frame().planes[view_].project(session_.cursor())), factor);
 }
 
+void SliceView::close_up(double millimetres) {
+  const Pane pane = panes().back();
+  const double across = std::min(pane.area.width(), pane.area.height()) / pane.pixels_per_mm();
+  camera_.zoom = std::clamp(camera_.zoom * across / millimetres, 1.0, most_zoom);
+  centre_on_crosshair();
+  refresh();
+}
+
+void SliceView::centre_on_crosshair() {
+  const Frame& frame = session_.frame();
+  camera_.pan =
+      camera_.zoom > 1 ? frame.planes[view_].project(frame.cursor) - frame.bounds[view_].center() : QPointF();
+}
+
+// A view that is zoomed in would lose a crosshair that was moved from elsewhere.
+void SliceView::follow_crosshair() {
+  const Frame& frame = session_.frame();
+  if (std::exchange(followed_, frame.cursor) == frame.cursor || drag_ != Drag::none || camera_.zoom <= 1)
+    return;
+  const QRectF visible = panes().front().visible_mm() | panes().back().visible_mm();
+  // The weights around an explained voxel need room on every side.
+  const double margin = frame.explained ? 0.3 * std::min(visible.width(), visible.height()) : 0;
+  if (!visible.adjusted(margin, margin, -margin, -margin).contains(frame.planes[view_].project(frame.cursor)))
+    centre_on_crosshair();
+}
+
 std::vector<Pane> SliceView::panes() const {
-  return camera_.panes(size(), session_.frame().bounds[view_], session_.view());
+  return camera_.panes(size(), session_.frame().bounds[view_], session_.view(),
+                       session_.frame().pair != nullptr);
 }
 
 void SliceView::refresh() {
@@ -66,6 +80,7 @@ void SliceView::refresh() {
                         QLineF(bounds.bottomRight(), fitted_bounds_.bottomRight()).length();
   if (change > 1e-3 * bounds.width()) camera_ = {};
   fitted_bounds_ = bounds;
+  follow_crosshair();
 
   const std::vector<Pane> shown = panes();
   canvas_.show(session_, view_, shown);
@@ -114,7 +129,7 @@ void SliceView::drag_to(QPointF pixel) {
   const QPointF moved = pixel - std::exchange(dragged_to_, pixel);
   switch (drag_) {
     case Drag::crosshair:
-      return session_.move_cursor(world_at(pixel, pane));
+      return point_at(world_at(pixel, pane), pane.side);
     case Drag::zoom:
       return zoom_about(pressed_at_, std::exp(-moved.y() / 100));
     case Drag::pan:
@@ -136,6 +151,15 @@ void SliceView::drag_to(QPointF pixel) {
       const double half = range / 2 * std::exp(total.x() / 200);
       set_window(session_, Window{level - half, level + half}, Document::Edit::gesture);
   }
+}
+
+void SliceView::point_at(const Vec3& world, Side side) {
+  const ShownLayer* shown = session_.shown_selection();
+  if (!session_.question() || shown == nullptr) return session_.move_cursor(world);
+  // On the voxel's centre, so that the slices through it are those that it is joined to.
+  const Geometry& grid = shown->sides[side].info().geometry;
+  session_.move_cursor(grid.to_world(to_vec3(nearest_voxel(grid, world))));
+  session_.set_question(VoxelQuestion{side == before_side, session_.question()->step});
 }
 
 void SliceView::mouseReleaseEvent(QMouseEvent* /*event*/) {
@@ -176,7 +200,8 @@ void SliceView::keyPressEvent(QKeyEvent* event) {
 
 Pane SliceView::pane_at(QPointF pixel) const {
   const std::vector<Pane> all = panes();
-  return pixel.x() < all.back().area.left() ? all.front() : all.back();
+  return *std::find_if(all.begin(), all.end() - 1,
+                       [&](const Pane& pane) { return pixel.x() < pane.area.right(); });
 }
 
 Vec3 SliceView::world_at(QPointF pixel, const Pane& pane) const {
@@ -185,7 +210,7 @@ Vec3 SliceView::world_at(QPointF pixel, const Pane& pane) const {
 
 void SliceView::zoom_about(QPointF pixel, double factor) {
   const QPointF held = pane_at(pixel).to_plane(pixel);
-  camera_.zoom = std::clamp(camera_.zoom * factor, 0.1, 5000.0);
+  camera_.zoom = std::clamp(camera_.zoom * factor, 0.1, most_zoom);
   camera_.pan += held - pane_at(pixel).to_plane(pixel);
   refresh();
 }
@@ -193,12 +218,14 @@ void SliceView::zoom_about(QPointF pixel, double factor) {
 void SliceView::step(const Vec3& direction, int voxels) {
   const ShownLayer* shown = session_.shown_selection();
   if (shown == nullptr || voxels == 0) return;
+  const Side side =
+      session_.question() && session_.question()->backward ? before_side : session_.view().side();
   session_.move_cursor(session_.cursor() +
-                       voxels * voxel_step(shown->sides[session_.view().side()].info().geometry, direction));
+                       voxels * voxel_step(shown->sides[side].info().geometry, direction));
 }
 
 bool SliceView::near_wipe(QPointF pixel) const {
-  return session_.view().comparison == Comparison::wipe &&
+  return session_.view().arrangement == Arrangement::wipe &&
          std::abs(pixel.x() - panes().back().area.left()) <= 6;
 }
 

@@ -14,6 +14,8 @@ class SliceView : public QWidget {
   void fit();
   /// By a factor, about the crosshair.
   void zoom(double factor);
+  /// Zooms in until a pane shows so much around the crosshair.
+  void close_up(double millimetres);
   std::vector<Pane> panes() const;
 
  protected:
@@ -30,8 +32,11 @@ class SliceView : public QWidget {
   enum class Drag { none, crosshair, contrast, zoom, pan, wipe, line };
 
   void refresh();
+  void centre_on_crosshair();
+  void follow_crosshair();
   Drag drag_for(const QMouseEvent& event) const;
   void drag_to(QPointF pixel);
+  void point_at(const Vec3& world, Side side);
   Pane pane_at(QPointF pixel) const;
   Vec3 world_at(QPointF pixel, const Pane& pane) const;
   void zoom_about(QPointF pixel, double factor);
@@ -43,6 +48,7 @@ class SliceView : public QWidget {
   std::function<void()> on_double_click_;
   Camera camera_;
   QRectF fitted_bounds_;
+  Vec3 followed_{};
   SliceCanvas canvas_;
   QWidget* overlay_;
   Drag drag_ = Drag::none;

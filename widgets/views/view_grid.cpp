@@ -29,8 +29,9 @@ ViewGrid::ViewGrid(Session& session) : session_(session) {
   }
   volume_ = new VolumeView(session, [this] { maximise(volume_); });
   views_ = {slices_[axial_view], volume_, slices_[coronal_view], slices_[sagittal_view]};
-  for (int place = 0; place < 4; ++place) grid->addWidget(views_[place], place / 2, place % 2);
-  connect(&session, &Session::frame_changed, this, [this] { arrange(); });
+  place_views();
+  for (const auto signal : {&Session::frame_changed, &Session::view_changed})
+    connect(&session, signal, this, [this] { arrange(); });
 }
 
 void ViewGrid::fit() {
@@ -47,6 +48,30 @@ void ViewGrid::zoom(double factor) {
   if (is_aimed_at(volume_)) volume_->zoom(factor);
 }
 
+void ViewGrid::close_up() {
+  const ShownLayer* shown = session_.shown_selection();
+  if (shown == nullptr) return;
+  layout()->activate();
+  const ImageInfo& before = shown->sides[before_side].info();
+  const ImageInfo& after = shown->sides[after_side].info();
+  for (int view = 0; view < std::ssize(slices_); ++view) {
+    const ViewPlane& plane = session_.frame().planes[view];
+    const auto voxel_size = [&](const ImageInfo& info) {
+      return std::max(length(voxel_step(info.geometry, plane.right)),
+                      length(voxel_step(info.geometry, plane.up)));
+    };
+    const auto [fine, coarse] = std::minmax({voxel_size(before), voxel_size(after)});
+    constexpr double voxel_pixels = 56;
+    const double pane_pixels =
+        std::min(slices_[view]->panes().back().area.width(), 1.0 * slices_[view]->height());
+    slices_[view]->close_up(std::max(2.4 * coarse, fine * pane_pixels / voxel_pixels));
+  }
+}
+
+void ViewGrid::fit_all() {
+  for (SliceView* view : slices_) view->fit();
+}
+
 void ViewGrid::toggle_maximised() {
   const auto aimed = std::ranges::find_if(views_, [&](const QWidget* view) { return is_aimed_at(view); });
   if (aimed != views_.end()) maximise(*aimed);
@@ -61,10 +86,25 @@ void ViewGrid::maximise(QWidget* view) {
   arrange();
 }
 
+void ViewGrid::place_views() {
+  auto& grid = static_cast<QGridLayout&>(*layout());
+  for (QWidget* view : views_) grid.removeWidget(view);
+  for (int place = 0; place < 4; ++place) {
+    if (!in_rows_) grid.addWidget(views_[place], place / 2, place % 2);
+    if (in_rows_ && place < slice_view_count) grid.addWidget(slices_[place], place, 0, 1, 2);
+  }
+}
+
 void ViewGrid::arrange() {
+  // Three panes need a view's whole width, and two with weights in them do too.
+  const bool in_rows =
+      (session_.pairing() || session_.question()) && session_.view().arrangement == Arrangement::side_by_side;
+  if (std::exchange(in_rows_, in_rows) != in_rows) place_views();
+  if (in_rows && maximised_ == volume_) maximised_ = nullptr;
   const std::optional<ViewIndex> only = session_.frame().only_view;
   const QWidget* alone = only ? slices_[*only] : maximised_;
-  for (QWidget* view : views_) view->setVisible(alone == nullptr || view == alone);
+  for (QWidget* view : views_)
+    view->setVisible(alone != nullptr ? view == alone : view != volume_ || !in_rows);
 }
 
 bool ViewGrid::is_aimed_at(const QWidget* view) const {

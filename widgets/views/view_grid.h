@@ -20,10 +20,15 @@ class ViewGrid : public QWidget {
   void zoom(double factor);
   void toggle_maximised();
 
+  /// Zooms every slice view until the voxels at the crosshair show their values.
+  void close_up();
+  void fit_all();
+
   bool busy() const;
 
  private:
   void maximise(QWidget* view);
+  void place_views();
   void arrange();
   bool is_aimed_at(const QWidget* view) const;
 
@@ -32,6 +37,7 @@ class ViewGrid : public QWidget {
   VolumeView* volume_ = nullptr;
   std::vector<QWidget*> views_;
   QWidget* maximised_ = nullptr;
+  bool in_rows_ = false;
 };
 
 /// Asks for the OpenGL that VTK needs. Call it before the QApplication is made.

@@ -79,7 +79,7 @@ VolumeRequest VolumeView::current_request() const {
   const ViewSettings& view = session_.view();
   VolumeRequest request{.style = view.volume_style, .orbit = orbit_, .pixels = size() * devicePixelRatio()};
   if (frame.layers.empty()) return request;
-  const ImageInfo& base = frame.layers.front().sides[before_side].info();
+  const ImageInfo& base = frame.base().sides[before_side].info();
   request.centre = centre_of(base);
   request.radius = 0.5 * length(extent_of(base));
   for (const ShownLayer& shown : frame.layers) {
@@ -138,7 +138,7 @@ void VolumeView::paintEvent(QPaintEvent* /*event*/) {
   painter.drawImage(target, picture_);
   draw_caption(painter, QRectF(rect()).adjusted(6, 3, 0, 0), Qt::AlignLeft | Qt::AlignTop, "3D");
   draw_orientation_marker(painter, {42.0, height() - 42.0}, pictured_orbit_,
-                          session_.frame().layers.front().sides[after_side].info().oriented);
+                          session_.frame().base().sides[after_side].info().oriented);
 }
 
 void VolumeView::resizeEvent(QResizeEvent* /*event*/) {

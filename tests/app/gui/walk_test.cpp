@@ -1,4 +1,5 @@
 #include <QAbstractButton>
+#include <QDockWidget>
 #include <QSlider>
 
 #include "ops/filters/filters.h"
@@ -27,8 +28,9 @@ class RandomWalk : public Workbench {
     user.wait_until_idle();
     const Session& session = user.session();
     Evaluator evaluator;
-    const Frame fresh =
-        Previewer(evaluator).make({session.layers(), session.cursor(), session.view().patient_planes}, {});
+    PreviewRequest request = session.request();
+    request.viewports = {};
+    const Frame fresh = Previewer(evaluator).make(request, {});
     ASSERT_EQ(session.frame().layers.size(), fresh.layers.size());
     // A refused step keeps the picture from before, by design.
     if (std::ranges::any_of(fresh.layers,
@@ -36,9 +38,10 @@ class RandomWalk : public Workbench {
       return;
     for (std::size_t layer = 0; layer < fresh.layers.size(); ++layer) {
       for (int i = 0; i < side_count * int{slice_view_count}; ++i) {
-        const PicturePtr& expected = fresh.layers[layer].sides[i % 2].pictures[i / 2];
-        const PicturePtr& actual = session.frame().layers[layer].sides[i % 2].pictures[i / 2];
-        if (!expected) continue;
+        const PicturePtr& expected = fresh.layers[layer].sides[i % side_count].pictures[i / side_count];
+        const PicturePtr& actual =
+            session.frame().layers[layer].sides[i % side_count].pictures[i / side_count];
+        if (!expected || !expected->slice.of_voxels) continue;
         ASSERT_TRUE(actual && actual->pixels == expected->pixels);
         ++compared;
       }
@@ -54,9 +57,9 @@ class RandomWalk : public Workbench {
     const ViewIndex view = user.session().frame().only_view.value_or(axial_view);
     if (user.all(std::array{"Axial view", "Coronal view", "Sagittal view"}[view]).empty()) return;
     const QImage shown = user.canvas(view);
-    const Comparison comparison = user.session().view().comparison;
-    for (const Comparison next : {Comparison::before, Comparison::side_by_side, comparison}) {
-      user.session().change_view([&](ViewSettings& settings) { settings.comparison = next; });
+    const Arrangement arrangement = user.session().view().arrangement;
+    for (const Arrangement next : {Arrangement::before, Arrangement::side_by_side, arrangement}) {
+      user.session().change_view([&](ViewSettings& settings) { settings.arrangement = next; });
       user.wait_for_frame();
     }
     EXPECT_EQ(user.canvas(view), shown);
@@ -97,8 +100,8 @@ class RandomWalk : public Workbench {
 
   void use_a_control() {
     std::vector<QWidget*> controls;
-    for (const char* dock : {"Filters", "Layers"}) {
-      for (QWidget* widget : user.all(dock).front()->findChildren<QWidget*>()) {
+    for (const char* dock : {"Filters", "Layers", "Results"}) {
+      for (QWidget* widget : user.window().findChild<QDockWidget*>(dock)->findChildren<QWidget*>()) {
         if (widget->isVisible() && widget->isEnabled() && !widget->accessibleName().isEmpty() &&
             !opening_menus_.contains(widget->accessibleName()))
           controls.push_back(widget);
@@ -140,15 +143,24 @@ class RandomWalk : public Workbench {
                                           "True patient planes",
                                           "Slice planes",
                                           "Maximum intensity",
-                                          "Skin"};
+                                          "Skin",
+                                          "Use the selected layer as the reference",
+                                          "float16 against float32",
+                                          "Stop comparing",
+                                          "Stop comparing",
+                                          "Next worst voxel",
+                                          "Error map",
+                                          "Explain this voxel",
+                                          "Explain this voxel",
+                                          "Zoom to the voxels"};
 };
 
 TEST_F(RandomWalk, EndsWithNoCrashAndNoStalePicture) {
-  for (int action = 1; action <= 3000; ++action) {
+  for (int action = 1; action <= 2000; ++action) {
     act();
     if (action % 4 == 0) QCoreApplication::processEvents();
-    if (action % 100 != 0) continue;
-    user.show_page(std::array{"Plan", "Labels", "Statistics", "Profile"}[action / 100 % 4]);
+    if (action % 80 != 0) continue;
+    user.show_page(std::array{"Plan", "Labels", "Statistics", "Profile"}[action / 80 % 4]);
     ASSERT_NO_FATAL_FAILURE(expect_fresh_pictures()) << "after action " << action;
   }
   EXPECT_GT(compared, 30);

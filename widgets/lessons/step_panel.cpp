@@ -1,0 +1,73 @@
+#include "widgets/lessons/step_panel.h"
+
+#include <QRegularExpression>
+
+#include "core/data/text.h"
+#include "widgets/panels/controls.h"
+
+namespace voxscope {
+namespace {
+
+// A row of numbers or a sum reads best on one line.
+QString kept_together(const std::string& prose) {
+  static const QRegularExpression between_numbers(
+      R"((?<=[\d,]) (?=[\d.,\s]+\])|(?<=\d) (?=[×=])|(?<=[×=]) (?=\d))");
+  return qt(prose).replace(between_numbers, "\u00a0");
+}
+
+QPushButton* button_for(QAction* action, const char* role) {
+  QPushButton* button = make_push_button(action, action->iconText());
+  button->setProperty("role", role);
+  button->setFocusPolicy(Qt::TabFocus);
+  QObject::connect(action, &QAction::changed, button, [=] {
+    button->setText(action->iconText());
+    button->setAccessibleName(action->iconText());
+  });
+  return button;
+}
+
+}  // namespace
+
+StepPanel::StepPanel(Classroom& classroom, QAction* back, QAction* next)
+    : classroom_(classroom),
+      progress_(make_label("step progress", "quiet")),
+      title_(make_label("step title", "heading")),
+      text_(make_label("step text")),
+      answer_(make_label("step answer", "answer")),
+      task_(make_label("step task", "task")) {
+  QWidget* words = scrolling_column({progress_, title_, text_, answer_, task_});
+  text_->parentWidget()->layout()->setContentsMargins(18, 16, 18, 4);
+  text_->parentWidget()->layout()->setSpacing(12);
+
+  auto* buttons = new QHBoxLayout;
+  buttons->setContentsMargins(18, 4, 18, 14);
+  buttons->setSpacing(8);
+  buttons->addWidget(button_for(back, nullptr), 1);
+  buttons->addWidget(button_for(next, "primary"), 2);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->addWidget(words);
+  layout->addLayout(buttons);
+  classroom.on_change([this] { refresh(); });
+}
+
+void StepPanel::refresh() {
+  const LessonStep& step = classroom_.step();
+  const bool open = classroom_.board().hidden;
+  progress_->setText(qt(text("Step {} of {}{}", classroom_.step_index() + 1, classroom_.lesson().steps.size(),
+                             step.answer.empty() ? "" : ": predict, then reveal")));
+  title_->setText(qt(step.title));
+  text_->setText(kept_together(step.text));
+  say(answer_, open ? "" : kept_together(step.answer));
+  say(task_, open || step.task.empty() ? "" : qt("Try it. " + step.task));
+
+  const int size = classroom_.large_type() ? 21 : 15;
+  setFixedWidth(classroom_.large_type() ? 420 : 330);
+  for (QLabel* label : {progress_, title_, text_, answer_, task_}) {
+    QFont type = label->font();
+    type.setPixelSize(label == title_ ? size * 4 / 3 : (label == progress_ ? size * 7 / 8 : size));
+    if (type != label->font()) label->setFont(type);
+  }
+}
+
+}  // namespace voxscope

@@ -1,0 +1,182 @@
+#include "widgets/panels/comparison_panel.h"
+
+#include <QHeaderView>
+#include <QStyle>
+#include <QTabBar>
+#include <cmath>
+
+#include "core/data/text.h"
+#include "ops/analysis/compare/wording.h"
+#include "widgets/scene/measurements.h"
+#include "widgets/session/edits.h"
+
+namespace voxscope {
+namespace {
+
+enum Page : int { verdict_page, metrics_page, dice_page };
+
+QString convention_text(const Identification& found) {
+  const QString verdict = qt(verdict_of(found));
+  return found.convention ? verdict + qt(" Used by " + join(libraries_using(*found.convention), "; ") + '.')
+                          : verdict;
+}
+
+QString adjoint_text(const AdjointCheck& check) {
+  return qt(
+      text("The adjoint check {} on {}: ⟨Ax, y⟩ = {:.8g} and ⟨x, Aᵀy⟩ = {:.8g}, a relative gap of {:.1g}.",
+           check.passed() ? "passes" : "FAILS", device_title(check.device).toStdString(), check.forward,
+           check.backward, check.relative_gap));
+}
+
+QString worst_text(const Comparison& comparison, std::size_t rank) {
+  if (comparison.worst.empty()) return {};
+  const VoxelError& voxel = comparison.worst[rank];
+  return qt(text("{} voxel, at {}: {} against {}.", rank == 0 ? "Worst" : text("Number {}", rank + 1),
+                 describe_place(voxel, comparison.result),
+                 describe_value(voxel.result, comparison.result.dtype),
+                 describe_value(voxel.reference, comparison.reference.dtype)));
+}
+
+}  // namespace
+
+ComparisonPanel::ComparisonPanel(Session& session, Inspector& inspector, QAction* worst, QAction* next_worst)
+    : session_(session),
+      inspector_(inspector),
+      pages_(new QTabWidget),
+      names_(make_label("compared names", "quiet")),
+      verdict_(make_label("verdict", "task")),
+      causes_(make_label("causes")),
+      convention_(make_label("identified")),
+      adjoint_(make_label("adjoint")),
+      worst_(make_label("worst voxel", "quiet")),
+      rule_(make_label("rule", "quiet")),
+      refusal_(make_label("setting refusal", "error")),
+      input_(make_choice("Input", {},
+                         [this](int choice) {
+                           change_pairing(session_, [&](Pairing& pairing) {
+                             pairing.input = input_->itemData(choice).toLongLong();
+                           });
+                         })),
+      error_kind_(make_choice("Error map", {},
+                              [this](int kind) {
+                                change_pairing(session_, [&](Pairing& pairing) {
+                                  pairing.error_kind = ErrorKind(kind);
+                                  pairing.error_limit.reset();
+                                });
+                              })),
+      metrics_(new TableView("Metrics")),
+      dice_(new TableView("Dice")) {
+  for (const std::string& title : error_titles()) error_kind_->addItem(qt(title));
+  set_plain_tooltip(input_,
+                    "Name the layer that the result was resized from, to find out which convention did it.");
+  metrics_->horizontalHeader()->setMaximumSectionSize(210);
+  pages_->tabBar()->setAccessibleName("Findings");
+  pages_->tabBar()->setDrawBase(false);
+  pages_->addTab(scrolling_column({names_, verdict_, causes_, convention_, adjoint_, worst_, rule_}),
+                 "Verdict");
+  pages_->addTab(page_of({metrics_}), "Metrics");
+  pages_->addTab(page_of({dice_}), "Dice");
+  pages_->addTab(make_settings_page(), "Settings");
+
+  auto* choices = new QWidget;
+  QFormLayout* form = make_form(choices);
+  form->addRow("Input", input_);
+  form->addRow("Map", error_kind_);
+  QWidget* buttons =
+      make_row({make_push_button(worst, "Worst voxel"), make_push_button(next_worst, "Next worst")});
+  static_cast<QBoxLayout*>(buttons->layout())->setStretch(1, 1);
+  form->addRow(buttons);
+  choices->setContentsMargins(10, 0, 10, 8);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->addWidget(pages_, 1);
+  layout->addWidget(choices);
+
+  for (const auto signal : {&Session::layers_changed, &Session::view_changed})
+    connect(&session, signal, this, [this] { show_pairing(); });
+  inspector.on_change([this] { show_findings(); });
+}
+
+Table ComparisonPanel::table() const {
+  return (pages_->currentIndex() == dice_page ? dice_ : metrics_)->table();
+}
+
+QWidget* ComparisonPanel::make_settings_page() {
+  auto* fields = new QWidget;
+  QFormLayout& form = *make_form(fields);
+  add_number(form, "Relative tolerance", &Pairing::rtol, true);
+  add_number(form, "Absolute tolerance", &Pairing::atol, true);
+  add_number(form, "End of the map", &Pairing::error_limit, false);
+  QLabel* legend = make_label("legend", "quiet");
+  legend->setText("In the views, NaN is magenta and infinity is green.");
+  return scrolling_column({fields, refusal_, legend});
+}
+
+void ComparisonPanel::add_number(QFormLayout& form, const QString& name,
+                                 std::optional<double> Pairing::* setting, bool takes_zero) {
+  QLineEdit* field = make_field(name, [=, this](const QString& typed) {
+    const std::optional<double> number = parse_number(typed.trimmed().toStdString());
+    const bool valid = typed.trimmed().isEmpty() ||
+                       (number && std::isfinite(*number) && (*number > 0 || (takes_zero && *number == 0)));
+    change_pairing(session_, [&](Pairing& pairing) {
+      if (valid) pairing.*setting = number;
+    });
+    if (!valid)
+      say(refusal_,
+          QString("%1 will not do: use a positive number such as 1e-3, or nothing.").arg(typed.left(40)));
+  });
+  field->setPlaceholderText("automatic");
+  form.addRow(name, field);
+  connect(&session_, &Session::view_changed, field, [=, this] {
+    const std::optional<double> value = session_.pairing() ? (*session_.pairing()).*setting : std::nullopt;
+    show_in(field, value ? QString::number(*value) : QString());
+  });
+}
+
+void ComparisonPanel::show_pairing() {
+  const std::optional<Pairing>& pairing = session_.pairing();
+  if (!pairing) return;
+  say(refusal_, "");
+  error_kind_->setCurrentIndex(std::to_underlying(pairing->error_kind));
+  input_->clear();
+  input_->addItem("None", qlonglong{no_layer});
+  for (const Layer& layer : session_.layers()) {
+    if (&layer != session_.selected()) input_->addItem(qt(layer.name()), qlonglong{layer.id});
+  }
+  input_->setCurrentIndex(std::max(0, input_->findData(qlonglong{pairing->input})));
+}
+
+void ComparisonPanel::show_findings() {
+  const ImagePair* pair = session_.frame().pair.get();
+  if (pair == nullptr) return;
+  const auto& [comparison, causes, identification, adjoint, problems] = inspector_.findings();
+  const auto named = [](const Variant& variant) {
+    return variant.name + ", " + name(variant.image->info().dtype);
+  };
+  say(names_, pair->refusal.empty()
+                  ? qt("Result: " + named(pair->result) + "\nReference: " + named(pair->reference))
+                  : "");
+  const QString waiting = problems.empty() ? "Comparing…" : "Nothing was compared.";
+  verdict_->setText(comparison              ? with_times(verdict_of(*comparison))
+                    : pair->refusal.empty() ? waiting
+                                            : "Nothing was compared: " + qt(pair->refusal) + '.');
+  verdict_->setProperty("role", !comparison ? "task" : (comparison->match() ? "answer" : "fault"));
+  verdict_->style()->polish(verdict_);
+
+  QStringList reasons;
+  if (comparison && !comparison->match() && !causes && problems.empty()) reasons << "Looking for causes…";
+  for (const std::string& reason : causes ? explanation_of(*comparison, *causes) : std::vector<std::string>{})
+    reasons << qt(reason);
+  for (const std::string& problem : problems) reasons << sentence(problem) + '.';
+  say(causes_, reasons.join('\n'));
+  say(convention_, identification ? convention_text(*identification) : "");
+  say(adjoint_, adjoint ? adjoint_text(*adjoint) : "");
+  say(worst_, comparison ? worst_text(*comparison, inspector_.rank().value_or(0)) : "");
+  say(rule_, comparison && comparison->same_shape ? qt(comparison->tolerance.rule) : "");
+  if (!comparison) return metrics_->show_table({});
+  metrics_->show_table(metrics_table(*comparison));
+  dice_->show_table(with_label_names(dice_table(*comparison), session_.frame().compared()->layer()));
+  pages_->setTabVisible(dice_page, !comparison->labels.empty());
+}
+
+}  // namespace voxscope

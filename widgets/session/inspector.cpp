@@ -1,0 +1,114 @@
+#include "widgets/session/inspector.h"
+
+#include <nlohmann/json.hpp>
+
+#include "core/data/error.h"
+#include "ops/analysis/compare/wording.h"
+
+namespace voxscope {
+
+Inspector::Inspector(Session& session)
+    : session_(session),
+      worker_(
+          [&session](const std::string& message) { Q_EMIT session.failed(QString::fromStdString(message)); },
+          Worker::Priority::background) {
+  delay_.setSingleShot(true);
+  delay_.setInterval(100);
+  delay_.callOnTimeout([this] { inspect(); });
+  QObject::connect(&session, &Session::frame_changed, &delay_, [this] { follow_session(); });
+}
+
+Json Inspector::report() const {
+  if (!findings_.causes) return {};
+  Json json = to_json(*findings_.comparison, *findings_.causes);
+  if (findings_.identification) json["identify"] = to_json(*findings_.identification);
+  if (findings_.adjoint) json["adjoint"] = to_json(adjoint_table(*findings_.adjoint)).front();
+  return json;
+}
+
+void Inspector::show_voxel(const Index3& voxel, Index frame, Index channel) {
+  const ShownLayer* shown = session_.frame().compared();
+  if (shown == nullptr) return;
+  const Vec3 world = shown->sides[after_side].info().geometry.to_world(to_vec3(voxel));
+  session_.hover(std::nullopt);
+  session_.edit_layer(shown->layer().id, "Change frame", [&](Layer& layer) {
+    layer.display.frame = frame;
+    layer.display.channel = channel;
+  });
+  session_.move_cursor(world);
+}
+
+void Inspector::show_worst(int places) {
+  if (!findings_.comparison || findings_.comparison->worst.empty()) return;
+  const std::vector<VoxelError>& worst = findings_.comparison->worst;
+  rank_ = places == 0 || !rank_ ? 0 : (*rank_ + worst.size() + places) % worst.size();
+  show_voxel(worst[*rank_].voxel, worst[*rank_].frame, worst[*rank_].channel);
+  notify();
+}
+
+void Inspector::follow_session() {
+  const std::optional<Pairing>& pairing = session_.pairing();
+  const CompareOptions options = pairing ? CompareOptions{pairing->rtol, pairing->atol} : CompareOptions{};
+  if (pair_ != session_.frame().pair || options.rtol != options_.rtol || options.atol != options_.atol) {
+    pair_ = session_.frame().pair;
+    options_ = options;
+    worker_.cancel();
+    findings_ = {};
+    rank_.reset();
+    (pair_ && pair_->refusal.empty() ? delay_.start() : delay_.stop());
+    notify();
+  } else if (pairing && findings_.comparison) {
+    session_.suggest_error_limit(error_limit_for(*findings_.comparison, pairing->error_kind));
+  }
+}
+
+template <class Part>
+void Inspector::find(const std::string& title, std::optional<Part> Findings::* part,
+                     std::function<Part(const Context&)> work, const std::function<void()>& then) {
+  worker_.enqueue(title, [=, this](const Context& context) -> Worker::Finish {
+    try {
+      return [=, this, found = work(context)] {
+        findings_.*part = found;
+        if (then) then();
+        notify();
+      };
+    } catch (const Error& error) {
+      context.check_stop();
+      return [this, problem = std::string(error.what())] {
+        findings_.problems.push_back(problem);
+        notify();
+      };
+    }
+  });
+}
+
+void Inspector::inspect() {
+  const std::shared_ptr<const ImagePair> pair = pair_;
+  const auto judge = [pair, options = options_](const Context& context) {
+    return compare(pair->result.image, pair->reference.image, options, context);
+  };
+  find<Comparison>("Comparing", &Findings::comparison, judge, [this, pair] {
+    find<std::vector<Cause>>("Looking for causes", &Findings::causes,
+                             [pair, comparison = *findings_.comparison](const Context& context) {
+                               return find_causes(pair->result.image, pair->reference.image, comparison,
+                                                  context);
+                             });
+    if (pair->input) {
+      find<Identification>(
+          "Naming the convention", &Findings::identification,
+          [pair](const Context& context) { return identify(pair->input, pair->result.image, context); });
+    }
+    if (pair->backward) {
+      find<AdjointCheck>("Checking the adjoint", &Findings::adjoint, [pair](const Context& context) {
+        return adjoint_check(pair->backward->first, pair->backward->second, context);
+      });
+    }
+    follow_session();
+  });
+}
+
+void Inspector::notify() const {
+  for (const auto& listener : listeners_) listener();
+}
+
+}  // namespace voxscope

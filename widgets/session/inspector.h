@@ -1,0 +1,60 @@
+#pragma once
+
+#include <QTimer>
+
+#include "ops/analysis/compare/causes.h"
+#include "ops/analysis/compare/identify.h"
+#include "widgets/session/session.h"
+
+namespace voxscope {
+
+/// Each part arrives when it is ready, in this order.
+struct Findings {
+  std::optional<Comparison> comparison;
+  std::optional<std::vector<Cause>> causes;
+  std::optional<Identification> identification;
+  std::optional<AdjointCheck> adjoint;
+  /// Why a part is missing for good.
+  std::vector<std::string> problems;
+};
+
+/// Judges the pair that the views show. What it holds is always of that pair.
+class Inspector {
+ public:
+  explicit Inspector(Session& session);
+
+  const Findings& findings() const { return findings_; }
+  /// What `compare --json` prints, with what else was found. Null until the causes are known.
+  Json report() const;
+
+  /// Puts the crosshair on a voxel of the result.
+  void show_voxel(const Index3& voxel, Index frame, Index channel);
+  /// Shows the voxel so many places after the last one shown, in the list of the worst; with 0, the worst.
+  void show_worst(int places);
+  /// In that list, of the last one shown.
+  std::optional<std::size_t> rank() const { return rank_; }
+
+  bool busy() const { return delay_.isActive() || worker_.busy(); }
+  Worker& worker() { return worker_; }
+  void on_change(std::function<void()> listener) { listeners_.push_back(std::move(listener)); }
+
+ private:
+  void follow_session();
+  void inspect();
+  /// `work` runs in the background, and its result becomes a part of the findings.
+  template <class Part>
+  void find(const std::string& title, std::optional<Part> Findings::* part,
+            std::function<Part(const Context&)> work, const std::function<void()>& then = {});
+  void notify() const;
+
+  Session& session_;
+  std::shared_ptr<const ImagePair> pair_;
+  CompareOptions options_;
+  Findings findings_;
+  std::optional<std::size_t> rank_;
+  std::vector<std::function<void()>> listeners_;
+  QTimer delay_;
+  Worker worker_;
+};
+
+}  // namespace voxscope
