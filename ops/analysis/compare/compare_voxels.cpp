@@ -2,16 +2,21 @@
 // not depend on the number of threads.
 
 #include <algorithm>
-#include <tuple>
 
 #include "ops/analysis/compare/comparison.h"
 #include "ops/analysis/compare/pairs.h"
+#include "ops/cpu/float_difference_rows.h"
 
 namespace voxscope {
 namespace {
 
 using cpu::DifferenceBins;
 using cpu::DifferenceSums;
+
+// From these sizes on, time matters more than the eighth digit, and than every voxel being in the histograms
+// of values.
+constexpr Index float_voxels = 1 << 20;
+constexpr Index sampled_voxels = 1 << 24;
 
 void add(PartError& sum, const PartError& part) {
   sum.voxels += part.voxels;
@@ -54,10 +59,20 @@ class BlockErrors {
     for (int axis = 0; axis < image_rank; ++axis) slices[axis].resize(block.region[axis].size());
     const std::size_t width = slices[x_axis].size();
     for (std::vector<double>& column : columns_) column.resize(width);
-    block.for_each_run([&](const PairRun& run) { take(run); });
+    for (std::vector<float>& column : float_columns_) column.resize(width);
+    const Index voxels = element_count(shape_);
+    // The squares of smaller values would vanish in float, and a narrow block has too many rows to sum in it.
+    const double magnitude = std::max(std::abs(rule.first_value), 1 / rule.bins_per_unit);
+    const bool in_float = voxels >= float_voxels && magnitude > 1e-14 && magnitude < 1e30 && width >= 32;
+    const std::function<bool(const FloatRun&)> shortcut = [&](const FloatRun& run) {
+      return take_in_float(run, voxels < sampled_voxels || is_sampled(run));
+    };
+    block.for_each_run([&](const PairRun& run) { take(run); }, in_float ? shortcut : nullptr);
     const Index rows = voxel_count(block.region) / block.region[x_axis].size();
     for (std::size_t x = 0; x < width; ++x)
-      slices[x_axis][x] = {rows, static_cast<Index>(columns_[2][x]), columns_[0][x], columns_[1][x]};
+      slices[x_axis][x] = {rows, static_cast<Index>(columns_[2][x] + float_columns_[2][x]),
+                           std::max<double>(columns_[0][x], float_columns_[0][x]),
+                           columns_[1][x] + float_columns_[1][x]};
   }
 
   DifferenceSums sums;
@@ -70,9 +85,24 @@ class BlockErrors {
   std::vector<VoxelError> worst;
 
  private:
+  // One run in 16, at other rows in each slice.
+  static bool is_sampled(const FloatRun& run) {
+    return (run.first[y_axis] + 7 * run.first[z_axis] + run.volume) % 16 == 0;
+  }
+
+  bool take_in_float(const FloatRun& run, bool bins_values) {
+    const Index x = run.first[x_axis] - block_.region[x_axis].begin;
+    rule_.atol = tolerance_.atol(run.volume);
+    const std::optional<DifferenceSums> row =
+        cpu::float_difference_row({run.result, run.reference, run.count, &float_columns_[0][x],
+                                   &float_columns_[1][x], &float_columns_[2][x]},
+                                  rule_, bins_values, bins);
+    if (row) record(run, *row, row->max_abs);
+    return row.has_value();
+  }
+
   void take(const PairRun& run) {
-    const Position local = inside(block_.region, run.first);
-    const Index x = local[x_axis];
+    const Index x = run.first[x_axis] - block_.region[x_axis].begin;
     rule_.atol = tolerance_.atol(run.volume);
     DifferenceSums row = cpu::difference_row({run.result, run.reference, run.exact_gaps, run.count,
                                               &columns_[0][x], &columns_[1][x], &columns_[2][x]},
@@ -85,19 +115,25 @@ class BlockErrors {
     }
     row.mismatches += unmatched;
     non_finite_mismatches += unmatched;
-    add(sums, row);
+    record(run, row, unmatched > 0 ? INFINITY : row.max_abs);
+  }
 
+  template <class Wide>
+  void record(const RunOf<Wide>& run, const DifferenceSums& row, double worst_error) {
+    add(sums, row);
     const PartError part{run.count, row.mismatches, row.max_abs, row.abs};
-    for (int axis = 0; axis < x_axis; ++axis) add(slices[axis][local[axis]], part);
+    for (int axis = 0; axis < x_axis; ++axis)
+      add(slices[axis][run.first[axis] - block_.region[axis].begin], part);
     split_at_border(run, part);
-    if (Severity{row.mismatches > 0, unmatched > 0 ? INFINITY : row.max_abs} > bar_) collect_worst(run);
+    if (Severity{row.mismatches > 0, worst_error} > bar_) collect_worst(run);
   }
 
   bool on_edge(int axis, Index index) const {
     return shape_[axis] >= 3 && (index == 0 || index == shape_[axis] - 1);
   }
 
-  PartError error_of(const PairRun& run, Span elements) const {
+  template <class Wide>
+  PartError error_of(const RunOf<Wide>& run, Span elements) const {
     PartError part{elements.size()};
     for (Index i = elements.begin; i < elements.end; ++i) {
       part.mismatches += run.differs(i, tolerance_.allowed(run.reference[i], run.volume)) ? 1 : 0;
@@ -109,7 +145,8 @@ class BlockErrors {
     return part;
   }
 
-  void split_at_border(const PairRun& run, const PartError& all) {
+  template <class Wide>
+  void split_at_border(const RunOf<Wide>& run, const PartError& all) {
     if (on_edge(z_axis, run.first[z_axis]) || on_edge(y_axis, run.first[y_axis])) return add(border, all);
     const Index begin = on_edge(x_axis, run.first[x_axis]) ? 1 : 0;
     const Index end =
@@ -118,13 +155,14 @@ class BlockErrors {
     add(ends, error_of(run, {end, run.count}));
     add(border, ends);
     // The inner voxels are looked at again only if an end may hide their largest error.
-    if (ends.max_abs == all.max_abs && all.max_abs > interior.max_abs)
+    if (static_cast<Wide>(ends.max_abs) == all.max_abs && all.max_abs > interior.max_abs)
       return add(interior, error_of(run, {begin, end}));
     add(interior, {end - begin, all.mismatches - ends.mismatches, all.max_abs,
                    std::max(0.0, all.sum_abs - ends.sum_abs)});
   }
 
-  void collect_worst(const PairRun& run) {
+  template <class Wide>
+  void collect_worst(const RunOf<Wide>& run) {
     for (Index i = 0; i < run.count; ++i) {
       const double gap = std::abs(run.gap(i));
       if (gap == 0 || (bar_.first && gap <= bar_.second) || run.same(i)) continue;
@@ -150,6 +188,7 @@ class BlockErrors {
   cpu::DifferenceRule rule_;
   Severity bar_;
   std::array<std::vector<double>, 3> columns_;  // The largest error, the sum and the mismatches at each x.
+  std::array<std::vector<float>, 3> float_columns_;
 };
 
 struct Histograms {

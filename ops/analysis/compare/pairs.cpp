@@ -16,9 +16,11 @@ Tensor with_adjacent_x(const Tensor& voxels) {
   return voxels.stride(x_axis) == 1 ? voxels : voxels.contiguous();
 }
 
-const double* as_doubles(const Tensor& voxels, const Position& first, Index count, cpu::Run<double>& room) {
+template <class Wide>
+const Wide* widened(const Tensor& voxels, const Position& first, Index count, cpu::Run<Wide>& room) {
   const std::byte* elements = voxels.address(offset_of(voxels, first));
-  if (voxels.dtype() == DType::float64) return reinterpret_cast<const double*>(elements);
+  if (voxels.dtype() == (sizeof(Wide) == 4 ? DType::float32 : DType::float64))
+    return reinterpret_cast<const Wide*>(elements);
   cpu::widen_row(voxels.dtype(), elements, count, room.data());
   return room.data();
 }
@@ -34,11 +36,16 @@ bool next_row(const Region& region, Position& position) {
 
 }  // namespace
 
-void PairBlock::for_each_run(const std::function<void(const PairRun&)>& visit) const {
+void PairBlock::for_each_run(const std::function<void(const PairRun&)>& visit,
+                             const std::function<bool(const FloatRun&)>& shortcut) const {
   const Tensor ours = with_adjacent_x(result);
   const Tensor theirs = with_adjacent_x(reference);
   const bool rounded =
       !holds_exactly(DType::float64, result.dtype()) || !holds_exactly(DType::float64, reference.dtype());
+  const bool in_float = shortcut && holds_exactly(DType::float32, result.dtype()) &&
+                        holds_exactly(DType::float32, reference.dtype());
+  alignas(64) cpu::Run<float> float_results;
+  alignas(64) cpu::Run<float> float_references;
   alignas(64) cpu::Run<double> results;
   alignas(64) cpu::Run<double> references;
   alignas(64) cpu::Run<double> gaps;
@@ -51,15 +58,18 @@ void PairBlock::for_each_run(const std::function<void(const PairRun&)>& visit) c
     for (const Span& run : runs) {
       first[x_axis] = run.begin;
       const Position local = inside(region, first);
+      const Index volume = first[frame_axis] * channels + first[channel_axis];
+      if (in_float && shortcut({first, volume, run.size(), widened(ours, local, run.size(), float_results),
+                                widened(theirs, local, run.size(), float_references)}))
+        continue;
       if (rounded) {
         exact_values(ours, local, std::span(exact_results).first(run.size()));
         exact_values(theirs, local, std::span(exact_references).first(run.size()));
         for (Index i = 0; i < run.size(); ++i)
           gaps[i] = static_cast<double>(exact_results[i] - exact_references[i]);
       }
-      visit({first, first[frame_axis] * channels + first[channel_axis], run.size(),
-             as_doubles(ours, local, run.size(), results), as_doubles(theirs, local, run.size(), references),
-             rounded ? gaps.data() : nullptr});
+      visit({first, volume, run.size(), widened(ours, local, run.size(), results),
+             widened(theirs, local, run.size(), references), rounded ? gaps.data() : nullptr});
     }
   } while (next_row(region, first));
 }

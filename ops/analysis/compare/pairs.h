@@ -11,17 +11,20 @@ namespace voxscope {
 using Position = std::array<Index, image_rank>;
 
 /// Some adjacent voxels along x, of both images.
-struct PairRun {
+template <class Wide>
+struct RunOf {
   Position first{};
   /// frame * channels + channel.
   Index volume = 0;
   Index count = 0;
-  const double* result = nullptr;
-  const double* reference = nullptr;
+  const Wide* result = nullptr;
+  const Wide* reference = nullptr;
   /// Only where a 64-bit integer is involved, which a double may round.
   const double* exact_gaps = nullptr;
 
-  double gap(Index i) const { return exact_gaps != nullptr ? exact_gaps[i] : result[i] - reference[i]; }
+  double gap(Index i) const {
+    return exact_gaps != nullptr ? exact_gaps[i] : static_cast<double>(result[i]) - reference[i];
+  }
   /// Whether the two are equal, or both NaN.
   bool same(Index i) const {
     if (std::isfinite(result[i])) return gap(i) == 0;
@@ -38,6 +41,9 @@ struct PairRun {
   }
 };
 
+using PairRun = RunOf<double>;
+using FloatRun = RunOf<float>;
+
 /// One box of both images: as much as one thread takes at a time.
 struct PairBlock {
   Region region;
@@ -45,7 +51,10 @@ struct PairBlock {
   Tensor reference;
   Index channels = 1;
 
-  void for_each_run(const std::function<void(const PairRun&)>& visit) const;
+  /// If float holds both dtypes, `shortcut` gets each run first, and `visit` only those that it returns false
+  /// for.
+  void for_each_run(const std::function<void(const PairRun&)>& visit,
+                    const std::function<bool(const FloatRun&)>& shortcut = {}) const;
 };
 
 /// Reads `region` slab by slab, and hands each slab over as blocks in storage order, until `visit` returns
