@@ -11,9 +11,10 @@
 namespace voxscope {
 namespace {
 
-std::vector<Cause> rounding_cause(const Inquiry& inquiry) {
-  constexpr std::array tried{Rounding::whole,    Rounding::truncated, Rounding::floored,
-                             Rounding::bfloat16, Rounding::float16,   Rounding::float32};
+constexpr std::array roundings{Rounding::whole,    Rounding::truncated, Rounding::floored,
+                               Rounding::bfloat16, Rounding::float16,   Rounding::float32};
+
+std::vector<Cause> rounding_cause(const Inquiry& inquiry, std::span<const Rounding> tried) {
   const Tolerance slack = floating_tolerance(DType::float32, inquiry.survey);
   std::vector<VoxelError> differing = inquiry.comparison.worst;
   std::array sources{inquiry.result, inquiry.reference};
@@ -67,11 +68,13 @@ Finding value_causes(const Inquiry& inquiry) {
     if (reference.min == reference.max) return {};
     // Zeros are any small value rounded, so that takes a type which does round them.
     std::vector<Cause> causes;
-    if (!holds_exactly(comparison.result.dtype, DType::float32)) causes = rounding_cause(inquiry);
+    if (!is_floating(comparison.result.dtype)) causes = rounding_cause(inquiry, roundings);
+    if (comparison.result.dtype == DType::float16)
+      causes = rounding_cause(inquiry, std::array{Rounding::float16});
     causes.push_back({"constant", text("Every value of the result is {:.6g}.", result.min)});
     return {causes};
   }
-  if (std::vector<Cause> rounded = rounding_cause(inquiry); !rounded.empty()) return {rounded};
+  if (std::vector<Cause> rounded = rounding_cause(inquiry, roundings); !rounded.empty()) return {rounded};
   if (comparison.mismatches == comparison.non_finite_mismatches) return {confinement(inquiry)};
 
   Finding best;

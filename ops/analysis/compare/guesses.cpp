@@ -161,18 +161,20 @@ Guess rescaled(const Inquiry& inquiry, double gain, double offset) {
   return {{"gain-offset"}, change, computed_source(info, fill), info.region()};
 }
 
-// Central differences along x, y and z. Absent at an edge, and next to NaN or infinity.
+// Central differences of the sixth order, since plain ones understate a sharp slope and so overstate the
+// shift. Absent near an edge, NaN or infinity.
 std::optional<Vec3> gradient_at(const Inquiry& inquiry, const Position& position) {
   Vec3 gradient{};
   for (int axis = 0; axis < 3; ++axis) {
     const Index size = inquiry.reference->info().size[axis];
     Region line = region_at(position);
     Span& span = line[tensor_axis(axis)];
-    if (size < 5) continue;
-    span = {span.begin - 1, span.end + 1};
+    if (size < 12) continue;
+    span = {span.begin - 3, span.end + 3};
     if (span.begin < 0 || span.end > size) return {};
     const std::vector<double> values = inquiry.reference->read(line, inquiry.context).values();
-    gradient[axis] = (values[2] - values[0]) / 2;
+    gradient[axis] =
+        (45 * (values[4] - values[2]) - 9 * (values[5] - values[1]) + values[6] - values[0]) / 60;
   }
   return std::isfinite(length(gradient)) ? std::optional(gradient) : std::nullopt;
 }

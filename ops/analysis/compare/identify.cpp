@@ -15,7 +15,7 @@ namespace {
 class Trial {
  public:
   Trial(const SourcePtr& input, const SourcePtr& output, const Context& context)
-      : input_(input), output_(output), context_(context.silent()), survey_(survey_of(*input, context_)) {
+      : input_(input), output_(output), context_(context.silent()), survey_(survey_of(*output, context_)) {
     // Libraries round positions differently even for float64, and by more along a longer axis.
     tolerance_ = floating_tolerance(DType::float32, survey_);
     const auto longest = static_cast<double>(std::ranges::max(input->info().size));

@@ -46,8 +46,7 @@ std::vector<double> distinct_values(const Source& source, const Region& region, 
   std::erase_if(values, [](double value) { return !std::isfinite(value); });
   std::ranges::sort(values);
   values.erase(std::ranges::unique(values).begin(), values.end());
-  if (values.size() >= 16 || voxel_count(region) <= budget || !is_floating(source.info().dtype))
-    return values;
+  if (values.size() >= 4 || voxel_count(region) <= budget || !is_floating(source.info().dtype)) return values;
 
   std::set<double> found(values.begin(), values.end());
   for (const Region& slab : slabs(region, sample_voxels)) {
