@@ -14,28 +14,41 @@ namespace {
 constexpr std::array roundings{Rounding::whole,    Rounding::truncated, Rounding::floored,
                                Rounding::bfloat16, Rounding::float16,   Rounding::float32};
 
-std::vector<Cause> rounding_cause(const Inquiry& inquiry, std::span<const Rounding> tried) {
-  const Tolerance slack = floating_tolerance(DType::float32, inquiry.survey);
-  std::vector<VoxelError> differing = inquiry.comparison.worst;
-  std::array sources{inquiry.result, inquiry.reference};
-  std::array names{"result", "reference"};
-  for (int turn = 0; turn < 2; ++turn) {
-    const Rounding rounding =
-        rounding_between(*sources[0], *sources[1], inquiry.survey, slack, differing, tried, inquiry.context);
-    if (rounding != Rounding::none) {
-      if (dtype_named(name(rounding))) {
-        return {{name(rounding),
-                 text("Every value of the {} is a {} number, as near to the {} as that type allows.",
-                      names[0], name(rounding), names[1])}};
-      }
-      return {{rounding == Rounding::whole ? "rounding" : "truncation",
-               text("The {} is the {} {}.", names[0], names[1], title(rounding))}};
-    }
-    std::ranges::reverse(sources);
-    std::ranges::reverse(names);
-    for (VoxelError& voxel : differing) std::swap(voxel.result, voxel.reference);
+Cause cause_of(Rounding rounding, std::string_view coarse, std::string_view fine) {
+  if (dtype_named(name(rounding))) {
+    return {name(rounding),
+            text("Every value of the {} is a {} number, as near to the {} as that type allows.", coarse,
+                 name(rounding), fine)};
   }
-  return {};
+  return {rounding == Rounding::whole ? "rounding" : "truncation",
+          text("The {} is the {} {}.", coarse, fine, title(rounding))};
+}
+
+std::vector<Cause> rounded_result(const Inquiry& inquiry, std::span<const Rounding> tried) {
+  const Rounding rounding = rounding_between(*inquiry.result, *inquiry.reference, inquiry.survey,
+                                             floating_tolerance(DType::float32, inquiry.survey),
+                                             inquiry.comparison.worst, tried, inquiry.context);
+  if (rounding == Rounding::none) return {};
+  return {cause_of(rounding, "result", "reference")};
+}
+
+// Many scans hold whole numbers, and are then any slightly wrong result, rounded. So the errors must also be
+// many, and as large as that rounding leaves them.
+std::vector<Cause> rounded_reference(const Inquiry& inquiry) {
+  if (inquiry.comparison.mismatches < 32) return {};
+  std::vector<VoxelError> differing = inquiry.comparison.worst;
+  for (VoxelError& voxel : differing) std::swap(voxel.result, voxel.reference);
+  const Rounding rounding = rounding_between(*inquiry.reference, *inquiry.result, inquiry.survey,
+                                             floating_tolerance(DType::float32, inquiry.survey), differing,
+                                             roundings, inquiry.context);
+  const cpu::UlpScale ulp = ulp_scale(dtype_named(name(rounding)).value_or(DType::int64));
+  const auto fills_a_step = [&](const VoxelError& voxel) {
+    const double steps = voxel.error / ulp_at(static_cast<double>(voxel.reference), ulp);
+    return steps >= 0.35 && steps <= 1.01;
+  };
+  if (rounding == Rounding::none || !std::ranges::all_of(differing | std::views::take(4), fills_a_step))
+    return {};
+  return {cause_of(rounding, "reference", "result")};
 }
 
 // Both hold whole numbers, so the fractions are gone, but one was truncated where the other was rounded.
@@ -68,13 +81,13 @@ Finding value_causes(const Inquiry& inquiry) {
     if (reference.min == reference.max) return {};
     // Zeros are any small value rounded, so that takes a type which does round them.
     std::vector<Cause> causes;
-    if (!is_floating(comparison.result.dtype)) causes = rounding_cause(inquiry, roundings);
+    if (!is_floating(comparison.result.dtype)) causes = rounded_result(inquiry, roundings);
     if (comparison.result.dtype == DType::float16)
-      causes = rounding_cause(inquiry, std::array{Rounding::float16});
+      causes = rounded_result(inquiry, std::array{Rounding::float16});
     causes.push_back({"constant", text("Every value of the result is {:.6g}.", result.min)});
     return {causes};
   }
-  if (std::vector<Cause> rounded = rounding_cause(inquiry, roundings); !rounded.empty()) return {rounded};
+  if (std::vector<Cause> rounded = rounded_result(inquiry, roundings); !rounded.empty()) return {rounded};
   if (comparison.mismatches == comparison.non_finite_mismatches) return {confinement(inquiry)};
 
   Finding best;
@@ -83,7 +96,7 @@ Finding value_causes(const Inquiry& inquiry) {
       best = std::move(finding);
     if (best.left == 0) break;
   }
-  for (const auto search : {confinement, one_step_lower, fractional_shift}) {
+  for (const auto search : {confinement, one_step_lower, fractional_shift, rounded_reference}) {
     if (best.causes.empty()) best.causes = search(inquiry);
   }
   return best;

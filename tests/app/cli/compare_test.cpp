@@ -58,7 +58,7 @@ TEST_F(CommandLine, AdjointSaysWhichDeviceItChecked) {
 
 TEST_F(CommandLine, TwoDevicesAreComparedOnlyIfBothCompute) {
   const std::filesystem::path program = trim(output_of("command -v voxscope"));
-  const std::filesystem::path emulator = program.parent_path() / "../cann-emulator/lib64";
+  const std::filesystem::path emulator = program.parent_path() / "../cann-emulator";
   setenv("VOXSCOPE_EMULATOR", emulator.c_str(), 1);
   const Step step{.filter = &filter_named("upsample"), .settings = {{{"scale", Numbers{2}}}}};
   const auto run_on = [&](Device device, DType dtype) {
@@ -95,7 +95,7 @@ TEST_F(CommandLine, CompareAndIdentifyExplainFaultsInARealScan) {
   EXPECT_THAT(finding_for([](const Tensor& voxels) { fill_with(voxels.slice(z_axis, {17, 18}), 0); }),
               HasSubstr("lie in slice z=17."));
   EXPECT_THAT(finding_for([&](const Tensor& voxels) {
-                copy(scan.voxels.slice(y_axis, {0, 100}), voxels.slice(y_axis, {1, 101}));
+                copy(scan.voxels.slice(y_axis, {0, 108}), voxels.slice(y_axis, {1, 109}));
               }),
               HasSubstr("+1 voxel along y"));
   output_of("voxscope upsample scan.npy big.npy --size 100,120,70 --align-corners --dtype uint8");

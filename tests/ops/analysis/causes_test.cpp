@@ -125,6 +125,17 @@ TEST(Causes, NameTheRounding) {
   EXPECT_THAT(why(mapped(tiny, float16, std::identity{}), tiny), StartsWith("float16 constant:"));
 }
 
+TEST(Causes, DoNotBlameAReferenceForHoldingWholeNumbers) {
+  Random random(6);
+  const Image scan = mapped(noise_image(random, {30, 30, 4}, uint8, 0, 255), float32, std::identity{});
+  const auto why_of = [&](const std::function<double(double)>& fault) {
+    return why(mapped(scan, float32, fault), scan);
+  };
+  EXPECT_THAT(why_of([](double value) { return 1.001 * value; }), StartsWith("gain-offset:"));
+  EXPECT_THAT(why_of([&](double value) { return value + uniform(random, -0.1, 0.1); }), no_cause);
+  EXPECT_THAT(why_of([&](double value) { return value + (pick(random, 0, 500) == 0 ? 0.4 : 0); }), no_cause);
+}
+
 TEST(Causes, SeeThroughASecondFault) {
   Random random(2);
   const Image reference = smooth_image(random, {40, 40, 1}, float32);
