@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "app/gui/lesson_window.h"
 #include "ops/filters/phantom.h"
 #include "tests/gui_support/driver.h"
 
@@ -57,6 +58,35 @@ void measure_slider(const Driver& user, Figures& figures) {
   figures["slider_to_repaint"] = median(repainted);
 }
 
+// Through every step of every lesson, with an edit and a click in each, and a drag where there is a point.
+void measure_lessons(const Driver& user, Figures& figures) {
+  const gui::LessonWindow& lessons = user.window().show_lessons();
+  auto& figure = dynamic_cast<FigureView&>(*user.find("Figure"));
+  std::vector<double> times;
+  const auto time = [&](const std::function<void()>& change) {
+    const Clock::time_point start = Clock::now();
+    change();
+    user.wait_for([] { return true; });
+    times.push_back(seconds_since(start));
+  };
+  user.wait_for([&] { return lessons.isActiveWindow(); });
+  while (user.action("Next")->isEnabled()) {
+    time([&] { user.action("Next")->trigger(); });
+    if (const std::optional<Vec3> point = cell_point(lessons.classroom().board());
+        point && lessons.classroom().board().exercise.stage == Stage::cell) {
+      QPoint at = figure.camera().project(*point).toPoint();
+      QTest::mousePress(&figure, Qt::LeftButton, {}, at);
+      for (int step = 0; step < 10; ++step)
+        time([&] { Driver::move(&figure, at += QPoint(4, 2), Qt::LeftButton); });
+      QTest::mouseRelease(&figure, Qt::LeftButton, {}, at);
+    }
+    time([&] { figure.choose_neighbour(1); });
+    if (!user.all("align_corners").empty()) time([&] { user.click("align_corners"); });
+  }
+  figures["lesson_median"] = median(times);
+  figures["lesson_slowest"] = std::ranges::max(times);
+}
+
 Figures measure_window() {
   const QTemporaryDir folder;
   const std::filesystem::path path = folder.path().toStdString();
@@ -82,12 +112,13 @@ Figures measure_window() {
   user.click("Cancel");
   user.wait_for([&] { return !user.window().is_working_on_files(); });
   figures["cancel_to_idle"] = seconds_since(start);
+  measure_lessons(user, figures);
   return figures;
 }
 
 const bool registered = [] {
   for (const std::string name : {"slider_to_slices", "slider_to_repaint", "stall_loading", "stall_filtering",
-                                 "stall_saving", "cancel_to_idle"}) {
+                                 "stall_saving", "cancel_to_idle", "lesson_median", "lesson_slowest"}) {
     const auto report = [name](benchmark::State& state) {
       if (qEnvironmentVariableIsEmpty("DISPLAY")) return state.SkipWithMessage("there is no display");
       static const Figures figures = measure_window();

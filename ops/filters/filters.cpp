@@ -5,20 +5,27 @@
 
 namespace voxscope {
 
-// Each is defined in the file of its name.
-FilterSpec resample_filter();
-FilterSpec crop_filter();
-FilterSpec normalize_filter();
-FilterSpec convert_filter();
-FilterSpec upsample_filter();
-FilterSpec upsample_backward_filter();
-FilterSpec pool_filter();
-FilterSpec variance_filter();
-FilterSpec kth_filter();
-FilterSpec select_filter();
-FilterSpec divergence_filter();
-FilterSpec pattern_filter();
-FilterSpec stats_filter();
+// NAME stands for the function NAME_filter, in the file of that name.
+// clang-format off
+#define FOR_EACH_FILTER(DO) \
+  DO(resample) \
+  DO(crop) \
+  DO(normalize) \
+  DO(convert) \
+  DO(upsample) \
+  DO(upsample_backward) \
+  DO(pool) \
+  DO(variance) \
+  DO(kth) \
+  DO(select) \
+  DO(divergence) \
+  DO(pattern) \
+  DO(stats)
+// clang-format on
+
+#define DECLARE(name) FilterSpec name##_filter();
+#define CALL(name) name##_filter(),
+FOR_EACH_FILTER(DECLARE)
 
 namespace {
 
@@ -34,23 +41,7 @@ std::vector<FilterSpec> on_any_device(std::vector<FilterSpec> filters) {
 }  // namespace
 
 const std::vector<FilterSpec>& all_filters() {
-  // clang-format off
-  static const std::vector<FilterSpec> filters = on_any_device({
-      resample_filter(),
-      crop_filter(),
-      normalize_filter(),
-      convert_filter(),
-      upsample_filter(),
-      upsample_backward_filter(),
-      pool_filter(),
-      variance_filter(),
-      kth_filter(),
-      select_filter(),
-      divergence_filter(),
-      pattern_filter(),
-      stats_filter(),
-  });
-  // clang-format on
+  static const std::vector<FilterSpec> filters = on_any_device({FOR_EACH_FILTER(CALL)});
   return filters;
 }
 

@@ -22,11 +22,11 @@ void at(const JsonPlace& place, const std::function<void()>& work) {
 }
 
 std::string prose(const JsonPlace& place, std::size_t most_bytes) {
-  std::string words = place.string();
+  const std::string words = place.string();
   if (trim(words).empty()) place.refuse("is empty; write something, or leave an optional key out");
   if (words.size() > most_bytes)
     place.refuse(text("has {} bytes, and at most {} are allowed", words.size(), most_bytes));
-  return words;
+  return printable(words);
 }
 
 Index whole(const JsonPlace& place, double min, double max) {

@@ -20,6 +20,11 @@ def random_state(draw):
     target = [int(size * scale) if scale else draw.randint(1, 8) for size in source]
     backward = axes < 3 and draw.random() < 0.3
     left_out = {"max-pool"} if backward else {"linear-antialias"} if axes == 3 else set()
+    # The two cases that docs/lessons.md names.
+    if axes == 2 and target[0] == 1:
+        left_out.add("linear-antialias")
+    if scale and any(after in (before, 2 * before) for before, after in zip(source, target, strict=True)):
+        left_out.add("nearest")
     methods = [
         {"convention": draw.choice([name for name in CONVENTIONS if name not in left_out]),
          "by_scale": bool(scale) and draw.random() < 0.5}
