@@ -110,7 +110,6 @@ HWY_NOINLINE void count_exponents(std::uint8_t* exponents, Index count, int top,
   const hn::ScalableTag<std::uint8_t> d;
   const hn::Repartition<std::uint64_t, decltype(d)> wide;
   hn::StoreU(hn::Set(d, 255), d, exponents + count);
-  Index left = count;
   const auto count_six = [&](std::array<int, 6> wanted) HWY_ATTR {
     std::array<hn::Vec<decltype(d)>, 6> found{};
     for (Index i = 0; i < count; i += hn::Lanes(d)) {
@@ -119,17 +118,19 @@ HWY_NOINLINE void count_exponents(std::uint8_t* exponents, Index count, int top,
       for (int k = 0; k < 6; ++k)
         found[k] = hn::Sub(found[k], hn::VecFromMask(d, hn::Eq(loaded, hn::Set(d, wanted[k]))));
     }
+    Index counted = 0;
     HWY_UNROLL(6)
     for (int k = 0; k < 6; ++k) {
       if (wanted[k] < (k == 0 ? 0 : 1)) continue;
       const auto total = static_cast<Index>(hn::ReduceSum(wide, hn::SumsOf8(found[k])));
       bins.errors[wanted[k] == 0 ? 0 : wanted[k] + 1023 - 127][0] += total;
-      left -= total;
+      counted += total;
     }
+    return counted;
   };
-  count_six({0, top, top - 1, top - 2, top - 3, top - 4});
+  Index left = count - count_six({0, top, top - 1, top - 2, top - 3, top - 4});
   for (int next = top - 5; left > 0; next -= 6)
-    count_six({next, next - 1, next - 2, next - 3, next - 4, next - 5});
+    left -= count_six({next, next - 1, next - 2, next - 3, next - 4, next - 5});
 }
 
 // `wrong` is null if no element is.
