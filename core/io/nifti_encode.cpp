@@ -67,7 +67,7 @@ void set_geometry(Header& header, const ImageInfo& info) {
   const Geometry ras = flip_and_scale(info.geometry, 1 / millimetres_per_unit(info.nifti.units));
   for (int axis = 0; axis < 3; ++axis) header.pixdim[axis + 1] = ras.spacing()[axis];
 
-  const bool no_forms = info.nifti.sform_code + info.nifti.qform_code == 0;
+  const bool no_forms = info.nifti.sform_code == 0 && info.nifti.qform_code == 0;
   if (no_forms && info.geometry == Geometry{}.sampled({}, info.geometry.spacing())) return;
   if (!info.oriented) std::memcpy(header.descrip, unoriented_mark, sizeof unoriented_mark);
 

@@ -213,7 +213,7 @@ class Parser {
     } else {
       info.geometry = from_pixdim().sampled({}, {millimetres, millimetres, millimetres});
     }
-    info.oriented = info.nifti.sform_code + info.nifti.qform_code > 0 &&
+    info.oriented = (info.nifti.sform_code > 0 || info.nifti.qform_code > 0) &&
                     std::memcmp(header_.descrip, unoriented_mark, sizeof unoriented_mark) != 0;
     if (!info.oriented) result_.warnings.emplace_back(no_orientation_warning);
   }

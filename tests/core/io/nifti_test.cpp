@@ -207,6 +207,12 @@ TEST_F(Nifti, ALongAxisIsWrittenAsNifti2) {
   EXPECT_TRUE(same_bits(read_image(folder / "a.nii").voxels, image.voxels));
 }
 
+TEST_F(Nifti, TheLargestCodesOfNifti2StillGiveAnOrientation) {
+  Image image = oblique_image(DType::uint8, {1, 1, 2, 2, 2});
+  image.info.nifti = {.version = 2, .sform_code = INT32_MAX, .qform_code = INT32_MAX};
+  EXPECT_TRUE(round_trip(image, "a.nii").info.oriented);
+}
+
 TEST_F(Nifti, EitherHalfOfAPairOpensIt) {
   std::strcpy(header.magic, "ni1");
   header.vox_offset = 0;
