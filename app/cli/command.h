@@ -23,6 +23,8 @@ struct Option {
   bool repeats = false;
   /// The heading that help lists it under.
   std::string group = "Options";
+  /// The values that it takes, if they can be listed.
+  std::vector<std::string> choices;
 };
 
 /// What was typed, by option name.
@@ -56,6 +58,7 @@ Command devices_command();
 Command selftest_command();
 Command run_command();
 Command batch_command();
+Command completion_command(const std::function<std::vector<Command>()>& all_commands);
 Command filter_command(const FilterSpec& filter);
 
 /// Parses the command line and runs the command. Every error ends here.

@@ -187,7 +187,10 @@ Command op_command() {
       .description =
           "Shapes and sizes are in tensor order, slowest axis first, and there is no geometry. A "
           "refusal names its status: 161001 for a missing argument, 161002 for a bad one.",
-      .options = {{"NAME", "NAME", text("One of {}.", either(operator_names()))},
+      .options = {{.name = "NAME",
+                   .value = "NAME",
+                   .help = text("One of {}.", either(operator_names())),
+                   .choices = operator_names()},
                   {"--in", "FILE",
                    "An input array. kl_div takes self and target, and its backward pass the "
                    "gradient before them.",

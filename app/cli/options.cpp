@@ -67,6 +67,7 @@ Value Arguments::parsed(const Parameter& parameter) const {
 
 Option option_for(const Parameter& parameter) {
   Option option{flag_name(parameter), placeholder(parameter), parameter.help};
+  option.choices = parameter.choices;
   if (parameter.positional) option.name = uppercase(parameter.name);
   if (!parameter.unit.empty()) option.help += text(" In {}.", parameter.unit);
   if (!parameter.choices.empty()) option.help += text(" One of {}.", either(parameter.choices));
