@@ -4,6 +4,7 @@ project(Voxscope VERSION 0.2.0 LANGUAGES C CXX)
 
 option(VOXSCOPE_WINDOW "Build voxscope-gui, which needs Qt and VTK" ON)
 option(VOXSCOPE_TESTS "Build the tests" ON)
+option(VOXSCOPE_FUZZ "Instrument the parsers for libFuzzer, which needs clang" OFF)
 
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -20,6 +21,8 @@ add_link_options(LINKER:--as-needed)
 
 find_package(nlohmann_json REQUIRED)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
+
 include(cmake/Layers.cmake)
 voxscope_precompiled(standard)
 
@@ -33,6 +36,7 @@ if(VOXSCOPE_WINDOW)
   add_subdirectory(widgets)
 endif()
 add_subdirectory(app)
+include(cmake/Install.cmake)
 
 if(VOXSCOPE_TESTS)
   enable_testing()

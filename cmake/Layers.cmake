@@ -16,6 +16,18 @@ function(voxscope_precompile target name)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake)
 endfunction()
 
+# voxscope_install(TARGET FOLDER PATH_TO_LIB [argument of install...])
+#
+# Once installed, TARGET looks for libraries in the installation alone. CMake's own way to that leaves an empty entry in
+# the search path of the built file, which would load libraries from the current folder.
+function(voxscope_install target folder path_to_lib)
+  set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
+  set_property(TARGET ${target} PROPERTY INSTALL_RPATH ${CMAKE_BUILD_RPATH} $ORIGIN/${path_to_lib})
+  install(TARGETS ${target} ${ARGN} DESTINATION ${folder})
+  install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${folder}/$<TARGET_FILE_NAME:${target}>\"
+                     NEW_RPATH $ORIGIN/${path_to_lib})")
+endfunction()
+
 # voxscope_layer(FOLDER [USES layer...] [LINKS library...] [PRECOMPILED name])
 #
 # Makes the sources under FOLDER a library named after it (core/data is core_data). Its headers are reached

@@ -43,7 +43,16 @@ target_compile_definitions(test_ops_ascend PRIVATE EMULATOR_FOLDER="${PROJECT_BI
 add_dependencies(test_ops_ascend cann_example)
 
 voxscope_test(app/cli LINKS tests_filter_support tests_reference app_cli)
-add_dependencies(test_app_cli voxscope)
+add_library(kill_at_limit MODULE app/kill_at_limit.c)
+set_source_files_properties(app/cli/interrupted_test.cpp PROPERTIES
+                            COMPILE_DEFINITIONS KILL_AT_LIMIT="$<TARGET_FILE:kill_at_limit>")
+add_dependencies(test_app_cli voxscope kill_at_limit)
+
+add_subdirectory(fuzz)
+
+add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh ${PROJECT_BINARY_DIR} ${PROJECT_VERSION})
+set_property(TEST install PROPERTY ENVIRONMENT CMAKE=${CMAKE_COMMAND} CXX=${CMAKE_CXX_COMPILER} CXXFLAGS=${CMAKE_CXX_FLAGS}
+                                               LD_LIBRARY_PATH=${CMAKE_BUILD_RPATH})
 
 if(VOXSCOPE_WINDOW)
   voxscope_precompiled(window_test GTest::gmock Qt6::OpenGLWidgets Qt6::Test)

@@ -5,8 +5,26 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include "core/data/error.h"
+#include "core/data/hand_over.h"
 
 namespace voxscope {
+namespace {
+
+// Each task follows the loop's start and comes before its end. Nothing orders one task after another.
+struct LoopBody {
+  const Context& context;
+  const std::function<void(Index)>& task;
+  char end = 0;
+
+  void operator()(Index i) const {
+    take_over(this);
+    const HandOverAtExit done{&end};
+    context.check_stop();
+    task(i);
+  }
+};
+
+}  // namespace
 
 void Context::check_stop() const {
   if (stop.stop_requested()) fail(ErrorCode::cancelled, "cancelled");
@@ -22,12 +40,11 @@ void Context::count_clipped(Index values) const {
 }
 
 void parallel_for(Index count, const Context& context, const std::function<void(Index)>& task) {
-  const auto checked = [&](Index i) {
-    context.check_stop();
-    task(i);
-  };
-  if (count == 1) return checked(0);
-  tbb::parallel_for(Index{0}, count, checked);
+  const LoopBody body{context, task};
+  if (count == 1) return body(0);
+  hand_over(&body);
+  const TakeOverAtExit joined{&body.end};
+  tbb::parallel_for(Index{0}, count, body);
 }
 
 void with_threads(int threads, const std::function<void()>& work) {

@@ -49,7 +49,7 @@ fs::path emulator_folder() {
   return fs::read_symlink("/proc/self/exe", unknown)
       .parent_path()
       .parent_path()
-      .concat("/cann-emulator/lib64");
+      .concat("/lib/cann-emulator/lib64");
 }
 
 Library load_library(const std::vector<fs::path>& folders) {

@@ -1,5 +1,8 @@
 # The emulator is laid out like a CANN installation. It is one library, which also goes by the others' names.
 set(root ${PROJECT_BINARY_DIR}/cann-emulator)
+# Programs look for it where it is once installed.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(CREATE_LINK ../cann-emulator ${PROJECT_BINARY_DIR}/lib/cann-emulator SYMBOLIC)
 
 voxscope_layer(ops/emulator USES ops_ascend)
 
@@ -7,13 +10,17 @@ add_library(cann_emulator SHARED exports.map)
 target_link_libraries(cann_emulator PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,ops_emulator>)
 target_include_directories(cann_emulator INTERFACE ${root}/include)
 # Only CANN's names leave it, and its own calls of them stay inside, so it can share a process with CANN.
-target_link_options(cann_emulator PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-                                          LINKER:-Bsymbolic LINKER:--no-undefined)
+target_link_options(cann_emulator PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic)
+# A sanitizer's runtime is in the program.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_link_options(cann_emulator PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(cann_emulator PROPERTIES OUTPUT_NAME cann_emulator LINKER_LANGUAGE CXX
                                                LIBRARY_OUTPUT_DIRECTORY ${root}/lib64)
 file(MAKE_DIRECTORY ${root}/lib64)
 foreach(name ascendcl acl_rt nnopbase opapi opapi_math opapi_nn opapi_cv)
   file(CREATE_LINK libcann_emulator.so ${root}/lib64/lib${name}.so SYMBOLIC)
+  install(FILES ${root}/lib64/lib${name}.so DESTINATION lib/cann-emulator/lib64)
 endforeach()
 
 # A program may be built by an older compiler, whose own runtime lacks what the emulator needs.
@@ -24,6 +31,9 @@ foreach(name libstdc++.so libstdc++.so.6 libgcc_s.so.1)
     file(REAL_PATH ${file} file)
     file(CREATE_LINK ${file} ${root}/lib64/${name} SYMBOLIC)
   endif()
+  # Once installed, that of the environment around it.
+  file(CREATE_LINK ../../${name} ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
+  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name} DESTINATION lib/cann-emulator/lib64)
 endforeach()
 
 foreach(header runtime operators)
@@ -39,6 +49,9 @@ foreach(name upsample_nearest_2d upsample_nearest_3d upsample_nearest_exact2d up
              grid_sampler3d cast)
   file(CONFIGURE OUTPUT ${root}/include/aclnnop/aclnn_${name}.h CONTENT "#include \"../cann/operators.h\"\n")
 endforeach()
+
+voxscope_install(cann_emulator lib/cann-emulator/lib64 ../..)
+install(DIRECTORY ${root}/include DESTINATION lib/cann-emulator)
 
 add_executable(cann_example EXCLUDE_FROM_ALL example/main.cpp)
 target_link_libraries(cann_example PRIVATE cann_emulator)

@@ -1,0 +1,4 @@
+name: voxscope-package
+channels: [conda-forge]
+dependencies:
+  - rattler-build

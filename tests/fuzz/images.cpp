@@ -1,0 +1,161 @@
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "../core/io/dicom_fixture.h"
+#include "core/data/text.h"
+#include "core/io/format.h"
+#include "harness.h"
+
+namespace voxscope::testing {
+namespace {
+
+using Seeds = std::vector<std::string>;
+
+void check(const Image& image) {
+  require(image.voxels.shape() == image.info.shape() && image.voxels.dtype() == image.info.dtype,
+          "the voxels are as described");
+  require(image.voxels.count() > 0, "an image has voxels");
+  require(std::ranges::all_of(image.info.geometry.spacing(), [](double step) { return std::isnormal(step); }),
+          "every spacing is a length");
+  require(std::isfinite(image.info.frame_step) && image.info.frame_step >= 0, "the time step is a time");
+  // Walks the strides.
+  image.voxels.contiguous();
+}
+
+FuzzTarget file_target(const Format& format, const std::function<Seeds()>& seeds) {
+  return {seeds, [format](std::string_view bytes) {
+            // Other formats' decoders are not ours to fuzz.
+            if (!format.recognises(bytes.substr(0, 1024))) return;
+            static const ScratchFolder folder;
+            // For headers that keep their voxels in another file.
+            static const auto voxels = folder.write("a.img", std::string(256, '\1'));
+            check(read_image(write_anew(folder, "a.hdr", bytes)));
+          }};
+}
+
+// Small images of several types and ranks, as we write them.
+Seeds written(const std::string& name, const Seeds& others = {}) {
+  Seeds seeds = others;
+  const ScratchFolder folder;
+  for (Image image :
+       {oblique_image(DType::uint8, {1, 3, 1, 2, 3}), oblique_image(DType::int16, {1, 1, 2, 2, 3}),
+        oblique_image(DType::float32, {2, 1, 2, 1, 2}), oblique_image(DType::int64, {2, 2, 1, 2, 1})}) {
+    image.info.colour = image.info.channels == 3;
+    image.info.nifti.version = image.info.frames > 1 ? 2 : 1;
+    write_image(*array_source(image), folder / name, Overwrite::allow);
+    seeds.push_back(file_bytes(folder / name));
+  }
+  return seeds;
+}
+
+Seeds nifti_seeds() {
+  Seeds seeds = written("a.nii");
+  seeds.push_back(seeds[1].substr(0, 344) + std::string("ni1\0", 4));
+  seeds.back().replace(108, 4, 4, '\0');
+  // Big-endian Analyze: 2 x 2 int16 pixels.
+  std::string analyze(348, '\0');
+  analyze.replace(0, 4, bytes_of({348}, DType::int32, std::endian::big));
+  analyze.replace(40, 6, bytes_of({2, 2, 2}, DType::int16, std::endian::big));
+  analyze.replace(70, 4, bytes_of({4, 16}, DType::int16, std::endian::big));
+  analyze.replace(76, 12, bytes_of({1, 1, 1}, DType::float32, std::endian::big));
+  seeds.push_back(analyze);
+  return seeds;
+}
+
+Seeds npy_seeds() {
+  const std::string header = "{'descr': '>f8', 'fortran_order': True, 'shape': (2L, 1, 3), }\n";
+  return written("a.npy", {"\x93NUMPY" + bytes_of({2, 0}, DType::uint8) +
+                           bytes_of({static_cast<double>(header.size())}, DType::uint32) + header +
+                           std::string(48, '\1')});
+}
+
+Seeds nrrd_seeds() {
+  return written(
+      "a.nrrd", {"NRRD0004\n# a\ntype: float\ndimension: 2\nsizes: 2 2\nspacings: 1 2.5\naxis mins: 0 -1\n"
+                 "centers: node cell\nunits: \"cm\" \"um\"\nencoding: ascii\nkey:=value\n\n1 2,3 nan\n",
+                 "NRRD0005\ntype: short\ndimension: 3\nsizes: 2 2 2\nspace: RAS\nkinds: list domain space\n"
+                 "space directions: none (1,0,0) (0,1,0)\nspace origin: (1,2,3)\nendian: big\nencoding: raw\n"
+                 "line skip: 0\nbyte skip: -1\ndata file: a.img\n"});
+}
+
+Seeds meta_image_seeds() {
+  return written("a.mha",
+                 {"NDims = 2\nDimSize = 2 2\nElementSize = 1 2\nOrigin = 1 2\nDistanceUnits = cm\n"
+                  "BinaryData = False\nElementType = MET_INT\nElementDataFile = LOCAL\n1 2 3 4\n",
+                  "NDims = 1\nDimSize = 4\nElementByteOrderMSB = True\nHeaderSize = -1\nRotation = -1\n"
+                  "ElementType = MET_DOUBLE_ARRAY\nElementDataFile = a.img\n",
+                  "NDims = 2\nDimSize = 2 2\nCompressedData = True\nElementType = MET_UCHAR\n"
+                  "ElementDataFile = LOCAL\n" +
+                      zlib_packed("abcd")});
+}
+
+// One input is a folder: its files, with this between them.
+constexpr std::string_view next_file = "\nNEXT\n";
+
+std::string folder_of(const std::vector<Dicom>& files) {
+  return join(std::views::transform(files, &Dicom::file), next_file);
+}
+
+Seeds dicom_seeds() {
+  const auto at = [](int number, double z) { return Dicom::slice(number, z); };
+  const auto timed = [&](int number, double z, const char* time) {
+    return at(number, z).set(0x0020'0100, "IS", time).set(0x0018'0080, "DS", "2000");
+  };
+  const auto film = [&] {
+    return at(1, 0).set_pixels(counting(8), DType::uint16, 2, 2).set(Dicom::frames, "IS", "2");
+  };
+  const auto placed = [](const char* position) {
+    return Dicom().set_items(0x0020'9113, {Dicom().set(Dicom::position, "DS", position)}, false);
+  };
+  Dicom palette =
+      at(1, 0).set_pixels({0, 1, 1, 0}, DType::uint8, 2, 2).set(Dicom::photometric, "CS", "PALETTE COLOR");
+  for (std::uint32_t colour = 1; colour <= 3; ++colour) {
+    palette.set(0x0028'1100 + colour, "US", bytes_of({2, 0, 16}, DType::uint16))
+        .set(0x0028'1200 + colour, "OW", bytes_of({0, 9000.0 * colour}, DType::uint16));
+  }
+  const Dicom table = Dicom()
+                          .set(0x0028'3002, "US", bytes_of({2, 0, 16}, DType::uint16))
+                          .set(0x0028'3006, "OW", bytes_of({5, 9}, DType::uint16));
+  Seeds seeds{
+      folder_of(
+          {at(1, 0), at(2, 2).set(Dicom::slope, "DS", "0.5"), at(3, 4).set(Dicom::intercept, "DS", "-1024")}),
+      folder_of({timed(1, 0, "1"), timed(2, 2, "1"), timed(3, 0, "2"), timed(4, 2, "2")}),
+      film().set(0x3004'000c, "DS", "0\\3").set(0x3004'000e, "DS", "0.01").file(),
+      film().erase(Dicom::position).set_items(0x5200'9230, {placed("0\\0\\0"), placed("0\\0\\2")}).file(),
+      at(1, 0)
+          .set_pixels(counting(12), DType::uint8, 2, 2, 3)
+          .set(Dicom::photometric, "CS", "YBR_FULL")
+          .file(),
+      at(1, 0)
+          .set_items(0x0028'3000, {table})
+          .set(0x0008'0005, "CS", "ISO_IR 100")
+          .set(0x0008'103e, "LO", "T\xe9te")
+          .file(),
+      palette.file(),
+      at(1, 0).elements()};
+  // Implicit, deflated, big-endian and run-length encoded.
+  for (const std::string syntax : {"", ".1.99", ".2", ".5"})
+    seeds.push_back(transcoded(at(1, 0).file(), "1.2.840.10008.1.2" + syntax));
+  return seeds;
+}
+
+void read_series(std::string_view bytes) {
+  const ScratchFolder folder;
+  for (int number = 0; const auto file : std::views::split(bytes, next_file) | std::views::take(8))
+    folder.write(text("{}.dcm", number++), std::string_view(file));
+  // On one thread, coverage depends on the input alone.
+  with_threads(1, [&] { check(read_image(folder.path())); });
+}
+
+}  // namespace
+
+std::map<std::string, FuzzTarget> fuzz_targets() {
+  return {{"nifti", file_target(nifti_format(), nifti_seeds)},
+          {"npy", file_target(npy_format(), npy_seeds)},
+          {"nrrd", file_target(nrrd_format(), nrrd_seeds)},
+          {"metaimage", file_target(meta_image_format(), meta_image_seeds)},
+          {"dicom", {dicom_seeds, read_series}}};
+}
+
+}  // namespace voxscope::testing

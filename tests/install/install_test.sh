@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# install_test.sh BUILD VERSION: installs a build, moves the installation, and uses it from another folder.
+set -euo pipefail
+build=$1 version=$2
+example=$(realpath "$(dirname "$0")/../../ops/example")
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+# expect PATTERN COMMAND...
+expect() {
+  local output
+  # shellcheck disable=SC2053
+  output=$("${@:2}") && [[ $output == $1 ]] || { echo "${*:2}: expected '$1', got '$output'" >&2 && exit 1; }
+}
+
+# What Tab offers after these words.
+offered() {
+  local COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) COMPREPLY
+  "_${1//-/_}" "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+  echo "${COMPREPLY[*]}"
+}
+
+"$CMAKE" --install "$build" --prefix "$scratch/first" >/dev/null
+prefix="$scratch/moved here"
+mv first "$prefix"
+PATH=$prefix/bin:$PATH
+
+# No library comes from the build's environment, or from the current folder.
+expect '*path: \[$ORIGIN/../lib\]*' readelf --dynamic "$prefix/bin/voxscope"
+expect '*path: \[*[!:]\]*' grep 'path: ' <(readelf --dynamic "$build/bin/voxscope")
+expect "voxscope $version (*)" voxscope --version
+voxscope op linspace --start 0 --end 3 --steps 4 --out ramp.npy --device emulator
+mv "$prefix/lib/cann-emulator" emulator
+expect "*the emulator is not in $prefix/lib/cann-emulator*" voxscope devices
+
+source "$prefix/share/bash-completion/completions/voxscope"
+expect resample offered voxscope resa
+expect --spacing offered voxscope resample in.nii --spac
+expect "image labels" offered voxscope resample --kind ''
+expect linspace offered voxscope op lins
+expect '' offered voxscope resample in
+
+if [[ -e $build/bin/voxscope-gui ]]; then
+  expect "voxscope-gui $version" voxscope-gui --version
+  expect "Exec=\"$scratch/first/bin/voxscope-gui\" %F" grep ^Exec "$prefix/share/applications/voxscope-gui.desktop"
+  source "$prefix/share/bash-completion/completions/voxscope-gui"
+  expect --screenshot offered voxscope-gui --scr
+fi
+
+"$CMAKE" -S "$example" -B example -G Ninja -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_SCAN_FOR_MODULES=OFF >/dev/null
+"$CMAKE" --build example
+expect "10 12.5 17.5 20" example/upsample
