@@ -42,13 +42,13 @@ fs::path shared_folder(const std::vector<std::string>& inputs) {
   return shared;
 }
 
+}  // namespace
+
 fs::path identity_of(const fs::path& path) {
   std::error_code unreadable;
-  const fs::path real = fs::weakly_canonical(absolute_name(path), unreadable);
-  return unreadable ? absolute_name(path) : real;
+  const fs::path real = fs::weakly_canonical(fs::absolute(path), unreadable);
+  return absolute_name(unreadable ? path : real);
 }
-
-}  // namespace
 
 std::vector<BatchItem> plan_batch(const std::vector<std::string>& inputs, const BatchLayout& layout) {
   const fs::path shared = shared_folder(inputs);

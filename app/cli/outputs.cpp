@@ -3,15 +3,12 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "app/cli/batch_plan.h"
 #include "app/common/text_files.h"
 #include "core/data/error.h"
 
 namespace voxscope::cli {
 namespace {
-
-std::filesystem::path identity_of(const std::string& path) {
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-}
 
 Json reports_json(const std::vector<ResampleReport>& reports) {
   if (reports.size() == 1) return to_json(reports.front());

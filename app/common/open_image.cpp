@@ -12,8 +12,7 @@ OpenedImage open_image(const std::filesystem::path& path, const OpenOptions& opt
   ImageInfo info = image.source->info();
   if (options.kind || info.kind_reason.empty()) {
     const Recognition decided =
-        options.kind ? Recognition{*options.kind, "you said so"}
-                     : recognise_kind({info, image.source->read(info.region(), context)}, context);
+        options.kind ? Recognition{*options.kind, "you said so"} : recognise_kind(*image.source, context);
     info.kind = decided.kind;
     info.kind_reason = decided.reason;
     image.source = described_as(image.source, info);

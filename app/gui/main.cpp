@@ -4,10 +4,11 @@
 #include <csignal>
 #include <iostream>
 
+#include "app/common/memory_option.h"
 #include "app/gui/actions.h"
 #include "app/gui/lesson_window.h"
 #include "app/gui/main_window.h"
-#include "core/data/text.h"
+#include "core/data/error.h"
 #include "ops/filters/devices.h"
 #include "widgets/panels/controls.h"
 
@@ -74,6 +75,7 @@ int run(int argc, char** argv) {
        {"version", "Print the version."},
        {"axes", "Name an array's axes, slowest first: yxc.", "LETTERS"},
        {"series", "The DICOM series to read, instead of asking.", "UID"},
+       {"memory", memory_help, "SIZE"},
        {"pipeline", "Give the first layer these filters.", "FILE"},
        {"compare",
         "Compare the last two files: the result, then the reference. A file before them is the input."},
@@ -88,6 +90,12 @@ int run(int argc, char** argv) {
     }
     if (parser.isSet("help")) parser.showHelp();
     if (parser.isSet("version")) parser.showVersion();
+  }
+  try {
+    if (parser.isSet("memory")) limit_memory_to(parser.value("memory").toStdString());
+  } catch (const Error& error) {
+    complain(error.what());
+    return could_not_run;
   }
 
   request_opengl();

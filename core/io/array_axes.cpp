@@ -31,34 +31,38 @@ void check_axes(const std::string& axes, const Shape& shape) {
 
 }  // namespace
 
-Image image_from_array(Tensor array, const std::string& axes) {
-  const Shape shape = array.shape();
-  if (array.count() == 0) fail(ErrorCode::bad_file, "the array is empty: its shape is {}", describe(shape));
-  if (is_complex(array.dtype())) {
+ArrayLayout array_layout(DType dtype, const Shape& shape, const std::string& axes) {
+  if (std::ranges::contains(shape, 0))
+    fail(ErrorCode::bad_file, "the array is empty: its shape is {}", describe(shape));
+  if (is_complex(dtype)) {
     fail(ErrorCode::bad_file,
-         "the data type {} is not supported in an image; save the magnitude or the real part",
-         name(array.dtype()));
+         "the data type {} is not supported in an image; save the magnitude or the real part", name(dtype));
   }
   std::string named = axes.empty() ? default_axes(shape) : lowercase(axes);
   check_axes(named, shape);
   const bool channels_last = named.ends_with('c');
 
-  std::vector<int> order;
-  for (const char letter : axis_letters) {
-    if (!named.contains(letter)) {
-      array = array.insert_axis(array.rank());
-      named += letter;
-    }
-    order.push_back(static_cast<int>(named.find(letter)));
+  ArrayLayout layout{.info = {.dtype = dtype}};
+  Shape extents;
+  for (int axis = 0; const char letter : axis_letters) {
+    extents.push_back(named.find(letter) < shape.size() ? shape[named.find(letter)] : 1);
+    if (!named.contains(letter)) named += letter;
+    layout.axes[named.find(letter)] = axis++;
   }
-  Image image = image_of(array.permute(order));
-  image.info.colour = channels_last && (image.info.channels == 3 || image.info.channels == 4);
+  layout.info.set_shape(extents);
+  layout.info.colour = channels_last && (layout.info.channels == 3 || layout.info.channels == 4);
   if (axes.empty() && shape.size() == 3 && (shape[2] == 3 || shape[2] == 4) &&
       std::min(shape[0], shape[1]) > 16) {
-    image.warnings.push_back(
+    layout.warnings.push_back(
         text("shape {} is read as (z, y, x); for a colour picture use --axes yxc", describe(shape)));
   }
-  return image;
+  return layout;
+}
+
+Image image_from_array(Tensor array, const std::string& axes) {
+  const ArrayLayout layout = array_layout(array.dtype(), array.shape(), axes);
+  while (array.rank() < image_rank) array = array.insert_axis(array.rank());
+  return {layout.info, as_image_axes(array, layout.axes), layout.warnings};
 }
 
 Shape array_shape(const ImageInfo& info) {

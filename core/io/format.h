@@ -20,10 +20,14 @@ struct Format {
   std::vector<DType> dtypes;
 
   bool (*recognises)(std::string_view head) = nullptr;
+  /// A format has one of these two: the first if its voxels can stay on disk.
+  OpenedImage (*open)(InputFile& file, const ReadOptions& options, const Context& context) = nullptr;
   Image (*read)(InputFile& file, const ReadOptions& options, const Context& context) = nullptr;
   /// Stores the source as `dtype`, and returns the names of what the format had no place for.
   std::vector<std::string> (*write)(const Source& source, DType dtype, Sink& sink,
                                     const Context& context) = nullptr;
+  /// What it writes may be smaller than the voxels.
+  bool compresses = false;
 };
 
 Format dicom_format();
@@ -37,11 +41,12 @@ Format jpeg_format();
 Format bmp_format();
 
 // What cannot be known by its content.
-Image read_dicom_folder(const std::filesystem::path& folder, const ReadOptions& options,
-                        const Context& context);
-Image read_headerless(const std::filesystem::path& path, const ReadOptions& options, const Context& context);
+OpenedImage open_dicom_folder(const std::filesystem::path& folder, const ReadOptions& options,
+                              const Context& context);
+OpenedImage open_headerless(const std::filesystem::path& path, const ReadOptions& options,
+                            const Context& context);
 /// Nothing unless `path` is the .img of a NIfTI or Analyze pair.
-std::optional<Image> read_pair_by_voxels(const std::filesystem::path& path, const Context& context);
+std::optional<OpenedImage> open_pair_by_voxels(const std::filesystem::path& path, const Context& context);
 
 constexpr std::string_view no_orientation_warning =
     "the header gives no orientation, so left and right are unknown";

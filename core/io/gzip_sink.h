@@ -8,7 +8,7 @@
 namespace voxscope {
 
 /// Compresses on all threads into a single gzip member, since some readers stop after the first.
-/// ISA-L now and then packs the same bytes differently, so compare files once they are inflated.
+/// The same writes give the same bytes on any number of threads.
 class GzipSink : public Sink {
  public:
   GzipSink(Sink& destination, Context context);

@@ -9,7 +9,8 @@
 
 namespace voxscope {
 
-Image read_headerless(const std::filesystem::path& path, const ReadOptions& options, const Context& context) {
+OpenedImage open_headerless(const std::filesystem::path& path, const ReadOptions& options,
+                            const Context& context) {
   const Shape& shape = options.raw_shape;
   if (!options.raw_dtype || shape.empty()) {
     fail(ErrorCode::missing_argument, "a file with no header needs both --raw-shape and --raw-dtype");
@@ -25,7 +26,8 @@ Image read_headerless(const std::filesystem::path& path, const ReadOptions& opti
          "shape {} of {} takes {:.0f} bytes, and the file has {}; check --raw-shape and --raw-dtype",
          describe(shape), name(*options.raw_dtype), bytes, file.stored_size());
   }
-  return image_from_array(read_raw(file, {.dtype = *options.raw_dtype}, shape, context), options.axes);
+  const ArrayLayout layout = array_layout(*options.raw_dtype, shape, options.axes);
+  return {open_raw(file, {.dtype = *options.raw_dtype}, layout.info, layout.axes, context), layout.warnings};
 }
 
 }  // namespace voxscope

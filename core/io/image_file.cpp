@@ -38,14 +38,21 @@ std::optional<DType> stored_dtype(const Format& format, DType dtype) {
   return wider == format.dtypes.end() ? std::nullopt : std::optional(*wider);
 }
 
-Image read_any(const std::filesystem::path& path, const ReadOptions& options, const Context& context) {
-  if (options.raw_dtype || !options.raw_shape.empty()) return read_headerless(path, options, context);
-  if (std::error_code error; is_directory(path, error)) return read_dicom_folder(path, options, context);
-  if (std::optional<Image> pair = read_pair_by_voxels(path, context)) return *std::move(pair);
+OpenedImage open_as(const Format& format, InputFile& file, const ReadOptions& options,
+                    const Context& context) {
+  if (format.open != nullptr) return format.open(file, options, context);
+  const Image image = format.read(file, options, context);
+  return {array_source(image), image.warnings};
+}
+
+OpenedImage open_any(const std::filesystem::path& path, const ReadOptions& options, const Context& context) {
+  if (options.raw_dtype || !options.raw_shape.empty()) return open_headerless(path, options, context);
+  if (std::error_code error; is_directory(path, error)) return open_dicom_folder(path, options, context);
+  if (std::optional<OpenedImage> pair = open_pair_by_voxels(path, context)) return *std::move(pair);
   InputFile file(path);
   std::vector<std::string> known;
   for (const Format& format : formats()) {
-    if (format.recognises(file.head())) return format.read(file, options, context);
+    if (format.recognises(file.head())) return open_as(format, file, options, context);
     known.push_back(format.name);
   }
   fail(
@@ -53,6 +60,16 @@ Image read_any(const std::filesystem::path& path, const ReadOptions& options, co
       "unknown format: the content is not {}. For bare voxels, open their header (.hdr, .mhd, .nhdr) or give "
       "--raw-shape and --raw-dtype",
       either(known));
+}
+
+// A result may be larger than the disk, which should not take an hour to find out.
+void require_disk_space(const std::filesystem::path& path, double bytes) {
+  std::error_code unknown;
+  const std::filesystem::space_info disk = space(weakly_canonical(absolute(path)).parent_path(), unknown);
+  // Some file systems report no size at all.
+  if (unknown || disk.capacity == 0 || bytes <= static_cast<double>(disk.available)) return;
+  fail(ErrorCode::too_large, "is too large: it would take {}, and its disk has {} free; nothing was changed",
+       byte_count(bytes), byte_count(static_cast<double>(disk.available)));
 }
 
 std::vector<std::string> write_warnings(const Format& format, const ImageInfo& info,
@@ -72,10 +89,11 @@ std::vector<std::string> write_warnings(const Format& format, const ImageInfo& i
 
 OpenedImage open_file(const std::filesystem::path& path, const ReadOptions& options, const Context& context) {
   return within(path.string(), [&] {
-    Image image = read_any(path, options, context);
-    check_geometry(image.info.geometry);
-    image.info.has_spacing = image.info.oriented || image.info.geometry != Geometry{};
-    return OpenedImage{array_source(image), image.warnings};
+    const auto [source, warnings] = open_any(path, options, context);
+    ImageInfo info = source->info();
+    check_geometry(info.geometry);
+    info.has_spacing = info.oriented || info.geometry != Geometry{};
+    return OpenedImage{described_as(source, info), warnings};
   });
 }
 
@@ -98,6 +116,7 @@ std::vector<std::string> write_image(const Source& source, const std::filesystem
     OutputFile file(path, overwrite);
     std::optional<GzipSink> gzip;
     if (lowercase(path.extension().string()) == ".gz") gzip.emplace(file, context);
+    if (!gzip && !format.compresses) require_disk_space(path, source.info().byte_size());
     const auto dropped = format.write(source, *dtype, gzip ? static_cast<Sink&>(*gzip) : file, context);
     if (gzip) gzip->finish();
     context.check_stop();

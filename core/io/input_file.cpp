@@ -38,6 +38,7 @@ class InputFile::Stream {
   Stream(const std::filesystem::path& path, Packing packing, Index start)
       : size_(regular_file_size(path) - start), file_(std::fopen(path.c_str(), "rbe")) {
     if (!file_) fail(ErrorCode::system, "cannot be read: {}", std::strerror(errno));
+    version_.emplace(fileno(file_.get()));
     if (size_ <= 0 && start > 0) {
       fail(ErrorCode::bad_file, "the file is truncated: it ends before its data; copy or download it again");
     }
@@ -63,6 +64,8 @@ class InputFile::Stream {
 
   Index read(std::span<std::byte> bytes) { return is_packed() ? inflate(bytes) : read_stored(bytes); }
   void skip_stored(Index count) { std::fseek(file_.get(), count, SEEK_CUR); }
+  void require_unchanged() const { version_->require_current(fileno(file_.get())); }
+  DiskFilePtr keep_open() const { return std::make_shared<DiskFile>(fileno(file_.get()), *version_); }
 
  private:
   Index read_stored(std::span<std::byte> bytes) {
@@ -128,6 +131,7 @@ class InputFile::Stream {
 
   Index size_;
   std::unique_ptr<std::FILE, Closer> file_;
+  std::optional<FileVersion> version_;
   std::vector<std::uint8_t> packed_;
   std::unique_ptr<inflate_state> state_;
 };
@@ -195,10 +199,14 @@ std::string InputFile::read_rest(Index limit) {
 }
 
 void InputFile::finish() {
-  if (!is_packed()) return;
-  std::vector<std::byte> discarded(chunk_bytes);
+  std::vector<std::byte> discarded(is_packed() ? chunk_bytes : 0);
   while (read_some(discarded) > 0) {
   }
+  stream_->require_unchanged();
+}
+
+DiskFilePtr InputFile::keep_open() const {
+  return stream_->keep_open();
 }
 
 Index InputFile::read_some(std::span<std::byte> bytes) {

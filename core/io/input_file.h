@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "core/data/dtype.h"
+#include "core/io/disk_file.h"
 
 namespace voxscope {
 
@@ -44,8 +44,10 @@ class InputFile {
   void skip(Index count);
   /// All the remaining bytes, of which there may be at most `limit`.
   std::string read_rest(Index limit);
-  /// Inflates to the end, since only the checksum there shows damage.
+  /// Inflates to the end, since only the checksum there shows damage, and refuses a file that has changed.
   void finish();
+  /// The same file, to read on after this object is gone.
+  DiskFilePtr keep_open() const;
 
  private:
   class Stream;

@@ -88,7 +88,8 @@ Format jpeg_format() {
           .dtypes = {DType::uint8},
           .recognises = [](std::string_view head) { return head.starts_with("\xff\xd8\xff"); },
           .read = read_jpeg,
-          .write = write_jpeg};
+          .write = write_jpeg,
+          .compresses = true};
 }
 
 }  // namespace voxscope

@@ -31,28 +31,26 @@ std::optional<fs::path> other_half(const fs::path& path, std::string_view lower,
   return std::nullopt;
 }
 
-Image read_voxels(NiftiHeader header, InputFile& file, const Context& context) {
+OpenedImage open_voxels(const NiftiHeader& header, InputFile& file, const Context& context) {
   file.skip(header.voxel_offset);
-  const Tensor stored = read_raw(file, header.encoding, stored_shape(header.info, header.order), context);
-  header.info.dtype = stored.dtype();
-  return {header.info, as_image_axes(stored, header.order), header.warnings};
+  return {open_raw(file, header.encoding, header.info, stored_axes(header.order), context), header.warnings};
 }
 
-Image read_pair(const NiftiHeader& header, const fs::path& voxels, const Context& context) {
+OpenedImage open_pair(const NiftiHeader& header, const fs::path& voxels, const Context& context) {
   InputFile file(voxels, is_named_gzip(voxels) ? Packing::detect : Packing::none);
-  return read_voxels(header, file, context);
+  return open_voxels(header, file, context);
 }
 
-Image read_nifti(InputFile& file, const ReadOptions& /*options*/, const Context& context) {
+OpenedImage open_nifti(InputFile& file, const ReadOptions& /*options*/, const Context& context) {
   const NiftiHeader header = parse_nifti_header(file.head());
-  if (!header.is_pair) return read_voxels(header, file, context);
+  if (!header.is_pair) return open_voxels(header, file, context);
   file.finish();
   const std::optional<fs::path> voxels = other_half(file.path(), ".img", ".IMG");
   if (!voxels || *voxels == file.path()) {
     fail(ErrorCode::system,
          "this is half of a .hdr and .img pair, and the .img is missing; put it beside the .hdr");
   }
-  return within(voxels->filename().string(), [&] { return read_pair(header, *voxels, context); });
+  return within(voxels->filename().string(), [&] { return open_pair(header, *voxels, context); });
 }
 
 std::vector<std::string> write_nifti(const Source& source, DType dtype, Sink& sink, const Context& context) {
@@ -63,7 +61,7 @@ std::vector<std::string> write_nifti(const Source& source, DType dtype, Sink& si
 
 }  // namespace
 
-std::optional<Image> read_pair_by_voxels(const fs::path& path, const Context& context) {
+std::optional<OpenedImage> open_pair_by_voxels(const fs::path& path, const Context& context) {
   if (lowercase(without_gzip(path).extension().string()) != ".img") return std::nullopt;
   const std::optional<fs::path> header_path = other_half(path, ".hdr", ".HDR");
   if (!header_path) return std::nullopt;
@@ -74,7 +72,7 @@ std::optional<Image> read_pair_by_voxels(const fs::path& path, const Context& co
     file.finish();
     return parse_nifti_header(file.head());
   });
-  return read_pair(header, path, context);
+  return open_pair(header, path, context);
 }
 
 Format nifti_format() {
@@ -83,7 +81,7 @@ Format nifti_format() {
           .detached_extensions = {".hdr", ".img", ".hdr.gz", ".img.gz"},
           .dtypes = c_dtypes(),
           .recognises = starts_as_nifti,
-          .read = read_nifti,
+          .open = open_nifti,
           .write = write_nifti};
 }
 

@@ -84,8 +84,23 @@ Shape parse_shape(std::string_view value) {
   return shape;
 }
 
-Image read_npy_image(InputFile& file, const ReadOptions& options, const Context& context) {
-  return image_from_array(read_npy(file, context), options.axes);
+struct NpyHeader {
+  Encoding encoding;
+  Shape shape;
+  bool column_major = false;
+};
+
+NpyHeader read_header(InputFile& file) {
+  const std::string dictionary = read_dictionary(file);
+  return {parse_encoding(value_of(dictionary, "descr")), parse_shape(value_of(dictionary, "shape")),
+          value_of(dictionary, "fortran_order").starts_with("True")};
+}
+
+OpenedImage open_npy(InputFile& file, const ReadOptions& options, const Context& context) {
+  const auto [encoding, shape, column_major] = read_header(file);
+  ArrayLayout layout = array_layout(encoding.dtype, shape, options.axes);
+  if (column_major) std::ranges::reverse(layout.axes);
+  return {open_raw(file, encoding, layout.info, layout.axes, context), layout.warnings};
 }
 
 std::vector<std::string> write_npy_image(const Source& source, DType dtype, Sink& sink,
@@ -98,10 +113,7 @@ std::vector<std::string> write_npy_image(const Source& source, DType dtype, Sink
 }  // namespace
 
 Tensor read_npy(InputFile& file, const Context& context) {
-  const std::string dictionary = read_dictionary(file);
-  const Encoding encoding = parse_encoding(value_of(dictionary, "descr"));
-  Shape shape = parse_shape(value_of(dictionary, "shape"));
-  const bool column_major = value_of(dictionary, "fortran_order").starts_with("True");
+  auto [encoding, shape, column_major] = read_header(file);
   std::vector<int> order(shape.size());
   std::ranges::iota(order, 0);
   if (column_major) {
@@ -129,7 +141,7 @@ Format npy_format() {
   Format format{.name = "NumPy",
                 .extensions = {".npy"},
                 .recognises = [](std::string_view head) { return head.starts_with(magic); },
-                .read = read_npy_image,
+                .open = open_npy,
                 .write = write_npy_image};
   for (const auto& [code, dtype] : type_codes) format.dtypes.push_back(dtype);
   return format;

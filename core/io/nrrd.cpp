@@ -297,7 +297,8 @@ Format nrrd_format() {
       .dtypes = c_dtypes(),
       .recognises = [](std::string_view head) { return without_byte_order_mark(head).starts_with("NRRD00"); },
       .read = read_nrrd,
-      .write = write_nrrd};
+      .write = write_nrrd,
+      .compresses = true};
 }
 
 }  // namespace voxscope

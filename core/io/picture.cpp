@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/data/error.h"
+#include "core/data/memory.h"
 #include "core/io/array_axes.h"
 #include "core/io/bytes.h"
 
@@ -64,6 +65,8 @@ Image image_from_pixels(const Tensor& pixels) {
 
 Tensor pixels_of(const Source& source, const Context& context) {
   const ImageInfo& info = source.info();
+  // The voxels, the same with their colours interleaved, and the encoded file.
+  require_memory(3 * info.byte_size(), "a picture, which must be written whole,");
   return source.read(info.region(), context)
       .permute({frame_axis, z_axis, y_axis, x_axis, channel_axis})
       .reshape({info.size[1], info.size[0], info.channels});

@@ -5,6 +5,7 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "core/data/error.h"
+#include "core/data/memory.h"
 #include "core/io/complaints.h"
 #include "core/io/picture.h"
 
@@ -31,6 +32,8 @@ void swap_red_and_blue(const cv::Mat& matrix) {
 
 Tensor decode_picture(std::string_view bytes, std::string_view format, DType dtype, const Shape& shape) {
   check_pixel_count(shape[1], shape[0]);
+  require_memory(static_cast<double>(element_count(shape) * size_of(dtype)),
+                 "a picture, which must be read whole,");
   const Tensor pixels(dtype, shape);
   cv::Mat matrix = matrix_of(pixels);
   const int colours = shape[2] == 3 ? cv::IMREAD_COLOR_BGR : cv::IMREAD_GRAYSCALE;

@@ -130,7 +130,8 @@ Format png_format() {
           .dtypes = {DType::uint8, DType::uint16},
           .recognises = [](std::string_view head) { return head.starts_with("\x89PNG"); },
           .read = read_png,
-          .write = write_png};
+          .write = write_png,
+          .compresses = true};
 }
 
 }  // namespace voxscope

@@ -28,8 +28,14 @@ void convert(const Tensor& from, const Tensor& to, double slope = 1, double inte
 /// The bytes that an array would take, as a double so that a header's claim cannot overflow.
 double claimed_bytes(DType dtype, const Shape& shape);
 
-/// Reads an array stored in row-major order, after checking that the file can hold it. Scaled values are
-/// computed in double, and kept as float32 if that type holds every stored value, else as float64.
+/// Scaled values are computed in double, and kept as float32 if that type holds every stored value, else as
+/// float64.
+DType decoded_dtype(const Encoding& encoding);
+
+/// Sets the contiguous `values` from the elements that `fetch` puts into the tensor that it is given.
+void decode(const Encoding& encoding, const Tensor& values, const std::function<void(const Tensor&)>& fetch);
+
+/// Reads the whole of an array stored in row-major order, after checking that the file can hold it.
 Tensor read_raw(InputFile& file, const Encoding& encoding, const Shape& shape, const Context& context);
 
 enum class ChannelOrder {
@@ -39,10 +45,20 @@ enum class ChannelOrder {
   within_voxels,  ///< (frames, z, y, x, channels)
 };
 
-/// A view with the five image axes, of an array whose axes are in `order`.
-Tensor as_image_axes(const Tensor& stored, ChannelOrder order);
-/// The shape in which an image is stored under `order`.
-Shape stored_shape(const ImageInfo& info, ChannelOrder order);
+/// For each axis of a stored array, slowest first, the ImageAxis that it is.
+using StoredAxes = std::array<int, image_rank>;
+
+StoredAxes stored_axes(ChannelOrder order);
+/// A view of a stored array with the five image axes.
+Tensor as_image_axes(const Tensor& stored, const StoredAxes& axes);
+Region stored_box(const Region& region, const StoredAxes& axes);
+Shape stored_shape(const ImageInfo& info, const StoredAxes& axes);
+
+/// The image that `file` holds from its position on, with the dtype that `encoding` gives. It is read now if
+/// there is room to hold it. Otherwise it stays on disk, where a packed one is inflated once to a scratch
+/// file.
+SourcePtr open_raw(InputFile& file, const Encoding& encoding, ImageInfo info, const StoredAxes& axes,
+                   const Context& context);
 
 /// Writes every voxel, a slab at a time, as `dtype`, which must hold the source's values exactly.
 void write_raw(const Source& source, DType dtype, ChannelOrder order, Sink& sink, const Context& context);

@@ -6,115 +6,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <ranges>
 #include <unordered_map>
 #include <unordered_set>
 
+#include "ops/analysis/contacts.h"
+
 namespace voxscope {
 namespace {
 
-constexpr Index sampled_voxels = Index{1} << 17;
 constexpr Index many_values = 32;
 constexpr std::size_t many_partners = 32;
-// Stands for NaN, which some tools write as the background of a label map.
-constexpr double not_a_number = -0.5;
-
-// The rows of an image, along whichever spatial axis is fastest in memory.
-class Rows {
- public:
-  explicit Rows(const Tensor& voxels) : voxels_(voxels) {
-    std::vector<int> order{frame_axis, channel_axis, z_axis, y_axis, x_axis};
-    std::stable_sort(order.begin() + z_axis, order.end(), [&](int a, int b) {
-      return std::pair(voxels.extent(a) == 1, voxels.stride(a)) >
-             std::pair(voxels.extent(b) == 1, voxels.stride(b));
-    });
-    voxels_ = voxels.permute(order);
-  }
-
-  Index count() const { return voxels_.count() / width(); }
-  Index width() const { return voxels_.extent(x_axis); }
-
-  /// The rows beside `row` in the two other directions.
-  std::vector<Index> next_to(Index row) const {
-    const Index height = voxels_.extent(y_axis);
-    const Index depth = voxels_.extent(z_axis);
-    std::vector<Index> rows;
-    if (row % height + 1 < height) rows.push_back(row + 1);
-    if (row / height % depth + 1 < depth) rows.push_back(row + height);
-    return rows;
-  }
-
-  /// Whether the row is one value, the same as the rows beside it.
-  bool is_featureless(Index row) const {
-    const Index size = size_of(voxels_.dtype());
-    const Index step = voxels_.stride(x_axis) * size;
-    const std::byte* first = start(row);
-    if (step == size && std::memcmp(first, first + size, (width() - 1) * size) != 0) return false;
-    for (Index x = 1; step != size && x < width(); ++x) {
-      if (std::memcmp(first, first + x * step, size) != 0) return false;
-    }
-    return std::ranges::all_of(next_to(row),
-                               [&](Index other) { return std::memcmp(first, start(other), size) == 0; });
-  }
-
-  std::vector<double> values(Index row) const {
-    return voxels_.view({width()}, {voxels_.stride(x_axis)}, offset(row)).values();
-  }
-
- private:
-  Index offset(Index row) const {
-    Index elements = 0;
-    for (int axis = y_axis; axis >= 0; row /= voxels_.extent(axis--)) {
-      elements += row % voxels_.extent(axis) * voxels_.stride(axis);
-    }
-    return elements;
-  }
-  const std::byte* start(Index row) const { return voxels_.address(offset(row)); }
-
-  Tensor voxels_;
-};
-
-bool holds_only_whole_numbers(const Rows& rows, const Context& context) {
-  std::atomic<bool> whole = true;
-  parallel_for(rows.count(), context, [&](Index row) {
-    if (whole &&
-        std::ranges::any_of(rows.values(row), [](double v) { return std::isinf(v) || std::floor(v) < v; })) {
-      whole = false;
-    }
-  });
-  return whole;
-}
-
-using Contact = std::pair<double, double>;
-using ContactsByDirection = std::array<std::vector<Contact>, 3>;
-
-// The values of neighbouring voxels, from rows spread evenly over those in which anything happens.
-ContactsByDirection sample_contacts(const Rows& rows, const Context& context) {
-  std::vector<Index> busy;
-  for (Index row = 0; row < rows.count(); ++row) {
-    if (!rows.is_featureless(row)) busy.push_back(row);
-  }
-  const auto values = [&](Index row) {
-    std::vector<double> found = rows.values(row);
-    found.resize(std::min(rows.width(), sampled_voxels));
-    std::ranges::replace_if(found, [](double value) { return std::isnan(value); }, not_a_number);
-    return found;
-  };
-  ContactsByDirection contacts;
-  const Index wanted = std::min(std::ssize(busy), divide_up(sampled_voxels, rows.width()));
-  for (Index i = 0; i < wanted; ++i) {
-    context.check_stop();
-    const Index row = busy[i * std::ssize(busy) / wanted];
-    const std::vector<double> here = values(row);
-    for (std::size_t x = 1; x < here.size(); ++x) contacts[0].emplace_back(here[x - 1], here[x]);
-    for (const Index other : rows.next_to(row)) {
-      for (std::size_t x = 0; const double value : values(other))
-        contacts[other == row + 1 ? 1 : 2].emplace_back(here[x++], value);
-    }
-  }
-  return contacts;
-}
 
 std::vector<Contact> joined(const ContactsByDirection& contacts) {
   return {std::from_range, std::views::join(contacts)};
@@ -221,18 +123,17 @@ Recognition judge(const Evidence& seen) {
 
 }  // namespace
 
-Recognition recognise_kind(const Image& image, const Context& context) {
-  if (image.info.dtype == DType::boolean) return {Kind::labels, "its values are true and false"};
-  if (image.info.colour) return {Kind::image, "it is in colour"};
-  const Rows rows(image.voxels);
-  if (is_floating(image.info.dtype) && !holds_only_whole_numbers(rows, context)) {
+Recognition recognise_kind(const Source& image, const Context& context) {
+  if (image.info().dtype == DType::boolean) return {Kind::labels, "its values are true and false"};
+  if (image.info().colour) return {Kind::image, "it is in colour"};
+  if (is_floating(image.info().dtype) && !holds_only_whole_numbers(image, context)) {
     return {Kind::image, "its values are not all whole numbers"};
   }
-  const ContactsByDirection by_direction = sample_contacts(rows, context);
+  const ContactsByDirection by_direction = sample_contacts(image, context);
   const std::vector<Contact> contacts = joined(by_direction);
   if (contacts.empty()) {
     // An empty or full mask should keep its type like the rest of its cohort.
-    const bool mask = is_integer(image.info.dtype);
+    const bool mask = is_integer(image.info().dtype);
     return {mask ? Kind::labels : Kind::image, "it is one flat region"};
   }
   const Evidence seen = weigh(contacts);

@@ -2,8 +2,7 @@
 
 #include <string>
 
-#include "core/data/context.h"
-#include "core/data/image.h"
+#include "core/data/source.h"
 
 namespace voxscope {
 
@@ -14,6 +13,6 @@ struct Recognition {
 };
 
 /// Tells a label map from intensities by its voxels: whole numbers, each of which fills regions of its own.
-Recognition recognise_kind(const Image& image, const Context& context = {});
+Recognition recognise_kind(const Source& image, const Context& context = {});
 
 }  // namespace voxscope

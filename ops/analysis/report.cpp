@@ -7,7 +7,7 @@
 
 #include "core/data/field_of_view.h"
 #include "core/data/text.h"
-#include "ops/analysis/summary.h"
+#include "ops/analysis/resample_meter.h"
 
 namespace voxscope {
 namespace {
@@ -18,27 +18,25 @@ std::optional<double> distance(const std::optional<Vec3>& from, const std::optio
   return from && to ? std::optional(length(*to - *from)) : std::nullopt;
 }
 
-void compare_labels(const Source& input, const Source& result, const Context& context,
-                    ResampleReport& report) {
-  const LabelCensus before = count_labels(input, {.stop = context.stop});
-  LabelCensus after = count_labels(result, context);
-  report.centroid_shift_mm = distance(before.centroid, after.centroid);
-  for (const auto& [label, voxels] : before.voxels) {
-    report.labels.push_back({label, voxels * report.before.geometry.voxel_volume(),
-                             after.voxels[label] * report.after.geometry.voxel_volume()});
-  }
-  std::ranges::stable_partition(report.labels, &LabelChange::lost);
+ResampleReport report_of_grids(const Step& step, const ImageInfo& input, const Outcome& outcome) {
+  ResampleReport report{.before = input, .after = outcome.image->info(), .method = outcome.method};
+  const bool automatic =
+      is_reported(step) && complete(*step.filter, step.settings).choice("method") == "auto";
+  report.reason =
+      !automatic ? "it was asked for"
+                 : text("the input is {}: {}",
+                        input.kind == Kind::labels ? "a label map" : "an intensity image", input.kind_reason);
+  const double shared = shared_volume(report.before, report.after);
+  const auto beyond = [&](double volume) { return volume - shared < 1e-5 * volume ? 0 : volume - shared; };
+  report.gained_mm3 = beyond(volume_of(report.after));
+  report.lost_mm3 = beyond(volume_of(report.before));
+  return report;
 }
 
-void compare_intensities(const Source& input, const Source& result, const Context& context,
-                         ResampleReport& report) {
-  const Context uncounted{.stop = context.stop};
-  const double base = summarize(input, uncounted).min;
-  // The centroid reads the first volume alone, and clipping may be in any.
-  const bool several = report.after.frames * report.after.channels > 1;
-  if (several) summarize(result, context);
-  report.centroid_shift_mm =
-      distance(centroid(input, base, uncounted), centroid(result, base, several ? uncounted : context));
+template <class Sum>
+void add_slabs(Sum& sum, const Source& source, const Region& region, const Context& context) {
+  for_each_slab(source, region, context,
+                [&](const Region& slab, const Tensor& voxels) { sum.add(slab, voxels, context); });
 }
 
 Cell label_cell(double label) {
@@ -60,25 +58,51 @@ bool is_reported(const Step& step) {
   return step.enabled && step.filter->id == "resample";
 }
 
+bool may_lose_labels(const Step& step, const Outcome& outcome) {
+  return step.enabled && outcome.image->info().kind == Kind::labels &&
+         std::ranges::contains(std::array{"resample", "pool", "upsample"}, step.filter->id);
+}
+
+ResampleMeter::ResampleMeter(const Step& step, const Source& input, const Outcome& outcome,
+                             const Context& context)
+    : report_(report_of_grids(step, input.info(), outcome)) {
+  const Context uncounted{.stop = context.stop};
+  Region region = input.info().region();
+  if (counts_labels()) {
+    add_slabs(labels_before_, input, region, uncounted);
+    return;
+  }
+  mass_before_ = mass_after_ = CentreOfMass(summarize(input, uncounted).min);
+  region[frame_axis] = region[channel_axis] = {0, 1};
+  add_slabs(mass_before_, input, region, uncounted);
+}
+
+void ResampleMeter::add(const Region& slab, const Tensor& voxels, const Context& context) {
+  if (counts_labels()) return labels_after_.add(slab, voxels, context);
+  mass_after_.add(slab, voxels, context);
+}
+
+ResampleReport ResampleMeter::report(Index clipped) const {
+  ResampleReport report = report_;
+  const Geometry& before = report.before.geometry;
+  const Geometry& after = report.after.geometry;
+  report.clipped = clipped;
+  report.centroid_shift_mm = counts_labels()
+                                 ? distance(labels_before_.centroid(before), labels_after_.centroid(after))
+                                 : distance(mass_before_.position(before), mass_after_.position(after));
+  std::map<double, Index> kept = labels_after_.voxels();
+  for (const auto& [label, voxels] : labels_before_.voxels())
+    report.labels.push_back({label, voxels * before.voxel_volume(), kept[label] * after.voxel_volume()});
+  std::ranges::stable_partition(report.labels, &LabelChange::lost);
+  return report;
+}
+
 ResampleReport measure_resample(const Step& step, const Source& input, const Outcome& outcome,
                                 const Context& context) {
-  ResampleReport report{.before = input.info(), .after = outcome.image->info(), .method = outcome.method};
-  const bool automatic = complete(*step.filter, step.settings).choice("method") == "auto";
-  report.reason = !automatic ? "it was asked for"
-                             : text("the input is {}: {}",
-                                    report.before.kind == Kind::labels ? "a label map" : "an intensity image",
-                                    report.before.kind_reason);
-  const double shared = shared_volume(report.before, report.after);
-  const auto beyond = [&](double volume) { return volume - shared < 1e-5 * volume ? 0 : volume - shared; };
-  report.gained_mm3 = beyond(volume_of(report.after));
-  report.lost_mm3 = beyond(volume_of(report.before));
-
+  ResampleMeter meter(step, input, outcome, context);
   Tally tally;
-  const Context counting{context.stop, context.progress, &tally};
-  (report.after.kind == Kind::labels ? compare_labels : compare_intensities)(input, *outcome.image, counting,
-                                                                             report);
-  report.clipped = tally.clipped;
-  return report;
+  add_slabs(meter, *outcome.image, outcome.image->info().region(), {context.stop, context.progress, &tally});
+  return meter.report(tally.clipped);
 }
 
 std::string summary_of(const ResampleReport& report) {

@@ -19,16 +19,34 @@ struct Summary {
 
 Summary summarize(const Source& source, const Context& context = {});
 
-/// The world position of the first frame and channel's centre of mass, each finite voxel weighing its value
-/// less `base`. Absent if there is no mass.
-std::optional<Vec3> centroid(const Source& source, double base, const Context& context = {});
+// The two classes below add up the contiguous slabs of an image, so they can look on while it is written.
 
-/// Of every value but 0 and NaN, over all frames and channels.
-struct LabelCensus {
-  std::map<double, Index> voxels;
-  std::optional<Vec3> centroid;
+/// Of the first frame and channel, each finite voxel weighing its value less `base`.
+class CentreOfMass {
+ public:
+  explicit CentreOfMass(double base = 0) : base_(base) {}
+
+  void add(const Region& slab, const Tensor& voxels, const Context& context);
+  /// Absent if there is no mass.
+  std::optional<Vec3> position(const Geometry& geometry) const;
+
+ private:
+  double base_;
+  Vec3 moment_{};
+  double mass_ = 0;
 };
 
-LabelCensus count_labels(const Source& source, const Context& context = {});
+/// Of every value but 0 and NaN, over all frames and channels.
+class LabelCensus {
+ public:
+  void add(const Region& slab, const Tensor& voxels, const Context& context);
+  const std::map<double, Index>& voxels() const { return voxels_; }
+  std::optional<Vec3> centroid(const Geometry& geometry) const;
+
+ private:
+  std::map<double, Index> voxels_;
+  Vec3 moment_{};
+  double mass_ = 0;
+};
 
 }  // namespace voxscope

@@ -13,21 +13,16 @@ AxisMaps averaging_maps(const Index3& from, const Index3& to) {
 SourcePtr maximised(const SourcePtr& input, const ImageInfo& output) {
   ImageInfo pooled = output;
   pooled.dtype = input->info().dtype;
-  auto fill = [input, size = output.size](const Region& region, const Tensor& voxels,
-                                          const Context& context) {
-    WindowMax call{.output = voxels};
-    Region needed = region;
+  const auto maximum = [](const Tensor& block, const Tensor& voxels, const AxisMaps& maps,
+                          const Context& context) {
+    WindowMax call{.input = block, .output = voxels};
     for (int axis = 0; axis < 3; ++axis) {
-      std::vector<Span>& windows = call.windows[axis];
-      windows = pool_windows(input->info().size[axis], size[axis], region[tensor_axis(axis)]);
-      const Span inputs{windows.front().begin, windows.back().end};
-      for (Span& window : windows) window = {window.begin - inputs.begin, window.end - inputs.begin};
-      needed[tensor_axis(axis)] = inputs;
+      for (Index i = 0; i < maps[axis].output_size(); ++i) call.windows[axis].push_back(maps[axis].taps(i));
     }
-    call.input = input->read(needed, context);
     dispatch(std::move(call), context);
   };
-  return cast_source(computed_source(pooled, std::move(fill)), output.dtype);
+  return cast_source(windowed_source(input, pooled, averaging_maps(input->info().size, output.size), maximum),
+                     output.dtype);
 }
 
 SourcePtr offloaded(const SourcePtr& input, const ImageInfo& output, bool averages, const Offload& offload) {

@@ -104,12 +104,10 @@ void place(const Source& core, const ParallelAxes& axes, const Index3& size, dou
 
 SourcePtr voted_source(const SourcePtr& input, ImageInfo output, AxisMaps maps) {
   const DType dtype = std::exchange(output.dtype, input->info().dtype);
-  auto fill = [input, maps = std::move(maps)](const Region& region, const Tensor& voxels,
-                                              const Context& context) {
-    auto [needed, windows] = window_of(maps, region);
-    dispatch(VoteAxes{input->read(needed, context), voxels, std::move(windows)}, context);
+  const auto vote = [](const Tensor& block, const Tensor& voxels, AxisMaps windows, const Context& context) {
+    dispatch(VoteAxes{block, voxels, std::move(windows)}, context);
   };
-  return cast_source(computed_source(output, std::move(fill)), dtype);
+  return cast_source(windowed_source(input, output, std::move(maps), vote), dtype);
 }
 
 }  // namespace

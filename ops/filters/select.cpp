@@ -1,5 +1,6 @@
 #include "core/data/text.h"
 #include "ops/filters/offload.h"
+#include "ops/filters/piecewise.h"
 #include "ops/filters/results.h"
 #include "ops/filters/sources.h"
 
@@ -25,12 +26,13 @@ SourcePtr offloaded(const SourcePtr& input, const ImageInfo& output, const Numbe
 Outcome select_values(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
   const Numbers& values = settings.numbers("values");
   const bool invert = settings.flag("invert");
-  auto fill = [input, values, invert](const Region& region, const Tensor& voxels, const Context& context) {
-    dispatch(IsInSet{input->read(region, context), values, invert, voxels}, context);
+  auto mark = [values, invert](const Region&, const Tensor& block, const Tensor& voxels,
+                               const Context& context) {
+    dispatch(IsInSet{block, values, invert, voxels}, context);
   };
   const std::string listed = values.size() > 8 ? text("{} values", values.size()) : describe(Value{values});
   const ImageInfo mask = other_quantity(input->info(), DType::uint8, Kind::labels, "a mask");
-  return {.image = computed_source(mask, std::move(fill)),
+  return {.image = piecewise_source(input, mask, {}, std::move(mark)),
           .method = text("1 where the value is {}among {}", invert ? "not " : "", listed),
           .offload = [=](Outcome& moved, const Offload& offload) {
             moved.image = offloaded(input, mask, values, invert, offload);

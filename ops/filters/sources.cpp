@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ops/cpu/cpu_backend.h"
+#include "ops/filters/piecewise.h"
 
 namespace voxscope {
 
@@ -11,14 +12,23 @@ void dispatch(const Call& call, const Context& context) {
   execute(cpu_backend(), call, context);
 }
 
-std::pair<Region, AxisMaps> window_of(const AxisMaps& maps, Region outputs) {
-  AxisMaps windows;
-  for (int axis = 0; axis < 3; ++axis) {
-    Span& span = outputs[tensor_axis(axis)];
-    windows[axis] = maps[axis].window(span);
-    span = maps[axis].extent(span);
-  }
-  return {outputs, std::move(windows)};
+SourcePtr windowed_source(
+    SourcePtr input, const ImageInfo& output, AxisMaps maps,
+    std::function<void(const Tensor&, const Tensor&, AxisMaps, const Context&)> compute) {
+  const Index3 window{maps[0].most_taps(), maps[1].most_taps(), maps[2].most_taps()};
+  const auto shared = std::make_shared<const AxisMaps>(std::move(maps));
+  const auto inputs = [shared](Region region) {
+    for (int axis = 0; axis < 3; ++axis)
+      region[tensor_axis(axis)] = (*shared)[axis].extent(region[tensor_axis(axis)]);
+    return region;
+  };
+  auto piece = [shared, compute = std::move(compute)](const Region& outputs, const Tensor& block,
+                                                      const Tensor& voxels, const Context& context) {
+    AxisMaps windows;
+    for (int axis = 0; axis < 3; ++axis) windows[axis] = (*shared)[axis].window(outputs[tensor_axis(axis)]);
+    compute(block, voxels, std::move(windows), context);
+  };
+  return piecewise_source(std::move(input), output, {inputs, window}, std::move(piece));
 }
 
 SourcePtr mapped_source(SourcePtr input, const ImageInfo& output, AxisMaps maps) {
@@ -28,12 +38,11 @@ SourcePtr mapped_source(SourcePtr input, const ImageInfo& output, AxisMaps maps)
   if (copies) mapped.dtype = input->info().dtype;
   const Arithmetic arithmetic = arithmetic_for(maps, input->info().dtype, mapped.dtype);
 
-  auto fill = [input = std::move(input), maps = std::move(maps), arithmetic](
-                  const Region& region, const Tensor& voxels, const Context& context) {
-    auto [needed, windows] = window_of(maps, region);
-    dispatch(MapAxes{input->read(needed, context), voxels, std::move(windows), arithmetic}, context);
+  const auto compute = [arithmetic](const Tensor& block, const Tensor& voxels, AxisMaps windows,
+                                    const Context& context) {
+    dispatch(MapAxes{block, voxels, std::move(windows), arithmetic}, context);
   };
-  return cast_source(computed_source(mapped, std::move(fill)), output.dtype);
+  return cast_source(windowed_source(std::move(input), mapped, std::move(maps), compute), output.dtype);
 }
 
 AxisMaps transposed(const AxisMaps& maps) {
@@ -55,9 +64,9 @@ SourcePtr cast_source(SourcePtr input, DType dtype) {
   if (input->info().dtype == dtype) return input;
   ImageInfo output = input->info();
   output.dtype = dtype;
-  return computed_source(output, [input](const Region& region, const Tensor& voxels, const Context& context) {
-    dispatch(Cast{input->read(region, context), voxels}, context);
-  });
+  return piecewise_source(std::move(input), output, {},
+                          [](const Region&, const Tensor& block, const Tensor& voxels,
+                             const Context& context) { dispatch(Cast{block, voxels}, context); });
 }
 
 DType blended_dtype(DType input) {

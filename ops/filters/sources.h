@@ -11,8 +11,12 @@ namespace voxscope {
 /// Runs a filter's call on the CPU. Other devices take whole images, through an Offload.
 void dispatch(const Call& call, const Context& context);
 
-/// The input region that `outputs` read, and the maps from the one to the other.
-std::pair<Region, AxisMaps> window_of(const AxisMaps& maps, Region outputs);
+/// A filter that reads `input` through one AxisMap for each axis. `compute` gets the maps from its block of
+/// the input to its voxels.
+SourcePtr windowed_source(
+    SourcePtr input, const ImageInfo& output, AxisMaps maps,
+    std::function<void(const Tensor& block, const Tensor& voxels, AxisMaps windows, const Context& context)>
+        compute);
 
 /// `input` through one AxisMap for each axis. `output` gives the result's size, dtype and geometry.
 SourcePtr mapped_source(SourcePtr input, const ImageInfo& output, AxisMaps maps);

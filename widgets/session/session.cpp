@@ -31,7 +31,7 @@ Vec3 clamped_to(const ImageInfo& info, const Vec3& world) {
 }  // namespace
 
 Session::Session()
-    : evaluator_(std::make_shared<Evaluator>(cache_bytes)),
+    : evaluator_(std::make_shared<Evaluator>(std::min(cache_bytes, memory_limit() / 8))),
       previewer_(std::make_shared<Previewer>(*evaluator_)),
       preview_worker_(
           [this](const std::string& message) { Q_EMIT failed(QString::fromStdString(message)); }) {}

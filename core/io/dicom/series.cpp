@@ -161,8 +161,8 @@ bool may_be_cut_slice(const Entry& stub, const fs::path& slice) {
 }
 
 // With `named`, the first entry is the file that the user gave.
-Image read_series(const std::vector<Entry>& entries, std::string_view uid, bool named,
-                  const Context& context) {
+OpenedImage open_series(const std::vector<Entry>& entries, std::string_view uid, bool named,
+                        const Context& context) {
   const auto model = std::ranges::find_if(
       entries, [&](const Entry& entry) { return entry.is_image() && entry.series() == uid; });
   std::vector<Slice> slices;
@@ -179,7 +179,7 @@ Image read_series(const std::vector<Entry>& entries, std::string_view uid, bool 
     std::ranges::move(within(entry.path.filename().string(), [&] { return slices_in(entry); }),
                       std::back_inserter(slices));
   }
-  Image image = read_volume(stack_slices(std::move(slices), named), context);
+  OpenedImage image = open_volume(stack_slices(std::move(slices), named), context);
   if (!stubs.empty()) {
     image.warnings.push_back(
         text("{} is {}{}; if a copy failed, the volume lacks slices", stubs[0]->path.filename().string(),
@@ -189,23 +189,23 @@ Image read_series(const std::vector<Entry>& entries, std::string_view uid, bool 
   return image;
 }
 
-Image read_dicom_file(InputFile& file, const ReadOptions& options, const Context& context) {
+OpenedImage open_dicom_file(InputFile& file, const ReadOptions& options, const Context& context) {
   const fs::path folder = file.path().has_parent_path() ? file.path().parent_path() : ".";
   const Entry named = examine(file.path());
   constexpr std::string_view dicomdir_class = "1.2.840.10008.1.3.10";
   if (named.sop_class() == dicomdir_class || (!options.series.empty() && options.series != named.series())) {
-    return read_dicom_folder(folder, options, context);
+    return open_dicom_folder(folder, options, context);
   }
   std::vector<Slice> own = slices_in(named);
   // Radiographs and ultrasound films share a series without making a volume.
   if (!own[0].position || !own[0].orientation || named.series().empty()) {
-    return read_volume(stack_slices(std::move(own), true), context);
+    return open_volume(stack_slices(std::move(own), true), context);
   }
   std::vector<fs::path> others = files_under(folder, 0);
   std::erase_if(others, [&](const fs::path& path) { return path.filename() == file.path().filename(); });
   std::vector<Entry> entries = examine_all(others, context);
   entries.insert(entries.begin(), named);
-  return read_series(entries, named.series(), true, context);
+  return open_series(entries, named.series(), true, context);
 }
 
 }  // namespace
@@ -215,16 +215,16 @@ std::vector<Series> list_series(const fs::path& path, const Context& context) {
   return within(path.string(), [&] { return series_among(scan_folder(path, context)); });
 }
 
-Image read_dicom_folder(const fs::path& folder, const ReadOptions& options, const Context& context) {
+OpenedImage open_dicom_folder(const fs::path& folder, const ReadOptions& options, const Context& context) {
   const std::vector<Entry> entries = scan_folder(folder, context);
-  return read_series(entries, choose_series(entries, options.series), false, context);
+  return open_series(entries, choose_series(entries, options.series), false, context);
 }
 
 Format dicom_format() {
   return {.name = "DICOM",
           .extensions = {".dcm", ".dicom", ".ima"},
           .recognises = starts_as_dicom,
-          .read = read_dicom_file};
+          .open = open_dicom_file};
 }
 
 }  // namespace voxscope

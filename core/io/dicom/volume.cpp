@@ -4,8 +4,11 @@
 #include <atomic>
 #include <cmath>
 #include <limits>
+#include <stdexcept>
 
+#include "core/data/memory.h"
 #include "core/io/dicom/pixels.h"
+#include "core/io/disk_voxels.h"
 
 namespace voxscope::dicom {
 namespace {
@@ -76,8 +79,42 @@ bool fill_slice(const Tensor& target, const Decoded& lower, const Decoded* upper
   return true;
 }
 
+// Where the decoded slices go.
+class Volume {
+ public:
+  explicit Volume(const ImageInfo& info) : info_(info) {
+    if (has_room_to_hold(info.byte_size())) {
+      voxels_ = Tensor(info.dtype, info.shape());
+    } else {
+      scratch_ = std::make_shared<DiskFile>(info.byte_size());
+    }
+  }
+
+  /// Room for (channels, y, x), to fill and then to `keep`.
+  Tensor slice(Index frame, Index z) const {
+    const Shape shape{info_.channels, info_.size[1], info_.size[0]};
+    if (scratch_) return {info_.dtype, shape};
+    return voxels_.view(shape, {voxels_.stride(channel_axis), voxels_.stride(y_axis), 1},
+                        frame * voxels_.stride(frame_axis) + z * voxels_.stride(z_axis));
+  }
+  void keep(Index frame, Index z, const Tensor& filled) const {
+    if (scratch_) scratch_->write((frame * info_.size[2] + z) * filled.byte_size(), filled.bytes());
+  }
+
+  SourcePtr source() const {
+    if (!scratch_) return array_source({info_, voxels_});
+    return disk_source(
+        info_, {scratch_, "the unpacked series", 0, {info_.dtype}, stored_axes(ChannelOrder::within_slices)});
+  }
+
+ private:
+  ImageInfo info_;
+  Tensor voxels_;
+  DiskFilePtr scratch_;
+};
+
 // Fills the grid's slices from one stored position up to the next.
-bool fill_interval(const Stack& stack, Index frame, Index position, const Tensor& voxels) {
+bool fill_interval(const Stack& stack, Index frame, Index position, const Volume& volume) {
   const double from = stack.places[position];
   const double to = position + 1 < std::ssize(stack.places) ? stack.places[position + 1] : from + 1;
   const Decoded lower{stack.positions[position][frame]};
@@ -85,22 +122,21 @@ bool fill_interval(const Stack& stack, Index frame, Index position, const Tensor
   for (auto z = static_cast<Index>(std::ceil(from)); static_cast<double>(z) < to; ++z) {
     const double weight = (static_cast<double>(z) - from) / (to - from);
     if (weight > 0 && !upper) upper.emplace(stack.positions[position + 1][frame]);
-    const Tensor target =
-        voxels.view(lower.pixels.shape(), {voxels.stride(channel_axis), voxels.stride(y_axis), 1},
-                    frame * voxels.stride(frame_axis) + z * voxels.stride(z_axis));
+    const Tensor target = volume.slice(frame, z);
     if (!fill_slice(target, lower, upper ? &*upper : nullptr, weight)) return false;
+    volume.keep(frame, z, target);
   }
   return true;
 }
 
-bool fill(const Stack& stack, const Tensor& voxels, const Context& context) {
+bool fill(const Stack& stack, const Volume& volume, const Context& context) {
   const Index positions = std::ssize(stack.positions);
   const Index count = positions * stack.info.frames;
   std::atomic<bool> fits = true;
   // In batches, since progress is reported from this thread.
   for (const Span& batch : pieces({0, count}, 16 * thread_count())) {
     parallel_for(batch.size(), context, [&](Index i) {
-      if (fits && !fill_interval(stack, (batch.begin + i) / positions, (batch.begin + i) % positions, voxels))
+      if (fits && !fill_interval(stack, (batch.begin + i) / positions, (batch.begin + i) % positions, volume))
         fits = false;
     });
     if (!fits) return false;
@@ -111,20 +147,18 @@ bool fill(const Stack& stack, const Tensor& voxels, const Context& context) {
 
 }  // namespace
 
-Image read_volume(const Stack& stack, const Context& context) {
+OpenedImage open_volume(const Stack& stack, const Context& context) {
   // Only decoding shows whether a compressed slice is as large as its header claims.
   const Slice& first = stack.positions[0][0];
   if (first.file->codec != Codec::none && stack.info.byte_size() > 0x1p28) read_pixels(first);
 
-  Image image{.info = stack.info, .warnings = stack.warnings};
+  ImageInfo info = stack.info;
   for (const DType dtype : candidate_dtypes(stack)) {
-    image.info.dtype = dtype;
-    const Tensor voxels(dtype, image.info.shape());
-    if (!fill(stack, voxels, context)) continue;
-    image.voxels = voxels;
-    break;
+    info.dtype = dtype;
+    const Volume volume(info);
+    if (fill(stack, volume, context)) return {volume.source(), stack.warnings};
   }
-  return image;
+  throw std::logic_error("the widest type holds every value");
 }
 
 }  // namespace voxscope::dicom

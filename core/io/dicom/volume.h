@@ -1,11 +1,12 @@
 #pragma once
 
-#include "core/data/context.h"
 #include "core/io/dicom/stack.h"
+#include "core/io/image_file.h"
 
 namespace voxscope::dicom {
 
-/// Decodes and rescales every slice, on all threads, into the narrowest type that holds them all.
-Image read_volume(const Stack& stack, const Context& context);
+/// Decodes and rescales every slice, on all threads, into the narrowest type that holds them all. A volume
+/// that there is no room to hold goes to a scratch file, so that no slice is decoded twice.
+OpenedImage open_volume(const Stack& stack, const Context& context);
 
 }  // namespace voxscope::dicom

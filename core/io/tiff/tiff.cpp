@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "core/data/error.h"
+#include "core/data/memory.h"
 #include "core/io/format.h"
 #include "core/io/tiff/stack.h"
 #include "core/io/tiff/write.h"
@@ -33,9 +34,9 @@ Tensor read_pages(Pages& pages, const Stack& stack, const Context& context) {
          "page {} differs from the first in size or type, so the pages are not one stack", page + 1);
   }
   const DType widened = first.dtype == DType::float16 ? DType::float32 : first.dtype;
-  const Tensor voxels(
-      stack.offset_binary ? DType::int16 : widened,
-      {stack.frames, stack.channels * first.samples, stack.slices, first.height, first.width});
+  const Shape shape{stack.frames, stack.channels * first.samples, stack.slices, first.height, first.width};
+  require_memory(claimed_bytes(widened, shape), "a TIFF, which must be read whole,");
+  const Tensor voxels(stack.offset_binary ? DType::int16 : widened, shape);
   for (Index i = 0; i < std::ssize(stack.pages); ++i) {
     const Index offset = i % stack.channels * first.samples * voxels.stride(channel_axis) +
                          i / stack.channels % stack.slices * voxels.stride(z_axis) +
@@ -61,7 +62,8 @@ Tensor read_behind_one_page(InputFile& file, const Pages& pages, const Stack& st
   const ImageInfo info{.size = {page.width, page.height, stack.slices},
                        .frames = stack.frames,
                        .channels = stack.channels * page.samples};
-  const ChannelOrder order = page.samples > 1 ? ChannelOrder::within_voxels : ChannelOrder::within_slices;
+  const StoredAxes order =
+      stored_axes(page.samples > 1 ? ChannelOrder::within_voxels : ChannelOrder::within_slices);
   file.skip(pages.tags().plain_offset);
   const Encoding encoding{page.dtype, pages.tags().byte_order, 1, stack.offset_binary ? -32768.0 : 0};
   return as_image_axes(read_raw(file, encoding, stored_shape(info, order), context), order);

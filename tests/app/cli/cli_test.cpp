@@ -103,7 +103,7 @@ TEST_F(CommandLine, AnOldOutputSurvivesEverythingButASuccessWithForce) {
 TEST_F(CommandLine, TheThreadCountDoesNotChangeTheFile) {
   put("scan.nii", small_scan());
   output_of(
-      "for n in 1 5; do voxscope resample scan.nii $n.nii.gz --spacing 1.7 --threads $n || exit; done; zcmp "
+      "for n in 1 5; do voxscope resample scan.nii $n.nii.gz --spacing 1.7 --threads $n || exit; done; cmp "
       "1.nii.gz 5.nii.gz");
 }
 

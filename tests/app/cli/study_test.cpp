@@ -49,7 +49,7 @@ TEST_F(Study, TheVersionOnePipelineGivesTheSameVoxelsRunOrBatched) {
   std::filesystem::copy_file(project_folder() / "tests/fixtures/pipeline_v1.json", folder / "p.json");
   output_of(
       "voxscope batch p.json scan.nii.gz atlas.nii.gz --out-dir out && for f in scan atlas; do "
-      "voxscope run p.json $f.nii.gz $f.2.nii.gz && zcmp $f.2.nii.gz out/$f.nii.gz && "
+      "voxscope run p.json $f.nii.gz $f.2.nii.gz && cmp $f.2.nii.gz out/$f.nii.gz && "
       "voxscope crop $f.nii.gz $f.a.nii --start 2,4,6 --size 36,40,30 && voxscope resample $f.a.nii $f.b.nii "
       "--spacing 2.5 && "
       "voxscope normalize $f.b.nii $f.c.nii || exit; done");

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "core/io/input_file.h"
+#include "tests/support/memory_limit.h"
 #include "tests/support/program.h"
 #include "window_fixture.h"
 
@@ -166,6 +167,17 @@ TEST_F(Job, EachResultSaysWhichDeviceMadeIt) {
   user.wait_until_idle();
   EXPECT_THAT(said("step error"), Not(IsEmpty())) << "the NPU never falls back";
   EXPECT_EQ(result().size[0], 20) << "and no work is lost";
+}
+
+TEST_F(Job, AScanThatStaysOnDiskIsPreviewedAndSaved) {
+  const TinyMemory tiny;
+  user.drop({put("scan.nii.gz", head())});
+  user.type("Spacing", "3");
+  user.wait_until_idle();
+  EXPECT_FALSE(user.session().selected()->source->is_in_memory());
+  EXPECT_GT(colour_at(coronal_view, marker).red(), colour_at(coronal_view, {-38, 0, 12}).red());
+  save_result("out.nii");
+  expect_command_to_repeat("out.nii");
 }
 
 TEST_F(Job, AStackOfFiltersCopiesAsOneCommand) {

@@ -10,7 +10,7 @@ namespace voxscope::testing {
 namespace {
 
 Kind kind_of(const Image& image) {
-  return recognise_kind(image).kind;
+  return recognise_kind(*array_source(image)).kind;
 }
 
 Image changed(const Image& image, DType dtype, const std::function<double(double)>& change) {
