@@ -207,7 +207,7 @@ void draw_cell_labels(Sheet& sheet, QRectF area, const Board& board, const CellC
   }
   for (int axis = 0; axis < 3; ++axis) {
     const Vec3 beside =
-        std::array<Vec3, 3>{{{0.5, 1.08, -0.04}, {-0.06, 0.5, -0.04}, {1.07, 1.06, 0.5}}}[axis];
+        std::array<Vec3, 3>{{{0.5, 1.08, -0.04}, {-0.06, 0.5, -0.04}, {0.97, 0.93, 0.6}}}[axis];
     sheet.write(box_at(camera.project(beside), sheet.em, 1.5 * sheet.em), QString(QChar("xyz"[axis])),
                 sheet.inks.quiet);
   }

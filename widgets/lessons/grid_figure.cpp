@@ -125,12 +125,16 @@ class GridFigure {
     if (cell_side() < 22 || is_picture()) return;
     const bool weighs =
         weight && cell_side() > 3.6 * sheet_.em && solution_.resizing.convention != Convention::max_pool;
+    // The weight keeps away from the sample's mark.
+    const bool marked_below =
+        weighs && in_input_ && sample_of(board_.exercise.chosen->index).y() > area.center().y();
+    const QPointF apart(0, weighs ? (marked_below ? -0.75 : 0.75) * sheet_.em : 0);
     const QRectF words =
-        area.adjusted(0.12 * area.width(), 0, -0.12 * area.width(), weighs ? -0.8 * sheet_.em : 0);
+        area.adjusted(0.12 * area.width(), 0, -0.12 * area.width(), 0).translated(-0.6 * apart);
     sheet_.write(words, cell_text(board_, method_, place), text_over(fill_of(place)),
                  std::clamp(cell_side() / 3.2 / sheet_.em, 0.8, 1.4));
     if (weighs)
-      sheet_.tag(words.center() + QPointF(0, 1.45 * sheet_.em),
+      sheet_.tag(area.center() + 1.4 * apart,
                  (cell_side() > 5.5 * sheet_.em ? "× " : "") + qt(plain_number(*weight)),
                  sheet_.inks.of(place));
   }

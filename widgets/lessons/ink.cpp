@@ -88,9 +88,15 @@ void Sheet::write_sum(const QRectF& area, const Board& board, std::size_t method
   if (solution.heading.empty() && method == 0 && !exporting)
     return write(cut_top(rest, 1.5), "Click a cell to see its weights.", inks.wash(inks.quiet, 0.8), 0.9);
   // A term is never broken across lines.
-  const QString sum = qt(solution.sum).replace(" × ", "\u00a0×\u00a0").replace(" to ", "\u00a0to\u00a0");
+  const QString sum = qt(solution.sum)
+                          .replace(" × ", "\u00a0×\u00a0")
+                          .replace("= ", "=\u00a0")
+                          .replace(" to ", "\u00a0to\u00a0");
   constexpr int flags = Qt::AlignHCenter | Qt::AlignTop | Qt::TextWordWrap;
-  double pixels = 1.3 * em;
+  // One line of slightly smaller type reads better than two.
+  const double on_one_line =
+      em * rest.width() / (QFontMetricsF(font_of(painter, em, false)).horizontalAdvance(sum) + em);
+  double pixels = std::clamp(on_one_line, 0.9 * em, 1.3 * em);
   while (pixels > smallest_type &&
          QFontMetricsF(font_of(painter, pixels, false)).boundingRect(rest, flags, sum).height() >
              rest.height())

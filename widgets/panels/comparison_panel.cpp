@@ -17,8 +17,9 @@ enum Page : int { verdict_page, metrics_page, dice_page };
 
 QString convention_text(const Identification& found) {
   const QString verdict = qt(verdict_of(found));
-  return found.convention ? verdict + qt(" Used by " + join(libraries_using(*found.convention), "; ") + '.')
-                          : verdict;
+  if (!found.convention) return verdict;
+  return "Made from the input, the result " + verdict.left(1).toLower() + verdict.mid(1) +
+         qt(" That is used by " + join(libraries_using(*found.convention), "; ") + '.');
 }
 
 QString adjoint_text(const AdjointCheck& check) {
@@ -72,7 +73,7 @@ ComparisonPanel::ComparisonPanel(Session& session, Inspector& inspector, QAction
   metrics_->horizontalHeader()->setMaximumSectionSize(210);
   pages_->tabBar()->setAccessibleName("Findings");
   pages_->tabBar()->setDrawBase(false);
-  pages_->addTab(scrolling_column({names_, verdict_, causes_, convention_, adjoint_, worst_, rule_}),
+  pages_->addTab(scrolling_column({names_, verdict_, convention_, causes_, adjoint_, worst_, rule_}),
                  "Verdict");
   pages_->addTab(page_of({metrics_}), "Metrics");
   pages_->addTab(page_of({dice_}), "Dice");
@@ -165,8 +166,10 @@ void ComparisonPanel::show_findings() {
 
   QStringList reasons;
   if (comparison && !comparison->match() && !causes && problems.empty()) reasons << "Looking for causes…";
-  for (const std::string& reason : causes ? explanation_of(*comparison, *causes) : std::vector<std::string>{})
-    reasons << qt(reason);
+  // A named convention is an answer, even where no other cause is.
+  if (causes && !(causes->empty() && identification && identification->convention)) {
+    for (const std::string& reason : explanation_of(*comparison, *causes)) reasons << qt(reason);
+  }
   for (const std::string& problem : problems) reasons << sentence(problem) + '.';
   say(causes_, reasons.join('\n'));
   say(convention_, identification ? convention_text(*identification) : "");

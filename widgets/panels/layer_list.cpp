@@ -76,7 +76,7 @@ void LayerList::refresh() {
   if (layer == nullptr) return say(facts_, "");
   const ImageInfo& info = layer->source->info();
   const QString shape =
-      with_times(text("{}, {} (N, C, z, y, x)\n", name(info.dtype), join(info.shape(), " x ")));
+      qt(text("{}, with axes N, C, z, y, x:\n{}\n", name(info.dtype), join(info.shape(), " × ")));
   say(facts_,
       (layer->is_array() ? shape : "") +
           qt(text("{}, because {}.", info.kind == Kind::labels ? "Labels" : "An image", info.kind_reason)));

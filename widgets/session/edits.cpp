@@ -139,6 +139,9 @@ void compare_with(Session& session, LayerId reference) {
   }
   session.select(result);
   session.set_pairing(pairing);
+  // The first layer is often the input, whose middle is elsewhere.
+  if (session.cursor() == middle_voxel(layers.front().source->info()))
+    session.move_cursor(middle_voxel(wanted));
 }
 
 void change_pairing(Session& session, const std::function<void(Pairing&)>& change) {

@@ -28,8 +28,11 @@ class Annotator {
     if (among_values) {
       // Lines would strike the values out.
       const Geometry& grid = session_.shown_selection()->sides[pane.side].info().geometry;
-      painter_.setPen(QPen(QColor(crosshair_colour.rgb()), 3));
-      return painter_.drawPolygon(voxel_outline(grid, nearest_voxel(grid, frame_.cursor), plane_, pane));
+      for (const QPen& pen : {QPen(Qt::black, 5), QPen(highlight_colour, 2.5)}) {
+        painter_.setPen(pen);
+        painter_.drawPolygon(voxel_outline(grid, nearest_voxel(grid, frame_.cursor), plane_, pane));
+      }
+      return;
     }
     constexpr double gap = 7;
     constexpr double far = 1e5;
