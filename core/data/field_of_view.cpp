@@ -77,4 +77,13 @@ double shared_volume(const ImageInfo& a, const ImageInfo& b) {
   return std::clamp(volume, 0.0, std::min(volume_of(a), volume_of(b)));
 }
 
+double grid_tolerance(const Geometry& geometry) {
+  return 0.01 * std::ranges::min(geometry.spacing());
+}
+
+bool on_one_grid(const ImageInfo& a, const ImageInfo& b) {
+  return a.size == b.size &&
+         largest_shift(a.geometry, b.geometry, to_vec3(a.size)) <= grid_tolerance(a.geometry);
+}
+
 }  // namespace voxscope

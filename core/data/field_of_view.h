@@ -14,4 +14,11 @@ Vec3 centre_of(const ImageInfo& info);
 double volume_of(const ImageInfo& info);
 double shared_volume(const ImageInfo& a, const ImageInfo& b);
 
+/// In millimetres, a hundredth of a voxel: far above what a header's rounding leaves, and far below anything
+/// that would pair the wrong voxels.
+double grid_tolerance(const Geometry& geometry);
+
+/// Whether the sizes are equal, and every voxel is within that of its twin.
+bool on_one_grid(const ImageInfo& a, const ImageInfo& b);
+
 }  // namespace voxscope

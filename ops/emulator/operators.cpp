@@ -11,12 +11,32 @@ using namespace voxscope::emulator;
 
 namespace {
 
-// The contract lists input_size channels first. Of CANN's operators, the 2d one alone follows the layout.
-UpsampleBackward backward(UpsampleBackward call) {
-  if (call.layouts.input == Layout::nhwc && call.input_size && call.input_size->size() == 4) {
-    call.input_size = channels_first(*call.input_size, Layout::nhwc);
-  }
-  return call;
+// These two add the tensors to a call that has its other parameters.
+auto forward(const Upsample& form, const aclTensor* self, const aclIntArray* output_size, aclTensor* out) {
+  return [=](Work& work) {
+    Upsample call = form;
+    call.self = work.in(self);
+    call.output_size = values_of(output_size);
+    call.layouts = layouts_of(self, out);
+    call.out = work.out(out);
+    return call;
+  };
+}
+
+auto backward(const UpsampleBackward& form, const aclTensor* grad_out, const aclIntArray* output_size,
+              const aclIntArray* input_size, aclTensor* out) {
+  return [=](Work& work) {
+    UpsampleBackward call = form;
+    call.grad_out = work.in(grad_out);
+    call.output_size = values_of(output_size);
+    call.input_size = values_of(input_size);
+    call.layouts = layouts_of(grad_out, out);
+    call.grad_input = work.out(out);
+    // The contract lists input_size channels first. Of CANN's operators, the 2d one alone follows the layout.
+    if (call.layouts.input == Layout::nhwc && call.input_size && call.input_size->size() == 4)
+      call.input_size = channels_first(*call.input_size, Layout::nhwc);
+    return call;
+  };
 }
 
 AdaptiveAvgPool average_3d(AdaptiveAvgPool call) {
@@ -51,131 +71,86 @@ Cast cast_to(aclDataType dtype, Cast call) {
 aclnnStatus aclnnUpsampleNearest2dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
                                                    aclTensor* out, uint64_t* workspace_size,
                                                    aclOpExecutor** executor) {
-  return plan("UpsampleNearest2d", workspace_size, executor, [&](Work& work) {
-    return Upsample{
-        UpsampleMode::nearest, 2, work.in(self), values_of(output_size), false, {}, layouts_of(self, out),
-        work.out(out)};
-  });
+  return plan("UpsampleNearest2d", workspace_size, executor,
+              forward({.mode = UpsampleMode::nearest, .axes = 2}, self, output_size, out));
 }
 
 aclnnStatus aclnnUpsampleNearest3dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
                                                    double scale_d, double scale_h, double scale_w,
                                                    aclTensor* out, uint64_t* workspace_size,
                                                    aclOpExecutor** executor) {
-  return plan("UpsampleNearest3d", workspace_size, executor, [&](Work& work) {
-    return Upsample{UpsampleMode::nearest,
-                    3,
-                    work.in(self),
-                    values_of(output_size),
-                    false,
-                    {scale_d, scale_h, scale_w},
-                    layouts_of(self, out),
-                    work.out(out)};
-  });
+  return plan("UpsampleNearest3d", workspace_size, executor,
+              forward({.mode = UpsampleMode::nearest, .axes = 3, .scales = {scale_d, scale_h, scale_w}}, self,
+                      output_size, out));
 }
 
 aclnnStatus aclnnUpsampleNearestExact2dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
                                                         double scale_h, double scale_w, aclTensor* out,
                                                         uint64_t* workspace_size, aclOpExecutor** executor) {
-  return plan("UpsampleNearestExact2d", workspace_size, executor, [&](Work& work) {
-    return Upsample{UpsampleMode::nearest_exact,
-                    2,
-                    work.in(self),
-                    values_of(output_size),
-                    false,
-                    {scale_h, scale_w},
-                    layouts_of(self, out),
-                    work.out(out)};
-  });
+  return plan("UpsampleNearestExact2d", workspace_size, executor,
+              forward({.mode = UpsampleMode::nearest_exact, .axes = 2, .scales = {scale_h, scale_w}}, self,
+                      output_size, out));
 }
 
 aclnnStatus aclnnUpsampleNearestExact3dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
                                                         double scale_d, double scale_h, double scale_w,
                                                         aclTensor* out, uint64_t* workspace_size,
                                                         aclOpExecutor** executor) {
-  return plan("UpsampleNearestExact3d", workspace_size, executor, [&](Work& work) {
-    return Upsample{UpsampleMode::nearest_exact,
-                    3,
-                    work.in(self),
-                    values_of(output_size),
-                    false,
-                    {scale_d, scale_h, scale_w},
-                    layouts_of(self, out),
-                    work.out(out)};
-  });
+  return plan("UpsampleNearestExact3d", workspace_size, executor,
+              forward({.mode = UpsampleMode::nearest_exact, .axes = 3, .scales = {scale_d, scale_h, scale_w}},
+                      self, output_size, out));
 }
 
 aclnnStatus aclnnUpsampleBilinear2dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
                                                     bool align_corners, double scale_h, double scale_w,
                                                     aclTensor* out, uint64_t* workspace_size,
                                                     aclOpExecutor** executor) {
-  return plan("UpsampleBilinear2d", workspace_size, executor, [&](Work& work) {
-    return Upsample{UpsampleMode::linear,  2,
-                    work.in(self),         values_of(output_size),
-                    align_corners,         {scale_h, scale_w},
-                    layouts_of(self, out), work.out(out)};
-  });
+  return plan("UpsampleBilinear2d", workspace_size, executor,
+              forward({.mode = UpsampleMode::linear,
+                       .axes = 2,
+                       .align_corners = align_corners,
+                       .scales = {scale_h, scale_w}},
+                      self, output_size, out));
 }
 
 aclnnStatus aclnnUpsampleTrilinear3dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
                                                      bool align_corners, double scale_d, double scale_h,
                                                      double scale_w, aclTensor* out, uint64_t* workspace_size,
                                                      aclOpExecutor** executor) {
-  return plan("UpsampleTrilinear3d", workspace_size, executor, [&](Work& work) {
-    return Upsample{UpsampleMode::linear,  3,
-                    work.in(self),         values_of(output_size),
-                    align_corners,         {scale_d, scale_h, scale_w},
-                    layouts_of(self, out), work.out(out)};
-  });
+  return plan("UpsampleTrilinear3d", workspace_size, executor,
+              forward({.mode = UpsampleMode::linear,
+                       .axes = 3,
+                       .align_corners = align_corners,
+                       .scales = {scale_d, scale_h, scale_w}},
+                      self, output_size, out));
 }
 
 aclnnStatus aclnnUpsampleNearest2dBackwardGetWorkspaceSize(
     const aclTensor* grad_out, const aclIntArray* output_size, const aclIntArray* input_size, double scale_h,
     double scale_w, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
-  return plan("UpsampleNearest2dBackward", workspace_size, executor, [&](Work& work) {
-    return backward(UpsampleBackward{UpsampleMode::nearest,
-                                     2,
-                                     work.in(grad_out),
-                                     values_of(output_size),
-                                     values_of(input_size),
-                                     false,
-                                     {scale_h, scale_w},
-                                     layouts_of(grad_out, out),
-                                     work.out(out)});
-  });
+  return plan("UpsampleNearest2dBackward", workspace_size, executor,
+              backward({.mode = UpsampleMode::nearest, .axes = 2, .scales = {scale_h, scale_w}}, grad_out,
+                       output_size, input_size, out));
 }
 
 aclnnStatus aclnnUpsampleNearest3dBackwardGetWorkspaceSize(
     const aclTensor* grad_out, const aclIntArray* output_size, const aclIntArray* input_size, double scale_d,
     double scale_h, double scale_w, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
-  return plan("UpsampleNearest3dBackward", workspace_size, executor, [&](Work& work) {
-    return backward(UpsampleBackward{UpsampleMode::nearest,
-                                     3,
-                                     work.in(grad_out),
-                                     values_of(output_size),
-                                     values_of(input_size),
-                                     false,
-                                     {scale_d, scale_h, scale_w},
-                                     layouts_of(grad_out, out),
-                                     work.out(out)});
-  });
+  return plan("UpsampleNearest3dBackward", workspace_size, executor,
+              backward({.mode = UpsampleMode::nearest, .axes = 3, .scales = {scale_d, scale_h, scale_w}},
+                       grad_out, output_size, input_size, out));
 }
 
 aclnnStatus aclnnUpsampleTrilinear3dBackwardGetWorkspaceSize(
     const aclTensor* grad_out, const aclIntArray* output_size, const aclIntArray* input_size,
     bool align_corners, double scale_d, double scale_h, double scale_w, aclTensor* out,
     uint64_t* workspace_size, aclOpExecutor** executor) {
-  return plan("UpsampleTrilinear3dBackward", workspace_size, executor, [&](Work& work) {
-    return backward(UpsampleBackward{UpsampleMode::linear,
-                                     3,
-                                     work.in(grad_out),
-                                     values_of(output_size),
-                                     values_of(input_size),
-                                     align_corners,
-                                     {scale_d, scale_h, scale_w},
-                                     layouts_of(grad_out, out),
-                                     work.out(out)});
-  });
+  return plan("UpsampleTrilinear3dBackward", workspace_size, executor,
+              backward({.mode = UpsampleMode::linear,
+                        .axes = 3,
+                        .align_corners = align_corners,
+                        .scales = {scale_d, scale_h, scale_w}},
+                       grad_out, output_size, input_size, out));
 }
 
 aclnnStatus aclnnAdaptiveAvgPool2dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,

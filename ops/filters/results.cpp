@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/data/error.h"
+#include "core/data/field_of_view.h"
 #include "ops/filters/sources.h"
 
 namespace voxscope {
@@ -24,13 +25,9 @@ void require_same_grid(const ImageInfo& input, const ImageInfo& other, const std
     fail(ErrorCode::bad_argument, "{} has {} voxels and the input {}; {}", other_name,
          describe_size(other.size), describe_size(input.size), remedy);
   }
-  // Far above what a header's rounding leaves, and far below anything that would pair the wrong voxels.
-  const double tolerance = 0.01 * std::ranges::min(input.geometry.spacing());
-  const double shift = largest_shift(input.geometry, other.geometry, to_vec3(input.size));
-  if (shift > tolerance) {
-    fail(ErrorCode::bad_argument, "the voxels of {} lie up to {:.3g} mm from the input's; {}", other_name,
-         shift, remedy);
-  }
+  if (on_one_grid(input, other)) return;
+  fail(ErrorCode::bad_argument, "the voxels of {} lie up to {:.3g} mm from the input's; {}", other_name,
+       largest_shift(input.geometry, other.geometry, to_vec3(input.size)), remedy);
 }
 
 Index3 size_from(const Settings& settings, const ImageInfo& input) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/data/field_of_view.h"
 #include "core/data/text.h"
 #include "core/pipeline/pipeline_json.h"
 #include "ops/filters/filters.h"
@@ -12,11 +13,6 @@ namespace {
 
 bool holds_labels(const Layer& layer) {
   return layer.source->info().kind == Kind::labels;
-}
-
-bool on_one_grid(const ImageInfo& a, const ImageInfo& b) {
-  return a.size == b.size && largest_shift(a.geometry, b.geometry, to_vec3(a.size)) <
-                                 0.01 * std::ranges::min(a.geometry.spacing());
 }
 
 // A label map drawn on a scan's voxels should stay on them. An array stays as it is, and anything else

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "core/data/error.h"
+#include "core/data/field_of_view.h"
 #include "ops/analysis/compare/pairs.h"
 #include "ops/filters/results.h"
 
@@ -28,8 +29,7 @@ std::string grid_difference(const ImageInfo& result, const ImageInfo& reference)
   const Geometry& ours = result.geometry;
   const Geometry& theirs = reference.geometry;
   if (!has_grid(result) || !has_grid(reference)) return "";
-  // Far above what a header's rounding leaves, and far below anything that would pair the wrong voxels.
-  const double tolerance = 0.01 * std::ranges::min(theirs.spacing());
+  const double tolerance = grid_tolerance(theirs);
   std::vector<std::string> parts;
   const Vec3 spacing_gap = ours.spacing() - theirs.spacing();
   for (int axis = 0; axis < 3 && parts.empty(); ++axis) {

@@ -33,12 +33,13 @@ TEST_F(Teaching, ExplainListsTapsForwardsAndBackwards) {
               HasSubstr("nearest is linear"));
 }
 
-TEST_F(Teaching, AnOwnLessonIsComputed) {
-  write_lesson(
-      R"("view": "grid", "backward": true, "values": [[4]], "from": [2, 2], "methods": ["avg-pool"])");
-  const json steps = json::parse(output_of("voxscope lesson mine.json --json"))["steps"];
-  EXPECT_EQ(steps[0]["results"], json::parse("[[0, 2.5, 7.5, 10]]"));
-  EXPECT_EQ(steps[1]["results"], json::parse("[[1, 1, 1, 1]]"));
+TEST_F(Teaching, ALessonOfTheFirstFormatOpensWhole) {
+  folder.write("old.json", file_bytes(project_folder() / "tests/fixtures/lesson_v1.json"));
+  const json lesson = json::parse(output_of("voxscope lesson old.json --json"));
+  json results;
+  for (const json& step : lesson["steps"]) results.push_back(step["results"]);
+  EXPECT_EQ(results,
+            json::parse("[[[3, 34], [2, 10]], [[1, 1]], [[1, 1, 1, 1]], [[2]], [[12], [13], [1], [1]]]"));
 }
 
 TEST_F(Teaching, ABrokenLessonIsRefusedWithThePlaceAndTheCause) {
