@@ -55,6 +55,11 @@ set_property(TEST install PROPERTY ENVIRONMENT CMAKE=${CMAKE_COMMAND} CXX=${CMAK
                                                LD_LIBRARY_PATH=${CMAKE_BUILD_RPATH})
 
 if(VOXSCOPE_WINDOW)
+  # Without the rest of the widgets, so that it is quick to build under ThreadSanitizer.
+  voxscope_test(widgets/session LINKS tests_filter_support Qt6::Core)
+  target_sources(test_widgets_session PRIVATE ${PROJECT_SOURCE_DIR}/widgets/session/worker.cpp)
+  target_include_directories(test_widgets_session PRIVATE ${PROJECT_BINARY_DIR}/include/widgets)
+
   voxscope_precompiled(window_test GTest::gmock Qt6::OpenGLWidgets Qt6::Test)
   voxscope_layer(tests/gui_support USES app_gui Qt6::OpenGLWidgets Qt6::Test LINKS GTest::gmock
                  PRECOMPILED window_test)

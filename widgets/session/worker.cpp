@@ -5,15 +5,39 @@
 
 #include <utility>
 
+#include "core/data/hand_over.h"
+
 namespace voxscope {
+namespace {
+
+// Work for another thread's event queue. Moving it there is the last that the sender does to it.
+class Posted {
+ public:
+  explicit Posted(std::function<void()> work) : work_(std::move(work)) {}
+  Posted(Posted&& sent) noexcept : work_(std::move(sent.work_)) { hand_over(this); }
+  ~Posted() { take_over(this); }
+
+  void operator()() const {
+    take_over(this);
+    work_();
+  }
+
+ private:
+  std::function<void()> work_;
+};
+
+void post(QObject& receiver, std::function<void()> work, Qt::ConnectionType type = Qt::QueuedConnection) {
+  QMetaObject::invokeMethod(&receiver, Posted(std::move(work)), type);
+}
+
+}  // namespace
 
 Worker::Worker(std::function<void(const std::string&)> on_error, Priority priority)
     : on_error_(std::move(on_error)) {
   on_own_thread_.moveToThread(&thread_);
   thread_.start();
   // Qt's thread priorities do nothing under Linux's usual scheduler.
-  if (priority == Priority::background)
-    QMetaObject::invokeMethod(&on_own_thread_, [] { setpriority(PRIO_PROCESS, gettid(), 10); });
+  if (priority == Priority::background) post(on_own_thread_, [] { setpriority(PRIO_PROCESS, gettid(), 10); });
 }
 
 Worker::~Worker() {
@@ -40,7 +64,12 @@ void Worker::cancel() {
 
 void Worker::wind_up(const std::function<void()>& last) {
   cancel();
-  QMetaObject::invokeMethod(&on_own_thread_, last, Qt::BlockingQueuedConnection);
+  const auto work = [this, last] {
+    last();
+    hand_over(this);
+  };
+  post(on_own_thread_, work, Qt::BlockingQueuedConnection);
+  take_over(this);
 }
 
 void Worker::start_next() {
@@ -52,8 +81,8 @@ void Worker::start_next() {
   progress_ = -1;
   stop_ = {};
   started_.start();
-  QMetaObject::invokeMethod(&on_own_thread_, [this, job, stop = stop_.get_token()] {
-    QMetaObject::invokeMethod(&on_gui_thread_, [this, stop, finish = run(job, stop)] {
+  post(on_own_thread_, [this, job, stop = stop_.get_token()] {
+    post(on_gui_thread_, [this, stop, finish = run(job, stop)] {
       running_ = false;
       start_next();
       if (!stop.stop_requested()) finish();
