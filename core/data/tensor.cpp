@@ -54,13 +54,17 @@ void copy_elements(std::span<const CopyAxis> axes, const std::byte* from, std::b
 Tensor::Tensor(DType dtype, Shape shape)
     : dtype_(dtype), element_size_(size_of(dtype)), shape_(std::move(shape)) {
   auto bytes = static_cast<double>(element_size_);
+  // An extent of 0 leaves nothing to store, but the others still make the strides.
+  double reach = bytes;
   for (const Index extent : shape_) {
+    reach *= static_cast<double>(std::max<Index>(extent, 1));
     if (extent < 0) fail(ErrorCode::bad_argument, "the shape {} has a negative extent", describe(shape_));
     bytes *= static_cast<double>(extent);
   }
   // A slab of bytes may be widened to doubles under any limit.
   if (bytes > std::max(memory_limit(), 8 * slab_bytes))
     require_memory(bytes, text("a {} array of shape {}", name(dtype), describe(shape_)));
+  if (reach > 0x1p62) fail(ErrorCode::too_large, "the shape {} is too large to index", describe(shape_));
   strides_ = row_major_strides(shape_);
   capacity_ = count();
   storage_ = allocate_bytes(byte_size());
