@@ -3,7 +3,6 @@
 #include <gdcmJPEG2000Codec.h>
 #include <gdcmJPEGCodec.h>
 #include <gdcmJPEGLSCodec.h>
-#include <gdcmRLECodec.h>
 #include <gdcmSequenceOfFragments.h>
 #include <gdcmTrace.h>
 #include <gdcmTransferSyntax.h>
@@ -107,41 +106,43 @@ Frame decode_jpeg_2000(std::string_view bytes, const ImageFile& file) {
   return decode_stream(std::move(codec), bytes, file);
 }
 
-// GDCM stops once it has as many bytes as the header claims, so runs for a larger picture pass unnoticed.
-void check_runs(std::string_view bytes, Index segments, Index area) {
-  const auto start = [&](Index segment) -> Index {
-    return segment < segments ? integer_at<std::uint32_t>(bytes, 4 + 4 * segment) : std::ssize(bytes);
-  };
-  if (integer_at<std::uint32_t>(bytes, 0) != segments || segments > 15) refuse();
-  for (Index segment = 0; segment < segments; ++segment) {
-    const Index end = std::min(start(segment + 1), std::ssize(bytes));
-    Index at = start(segment);
-    Index count = 0;
-    while (count < area && at < end) {
-      const int code = integer_at<std::int8_t>(bytes, at++);
-      if (code == -128) continue;
-      count += std::abs(code) + 1;
-      at += std::max(code, 0) + 1;
-    }
-    if (start(segment) < 64 || count != area || at > end || end - at > 2) refuse();
+// The `area` bytes that a segment's runs stand for. GDCM refuses some sound runs, and passes those of a
+// larger picture.
+std::string unpack_runs(std::string_view runs, Index area) {
+  std::string plane;
+  while (std::ssize(plane) < area && !runs.empty()) {
+    const int code = integer_at<std::int8_t>(runs, 0);
+    runs.remove_prefix(1);
+    if (code == -128) continue;
+    const std::size_t stored = std::max(code, 0) + 1;
+    if (stored > runs.size()) refuse();
+    plane.append(runs.substr(0, stored));
+    if (code < 0) plane.append(-code, runs[0]);
+    runs.remove_prefix(stored);
   }
+  if (std::ssize(plane) != area || runs.size() > 2) refuse();
+  return plane;
 }
 
 // Each segment is a plane of one byte of one sample, highest byte first.
 Frame decode_rle(std::string_view bytes, const ImageFile& file) {
   const Index width = size_of(file.dtype);
   const Index area = file.rows * file.columns;
-  check_runs(bytes, file.samples * width, area);
-  gdcm::RLECodec codec;
-  codec.SetPixelFormat(gdcm::PixelFormat::UINT8);
-  codec.SetPhotometricInterpretation(Model::MONOCHROME2);
-  codec.SetBufferLength(file.samples * width * area);
-  const Tensor planes = decode(codec, bytes, DType::uint8, {file.samples, width, area});
+  const Index segments = file.samples * width;
+  // Two bytes stand for 128 at most.
+  if (integer_at<std::uint32_t>(bytes, 0) != segments || segments > 15 ||
+      segments * area > 64 * std::ssize(bytes))
+    refuse();
+  const auto start = [&](Index segment) -> Index {
+    return segment < segments ? integer_at<std::uint32_t>(bytes, 4 + 4 * segment) : std::ssize(bytes);
+  };
   const Tensor bits(unsigned_dtype(8 * width), {file.samples, file.rows, file.columns});
-  for (Index plane = 0; plane < file.samples * width; ++plane) {
-    const std::byte* from = planes.address(plane * area);
-    std::byte* to = bits.address(plane / width * area) + width - 1 - plane % width;
-    for (Index i = 0; i < area; ++i) to[i * width] = from[i];
+  for (Index segment = 0; segment < segments; ++segment) {
+    const Span runs{start(segment), start(segment + 1)};
+    if (runs.begin < 64 || runs.begin > runs.end || runs.end > std::ssize(bytes)) refuse();
+    const std::string plane = unpack_runs(bytes.substr(runs.begin, runs.size()), area);
+    std::byte* to = bits.address(segment / width * area) + width - 1 - segment % width;
+    for (Index i = 0; i < area; ++i) to[i * width] = static_cast<std::byte>(plane[i]);
   }
   return {bits.permute({1, 2, 0}), file.is_ycbcr()};
 }

@@ -42,6 +42,10 @@ TEST_F(DicomPixels, EveryLosslessSyntaxGivesTheSameValues) {
   }
 }
 
+TEST_F(DicomPixels, TheShortestRunsAreRead) {
+  EXPECT_EQ(read(transcoded(Dicom::slice(1, 0).file(), "1.2.840.10008.1.2.5")).voxels.values(), counting(6));
+}
+
 TEST_F(DicomPixels, AFileMayLackItsPreambleOrBeGzipped) {
   EXPECT_EQ(read(Dicom::slice(1, 0).elements()).voxels.values(), counting(6));
   EXPECT_EQ(read(gzipped(Dicom::slice(1, 0).file())).voxels.values(), counting(6));
