@@ -22,6 +22,11 @@ TEST(DTypes, HoldExactlyOnlyWhatFits) {
   EXPECT_FALSE(holds_exactly(DType::int64, DType::float16));
 }
 
+TEST(Tensor, RefusesAnEmptyShapeWhoseStridesWouldOverflow) {
+  EXPECT_THAT(error_of([] { return Tensor(DType::float32, {0, 4'000'000'000, 4'000'000'000}); }),
+              HasSubstr("too large to index"));
+}
+
 TEST(Tensors, ViewsIndexTheSameStorage) {
   const Tensor matrix = Tensor::of(DType::int16, {2, 3}, {1, 2, 3, 4, 5, 6});
   EXPECT_THAT(matrix.permute({1, 0}).values(), ElementsAre(1, 4, 2, 5, 3, 6));

@@ -38,7 +38,7 @@ TEST(Npy, RefusesWhatIsNotAnArrayOfNumbers) {
   const auto error = [&](const std::string& bytes) { return read_error(folder.write("a.npy", bytes)); };
   EXPECT_THAT(error(npy("|O", "(1,)", "pickle")), HasSubstr("pickled"));
   EXPECT_THAT(error(npy("<f4", "(0, 3)", "")), HasSubstr("empty"));
-  EXPECT_THAT(error(npy("<f4", "(0, 4000000000, 4000000000)", "")), HasSubstr("too large to index"));
+  EXPECT_THAT(error(npy("<f4", "(0, 4000000000, 4000000000)", "")), HasSubstr("empty"));
   EXPECT_THAT(error(npy("<f4", "(30000, 30000, 30000)", "abcd")), HasSubstr("truncated"));
   EXPECT_THAT(error(npy("<c8", "(1,)", "abcdefgh")), HasSubstr("complex64"));
 }
