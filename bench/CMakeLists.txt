@@ -3,9 +3,16 @@ find_package(OpenCV 4 REQUIRED COMPONENTS core imgproc)
 find_package(ITK 5.4 REQUIRED COMPONENTS ITKGDCM ITKIOGDCM ITKIONIFTI)
 find_package(VTK 9.6 REQUIRED COMPONENTS CommonCore CommonDataModel ImagingCore)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(voxscope-bench EXCLUDE_FROM_ALL ${sources})
-target_include_directories(voxscope-bench PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(voxscope-bench PRIVATE tests_gui_support tests_reference benchmark::benchmark VTK::ImagingCore
-                                             opencv_imgproc ${ITK_LIBRARIES})
+add_library(bench_support OBJECT EXCLUDE_FROM_ALL cases.cpp main.cpp)
+target_include_directories(bench_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(bench_support PUBLIC app_common benchmark::benchmark)
+
+file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp)
+list(FILTER sources EXCLUDE REGEX "/window_bench\\.cpp$")
+add_executable(voxscope-bench EXCLUDE_FROM_ALL ${sources} peers.cpp)
+target_link_libraries(voxscope-bench PRIVATE bench_support VTK::ImagingCore opencv_imgproc ${ITK_LIBRARIES})
 target_include_directories(voxscope-bench SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
+
+# Apart, so that work on a kernel does not wait for the widgets to compile.
+add_executable(voxscope-bench-window EXCLUDE_FROM_ALL window_bench.cpp)
+target_link_libraries(voxscope-bench-window PRIVATE bench_support tests_gui_support)

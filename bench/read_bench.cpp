@@ -1,6 +1,5 @@
 // Reading from a warm page cache, beside ITK's readers.
 
-#include <benchmark/benchmark.h>
 #include <gdcmImageWriter.h>
 #include <itkGDCMImageIO.h>
 #include <itkGDCMSeriesFileNames.h>
@@ -11,21 +10,16 @@
 
 #include <random>
 
+#include "bench/cases.h"
 #include "core/data/text.h"
 #include "core/io/image_file.h"
 
-namespace voxscope {
+namespace voxscope::bench {
 namespace {
 
 namespace fs = std::filesystem;
 
 constexpr const char* template_path = "/usr/share/mricron/templates/ch2better.nii.gz";
-
-bool has_template(benchmark::State& state) {
-  if (fs::exists(template_path)) return true;
-  state.SkipWithMessage("ch2better.nii.gz is missing; install Debian's mricron-data");
-  return false;
-}
 
 // 300 uncompressed CT slices of 512 x 512, with 12 bits and an intercept as scanners write them.
 class CtSeries {
@@ -74,44 +68,33 @@ class CtSeries {
   fs::path folder_;
 };
 
-void nifti_voxscope(benchmark::State& state) {
-  if (!has_template(state)) return;
-  while (state.KeepRunning()) benchmark::DoNotOptimize(read_image(template_path));
-}
-
-void nifti_itk(benchmark::State& state) {
-  if (!has_template(state)) return;
-  while (state.KeepRunning()) {
-    const auto reader = itk::ImageFileReader<itk::Image<std::uint8_t, 3>>::New();
-    reader->SetImageIO(itk::NiftiImageIO::New());
-    reader->SetFileName(template_path);
-    reader->Update();
-  }
-}
-
-void dicom_voxscope(benchmark::State& state) {
-  const fs::path& folder = CtSeries::folder();
-  while (state.KeepRunning()) benchmark::DoNotOptimize(read_image(folder));
+void read_nifti_with_itk() {
+  const auto reader = itk::ImageFileReader<itk::Image<std::uint8_t, 3>>::New();
+  reader->SetImageIO(itk::NiftiImageIO::New());
+  reader->SetFileName(template_path);
+  reader->Update();
 }
 
 // Finding and sorting the files is part of the work on both sides.
-void dicom_itk(benchmark::State& state) {
-  const fs::path& folder = CtSeries::folder();
-  while (state.KeepRunning()) {
-    const auto names = itk::GDCMSeriesFileNames::New();
-    names->SetDirectory(folder);
-    const auto reader = itk::ImageSeriesReader<itk::Image<std::int16_t, 3>>::New();
-    reader->SetImageIO(itk::GDCMImageIO::New());
-    reader->SetFileNames(names->GetInputFileNames());
-    reader->MetaDataDictionaryArrayUpdateOff();
-    reader->Update();
-  }
+void read_dicom_with_itk(const fs::path& folder) {
+  const auto names = itk::GDCMSeriesFileNames::New();
+  names->SetDirectory(folder);
+  const auto reader = itk::ImageSeriesReader<itk::Image<std::int16_t, 3>>::New();
+  reader->SetImageIO(itk::GDCMImageIO::New());
+  reader->SetFileNames(names->GetInputFileNames());
+  reader->MetaDataDictionaryArrayUpdateOff();
+  reader->Update();
 }
 
-BENCHMARK(nifti_voxscope)->Name("read/nifti_gz/voxscope")->UseRealTime()->Unit(benchmark::kMillisecond);
-BENCHMARK(nifti_itk)->Name("read/nifti_gz/itk")->UseRealTime()->Unit(benchmark::kMillisecond);
-BENCHMARK(dicom_voxscope)->Name("read/dicom_300/voxscope")->UseRealTime()->Unit(benchmark::kMillisecond);
-BENCHMARK(dicom_itk)->Name("read/dicom_300/itk")->UseRealTime()->Unit(benchmark::kMillisecond);
+const bool registered = [] {
+  if (fs::exists(template_path)) {
+    add("file/read_nifti/voxscope", [] { return [] { read_image(template_path); }; });
+    add("file/read_nifti/ITK", [] { return read_nifti_with_itk; });
+  }
+  add("file/read_dicom/voxscope", [] { return [folder = CtSeries::folder()] { read_image(folder); }; });
+  add("file/read_dicom/ITK", [] { return [folder = CtSeries::folder()] { read_dicom_with_itk(folder); }; });
+  return true;
+}();
 
 }  // namespace
-}  // namespace voxscope
+}  // namespace voxscope::bench

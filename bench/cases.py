@@ -1,0 +1,156 @@
+"""What each benchmark is called in the manual, its peers from Python, and how closely they must agree.
+
+The inputs and our side of each case are in the *_bench.cpp files, with the peers that run in C++.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import SimpleITK as sitk
+import torch
+from torch.nn import functional
+
+import peers
+from peers import Peer, itk_median, itk_resize, itk_rotate, numpy, one_dnn, pytorch, pytorch_resize
+
+aten = torch.ops.aten
+
+
+@dataclass
+class Case:
+    title: str
+    peers: dict[str, Peer] = field(default_factory=dict)
+    target: float | None = None
+    """Times faster than the fastest peer."""
+    tolerance: float = 1e-3
+    """Of the largest value. Whole numbers that were blended may also be 1 apart."""
+    exact: bool = False
+    """No value is computed, only chosen."""
+    ties: float = 0
+    """The share of voxels that may differ because a tie is broken another way."""
+
+
+ITK_LINEAR = {"SimpleITK": itk_resize(sitk.sitkLinear)}
+TORCH_LINEAR = {"PyTorch": pytorch_resize("trilinear")}
+NETWORK_LINEAR = TORCH_LINEAR | {"oneDNN": one_dnn("linear")}
+CUBES = ([384] * 3, [1, 1, 192, 192, 192])
+
+
+def variance(axis: int | None) -> dict[str, Peer]:
+    return {"PyTorch": pytorch(lambda x, _: x.var(axis)), "NumPy": numpy(lambda x: x.var(axis, ddof=1))}
+
+
+MEDIAN = {
+    "PyTorch": pytorch(lambda x, _: x.kthvalue(len(x) // 2, 0)[0]),
+    "NumPy": numpy(lambda x: np.partition(x, len(x) // 2 - 1, axis=0)[len(x) // 2 - 1]),
+}
+
+CASES = {
+    "op/trilinear_cube": Case("Trilinear, 192³ to 384³", NETWORK_LINEAR | ITK_LINEAR, 6),
+    "op/trilinear_ct": Case("Trilinear, CT to 359 x 359 x 300", NETWORK_LINEAR | ITK_LINEAR, 4),
+    "op/bilinear": Case("Bilinear, 2048² to 6000²", {"PyTorch": peers.pytorch_picture()}, 1.2),
+    "op/nearest": Case(
+        "Nearest, 192³ to 384³",
+        {"PyTorch": pytorch_resize("nearest"), "oneDNN": one_dnn("nearest")},
+        2.5,
+        exact=True,
+    ),
+    "op/trilinear_backward": Case(
+        "Trilinear backward, 384³ to 192³",
+        {
+            "PyTorch": pytorch(lambda x, _: aten.upsample_trilinear3d_backward(x, *CUBES, False)),
+            "oneDNN": one_dnn("linear", backward=True),
+        },
+        40,
+    ),
+    "op/nearest_backward": Case(
+        "Nearest backward, 384³ to 192³",
+        {
+            "PyTorch": pytorch(lambda x, _: aten.upsample_nearest3d_backward(x, *CUBES)),
+            "oneDNN": one_dnn("nearest", backward=True),
+        },
+        8,
+    ),
+    "op/average_pool": Case(
+        "Average pool, CT to 200 x 200 x 48", {"PyTorch": pytorch(functional.adaptive_avg_pool3d)}, 6
+    ),
+    "op/max_pool": Case(
+        "Max pool with indices, CT to 200 x 200 x 48",
+        {"PyTorch": pytorch(lambda x, size: functional.adaptive_max_pool3d(x, size, True)[0])},
+        5,
+        exact=True,
+    ),
+    "op/variance_all": Case("Variance of CT", variance(None), 3),
+    "op/variance_z": Case("Variance of CT along z", variance(0), 4),
+    "op/variance_x": Case("Variance of CT along x", variance(2), 6),
+    "op/median_all": Case("Median of CT", MEDIAN, 10, exact=True),
+    "op/median_z": Case("Median of CT along z", MEDIAN, 10, exact=True),
+    "op/divergence": Case(
+        "KL divergence of CT, summed",
+        {"PyTorch": pytorch(lambda x, _: functional.kl_div(x[0], x[1], reduction="sum"))},
+        12,
+    ),
+    "op/float16": Case("Trilinear, float16 CT to 359 x 359 x 300", TORCH_LINEAR, tolerance=3e-3),
+    "op/channels_last": Case(
+        "Trilinear, 16 channels last, 64³ to 128³",
+        {name: peers.channels_last(peer) for name, peer in NETWORK_LINEAR.items()},
+    ),
+    "resample/int16": Case("int16 CT to 359 x 359 x 300", ITK_LINEAR),
+    "resample/uint8": Case("uint8 head, doubled", ITK_LINEAR),
+    "resample/odd": Case("Head to 241 x 199 x 307", NETWORK_LINEAR | ITK_LINEAR),
+    "resample/frames": Case("200 frames, 64 x 64 x 36 to 96 x 96 x 54", NETWORK_LINEAR),
+    "resample/colour": Case("Photo to 5600 x 4200", {"PyTorch": peers.pytorch_picture()}),
+    "resample/shrink": Case("CT to an eighth, anti-aliased", {"PyTorch": pytorch(peers.shrink_in_two_steps)}),
+    "resample/shrink_colour": Case(
+        "Photo to an eighth, anti-aliased", {"PyTorch": peers.pytorch_picture(antialias=True)}
+    ),
+    "resample/labels_nearest": Case(
+        "Labels doubled, nearest",
+        {"PyTorch": pytorch_resize("nearest-exact"), "SimpleITK": itk_resize(sitk.sitkNearestNeighbor)},
+        exact=True,
+    ),
+    "resample/labels_vote": Case(
+        "Labels to 241 x 289 x 241, vote",
+        {"SimpleITK": itk_resize(sitk.sitkLabelLinear)},
+        exact=True,
+        ties=1e-3,
+    ),
+    "resample/rotated_linear": Case("192³ onto a rotated 256³", {"SimpleITK": itk_rotate(sitk.sitkLinear)}),
+    "resample/rotated_nearest": Case(
+        "Labels onto a rotated 256³, nearest",
+        {"SimpleITK": itk_rotate(sitk.sitkNearestNeighbor)},
+        exact=True,
+        ties=1e-6,
+    ),
+    "resample/rotated_vote": Case(
+        "Labels onto a rotated 256³, vote",
+        {"SimpleITK": itk_rotate(sitk.sitkLabelLinear)},
+        exact=True,
+        ties=1e-6,
+    ),
+    "local/variance_2": Case(
+        "Variance in 5³, int16 head", {"SciPy": peers.scipy_variance(2)}, tolerance=1e-6
+    ),
+    "local/variance_12": Case(
+        "Variance in 25³, int16 head", {"SciPy": peers.scipy_variance(12)}, tolerance=1e-6
+    ),
+    "local/median_1": Case("Median in 3³, int16 head", {"SimpleITK": itk_median(1)}, exact=True),
+    "local/median_2": Case(
+        "Median in 5³, 96³", {"SimpleITK": itk_median(2), "SciPy": peers.scipy_median(2)}, exact=True
+    ),
+    "local/median_8": Case("Median in 17³, int16 40³", {"SimpleITK": itk_median(8)}, exact=True),
+    "local/median_picture": Case("Median in 21², uint8 2048²", exact=True),
+    "file/resample": Case("File to file, ch2.nii.gz to 0.5 mm", target=6),
+    "file/read_nifti": Case("Reading ch2better.nii.gz, 35 MB unpacked"),
+    "file/read_dicom": Case("Reading 300 DICOM slices of 512 x 512"),
+    "tenfold/trilinear": Case("Trilinear"),
+    "tenfold/average_pool": Case("Average pool"),
+    "tenfold/variance": Case("Variance"),
+    "tenfold/median": Case("Median"),
+    "window/slider_to_slices": Case("A slider step: computing three slices, median of 31"),
+    "window/slider_to_repaint": Case("A slider step: until three views are repainted, median of 31"),
+    "window/stall_loading": Case("The longest stall of the GUI thread while loading"),
+    "window/stall_filtering": Case("The longest stall while filtering"),
+    "window/stall_saving": Case("The longest stall while saving"),
+    "window/cancel_to_idle": Case("From Cancel to the end of a save"),
+}

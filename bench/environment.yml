@@ -1,0 +1,10 @@
+name: voxscope-peers
+channels: [conda-forge]
+dependencies:
+  - pytorch-cpu=2.13
+  - onednn=3.13
+  - simpleitk=2.5
+  - numpy
+  - scipy
+  - matplotlib-base
+  - mypy

@@ -1,0 +1,167 @@
+"""The benchmark's tables and chart, and their places in the manual."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from cases import CASES, Case
+
+ROOT = Path(__file__).resolve().parent.parent
+CHART = ROOT / "docs" / "images" / "speed.png"
+GROUPS = {"op": "Operators", "resample": "Resampling", "local": "Local windows", "file": "Files"}
+BLUE, RED, GREY, INK = "#1f6fd0", "#c2410c", "#8a9099", "#22262b"
+
+
+@dataclass
+class Result:
+    name: str
+    case: Case
+    ms: dict[str, float] = field(default_factory=dict)
+    peak_mb: dict[str, float] = field(default_factory=dict)
+    other_vectors: dict[str, float] = field(default_factory=dict)
+    remark: str = ""
+
+    @property
+    def ours(self) -> float:
+        return self.ms["voxscope"]
+
+    @property
+    def peers(self) -> list[tuple[str, float]]:
+        """The fastest first."""
+        others = [item for item in self.ms.items() if item[0] not in ("voxscope", "limit", "usual")]
+        return sorted(others, key=lambda item: item[1])
+
+    @property
+    def times_faster(self) -> float:
+        return self.peers[0][1] / self.ours
+
+
+def rounded(value: float) -> str:
+    return f"{value:.{0 if value >= 9.95 else 1 if value >= 0.995 else 2}f}"
+
+
+def grouped(results: list[Result]) -> dict[str, list[Result]]:
+    places = {name: place for place, name in enumerate(CASES)}
+    groups: dict[str, list[Result]] = {}
+    for result in sorted(results, key=lambda result: places.get(result.name, len(places))):
+        groups.setdefault(result.name.split("/")[0], []).append(result)
+    return groups
+
+
+def cells(result: Result) -> dict[str, str]:
+    row = {"Case": result.case.title + (f" ({result.remark})" if result.remark else "")}
+    row["Voxscope"] = rounded(result.ours)
+    row |= {f"With {name}": rounded(ms) for name, ms in result.other_vectors.items()}
+    if usual := result.ms.get("usual"):
+        row |= {"At the usual size": rounded(usual), "Times as long": f"{result.ours / usual:.1f}"}
+        row["Peak MB"] = rounded(result.peak_mb["voxscope"])
+    if limit := result.ms.get("limit"):
+        row["Times the limit"] = f"{result.ours / limit:.1f}"
+    if result.peers:
+        row["Peers"] = ", ".join(f"{name} {rounded(ms)}" for name, ms in result.peers)
+        row["Times faster"] = rounded(result.times_faster)
+    if target := result.case.target:
+        row["Target"] = f"{target:g}" + (", missed" if result.times_faster < target else "")
+    return row
+
+
+def table(results: list[Result], aligned: bool = False) -> str:
+    rows = [cells(result) for result in results]
+    widths = {name: max(len(name), *(len(row.get(name, "")) for row in rows)) for row in rows for name in row}
+    if not aligned:
+        widths = dict.fromkeys(widths, 0)
+    rows[:0] = [
+        {name: name for name in widths},
+        {name: "-" * max(3, width) for name, width in widths.items()},
+    ]
+    lines = (" | ".join(row.get(name, "").ljust(width) for name, width in widths.items()) for row in rows)
+    return "\n".join(f"| {line} |" for line in lines)
+
+
+def machine(context: dict[str, str]) -> str:
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    vectors = context["instruction_sets"].split()[0]
+    return f"{context['threads']} threads of {model[1] if model else 'an unnamed processor'}, with {vectors}"
+
+
+def show(results: list[Result], context: dict[str, str]) -> None:
+    print("\nMilliseconds" + (f" on {machine(context)}" if context else ""))
+    for group in grouped(results).values():
+        print(f"\n{table(group, aligned=True)}")
+
+
+def draw_row(axes: Axes, y: float, result: Result) -> None:
+    colour = BLUE if result.times_faster >= 1 else RED
+    times = [ms for _, ms in result.peers]
+    axes.plot([result.ours, times[0]], [y, y], color=colour, alpha=0.25, linewidth=5, solid_capstyle="butt")
+    axes.plot(times[1:], [y] * len(times[1:]), "o", color=GREY, markerfacecolor="white", markersize=4.5)
+    axes.plot(times[0], y, "o", color=GREY, markersize=6.5)
+    axes.plot(result.ours, y, "o", color=BLUE, markersize=6.5)
+    if limit := result.ms.get("limit"):
+        axes.plot(limit, y, "|", color=INK, markersize=9)
+    margin = axes.get_yaxis_transform()
+    axes.text(-0.015, y, result.case.title, transform=margin, ha="right", va="center", color=INK)
+    ratio = f"{rounded(result.times_faster)}×"
+    axes.text(1.085, y, ratio, transform=margin, ha="right", va="center", color=colour, weight="bold")
+    axes.text(1.1, y, result.peers[0][0], transform=margin, va="center", color=INK)
+
+
+def draw_chart(results: list[Result], path: Path) -> None:
+    groups = grouped([result for result in results if result.peers])
+    if not groups:
+        return
+    rows = sum(len(group) + 1.5 for group in groups.values())
+    figure = Figure(figsize=(6.4, 0.24 * rows))
+    axes = figure.add_axes((0, 0, 1, 1), xscale="log", ylim=(rows - 0.5, -0.6), yticks=[])
+    margin = axes.get_yaxis_transform()
+    y = 0.0
+    for name, group in groups.items():
+        axes.text(-0.015, y, GROUPS.get(name, name), transform=margin, ha="right", va="center", weight="bold")
+        for y_offset, result in enumerate(group, 1):
+            draw_row(axes, y + y_offset, result)
+        y += len(group) + 1.5
+    axes.text(1.02, 0, "Times faster than", transform=margin, va="center", weight="bold")
+    axes.xaxis.set_major_formatter(lambda ms, _: f"{ms / 1000:g} s" if ms >= 1000 else f"{ms:g} ms")
+    axes.tick_params(which="both", length=0, labeltop=True, colors=INK)
+    axes.grid(axis="x", color="#e3e6ea")
+    axes.spines[:].set_visible(False)
+    key = [
+        Line2D([], [], linestyle="", marker="|", markersize=9, color=INK, label="Memory limit"),
+        Line2D([], [], linestyle="", marker="o", color=BLUE, label="Voxscope"),
+        Line2D([], [], linestyle="", marker="o", color=GREY, label="Fastest peer"),
+        Line2D([], [], linestyle="", marker="o", color=GREY, markerfacecolor="white", label="Other peers"),
+    ]
+    axes.legend(
+        handles=key, ncols=4, frameon=False, loc="lower center", bbox_to_anchor=(0.5, 1), borderaxespad=2
+    )
+    figure.savefig(path, dpi=110, bbox_inches="tight", pad_inches=0.2)
+    print(f"\nThe chart is in {path}")
+
+
+def headline(results: list[Result], context: dict[str, str]) -> str:
+    named = {result.name: result for result in results}
+    cube, files = named["op/trilinear_cube"], named["file/resample"]
+    vtk, pytorch = (rounded(cube.ms[peer] / cube.ours) for peer in ("VTK", "PyTorch"))
+    return (
+        f"On {context['threads']} cores, doubling a 192³ volume takes {rounded(cube.ours)} ms: {vtk} times as fast "
+        f"as VTK, and {pytorch} times as fast as PyTorch.\nFrom one `.nii.gz` file to another, resampling a head "
+        f"scan is {rounded(files.times_faster)} times as fast as with SimpleITK.\nIn the window, three slices of a "
+        f"512 x 512 x 300 scan follow a slider in {rounded(named['window/slider_to_repaint'].ours)} ms, without a "
+        "graphics card."
+    )
+
+
+def write_docs(results: list[Result], context: dict[str, str]) -> None:
+    """Replaces what lies between <!-- bench: NAME --> and <!-- end -->. A group's name gives its table."""
+    parts = {name: table(group) for name, group in grouped(results).items()}
+    parts["machine"] = f"The figures are milliseconds on {machine(context)}."
+    parts["headline"] = headline(results, context)
+    for page in (ROOT / "docs" / "performance.md", ROOT / "README.md"):
+        block = re.compile(r"(<!-- bench: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+        page.write_text(
+            block.sub(lambda found: f"{found[1]}{parts[found[2]]}\n\n{found[3]}", page.read_text())
+        )
