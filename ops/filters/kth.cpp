@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "core/data/text.h"
+#include "ops/cpu/windows.h"
 #include "ops/filters/neighbourhood.h"
 #include "ops/filters/offload.h"
 #include "ops/filters/results.h"
@@ -8,6 +9,9 @@
 
 namespace voxscope {
 namespace {
+
+// Smaller windows are ranked faster each by itself, a vector of them at a time.
+constexpr Index smallest_sliding_window = 64;
 
 // A percentile takes the nearest rank, and the lower one on a tie, so the result is always an input value.
 Index chosen_rank(const Settings& settings, Index count) {
@@ -51,7 +55,8 @@ Outcome kth(const SourcePtr& input, const Settings& settings, const Context& /*c
     return [=](const Tensor& block, const Tensor& voxels, const Context& context) {
       KthOverAxes call{over.stacked(block), over.stacked_axes(), k};
       call.*output = voxels;
-      dispatch(std::move(call), context);
+      if (over.axis || over.count() < smallest_sliding_window) return dispatch(std::move(call), context);
+      cpu::window_kth(block, over.extents, k, call.values, call.indices, context);
     };
   };
   const ImageInfo values = over.grid(input->info());
@@ -100,7 +105,7 @@ FilterSpec kth_filter() {
       .parameters = parameters,
       .extra_outputs = {{"indices",
                          "Also save where each value came from, counted from 0: along the axis, or through "
-                         "the window with x fastest. It is uint16, or int32 for a longer axis."}},
+                         "the window with x fastest. It is uint16, or int32 among more than 65536 values."}},
       .examples = {{"angio.nii.gz mip.nii.gz --axis z --percentile 100 --indices depth.nii.gz",
                     "a maximum projection, and the slice of each maximum"},
                    {"noisy.png clean.png --radius 1 --percentile 50", "a 3 x 3 median filter"}},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ops/cpu/windows.h"
 #include "ops/filters/sources.h"
 
 namespace voxscope {
@@ -10,9 +11,9 @@ namespace {
 // In the order of ImageAxis.
 const std::array<std::string, image_rank> axis_names{"frames", "channels", "z", "y", "x"};
 
-// The time grows with the window, and these keep it to 2^14 voxels.
-constexpr double widest_2d_radius = 63;
-constexpr double widest_3d_radius = 12;
+// Each thread sorts a box that is somewhat larger than a window, and these keep that to tens of megabytes.
+constexpr Index widest_2d_radius = cpu::widest_window / 2;
+constexpr Index widest_3d_radius = 32;
 
 SourcePtr with_edges_repeated(SourcePtr input, const Shape& window) {
   ImageInfo padded = input->info();
@@ -70,15 +71,14 @@ SourcePtr Neighbourhood::padded(SourcePtr input) const {
 
 SourcePtr Neighbourhood::source(SourcePtr input, const ImageInfo& output, Statistic statistic) const {
   input = padded(std::move(input));
-  // A box of one plane reads this many planes, and they should together make no more than a slab.
-  const Index depth = axis ? count() : extents[z_axis];
-  const Index box_voxels = divide_up(slab_voxels(input->info().dtype), depth);
-  return computed_source(output, [input, box_voxels, window = extents, statistic = std::move(statistic)](
+  const Index slab = slab_voxels(input->info().dtype);
+  return computed_source(output, [input, slab, over = *this, statistic = std::move(statistic)](
                                      const Region& region, const Tensor& voxels, const Context& context) {
-    for (const Region& box : slabs(region, box_voxels)) {
-      Region needed = box;
-      for (int i = 0; i < image_rank; ++i) needed[i].end += window[i] - 1;
-      statistic(input->read(needed, context), voxels.crop(relative_to(region, box)), context);
+    // Windows get room for a slab of outputs and its rim.
+    for (const Region& box : over.axis ? slabs(region, divide_up(slab, over.count()))
+                                       : cpu::window_boxes(region, over.extents, 2 * slab)) {
+      statistic(input->read(cpu::inputs_of(box, over.extents), context),
+                voxels.crop(relative_to(region, box)), context);
     }
   });
 }

@@ -2,6 +2,7 @@
 
 #include "core/data/error.h"
 #include "core/data/memory.h"
+#include "ops/cpu/windows.h"
 #include "ops/filters/sources.h"
 
 namespace voxscope {
@@ -43,11 +44,14 @@ SourcePtr comparable(const SourcePtr& input) {
 
 void for_each_stack(const Neighbourhood& over, const SourcePtr& input, const Offload& offload,
                     const std::function<void(const Region&, const Tensor&)>& work) {
+  constexpr Index largest_window = 1 << 14;
+  if (!over.axis && over.count() > largest_window)
+    decline(
+        text("the operator takes a copy of every window, which may have at most {} voxels", largest_window));
   const SourcePtr padded = over.padded(input);
   const Index box_voxels = divide_up(slab_voxels(input->info().dtype), over.count());
   for (const Region& box : slabs(over.grid(input->info()).region(), box_voxels)) {
-    Region needed = box;
-    for (int axis = 0; axis < image_rank; ++axis) needed[axis].end += over.extents[axis] - 1;
+    const Region needed = cpu::inputs_of(box, over.extents);
     work(box, over.stacked(padded->read(needed, offload.context)).reshape({over.count(), voxel_count(box)}));
   }
 }

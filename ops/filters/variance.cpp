@@ -1,4 +1,5 @@
 #include "core/data/error.h"
+#include "ops/cpu/windows.h"
 #include "ops/filters/neighbourhood.h"
 #include "ops/filters/offload.h"
 #include "ops/filters/results.h"
@@ -29,12 +30,11 @@ Outcome variance(const SourcePtr& input, const Settings& settings, const Context
       other_quantity(over.grid(before), blended_dtype(before.dtype), Kind::image, "a variance");
   const auto statistic = [over, correction](const Tensor& block, const Tensor& voxels,
                                             const Context& context) {
-    dispatch(over.axis ? Var{block, {*over.axis}, correction, true, voxels}
-                       : Var{over.stacked(block), {0, 1, 2}, correction, false, voxels},
-             context);
+    if (!over.axis) return cpu::window_variance(block, over.extents, correction, voxels, context);
+    dispatch(Var{block, {*over.axis}, correction, true, voxels}, context);
   };
   const DType exact = holds_exactly(DType::float32, before.dtype) ? DType::float32 : DType::float64;
-  return {.image = over.source(cast_source(input, exact), after, statistic),
+  return {.image = over.source(over.axis ? cast_source(input, exact) : input, after, statistic),
           .method = method_for(before, "variance " + over.phrase(), true),
           .offload = [=](Outcome& moved, const Offload& offload) {
             moved.image = offloaded(cast_source(input, exact), after, over, correction, offload);
