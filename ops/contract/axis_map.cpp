@@ -29,6 +29,12 @@ std::span<const double> AxisMap::weights(Index output) const {
   return std::span(weights_).subspan(starts_[output], taps(output).size());
 }
 
+double AxisMap::stretch() const {
+  if (stretch_of_whole_ > 0) return stretch_of_whole_;
+  const Index inputs = std::max<Index>(1, taps(output_size() - 1).end - firsts_.front());
+  return static_cast<double>(output_size()) / static_cast<double>(inputs);
+}
+
 Span AxisMap::extent(Span outputs) const {
   Span inputs{firsts_[outputs.begin], firsts_[outputs.end - 1] + 1};
   for (Index output = outputs.begin; output < outputs.end; ++output) {
@@ -40,6 +46,7 @@ Span AxisMap::extent(Span outputs) const {
 AxisMap AxisMap::window(Span outputs) const {
   const Span inputs = extent(outputs);
   AxisMap part(inputs.size(), total_);
+  part.stretch_of_whole_ = stretch();
   for (Index output = outputs.begin; output < outputs.end; ++output) {
     part.append(firsts_[output] - inputs.begin, weights(output));
   }

@@ -37,6 +37,8 @@ class AxisMap {
   bool averages() const { return total_ == Total::one; }
   /// Whether every output is one input, unchanged.
   bool only_copies() const { return averages() && most_taps_ == 1; }
+  /// Outputs for each input that is read. A window has that of its whole map.
+  double stretch() const;
 
   /// The inputs that `outputs` read: never empty.
   Span extent(Span outputs) const;
@@ -49,6 +51,7 @@ class AxisMap {
   Index input_size_ = 0;
   Total total_ = Total::one;
   Index most_taps_ = 0;
+  double stretch_of_whole_ = 0;
   std::vector<Index> firsts_;
   std::vector<Index> starts_{0};  // Into weights_.
   std::vector<double> weights_;

@@ -93,7 +93,7 @@ template <int Taps>
 HWY_INLINE AxisTaps<Taps> taps_at(const LineAxis& axis, DoubleVector position) {
   const Doubles d;
   const auto one = hn::Set(d, 1);
-  const auto tolerance = hn::Set(d, 1e-8);
+  const auto tolerance = hn::Set(d, voxel_tolerance);
   const auto below = hn::Floor(hn::Add(position, tolerance));
   const auto t = hn::Sub(position, below);
   // On a voxel, every tap reads that voxel, so that NaN in a neighbour stays there.
@@ -144,40 +144,21 @@ HWY_INLINE DoubleVector sum_over(const AxisTaps<Taps>& taps, IntVector offset, c
   return weighted_sum(taps, values);
 }
 
-// Linear on float32 with a block at least two voxels wide: one gather fetches both neighbours along x.
-struct FloatPairs {};
-
-template <class T, int Taps>
-HWY_INLINE DoubleVector sum_along_x(const AxisTaps<Taps>& taps, const std::byte* block, int width,
-                                    IntVector row) {
+template <class T>
+HWY_INLINE DoubleVector gather(const T* voxels, IntVector offsets) {
   const Doubles d;
-  const hn::RebindToSigned<Doubles> wide;
-  if constexpr (std::is_same_v<T, FloatPairs>) {
-    const auto left = hn::Min(taps.offsets[0], hn::Set(Ints{}, width - 2));
-    const auto bytes = hn::ShiftLeft<2>(hn::PromoteTo(wide, hn::Add(row, left)));
-    const auto pairs = hn::BitCast(hn::Repartition<float, Doubles>{},
-                                   hn::GatherOffset(d, reinterpret_cast<const double*>(block), bytes));
-    const auto at = [&](IntVector offset) HWY_ATTR {
-      return hn::IfThenElse(hn::PromoteMaskTo(d, Ints{}, hn::Eq(offset, left)), hn::PromoteEvenTo(d, pairs),
-                            hn::PromoteOddTo(d, pairs));
-    };
-    return weighted_sum(taps, {at(taps.offsets[0]), at(taps.offsets[1])});
+  if constexpr (sizeof(T) == 4) {
+    return hn::PromoteTo(d, hn::GatherIndex(hn::Rebind<T, Doubles>{}, voxels, offsets));
   } else {
-    return sum_over(taps, row, [=](IntVector offset) HWY_ATTR {
-      const auto* voxels = reinterpret_cast<const T*>(block);
-      if constexpr (sizeof(T) == 4) {
-        return hn::PromoteTo(d, hn::GatherIndex(hn::Rebind<T, Doubles>{}, voxels, offset));
-      } else {
-        return hn::GatherIndex(d, voxels, hn::PromoteTo(wide, offset));
-      }
-    });
+    return hn::GatherIndex(d, voxels, hn::PromoteTo(hn::RebindToSigned<Doubles>{}, offsets));
   }
 }
 
 template <int Taps, class T>
 HWY_FLATTEN void interpolate_as(const SampleLine& line, const std::byte* block, double fill, double* values) {
   const Doubles d;
-  const auto width = static_cast<int>(line.block_size[0]);
+  const auto voxel_at = [=](IntVector offsets)
+                            HWY_ATTR { return gather(reinterpret_cast<const T*>(block), offsets); };
   for_each_sample_vector(
       line, [=](Index i, auto lanes, const auto& axes, const auto& at, auto inside) HWY_ATTR {
         if (hn::AllFalse(d, inside)) return store(hn::Set(d, fill), d, values + i, lanes);
@@ -185,17 +166,15 @@ HWY_FLATTEN void interpolate_as(const SampleLine& line, const std::byte* block, 
                                         taps_at<Taps>(axes[2], at[2])};
         const auto sum = sum_over(taps[2], hn::Zero(Ints{}), [&](IntVector plane) HWY_ATTR {
           return sum_over(taps[1], plane,
-                          [&](IntVector row) HWY_ATTR { return sum_along_x<T>(taps[0], block, width, row); });
+                          [&](IntVector row) HWY_ATTR { return sum_over(taps[0], row, voxel_at); });
         });
-        store(hn::IfThenElse(inside, sum, hn::Set(d, fill)), d, values + i, lanes);
+        store(hn::IfThenElse(inside, with_one_nan(sum), hn::Set(d, fill)), d, values + i, lanes);
       });
 }
 
 void interpolate(const SampleLine& line, int taps, DType dtype, const std::byte* block, double fill,
                  double* values) {
-  const auto linear_floats =
-      line.block_size[0] > 1 ? interpolate_as<2, FloatPairs> : interpolate_as<2, float>;
-  const auto linear = dtype == DType::float32 ? linear_floats : interpolate_as<2, double>;
+  const auto linear = dtype == DType::float32 ? interpolate_as<2, float> : interpolate_as<2, double>;
   const auto cubic = dtype == DType::float32 ? interpolate_as<4, float> : interpolate_as<4, double>;
   (taps == 2 ? linear : cubic)(line, block, fill, values);
 }

@@ -22,11 +22,18 @@ struct SampleLine {
   double edge_tolerance;
 };
 
+/// A position this near to a voxel is on it.
+constexpr double voxel_tolerance = 1e-8;
+
 /// Each sample's nearest element of the block, or -1 outside the volume.
 void locate_nearest(const SampleLine& line, std::int32_t* elements);
 
 /// With 2 taps an axis for linear and 4 for cubic. The block is float32 or float64.
 void interpolate_line(const SampleLine& line, int taps, DType dtype, const std::byte* block, double fill,
                       double* values);
+
+/// The bits of `interpolate_line` with 2 taps, several times as fast, for a float32 block and a line that
+/// stays between voxels: nothing is clamped or gathered. Along y or z the volume may also be one voxel thick.
+void interpolate_interior(const SampleLine& line, const float* block, double* values);
 
 }  // namespace voxscope::cpu

@@ -24,12 +24,12 @@ template <class D, class V>
 HWY_INLINE V first_where_flat(D d, V differences, V first, V sum) {
   const hn::RebindToUnsigned<D> bits;
   return hn::IfThenElse(hn::RebindMask(d, hn::Eq(hn::BitCast(bits, differences), hn::Zero(bits))), first,
-                        sum);
+                        with_one_nan(sum));
 }
 
 // Interpolation without anti-aliasing, the commonest case, with its weights kept in registers.
 template <class T, class Wide>
-void blend_two(const RowStack& rows, Index count, Wide* sums) {
+HWY_FLATTEN void blend_two(const RowStack& rows, Index count, Wide* sums) {
   const hn::ScalableTag<Wide> d;
   const auto* lower = reinterpret_cast<const T*>(rows.first);
   const auto* upper =
@@ -37,31 +37,63 @@ void blend_two(const RowStack& rows, Index count, Wide* sums) {
   const auto lower_weight = hn::Set(d, static_cast<Wide>(rows.weights[0]));
   const auto upper_weight = hn::Set(d, static_cast<Wide>(rows.weights[1]));
   const auto never_flat = hn::Set(d, rows.averages ? 0 : 1);
-  for_each_vector(d, count, [&](Index i, auto lanes) HWY_ATTR {
+  const Index ahead = rows.ahead;
+  const auto blend_vector = [&](Index i, auto lanes) HWY_ATTR {
     const auto a = load_wide(d, lower + i, lanes);
     const auto b = load_wide(d, upper + i, lanes);
     const auto sum = hn::MulAdd(upper_weight, b, hn::Mul(lower_weight, a));
     store(first_where_flat(d, hn::Or(never_flat, hn::Xor(a, b)), a, sum), d, sums + i, lanes);
-  });
+  };
+  const auto blend_pair = [&](Index i) HWY_ATTR {
+    prefetch(lower + i, ahead);
+    prefetch(upper + i, ahead);
+    blend_vector(i, AllLanes{});
+    blend_vector(i + hn::Lanes(d), AllLanes{});
+  };
+  for_each_block<2>(d, count, blend_pair, blend_vector);
+}
+
+// Sums `Vectors` neighbouring vectors at once, which share the work of finding each tap and its weight.
+template <int Vectors, class T, class Wide, class Count>
+HWY_INLINE void blend_block(const RowStack& rows, Index offset, Count lanes, Wide* sums) {
+  const hn::ScalableTag<Wide> d;
+  const auto step = static_cast<Index>(hn::Lanes(d));
+  const auto load_from = [&](const std::byte* row, int i) HWY_ATTR {
+    const T* from = reinterpret_cast<const T*>(row) + offset + i * step;
+    if (i * hn::MaxLanes(d) * sizeof(T) % 64 == 0) prefetch(from, rows.ahead);
+    return load_wide(d, from, lanes);
+  };
+  hn::Vec<decltype(d)> first[Vectors];
+  hn::Vec<decltype(d)> sum[Vectors];
+  hn::Vec<decltype(d)> differences[Vectors];
+  const std::byte* row = rows.first;
+  HWY_UNROLL(4)
+  for (int i = 0; i < Vectors; ++i) {
+    first[i] = load_from(row, i);
+    sum[i] = hn::Mul(hn::Set(d, static_cast<Wide>(rows.weights[0])), first[i]);
+    differences[i] = hn::Set(d, rows.averages ? 0 : 1);
+  }
+  for (Index tap = 1; tap < std::ssize(rows.weights); ++tap) {
+    row = tap == rows.before_wrap ? rows.wrapped : row + rows.stride;
+    if (is_skipped(rows.weights[tap])) continue;
+    const auto weight = hn::Set(d, static_cast<Wide>(rows.weights[tap]));
+    HWY_UNROLL(4)
+    for (int i = 0; i < Vectors; ++i) {
+      const auto values = load_from(row, i);
+      sum[i] = hn::MulAdd(weight, values, sum[i]);
+      differences[i] = hn::Or(differences[i], hn::Xor(values, first[i]));
+    }
+  }
+  HWY_UNROLL(4)
+  for (int i = 0; i < Vectors; ++i)
+    store(first_where_flat(d, differences[i], first[i], sum[i]), d, sums + offset + i * step, lanes);
 }
 
 template <class T, class Wide>
-void blend_many(const RowStack rows, Index count, Wide* sums) {
-  const hn::ScalableTag<Wide> d;
-  for_each_vector(d, count, [&](Index i, auto lanes) HWY_ATTR {
-    const std::byte* row = rows.first;
-    const auto first = load_wide(d, reinterpret_cast<const T*>(row) + i, lanes);
-    auto sum = hn::Mul(hn::Set(d, static_cast<Wide>(rows.weights[0])), first);
-    auto differences = hn::Set(d, rows.averages ? 0 : 1);
-    for (Index tap = 1; tap < std::ssize(rows.weights); ++tap) {
-      row = tap == rows.before_wrap ? rows.wrapped : row + rows.stride;
-      if (is_skipped(rows.weights[tap])) continue;
-      const auto values = load_wide(d, reinterpret_cast<const T*>(row) + i, lanes);
-      sum = hn::MulAdd(hn::Set(d, static_cast<Wide>(rows.weights[tap])), values, sum);
-      differences = hn::Or(differences, hn::Xor(values, first));
-    }
-    store(first_where_flat(d, differences, first, sum), d, sums + i, lanes);
-  });
+HWY_FLATTEN void blend_many(const RowStack rows, Index count, Wide* sums) {
+  for_each_block<4>(
+      hn::ScalableTag<Wide>{}, count, [&](Index i) HWY_ATTR { blend_block<4, T>(rows, i, AllLanes{}, sums); },
+      [&](Index i, Index lanes) HWY_ATTR { blend_block<1, T>(rows, i, lanes, sums); });
 }
 
 template <class Wide>
@@ -92,7 +124,10 @@ HWY_INLINE void filter_with(const RowPlan<Wide>& plan, Taps taps, const Wide* ro
   const auto nothing = hn::Set(d, plan.averages ? Wide{-0.0} : 0);  // Adding -0 changes no bit.
   const auto* block_offsets = plan.offsets.data();
   const Wide* weights = plan.weights.data();
-  for (const Index base : plan.bases) {
+  const Index* bases = plan.bases.data();
+  for_each_vector(d, plan.width, [&](Index i, auto stored) HWY_ATTR {
+    const Index base = *bases++;
+    prefetch(row + base, streaming_distance);
     const auto offsets = hn::LoadU(ints, block_offsets);
     const auto first = fetch(row + base, offsets);
     const auto first_weight = hn::LoadU(d, weights);
@@ -106,11 +141,10 @@ HWY_INLINE void filter_with(const RowPlan<Wide>& plan, Taps taps, const Wide* ro
       sum = hn::IfThenElse(skipped, sum, hn::MulAdd(weight, values, sum));
       differences = hn::Or(differences, hn::IfThenZeroElse(skipped, hn::Xor(values, first)));
     }
-    hn::StoreU(first_where_flat(d, differences, first, sum), d, filtered);
+    store(first_where_flat(d, differences, first, sum), d, filtered + i, stored);
     block_offsets += lanes;
     weights += taps * lanes;
-    filtered += lanes;
-  }
+  });
 }
 
 // A lookup in one or two registers is several times faster than a gather, and serves up to a halving.
@@ -135,7 +169,7 @@ void filter_taps(const RowPlan<Wide>& plan, Taps taps, const Wide* row, Wide* fi
 
 // Two taps are the commonest case, and as a constant they let the compiler drop the inner loop.
 template <class Wide>
-void filter(const RowPlan<Wide>& plan, const Wide* row, Wide* filtered) {
+HWY_FLATTEN void filter(const RowPlan<Wide>& plan, const Wide* row, Wide* filtered) {
   if (plan.taps == 2) return filter_taps(plan, std::integral_constant<Index, 2>{}, row, filtered);
   filter_taps(plan, plan.taps, row, filtered);
 }

@@ -22,6 +22,8 @@ struct RowStack {
   /// The stack wraps round: after `before_wrap` rows it continues at `wrapped`.
   Index before_wrap = INT64_MAX;
   const std::byte* wrapped = nullptr;
+  /// How many bytes further on the next stack lies. It is fetched into the cache meanwhile.
+  Index ahead = 0;
 };
 
 void blend_rows(const RowStack& rows, Index count, float* sums);
@@ -32,6 +34,7 @@ template <class Wide>
 struct RowPlan {
   using Int = std::conditional_t<sizeof(Wide) == 4, std::int32_t, std::int64_t>;
 
+  Index width = 0;
   Index taps = 0;
   /// Elements from one tap to the next: the number of interleaved channels.
   Index tap_step = 1;
@@ -43,7 +46,7 @@ struct RowPlan {
   std::vector<Wide> weights;  ///< [block][tap][lane], padded with AxisMap::skipped.
 };
 
-/// Writes whole vectors, and reads up to `taps * tap_step` elements and two vectors beyond the row.
+/// Reads up to `taps * tap_step` elements and two vectors beyond the row.
 void filter_row(const RowPlan<float>& plan, const float* row, float* filtered);
 void filter_row(const RowPlan<double>& plan, const double* row, double* filtered);
 

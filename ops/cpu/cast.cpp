@@ -29,9 +29,11 @@ Index convert_through(const Cast& call) {
   std::array<Wide, chunk> wide;
   Index clipped = 0;
   for (const Span& part : pieces({0, call.input.count()}, chunk)) {
-    widen_row(call.input.dtype(), call.input.address(part.begin), part.size(), wide.data());
-    clipped += narrow_row(wide.data(), part.size(), call.output.dtype(), call.overflow == Overflow::saturate,
-                          call.output.address(part.begin));
+    const bool is_wide = call.input.dtype() == dtype_of<Wide>;
+    if (!is_wide) widen_row(call.input.dtype(), call.input.address(part.begin), part.size(), wide.data());
+    clipped +=
+        narrow_row(is_wide ? call.input.data<Wide>() + part.begin : wide.data(), part.size(),
+                   call.output.dtype(), call.overflow == Overflow::saturate, call.output.address(part.begin));
   }
   return clipped;
 }

@@ -34,11 +34,6 @@ void copy_strided(const std::byte* from, Index from_stride, std::byte* to, Index
   });
 }
 
-template <class Wide>
-bool is_stored_as(DType dtype) {
-  return dtype == (sizeof(Wide) == 4 ? DType::float32 : DType::float64);
-}
-
 }  // namespace
 
 Flat::Flat(const Tensor& tensor, Span axes) : tensor_(tensor), element_size_(size_of(tensor.dtype())) {
@@ -101,7 +96,7 @@ template <class Wide>
 const Wide* Flat::read_wide(Span run, Run<Wide>& room, Index base) const {
   RawRun raw;
   const std::byte* elements = read(run, raw, base);
-  if (elements != raw.data() && is_stored_as<Wide>(dtype())) return reinterpret_cast<const Wide*>(elements);
+  if (elements != raw.data() && dtype() == dtype_of<Wide>) return reinterpret_cast<const Wide*>(elements);
   widen_row(dtype(), elements, run.size(), room.data());
   return room.data();
 }
@@ -115,7 +110,7 @@ void Flat::write(Span run, const void* elements) const {
 
 template <class Wide>
 void Flat::write_wide(Span run, const Wide* values) const {
-  if (is_stored_as<Wide>(dtype())) return write(run, values);
+  if (dtype() == dtype_of<Wide>) return write(run, values);
   RawRun raw;
   narrow_row(values, run.size(), dtype(), false, raw.data());
   write(run, raw.data());

@@ -28,6 +28,9 @@ class Flat {
   DType dtype() const { return tensor_.dtype(); }
   Index count() const { return count_; }
   Index offset(Index element) const;
+  const std::byte* address(Index element, Index base) const {
+    return tensor_.address(base + offset(element));
+  }
   void offsets(Span run, Index* each) const;
 
   /// The run's elements side by side: in place if they are so already, and otherwise in `room`.

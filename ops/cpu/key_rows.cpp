@@ -13,35 +13,48 @@
 HWY_BEFORE_NAMESPACE();
 namespace voxscope::cpu::HWY_NAMESPACE {
 
-template <class Bits, class Key>
-void keys_from(const KeyFormat& format, const std::byte* row, Index count, Key* keys) {
+// Calls `body(offset, lanes, keys)` for each vector of a row.
+template <class Bits, class Key, class Body>
+HWY_INLINE void for_each_key_of(const KeyFormat& format, const std::byte* row, Index count,
+                                const Body& body) {
   const hn::ScalableTag<Key> d;
   const bool floating = format.infinity != 0;
   const auto flip = hn::Set(d, static_cast<Key>(format.flip));
   const auto unsigned_part = hn::Set(d, static_cast<Key>(format.highest()));
   const auto infinity = hn::Set(d, static_cast<Key>(format.infinity));
   const auto nan = hn::Set(d, static_cast<Key>(format.nan()));
-  for_each_vector(d, count, [=](Index i, auto lanes) HWY_ATTR {
-    const auto stored = load(hn::Rebind<Bits, decltype(d)>{}, reinterpret_cast<const Bits*>(row) + i, lanes);
+  for_each_vector(d, count, [&](Index i, auto lanes) HWY_ATTR {
+    const Bits* from = reinterpret_cast<const Bits*>(row) + i;
+    prefetch(from, streaming_distance);
+    const auto stored = load(hn::Rebind<Bits, decltype(d)>{}, from, lanes);
     hn::Vec<decltype(d)> bits;
     if constexpr (sizeof(Bits) == sizeof(Key)) {
       bits = stored;
     } else {
       bits = hn::PromoteTo(d, stored);
     }
-    if (!floating) return store(hn::Xor(bits, flip), d, keys + i, lanes);
+    if (!floating) return body(i, lanes, hn::Xor(bits, flip));
     const auto magnitude = hn::And(bits, unsigned_part);
-    const auto number = hn::IfNegativeThenElse(bits, hn::Neg(magnitude), magnitude);
-    store(hn::IfThenElse(hn::Gt(magnitude, infinity), nan, number), d, keys + i, lanes);
+    body(i, lanes,
+         hn::IfThenElse(hn::Gt(magnitude, infinity), nan,
+                        hn::IfNegativeThenNegOrUndefIfZero(bits, magnitude)));
   });
 }
 
+template <class Key, class Body>
+HWY_INLINE void for_each_key(const KeyFormat& format, const std::byte* row, Index count, const Body& body) {
+  if (format.bytes == 1) return for_each_key_of<std::int8_t, Key>(format, row, count, body);
+  if (format.bytes == 2) return for_each_key_of<std::int16_t, Key>(format, row, count, body);
+  if (format.bytes == 4 || sizeof(Key) == 4)
+    return for_each_key_of<std::int32_t, Key>(format, row, count, body);
+  for_each_key_of<Key, Key>(format, row, count, body);
+}
+
 template <class Key>
-void convert(const KeyFormat& format, const std::byte* row, Index count, Key* keys) {
-  if (format.bytes == 1) return keys_from<std::int8_t>(format, row, count, keys);
-  if (format.bytes == 2) return keys_from<std::int16_t>(format, row, count, keys);
-  if (format.bytes == 4) return keys_from<std::int32_t>(format, row, count, keys);
-  keys_from<Key>(format, row, count, keys);
+HWY_FLATTEN void convert(const KeyFormat& format, const std::byte* row, Index count, Key* keys) {
+  for_each_key<Key>(format, row, count, [=](Index i, auto lanes, auto values) HWY_ATTR {
+    store(values, hn::ScalableTag<Key>{}, keys + i, lanes);
+  });
 }
 
 // After the first pass few keys are in range, and whole vectors are skipped.
@@ -69,21 +82,21 @@ void tally(const Key* keys, Index count, KeyRange range, std::span<Index> histog
 
 // `kept` has room for a vector more than `count`, and is moved on past what was kept.
 template <class Key>
-Index sift(const Key* keys, Index count, KeyRange range, Key*& kept) {
+HWY_FLATTEN Index sift(const KeyFormat& format, const std::byte* row, Index count, KeyRange range,
+                       Key*& kept) {
   const hn::ScalableTag<Key> d;
   const auto low = hn::Set(d, static_cast<Key>(range.low));
   const auto high = hn::Set(d, static_cast<Key>(range.high));
   Key* next = kept;
-  Index below = 0;
-  for_each_vector(d, count, [&](Index i, auto lanes) HWY_ATTR {
-    const auto values = load(d, keys + i, lanes);
+  auto below = hn::Zero(d);
+  for_each_key<Key>(format, row, count, [&](Index, auto lanes, auto values) HWY_ATTR {
     const auto is_below = only_first(d, lanes, hn::Lt(values, low));
-    below += hn::CountTrue(d, is_below);
+    below = hn::Sub(below, hn::VecFromMask(d, is_below));
     next +=
         hn::CompressStore(values, hn::AndNot(is_below, only_first(d, lanes, hn::Le(values, high))), d, next);
   });
   kept = next;
-  return below;
+  return hn::ReduceSum(d, below);
 }
 
 template <class Key>
@@ -104,10 +117,10 @@ void match(const Key* keys, Index count, std::span<const Key> wanted, std::uint8
 }
 
 template <class Key>
-void take_larger(const Key* keys, Index count, Key ordinary, Key label, Key* best, Key* labels) {
+HWY_FLATTEN void take_larger(const KeyFormat& format, const std::byte* row, Index count, Key ordinary,
+                             Key label, Key* best, Key* labels) {
   const hn::ScalableTag<Key> d;
-  for_each_vector(d, count, [=](Index i, auto lanes) HWY_ATTR {
-    const auto values = load(d, keys + i, lanes);
+  for_each_key<Key>(format, row, count, [=](Index i, auto lanes, auto values) HWY_ATTR {
     const auto so_far = load(d, best + i, lanes);
     const auto wins = hn::Gt(values, hn::Min(so_far, hn::Set(d, ordinary)));
     store(hn::Max(values, so_far), d, best + i, lanes);
@@ -202,14 +215,16 @@ void count_keys(const Key* keys, Index count, KeyRange range, std::span<Index> h
 }
 
 template <class Key>
-Index keep_keys(const Key* keys, Index count, KeyRange range, std::vector<Key>& kept) {
-  constexpr Index batch = 1024;
+Index keep_keys(const KeyFormat& format, const std::byte* row, Index count, KeyRange range,
+                std::vector<Key>& kept) {
+  constexpr Index batch = 2048;
   std::array<Key, batch + column_block> room;
   HWY_EXPORT_T(table, sift<Key>);
   Index below = 0;
   for (Index done = 0; done < count; done += batch) {
     Key* end = room.data();
-    below += HWY_DYNAMIC_DISPATCH_T(table)(keys + done, std::min(batch, count - done), range, end);
+    below += HWY_DYNAMIC_DISPATCH_T(table)(format, row + done * format.bytes, std::min(batch, count - done),
+                                           range, end);
     kept.insert(kept.end(), room.data(), end);
   }
   return below;
@@ -221,8 +236,9 @@ void match_keys(const Key* keys, Index count, std::span<const Key> wanted, std::
 }
 
 template <class Key>
-void keep_largest(const Key* keys, Index count, Key ordinary, Key label, Key* best, Key* labels) {
-  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(take_larger<Key>)(keys, count, ordinary, label, best, labels);
+void keep_largest(const KeyFormat& format, const std::byte* row, Index count, Key ordinary, Key label,
+                  Key* best, Key* labels) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(take_larger<Key>)(format, row, count, ordinary, label, best, labels);
 }
 
 template <class Key>
@@ -236,12 +252,12 @@ template void make_keys(const KeyFormat&, const std::byte*, Index, int32_t*);
 template void make_keys(const KeyFormat&, const std::byte*, Index, int64_t*);
 template void count_keys(const int32_t*, Index, KeyRange, std::span<Index>);
 template void count_keys(const int64_t*, Index, KeyRange, std::span<Index>);
-template Index keep_keys(const int32_t*, Index, KeyRange, std::vector<int32_t>&);
-template Index keep_keys(const int64_t*, Index, KeyRange, std::vector<int64_t>&);
+template Index keep_keys(const KeyFormat&, const std::byte*, Index, KeyRange, std::vector<int32_t>&);
+template Index keep_keys(const KeyFormat&, const std::byte*, Index, KeyRange, std::vector<int64_t>&);
 template void match_keys(const int32_t*, Index, std::span<const int32_t>, std::uint8_t*);
 template void match_keys(const int64_t*, Index, std::span<const int64_t>, std::uint8_t*);
-template void keep_largest(const int32_t*, Index, int32_t, int32_t, int32_t*, int32_t*);
-template void keep_largest(const int64_t*, Index, int64_t, int64_t, int64_t*, int64_t*);
+template void keep_largest(const KeyFormat&, const std::byte*, Index, int32_t, int32_t, int32_t*, int32_t*);
+template void keep_largest(const KeyFormat&, const std::byte*, Index, int64_t, int64_t, int64_t*, int64_t*);
 template void select_in_columns(const int32_t*, Index, Index, Index, Index, int32_t*);
 template void select_in_columns(const int64_t*, Index, Index, Index, Index, int64_t*);
 

@@ -16,7 +16,8 @@ void count_keys(const Key* keys, Index count, KeyRange range, std::span<Index> h
 
 /// Appends the keys that lie in `range` to `kept`, and returns how many lie below it.
 template <class Key>
-Index keep_keys(const Key* keys, Index count, KeyRange range, std::vector<Key>& kept);
+Index keep_keys(const KeyFormat& format, const std::byte* row, Index count, KeyRange range,
+                std::vector<Key>& kept);
 
 /// Sets `matches` to 1 where a key is one of `wanted`, which is sorted, and to 0 elsewhere.
 template <class Key>
@@ -24,7 +25,8 @@ void match_keys(const Key* keys, Index count, std::span<const Key> wanted, std::
 
 /// Where a key is above `best` or above `ordinary`, it replaces `best` and `label` replaces `labels`.
 template <class Key>
-void keep_largest(const Key* keys, Index count, Key ordinary, Key label, Key* best, Key* labels);
+void keep_largest(const KeyFormat& format, const std::byte* row, Index count, Key ordinary, Key label,
+                  Key* best, Key* labels);
 
 /// `select_in_columns` handles this many columns at once, so every row must have room for a multiple of it.
 constexpr Index column_block = 32;

@@ -75,26 +75,23 @@ class Selector {
     if (call_.indices) indices_.write_indices(outputs, positions);
   }
 
-  template <class Visit>
-  void for_each_run(Index base, Span part, const Visit& visit) const {
+  void count_part(Index base, Span part, KeyRange range, std::span<Index> counts) const {
     RawRun room;
     Run<Key> keys;
     for (const Span& run : pieces(part, run_length)) {
       make_keys(format_, ranked_.read(run, room, base), run.size(), keys.data());
-      visit(keys.data(), run.size());
+      count_keys(keys.data(), run.size(), range, counts);
     }
   }
 
-  void count_part(Index base, Span part, KeyRange range, std::span<Index> counts) const {
-    for_each_run(base, part, [&](const Key* keys, Index count) { count_keys(keys, count, range, counts); });
-  }
-
-  std::vector<Index> histogram(Index base, KeyRange range) const {
+  // `count` takes the pieces of `items`, on all threads.
+  std::vector<Index> histogram(Index items, Index step,
+                               const std::function<void(Span, std::span<Index>)>& count) const {
     std::vector<Index> total(bins);
     std::mutex mutex;
-    for_each_piece(ranked_.count(), task_length, context_, [&](Span part) {
+    for_each_piece(items, step, context_, [&](Span part) {
       std::vector<Index> counts(bins);
-      count_part(base, part, range, counts);
+      count(part, counts);
       const std::scoped_lock lock(mutex);
       std::ranges::transform(total, counts, total.begin(), std::plus{});
     });
@@ -103,20 +100,37 @@ class Selector {
 
   Index position_by_histograms(Index base) const {
     RankSearch search{KeyRange::of(call_.input.dtype()), call_.k - 1};
-    while (!search.found()) search.narrow(histogram(base, search.range));
+    const auto count = [&](Span part, std::span<Index> counts) {
+      count_part(base, part, search.range, counts);
+    };
+    while (!search.found()) search.narrow(histogram(ranked_.count(), task_length, count));
     return position_of(base, search, {0, ranked_.count()});
+  }
+
+  // Gathered a run at a time, so that the cache misses overlap.
+  std::vector<Key> sample(Index base, Index count) const {
+    const Tensor values(call_.input.dtype(), {count});
+    const Flat written(values);
+    for_each_piece(count, run_length, context_, [&](Span run) {
+      Run<Index> offsets;
+      for (Index i = run.begin; i < run.end; ++i) {
+        const double turns = static_cast<double>(i) * std::numbers::phi;
+        const auto place = static_cast<Index>((turns - std::floor(turns)) * ranked_.count());
+        offsets[i - run.begin] = base + ranked_.offset(place);
+      }
+      written.write_picked(run, call_.input, offsets.data());
+    });
+    std::vector<Key> keys(count);
+    make_keys(format_, values.address(), count, keys.data());
+    return keys;
   }
 
   // The keys of a sample that lie four standard deviations either side of the rank: 3% of all at most.
   KeyRange guess(Index base) const {
     constexpr Index samples = 1 << 14;
     constexpr Index margin = 256;
-    std::vector<std::int64_t> keys(samples);
-    for (Index i = 0; i < samples; ++i) {
-      const auto place = static_cast<Index>(std::fmod(i * std::numbers::phi, 1) * ranked_.count());
-      keys[i] = key_of(call_.input.dtype(), call_.input.address(base + ranked_.offset(place)));
-    }
-    const auto at = [&](Index rank, std::int64_t beyond) {
+    std::vector<Key> keys = sample(base, samples);
+    const auto at = [&](Index rank, std::int64_t beyond) -> std::int64_t {
       if (rank < 0 || rank >= samples) return beyond;
       std::ranges::nth_element(keys, keys.begin() + rank);
       return keys[rank];
@@ -138,9 +152,10 @@ class Selector {
     parallel_for(std::ssize(parts), context_, [&](Index i) {
       if (inside > most) return;
       Index part_below = 0;
-      for_each_run(base, parts[i], [&](const Key* keys, Index count) {
-        part_below += keep_keys(keys, count, search.range, kept[i]);
-      });
+      RawRun room;
+      kept[i].reserve(task_length / 28);
+      for (const Span& run : pieces(parts[i], run_length))
+        part_below += keep_keys(format_, ranked_.read(run, room, base), run.size(), search.range, kept[i]);
       below += part_below;
       inside += std::ssize(kept[i]);
     });
@@ -148,10 +163,10 @@ class Selector {
     if (inside > most || search.rank < 0 || search.rank >= inside) return std::nullopt;
 
     while (!search.found()) {
-      std::vector<Index> counts(bins);
-      for (const std::vector<Key>& keys : kept)
-        count_keys(keys.data(), std::ssize(keys), search.range, counts);
-      search.narrow(counts);
+      search.narrow(histogram(std::ssize(kept), 16, [&](Span some, std::span<Index> counts) {
+        for (const std::vector<Key>& keys : std::span(kept).subspan(some.begin, some.size()))
+          count_keys(keys.data(), std::ssize(keys), search.range, counts);
+      }));
     }
     for (std::size_t i = 0;; ++i) {
       const Index equal = std::ranges::count(kept.at(i), static_cast<Key>(search.range.low));

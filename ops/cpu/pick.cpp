@@ -43,15 +43,16 @@ void pick_tile(const PickPlan& plan, Tile& tile) {
   const AxisMap& y_map = tile.y_map();
   for (Index z = 0; z < tile.z_map().output_size(); ++z) {
     const Plane from = tile.read_plane(tile.z_map().taps(z).begin);
-    tile.write_plane(z, [&](const Plane& to) {
-      for (Index y = 0; y < y_map.output_size(); ++y) {
-        if (y > 0 && y_map.taps(y) == y_map.taps(y - 1)) {
-          std::memcpy(to.row(y), to.row(y - 1), plan.output_bytes);
-        } else {
-          pick_row(plan, from.row(y_map.taps(y).begin), to.row(y));
-        }
+    const Span rows{0, y_map.output_size()};
+    const Plane to = tile.start_rows(z, rows);
+    for (Index y = 0; y < rows.end; ++y) {
+      if (y > 0 && y_map.taps(y) == y_map.taps(y - 1)) {
+        std::memcpy(to.row(y), to.row(y - 1), plan.output_bytes);
+      } else {
+        pick_row(plan, from.row(y_map.taps(y).begin), to.row(y));
       }
-    });
+    }
+    tile.end_rows(z, rows);
   }
 }
 

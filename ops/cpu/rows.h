@@ -9,6 +9,9 @@
 // goes only with dtypes that float holds exactly.
 namespace voxscope::cpu {
 
+template <class Wide>
+constexpr DType dtype_of = sizeof(Wide) == 4 ? DType::float32 : DType::float64;
+
 struct VectorUnit {
   std::int64_t target;  ///< Highway's bit for it.
   Index bytes;

@@ -22,6 +22,8 @@ HWY_INLINE double fold_row(const Wide* row, Index count, double centre, const Fo
   auto fourth = first;
   Index i = 0;
   for (; i + 4 * lanes <= count; i += 4 * lanes) {
+    for (Index line = 0; line < 4 * lanes; line += 64 / sizeof(Wide))
+      prefetch(row + i + line, count * sizeof(Wide));
     first = fold(first, centred(i, AllLanes{}));
     second = fold(second, centred(i + lanes, AllLanes{}));
     third = fold(third, centred(i + 2 * lanes, AllLanes{}));
@@ -48,10 +50,11 @@ Moments measure(const Wide* row, Index count) {
 }
 
 template <class Wide>
-void update(const Wide* row, Index count, Index number, double* means, double* squares) {
+void update(const Wide* row, Index count, const void* next, Index number, double* means, double* squares) {
   const hn::ScalableTag<double> d;
   const auto share = hn::Set(d, 1 / static_cast<double>(number));
   for_each_vector(d, count, [=](Index i, auto lanes) HWY_ATTR {
+    prefetch(next, i * sizeof(Wide));
     const auto values = load_wide(d, row + i, lanes);
     const auto before = load(d, means + i, lanes);
     const auto gap = hn::Sub(values, before);
@@ -97,8 +100,9 @@ Moments row_moments(const Wide* row, Index count) {
 }
 
 template <class Wide>
-void update_columns(const Wide* row, Index count, Index number, double* means, double* squares) {
-  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(update<Wide>)(row, count, number, means, squares);
+void update_columns(const Wide* row, Index count, const void* next, Index number, double* means,
+                    double* squares) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(update<Wide>)(row, count, next, number, means, squares);
 }
 
 HWY_EXPORT(compact_finite);
@@ -111,8 +115,8 @@ template double sum_row(const float*, Index);
 template double sum_row(const double*, Index);
 template Moments row_moments(const float*, Index);
 template Moments row_moments(const double*, Index);
-template void update_columns(const float*, Index, Index, double*, double*);
-template void update_columns(const double*, Index, Index, double*, double*);
+template void update_columns(const float*, Index, const void*, Index, double*, double*);
+template void update_columns(const double*, Index, const void*, Index, double*, double*);
 
 }  // namespace voxscope::cpu
 #endif

@@ -12,9 +12,11 @@ double sum_row(const Wide* row, Index count);
 template <class Wide>
 Moments row_moments(const Wide* row, Index count);
 
-/// Welford's update of each column by its element of `row`, which is its `number`th, counted from 1.
+/// Welford's update of each column by its element of `row`, which is its `number`th, counted from 1. The
+/// `next` row is fetched into the cache meanwhile.
 template <class Wide>
-void update_columns(const Wide* row, Index count, Index number, double* means, double* squares);
+void update_columns(const Wide* row, Index count, const void* next, Index number, double* means,
+                    double* squares);
 
 struct Extremes {
   double min = std::numeric_limits<double>::infinity();

@@ -18,6 +18,12 @@ bool interleaves_channels(const Tensor& tensor) {
   return tensor.stride(channel_axis) == 1 && tensor.stride(x_axis) == tensor.extent(channel_axis);
 }
 
+// Parting a colour picture's channels costs more than blending them, so it is done where there are fewer.
+bool parts_channels_last(const MapAxes& call) {
+  return call.input.extent(channel_axis) > 1 && interleaves_channels(call.input) &&
+         !interleaves_channels(call.output) && 2 * call.output.count() <= call.input.count();
+}
+
 // (frames, 1, z, y, x * channels)
 Tensor with_channels_in_rows(const Tensor& tensor) {
   Shape shape = tensor.shape();
@@ -45,7 +51,7 @@ Plane plane_of(const Tensor& box, Index z) {
 }
 
 // Cuts z before y, because neighbouring tiles then write to different pages.
-std::pair<Index, Index> tile_depth_and_height(const MapAxes& call, Index volumes, Index strip_width) {
+std::pair<Index, Index> tile_depth_and_height(const MapAxes& call, Index volumes, Index band_width) {
   const Index depth = call.output.extent(z_axis);
   const Index height = call.output.extent(y_axis);
   const Index work = std::max(call.input.count(), call.output.count());
@@ -54,7 +60,7 @@ std::pair<Index, Index> tile_depth_and_height(const MapAxes& call, Index volumes
   const Index per_volume = std::max<Index>(1, divide_up(tiles, volumes));
 
   const Index z_taps = std::max<Index>(1, call.maps[2].most_taps());
-  const Index cached_height = std::max<Index>(1, band_elements / (z_taps * strip_width));
+  const Index cached_height = std::max<Index>(1, band_elements / (z_taps * band_width));
   // Neighbours in z both filter the input planes that they share, so a tile should span many.
   const Index z_cuts =
       std::clamp<Index>(call.input.extent(z_axis) / (4 * z_taps), 1, std::min(per_volume, depth));
@@ -82,15 +88,33 @@ Plane Tile::read_plane(Index z) {
   return plane_of(staged_input_, 0);
 }
 
-void Tile::write_plane(Index z, const std::function<void(const Plane&)>& fill) {
-  if (!staged_output_) return fill(plane_of(output_, z));
-  fill(plane_of(staged_output_, 0));
-  copy(staged_output_, output_.slice(0, {z, z + 1}));
+Plane Tile::start_rows(Index z, Span rows) const {
+  if (staged_output_) return plane_of(staged_output_, 0);
+  const Plane plane = plane_of(output_, z);
+  return {plane.row(rows.begin), plane.row_stride};
+}
+
+void Tile::end_rows(Index z, Span rows) const {
+  if (staged_output_)
+    copy(staged_output_.slice(1, {0, rows.size()}), output_.slice(0, {z, z + 1}).slice(1, rows));
+}
+
+XPass x_pass_for(const AxisMaps& maps) {
+  const double y = maps[1].stretch();
+  const double z = maps[2].stretch();
+  if (z < 1 && y * z < 1) return XPass::last;
+  return y > 1 ? XPass::first : XPass::middle;
 }
 
 void for_each_tile(const MapAxes& call, const Context& context,
                    const std::function<TileKernel(const AxisMap&, Index)>& prepare) {
-  if (call.output.count() == 0) return;
+  if (parts_channels_last(call)) {
+    MapAxes whole_pixels = call;
+    whole_pixels.output =
+        Tensor(call.output.dtype(), call.output.permute({0, 2, 3, 4, 1}).shape()).permute({0, 4, 1, 2, 3});
+    for_each_tile(whole_pixels, context, prepare);
+    return copy(whole_pixels.output, call.output);
+  }
   const bool interleave = interleaves_channels(call.input) && interleaves_channels(call.output);
   const Index interleaved = interleave ? call.input.extent(channel_axis) : 1;
   const Tensor input = interleave ? with_channels_in_rows(call.input) : call.input;
@@ -99,7 +123,9 @@ void for_each_tile(const MapAxes& call, const Context& context,
 
   const Index volumes = output.extent(frame_axis) * output.extent(channel_axis);
   const Index columns = std::clamp<Index>(strip_elements / interleaved, 1, x_map.output_size());
-  const auto [depth, height] = tile_depth_and_height(call, volumes, columns * interleaved);
+  const Index band_columns =
+      x_pass_for(call.maps) == XPass::last ? x_map.extent({0, columns}).size() : columns;
+  const auto [depth, height] = tile_depth_and_height(call, volumes, band_columns * interleaved);
   const std::vector<Span> z_spans = pieces({0, z_map.output_size()}, depth);
   const std::vector<Span> y_spans = pieces({0, y_map.output_size()}, height);
   const Index per_volume = std::ssize(z_spans) * std::ssize(y_spans);

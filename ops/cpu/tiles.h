@@ -29,8 +29,9 @@ class Tile {
   Tensor input_column(Index z, Index x) const;
   /// Valid until the next call.
   Plane read_plane(Index z);
-  /// Calls `fill` with room for output plane `z`.
-  void write_plane(Index z, const std::function<void(const Plane&)>& fill);
+  /// Room for some rows of output plane `z`, which count as written after `end_rows`.
+  Plane start_rows(Index z, Span rows) const;
+  void end_rows(Index z, Span rows) const;
 
  private:
   Tensor input_;
@@ -41,6 +42,13 @@ class Tile {
   Tensor staged_input_;
   Tensor staged_output_;
 };
+
+/// Where a blend's pass along x comes. The pass along y always comes before the one along z.
+enum class XPass { first, middle, last };
+
+/// Where there are the fewest rows, since it costs the most. The order decides the rounding, so a window of
+/// the maps gets that of the whole.
+XPass x_pass_for(const AxisMaps& maps);
 
 using TileKernel = std::function<void(Tile& tile)>;
 

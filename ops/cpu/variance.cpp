@@ -26,8 +26,10 @@ void reduce_across(const Lines& lines, const Context& context) {
     Run<double> squares{};
     const Index count = lines.reduced.count();
     for (Index i = 0; i < count; ++i) {
-      update_columns(lines.kept.read_wide(columns, room, lines.reduced.offset(i)), columns.size(), i + 1,
-                     means.data(), squares.data());
+      const std::byte* next =
+          lines.kept.address(columns.begin, lines.reduced.offset(std::min(i + 1, count - 1)));
+      update_columns(lines.kept.read_wide(columns, room, lines.reduced.offset(i)), columns.size(), next,
+                     i + 1, means.data(), squares.data());
     }
     for (double& value : std::span(squares).first(columns.size())) {
       value = Moments{count, 0, value}.variance(lines.correction);

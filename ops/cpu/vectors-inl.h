@@ -9,6 +9,8 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
+#include <limits>
 #include <type_traits>
 
 #include "core/data/dtype.h"
@@ -36,6 +38,15 @@ HWY_INLINE void visit_lane(DType dtype, const Visit& visit) {
   });
 }
 
+/// Asks for the cache line `bytes` after `from`, which need not exist. A loop that computes much would
+/// otherwise leave the memory idle meanwhile.
+HWY_INLINE void prefetch(const void* from, Index bytes) {
+  __builtin_prefetch(static_cast<const std::byte*>(from) + bytes);
+}
+
+/// How far ahead to ask in a loop that reads straight through.
+constexpr Index streaming_distance = 2048;
+
 /// Stands for the number of lanes where a whole vector is meant.
 struct AllLanes {};
 
@@ -47,6 +58,21 @@ HWY_INLINE void for_each_vector(D d, Index count, const Body& body) {
   Index offset = 0;
   for (; offset + lanes <= count; offset += lanes) body(offset, AllLanes{});
   if (offset < count) body(offset, count - offset);
+}
+
+/// Covers a row with calls of `block(offset)` on `Vectors` whole vectors. The last may overlap the one
+/// before, which is faster than a partial vector. Only a shorter row goes to `part(offset, lanes)`, a vector
+/// at a time.
+template <int Vectors, class D, class Block, class Part>
+HWY_INLINE void for_each_block(D d, Index count, const Block& block, const Part& part) {
+  const auto lanes = static_cast<Index>(hn::Lanes(d));
+  const Index last = count - Vectors * lanes;
+  if (last < 0) {
+    for (Index offset = 0; offset < count; offset += lanes) part(offset, std::min(lanes, count - offset));
+    return;
+  }
+  for (Index offset = 0; offset < last; offset += Vectors * lanes) block(offset);
+  block(last);
 }
 
 /// The lanes beyond `lanes` are zero.
@@ -76,6 +102,14 @@ HWY_INLINE hn::Mask<D> only_first(D d, Count lanes, hn::Mask<D> mask) {
   } else {
     return hn::And(mask, hn::FirstN(d, lanes));
   }
+}
+
+/// Where two NaNs meet in a sum, the operand order that the compiler chose decides which comes out. This
+/// makes them all the same, so that a result does not depend on the loop that made it.
+template <class V>
+HWY_INLINE V with_one_nan(V values) {
+  const auto nan = hn::Set(hn::DFromV<V>{}, std::numeric_limits<hn::TFromV<V>>::quiet_NaN());
+  return hn::IfThenElse(hn::IsNaN(values), nan, values);
 }
 
 /// Converts any real lanes to the float or double lanes of `d`.

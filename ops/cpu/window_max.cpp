@@ -34,56 +34,57 @@ class MaxPooler {
   }
 
  private:
-  // The rows of a window, which are labelled z * height + y.
+  // The rows of a window.
   struct Rows {
     Index base;
     Span z;
     Span y;
   };
 
-  // The rank of a key decides, and then its tie-break: the position, negated unless the key is NaN.
-  struct Best {
-    Key key = std::numeric_limits<Key>::min();
-    Index tie_break = INT64_MIN;
-  };
+  // A key in the upper half, and in the lower its position, inverted unless the key is NaN: the highest bid
+  // is then the first of the largest values, or the last NaN.
+  using Bid = std::conditional_t<sizeof(Key) == 4, std::int64_t, __int128_t>;
+  static constexpr int half = 8 * sizeof(Key);
 
-  void best_of_rows(const Rows& rows, Span columns, Run<Key>& best, Run<Key>& labels) const {
-    const Index height = call_.input.extent(y_axis);
-    std::fill_n(best.begin(), columns.size(), std::numeric_limits<Key>::min());
-    std::fill_n(labels.begin(), columns.size(), rows.z.begin * height + rows.y.begin);
+  Key inverted_unless_nan(Key key, Key position) const {
+    return position ^ (key > ordinary_ ? 0 : std::numeric_limits<Key>::max());
+  }
+
+  void bid_in_columns(const Rows& rows, Span columns, Run<Bid>& bids) const {
+    const auto start_of = [&](Index z, Index y) {
+      return static_cast<Key>((z * call_.input.extent(y_axis) + y) * call_.input.extent(x_axis) +
+                              columns.begin);
+    };
+    const Index count = columns.size();
+    Run<Key> best;
+    Run<Key> starts;
+    std::fill_n(best.begin(), count, std::numeric_limits<Key>::min());
+    std::fill_n(starts.begin(), count, start_of(rows.z.begin, rows.y.begin));
     RawRun room;
-    Run<Key> keys;
     for (Index z = rows.z.begin; z < rows.z.end; ++z) {
       context_.check_stop();
       for (Index y = rows.y.begin; y < rows.y.end; ++y) {
         const Index base = rows.base + z * call_.input.stride(z_axis) + y * call_.input.stride(y_axis);
-        make_keys(format_, input_row_.read(columns, room, base), columns.size(), keys.data());
-        keep_largest<Key>(keys.data(), columns.size(), ordinary_, z * height + y, best.data(), labels.data());
+        keep_largest(format_, input_row_.read(columns, room, base), count, ordinary_, start_of(z, y),
+                     best.data(), starts.data());
       }
     }
+    for (Key x = 0; x < static_cast<Key>(count); ++x)
+      bids[x] = Bid{best[x]} << half | inverted_unless_nan(best[x], starts[x] + x);
   }
 
-  void best_of_columns(const Rows& rows, std::span<const Span> windows, std::vector<Best>& winners) const {
-    const Index width = call_.input.extent(x_axis);
-    Run<Key> keys;
-    Run<Key> labels;
+  void highest_bids(const Rows& rows, std::span<const Span> windows, Run<Bid>& winners) const {
+    std::fill_n(winners.begin(), windows.size(), Bid{std::numeric_limits<Key>::min()} << half);
+    Run<Bid> bids;
     for (const Span& columns : pieces({windows.front().begin, windows.back().end}, run_length)) {
-      best_of_rows(rows, columns, keys, labels);
+      bid_in_columns(rows, columns, bids);
       auto window = std::ranges::upper_bound(windows, columns.begin, {}, &Span::end);
       for (; window != windows.end() && window->begin < columns.end; ++window) {
-        Best& winner = winners[window - windows.begin()];
-        const Span part{std::max(window->begin, columns.begin), std::min(window->end, columns.end)};
-        Key top = winner.key;
-        for (Index x = part.begin; x < part.end; ++x) top = std::max(top, keys[x - columns.begin]);
-        const Index sign = top > ordinary_ ? 1 : -1;
-        Index tie_break = top == winner.key ? winner.tie_break : INT64_MIN;
-        for (Index x = part.begin; x < part.end; ++x) {
-          // Arithmetic, since a branch here would be mispredicted half the time.
-          const Index loses = -static_cast<Index>(keys[x - columns.begin] != top);
-          const Index own = sign * (labels[x - columns.begin] * width + x);
-          tie_break = std::max(tie_break, (own & ~loses) | (INT64_MIN & loses));
-        }
-        winner = {top, tie_break};
+        const Index end = std::min(window->end, columns.end) - columns.begin;
+        Bid highest = winners[window - windows.begin()];
+        for (Index x = std::max<Index>(0, window->begin - columns.begin); x < end; ++x)
+          highest = std::max(highest, bids[x]);
+        winners[window - windows.begin()] = highest;
       }
     }
   }
@@ -93,14 +94,14 @@ class MaxPooler {
     const Index plane = output_row / std::ssize(y_windows);
     const Rows rows{volumes_.offset(plane / std::ssize(z_windows)), z_windows[plane % z_windows.size()],
                     y_windows[output_row % y_windows.size()]};
-    std::vector<Best> winners(strip.size());
-    best_of_columns(rows, std::span(x_windows).subspan(strip.begin, strip.size()), winners);
+    Run<Bid> winners;
+    highest_bids(rows, std::span(x_windows).subspan(strip.begin, strip.size()), winners);
 
     const Flat volume(call_.input, {z_axis, image_rank});
     Run<Index> positions;
     Run<Index> offsets;
     for (Index i = 0; i < strip.size(); ++i) {
-      positions[i] = std::abs(winners[i].tie_break);
+      positions[i] = inverted_unless_nan(static_cast<Key>(winners[i] >> half), static_cast<Key>(winners[i]));
       offsets[i] = rows.base + volume.offset(positions[i]);
     }
     const Index first = output_row * std::ssize(x_windows);
@@ -123,8 +124,8 @@ class MaxPooler {
 
 void compute(const WindowMax& call, const Context& context) {
   if (call.output.count() == 0) return;
-  const bool many_rows = call.input.extent(z_axis) * call.input.extent(y_axis) > INT32_MAX;
-  visit_key(many_rows ? DType::int64 : call.input.dtype(),
+  const bool far_positions = Flat(call.input, {z_axis, image_rank}).count() > INT32_MAX;
+  visit_key(far_positions ? DType::int64 : call.input.dtype(),
             [&]<class Key>(Key) { MaxPooler<Key>(call, context).run(); });
 }
 
