@@ -153,4 +153,6 @@ CASES = {
     "window/stall_filtering": Case("The longest stall while filtering"),
     "window/stall_saving": Case("The longest stall while saving"),
     "window/cancel_to_idle": Case("From Cancel to the end of a save"),
+    "window/lesson_median": Case("A step, click or drag in a lesson, median"),
+    "window/lesson_slowest": Case("The slowest of those"),
 }

@@ -47,21 +47,22 @@ Fault each_value(const std::function<float(float)>& change) {
 
 const bool registered = [] {
   for (const auto& [name, fault] :
-       {std::pair<std::string, Fault>{"compare-close",
+       {std::pair<std::string, Fault>{"compare/close",
                                       each_value([](float value) { return value * 1.0000002F; })},
-        {"compare-far", flipped}}) {
+        {"compare/far", flipped}}) {
     add_fault(name, fault, false);
     add_memory_limit(name, 2 * element_count(ct_shape) * size_of(DType::float32), 0);
   }
-  add_fault("causes-flip", flipped, true);
+  add_fault("compare/causes_flip", flipped, true);
   add_fault(
-      "causes-swap", [](const Tensor& reference) { return reference.permute({0, 1, 2, 4, 3}).contiguous(); },
-      true);
-  add_fault("causes-shift", shifted, true);
-  add_fault("causes-gain", each_value([](float value) { return 2 * value + 1; }), true);
-  add_fault("causes-float16",
+      "compare/causes_swap",
+      [](const Tensor& reference) { return reference.permute({0, 1, 2, 4, 3}).contiguous(); }, true);
+  add_fault("compare/causes_shift", shifted, true);
+  add_fault("compare/causes_gain", each_value([](float value) { return 2 * value + 1; }), true);
+  add_fault("compare/causes_float16",
             each_value([](float value) { return static_cast<float>(static_cast<Float16>(value)); }), true);
-  add_fault("causes-none", each_value([](float value) { return std::fmod(997 * value, 1.0F); }), true);
+  add_fault("compare/causes_none", each_value([](float value) { return std::fmod(997 * value, 1.0F); }),
+            true);
   return true;
 }();
 

@@ -23,7 +23,8 @@ auto noise_of(DType dtype, const Shape& shape) {
   return [=] { return noise(shape, dtype, dtype == float32 ? 1 : (dtype == uint8 ? 255 : 4095)); };
 }
 
-// Wavy cells about as large as an atlas's regions.
+// Wavy cells about as large as an atlas's regions. There are only eight labels, since the time of SimpleITK's
+// vote grows with their number: 251 took it a minute and a half.
 Tensor label_map(const Shape& shape) {
   Tensor labels(uint8, shape);
   const auto cell = [](Index along, Index across) {
@@ -33,7 +34,7 @@ Tensor label_map(const Shape& shape) {
   for (Index z = 0; z < shape[z_axis]; ++z) {
     for (Index y = 0; y < shape[y_axis]; ++y) {
       for (Index x = 0; x < shape[x_axis]; ++x)
-        *label++ = (cell(x, y) + 9 * cell(y, z) + 81 * cell(z, x)) % 251;
+        *label++ = cell(x, y) % 2 + cell(y, z) % 2 * 2 + cell(z, x) % 2 * 4;
     }
   }
   return labels;
