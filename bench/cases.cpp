@@ -124,11 +124,12 @@ void add(const Case& contest) {
     }
     return [=] { contest.ours(input); };
   });
-  add(contest.name + "/limit", [=] {
+  const auto prepare_limit = [=] {
     const Tensor input = contest.input();
     const Tensor ours = contest.ours(input);
     return memory_traffic(input.byte_size(), ours.byte_size() + contest.index_bytes * ours.count());
-  });
+  };
+  if (contest.has_limit) add(contest.name + "/limit", prepare_limit);
   for (const auto& [name, peer] : contest.peers)
     add(contest.name + "/" + name, [=] { return prepare_peer(contest, name); });
 }

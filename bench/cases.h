@@ -43,6 +43,8 @@ struct Case {
   std::map<std::string, Peer> peers;
   /// What `ours` writes for each element of its result, besides that element.
   Index index_bytes = 0;
+  /// Whether the time to move its bytes says anything about it.
+  bool has_limit = true;
 };
 
 /// Registers the contenders and the memory limit.

@@ -78,6 +78,11 @@ Compute median_within(double radius) {
   return filter("kth", {{"radius", Numbers{radius}}, {"percentile", 50.0}});
 }
 
+void add_local(Case contest) {
+  contest.has_limit = false;
+  add(contest);
+}
+
 const bool registered = [] {
   const auto photo = [] { return channels_last(noise({1, 3, 1, 3000, 4000}, uint8, 255)); };
   const auto atlas = [] { return label_map(head); };
@@ -95,15 +100,15 @@ const bool registered = [] {
   add({"resample/rotated_nearest", atlas_cube, rotated(Interpolation::nearest)});
   add({"resample/rotated_vote", atlas_cube, rotated(Interpolation::vote)});
 
-  add({"local/variance_2", noise_of(int16, head), variance_within(2)});
-  add({"local/variance_12", noise_of(int16, head), variance_within(12)});
-  add({"local/median_1", noise_of(int16, head), median_within(1)});
-  add({"local/median_2", noise_of(float32, {1, 1, 96, 96, 96}), median_within(2)});
-  add({"local/median_8", noise_of(int16, {1, 1, 40, 40, 40}), median_within(8)});
-  add({"local/median_picture",
-       noise_of(uint8, {1, 1, 1, 2048, 2048}),
-       median_within(10),
-       {{"OpenCV", opencv_median(10)}}});
+  add_local({"local/variance_2", noise_of(int16, head), variance_within(2)});
+  add_local({"local/variance_12", noise_of(int16, head), variance_within(12)});
+  add_local({"local/median_1", noise_of(int16, head), median_within(1)});
+  add_local({"local/median_2", noise_of(float32, {1, 1, 96, 96, 96}), median_within(2)});
+  add_local({"local/median_8", noise_of(int16, {1, 1, 40, 40, 40}), median_within(8)});
+  add_local({"local/median_picture",
+             noise_of(uint8, {1, 1, 1, 2048, 2048}),
+             median_within(10),
+             {{"OpenCV", opencv_median(10)}}});
   return true;
 }();
 

@@ -31,7 +31,7 @@ def numpy(compute: Callable[[np.ndarray], Any]) -> Peer:
     return lambda given, _: lambda: compute(given)
 
 
-def pytorch(compute: Callable[[torch.Tensor, tuple[int, ...]], Any]) -> Peer:
+def pytorch(compute: Callable[[torch.Tensor, Any], Any]) -> Peer:
     """`compute` also gets the last three extents of the result."""
     return lambda given, ours: lambda: compute(torch.from_numpy(given), ours.shape[-3:])
 
@@ -55,7 +55,11 @@ def shrink_in_two_steps(given: torch.Tensor, size: tuple[int, ...]) -> torch.Ten
 
 
 def one_dnn(mode: str, backward: bool = False) -> Peer:
-    return lambda given, ours: onednn.resampler(mode, given, np.empty_like(ours), backward)
+    def set_up(given: np.ndarray, ours: np.ndarray) -> Work:
+        # oneDNN's stores need aligned memory, which PyTorch gives and NumPy does not.
+        return onednn.resampler(mode, given, torch.empty_like(torch.from_numpy(ours)).numpy(), backward)
+
+    return set_up
 
 
 def channels_last(peer: Peer) -> Peer:

@@ -77,7 +77,7 @@ def result_in(output: Any, name: str) -> Result:
 def check_agreement(result: Result, peer: str, ours: np.ndarray, theirs: np.ndarray) -> None:
     case = result.case
     rounding = 1 if ours.dtype.kind in "iu" else 0
-    allowed = 0 if case.exact else max(rounding, case.tolerance * float(ours.max()))
+    allowed = 0 if case.exact else max(rounding, case.tolerance * float(np.abs(ours).max()))
     gaps = np.abs(np.subtract(ours, theirs.reshape(ours.shape), dtype=np.float32))
     if (share := 1 - np.count_nonzero(gaps <= allowed) / ours.size) > case.ties:
         sys.exit(f"{result.name}: {peer} differs in {share:.2e} of the values, by up to {gaps.max():g}")
