@@ -1,6 +1,11 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(TBB REQUIRED)
 voxscope_layer(core/data LINKS Eigen3::Eigen TBB::tbb)
+# This file holds half of oneTBB's scheduler, whose other half is not instrumented. The tasks that it runs still are.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+  set_source_files_properties(data/context.cpp PROPERTIES COMPILE_FLAGS
+    "-mllvm -tsan-instrument-atomics=0 -mllvm -tsan-instrument-memory-accesses=0 -mllvm -tsan-instrument-memintrinsics=0")
+endif()
 
 voxscope_layer(core/pipeline USES core_data nlohmann_json::nlohmann_json)
 
