@@ -32,7 +32,10 @@ class Tiff : public ::testing::Test {
   }
 
   void write_pixels(TIFF* tiff, int page) const {
-    const Values values = counting(area * 4, static_cast<double>(page * area));
+    Values values = counting(area * 4, static_cast<double>(page * area));
+    if (dtype == DType::uint8) {
+      for (double& value : values) value = static_cast<int>(value) % 256;
+    }
     if (TIFFIsTiled(tiff) == 0) {
       std::string bytes = bytes_of(values, dtype);
       for (std::uint32_t strip = 0; strip < TIFFNumberOfStrips(tiff); ++strip) {
