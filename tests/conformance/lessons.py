@@ -2,6 +2,7 @@
 
 import json
 import random
+import runpy
 import subprocess
 from pathlib import Path
 
@@ -54,9 +55,10 @@ def same_numbers(tensor, numbers):
     return printed.shape == expected.shape and np.allclose(printed, expected, rtol=0, atol=tolerance)
 
 
-def step_agrees(path, step):
+def step_agrees(path, step, folder):
     printed = []
-    exec(step["pytorch"], {"print": printed.append})
+    (folder / "snippet.py").write_text(step["pytorch"])
+    runpy.run_path(folder / "snippet.py", {"print": printed.append})
     agrees = len(printed) == len(step["results"]) and all(map(same_numbers, printed, step["results"]))
     if not agrees:
         print(f"{path.stem}, {step['title']}:\n{step['pytorch']}prints {printed}\nfor {step['results']}")
@@ -67,6 +69,6 @@ def snippets_agree(folder):
     verdicts = []
     for path in [*sorted(LESSONS.glob("*.json")), *(random_lesson(seed, folder) for seed in range(5))]:
         listing = subprocess.run(["voxscope", "lesson", path, "--json"], stdout=subprocess.PIPE, check=True)
-        verdicts += [step_agrees(path, step) for step in json.loads(listing.stdout)["steps"]]
+        verdicts += [step_agrees(path, step, folder) for step in json.loads(listing.stdout)["steps"]]
     print(f"{sum(verdicts)} of {len(verdicts)} lesson snippets print the lesson's numbers")
     return all(verdicts)
