@@ -7,4 +7,3 @@ dependencies:
   - numpy
   - scipy
   - matplotlib-base
-  - mypy

@@ -1,0 +1,6 @@
+# For checking the scripts' types without installing the peers.
+name: voxscope-mypy
+channels: [conda-forge]
+dependencies:
+  - mypy
+  - numpy
