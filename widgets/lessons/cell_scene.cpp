@@ -33,19 +33,19 @@ double corner_radius(const Board& board, const Index3& corner) {
   return 0.02 + 0.085 * std::cbrt(weight_to_chosen(board, board.focus, {true, corner}).value_or(0));
 }
 
-// Balls, or tubes between pairs of points, in one colour.
+// Balls, coarser ones for the many small dots, or tubes between pairs of points, in one colour.
 class Shapes {
  public:
-  enum class Kind { balls, tubes };
+  enum class Kind { balls, dots, tubes };
 
   Shapes(vtkRenderer& renderer, Kind kind) {
     const vtkNew<vtkPolyDataMapper> mapper;
     mapper->ScalarVisibilityOff();
-    if (kind == Kind::balls) {
+    if (kind != Kind::tubes) {
       const vtkNew<vtkSphereSource> ball;
       ball->SetRadius(1);
-      ball->SetThetaResolution(20);
-      ball->SetPhiResolution(12);
+      ball->SetThetaResolution(kind == Kind::balls ? 20 : 7);
+      ball->SetPhiResolution(kind == Kind::balls ? 12 : 5);
       const vtkNew<vtkGlyph3D> copies;
       copies->SetSourceConnection(ball->GetOutputPort());
       copies->SetInputData(data_);
@@ -113,7 +113,8 @@ struct CellScene::Parts {
   Shapes edges{*renderer, Shapes::Kind::tubes};
   Shapes guides{*renderer, Shapes::Kind::tubes};
   Shapes corners{*renderer, Shapes::Kind::balls};
-  Shapes samples{*renderer, Shapes::Kind::balls};
+  Shapes samples{*renderer, Shapes::Kind::dots};
+  Shapes point{*renderer, Shapes::Kind::balls};
 };
 
 CellScene::CellScene(QWidget* parent) : parts_(std::make_unique<Parts>()) {
@@ -142,6 +143,7 @@ void CellScene::show(const Board& board, const CellCamera& camera, const Inks& i
   parts.guides.restart(inks.output);
   parts.corners.restart(inks.input);
   parts.samples.restart(inks.output);
+  parts.point.restart(inks.output);
   for (Index i = 0; i < count_of(corners); ++i) {
     const Index3 corner = index_at(i, corners);
     parts.corners.add(to_vec3(corner), corner_radius(board, corner));
@@ -158,7 +160,7 @@ void CellScene::show(const Board& board, const CellCamera& camera, const Inks& i
                       0.009 + 0.04 * std::cbrt(weight_to_chosen(board, board.focus, place).value_or(0)));
   }
   if (const std::optional<Vec3> point = cell_point(board)) {
-    parts.samples.add(*point, 0.045);
+    parts.point.add(*point, 0.045);
     // Lines to the faces give the point its depth.
     for (int axis = 0; axis < 3; ++axis) {
       Vec3 from = *point;

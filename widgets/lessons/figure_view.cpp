@@ -3,6 +3,7 @@
 #include <QBuffer>
 #include <QMouseEvent>
 #include <QSvgGenerator>
+#include <QTimer>
 
 #include "widgets/panels/controls.h"
 #include "widgets/views/overlay.h"
@@ -127,6 +128,17 @@ void FigureView::draw_for_export(QPainter& painter) {
 void FigureView::resizeEvent(QResizeEvent* /*event*/) {
   overlay_->setGeometry(rect());
   refresh();
+}
+
+void FigureView::showEvent(QShowEvent* /*event*/) {
+  if (!scene_) return;
+  // The first picture compiles the shaders, which would otherwise hold up a step in mid-lecture.
+  QTimer::singleShot(0, this, [this] {
+    const Exercise cell = plain_exercise(Stage::cell);
+    scene_->show({cell, {solve(cell, {})}}, camera_, Inks(palette()));
+    scene_->picture();
+    refresh();
+  });
 }
 
 void FigureView::changeEvent(QEvent* event) {
