@@ -63,7 +63,7 @@ class GridFigure {
 
  private:
   QString caption() const {
-    const QString size = with_times(text("{} x {}", size_[0], size_[1]));
+    QString size = with_times(text("{} x {}", size_[0], size_[1]));
     if (!board_.exercise.labels || in_input_ || board_.hidden) return size;
     const auto wrong = std::ranges::count_if(solution_.outputs,
                                              [&](double label) { return solution_.is_false_label(label); });

@@ -109,7 +109,7 @@ class RowFigure {
     const double y = bands_.ruler.top();
     const double pitch = x_of(1) - x_of(0);
     sheet_.line(bands_.ruler.topLeft(), bands_.ruler.topRight(), sheet_.inks.quiet, 1.5);
-    for (double tick = 0; solution_.ruler_start() + tick <= exercise_.from[0] - 0.5; ++tick) {
+    for (int tick = 0; solution_.ruler_start() + tick <= exercise_.from[0] - 0.5; ++tick) {
       const double x = x_of(solution_.ruler_start() + tick);
       sheet_.line({x, y}, {x, y + 0.4 * sheet_.em}, sheet_.inks.quiet, 1.5);
       sheet_.write({x - pitch / 2, y + 0.5 * sheet_.em, pitch, 1.3 * sheet_.em}, QString::number(tick),
