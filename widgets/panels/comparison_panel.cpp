@@ -16,7 +16,7 @@ namespace {
 enum Page : int { verdict_page, metrics_page, dice_page };
 
 QString convention_text(const Identification& found) {
-  const QString verdict = qt(verdict_of(found));
+  QString verdict = qt(verdict_of(found));
   if (!found.convention) return verdict;
   return "Made from the input, the result " + verdict.left(1).toLower() + verdict.mid(1) +
          qt(" That is used by " + join(libraries_using(*found.convention), "; ") + '.');

@@ -138,7 +138,8 @@ double error_limit_for(const Comparison& comparison, ErrorKind kind) {
   Index spare = (comparison.mismatches - comparison.non_finite_mismatches) / 50;
   for (const ErrorBin& bin : comparison.histogram | std::views::reverse) {
     limit = std::min(limit, bin.high);
-    if ((spare -= bin.voxels) < 0) break;
+    spare -= bin.voxels;
+    if (spare < 0) break;
   }
   if (kind == ErrorKind::relative) limit = std::min(metrics.max_relative, 1.0);
   if (kind == ErrorKind::ulp) limit = std::min(metrics.max_ulp, std::max(4.0, 20 * metrics.mean_ulp));
