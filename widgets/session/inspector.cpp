@@ -65,7 +65,7 @@ void Inspector::follow_session() {
 template <class Part>
 void Inspector::find(const std::string& title, std::optional<Part> Findings::* part,
                      std::function<Part(const Context&)> work, const std::function<void()>& then) {
-  worker_.enqueue(title, [=, this](const Context& context) -> Worker::Finish {
+  worker_.enqueue(title, [=, this, work = std::move(work)](const Context& context) -> Worker::Finish {
     try {
       return [=, this, found = work(context)] {
         findings_.*part = found;
