@@ -123,7 +123,10 @@ void crown_largest(std::vector<Tap>& taps) {
   winner->weight = 1;
 }
 
-Explanation explained_output(const WiredStep& step, const Index3& voxel, const Context& context) {
+}  // namespace
+
+Explanation explain_output(const WiredStep& step, const Index3& voxel, const Context& context) {
+  require_inside(voxel, step.output->info().size, "output");
   Explanation explanation = about_voxel(*step.output, *step.input, step, voxel, context);
   const std::optional<Footprint> footprint = step.wiring.footprint(voxel);
   if (!footprint) return explanation;
@@ -142,13 +145,6 @@ Explanation explained_output(const WiredStep& step, const Index3& voxel, const C
   return explanation;
 }
 
-}  // namespace
-
-Explanation explain_output(const WiredStep& step, const Index3& voxel, const Context& context) {
-  require_inside(voxel, step.output->info().size, "output");
-  return explained_output(step, voxel, context);
-}
-
 Explanation explain_input(const WiredStep& step, const Index3& voxel, const Context& context) {
   require_inside(voxel, step.input->info().size, "input");
   Explanation explanation = about_voxel(*step.input, *step.output, step, voxel, context);
@@ -157,7 +153,7 @@ Explanation explain_input(const WiredStep& step, const Index3& voxel, const Cont
   read_values(explanation.taps, *step.output, step, context);
   if (step.wiring.combination != Combination::largest) return explanation;
   for (Tap& reader : explanation.taps) {
-    const std::vector<Tap> rivals = explained_output(step, reader.index, context).taps;
+    const std::vector<Tap> rivals = explain_output(step, reader.index, context).taps;
     reader.weight = std::ranges::find(rivals, voxel, &Tap::index)->weight;
   }
   return explanation;
