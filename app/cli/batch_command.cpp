@@ -42,10 +42,10 @@ struct ItemResult {
 
 class Batch {
  public:
-  Batch(const Arguments& arguments, Console& console)
+  Batch(const Arguments& arguments, Recipe recipe, Console& console)
       : arguments_(arguments),
         console_(console),
-        recipe_(open_recipe(arguments, console)),
+        recipe_(std::move(recipe)),
         reading_(chosen_reading(arguments, recipe_)) {}
 
   /// Only a stop request ends the batch: any other error is the item's result.
@@ -92,7 +92,7 @@ class Batch {
   OpenOptions reading_;
 };
 
-std::vector<BatchItem> chosen_items(const Arguments& arguments) {
+std::vector<BatchItem> chosen_items(const Arguments& arguments, const Pipeline& steps) {
   if (!arguments.has("--out-dir"))
     fail(ErrorCode::missing_argument, "--out-dir is needed: the folder for the outputs");
   BatchLayout layout{arguments.one("--out-dir"), arguments.has("--keep-folders")};
@@ -101,7 +101,7 @@ std::vector<BatchItem> chosen_items(const Arguments& arguments) {
     layout.extension = typed.starts_with('.') ? typed : '.' + typed;
     can_store("output" + layout.extension, DType::uint8);  // Refuses an unknown one.
   }
-  const std::vector<BatchItem> items = plan_batch(arguments.given.at("IN"), layout);
+  const std::vector<BatchItem> items = plan_batch(arguments.all("IN"), files_named_in(steps), layout);
   return arguments.has("--shard") ? shard_of(items, arguments.one("--shard")) : items;
 }
 
@@ -115,7 +115,7 @@ Overwrite summary_overwrite(const Arguments& arguments) {
   return ours ? Overwrite::allow : arguments.overwrite();
 }
 
-void prepare_outputs(const Arguments& arguments) {
+void prepare_outputs(const Arguments& arguments, const Pipeline& steps) {
   const bool summarised = arguments.has("--summary");
   const std::string extension =
       summarised ? lowercase(fs::path(arguments.one("--summary")).extension().string()) : "";
@@ -128,13 +128,14 @@ void prepare_outputs(const Arguments& arguments) {
   if (error)
     fail(ErrorCode::system, "the folder {} cannot be made: {}", arguments.one("--out-dir"), error.message());
   if (summarised && summary_overwrite(arguments) == arguments.overwrite())
-    check_outputs(arguments, {}, {"--summary"});
+    check_outputs(arguments, steps, {}, {"--summary"});
 }
 
 ExitCode batch(const Arguments& arguments, Console& console) {
-  const std::vector<BatchItem> items = chosen_items(arguments);
-  Batch runner(arguments, console);
-  prepare_outputs(arguments);
+  const Recipe recipe = open_recipe(arguments, console);
+  const std::vector<BatchItem> items = chosen_items(arguments, recipe.steps);
+  prepare_outputs(arguments, recipe.steps);
+  Batch runner(arguments, recipe, console);
 
   Table summary{
       .columns = {"input", "output", "status", "kind", "grid", "centroid_shift_mm", "seconds", "message"}};

@@ -50,10 +50,12 @@ fs::path identity_of(const fs::path& path) {
   return absolute_name(unreadable ? path : real);
 }
 
-std::vector<BatchItem> plan_batch(const std::vector<std::string>& inputs, const BatchLayout& layout) {
+std::vector<BatchItem> plan_batch(const std::vector<std::string>& inputs,
+                                  const std::vector<std::string>& also_read, const BatchLayout& layout) {
   const fs::path shared = shared_folder(inputs);
   std::map<fs::path, fs::path> as_typed;
   std::set<fs::path> input_files;
+  for (const std::string& path : also_read) input_files.insert(identity_of(path));
   for (const std::string& input : inputs) {
     as_typed.emplace(absolute_name(input), input);
     input_files.insert(identity_of(input));

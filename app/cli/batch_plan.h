@@ -23,8 +23,9 @@ struct BatchLayout {
 };
 
 /// Pairs each input with its output, sorted by input. Refuses two inputs with one output, and an output that
-/// is an input.
-std::vector<BatchItem> plan_batch(const std::vector<std::string>& inputs, const BatchLayout& layout);
+/// is an input or is also read.
+std::vector<BatchItem> plan_batch(const std::vector<std::string>& inputs,
+                                  const std::vector<std::string>& also_read, const BatchLayout& layout);
 
 /// Every Nth item, for "I/N". Shard 0 is shard N, so job arrays may count from 0 or from 1.
 std::vector<BatchItem> shard_of(const std::vector<BatchItem>& items, const std::string& shard);

@@ -33,8 +33,15 @@ struct Arguments {
 
   bool has(const std::string& name) const { return given.contains(name); }
   const std::string& one(const std::string& name) const { return given.at(name).front(); }
+  /// Empty if it was not given.
+  std::vector<std::string> all(const std::string& name) const {
+    return has(name) ? given.at(name) : std::vector<std::string>{};
+  }
   /// The value of an option that was given, as `parameter` reads and checks it.
   Value parsed(const Parameter& parameter) const;
+  /// x, y and z of an option that must be given. One number stands for all three; two are a picture, whose z
+  /// is `flat`.
+  Index3 triple(const Parameter& parameter, Index flat) const;
   Overwrite overwrite() const { return has("--force") ? Overwrite::allow : Overwrite::refuse; }
 };
 

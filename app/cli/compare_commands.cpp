@@ -28,11 +28,11 @@ const Parameter precision{.name = "precision",
 const Parameter from_size{.name = "from",
                           .help = "The size of the forward call's input.",
                           .type = ParameterType::per_axis,
-                          .range = Range::counting(1)};
+                          .range = Range::counting(1, 1 << 24)};
 const Parameter to_size{.name = "to",
                         .help = "The size of its output.",
                         .type = ParameterType::per_axis,
-                        .range = Range::counting(1)};
+                        .range = Range::counting(1, 1 << 24)};
 const Parameter mode{.name = "mode",
                      .help = "The operator.",
                      .type = ParameterType::choice,
@@ -104,17 +104,9 @@ ExitCode run_identify(const Arguments& arguments, Console& console) {
   return found.convention ? done : found_failure;
 }
 
-// Two numbers make a 2D size.
-Vec3 size_given(const Arguments& arguments, const Parameter& parameter) {
-  if (!arguments.has(flag_name(parameter)))
-    fail(ErrorCode::missing_argument, "{} is needed; give a size such as 64,64,32", flag_name(parameter));
-  const auto numbers = std::get<Numbers>(arguments.parsed(parameter));
-  return {numbers.front(), numbers[numbers.size() > 1 ? 1 : 0], numbers.size() == 2 ? 1 : numbers.back()};
-}
-
 ExitCode run_adjoint(const Arguments& arguments, Console& console) {
-  const Vec3 from = size_given(arguments, from_size);
-  const ImageInfo gradient{.size = result_size(size_given(arguments, to_size))};
+  const Index3 from = arguments.triple(from_size, 1);
+  const ImageInfo gradient{.size = arguments.triple(to_size, 1)};
   require_room_for(gradient);
   Step step{.filter = &filter_named("upsample-backward"), .device = chosen_device(arguments)};
   step.settings.values = {{"size", Numbers(from.begin(), from.end())},

@@ -22,17 +22,6 @@ const Parameter to_size = triple("to", "The output's size.", 1);
 const Parameter at_voxel =
     triple("at", "The output voxel, counted from 0; with --backward, the input voxel.", 0);
 
-// One number stands for all axes, as elsewhere. Two are a picture, whose z is `flat`.
-Index3 given(const Arguments& arguments, const Parameter& parameter, Index flat) {
-  if (!arguments.has(flag_name(parameter)))
-    fail(ErrorCode::missing_argument, "{} is missing; see voxscope explain --help", flag_name(parameter));
-  const auto numbers = std::get<Numbers>(arguments.parsed(parameter));
-  const auto at = [&](std::size_t axis) {
-    return static_cast<Index>(numbers[std::min(axis, numbers.size() - 1)]);
-  };
-  return {at(0), at(1), numbers.size() == 2 ? flat : at(2)};
-}
-
 Json json_of(const Resizing& resizing, const Explanation& explanation) {
   Json taps = Json::array();
   for (const Tap& tap : explanation.taps) {
@@ -49,9 +38,9 @@ Json json_of(const Resizing& resizing, const Explanation& explanation) {
 ExitCode explain_voxel(const Arguments& arguments, Console& console) {
   const Resizing resizing{
       arguments.has("--convention") ? convention_named(arguments.one("--convention")) : Convention::linear,
-      given(arguments, from_size, 1), given(arguments, to_size, 1)};
+      arguments.triple(from_size, 1), arguments.triple(to_size, 1)};
   const Explanation explanation =
-      explain(resizing, given(arguments, at_voxel, 0), arguments.has("--backward"));
+      explain(resizing, arguments.triple(at_voxel, 0), arguments.has("--backward"));
   if (arguments.has("--json")) {
     console.result(to_text(json_of(resizing, explanation)));
     return done;

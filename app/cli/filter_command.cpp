@@ -26,7 +26,7 @@ ExitCode run_filter(const FilterSpec& filter, const Arguments& arguments, Consol
   Recipe recipe{{step_from(filter, arguments)}, reading.kind, reading.read.axes};
   std::vector<std::string> images{"OUT"};
   for (const ExtraOutput& extra : filter.extra_outputs) images.push_back("--" + extra.name);
-  check_outputs(arguments, images, {"--csv", "--report", "--save-pipeline"});
+  check_outputs(arguments, recipe.steps, images, {"--csv", "--report", "--save-pipeline"});
 
   const SourcePtr input =
       arguments.has("IN") ? open_input(arguments.one("IN"), reading, console).source : nullptr;

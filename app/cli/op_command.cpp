@@ -2,6 +2,7 @@
 #include <list>
 #include <nlohmann/json.hpp>
 
+#include "app/cli/batch_plan.h"
 #include "app/cli/op_calls.h"
 #include "app/cli/options.h"
 #include "core/io/npy.h"
@@ -44,12 +45,8 @@ auto with_status(const NamedOperator& chosen, const Work& work) {
   }
 }
 
-std::vector<std::string> all_of(const Arguments& arguments, const std::string& flag) {
-  return arguments.has(flag) ? arguments.given.at(flag) : std::vector<std::string>{};
-}
-
 void check_count(const Arguments& arguments, const std::string& flag, std::size_t fewest, std::size_t most) {
-  const std::size_t given = all_of(arguments, flag).size();
+  const std::size_t given = arguments.all(flag).size();
   if (given >= fewest && given <= most) return;
   fail(given < fewest ? ErrorCode::missing_argument : ErrorCode::bad_argument,
        "the number of {} files is {}; give {}", flag, given,
@@ -65,18 +62,15 @@ void check_flags(const NamedOperator& chosen, const Arguments& arguments) {
   }
 }
 
-void check_outputs(const Arguments& arguments) {
-  const std::vector<std::string> paths = all_of(arguments, "--out");
+void check_array_outputs(const Arguments& arguments) {
+  const std::vector<std::string> paths = arguments.all("--out");
   for (const std::string& path : paths) {
     if (!lowercase(path).ends_with(".npy")) {
       fail(ErrorCode::bad_argument, "{}: op writes NumPy arrays, so the name must end in .npy", path);
     }
     within(path, [&] { check_writable(path, arguments.overwrite()); });
   }
-  const auto resolved = [](const std::string& path) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
-  };
-  if (paths.size() == 2 && resolved(paths[0]) == resolved(paths[1])) {
+  if (paths.size() == 2 && identity_of(paths[0]) == identity_of(paths[1])) {
     fail(ErrorCode::bad_argument, "{} is named for two outputs; give each its own file", paths[1]);
   }
 }
@@ -94,7 +88,7 @@ Tensor converted(const Tensor& tensor, DType dtype, const Context& context) {
 
 std::vector<Tensor> read_inputs(const Arguments& arguments, Console& console) {
   std::vector<Tensor> inputs;
-  for (const std::string& path : all_of(arguments, "--in")) {
+  for (const std::string& path : arguments.all("--in")) {
     Tally tally;
     Context context = console.task("Reading");
     context.tally = &tally;
@@ -114,7 +108,7 @@ std::vector<Tensor> read_inputs(const Arguments& arguments, Console& console) {
 // No file appears until all are written.
 void write_outputs(const std::vector<Tensor>& outputs, const Arguments& arguments, const Context& context) {
   std::list<OutputFile> files;
-  const std::vector<std::string> paths = all_of(arguments, "--out");
+  const std::vector<std::string> paths = arguments.all("--out");
   for (const std::string& path : paths) {
     const Tensor& output = outputs[files.size()];
     const Tensor array =
@@ -135,7 +129,7 @@ ExitCode run_operator(const Arguments& arguments, Console& console) {
   const NamedOperator chosen = operator_named(arguments.one("NAME"));
   with_status(chosen, [&] { check_flags(chosen, arguments); });
   const double runs = arguments.has("--repeat") ? std::get<double>(arguments.parsed(repeat)) : 1;
-  check_outputs(arguments);
+  check_array_outputs(arguments);
   const std::vector<Tensor> inputs = read_inputs(arguments, console);
 
   Tally tally;

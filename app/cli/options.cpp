@@ -65,6 +65,16 @@ Value Arguments::parsed(const Parameter& parameter) const {
   return value;
 }
 
+Index3 Arguments::triple(const Parameter& parameter, Index flat) const {
+  if (!has(flag_name(parameter)))
+    fail(ErrorCode::missing_argument, "{} is missing; give x, y and z, such as 9,9,4", flag_name(parameter));
+  const auto numbers = std::get<Numbers>(parsed(parameter));
+  const auto at = [&](std::size_t axis) {
+    return static_cast<Index>(numbers[std::min(axis, numbers.size() - 1)]);
+  };
+  return {at(0), at(1), numbers.size() == 2 ? flat : at(2)};
+}
+
 Option option_for(const Parameter& parameter) {
   Option option{flag_name(parameter), placeholder(parameter), parameter.help};
   option.choices = parameter.choices;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "app/cli/batch_plan.h"
+#include "app/common/open_image.h"
 #include "app/common/text_files.h"
 #include "core/data/error.h"
 
@@ -23,7 +24,13 @@ Option report_option() {
   return {"--report", "FILE", "Save the full report of the resample as JSON."};
 }
 
-void check_outputs(const Arguments& arguments, const std::vector<std::string>& images,
+std::vector<std::string> files_named_in(Pipeline steps) {
+  std::vector<std::string> paths;
+  for (const ImageArgument* image : image_arguments(steps)) paths.push_back(image->path);
+  return paths;
+}
+
+void check_outputs(const Arguments& arguments, const Pipeline& steps, const std::vector<std::string>& images,
                    const std::vector<std::string>& others) {
   std::set<std::filesystem::path> seen;
   const auto claim = [&](const std::string& path) {
@@ -35,9 +42,10 @@ void check_outputs(const Arguments& arguments, const std::vector<std::string>& i
     check_image_output(arguments.one(option), arguments.overwrite());
     claim(arguments.one(option));
   }
-  // --force may replace an input with its result, but never with a report.
+  // --force may replace an image with a result, but never with a report.
+  for (const std::string& path : files_named_in(steps)) seen.insert(identity_of(path));
   for (const char* input : {"IN", "PIPELINE"}) {
-    if (arguments.has(input)) seen.insert(identity_of(arguments.one(input)));
+    for (const std::string& path : arguments.all(input)) seen.insert(identity_of(path));
   }
   for (const std::string& option : others) {
     if (!arguments.has(option)) continue;

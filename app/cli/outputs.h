@@ -8,9 +8,12 @@ namespace voxscope::cli {
 
 Option report_option();
 
-/// Refuses, before any work is done, outputs that could not be written or that name one file twice.
-/// The lists hold option names, given or not.
-void check_outputs(const Arguments& arguments, const std::vector<std::string>& images,
+/// The files that the steps read beside their input.
+std::vector<std::string> files_named_in(Pipeline steps);
+
+/// Refuses, before any work is done, outputs that could not be written, that name one file twice, or that
+/// would replace a file that is read. The lists hold option names, given or not.
+void check_outputs(const Arguments& arguments, const Pipeline& steps, const std::vector<std::string>& images,
                    const std::vector<std::string>& others);
 
 /// "on emulator" or "on the CPU, because ...". Empty if the CPU was all that there was.

@@ -5,8 +5,8 @@ namespace voxscope::cli {
 namespace {
 
 ExitCode run(const Arguments& arguments, Console& console) {
-  check_outputs(arguments, {"OUT"}, {"--report"});
   const Recipe recipe = open_recipe(arguments, console);
+  check_outputs(arguments, recipe.steps, {"OUT"}, {"--report"});
   const OpenedImage input = open_input(arguments.one("IN"), chosen_reading(arguments, recipe), console);
   write_result(recipe.steps, input.source, arguments, console);
   return done;

@@ -20,16 +20,23 @@ OpenedImage open_image(const std::filesystem::path& path, const OpenOptions& opt
   return image;
 }
 
-std::vector<std::string> open_arguments(Pipeline& pipeline, const Context& context) {
-  std::vector<std::string> warnings;
+std::vector<ImageArgument*> image_arguments(Pipeline& pipeline) {
+  std::vector<ImageArgument*> arguments;
   for (Step& step : pipeline) {
     for (auto& [name, value] : step.settings.values) {
-      auto* argument = std::get_if<ImageArgument>(&value);
-      if (argument == nullptr || argument->source) continue;
-      const OpenedImage image = open_image(argument->path, {}, context);
-      argument->source = image.source;
-      for (const std::string& warning : image.warnings) warnings.push_back(argument->path + ": " + warning);
+      if (auto* argument = std::get_if<ImageArgument>(&value)) arguments.push_back(argument);
     }
+  }
+  return arguments;
+}
+
+std::vector<std::string> open_arguments(Pipeline& pipeline, const Context& context) {
+  std::vector<std::string> warnings;
+  for (ImageArgument* argument : image_arguments(pipeline)) {
+    if (argument->source) continue;
+    const OpenedImage image = open_image(argument->path, {}, context);
+    argument->source = image.source;
+    for (const std::string& warning : image.warnings) warnings.push_back(argument->path + ": " + warning);
   }
   return warnings;
 }

@@ -18,6 +18,8 @@ struct OpenOptions {
 OpenedImage open_image(const std::filesystem::path& path, const OpenOptions& options = {},
                        const Context& context = {});
 
+/// The images that the steps name, such as a grid to match.
+std::vector<ImageArgument*> image_arguments(Pipeline& pipeline);
 /// Opens every image that the steps name and that is not open yet. Returns the warnings from reading them.
 std::vector<std::string> open_arguments(Pipeline& pipeline, const Context& context = {});
 

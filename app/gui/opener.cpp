@@ -11,8 +11,8 @@
 #include "core/data/error.h"
 #include "ops/filters/filters.h"
 #include "ops/filters/phantom.h"
-#include "widgets/panels/controls.h"
 #include "widgets/session/edits.h"
+#include "widgets/words.h"
 
 namespace voxscope::gui {
 namespace {
@@ -55,11 +55,7 @@ std::vector<std::string*> paths_in(Workspace& workspace) {
   std::vector<std::string*> paths;
   for (Layer& layer : workspace.layers) {
     if (!layer.origin.path.empty()) paths.push_back(&layer.origin.path);
-    for (Step& step : layer.steps) {
-      for (auto& [name, value] : step.settings.values) {
-        if (auto* image = std::get_if<ImageArgument>(&value)) paths.push_back(&image->path);
-      }
-    }
+    for (ImageArgument* image : image_arguments(layer.steps)) paths.push_back(&image->path);
   }
   return paths;
 }

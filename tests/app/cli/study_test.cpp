@@ -99,6 +99,19 @@ TEST_F(Study, ALostLabelIsSaidEvenWhenQuiet) {
               HasSubstr("named twice"));
 }
 
+TEST_F(Study, AnImageThatAStepReadsIsNotReplacedByAReportOrABatch) {
+  std::filesystem::create_directory(folder / "out");
+  put("a.nii", row_image({1, 2, 3}));
+  put("out/a.nii", row_image({4, 5}));
+  const std::string before = file_bytes(folder / "out/a.nii");
+  output_of("voxscope resample a.nii b.nii --like out/a.nii --save-pipeline p.json");
+  for (const std::string line :
+       {"resample a.nii c.nii --like out/a.nii --report out/a.nii",
+        "run p.json a.nii c.nii --report out/a.nii", "batch p.json a.nii --out-dir out"})
+    EXPECT_THAT(refusal_of("voxscope " + line + " --force"), HasSubstr("out/a.nii"));
+  EXPECT_EQ(file_bytes(folder / "out/a.nii"), before);
+}
+
 TEST_F(Study, ClippingInAnEarlierStepIsCountedOnce) {
   put("a.npy", row_image({-9, 0.5, 282}));
   write_steps(
