@@ -12,7 +12,7 @@
 #include "app/gui/opener.h"
 #include "core/data/error.h"
 #include "ops/filters/filters.h"
-#include "widgets/panels/controls.h"
+#include "widgets/words.h"
 
 namespace voxscope::gui {
 namespace {
@@ -52,7 +52,7 @@ void Exporter::save_result() {
         process({steps, result->layer.source, path, Overwrite::allow, false}, context).warnings;
     lines.insert(lines.begin(), "Saved " + path);
     return [=, this, saved = result->layer] {
-      outputs_[saved.id] = path;
+      outputs_[saved.id] = {path, saved.source->id(), saved.steps};
       session_.mark_saved(saved);
       banner_.show_message(qt(join(lines, "\n")), Banner::Tone::notice);
     };
@@ -65,8 +65,7 @@ void Exporter::copy_command() {
     std::string command =
         command_text(layer.origin, standalone_steps(layer), output_for(layer), session_.device());
     // The grid that the layer follows is that of a file, so that file has to exist first.
-    if (const Layer* leader = leader_of(session_.layers(), layer);
-        leader != nullptr && !outputs_.contains(leader->id)) {
+    if (const Layer* leader = unsaved_leader_of(layer)) {
       command = command_text(leader->origin, leader->steps, output_for(*leader), session_.device()) + " && " +
                 command;
     }
@@ -81,8 +80,7 @@ void Exporter::save_pipeline() {
       ask_path("Save the pipeline", beside(layer, "_pipeline.json"), {"Pipelines (*.json)"});
   if (path.empty()) return;
   attempt([&] {
-    if (const Layer* leader = leader_of(session_.layers(), layer);
-        leader != nullptr && !outputs_.contains(leader->id)) {
+    if (const Layer* leader = unsaved_leader_of(layer)) {
       fail(ErrorCode::bad_argument, "This layer follows the grid of {}; save that layer's result first",
            leader->name());
     }
@@ -141,8 +139,15 @@ void Exporter::save_comparison(const Json& report) {
   });
 }
 
+const Layer* Exporter::unsaved_leader_of(const Layer& layer) const {
+  const Layer* leader = leader_of(session_.layers(), layer);
+  if (leader == nullptr || !outputs_.contains(leader->id)) return leader;
+  const Output& saved = outputs_.at(leader->id);
+  return saved.source == leader->source->id() && saved.steps == leader->steps ? nullptr : leader;
+}
+
 std::string Exporter::output_for(const Layer& layer) const {
-  if (const auto saved = outputs_.find(layer.id); saved != outputs_.end()) return saved->second;
+  if (const auto saved = outputs_.find(layer.id); saved != outputs_.end()) return saved->second.path;
   const ImageInfo& info = layer.source->info();
   const bool resamples =
       std::ranges::all_of(layer.steps, [](const Step& step) { return step.filter->id == "resample"; });

@@ -23,6 +23,15 @@ class Exporter {
   void save_comparison(const Json& report);
 
  private:
+  struct Output {
+    std::string path;
+    /// What it was made from.
+    Index source = 0;
+    Pipeline steps;
+  };
+
+  /// The layer that `layer` follows, unless a file holds that one's result as it is now.
+  const Layer* unsaved_leader_of(const Layer& layer) const;
   /// Where the layer was last saved, or else a name beside its input.
   std::string output_for(const Layer& layer) const;
   /// The steps that make a layer's result outside the window, where a leader's grid is that of its output.
@@ -35,7 +44,7 @@ class Exporter {
   Session& session_;
   Worker& worker_;
   Banner& banner_;
-  std::map<LayerId, std::string> outputs_;
+  std::map<LayerId, Output> outputs_;
 };
 
 /// Whole or not at all.

@@ -10,7 +10,7 @@
 #include "app/gui/main_window.h"
 #include "core/data/error.h"
 #include "ops/filters/devices.h"
-#include "widgets/panels/controls.h"
+#include "widgets/words.h"
 
 namespace voxscope::gui {
 namespace {

@@ -35,7 +35,7 @@ MainWindow::MainWindow()
     : measurer_(session_),
       inspector_(session_),
       banner_(new Banner),
-      files_([this](const std::string& message) { Q_EMIT session_.failed(qt(message)); }),
+      files_(session_.error_handler()),
       opener_(this, session_, files_, *banner_, [this] { return may_discard(); }),
       reloader_(session_, opener_, *statusBar()),
       exporter_(this, session_, files_, *banner_),
@@ -141,8 +141,12 @@ void MainWindow::compare_last() {
         return banner_->show_message("A comparison needs two files: the result, and then the reference.",
                                      Banner::Tone::problem);
       // Label maps are stacked above scans, but ids follow the order of opening.
-      session_.select(std::ranges::max(session_.layers(), {}, &Layer::id).id);
-      compare_with(session_, session_.selected()->id);
+      Layers latest = session_.layers();
+      std::ranges::sort(latest, std::greater(), &Layer::id);
+      session_.select(latest[1].id);
+      compare_with(session_, latest[0].id);
+      if (latest.size() > 2)
+        change_pairing(session_, [&](Pairing& pairing) { pairing.input = latest[2].id; });
     };
   });
 }

@@ -23,7 +23,7 @@ class MainWindow : public QMainWindow {
   /// With no files, shows the phantom and invites one.
   void start(const QStringList& files, const ReadOptions& reading = {});
 
-  /// Once the files that are being opened are there, makes the last of them the reference.
+  /// Once the files that are being opened are there, takes the last three as input, result and reference.
   void compare_last();
   LessonWindow& show_lessons();
 

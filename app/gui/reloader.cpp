@@ -3,7 +3,7 @@
 #include <QDateTime>
 #include <QFileInfo>
 
-#include "widgets/panels/controls.h"
+#include "widgets/words.h"
 
 namespace voxscope::gui {
 namespace {

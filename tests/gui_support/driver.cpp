@@ -144,9 +144,10 @@ void Driver::select_layer(const QString& name) const {
 }
 
 void Driver::show_page(const QString& title) const {
-  QTabBar* bar = window_->results().tabBar();
-  for (int i = 0; i < bar->count(); ++i) {
-    if (bar->tabText(i) == title) QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(i).center());
+  for (QTabBar* bar : window_->findChildren<QTabBar*>()) {
+    for (int i = 0; i < bar->count(); ++i) {
+      if (bar->tabText(i) == title) QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(i).center());
+    }
   }
 }
 

@@ -13,8 +13,8 @@
 
 #include <QtMath>
 
-#include "widgets/panels/controls.h"
 #include "widgets/views/surface.h"
+#include "widgets/words.h"
 
 namespace voxscope {
 namespace {

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/data/error.h"
-#include "widgets/panels/controls.h"
 #include "widgets/theme.h"
+#include "widgets/words.h"
 
 namespace voxscope {
 

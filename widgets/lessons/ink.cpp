@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "widgets/panels/controls.h"
+#include "widgets/words.h"
 
 namespace voxscope {
 namespace {

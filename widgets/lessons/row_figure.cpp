@@ -5,7 +5,7 @@
 
 #include "core/document/layer.h"
 #include "widgets/lessons/ink.h"
-#include "widgets/panels/controls.h"
+#include "widgets/words.h"
 
 namespace voxscope {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "core/data/text.h"
 #include "widgets/lessons/ink.h"
-#include "widgets/panels/controls.h"
+#include "widgets/words.h"
 
 namespace voxscope {
 namespace {

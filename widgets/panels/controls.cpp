@@ -22,24 +22,6 @@ class WithoutWheel : public Control {
 
 }  // namespace
 
-QString with_times(const std::string& words) {
-  return qt(words).replace(" x ", " × ");
-}
-
-QString short_number(double number) {
-  return std::abs(number) >= 1000 && std::abs(number) < 1e12 ? QString::number(number, 'f', 0)
-                                                             : QString::number(number, 'g', 4);
-}
-
-QString sentence(const std::string& words) {
-  const QString all = qt(words);
-  return all.left(1).toUpper() + all.mid(1);
-}
-
-QString device_title(const std::string& device) {
-  return device == "cpu" ? "CPU" : sentence(device);
-}
-
 QLabel* make_label(const QString& name, const char* role) {
   auto* label = new QLabel;
   label->setObjectName(name);

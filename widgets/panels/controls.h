@@ -10,23 +10,11 @@
 #include <functional>
 #include <string>
 
+#include "widgets/words.h"
+
 // Small controls that look and behave the same in every panel. Their callbacks fire for the user's changes
 // alone.
 namespace voxscope {
-
-inline QString qt(const std::string& words) {
-  return QString::fromStdString(words);
-}
-
-/// "64 x 64" as "64 × 64", for sizes that we wrote ourselves.
-QString with_times(const std::string& words);
-/// To four digits, with no exponent for the large numbers that scans hold.
-QString short_number(double number);
-/// With a capital letter first.
-QString sentence(const std::string& words);
-
-/// An Outcome's device: "CPU", "Emulator", or the NPU's name.
-QString device_title(const std::string& device);
 
 /// Wraps, and never reads its text as markup. `role` is one of the style sheet's.
 QLabel* make_label(const QString& name, const char* role = nullptr);

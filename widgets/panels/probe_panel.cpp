@@ -7,8 +7,7 @@
 #include "core/data/text.h"
 #include "ops/analysis/compare/pairs.h"
 #include "ops/analysis/compare/wording.h"
-#include "widgets/panels/controls.h"
-#include "widgets/views/annotations.h"
+#include "widgets/words.h"
 
 namespace voxscope {
 namespace {

@@ -4,7 +4,7 @@
 #include <QPainterPath>
 #include <cmath>
 
-#include "widgets/panels/controls.h"
+#include "widgets/words.h"
 
 namespace voxscope {
 

@@ -3,7 +3,7 @@
 #include <QHeaderView>
 #include <cmath>
 
-#include "widgets/panels/controls.h"
+#include "widgets/words.h"
 
 namespace voxscope {
 

@@ -28,15 +28,16 @@ SourcePtr starting_image(const LayerResult& result) {
   return start;
 }
 
-std::optional<ViewIndex> only_view_for(const Frame& frame) {
+// The view in which every layer is one slice thick on these sides.
+std::optional<ViewIndex> flat_view(const Frame& frame, std::initializer_list<Side> sides) {
   for (const ViewIndex view : {axial_view, coronal_view, sagittal_view}) {
-    const auto flat = [&](const ShownImage& image) {
-      return image.info().size[axis_across(image.info().geometry, frame.planes[view].normal)] == 1;
+    const auto flat = [&](const ShownLayer& shown) {
+      return (frame.pair && &shown != frame.compared()) || std::ranges::all_of(sides, [&](Side side) {
+               const ImageInfo& info = shown.sides[side].info();
+               return info.size[axis_across(info.geometry, frame.planes[view].normal)] == 1;
+             });
     };
-    if (std::ranges::all_of(frame.layers, [&](const ShownLayer& shown) {
-          return std::ranges::all_of(shown.sides, flat) || (frame.pair && &shown != frame.compared());
-        }))
-      return view;
+    if (std::ranges::all_of(frame.layers, flat)) return view;
   }
   return std::nullopt;
 }
@@ -79,7 +80,8 @@ Frame Previewer::make(const PreviewRequest& request, const Context& context) {
     frame.planes[view] = view_plane(view, after.info(), request.patient_planes && !flat);
     frame.bounds[view] = frame.planes[view].bounds_of(before.info());
   }
-  frame.only_view = only_view_for(frame);
+  frame.only_view = flat_view(frame, {before_side, after_side});
+  frame.only_result_view = flat_view(frame, {after_side});
   draw(frame, request, context);
   return frame;
 }

@@ -54,6 +54,8 @@ struct Frame {
   std::array<QRectF, slice_view_count> bounds;
   /// The one view that a 2D image needs.
   std::optional<ViewIndex> only_view;
+  /// The same for the results alone. The other views would show a projection as stripes.
+  std::optional<ViewIndex> only_result_view;
   /// Some picture is made of a viewport's pixels, so zooming and panning need another frame.
   bool follows_viewports = false;
   /// Spent on reading the voxels of slices.

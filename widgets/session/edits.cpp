@@ -42,8 +42,7 @@ void add_layers(Session& session, Layers opened) {
   const bool afresh = session.layers().empty() || (only_phantom && !session.document().has_unsaved_work());
   Layers all = afresh ? Layers{} : session.layers();
   if (all.size() + opened.size() > max_layers) {
-    Q_EMIT session.failed(
-        QString::fromStdString(text("At most {} layers can be open; close some first.", max_layers)));
+    Q_EMIT session.failed(QString("At most %1 layers can be open; close some first.").arg(max_layers));
     return;
   }
   std::ranges::stable_partition(opened, std::not_fn(holds_labels));

@@ -33,8 +33,11 @@ Vec3 clamped_to(const ImageInfo& info, const Vec3& world) {
 Session::Session()
     : evaluator_(std::make_shared<Evaluator>(std::min(cache_bytes, memory_limit() / 8))),
       previewer_(std::make_shared<Previewer>(*evaluator_)),
-      preview_worker_(
-          [this](const std::string& message) { Q_EMIT failed(QString::fromStdString(message)); }) {}
+      preview_worker_(error_handler()) {}
+
+std::function<void(const std::string&)> Session::error_handler() {
+  return [this](const std::string& message) { Q_EMIT failed(QString::fromStdString(message)); };
+}
 
 void Session::edit(const std::string& title, const std::function<void(Layers&)>& change,
                    Document::Edit kind) {
@@ -98,7 +101,7 @@ void Session::move_cursor(const Vec3& world) {
 }
 
 ProbePoint Session::probe_point() const {
-  if (!hovered_) return {frame_->only_view.value_or(axial_view), view_.side(), frame_->cursor};
+  if (!hovered_) return {only_view().value_or(axial_view), view_.side(), frame_->cursor};
   // The slice may have changed under a resting pointer.
   const ViewPlane& plane = frame_->planes[hovered_->view];
   const bool split = view_.arrangement == Arrangement::side_by_side || view_.arrangement == Arrangement::wipe;
@@ -159,6 +162,10 @@ void Session::change_mode(bool was_plain) {
     view_.arrangement = plain ? Arrangement::after : Arrangement::side_by_side;
   request_frame();
   Q_EMIT view_changed();
+}
+
+std::optional<ViewIndex> Session::only_view() const {
+  return view_.arrangement == Arrangement::after ? frame_->only_result_view : frame_->only_view;
 }
 
 const ShownLayer* Session::shown_selection() const {

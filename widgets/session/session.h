@@ -98,6 +98,8 @@ class Session : public QObject {
   /// Trails the document until `is_current`.
   const Frame& frame() const { return *frame_; }
   bool is_current() const { return !preview_worker_.busy(); }
+  /// The one view to show, if the images on show are flat.
+  std::optional<ViewIndex> only_view() const;
   /// The selected layer in the frame, or null.
   const ShownLayer* shown_selection() const;
   /// Whether the layer is visible and not hidden with all labels.
@@ -105,6 +107,8 @@ class Session : public QObject {
 
   const std::shared_ptr<Evaluator>& evaluator() const { return evaluator_; }
   Worker& preview_worker() { return preview_worker_; }
+  /// For a Worker, whose errors then become `failed`.
+  std::function<void(const std::string&)> error_handler();
 
  Q_SIGNALS:
   /// The document or the selection.

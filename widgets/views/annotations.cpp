@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "core/data/text.h"
-#include "widgets/panels/controls.h"
 #include "widgets/session/edits.h"
 #include "widgets/views/voxel_marks.h"
+#include "widgets/words.h"
 
 namespace voxscope {
 namespace {
@@ -58,13 +58,12 @@ class Annotator {
     const QRectF inner = area.adjusted(6, 3, -6, -3);
     const std::array<int, 4> places{Qt::AlignLeft | Qt::AlignVCenter, Qt::AlignRight | Qt::AlignVCenter,
                                     Qt::AlignHCenter | Qt::AlignTop, Qt::AlignHCenter | Qt::AlignBottom};
-    QString title = QString::fromStdString(plane_.title);
-    if (const ShownLayer* shown = session_.shown_selection(); shown != nullptr && !frame_.only_view) {
+    QString title = qt(plane_.title);
+    if (const ShownLayer* shown = session_.shown_selection(); shown != nullptr && !session_.only_view()) {
       const ImageInfo& info = shown->sides[side].info();
       const int axis = axis_across(info.geometry, plane_.normal);
       const Index index = nearest_voxel(info.geometry, frame_.cursor)[axis];
-      if (index >= 0 && index < info.size[axis])
-        title += QString::fromStdString(text("\n{} = {}", "xyz"[axis], index));
+      if (index >= 0 && index < info.size[axis]) title += qt(text("\n{} = {}", "xyz"[axis], index));
     }
     if (area.left() == 0) draw_caption(painter_, inner, Qt::AlignLeft | Qt::AlignTop, title);
     const QFont plain = painter_.font();
@@ -180,16 +179,6 @@ void draw_caption(QPainter& painter, const QRectF& area, int alignment, const QS
     painter.drawText(area.translated(shift), alignment, words);
   painter.setPen(colour);
   painter.drawText(area, alignment, words);
-}
-
-QString value_text(const std::vector<double>& values, DType dtype, int digits) {
-  QStringList parts;
-  for (const double value : values) {
-    const bool whole = value == std::floor(value) && std::abs(value) < 1e15;
-    parts << (whole ? QString::number(static_cast<qint64>(value))
-                    : QString::number(value, 'g', std::min(digits, size_of(dtype) == 8 ? 15 : 7)));
-  }
-  return parts.join(", ");
 }
 
 }  // namespace voxscope

@@ -14,7 +14,4 @@ void annotate(QPainter& painter, const Session& session, ViewIndex view, const s
 void draw_caption(QPainter& painter, const QRectF& area, int alignment, const QString& words,
                   const QColor& colour = {224, 228, 234});
 
-/// A voxel's values, with all the digits that its type holds unless `digits` says fewer.
-QString value_text(const std::vector<double>& values, DType dtype, int digits = 17);
-
 }  // namespace voxscope

@@ -179,7 +179,7 @@ void SliceView::leaveEvent(QEvent* /*event*/) {
 void SliceView::wheelEvent(QWheelEvent* event) {
   constexpr int notch = QWheelEvent::DefaultDeltasPerStep;
   const int turned = event->angleDelta().y();
-  if (event->modifiers().testFlag(Qt::ControlModifier) || session_.frame().only_view) {
+  if (event->modifiers().testFlag(Qt::ControlModifier) || session_.only_view()) {
     return zoom_about(event->position(), std::pow(1.25, static_cast<double>(turned) / notch));
   }
   // A touchpad sends small parts of a notch.

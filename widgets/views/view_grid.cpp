@@ -82,7 +82,7 @@ bool ViewGrid::busy() const {
 }
 
 void ViewGrid::maximise(QWidget* view) {
-  maximised_ = maximised_ != nullptr || session_.frame().only_view ? nullptr : view;
+  maximised_ = maximised_ != nullptr || session_.only_view() ? nullptr : view;
   arrange();
 }
 
@@ -101,7 +101,7 @@ void ViewGrid::arrange() {
       (session_.pairing() || session_.question()) && session_.view().arrangement == Arrangement::side_by_side;
   if (std::exchange(in_rows_, in_rows) != in_rows) place_views();
   if (in_rows && maximised_ == volume_) maximised_ = nullptr;
-  const std::optional<ViewIndex> only = session_.frame().only_view;
+  const std::optional<ViewIndex> only = session_.only_view();
   const QWidget* alone = only ? slices_[*only] : maximised_;
   for (QWidget* view : views_)
     view->setVisible(alone != nullptr ? view == alone : view != volume_ || !in_rows);

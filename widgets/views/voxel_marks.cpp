@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "widgets/views/annotations.h"
+#include "widgets/words.h"
 
 namespace voxscope {
 namespace {

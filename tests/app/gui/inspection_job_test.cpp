@@ -5,6 +5,7 @@
 
 #include "tests/support/program.h"
 #include "widgets/panels/bar_chart.h"
+#include "widgets/words.h"
 #include "window_fixture.h"
 
 namespace voxscope::testing {
@@ -142,6 +143,48 @@ TEST_F(Inspection, ScansAreComparedInTheirOwnTypesAndOtherShapesAreAFinding) {
   EXPECT_EQ(run_shell(folder.path(), "voxscope-gui --compare a.nii b.nii --screenshot both.png").code, 0);
   EXPECT_THAT(run_shell(folder.path(), "voxscope-gui --compare a.nii --screenshot one.png").err,
               HasSubstr("two files"));
+}
+
+TEST_F(Inspection, FilesOnTheCommandLineKeepTheirRolesWhateverTheirShapes) {
+  user.window().start(
+      {qt(put("input.npy", input)), qt(put("npu.npy", upsampled(false))), qt(put("cpu.npy", input))});
+  user.window().compare_last();
+  user.wait_until_idle();
+  EXPECT_THAT(said("compared names"), HasSubstr("Result: npu.npy, float32\nReference: cpu.npy, float32"));
+  EXPECT_THAT(said("verdict"), AllOf(::testing::StartsWith("Mismatch"), HasSubstr("shape")));
+}
+
+TEST_F(Inspection, RelativeAndUlpMapsShowTheErrorOfASmallValue) {
+  Image reference = image_of(Tensor(DType::float32, {1, 1, 5, 5, 5}));
+  fill_with(reference.voxels, 1024);
+  set(reference, {1, 2, 2}, 1);
+  const Image output =
+      image_of(Tensor::of(DType::float32, reference.info.shape(), reference.voxels.values()));
+  set(output, {1, 2, 2}, 1.5);
+  set(output, {3, 2, 2}, 1024.5);
+  user.drop({put("npu.npy", output), put("cpu.npy", reference)});
+  user.select_layer("cpu.npy");
+  press(Qt::Key_C);
+  EXPECT_EQ(colour_in(2, {1, 2, 2}), colour_in(2, {3, 2, 2}));
+  press(Qt::Key_W);
+  // Half is 2^22 steps of float32 at 1.
+  for (const auto& [map, reading] : {std::pair{"Relative error", " 0.5"}, {"Error in ULP", " 4194304"}}) {
+    user.choose("Error map", map);
+    user.wait_until_idle();
+    EXPECT_GT(colour_in(2, {1, 2, 2}).value(), colour_in(2, {3, 2, 2}).value() + 100) << map;
+    EXPECT_THAT(probed(), HasSubstr(std::string(map) + reading));
+  }
+}
+
+TEST_F(Inspection, LabelMapsGetAPageOfDiceWithNames) {
+  const Image halved = atlas();
+  fill_with(halved.voxels.slice(x_axis, {8, 12}), 0);
+  folder.write("mine.nii.txt", "37 Hippocampus_L\n");
+  user.drop({put("mine.nii", halved), put("truth.nii", atlas())});
+  user.select_layer("truth.nii");
+  press(Qt::Key_C);
+  user.show_page("Dice");
+  EXPECT_THAT(to_csv(user.window().table()), ::testing::ContainsRegex("\n37,.Hippocampus_L.,0.6666"));
 }
 
 TEST_F(Inspection, OneActionRunsAFilterInTwoWays) {

@@ -6,8 +6,10 @@
 #include <cstring>
 
 #include "core/io/input_file.h"
+#include "ops/filters/filters.h"
 #include "tests/support/memory_limit.h"
 #include "tests/support/program.h"
+#include "widgets/words.h"
 #include "window_fixture.h"
 
 namespace voxscope::testing {
@@ -148,6 +150,37 @@ TEST_F(Job, AScanAndItsAtlasAreResampledTogether) {
   folder.write("broken.nii.gz", "not a scan");
   EXPECT_EQ(run_shell(folder.path(), "voxscope batch steps.json broken.nii.gz it* --out-dir all").code, 1);
   EXPECT_TRUE(inflated(folder / "all/it's a $scan.nii.gz") == inflated(folder / "scan out.nii.gz"));
+}
+
+TEST_F(Job, AFollowersCommandNeverTakesTheGridOfAnOutdatedFile) {
+  user.drop({put("scan.nii", head()), put("atlas.nii", atlas())});
+  user.type("Spacing", "10");
+  save_result("scan out.nii");
+  user.type("Spacing", "20");
+  user.select_layer("atlas.nii");
+  user.click("Copy as command");
+  const std::string command = QGuiApplication::clipboard()->text().toStdString();
+  EXPECT_THAT(run_shell("/", command).err, AllOf(HasSubstr("scan out.nii"), HasSubstr("--force")));
+  std::filesystem::remove(folder / "scan out.nii");
+  EXPECT_EQ(run_shell("/", command).code, 0);
+  EXPECT_EQ(read_image(folder / "atlas_resampled.nii.gz").info.size, (Index3{10, 12, 10}));
+
+  user.answer({Driver::with_file(folder / "steps.json")});
+  user.action("Save pipeline")->trigger();
+  EXPECT_THAT(said("banner"), HasSubstr("save that layer's result first"));
+}
+
+TEST_F(Job, AProjectionFillsTheViewsUntilItsInputIsShown) {
+  user.drop({put("scan.nii", head())});
+  user.action(qt(filter_named("kth").title))->trigger();
+  user.choose("Over", "Axis");
+  user.wait_until_idle();
+  ASSERT_EQ(result().size, (Index3{40, 48, 1}));
+  EXPECT_THAT(user.all("Axial view"), Not(IsEmpty()));
+  EXPECT_THAT(user.all("Coronal view"), IsEmpty());
+  user.action("Before")->trigger();
+  user.wait_until_idle();
+  EXPECT_GT(colour_at(coronal_view, marker).red(), colour_at(coronal_view, {-38, 0, 12}).red());
 }
 
 TEST_F(Job, EachResultSaysWhichDeviceMadeIt) {

@@ -54,7 +54,7 @@ class RandomWalk : public Workbench {
  private:
   // Showing the other side and coming back draws everything anew.
   void expect_screen_to_match_frame() {
-    const ViewIndex view = user.session().frame().only_view.value_or(axial_view);
+    const ViewIndex view = user.session().only_view().value_or(axial_view);
     if (user.all(std::array{"Axial view", "Coronal view", "Sagittal view"}[view]).empty()) return;
     const QImage shown = user.canvas(view);
     const Arrangement arrangement = user.session().view().arrangement;
