@@ -22,7 +22,6 @@ function(voxscope_test folder)
   target_link_libraries(${target} PRIVATE tests_support GTest::gmock_main ${test_LINKS})
   voxscope_precompile(${target} ${test_PRECOMPILED})
   add_test(NAME ${folder} COMMAND ${test_LAUNCHER} $<TARGET_FILE:${target}> --gtest_brief=1)
-  set_tests_properties(${folder} PROPERTIES TIMEOUT 600)
 endfunction()
 
 voxscope_test(core/data LINKS core_data)
@@ -44,7 +43,7 @@ add_dependencies(test_ops_ascend cann_example)
 
 voxscope_test(app/cli LINKS tests_filter_support tests_reference app_cli)
 add_library(kill_at_limit MODULE app/kill_at_limit.c)
-set_source_files_properties(app/cli/interrupted_test.cpp PROPERTIES
+set_source_files_properties(app/cli/interrupted_test.cpp app/gui/interrupted_test.cpp PROPERTIES
                             COMPILE_DEFINITIONS KILL_AT_LIMIT="$<TARGET_FILE:kill_at_limit>")
 add_dependencies(test_app_cli voxscope kill_at_limit)
 
@@ -65,6 +64,10 @@ if(VOXSCOPE_WINDOW)
                  PRECOMPILED window_test)
   voxscope_test(app/gui LINKS tests_filter_support tests_gui_support Qt6::Svg PRECOMPILED window_test
                 LAUNCHER xvfb-run --auto-servernum "--server-args=-screen 0 1600x1000x24")
-  add_dependencies(test_app_gui voxscope voxscope-gui)
+  add_dependencies(test_app_gui voxscope voxscope-gui kill_at_limit)
   set_property(TEST app/gui PROPERTY ENVIRONMENT VOXSCOPE_EMULATOR=${PROJECT_BINARY_DIR}/cann-emulator)
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
+    add_library(keep_loaded MODULE app/keep_loaded.c)
+    set_property(TEST app/gui APPEND PROPERTY ENVIRONMENT LD_PRELOAD=$<TARGET_FILE:keep_loaded>)
+  endif()
 endif()

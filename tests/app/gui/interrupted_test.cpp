@@ -3,6 +3,8 @@
 #include <csignal>
 #include <map>
 
+#include "core/data/text.h"
+#include "tests/support/program.h"
 #include "window_fixture.h"
 
 namespace voxscope::testing {
@@ -41,6 +43,19 @@ TEST_F(Workbench, EveryKindOfOldOutputIsWholeDuringAndAfterAWriteToAFullDisk) {
     during_failed_write();
     EXPECT_THAT(said("banner"), HasSubstr(file + ": cannot be written"));
   }
+}
+
+TEST(KilledWindow, LeavesTheOldPictureWhole) {
+  const ScratchFolder folder;
+  folder.write("old.png", "precious");
+  // Mesa's cache of shaders would meet the limit first.
+  const Finished killed =
+      run_shell(folder.path(), text("prlimit --fsize=9000 env MESA_SHADER_CACHE_DISABLE=true LD_PRELOAD='{}' "
+                                    "voxscope-gui --lesson linear --screenshot old.png",
+                                    KILL_AT_LIMIT));
+  EXPECT_EQ(killed.code, 128 + SIGKILL);
+  EXPECT_EQ(file_bytes(folder / "old.png"), "precious");
+  EXPECT_THAT(folder.names(), ElementsAre("old.png"));
 }
 
 }  // namespace
