@@ -100,7 +100,7 @@ Image read_png(InputFile& file, const ReadOptions& options, const Context& conte
 
 // Two samples of 8 bits pose as one of 16, and two of 16 as four of 8. PNG stores the high byte first.
 Tensor grey_alpha_in_disguise(const Tensor& pixels) {
-  const bool narrow = pixels.dtype() == DType::uint8;
+  const bool narrow = size_of(pixels.dtype()) == 1;
   const Tensor disguised(narrow ? DType::uint16 : DType::uint8,
                          {pixels.extent(0), pixels.extent(1), narrow ? 1 : 4});
   std::ranges::copy(pixels.bytes(), disguised.address());

@@ -113,6 +113,13 @@ TEST_F(Picture, DeepGreyWithAlphaKeepsItsByteOrder) {
   EXPECT_TRUE(same_bits(round_trip(image, "a.png").voxels, image.voxels));
 }
 
+TEST_F(Picture, TwoChannelsOfBooleansKeepTheirValues) {
+  const Values values{1, 0, 0, 0, 1, 1, 0, 1, 1, 1, 0, 1};
+  EXPECT_EQ(
+      round_trip(image_of(Tensor::of(DType::boolean, {1, 2, 1, 2, 3}, values)), "a.png").voxels.values(),
+      values);
+}
+
 TEST_F(Picture, BmpMasksSayWhereEachColourIs) {
   const auto bmp = [](double bits, const Values& masks_and_rows) {
     return "BM" + bytes_of({0, 0, 54 + 12, 40, 1, 2, bits * 0x10000 + 1, 3, 0, 0, 0, 0, 0}, DType::uint32) +
