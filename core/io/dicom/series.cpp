@@ -20,7 +20,7 @@ struct Entry {
   fs::path path;
   DataSet data;
   bool is_dicom = false;
-  /// Too short to show whether it is DICOM, and so perhaps what is left of a slice.
+  /// Too little of it can be read to show whether it is DICOM, so it may be what is left of a slice.
   bool is_stub = false;
   bool is_empty = false;
   bool is_text = false;
@@ -35,7 +35,7 @@ struct Entry {
 };
 
 Entry examine(const fs::path& path) {
-  Entry entry{.path = path};
+  Entry entry{.path = path, .is_stub = true};
   try {
     InputFile file(path);
     entry.is_dicom = has_preamble(file.head());
@@ -45,7 +45,6 @@ Entry examine(const fs::path& path) {
   } catch (const Error& error) {
     std::error_code unknown_size;
     entry.is_empty = file_size(path, unknown_size) == 0;
-    entry.is_stub |= entry.is_empty;
     if (entry.is_empty) return entry;
     entry.fault = error;
     // A file that cannot be opened may well be a slice.

@@ -215,6 +215,13 @@ TEST_F(DicomSeries, ASliceCutWithinItsPreambleIsNamedInAWarning) {
   EXPECT_THAT(read_image(folder / "IM99").warnings, ElementsAre(HasSubstr("IM7 is too short")));
 }
 
+TEST_F(DicomSeries, AGzippedSliceThatIsCutIsNamedInAWarning) {
+  add_at({0, 1});
+  const std::string whole = gzipped(Dicom::slice(3, 2).file());
+  folder.write("IM7", whole.substr(0, whole.size() / 2));
+  EXPECT_THAT(read().warnings, ElementsAre(HasSubstr("IM7 is too short")));
+}
+
 TEST_F(DicomSeries, NoPatientDetailReachesAnOutput) {
   const SourcePtr source = array_source(read_image(add(Dicom::slice(1, 0))));
   for (const char* file_name : {"a.nii", "a.nrrd", "a.mha", "a.tif", "a.npy"}) {
