@@ -79,8 +79,9 @@ Step step_from(const JsonPlace& place, const std::vector<FilterSpec>& filters, c
 }  // namespace
 
 std::string stored_path(const fs::path& path, const fs::path& folder) {
-  // The file itself is left unresolved, since a link's name is what its user knows it by.
-  const fs::path absolute = fs::absolute(path).lexically_normal();
+  // The file itself is left unresolved, since a link's name is what its user knows it by. A ".." may be
+  // dropped only once the links before it are resolved.
+  const fs::path absolute = fs::absolute(path);
   if (folder.empty()) return absolute;
   return (fs::proximate(absolute.parent_path(), folder) / absolute.filename()).lexically_normal();
 }

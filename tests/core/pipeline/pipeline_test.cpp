@@ -1,4 +1,6 @@
 #include "core/pipeline/evaluator.h"
+#include "core/pipeline/pipeline_json.h"
+#include "tests/support/files.h"
 #include "tests/support/tensors.h"
 
 namespace voxscope::testing {
@@ -77,6 +79,15 @@ TEST(Parameters, TypedValuesAreReadAsPeopleWriteThem) {
 TEST(Parameters, SettingsWithNanEqualThemselves) {
   EXPECT_TRUE((Settings{{{"fill", NAN}}} == Settings{{{"fill", NAN}}}));
   EXPECT_FALSE((Settings{{{"fill", NAN}}} == Settings{{{"fill", 0.0}}}));
+}
+
+TEST(StoredPaths, LeadToTheSameFileThroughALink) {
+  const ScratchFolder folder;
+  create_directories(folder / "study/scans");
+  create_directory_symlink(folder / "study/scans", folder / "link");
+  folder.write("study/a.nii", "the one meant");
+  for (const std::filesystem::path& base : {folder.path(), std::filesystem::path()})
+    EXPECT_EQ(file_bytes(base / stored_path(folder / "link/../a.nii", base)), "the one meant");
 }
 
 TEST(Tables, TextInACsvStaysText) {
