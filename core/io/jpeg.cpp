@@ -49,6 +49,7 @@ Header parse_header(std::string_view bytes) {
 Image read_jpeg(InputFile& file, const ReadOptions& /*options*/, const Context& /*context*/) {
   const std::string bytes = file.read_rest(max_picture_file_bytes);
   const auto [shape, bits, orientation] = parse_header(bytes);
+  check_pixel_count(shape[1], shape[0]);
   // Deeper JPEG comes out of DICOM files, and GDCM has the decoders for it.
   const Tensor pixels =
       bits > 8

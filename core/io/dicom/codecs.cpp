@@ -40,8 +40,9 @@ Tensor decode(gdcm::ImageCodec& codec, std::string_view bytes, DType dtype, cons
   packed.SetValue(*fragments);
   gdcm::DataElement unpacked;
   codec.SetNumberOfDimensions(2);
-  if (!codec.Decode(packed, unpacked)) refuse();
+  // Before decoding, since GDCM allocates as much and knows nothing of the memory limit.
   const Tensor pixels(dtype, shape);
+  if (!codec.Decode(packed, unpacked)) refuse();
   // DICOM pads a value to an even length.
   const gdcm::ByteValue* value = unpacked.GetByteValue();
   if (value == nullptr || divide_up(value->GetLength(), 2) != divide_up(pixels.byte_size(), 2)) refuse();

@@ -5,6 +5,7 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "peers.h"
+#include "tests/support/memory_limit.h"
 
 namespace voxscope::testing {
 namespace {
@@ -168,6 +169,20 @@ TEST_F(Picture, EachExifOrientationIsAppliedOnce) {
   }
   EXPECT_THAT(read(png(2, 8, PNG_COLOR_TYPE_GRAY, "\1\2", chunk("eXIf" + exif(2)))).voxels.values(),
               ElementsAre(2, 1));
+}
+
+TEST_F(Picture, ADeepJpegIsMeasuredBeforeItIsDecoded) {
+  // Lossless, of 16 bits. Its one code is the bit 0, for no change from the standard's starting value, 2^15.
+  const auto square = [&](double side, std::size_t data_bytes) {
+    return folder.write("a", "\xff\xd8\xff\xc3\0\x0b\x10"s +
+                                 bytes_of({side, side}, DType::uint16, std::endian::big) +
+                                 "\1\1\x11\0\xff\xc4\0\x14\0\1"s + std::string(16, '\0') +
+                                 "\xff\xda\0\x08\1\1\0\1\0\0"s + std::string(data_bytes, '\0') + "\xff\xd9");
+  };
+  EXPECT_EQ(read_image(square(8, 8)).voxels.values(), Values(64, 32768));
+  const TinyMemory tiny;
+  EXPECT_THAT(read_error(square(9000, 1 << 18)), HasSubstr("--memory"));
+  EXPECT_THAT(read_error(square(40000, 1 << 22)), HasSubstr("at most 2^30"));
 }
 
 TEST_F(Picture, RunLengthBmpGivesIndicesFromTheBottomUp) {
