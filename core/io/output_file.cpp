@@ -78,11 +78,15 @@ void OutputFile::write(std::span<const std::byte> bytes) {
 
 void OutputFile::commit() {
   require(fsync(descriptor_) == 0);
+  const auto link_as = [&](const fs::path& name) {
+    const std::string own = text("/proc/self/fd/{}", descriptor_);
+    return linkat(AT_FDCWD, own.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  };
+  const bool unnamed = !fs::exists(temporary_);
+  if (unnamed && link_as(path_)) return;
+  // A link never replaces a file. Only a rename does, and that needs a name to start from.
   check_writable(path_, overwrite_);
-  if (!fs::exists(temporary_)) {
-    const std::string unnamed = text("/proc/self/fd/{}", descriptor_);
-    require(linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) == 0);
-  }
+  if (unnamed) require(link_as(temporary_));
   require(rename(temporary_.c_str(), path_.c_str()) == 0);
 }
 

@@ -1,3 +1,4 @@
+#include <sys/inotify.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -147,6 +148,28 @@ TEST(Write, ReplacesAFileOnlyWhenAsked) {
   EXPECT_EQ(file_bytes(path), "old");
   write_image(*source, path, Overwrite::allow);
   EXPECT_THAT(read_image(path).voxels.values(), ElementsAre(7));
+}
+
+TEST(Write, AFileThatAppearsMeanwhileIsNotReplaced) {
+  const ScratchFolder folder;
+  OutputFile file(folder / "a", Overwrite::refuse);
+  file.write_text("ours");
+  folder.write("a", "theirs");
+  EXPECT_THAT(error_of([&] { file.commit(); }), HasSubstr("already exists"));
+  EXPECT_EQ(file_bytes(folder / "a"), "theirs");
+}
+
+TEST(Write, ANewFileNeverHasAnotherName) {
+  const ScratchFolder folder;
+  OutputFile file(folder / "a", Overwrite::allow);
+  if (!folder.names().empty()) GTEST_SKIP() << "this file system has no files without a name";
+  const int watcher = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+  ASSERT_GE(inotify_add_watch(watcher, folder.path().c_str(), IN_CREATE), 0);
+  file.commit();
+  std::string events(1024, '\0');
+  EXPECT_GT(read(watcher, events.data(), events.size()), 0);
+  close(watcher);
+  EXPECT_STREQ(&events[sizeof(inotify_event)], "a");
 }
 
 TEST(Write, AFullDiskLeavesTheOldFileWhole) {
