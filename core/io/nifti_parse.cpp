@@ -4,9 +4,9 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <optional>
 
 #include "core/data/error.h"
+#include "core/io/bytes.h"
 #include "core/io/format.h"
 #include "core/io/nifti_header.h"
 #include "core/io/nifti_layout.h"
@@ -15,12 +15,6 @@ namespace voxscope {
 namespace {
 
 using namespace nifti;
-
-std::int32_t header_size_field(std::string_view head) {
-  std::int32_t size = 0;
-  head.copy(reinterpret_cast<char*>(&size), sizeof size);
-  return size;
-}
 
 bool is_header_size(std::int32_t size) {
   return size == sizeof(Header1) || size == sizeof(Header2);
@@ -96,13 +90,13 @@ class Parser {
   }
 
   void read_shape() {
-    rank_ = get(header_.dim[0]);
-    if (rank_ < 1 || rank_ > 7) {
-      fail(ErrorCode::bad_file, "the header is corrupt: it claims {} axes, and NIfTI has 1 to 7", rank_);
+    const Index rank = get(header_.dim[0]);
+    if (rank < 1 || rank > 7) {
+      fail(ErrorCode::bad_file, "the header is corrupt: it claims {} axes, and NIfTI has 1 to 7", rank);
     }
     std::array<Index, 8> dim{};
     for (int axis = 1; axis < 8; ++axis) {
-      dim[axis] = axis <= rank_ ? get(header_.dim[axis]) : 1;
+      dim[axis] = axis <= rank ? get(header_.dim[axis]) : 1;
       if (dim[axis] < 1) {
         fail(ErrorCode::bad_file, "the image is empty or its header is corrupt: axis {} has length {}", axis,
              dim[axis]);
@@ -110,7 +104,7 @@ class Parser {
     }
     if (dim[6] > 1 || dim[7] > 1) {
       fail(ErrorCode::bad_file, "it has {} axes; at most 5 are supported: x, y, z, frames and channels",
-           rank_);
+           rank);
     }
     result_.info.set_shape({dim[4], dim[5], dim[3], dim[2], dim[1]});
     result_.info.colour &= dim[5] == 3 || dim[5] == 4;
@@ -220,18 +214,18 @@ class Parser {
 
   Header header_{};
   bool swapped_;
-  Index rank_ = 0;
   NiftiHeader result_;
 };
 
 }  // namespace
 
 bool starts_as_nifti(std::string_view head) {
-  return is_header_size(header_size_field(head)) || is_header_size(std::byteswap(header_size_field(head)));
+  const auto field = integer_at<std::int32_t>(head, 0);
+  return is_header_size(field) || is_header_size(std::byteswap(field));
 }
 
 NiftiHeader parse_nifti_header(std::string_view head) {
-  const std::int32_t field = header_size_field(head);
+  const auto field = integer_at<std::int32_t>(head, 0);
   const bool swapped = !is_header_size(field);
   if ((swapped ? std::byteswap(field) : field) == sizeof(Header1))
     return Parser<Header1>(head, swapped).parse();

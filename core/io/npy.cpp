@@ -6,6 +6,7 @@
 
 #include "core/data/error.h"
 #include "core/io/array_axes.h"
+#include "core/io/bytes.h"
 #include "core/io/format.h"
 #include "core/io/raw_voxels.h"
 
@@ -34,15 +35,12 @@ constexpr std::array<std::pair<std::string_view, DType>, 14> type_codes{{
 
 // The header is a Python dictionary, such as {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }.
 std::string read_dictionary(InputFile& file) {
-  std::array<char, 8> start{};
-  file.read(std::as_writable_bytes(std::span(start)));
-  if (!std::string_view(start).starts_with(magic)) fail(ErrorCode::bad_file, "is not a NumPy .npy file");
-  std::uint32_t length = 0;
-  file.read(std::as_writable_bytes(std::span(&length, 1)).first(start[6] == 1 ? 2 : 4));
+  const std::string start = file.read_text(8);
+  if (!start.starts_with(magic)) fail(ErrorCode::bad_file, "is not a NumPy .npy file");
+  const auto length = integer_at<std::uint32_t>(file.read_text(start[6] == 1 ? 2 : 4), 0);
   if (length > max_header_bytes)
     fail(ErrorCode::bad_file, "the header is corrupt: it claims {} bytes", length);
-  std::string dictionary(length, '\0');
-  file.read(std::as_writable_bytes(std::span(dictionary)));
+  std::string dictionary = file.read_text(length);
   std::ranges::replace(dictionary, '"', '\'');
   return dictionary;
 }

@@ -13,14 +13,6 @@ namespace {
 
 constexpr Index max_pixels = Index{1} << 30;
 
-Tensor mirrored(const Tensor& voxels, int axis) {
-  const Tensor result(voxels.dtype(), voxels.shape());
-  const Index count = voxels.extent(axis);
-  for (Index i = 0; i < count; ++i)
-    copy(voxels.slice(axis, {i, i + 1}), result.slice(axis, {count - 1 - i, count - i}));
-  return result;
-}
-
 // A mask is made of regions, and a photograph of specks. Counting runs rather than pixels keeps a plain
 // background out of the verdict.
 bool looks_like_photograph(std::span<const std::uint8_t> indices, Index colours) {
@@ -93,8 +85,12 @@ Image upright(Image image, int orientation) {
     std::swap(image.info.geometry.axes[0][0], image.info.geometry.axes[1][1]);
   }
   const int turn = (orientation - 1) % 4;
-  if (turn == 1 || turn == 2) image.voxels = mirrored(image.voxels, x_axis);
-  if (turn == 2 || turn == 3) image.voxels = mirrored(image.voxels, y_axis);
+  std::vector<int> mirrored;
+  if (turn == 1 || turn == 2) mirrored.push_back(x_axis);
+  if (turn == 2 || turn == 3) mirrored.push_back(y_axis);
+  if (mirrored.empty()) return image;
+  const Tensor stored = std::exchange(image.voxels, Tensor(image.voxels.dtype(), image.voxels.shape()));
+  copy(stored, image.voxels, mirrored);
   return image;
 }
 

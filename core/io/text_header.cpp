@@ -26,6 +26,12 @@ std::string_view next_word(std::string_view& rest, std::string_view separators) 
   return word;
 }
 
+std::vector<std::string_view> words_of(std::string_view line) {
+  std::vector<std::string_view> words;
+  while (!trim(line).empty()) words.push_back(next_word(line, " \t\r\n"));
+  return words;
+}
+
 template <class T>
 bool parse_element(std::string_view word, T& element) {
   if constexpr (std::is_integral_v<T>) {
@@ -112,12 +118,6 @@ std::optional<std::string> read_header_line(InputFile& file) {
 
 std::string_view without_byte_order_mark(std::string_view words) {
   return words.substr(words.starts_with("\xef\xbb\xbf") ? 3 : 0);
-}
-
-std::vector<std::string_view> words_of(std::string_view line) {
-  std::vector<std::string_view> words;
-  while (!trim(line).empty()) words.push_back(next_word(line, " \t\r\n"));
-  return words;
 }
 
 std::vector<double> parse_numbers(std::string_view line, Index count, std::string_view field) {

@@ -15,9 +15,6 @@ std::optional<std::string> read_header_line(InputFile& file);
 
 std::string_view without_byte_order_mark(std::string_view words);
 
-/// The pieces between blanks.
-std::vector<std::string_view> words_of(std::string_view line);
-
 /// Exactly `count` numbers between blanks. `field` names them in the error.
 std::vector<double> parse_numbers(std::string_view line, Index count, std::string_view field);
 

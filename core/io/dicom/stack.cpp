@@ -51,8 +51,7 @@ void drop_other_orientations(std::vector<Slice>& slices, bool follow_first,
   if (!follow_first && 2 * dropped >= total) {
     fail(ErrorCode::bad_file,
          "the {} images differ in Image Orientation (0020,0037), so they are not one volume; name one file "
-         "to open "
-         "those that lie like it",
+         "to open those that lie like it",
          total);
   }
   if (dropped > 0) {
@@ -96,8 +95,7 @@ std::vector<std::vector<Slice>> group_by_position(std::vector<Slice> slices, con
   if (fewest->size() != most->size()) {
     fail(ErrorCode::bad_file,
          "duplicate positions: {} images, among them {} and {}, share one position, and another position has "
-         "{}; "
-         "remove the extra files or add the missing ones",
+         "{}; remove the extra files or add the missing ones",
          most->size(), most->front().file_name(), most->back().file_name(), fewest->size());
   }
   for (std::vector<Slice>& repeats : positions) std::ranges::stable_sort(repeats, {}, &Slice::sequence);

@@ -69,7 +69,9 @@ TEST_F(Tiff, ASavedArrayKeepsItsAxes) {
   const Image unnamed = read_image(write(6));
   EXPECT_THAT(unnamed.voxels.shape(), ElementsAre(2, 1, 3, 18, 20));
   EXPECT_EQ(page_numbers(unnamed), counting(6));
-  EXPECT_THAT(unnamed.warnings, ElementsAre(HasSubstr("(frames, z)")));
+  EXPECT_THAT(unnamed.warnings, ElementsAre(AllOf(HasSubstr("4 axes"), HasSubstr("(frames, z)"))));
+  description = R"({"shape": [1, 6, 18, 20]})";
+  EXPECT_THAT(read_image(write(6)).warnings, IsEmpty());
 
   description = R"({"shape": [3, 2, 18, 20], "axes": "ZCYX"})";
   const Image named = read_image(write(6));
@@ -166,13 +168,6 @@ TEST_F(Tiff, OmeGivesAxesSpacingAndTheOrderOfPages) {
   EXPECT_THAT(page_numbers(read_image(write(8))), ElementsAre(4, 5, 0, 1, 6, 7, 2, 3));
   description = ome("<TiffData IFD='0' PlaneCount='4'/><TiffData FirstC='1' IFD='0' PlaneCount='4'/>");
   EXPECT_THAT(read_error(write(8)), HasSubstr("other files"));
-}
-
-TEST_F(Tiff, AnArrayOfUnnamedAxesIsReadWithAWarning) {
-  description = R"({"shape": [2, 3, 18, 20]})";
-  EXPECT_THAT(read_image(write(6)).warnings, ElementsAre(HasSubstr("4 axes")));
-  description = R"({"shape": [1, 6, 18, 20]})";
-  EXPECT_THAT(read_image(write(6)).warnings, IsEmpty());
 }
 
 TEST_F(Tiff, ThumbnailsAreSkippedAndOtherUnlikePagesRefused) {
