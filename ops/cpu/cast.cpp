@@ -1,15 +1,12 @@
 #include <algorithm>
-#include <array>
 #include <limits>
 
+#include "ops/cpu/flat.h"
 #include "ops/cpu/kernels.h"
 #include "ops/cpu/rows.h"
 
 namespace voxscope::cpu {
 namespace {
-
-constexpr Index chunk = 2048;
-constexpr Index task_elements = Index{1} << 17;
 
 // Between int64 and uint64, the one pair that a double cannot carry. The top bit marks what does not fit.
 Index change_sign(const Cast& call) {
@@ -26,9 +23,9 @@ Index change_sign(const Cast& call) {
 
 template <class Wide>
 Index convert_through(const Cast& call) {
-  std::array<Wide, chunk> wide;
+  Run<Wide> wide;
   Index clipped = 0;
-  for (const Span& part : pieces({0, call.input.count()}, chunk)) {
+  for (const Span& part : pieces({0, call.input.count()}, run_length)) {
     const bool is_wide = call.input.dtype() == dtype_of<Wide>;
     if (!is_wide) widen_row(call.input.dtype(), call.input.address(part.begin), part.size(), wide.data());
     clipped +=
@@ -42,9 +39,9 @@ Index convert_contiguous(const Cast& call) {
   const DType from = call.input.dtype();
   const DType to = call.output.dtype();
   if (is_integer(from) && is_integer(to) && size_of(from) == 8 && size_of(to) == 8) return change_sign(call);
-  if (holds_exactly(DType::float32, from) && holds_exactly(DType::float32, to))
-    return convert_through<float>(call);
-  return convert_through<double>(call);
+  Index clipped = 0;
+  visit_wide({from, to}, [&]<class Wide>(Wide) { clipped = convert_through<Wide>(call); });
+  return clipped;
 }
 
 void convert(const Cast& call, const Context& context) {
@@ -59,15 +56,13 @@ void convert(const Cast& call, const Context& context) {
 
 void compute(const Cast& call, const Context& context) {
   const Index count = call.input.count();
-  if (count <= task_elements) return convert(call, context);
+  if (count <= task_length) return convert(call, context);
   const Shape& shape = call.input.shape();
   const int axis = std::ranges::find_if(shape, [](Index extent) { return extent > 1; }) - shape.begin();
-  const std::vector<Span> parts =
-      pieces({0, shape[axis]}, std::max<Index>(1, task_elements / (count / shape[axis])));
-  parallel_for(std::ssize(parts), context, [&](Index i) {
-    compute(Cast{call.input.slice(axis, parts[i]), call.output.slice(axis, parts[i]), call.overflow},
-            context);
-  });
+  for_each_piece(
+      shape[axis], std::max<Index>(1, task_length / (count / shape[axis])), context, [&](Span part) {
+        compute(Cast{call.input.slice(axis, part), call.output.slice(axis, part), call.overflow}, context);
+      });
 }
 
 }  // namespace voxscope::cpu
