@@ -21,15 +21,26 @@ Index change_sign(const Cast& call) {
   return clipped;
 }
 
+// narrow_row takes a bool for a uint8. Returns how many values would have been rounded above 1.
+template <class Wide>
+Index saturate_at_one(std::span<Wide> values) {
+  const auto too_large = [](Wide value) { return value >= 1.5F; };
+  const Index clipped = std::ranges::count_if(values, too_large);
+  std::ranges::replace_if(values, too_large, Wide{1});
+  return clipped;
+}
+
 template <class Wide>
 Index convert_through(const Cast& call) {
   Run<Wide> wide;
+  const bool to_bool = call.output.dtype() == DType::boolean;
+  const bool in_place = call.input.dtype() == dtype_of<Wide> && !to_bool;
   Index clipped = 0;
   for (const Span& part : pieces({0, call.input.count()}, run_length)) {
-    const bool is_wide = call.input.dtype() == dtype_of<Wide>;
-    if (!is_wide) widen_row(call.input.dtype(), call.input.address(part.begin), part.size(), wide.data());
+    if (!in_place) widen_row(call.input.dtype(), call.input.address(part.begin), part.size(), wide.data());
+    if (to_bool) clipped += saturate_at_one(std::span(wide.data(), part.size()));
     clipped +=
-        narrow_row(is_wide ? call.input.data<Wide>() + part.begin : wide.data(), part.size(),
+        narrow_row(in_place ? call.input.data<Wide>() + part.begin : wide.data(), part.size(),
                    call.output.dtype(), call.overflow == Overflow::saturate, call.output.address(part.begin));
   }
   return clipped;

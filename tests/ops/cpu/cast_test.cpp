@@ -35,6 +35,14 @@ TEST(Casts, IntegersRoundToNearestAndSaturate) {
   });
 }
 
+TEST(Casts, BoolsHoldOnlyZeroOrOne) {
+  for (const DType from : {DType::float32, DType::float64}) {
+    const auto [values, clipped] = convert({-1, 0, 1, 1.4, 1.5, 5, 300, NAN}, from, DType::boolean);
+    EXPECT_THAT(values, ElementsAre(0, 0, 1, 1, 1, 1, 1, 0));
+    EXPECT_EQ(clipped, 5);
+  }
+}
+
 TEST(Casts, NarrowFloatsSaturateOrOverflowAsAsked) {
   for_each_instruction_set([] {
     const Values values{70'000, -INFINITY, NAN, 1.5, 6e-8};
