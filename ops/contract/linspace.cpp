@@ -12,12 +12,17 @@ DTypes output_dtypes() {
                      DType::complex128});
 }
 
+bool can_hold(DType dtype, long double number) {
+  if (is_integer(dtype)) return is_value_of(dtype, std::trunc(number));
+  return !std::isfinite(number) || std::isfinite(rounded_to(part_dtype(dtype), number));
+}
+
 void check_endpoint(std::string_view argument, const Scalar& endpoint, DType output) {
   DTypes accepted = output_dtypes();
   accepted.push_back(DType::boolean);
   require_dtype(argument, endpoint.dtype, accepted);
-  if ((is_complex(endpoint.dtype) && !is_complex(output)) ||
-      (is_integer(output) && !is_value_of(output, std::trunc(endpoint.real)))) {
+  if ((is_complex(endpoint.dtype) && !is_complex(output)) || !can_hold(output, endpoint.real) ||
+      !can_hold(output, endpoint.imaginary)) {
     fail(ErrorCode::bad_argument, "{} is {}, which {} cannot hold; use a wider dtype for out", argument,
          describe(endpoint), name(output));
   }

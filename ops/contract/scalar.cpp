@@ -36,4 +36,11 @@ void store_number(long double number, DType dtype, void* element) {
   });
 }
 
+double rounded_to(DType dtype, long double number) {
+  return visit_real(dtype, [&](auto element) {
+    store_number(number, dtype, &element);
+    return static_cast<double>(element);
+  });
+}
+
 }  // namespace voxscope

@@ -25,4 +25,7 @@ bool is_value_of(DType dtype, long double number);
 /// Writes one element of a real dtype. A float is rounded, and anything else must be a value of it.
 void store_number(long double number, DType dtype, void* element);
 
+/// The nearest value of a floating dtype, which is infinity beyond its range.
+double rounded_to(DType dtype, long double number);
+
 }  // namespace voxscope

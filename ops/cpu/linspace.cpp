@@ -20,18 +20,19 @@ class Ramp {
       *values = start_;
       return;
     }
-    const Wide step = (end_ - start_) / static_cast<Wide>(steps_ - 1);
+    // Ends that are too far apart to subtract are halved, which is exact for numbers so large.
+    const Wide scale = std::isinf(end_ - start_) ? 2 : 1;
+    const Wide step = (end_ / scale - start_ / scale) / static_cast<Wide>(steps_ - 1);
     const Index middle = std::clamp(steps_ / 2, run.begin, run.end);
-    ramp_row(start_, step, run.begin, middle - run.begin, values);
-    ramp_row(end_, step, middle - (steps_ - 1), run.end - middle, values + middle - run.begin);
+    ramp_row(start_ / scale, step, run.begin, middle - run.begin, values);
+    ramp_row(end_ / scale, step, middle - (steps_ - 1), run.end - middle, values + middle - run.begin);
+    if (scale == 1) return;
+    for (Wide& value : std::span(values, run.size())) value *= scale;
   }
 
  private:
   static Wide rounded(long double endpoint, DType dtype) {
-    if (is_integer(dtype)) return static_cast<Wide>(std::trunc(endpoint));
-    const Tensor element(dtype, {});
-    store_number(endpoint, dtype, element.address());
-    return static_cast<Wide>(element.values().front());
+    return static_cast<Wide>(is_integer(dtype) ? std::trunc(endpoint) : rounded_to(dtype, endpoint));
   }
 
   Wide start_;

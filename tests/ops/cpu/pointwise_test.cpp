@@ -183,6 +183,13 @@ TEST(Linspace, WorkedExamples) {
   });
 }
 
+TEST(Linspace, SpansTheWholeRangeOfItsType) {
+  for (const auto& [dtype, end] : {std::pair{DType::float32, 0x1p127}, {DType::float64, 0x1p1023}}) {
+    EXPECT_THAT(ramp({-end}, {end}, 5, dtype).values(), ElementsAre(-end, -end / 2, 0, end / 2, end));
+    EXPECT_THAT(ramp({-end}, {end}, 2, dtype).values(), ElementsAre(-end, end));
+  }
+}
+
 TEST(Linspace, IsEvenAndEndsExactly) {
   for_each_trial(60, [](Random& random) {
     const DType dtype =

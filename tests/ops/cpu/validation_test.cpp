@@ -201,6 +201,11 @@ TEST_F(Refusals, IsInAndLinspace) {
       {with(ramp, &Linspace::steps, -1), "161002 steps is -1"},
       {with(ramp, &Linspace::steps, 5), "161002 out has shape (2, 3); it must be (5)"},
       {with(ramp, &Linspace::end, Scalar{256}), "161002 end is 256, which uint8 cannot hold"},
+      {verdict(Linspace{Scalar{0}, Scalar{65'504}, 3, output({3}, float16)}), "accepted"},
+      {verdict(Linspace{Scalar{0}, Scalar{70'000}, 3, output({3}, float16)}),
+       "161002 end is 70000, which float16 cannot hold"},
+      {verdict(Linspace{Scalar{0, 1e39, complex128}, Scalar{1}, 3, output({3}, complex64)}),
+       "161002 start is 0+1e+39j"},
       {with(ramp, &Linspace::start, Scalar{nan}), "161002 start is nan"},
       {with(ramp, &Linspace::start, Scalar{1, 2, complex64}), "161002 start is 1+2j"},
   });
