@@ -189,6 +189,7 @@ class PointVoter {
 }  // namespace
 
 void compute(const VoteAxes& call, const Context& context) {
+  if (call.output.count() == 0) return;
   const Tensor input = call.input.stride(x_axis) == 1 ? call.input : call.input.contiguous();
   const Tensor& output = call.output;
   const Flat volumes(input, {0, z_axis});

@@ -144,6 +144,13 @@ TEST(Vote, SettledRunsAgreeWithCountingEveryVoxel) {
   }
 }
 
+TEST(Vote, TakesAnEmptyBatch) {
+  const VoteAxes call{Tensor(DType::uint8, {0, 1, 2, 2, 2}),
+                      Tensor(DType::uint8, {0, 1, 3, 3, 3}),
+                      {stretching(2, 3), stretching(2, 3), stretching(2, 3)}};
+  EXPECT_NO_THROW(execute(cpu_backend(), call));
+}
+
 struct Windows {
   Shape window;
   Shape outputs;
