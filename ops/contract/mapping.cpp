@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "core/data/error.h"
+#include "ops/contract/checks.h"
 
 namespace voxscope {
 namespace {
 
 void require_real_pair(const Tensor& input, const Tensor& output) {
-  if (!input || !output) fail(ErrorCode::missing_argument, "the {} is null", input ? "output" : "input");
+  require_present({{"input", input}, {"output", output}});
   for (const DType dtype : {input.dtype(), output.dtype()}) {
     if (is_complex(dtype)) refuse_complex(dtype);
   }

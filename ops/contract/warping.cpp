@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/data/error.h"
 #include "core/data/image.h"
+#include "ops/contract/checks.h"
 #include "ops/contract/mapping.h"
 
 namespace voxscope {
@@ -30,13 +30,13 @@ std::array<Span, 3> inputs_needed(const SampleAffine& call, const Index3& first,
 
 void validate(const VoteAxes& call) {
   validate(MapAxes{call.input, call.output, call.maps, Arithmetic::float64});
-  if (call.input.dtype() != call.output.dtype()) fail(ErrorCode::bad_argument, "a vote keeps the dtype");
+  require_dtype("output", call.output.dtype(), {call.input.dtype()});
 }
 
 void validate(const SampleAffine& call) {
   const Tensor& input = call.input;
   const Tensor& output = call.output;
-  if (!input || !output) fail(ErrorCode::missing_argument, "the {} is null", input ? "output" : "input");
+  require_present({{"input", input}, {"output", output}});
   const bool blended = blends(call.interpolation);
   bool fits = input.rank() == 3 && output.rank() == 3 && input.is_contiguous() && output.is_contiguous() &&
               input.count() <= INT32_MAX && output.dtype() == (blended ? DType::float64 : input.dtype()) &&
@@ -46,7 +46,8 @@ void validate(const SampleAffine& call) {
     for (int axis = 0; axis < 3; ++axis) last[axis] += output.extent(2 - axis) - 1;
     for (int axis = 0; const Span& needed : inputs_needed(call, call.output_corner, last)) {
       const Index corner = call.input_corner[axis];
-      fits &= needed.begin >= corner && needed.end <= corner + input.extent(2 - axis++);
+      fits &= needed.begin >= corner && needed.end <= corner + input.extent(2 - axis);
+      ++axis;
     }
   }
   if (!fits) {
