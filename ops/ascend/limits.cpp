@@ -108,16 +108,16 @@ std::string objection_to(const Var& call, Chip /*chip*/) {
                                                                  : "";
 }
 
+std::string scalar_objection(const Scalar& scalar, const Tensor& tensor) {
+  return matching_element(scalar, tensor.dtype()) ? "" : "the value is not one of the tensor's dtype";
+}
+
 std::string objection_to(const IsInScalarTensor& call, Chip /*chip*/) {
-  return matching_element(*call.element, call.test_elements.dtype())
-             ? ""
-             : "the value is not one of the tensor's dtype";
+  return scalar_objection(*call.element, call.test_elements);
 }
 
 std::string objection_to(const IsInTensorScalar& call, Chip /*chip*/) {
-  return matching_element(*call.test_element, call.element.dtype())
-             ? ""
-             : "the value is not one of the tensor's dtype";
+  return scalar_objection(*call.test_element, call.element);
 }
 
 std::string objection_to(const KlDiv& call, Chip chip) {
@@ -182,8 +182,6 @@ std::string objection(const Call& call, Chip chip) {
     if (std::string reason = dtype_objection(operation.name, tensor.dtype(), chip); !reason.empty())
       return reason;
   }
-  if (std::string reason = dtype_objection(operation.name, operation.dtype(), chip); !reason.empty())
-    return reason;
   for (const Tensor& input : operation.inputs) {
     if (is_floating(input.dtype()) &&
         any_element(input, [](double value) { return !std::isfinite(value); })) {
