@@ -3,6 +3,7 @@
 #include "ops/emulator/machine.h"
 
 #include <cstdlib>
+#include <mutex>
 #include <utility>
 
 #include "ops/contract/checks.h"

@@ -11,32 +11,33 @@ using namespace voxscope::emulator;
 
 namespace {
 
-// These two add the tensors to a call that has its other parameters.
-auto forward(const Upsample& form, const aclTensor* self, const aclIntArray* output_size, aclTensor* out) {
-  return [=](Work& work) {
-    Upsample call = form;
-    call.self = work.in(self);
-    call.output_size = values_of(output_size);
-    call.layouts = layouts_of(self, out);
-    call.out = work.out(out);
-    return call;
-  };
+using enum UpsampleMode;
+
+// For both directions, `scales` has one entry for each spatial axis.
+aclnnStatus forward(const char* operation, UpsampleMode mode, const aclTensor* self,
+                    const aclIntArray* output_size, bool align_corners, std::initializer_list<double> scales,
+                    aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
+  return plan(operation, workspace_size, executor, [&](Work& work) {
+    const auto axes = static_cast<int>(scales.size());
+    return Upsample{mode,          axes,   work.in(self),         values_of(output_size),
+                    align_corners, scales, layouts_of(self, out), work.out(out)};
+  });
 }
 
-auto backward(const UpsampleBackward& form, const aclTensor* grad_out, const aclIntArray* output_size,
-              const aclIntArray* input_size, aclTensor* out) {
-  return [=](Work& work) {
-    UpsampleBackward call = form;
-    call.grad_out = work.in(grad_out);
-    call.output_size = values_of(output_size);
-    call.input_size = values_of(input_size);
-    call.layouts = layouts_of(grad_out, out);
-    call.grad_input = work.out(out);
+aclnnStatus backward(const char* operation, UpsampleMode mode, const aclTensor* grad_out,
+                     const aclIntArray* output_size, const aclIntArray* input_size, bool align_corners,
+                     std::initializer_list<double> scales, aclTensor* out, uint64_t* workspace_size,
+                     aclOpExecutor** executor) {
+  return plan(operation, workspace_size, executor, [&](Work& work) {
+    const auto axes = static_cast<int>(scales.size());
+    UpsampleBackward call{
+        mode,          axes,   work.in(grad_out),         values_of(output_size), values_of(input_size),
+        align_corners, scales, layouts_of(grad_out, out), work.out(out)};
     // The contract lists input_size channels first. Of CANN's operators, the 2d one alone follows the layout.
     if (call.layouts.input == Layout::nhwc && call.input_size && call.input_size->size() == 4)
       call.input_size = channels_first(*call.input_size, Layout::nhwc);
     return call;
-  };
+  });
 }
 
 AdaptiveAvgPool average_3d(AdaptiveAvgPool call) {
@@ -71,86 +72,69 @@ Cast cast_to(aclDataType dtype, Cast call) {
 aclnnStatus aclnnUpsampleNearest2dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
                                                    aclTensor* out, uint64_t* workspace_size,
                                                    aclOpExecutor** executor) {
-  return plan("UpsampleNearest2d", workspace_size, executor,
-              forward({.mode = UpsampleMode::nearest, .axes = 2}, self, output_size, out));
+  return forward("UpsampleNearest2d", nearest, self, output_size, false, {0, 0}, out, workspace_size,
+                 executor);
 }
 
 aclnnStatus aclnnUpsampleNearest3dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
                                                    double scale_d, double scale_h, double scale_w,
                                                    aclTensor* out, uint64_t* workspace_size,
                                                    aclOpExecutor** executor) {
-  return plan("UpsampleNearest3d", workspace_size, executor,
-              forward({.mode = UpsampleMode::nearest, .axes = 3, .scales = {scale_d, scale_h, scale_w}}, self,
-                      output_size, out));
+  return forward("UpsampleNearest3d", nearest, self, output_size, false, {scale_d, scale_h, scale_w}, out,
+                 workspace_size, executor);
 }
 
 aclnnStatus aclnnUpsampleNearestExact2dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
                                                         double scale_h, double scale_w, aclTensor* out,
                                                         uint64_t* workspace_size, aclOpExecutor** executor) {
-  return plan("UpsampleNearestExact2d", workspace_size, executor,
-              forward({.mode = UpsampleMode::nearest_exact, .axes = 2, .scales = {scale_h, scale_w}}, self,
-                      output_size, out));
+  return forward("UpsampleNearestExact2d", nearest_exact, self, output_size, false, {scale_h, scale_w}, out,
+                 workspace_size, executor);
 }
 
 aclnnStatus aclnnUpsampleNearestExact3dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
                                                         double scale_d, double scale_h, double scale_w,
                                                         aclTensor* out, uint64_t* workspace_size,
                                                         aclOpExecutor** executor) {
-  return plan("UpsampleNearestExact3d", workspace_size, executor,
-              forward({.mode = UpsampleMode::nearest_exact, .axes = 3, .scales = {scale_d, scale_h, scale_w}},
-                      self, output_size, out));
+  return forward("UpsampleNearestExact3d", nearest_exact, self, output_size, false,
+                 {scale_d, scale_h, scale_w}, out, workspace_size, executor);
 }
 
 aclnnStatus aclnnUpsampleBilinear2dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
                                                     bool align_corners, double scale_h, double scale_w,
                                                     aclTensor* out, uint64_t* workspace_size,
                                                     aclOpExecutor** executor) {
-  return plan("UpsampleBilinear2d", workspace_size, executor,
-              forward({.mode = UpsampleMode::linear,
-                       .axes = 2,
-                       .align_corners = align_corners,
-                       .scales = {scale_h, scale_w}},
-                      self, output_size, out));
+  return forward("UpsampleBilinear2d", linear, self, output_size, align_corners, {scale_h, scale_w}, out,
+                 workspace_size, executor);
 }
 
 aclnnStatus aclnnUpsampleTrilinear3dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
                                                      bool align_corners, double scale_d, double scale_h,
                                                      double scale_w, aclTensor* out, uint64_t* workspace_size,
                                                      aclOpExecutor** executor) {
-  return plan("UpsampleTrilinear3d", workspace_size, executor,
-              forward({.mode = UpsampleMode::linear,
-                       .axes = 3,
-                       .align_corners = align_corners,
-                       .scales = {scale_d, scale_h, scale_w}},
-                      self, output_size, out));
+  return forward("UpsampleTrilinear3d", linear, self, output_size, align_corners, {scale_d, scale_h, scale_w},
+                 out, workspace_size, executor);
 }
 
 aclnnStatus aclnnUpsampleNearest2dBackwardGetWorkspaceSize(
     const aclTensor* grad_out, const aclIntArray* output_size, const aclIntArray* input_size, double scale_h,
     double scale_w, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
-  return plan("UpsampleNearest2dBackward", workspace_size, executor,
-              backward({.mode = UpsampleMode::nearest, .axes = 2, .scales = {scale_h, scale_w}}, grad_out,
-                       output_size, input_size, out));
+  return backward("UpsampleNearest2dBackward", nearest, grad_out, output_size, input_size, false,
+                  {scale_h, scale_w}, out, workspace_size, executor);
 }
 
 aclnnStatus aclnnUpsampleNearest3dBackwardGetWorkspaceSize(
     const aclTensor* grad_out, const aclIntArray* output_size, const aclIntArray* input_size, double scale_d,
     double scale_h, double scale_w, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
-  return plan("UpsampleNearest3dBackward", workspace_size, executor,
-              backward({.mode = UpsampleMode::nearest, .axes = 3, .scales = {scale_d, scale_h, scale_w}},
-                       grad_out, output_size, input_size, out));
+  return backward("UpsampleNearest3dBackward", nearest, grad_out, output_size, input_size, false,
+                  {scale_d, scale_h, scale_w}, out, workspace_size, executor);
 }
 
 aclnnStatus aclnnUpsampleTrilinear3dBackwardGetWorkspaceSize(
     const aclTensor* grad_out, const aclIntArray* output_size, const aclIntArray* input_size,
     bool align_corners, double scale_d, double scale_h, double scale_w, aclTensor* out,
     uint64_t* workspace_size, aclOpExecutor** executor) {
-  return plan("UpsampleTrilinear3dBackward", workspace_size, executor,
-              backward({.mode = UpsampleMode::linear,
-                        .axes = 3,
-                        .align_corners = align_corners,
-                        .scales = {scale_d, scale_h, scale_w}},
-                       grad_out, output_size, input_size, out));
+  return backward("UpsampleTrilinear3dBackward", linear, grad_out, output_size, input_size, align_corners,
+                  {scale_d, scale_h, scale_w}, out, workspace_size, executor);
 }
 
 aclnnStatus aclnnAdaptiveAvgPool2dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
