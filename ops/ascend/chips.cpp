@@ -31,6 +31,7 @@ struct Row {
   std::array<unsigned, 4> dtypes;
 };
 
+// The dtypes that both the vendor's documentation and its source allow: none if the chip lacks the operator.
 constexpr auto table = std::to_array<Row>({
     {"UpsampleNearest2d", {f16 | f64 | u8, f16 | f64 | u8, floats | f64 | u8, floats | f64 | u8}},
     {"UpsampleNearest3d", {ieee | f64, ieee, floats | f64, floats | f64 | u8}},
@@ -75,22 +76,15 @@ Chip chip_named(std::string_view soc) {
   return soc.starts_with("Ascend310B") ? Chip::ascend310b : Chip::unknown;
 }
 
-std::vector<DType> dtypes_of(std::string_view operation, Chip chip) {
-  const auto* row = std::ranges::find(table, operation, &Row::operation);
-  if (row == table.end() || chip == Chip::ascend310b) return {};
-  const unsigned taken = chip == Chip::unknown ? ieee : row->dtypes.at(std::to_underlying(chip));
-  std::vector<DType> dtypes;
-  for (const aclDataType code : codes) {
-    if ((taken & bit(*dtype_coded(code))) != 0) dtypes.push_back(*dtype_coded(code));
-  }
-  return dtypes;
-}
-
 std::string dtype_objection(std::string_view operation, DType dtype, Chip chip) {
+  const auto* row = std::ranges::find(table, operation, &Row::operation);
+  unsigned taken = 0;
+  if (row != table.end() && chip != Chip::ascend310b)
+    taken = chip == Chip::unknown ? ieee : row->dtypes.at(std::to_underlying(chip));
+  if ((taken & bit(dtype)) != 0) return "";
   std::vector<std::string> names;
-  for (const DType taken : dtypes_of(operation, chip)) {
-    if (taken == dtype) return "";
-    names.push_back(name(taken));
+  for (const aclDataType code : codes) {
+    if ((taken & bit(*dtype_coded(code))) != 0) names.push_back(name(*dtype_coded(code)));
   }
   if (names.empty()) return text("this chip has no {}", operation);
   return text("on this chip {} takes {}, and not {}", operation, either(names), name(dtype));

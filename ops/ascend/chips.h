@@ -3,7 +3,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "core/data/dtype.h"
 #include "ops/ascend/cann/runtime.h"
@@ -16,9 +15,6 @@ enum class Chip { ascend910, ascend310p, a2, ascend950, ascend310b, unknown };
 
 /// From what aclrtGetSocName returns.
 Chip chip_named(std::string_view soc);
-
-/// Those that both the vendor's documentation and its source allow. Empty if the chip lacks the operator.
-std::vector<DType> dtypes_of(std::string_view operation, Chip chip);
 
 /// Why the chip does not take that, or nothing if it does.
 std::string dtype_objection(std::string_view operation, DType dtype, Chip chip);
