@@ -29,11 +29,13 @@ class Rows {
       const Index size = size_of(block.dtype());
       const Index depth = starts[order_[z_axis]].size();
       const Index height = starts[order_[y_axis]].size();
+      // Not the channels' stride, which can be anything if there is one channel.
+      const Index volume = block.extent(z_axis) * block.extent(y_axis) * width_;
       for (Index row = 0; row < voxel_count(starts); ++row) {
         const Index y = row % height;
         const Index z = row / height % depth;
-        const std::byte* first = block.address(row / height / depth * block.stride(channel_axis) +
-                                               z * block.stride(z_axis) + y * width_);
+        const std::byte* first =
+            block.address(row / height / depth * volume + z * block.stride(z_axis) + y * width_);
         const auto differs = [&](int axis, Index at) {
           return at + 1 < block.extent(axis) &&
                  std::memcmp(first, first + block.stride(axis) * size, size) != 0;

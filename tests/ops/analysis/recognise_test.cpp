@@ -51,6 +51,17 @@ TEST(Recognise, ASmallStructureOrAFewPointsInALargeVolumeAreFound) {
   EXPECT_EQ(kind_of(image), Kind::labels);
 }
 
+TEST(Recognise, LabelsInALaterFrameAreFoundWhateverTheStrideOfTheOneChannel) {
+  Random random(16);
+  // As a .npy file and a NIfTI file lay them out.
+  for (const Tensor& series : {Tensor(DType::float32, {2, 12, 18, 20}).insert_axis(channel_axis),
+                               Tensor(DType::float32, {1, 2, 12, 18, 20}).permute({1, 0, 2, 3, 4})}) {
+    fill_with(series, 0);
+    copy(random_labels(random, {20, 18, 12}, 5, DType::float32).voxels, series.slice(frame_axis, {1, 2}));
+    EXPECT_EQ(kind_of(image_of(series)), Kind::labels);
+  }
+}
+
 TEST(Recognise, ScansAreImagesEvenWhenMaskedSaturatedOrCoarse) {
   EXPECT_EQ(kind_of(scan()), Kind::image);
   EXPECT_EQ(kind_of(changed(scan(), DType::int16, [](double v) { return v > 750 ? v : 0; })), Kind::image);
