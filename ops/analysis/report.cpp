@@ -39,13 +39,8 @@ void add_slabs(Sum& sum, const Source& source, const Region& region, const Conte
                 [&](const Region& slab, const Tensor& voxels) { sum.add(slab, voxels, context); });
 }
 
-Cell label_cell(double label) {
-  return label == std::floor(label) && std::abs(label) < 0x1p63 ? Cell{static_cast<Index>(label)}
-                                                                : Cell{label};
-}
-
-std::vector<double> lost_labels(const ResampleReport& report) {
-  std::vector<double> lost;
+std::vector<long double> lost_labels(const ResampleReport& report) {
+  std::vector<long double> lost;
   for (const LabelChange& change : report.labels) {
     if (change.lost()) lost.push_back(change.label);
   }
@@ -90,7 +85,7 @@ ResampleReport ResampleMeter::report(Index clipped) const {
   report.centroid_shift_mm = counts_labels()
                                  ? distance(labels_before_.centroid(before), labels_after_.centroid(after))
                                  : distance(mass_before_.position(before), mass_after_.position(after));
-  std::map<double, Index> kept = labels_after_.voxels();
+  std::map<long double, Index> kept = labels_after_.voxels();
   for (const auto& [label, voxels] : labels_before_.voxels())
     report.labels.push_back({label, voxels * before.voxel_volume(), kept[label] * after.voxel_volume()});
   std::ranges::stable_partition(report.labels, &LabelChange::lost);
@@ -127,14 +122,20 @@ std::string summary_of(const ResampleReport& report) {
 }
 
 std::string lost_labels_warning(const ResampleReport& report) {
-  const std::vector<double> lost = lost_labels(report);
+  const std::vector<long double> lost = lost_labels(report);
   if (lost.empty()) return "";
   constexpr std::size_t most_named = 50;
   std::vector<std::string> names;
-  for (const double label : std::views::take(lost, most_named)) names.push_back(describe(label_cell(label)));
+  for (const long double label : std::views::take(lost, most_named))
+    names.push_back(describe(label_cell(label)));
   if (lost.size() > most_named) names.push_back(text("and {} more", lost.size() - most_named));
   return text("{} {} lost on the new grid: {}", lost.size(), lost.size() == 1 ? "label is" : "labels are",
               join(names, ", "));
+}
+
+Cell label_cell(long double label) {
+  if (std::isinf(label) || label != std::round(label)) return static_cast<double>(label);
+  return std::abs(label) < 0x1p63L ? Cell{static_cast<Index>(label)} : Cell{text("{:.0f}", label)};
 }
 
 Table label_table(const ResampleReport& report) {

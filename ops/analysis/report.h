@@ -10,7 +10,7 @@
 namespace voxscope {
 
 struct LabelChange {
-  double label = 0;
+  long double label = 0;
   double before_mm3 = 0;
   double after_mm3 = 0;
 
@@ -41,11 +41,14 @@ bool is_reported(const Step& step);
 ResampleReport measure_resample(const Step& step, const Source& input, const Outcome& outcome,
                                 const Context& context = {});
 
-/// One line: "centroid moved 0.01 mm; field of view +1.2% -0%".
+/// One line: "centroid moved 0.010 mm; same field of view".
 std::string summary_of(const ResampleReport& report);
 
 /// Names the labels that are gone, or is empty.
 std::string lost_labels_warning(const ResampleReport& report);
+
+/// With every digit. Beyond int64 it is text.
+Cell label_cell(long double label);
 
 Table label_table(const ResampleReport& report);
 Json to_json(const ResampleReport& report);

@@ -75,19 +75,22 @@ void LabelCensus::add(const Region& slab, const Tensor& voxels, const Context& c
   const std::vector<Span> groups = row_groups({0, voxels.count() / width}, width);
   std::mutex mutex;
   parallel_for(std::ssize(groups), context, [&](Index i) {
-    std::map<double, Index> counts;
+    std::map<long double, Index> counts;
     Vec3 moment{};
-    std::vector<double> row(width);
-    for (Index r = groups[i].begin; r < groups[i].end; ++r) {
-      to_doubles(voxels.dtype(), voxels.address(r * width), row);
-      const Vec3 first = first_of_row(slab, r);
-      for (Index x = 0, end = 1; x < width; x = end++) {
-        while (end < width && row[end] == row[x]) ++end;
-        if (row[x] == 0 || std::isnan(row[x])) continue;
-        counts[row[x]] += end - x;
-        moment = moment + static_cast<double>(end - x) * (first + Vec3{(x + end - 1) / 2.0, 0, 0});
+    visit_real(voxels.dtype(), [&]<class T>(T) {
+      using Exact = std::conditional_t<std::is_integral_v<T>, T, double>;
+      for (Index r = groups[i].begin; r < groups[i].end; ++r) {
+        const T* row = voxels.data<T>() + r * width;
+        const Vec3 first = first_of_row(slab, r);
+        for (Index x = 0, end = 1; x < width; x = end++) {
+          const auto label = static_cast<Exact>(row[x]);
+          while (end < width && static_cast<Exact>(row[end]) == label) ++end;
+          if (label == 0 || std::isnan(label)) continue;
+          counts[label] += end - x;
+          moment = moment + static_cast<double>(end - x) * (first + Vec3{(x + end - 1) / 2.0, 0, 0});
+        }
       }
-    }
+    });
     // These are sums of halves, so their order does not matter.
     const std::scoped_lock lock(mutex);
     moment_ = moment_ + moment;

@@ -40,11 +40,12 @@ class CentreOfMass {
 class LabelCensus {
  public:
   void add(const Region& slab, const Tensor& voxels, const Context& context);
-  const std::map<double, Index>& voxels() const { return voxels_; }
+  /// By label. A long double holds every 64-bit integer.
+  const std::map<long double, Index>& voxels() const { return voxels_; }
   std::optional<Vec3> centroid(const Geometry& geometry) const;
 
  private:
-  std::map<double, Index> voxels_;
+  std::map<long double, Index> voxels_;
   Vec3 moment_{};
   double mass_ = 0;
 };

@@ -29,11 +29,6 @@ constexpr std::array<MetricName, 12> metric_names{{
     {"histogram_kl", "KL divergence of the histograms", &Metrics::histogram_kl},
 }};
 
-Cell label_cell(long double label) {
-  if (label != std::round(label)) return static_cast<double>(label);
-  return std::abs(label) < 0x1p63L ? Cell{static_cast<Index>(label)} : Cell{text("{:.0f}", label)};
-}
-
 // JSON has no NaN or infinity, and null would not say which it was.
 Json value_json(long double value, DType dtype) {
   if (!std::isfinite(value)) return describe_value(value, dtype);

@@ -27,6 +27,13 @@ TEST(Reports, LostLabelsComeFirstAndEveryVolumeIsCompared) {
   EXPECT_NEAR(report.centroid_shift_mm.value(), 0, 1e-12);
 }
 
+TEST(Reports, LabelsThatADoubleCannotTellApartAreCountedApart) {
+  const Image labels = as_labels(row_image({0x1p60, 0x1p60, 0x1p60, 0x1p60}, DType::uint64));
+  labels.voxels.data<std::uint64_t>()[0] += 1;
+  EXPECT_EQ(lost_labels_warning(report_of(labels, {{"spacing", Numbers{2}}})),
+            "1 label is lost on the new grid: 1152921504606846977");
+}
+
 TEST(Reports, TheCentroidAndTheFieldOfViewAreMeasured) {
   // The samples at 0 and 3 mm miss the voxel at 4 mm, and the grid runs from -1.5 to 4.5 mm, not -0.5 to 6.5.
   const ResampleReport report = report_of(
