@@ -14,6 +14,8 @@ struct Scaling {
   double high = 0;
   double mean = 0;
   double deviation = 1;
+  /// The values differ, and clipping leaves only one.
+  bool flattens = false;
 };
 
 // `input` with one Scaling for each of its channels.
@@ -26,12 +28,11 @@ SourcePtr scaled_source(const SourcePtr& input, const ImageInfo& output,
     // No piece is larger than a volume, so none spans two channels.
     const std::vector<Region> parts = slabs(all, std::min<Index>(volume, 1 << 15));
     parallel_for(std::ssize(parts), context, [&](Index i) {
-      const auto [low, high, mean, deviation] =
-          scalings[region[channel_axis].begin + parts[i][channel_axis].begin];
+      const Scaling by = scalings[region[channel_axis].begin + parts[i][channel_axis].begin];
       const Tensor values(DType::float64, shape_of(parts[i]));
       dispatch(Cast{stored.crop(parts[i]), values}, context);
       for (double& value : std::span(values.data<double>(), values.count()))
-        value = (std::clamp(value, low, high) - mean) / deviation;
+        value = (std::clamp(value, by.low, by.high) - by.mean) / by.deviation;
       dispatch(Cast{values, voxels.crop(parts[i])}, context);
     });
   });
@@ -48,10 +49,10 @@ SourcePtr channels_of(const SourcePtr& input, Span channels) {
 }
 
 Scaling scaling_for(const SourcePtr& values, const Settings& settings, const Context& context) {
-  const std::vector<double> limits =
-      measure(*values, {settings.number("low"), settings.number("high")}, context).percentiles;
-  if (std::isnan(limits[0])) return {-INFINITY, INFINITY};
-  Scaling scaling{limits[0], limits[1]};
+  const Measures all = measure(*values, {settings.number("low"), settings.number("high")}, context);
+  if (all.moments.count == 0) return {-INFINITY, INFINITY};
+  Scaling scaling{all.percentiles[0], all.percentiles[1]};
+  scaling.flattens = scaling.low == scaling.high && all.min < all.max;
   if (!settings.flag("zscore")) return scaling;
   ImageInfo clipped = values->info();
   clipped.dtype = DType::float64;
@@ -79,8 +80,14 @@ Outcome normalize(const SourcePtr& input, const Settings& settings, const Contex
   std::string method = text("kept within {:.6g} to {:.6g}", first.low, first.high);
   if (settings.flag("zscore"))
     method += text(", z-scored with mean {:.6g} and deviation {:.6g}", first.mean, first.deviation);
-  return {scaled_source(input, after, scalings),
-          before.channels > 1 && !before.colour ? method + " in channel 0" : method};
+  const bool apart = before.channels > 1 && !before.colour;
+  Outcome outcome{scaled_source(input, after, scalings), apart ? method + " in channel 0" : method};
+  if (const auto flat = std::ranges::find_if(scalings, &Scaling::flattens); flat != scalings.end()) {
+    outcome.warnings = {
+        text("both percentiles are {:.6g}{}, so every other value is lost; low 0 and high 100 clip nothing",
+             flat->low, apart ? text(" in channel {}", flat - scalings.begin()) : "")};
+  }
+  return outcome;
 }
 
 }  // namespace
@@ -92,8 +99,7 @@ FilterSpec normalize_filter() {
       .summary = "Clip to two percentiles, and scale to mean 0 and deviation 1",
       .description =
           "Each channel is measured over all its frames and finite voxels, background included; the mean and "
-          "the "
-          "population deviation are those after clipping. A label map passes through unchanged, so one "
+          "the population deviation are those after clipping. A label map passes through unchanged, so one "
           "pipeline suits a scan and its labels.",
       .parameters = {{.name = "low",
                       .label = "Low",

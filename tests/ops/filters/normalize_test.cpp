@@ -26,6 +26,16 @@ TEST(Normalize, ChannelsAreScaledApartAndAFlatOneBecomesZero) {
       *set_up("normalize", image_of(random_tensor(random, DType::int16, {2, 3, 5, 6, 7})), {}).image));
 }
 
+TEST(Normalize, WarnsWhenClippingErasesASparseImage) {
+  // One voxel in a thousand lies beyond the 99.5th percentile.
+  Values values(1000, 0);
+  EXPECT_TRUE(set_up("normalize", row_image(values), {}).warnings.empty());
+  values[7] = 2.5;
+  EXPECT_THAT(set_up("normalize", row_image(values), {}).warnings,
+              ElementsAre(HasSubstr("both percentiles are 0,")));
+  EXPECT_TRUE(set_up("normalize", row_image(values), {{"low", 0.0}, {"high", 100.0}}).warnings.empty());
+}
+
 TEST(Normalize, LeavesLabelsAlone) {
   const Image labels = as_labels(row_image({0, 3, 3, 200}, DType::uint8));
   EXPECT_TRUE(same_bits(filtered("normalize", labels, {}).voxels, labels.voxels));
