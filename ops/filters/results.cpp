@@ -14,6 +14,7 @@ ImageInfo other_quantity(ImageInfo input, DType dtype, Kind kind, const std::str
   input.kind = kind;
   input.kind_reason = "it is " + what;
   input.colour = false;
+  input.inverted = false;
   input.nifti.intent_code = 0;
   input.nifti.intent_parameters = {};
   return input;

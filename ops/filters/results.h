@@ -7,8 +7,8 @@
 // What several filters say about their inputs and results.
 namespace voxscope {
 
-/// `input`'s grid with values that are some other quantity, so it is not colour and has no NIfTI intent.
-/// `what` names them: "a variance".
+/// `input`'s grid with values that are some other quantity, so it is neither colour nor inverted, and has no
+/// NIfTI intent. `what` names them: "a variance".
 ImageInfo other_quantity(ImageInfo input, DType dtype, Kind kind, const std::string& what);
 
 /// Refuses a second image whose voxels do not lie where the input's do.

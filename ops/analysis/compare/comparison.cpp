@@ -137,8 +137,7 @@ SourcePtr error_map(const SourcePtr& result, const SourcePtr& reference, ErrorKi
     fail(ErrorCode::bad_argument, "an error map needs one shape, but {}", shape_difference(ours, theirs));
   const cpu::UlpScale ulp =
       ulp_scale(tolerance_for(ours, theirs, {.scales = {{}}}, {.precision = precision}).precision);
-  ImageInfo info = other_quantity(theirs, DType::float32, Kind::image, "an error");
-  info.inverted = false;
+  const ImageInfo info = other_quantity(theirs, DType::float32, Kind::image, "an error");
   return computed_source(info, [=](const Region& region, const Tensor& voxels, const Context& context) {
     const auto fill_run = [&](const PairRun& run) {
       auto* errors = voxels.data<float>() + offset_of(voxels, inside(region, run.first));

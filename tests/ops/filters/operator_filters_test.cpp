@@ -123,9 +123,9 @@ TEST(OperatorFilters, LabelsAreBlendedOnlyOnRequest) {
   }
 }
 
-TEST(OperatorFilters, OtherQuantitiesLoseColourAndIntent) {
+TEST(OperatorFilters, OtherQuantitiesLoseColourInversionAndIntent) {
   Image photo = image_of(Tensor::of(DType::uint8, {1, 3, 1, 1, 2}, {1, 2, 3, 4, 5, 6}));
-  photo.info.colour = true;
+  photo.info.colour = photo.info.inverted = true;
   photo.info.nifti.intent_code = 3;
   const Outcome ranked = set_up("kth", photo, {{"axis", "x"}, {"k", 1.0}});
   EXPECT_TRUE(ranked.image->info().colour);
@@ -138,6 +138,7 @@ TEST(OperatorFilters, OtherQuantitiesLoseColourAndIntent) {
   for (const auto& [result, kind] : results) {
     EXPECT_EQ(result->info().kind, kind) << result->info().kind_reason;
     EXPECT_FALSE(result->info().colour);
+    EXPECT_FALSE(result->info().inverted);
     EXPECT_EQ(result->info().nifti.intent_code, 0);
   }
 }
