@@ -95,7 +95,9 @@ Outcome resample(const SourcePtr& input, const Settings& settings, const Context
   outcome.wiring = [=] {
     return by_position ? regridded_wiring(input->info(), after, how) : sampled_wiring(grid.samplings, how);
   };
-  const Vec3 spans = footprint(placement_in(before.geometry, after.geometry), before.size);
+  // Shrinking an axis to one voxel averages it, but another image's single slice is only sampled.
+  const Vec3 spans =
+      footprint(placement_in(before.geometry, after.geometry), by_position ? after.size : before.size);
   outcome.method = describe_method(before, how, std::ranges::max(spans) > 1);
   return outcome;
 }
@@ -132,7 +134,6 @@ FilterSpec resample_filter() {
                .label = "Size",
                .help = "The new number of voxels, over the same extent.",
                .type = ParameterType::per_axis,
-
                .range = Range::counting(1),
                .group = "grid",
                .suggestion =

@@ -104,6 +104,14 @@ TEST(Like, ShrinkingOntoARotatedGridIsAntiAliased) {
   EXPECT_TRUE(near(result.voxels.values(), Values(36, 50), 1e-3));
 }
 
+TEST(Like, AThickSingleSliceIsSampledAndNotSaidToBeAntiAliased) {
+  const Image column = image_of(Tensor::of(DType::float32, {1, 1, 5, 1, 1}, {0, 0, 9, 0, 0}));
+  const Outcome slice =
+      set_up("resample", column, {{"like", grid_like({1, 1, 1}, Geometry{}.sampled({0, 0, 2}, {1, 1, 5}))}});
+  EXPECT_THAT(materialize(*slice.image).voxels.values(), ElementsAre(9));
+  EXPECT_EQ(slice.method, "linear");
+}
+
 TEST(Like, AFillThatDoesNotFitAndAGridElsewhereAreSaid) {
   const Image labels = as_labels(row_image({1, 2}, DType::uint8));
   const Value elsewhere = grid_like({2, 1, 1}, {.origin = {50, 0, 0}});
