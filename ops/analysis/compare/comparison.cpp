@@ -21,10 +21,6 @@ std::string shape_difference(const ImageInfo& result, const ImageInfo& reference
   return text("the result has {}, and the reference {}", describe_shape(result), describe_shape(reference));
 }
 
-bool has_grid(const ImageInfo& info) {
-  return info.oriented || info.geometry != Geometry{};
-}
-
 std::string grid_difference(const ImageInfo& result, const ImageInfo& reference) {
   const Geometry& ours = result.geometry;
   const Geometry& theirs = reference.geometry;
@@ -111,6 +107,10 @@ float error_at(const PairRun& run, Index i, ErrorKind kind, const cpu::UlpScale&
 }
 
 }  // namespace
+
+bool has_grid(const ImageInfo& info) {
+  return info.oriented || (info.has_spacing && info.geometry != Geometry{});
+}
 
 Comparison compare(const SourcePtr& result, const SourcePtr& reference, const CompareOptions& options,
                    const Context& context) {

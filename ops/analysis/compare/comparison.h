@@ -108,6 +108,9 @@ struct Comparison {
   bool match() const { return mismatches == 0 && grid_difference.empty(); }
 };
 
+/// False for a bare array, which fits any grid. It stays bare when a filter changes its pixel size.
+bool has_grid(const ImageInfo& info);
+
 /// Reads each image once, a slab at a time. Nothing is ever resampled.
 Comparison compare(const SourcePtr& result, const SourcePtr& reference, const CompareOptions& options = {},
                    const Context& context = {});

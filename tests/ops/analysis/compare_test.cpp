@@ -225,6 +225,16 @@ TEST(Compare, FindsOtherShapesAndGrids) {
   EXPECT_THAT(verdict_of(compared(moved, placed)), HasSubstr("Mismatch: the grids differ"));
 }
 
+TEST(Compare, AnArrayFitsAnyGridAfterItIsResizedToo) {
+  Image array = row_image({1, 2});
+  array.info.has_spacing = false;
+  Image placed = row_image({1, 1, 2, 2});
+  placed.info.geometry = oblique_geometry();
+  placed.info.oriented = true;
+  EXPECT_TRUE(
+      compared(filtered("upsample", array, {{"size", Numbers{4}}, {"mode", "nearest"}}), placed).match());
+}
+
 TEST(Compare, GivesDiceForEachLabelLowestFirst) {
   const Comparison found = compared(as_labels(row_image({0, 1, 1, 2, 2, 2, 9, 4}, uint8)),
                                     as_labels(row_image({0, 1, 1, 1, 2, 0, 0, 4}, int16)));
