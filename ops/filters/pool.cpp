@@ -10,21 +10,6 @@ AxisMaps averaging_maps(const Index3& from, const Index3& to) {
           average_pool_map(from[2], to[2])};
 }
 
-SourcePtr maximised(const SourcePtr& input, const ImageInfo& output) {
-  ImageInfo pooled = output;
-  pooled.dtype = input->info().dtype;
-  const auto maximum = [](const Tensor& block, const Tensor& voxels, const AxisMaps& maps,
-                          const Context& context) {
-    WindowMax call{.input = block, .output = voxels};
-    for (int axis = 0; axis < 3; ++axis) {
-      for (Index i = 0; i < maps[axis].output_size(); ++i) call.windows[axis].push_back(maps[axis].taps(i));
-    }
-    dispatch(std::move(call), context);
-  };
-  return cast_source(windowed_source(input, pooled, averaging_maps(input->info().size, output.size), maximum),
-                     output.dtype);
-}
-
 SourcePtr offloaded(const SourcePtr& input, const ImageInfo& output, bool averages, const Offload& offload) {
   return in_float32(input, output, averages, offload, [&](const Tensor& from, const Tensor& to) {
     if (averages) return offload.run(AdaptiveAvgPool{3, from, spatial_size(to), {}, to});
@@ -42,8 +27,8 @@ Outcome pool(const SourcePtr& input, const Settings& settings, const Context& /*
   for (int axis = 0; axis < 3; ++axis) step[axis] /= static_cast<double>(after.size[axis]);
   after.geometry = before.geometry.sampled(0.5 * (step - Vec3{1, 1, 1}), step);
   return {
-      .image = averages ? mapped_source(input, after, averaging_maps(before.size, after.size))
-                        : maximised(input, after),
+      .image = (averages ? mapped_source : maximised_source)(input, after,
+                                                             averaging_maps(before.size, after.size)),
       .method =
           method_for(before, averages ? "the mean of each window" : "the maximum of each window", averages),
       .offload = [=](Outcome& moved,

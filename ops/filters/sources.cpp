@@ -45,6 +45,21 @@ SourcePtr mapped_source(SourcePtr input, const ImageInfo& output, AxisMaps maps)
   return cast_source(windowed_source(std::move(input), mapped, std::move(maps), compute), output.dtype);
 }
 
+SourcePtr maximised_source(SourcePtr input, const ImageInfo& output, AxisMaps maps) {
+  ImageInfo pooled = output;
+  pooled.dtype = input->info().dtype;
+  const auto compute = [](const Tensor& block, const Tensor& voxels, const AxisMaps& windows,
+                          const Context& context) {
+    WindowMax call{.input = block, .output = voxels};
+    for (int axis = 0; axis < 3; ++axis) {
+      for (Index i = 0; i < windows[axis].output_size(); ++i)
+        call.windows[axis].push_back(windows[axis].taps(i));
+    }
+    dispatch(std::move(call), context);
+  };
+  return cast_source(windowed_source(std::move(input), pooled, std::move(maps), compute), output.dtype);
+}
+
 AxisMaps transposed(const AxisMaps& maps) {
   return {maps[0].transposed(), maps[1].transposed(), maps[2].transposed()};
 }

@@ -21,6 +21,9 @@ SourcePtr windowed_source(
 /// `input` through one AxisMap for each axis. `output` gives the result's size, dtype and geometry.
 SourcePtr mapped_source(SourcePtr input, const ImageInfo& output, AxisMaps maps);
 
+/// The same, with the largest of each output's taps in place of their weighted sum.
+SourcePtr maximised_source(SourcePtr input, const ImageInfo& output, AxisMaps maps);
+
 /// The maps of the backward pass.
 AxisMaps transposed(const AxisMaps& maps);
 

@@ -47,12 +47,9 @@ Tensor mapped(const Tensor& given, AxisMaps maps) {
   return result;
 }
 
-Tensor maximised(const Tensor& given, const Index3& size) {
-  WindowMax call{.input = given, .output = Tensor(given.dtype(), shape_for(size))};
-  for (int axis = 0; axis < 3; ++axis)
-    call.windows[axis] = pool_windows(given.extent(tensor_axis(axis)), size[axis], {0, size[axis]});
-  dispatch(call, {});
-  return call.output;
+Tensor maximised(const Image& given, const Index3& size, const AxisMaps& maps) {
+  const ImageInfo pooled{.size = size, .dtype = given.info.dtype};
+  return maximised_source(array_source(given), pooled, maps)->read(pooled.region(), {});
 }
 
 // The maps of a single sample anywhere between the cells.
@@ -122,7 +119,7 @@ Solution solve(const Exercise& exercise, const Method& method) {
   const AxisMaps maps = exercise.backward ? transposed(resizing.maps()) : resizing.maps();
   Image given = image_of(stored(exercise.values.empty() ? pattern_values(exercise) : exercise.values,
                                 exercise.given_size(), method.dtype));
-  Image result = image_of(largest ? maximised(given.voxels, exercise.to) : mapped(given.voxels, maps));
+  Image result = image_of(largest ? maximised(given, exercise.to, maps) : mapped(given.voxels, maps));
   if (exercise.labels) {
     const Tensor whole(DType::int32, result.voxels.shape());
     dispatch(Cast{result.voxels, whole}, {});

@@ -5,7 +5,6 @@
 
 #include "core/data/error.h"
 #include "ops/analysis/summary.h"
-#include "ops/filters/filters.h"
 #include "ops/filters/sources.h"
 
 namespace voxscope {
@@ -83,18 +82,9 @@ class Trial {
   }
 
   SourcePtr max_pooled() const {
-    const std::string id = "pool";
-    const FilterSpec& pool = filter_named(id);
-    const Vec3 size = to_vec3(output_->info().size);
-    const Settings settings{{{"size", Numbers(size.begin(), size.end())}, {"mode", "max"}}};
-    const SourcePtr pooled = pool.apply(input_, complete(pool, settings), context_).image;
-    // The filter leaves an axis of one voxel as it is.
-    AxisMaps repeats;
-    for (int axis = 0; axis < 3; ++axis)
-      repeats[axis] = axis_map(Convention::avg_pool, pooled->info().size[axis], output_->info().size[axis]);
-    ImageInfo info = pooled->info();
+    ImageInfo info = input_->info();
     info.size = output_->info().size;
-    return info.size == pooled->info().size ? pooled : mapped_source(pooled, info, std::move(repeats));
+    return maximised_source(input_, info, maps(Convention::max_pool, {}));
   }
 
   Comparison measured(const Source& predicted) const {
