@@ -1,5 +1,7 @@
 // The upsample filter and its backward pass, which share their parameters and their grid.
 
+#include "ops/filters/upsample.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -125,14 +127,7 @@ Outcome upsample(const SourcePtr& input, const Settings& settings, const Context
           [=](Outcome& moved, const Offload& offload) {
             moved.image =
                 in_float32(input, after, blends, offload, [&](const Tensor& from, const Tensor& to) {
-                  offload.run(Upsample{mode_of(settings, before),
-                                       3,
-                                       from,
-                                       spatial_size(to),
-                                       settings.flag("align-corners"),
-                                       operator_scales(settings, before),
-                                       {},
-                                       to});
+                  offload.run(upsample_call(settings, before, from, to));
                 });
           },
       .wiring = [=] { return mapped_wiring(forward_call(settings, before, before.size, after.size).maps); }};
@@ -206,6 +201,17 @@ std::vector<Parameter> grid_parameters(const std::string& size_help, double sugg
 }
 
 }  // namespace
+
+Upsample upsample_call(const Settings& settings, const ImageInfo& input, const Tensor& from,
+                       const Tensor& to) {
+  return {.mode = mode_of(settings, input),
+          .axes = 3,
+          .self = from,
+          .output_size = spatial_size(to),
+          .align_corners = settings.flag("align-corners"),
+          .scales = operator_scales(settings, input),
+          .out = to};
+}
 
 FilterSpec upsample_filter() {
   std::vector<Parameter> parameters = grid_parameters("The new number of voxels.", 2);

@@ -5,8 +5,8 @@
 #include "core/data/error.h"
 #include "core/pipeline/evaluator.h"
 #include "ops/analysis/compare/pairs.h"
-#include "ops/filters/offload.h"
 #include "ops/filters/sources.h"
+#include "ops/filters/upsample.h"
 
 namespace voxscope {
 namespace {
@@ -103,8 +103,12 @@ AdjointCheck adjoint_of(const Source& x, const Source& ax, const Source& y, cons
   return {forward, backward, gap == 0 ? 0 : gap / std::sqrt(std::max(forward_squares, backward_squares))};
 }
 
+bool is_backward_pass(const Step& step) {
+  return step.filter->id == "upsample-backward";
+}
+
 AdjointCheck adjoint_check(const Step& step, const ImageInfo& gradient, const Context& context) {
-  if (step.filter->id != "upsample-backward")
+  if (!is_backward_pass(step))
     fail(ErrorCode::bad_argument, "{} is no backward pass; the adjoint check is for upsample-backward",
          step.filter->id);
   Image noise = signed_noise(gradient.size, 1);
@@ -114,23 +118,11 @@ AdjointCheck adjoint_check(const Step& step, const ImageInfo& gradient, const Co
   const Image x = signed_noise(backward.image->info().size, 2);
 
   // The operator itself, since the forward filter would leave an axis of one voxel as it is.
-  const Settings settings = complete(*step.filter, step.settings);
-  const std::string& mode = settings.choice("mode");
-  Upsample forward{.mode = mode == "nearest" ? UpsampleMode::nearest : UpsampleMode::nearest_exact,
-                   .axes = 3,
-                   .self = x.voxels,
-                   .output_size = spatial_size(noise.voxels),
-                   .align_corners = settings.flag("align-corners"),
-                   .layouts = {},
-                   .out = Tensor(DType::float32, noise.voxels.shape())};
-  if (mode == "linear" || (mode == "auto" && gradient.kind != Kind::labels))
-    forward.mode = UpsampleMode::linear;
-  for (int axis = 2; axis >= 0 && settings.has("scale"); --axis)
-    forward.scales.push_back(gradient.size[axis] == 1 ? 1 : settings.per_axis("scale")[axis]);
-  dispatch(forward, context.silent());
+  const Tensor ax(DType::float32, noise.voxels.shape());
+  dispatch(upsample_call(complete(*step.filter, step.settings), gradient, x.voxels, ax), context.silent());
 
   AdjointCheck check =
-      adjoint_of(*array_source(x), *array_source(image_of(forward.out)), *y, *backward.image, context);
+      adjoint_of(*array_source(x), *array_source(image_of(ax)), *y, *backward.image, context);
   check.device = backward.device;
   return check;
 }

@@ -48,7 +48,10 @@ struct AdjointCheck {
 AdjointCheck adjoint_of(const Source& x, const Source& ax, const Source& y, const Source& by,
                         const Context& context = {});
 
-/// Of an upsample-backward step whose input is like `gradient`, on seeded noise. A device that the step names
+/// Whether `adjoint_check` takes the step.
+bool is_backward_pass(const Step& step);
+
+/// Of a backward pass whose input is like `gradient`, on seeded noise. A device that the step names
 /// must compute it, as in `on_two_devices`.
 AdjointCheck adjoint_check(const Step& step, const ImageInfo& gradient, const Context& context = {});
 
