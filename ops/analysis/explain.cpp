@@ -51,6 +51,15 @@ double weight_at(const Footprint& footprint, const Index3& voxel) {
   return weight;
 }
 
+// The voxels of a box whose weight is not zero.
+std::vector<Tap> taps_of(const Footprint& footprint) {
+  std::vector<Tap> taps;
+  for (const Index3& index : voxels_in(box_of(footprint))) {
+    if (const double weight = weight_at(footprint, index); weight != 0) taps.push_back({index, weight});
+  }
+  return taps;
+}
+
 void require_inside(const Index3& voxel, const Index3& size, const std::string& side) {
   if (holds(box_around({}, std::ranges::max(size), size), voxel)) return;
   fail(ErrorCode::bad_argument, "voxel {} is outside the {}, whose size is {}; indices start at 0",
@@ -198,14 +207,6 @@ Explanation explain(const Resizing& resizing, const Index3& voxel, bool backward
     explanation.position[axis] = step > 0 ? (voxel[axis] - first) / step : 0;
   }
   return explanation;
-}
-
-std::vector<Tap> taps_of(const Footprint& footprint) {
-  std::vector<Tap> taps;
-  for (const Index3& index : voxels_in(box_of(footprint))) {
-    if (const double weight = weight_at(footprint, index); weight != 0) taps.push_back({index, weight});
-  }
-  return taps;
 }
 
 }  // namespace voxscope

@@ -66,9 +66,6 @@ struct Resizing {
 /// With no image: the weights alone. Refuses a voxel outside the array.
 Explanation explain(const Resizing& resizing, const Index3& voxel, bool backward);
 
-/// The voxels of a box whose weight is not zero.
-std::vector<Tap> taps_of(const Footprint& footprint);
-
 /// To four significant digits, and never fewer than two decimals.
 std::string plain_number(double number);
 

@@ -32,7 +32,7 @@ std::vector<Contact> without_flattest_direction(ContactsByDirection contacts) {
   return joined(contacts);
 }
 
-struct Neighbourhood {
+struct ValueContacts {
   Index all = 0;
   Index same = 0;
   // With other values than the background.
@@ -60,9 +60,9 @@ double median(std::vector<double> values) {
 }
 
 Evidence weigh(const std::vector<Contact>& contacts) {
-  std::unordered_map<double, Neighbourhood> by_value;
+  std::unordered_map<double, ValueContacts> by_value;
   for (const auto& [a, b] : contacts) {
-    Neighbourhood& around = by_value[a];
+    ValueContacts& around = by_value[a];
     around.all += a == b ? 2 : 1;
     if (a == b) around.same += 2;
     if (a != b) ++by_value[b].all;
@@ -78,8 +78,8 @@ Evidence weigh(const std::vector<Contact>& contacts) {
   double gentle = 0;
   for (const auto& [a, b] : contacts) {
     if (a == b || a == background || b == background) continue;
-    Neighbourhood& first = by_value[a];
-    Neighbourhood& second = by_value[b];
+    ValueContacts& first = by_value[a];
+    ValueContacts& second = by_value[b];
     for (const auto& [around, partner] : {std::pair(&first, b), std::pair(&second, a)}) {
       ++around->foreign;
       if (around->partners.size() <= many_partners) around->partners.insert(partner);

@@ -23,8 +23,7 @@ class Distribution {
     if (measures.min + epsilon < 0) {
       fail(ErrorCode::bad_argument,
            "{} goes down to {:.7g}, and a probability cannot be negative; raise every value with an epsilon "
-           "of "
-           "at least {}",
+           "of at least {}",
            title, measures.min, -measures.min);
     }
     total_ = (measures.moments.mean + epsilon) * static_cast<double>(measures.moments.count);

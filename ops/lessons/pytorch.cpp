@@ -32,8 +32,8 @@ std::string given_values(const Exercise& exercise) {
       exercise.pattern == TestPattern::stripes
           ? text("values = (torch.arange({}) % 3 == 0).double().expand({})\n", width, shape)
           : text(
-                "across = torch.arange({0}).double() - {1}\ndown = torch.arange({2}).double()[:, None] - "
-                "{3}\n"
+                "across = torch.arange({0}).double() - {1}\n"
+                "down = torch.arange({2}).double()[:, None] - {3}\n"
                 "values = ((1 + torch.cos(torch.pi / {4} * (across**2 + down**2))) / 2).reshape({5})\n",
                 width, (width - 1) / 2.0, height, (height - 1) / 2.0, std::max(width, height), shape);
   return drawn + (exercise.shift == 0 ? "" : text("values = values.roll({}, dims=-1)\n", exercise.shift));
@@ -84,8 +84,8 @@ std::string program_for(const Exercise& exercise, const Method& method) {
 std::string as_pytorch(const Exercise& exercise) {
   if (exercise.stage == Stage::statistics) {
     return text(
-        "import torch\n\n{}x = (values + {}).float()\nn = "
-        "len(x)\nprint(x.mean())\nprint(x.kthvalue({}).values)\n"
+        "import torch\n\n{}x = (values + {}).float()\nn = len(x)\n"
+        "print(x.mean())\nprint(x.kthvalue({}).values)\n"
         "print(x.var())\nprint((sum(x * x) - sum(x) * sum(x) / n) / (n - 1))  # the textbook formula\n",
         given_values(exercise), exercise.offset, exercise.k);
   }
