@@ -21,10 +21,6 @@ std::string shape_difference(const ImageInfo& result, const ImageInfo& reference
   return text("the result has {}, and the reference {}", describe_shape(result), describe_shape(reference));
 }
 
-bool has_grid(const ImageInfo& info) {
-  return info.oriented || info.geometry != Geometry{};
-}
-
 std::string grid_difference(const ImageInfo& result, const ImageInfo& reference) {
   const Geometry& ours = result.geometry;
   const Geometry& theirs = reference.geometry;
@@ -112,6 +108,10 @@ float error_at(const PairRun& run, Index i, ErrorKind kind, const cpu::UlpScale&
 
 }  // namespace
 
+bool has_grid(const ImageInfo& info) {
+  return info.oriented || (info.has_spacing && info.geometry != Geometry{});
+}
+
 Comparison compare(const SourcePtr& result, const SourcePtr& reference, const CompareOptions& options,
                    const Context& context) {
   const ImageInfo& ours = result->info();
@@ -137,8 +137,7 @@ SourcePtr error_map(const SourcePtr& result, const SourcePtr& reference, ErrorKi
     fail(ErrorCode::bad_argument, "an error map needs one shape, but {}", shape_difference(ours, theirs));
   const cpu::UlpScale ulp =
       ulp_scale(tolerance_for(ours, theirs, {.scales = {{}}}, {.precision = precision}).precision);
-  ImageInfo info = other_quantity(theirs, DType::float32, Kind::image, "an error");
-  info.inverted = false;
+  const ImageInfo info = other_quantity(theirs, DType::float32, Kind::image, "an error");
   return computed_source(info, [=](const Region& region, const Tensor& voxels, const Context& context) {
     const auto fill_run = [&](const PairRun& run) {
       auto* errors = voxels.data<float>() + offset_of(voxels, inside(region, run.first));
