@@ -113,13 +113,13 @@ LabelNames parse_label_names(std::string_view table) {
 }
 
 std::optional<std::filesystem::path> label_table_beside(const std::filesystem::path& image) {
-  const std::filesystem::path inner = std::filesystem::path(image).replace_extension();
-  for (const std::filesystem::path& stem : {inner, std::filesystem::path(inner).replace_extension()}) {
+  std::filesystem::path unpacked = image;
+  if (lowercase(image.extension().string()) == ".gz") unpacked.replace_extension();
+  for (const std::filesystem::path& stem : {unpacked, std::filesystem::path(unpacked).replace_extension()}) {
     for (const char* extension : {".txt", ".tsv", ".csv", ".ctbl"}) {
       std::filesystem::path table = stem.string() + extension;
       if (std::error_code unreadable; is_regular_file(table, unreadable)) return table;
     }
-    if (lowercase(image.extension().string()) != ".gz") break;
   }
   return std::nullopt;
 }

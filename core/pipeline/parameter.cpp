@@ -70,9 +70,12 @@ std::string flag_name(const Parameter& parameter) {
 
 std::string describe(const Range& range) {
   std::string words = range.whole ? "a whole number" : "a number";
-  const bool has_min = range.min > -0x1p53;
+  // A whole number's limits of 2^53 say nothing to a user.
+  const double endless = range.whole ? 0x1p53 : std::numeric_limits<double>::max();
+  const bool has_min = range.min > -endless;
   if (has_min) words += text(" {} {}", range.excludes_min ? "above" : "from", range.min);
-  if (range.max < 0x1p53) words += text(" {} {}", has_min && !range.excludes_min ? "to" : "up to", range.max);
+  if (range.max < endless)
+    words += text(" {} {}", has_min && !range.excludes_min ? "to" : "up to", range.max);
   return words;
 }
 

@@ -83,7 +83,12 @@ std::string stored_path(const fs::path& path, const fs::path& folder) {
   // dropped only once the links before it are resolved.
   const fs::path absolute = fs::absolute(path);
   if (folder.empty()) return absolute;
-  return (fs::proximate(absolute.parent_path(), folder) / absolute.filename()).lexically_normal();
+  std::string stored =
+      (fs::proximate(absolute.parent_path(), folder) / absolute.filename()).lexically_normal();
+  if (Json::parse(to_text(Json(stored))) != stored)
+    fail(ErrorCode::bad_argument, "the name {} is not UTF-8, so JSON cannot hold it; rename the file",
+         stored);
+  return stored;
 }
 
 std::string kind_choice(std::optional<Kind> kind) {

@@ -55,7 +55,7 @@ bool is_reported(const Step& step) {
 
 bool may_lose_labels(const Step& step, const Outcome& outcome) {
   return step.enabled && outcome.image->info().kind == Kind::labels &&
-         std::ranges::contains(std::array{"resample", "pool", "upsample"}, step.filter->id);
+         std::ranges::contains(std::array{"resample", "pool", "upsample", "convert"}, step.filter->id);
 }
 
 ResampleMeter::ResampleMeter(const Step& step, const Source& input, const Outcome& outcome,
@@ -129,8 +129,9 @@ std::string lost_labels_warning(const ResampleReport& report) {
   for (const long double label : std::views::take(lost, most_named))
     names.push_back(describe(label_cell(label)));
   if (lost.size() > most_named) names.push_back(text("and {} more", lost.size() - most_named));
-  return text("{} {} lost on the new grid: {}", lost.size(), lost.size() == 1 ? "label is" : "labels are",
-              join(names, ", "));
+  const bool same_grid = on_one_grid(report.before, report.after);
+  return text("{} {} lost {}: {}", lost.size(), lost.size() == 1 ? "label is" : "labels are",
+              same_grid ? "in " + name(report.after.dtype) : "on the new grid", join(names, ", "));
 }
 
 Cell label_cell(long double label) {

@@ -5,7 +5,7 @@
 
 namespace voxscope {
 
-/// Whether a step puts a label map on a grid where some labels may have no voxel.
+/// Whether a step puts a label map on a grid, or in a type, that may have no room for some labels.
 bool may_lose_labels(const Step& step, const Outcome& outcome);
 
 /// Makes the report of a step from the slabs of its result, as they are computed for some other purpose.

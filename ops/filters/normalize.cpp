@@ -14,8 +14,8 @@ struct Scaling {
   double high = 0;
   double mean = 0;
   double deviation = 1;
-  /// The values differ, and clipping leaves only one.
-  bool flattens = false;
+  /// Nearly all voxels hold one value, so the percentiles would have left no other.
+  bool too_sparse_to_clip = false;
 };
 
 // `input` with one Scaling for each of its channels.
@@ -52,7 +52,8 @@ Scaling scaling_for(const SourcePtr& values, const Settings& settings, const Con
   const Measures all = measure(*values, {settings.number("low"), settings.number("high")}, context);
   if (all.moments.count == 0) return {-INFINITY, INFINITY};
   Scaling scaling{all.percentiles[0], all.percentiles[1]};
-  scaling.flattens = scaling.low == scaling.high && all.min < all.max;
+  if (scaling.low == scaling.high && all.min < all.max && settings.number("low") < settings.number("high"))
+    scaling = {.low = all.min, .high = all.max, .too_sparse_to_clip = true};
   if (!settings.flag("zscore")) return scaling;
   ImageInfo clipped = values->info();
   clipped.dtype = DType::float64;
@@ -82,10 +83,10 @@ Outcome normalize(const SourcePtr& input, const Settings& settings, const Contex
     method += text(", z-scored with mean {:.6g} and deviation {:.6g}", first.mean, first.deviation);
   const bool apart = before.channels > 1 && !before.colour;
   Outcome outcome{scaled_source(input, after, scalings), apart ? method + " in channel 0" : method};
-  if (const auto flat = std::ranges::find_if(scalings, &Scaling::flattens); flat != scalings.end()) {
-    outcome.warnings = {
-        text("both percentiles are {:.6g}{}, so every other value is lost; low 0 and high 100 clip nothing",
-             flat->low, apart ? text(" in channel {}", flat - scalings.begin()) : "")};
+  const auto sparse = std::ranges::find_if(scalings, &Scaling::too_sparse_to_clip);
+  if (sparse != scalings.end()) {
+    outcome.warnings = {text("nothing is clipped{}, since both percentiles fall on one value",
+                             apart ? text(" in channel {}", sparse - scalings.begin()) : "")};
   }
   return outcome;
 }
@@ -99,7 +100,8 @@ FilterSpec normalize_filter() {
       .summary = "Clip to two percentiles, and scale to mean 0 and deviation 1",
       .description =
           "Each channel is measured over all its frames and finite voxels, background included; the mean and "
-          "the population deviation are those after clipping. A label map passes through unchanged, so one "
+          "the population deviation are those after clipping. If both percentiles fall on one value, nothing "
+          "is clipped. A label map passes through unchanged, so one "
           "pipeline suits a scan and its labels.",
       .parameters = {{.name = "low",
                       .label = "Low",

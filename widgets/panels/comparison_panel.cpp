@@ -38,6 +38,13 @@ QString worst_text(const Comparison& comparison, std::size_t rank) {
                  describe_value(voxel.reference, comparison.reference.dtype)));
 }
 
+// A table of names usually lies beside the truth, and not beside a network's output.
+const Layer& layer_with_names(const Session& session) {
+  const LayerId* id = session.pairing() ? std::get_if<LayerId>(&session.pairing()->against) : nullptr;
+  const Layer* reference = id != nullptr ? find_layer(session.layers(), *id) : nullptr;
+  return reference != nullptr && reference->label_names ? *reference : session.frame().compared()->layer();
+}
+
 }  // namespace
 
 ComparisonPanel::ComparisonPanel(Session& session, Inspector& inspector, QAction* worst, QAction* next_worst)
@@ -178,7 +185,7 @@ void ComparisonPanel::show_findings() {
   say(rule_, comparison && comparison->same_shape ? qt(comparison->tolerance.rule) : "");
   if (!comparison) return metrics_->show_table({});
   metrics_->show_table(metrics_table(*comparison));
-  dice_->show_table(with_label_names(dice_table(*comparison), session_.frame().compared()->layer()));
+  dice_->show_table(with_label_names(dice_table(*comparison), layer_with_names(session_)));
   pages_->setTabVisible(dice_page, !comparison->labels.empty());
 }
 

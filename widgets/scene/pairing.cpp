@@ -9,18 +9,14 @@
 namespace voxscope {
 namespace {
 
-bool is_bare(const ImageInfo& info) {
-  return !info.oriented && info.geometry == Geometry{};
-}
-
 // Voxels are compared by index, so they are shown by index. Where that turns one image, no side is named.
 void put_on_one_grid(SourcePtr& reference, SourcePtr& result) {
   if (reference->info().size != result->info().size) return;
-  const ImageInfo& leader = is_bare(reference->info()) ? result->info() : reference->info();
+  const ImageInfo& leader = has_grid(reference->info()) ? reference->info() : result->info();
   const Geometry geometry = leader.geometry;
   const bool oriented =
-      leader.oriented &&
-      (is_bare(result->info()) || result->info().geometry.orientation_code() == geometry.orientation_code());
+      leader.oriented && (!has_grid(result->info()) ||
+                          result->info().geometry.orientation_code() == geometry.orientation_code());
   for (SourcePtr* image : {&reference, &result}) {
     ImageInfo info = (*image)->info();
     info.geometry = geometry;
@@ -99,7 +95,7 @@ std::shared_ptr<const ImagePair> PairMaker::pair(const std::vector<LayerResult>&
     made = {own, own, nullptr, error.what()};
   }
   const std::optional<std::size_t> last = last_filter(selected);
-  if (last && selected.steps[*last].filter->id == "upsample-backward") {
+  if (last && is_backward_pass(selected.steps[*last])) {
     const auto* device = std::get_if<Device>(&pairing.against);
     made.backward = {selected.steps[*last], selected.input_of(*last)->info()};
     made.backward->first.device = device != nullptr ? *device : Device::cpu;
@@ -115,14 +111,7 @@ std::array<SourcePtr, 3> PairMaker::shown(ErrorKind kind) {
   SourcePtr result = pair_->result.image;
   put_on_one_grid(reference, result);
   const bool comparable = pair_->refusal.empty() && result->info().shape() == reference->info().shape();
-  SourcePtr error = comparable ? error_map(result, reference, kind) : nullptr;
-  if (error && error->info().colour) {
-    // Each channel's error is shown alone, on the error's own colours.
-    ImageInfo plain = error->info();
-    plain.colour = false;
-    error = described_as(error, plain);
-  }
-  return shown_[kind] = {reference, result, error};
+  return shown_[kind] = {reference, result, comparable ? error_map(result, reference, kind) : nullptr};
 }
 
 const std::vector<std::string>& error_titles() {

@@ -112,8 +112,7 @@ class Annotator {
   // A bare picture or array has pixels, and no millimetres to claim.
   QString distance_text(double millimetres) const {
     const ImageInfo& info = frame_.base().sides[before_side].info();
-    return QString::number(millimetres, 'g', 4) +
-           (!info.oriented && info.geometry == Geometry{} ? " px" : " mm");
+    return QString::number(millimetres, 'g', 4) + (has_grid(info) ? " mm" : " px");
   }
 
   QPainter& painter_;

@@ -53,7 +53,7 @@ TEST_F(CommandLine, AdjointSaysWhichDeviceItChecked) {
   EXPECT_THAT(packed(output_of("voxscope adjoint --from 9,8,7 --to 20,5,13 --device emulator --json")),
               HasSubstr(R"("device":"emulator","verdict":"pass")"));
   EXPECT_EQ(run("VOXSCOPE_EMULATOR_FAULT=result voxscope adjoint --from 5 --to 9 --device emulator").code, 1);
-  EXPECT_THAT(refusal_of("voxscope adjoint --from 9"), HasSubstr("--to is needed"));
+  EXPECT_THAT(refusal_of("voxscope adjoint --from 9"), HasSubstr("--to is missing"));
 }
 
 TEST_F(CommandLine, TwoDevicesAreComparedOnlyIfBothCompute) {

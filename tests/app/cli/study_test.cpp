@@ -112,6 +112,21 @@ TEST_F(Study, AnImageThatAStepReadsIsNotReplacedByAReportOrABatch) {
   EXPECT_EQ(file_bytes(folder / "out/a.nii"), before);
 }
 
+TEST_F(Study, LabelsThatANarrowTypeMergesAreNamed) {
+  // Above 2048, float16 holds only even numbers.
+  put("a.npy", row_image({3000, 3000, 3001, 3001}, DType::int16));
+  EXPECT_THAT(run("voxscope convert a.npy b.npy --kind labels --dtype float16").err,
+              HasSubstr("1 label is lost in float16: 3001"));
+}
+
+TEST_F(Study, APipelineIsNotSavedWithANameThatJsonCannotHold) {
+  put("\xe9.npy", row_image({1, 2}));
+  const Finished finished = run("voxscope resample \xe9.npy b.npy --like \xe9.npy --save-pipeline p.json");
+  EXPECT_EQ(finished.code, 2);
+  EXPECT_THAT(finished.err, HasSubstr("is not UTF-8"));
+  EXPECT_FALSE(exists(folder / "p.json"));
+}
+
 TEST_F(Study, ClippingInAnEarlierStepIsCountedOnce) {
   put("a.npy", row_image({-9, 0.5, 282}));
   write_steps(

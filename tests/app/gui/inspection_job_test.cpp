@@ -179,7 +179,7 @@ TEST_F(Inspection, RelativeAndUlpMapsShowTheErrorOfASmallValue) {
 TEST_F(Inspection, LabelMapsGetAPageOfDiceWithNames) {
   const Image halved = atlas();
   fill_with(halved.voxels.slice(x_axis, {8, 12}), 0);
-  folder.write("mine.nii.txt", "37 Hippocampus_L\n");
+  folder.write("truth.nii.txt", "37 Hippocampus_L\n");
   user.drop({put("mine.nii", halved), put("truth.nii", atlas())});
   user.select_layer("truth.nii");
   press(Qt::Key_C);

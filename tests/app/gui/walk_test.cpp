@@ -156,7 +156,7 @@ class RandomWalk : public Workbench {
 };
 
 TEST_F(RandomWalk, EndsWithNoCrashAndNoStalePicture) {
-  for (int action = 1; action <= 2000; ++action) {
+  for (int action = 1; action <= 3000; ++action) {
     act();
     if (action % 4 == 0) QCoreApplication::processEvents();
     if (action % 80 != 0) continue;

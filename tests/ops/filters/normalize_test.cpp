@@ -26,14 +26,14 @@ TEST(Normalize, ChannelsAreScaledApartAndAFlatOneBecomesZero) {
       *set_up("normalize", image_of(random_tensor(random, DType::int16, {2, 3, 5, 6, 7})), {}).image));
 }
 
-TEST(Normalize, WarnsWhenClippingErasesASparseImage) {
-  // One voxel in a thousand lies beyond the 99.5th percentile.
+TEST(Normalize, ASparseImageIsNotErased) {
+  // One voxel in a thousand lies beyond the 99.5th percentile, and sqrt(999) deviations from the mean.
   Values values(1000, 0);
-  EXPECT_TRUE(set_up("normalize", row_image(values), {}).warnings.empty());
+  EXPECT_THAT(set_up("normalize", row_image(values), {}).warnings, IsEmpty());
   values[7] = 2.5;
+  EXPECT_NEAR(filtered("normalize", row_image(values), {}).voxels.values()[7], std::sqrt(999), 1e-4);
   EXPECT_THAT(set_up("normalize", row_image(values), {}).warnings,
-              ElementsAre(HasSubstr("both percentiles are 0,")));
-  EXPECT_TRUE(set_up("normalize", row_image(values), {{"low", 0.0}, {"high", 100.0}}).warnings.empty());
+              ElementsAre(HasSubstr("nothing is clipped")));
 }
 
 TEST(Normalize, LeavesLabelsAlone) {
