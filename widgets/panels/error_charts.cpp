@@ -47,12 +47,13 @@ ErrorCharts::ErrorCharts(Session& session, Inspector& inspector)
     label->setText(words);
     return label;
   };
+  slices_title_ = title("Error in each slice");
   axis_->setMinimumContentsLength(6);
   auto* grid = new QGridLayout(this);
   grid->setContentsMargins(10, 4, 10, 4);
   grid->setHorizontalSpacing(14);
   grid->setVerticalSpacing(3);
-  grid->addWidget(make_row({title("Largest error in each slice; orange ones fail"), axis_}), 0, 0);
+  grid->addWidget(make_row({slices_title_, axis_}), 0, 0);
   grid->addWidget(title("Voxels by error, on log scales"), 0, 1);
   grid->addWidget(slices_, 1, 0);
   grid->addWidget(histogram_, 1, 1);
@@ -102,7 +103,14 @@ void ErrorCharts::show_slices() {
   const std::optional<Comparison>& comparison = inspector_.findings().comparison;
   if (!comparison || !comparison->same_shape) return slices_->show_content({.note = note_for(inspector_)});
   const std::vector<PartError>& slices = comparison->slices[axis()];
-  const double largest = std::ranges::max(slices, {}, &PartError::max_abs).max_abs;
+  // The distance between two labels means nothing.
+  const bool counted = !comparison->labels.empty();
+  const auto height = [counted](const PartError& slice) {
+    return counted ? slice.mismatches : slice.max_abs;
+  };
+  const double largest = height(std::ranges::max(slices, {}, height));
+  slices_title_->setText(counted ? "Wrong voxels in each slice"
+                                 : "Largest error in each slice; orange ones fail");
   BarChart::Content content{.top = short_number(largest),
                             .first = "0",
                             .last = QString::number(slices.size() - 1),
@@ -112,7 +120,7 @@ void ErrorCharts::show_slices() {
                                              slices[i].mismatches, slices[i].max_abs, slices[i].mean_abs()));
                             }};
   for (const PartError& slice : slices)
-    content.bars.push_back({largest > 0 ? slice.max_abs / largest : 0, slice.mismatches > 0});
+    content.bars.push_back({largest > 0 ? height(slice) / largest : 0, slice.mismatches > 0});
   slices_->show_content(std::move(content));
 }
 
@@ -124,10 +132,10 @@ void ErrorCharts::show_histogram() {
   const Index most = std::ranges::max(bins, {}, &ErrorBin::voxels).voxels;
   BarChart::Content content{
       .top = QString::number(most),
-      .first = QString::number(bins.front().low, 'g', 2),
-      .last = QString::number(bins.back().high, 'g', 2),
+      .first = QString::number(bins.front().low, 'g', 3),
+      .last = QString::number(bins.back().high, 'g', 3),
       .describe = [bins](std::size_t i) {
-        return qt(text("{} from {:.2g} to {:.2g}", bins[i].voxels, bins[i].low, bins[i].high));
+        return qt(text("{} from {:.3g} to {:.3g}", bins[i].voxels, bins[i].low, bins[i].high));
       }};
   for (const ErrorBin& bin : bins) content.bars.push_back({std::log1p(bin.voxels) / std::log1p(most)});
   histogram_->show_content(std::move(content));

@@ -25,6 +25,7 @@ class ErrorCharts : public QWidget {
   QComboBox* axis_;
   /// The user has picked an axis, which then stays.
   bool axis_chosen_ = false;
+  QLabel* slices_title_ = nullptr;
   BarChart* slices_;
   BarChart* histogram_;
 };

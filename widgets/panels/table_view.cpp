@@ -44,7 +44,8 @@ class TableView::Model : public QAbstractTableModel {
     const auto* number = std::get_if<double>(&cell);
     if (number == nullptr) return qt(describe(cell));
     if (role == Qt::UserRole) return std::isnan(*number) ? -INFINITY : *number;
-    if (table_.columns[index.column()].ends_with("_percent")) return QString::asprintf("%+.1f", *number);
+    if (table_.columns[index.column()].ends_with("_percent"))
+      return std::abs(*number) < 0.05 ? "0.0" : QString::asprintf("%+.1f", *number);
     return short_number(*number);
   }
 

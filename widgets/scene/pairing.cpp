@@ -121,6 +121,7 @@ const std::vector<std::string>& error_titles() {
 }
 
 double error_limit_for(const Comparison& comparison, ErrorKind kind) {
+  if (!comparison.labels.empty()) return 1;  // One wrong label is as wrong as another.
   const Metrics& metrics = comparison.metrics;
   double limit = metrics.max_abs;
   // The largest few in a hundred may saturate.

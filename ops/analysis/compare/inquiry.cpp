@@ -94,7 +94,7 @@ Finding best_of(const Inquiry& inquiry, std::vector<Guess> guesses) {
     for (Guess& guess : guesses) {
       inquiry.context.check_stop();
       const double score = screen(inquiry, guess, probes);
-      if (score >= best.left / 2) continue;
+      if (!(score < best.left / 2)) continue;  // Errors that overflow give NaN.
       hopeful.push_back(std::move(guess));
       scores.push_back(score);
     }

@@ -176,13 +176,17 @@ TEST_F(Inspection, RelativeAndUlpMapsShowTheErrorOfASmallValue) {
   }
 }
 
-TEST_F(Inspection, LabelMapsGetAPageOfDiceWithNames) {
+TEST_F(Inspection, LabelMapsShowEveryWrongVoxelAndDiceWithNames) {
   const Image halved = atlas();
   fill_with(halved.voxels.slice(x_axis, {8, 12}), 0);
+  set(halved, {25, 20, 20}, 3);
   folder.write("truth.nii.txt", "37 Hippocampus_L\n");
   user.drop({put("mine.nii", halved), put("truth.nii", atlas())});
   user.select_layer("truth.nii");
   press(Qt::Key_C);
+  const Geometry& grid = halved.info.geometry;
+  EXPECT_GT(colour_in(2, grid.to_world({25, 20, 20})).value(), 200) << "3 for 2 shows as well as 0 for 37";
+  EXPECT_GT(colour_in(2, grid.to_world({9, 20, 20})).value(), 200);
   user.show_page("Dice");
   EXPECT_THAT(to_csv(user.window().table()), ::testing::ContainsRegex("\n37,.Hippocampus_L.,0.6666"));
 }

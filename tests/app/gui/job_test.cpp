@@ -31,9 +31,11 @@ std::string inflated(const std::filesystem::path& file) {
 
 class Job : public Workbench {
  public:
-  // The same labels with x stored the other way round, and a qform that is 50 mm off.
+  // The same labels but for the top slice, with x stored the other way round, and a qform that is 50 mm off.
   std::filesystem::path put_mirrored_atlas() const {
-    const Image plain = atlas();
+    Image plain = atlas();
+    plain.info.size[2] = 39;
+    plain.voxels = plain.voxels.slice(z_axis, {0, 39});
     Image mirrored{plain.info, Tensor(DType::uint8, plain.info.shape())};
     copy(plain.voxels, mirrored.voxels, {x_axis});
     mirrored.info.geometry = plain.info.geometry.sampled({39, 0, 0}, {-1, 1, 1});
@@ -150,6 +152,24 @@ TEST_F(Job, AScanAndItsAtlasAreResampledTogether) {
   folder.write("broken.nii.gz", "not a scan");
   EXPECT_EQ(run_shell(folder.path(), "voxscope batch steps.json broken.nii.gz it* --out-dir all").code, 1);
   EXPECT_TRUE(inflated(folder / "all/it's a $scan.nii.gz") == inflated(folder / "scan out.nii.gz"));
+}
+
+TEST_F(Job, AMaskOnTheScansVoxelsFollowsItHoweverItIsStored) {
+  const Image plain = atlas();
+  Image turned = image_of(plain.voxels.permute({frame_axis, channel_axis, z_axis, x_axis, y_axis}));
+  const auto [x, y, z] = plain.info.geometry.axes;
+  turned.info.geometry = Geometry{{y, x, z}, plain.info.geometry.origin}.sampled({47, 0, 0}, {-1, 1, 1});
+  turned.info.oriented = true;
+  const std::filesystem::path on_its_voxels = put("turned.nii", turned);
+  turned.info.geometry.origin[0] += 1;
+  user.drop({put("scan.nii", head()), on_its_voxels, put("beside.nii", turned)});
+  user.type("Spacing", "10");
+  user.wait_until_idle();
+  const auto size_of_layer = [&](int layer) {
+    return user.session().frame().layers.at(layer).sides[after_side].info().size;
+  };
+  EXPECT_EQ(size_of_layer(1), (Index3{20, 24, 20}));
+  EXPECT_EQ(size_of_layer(2), (Index3{48, 40, 40}));
 }
 
 TEST_F(Job, AFollowersCommandNeverTakesTheGridOfAnOutdatedFile) {

@@ -277,6 +277,23 @@ TEST(Identify, FollowsScaleFactorsAndEitherSideOfATie) {
             Convention::nearest_exact);
 }
 
+TEST(Causes, ValuesAtTheEndsOfADoubleAreNoTrouble) {
+  constexpr double most = std::numeric_limits<double>::max();
+  const Values extremes{NAN, INFINITY, -INFINITY, most, -most, 0, 1, 1e-310};
+  for (int seed = 0; seed < 6; ++seed) {
+    Random random(seed);
+    const Image wild =
+        image_from({17, 8, 3}, float64, [&](Index, Index, Index) { return pick_from(random, extremes); });
+    const Image tame = noise_image(random, wild.info.size, float32, 0, 1);
+    EXPECT_THAT(why(tame, wild), StartsWith("non-finite:"));
+    EXPECT_THAT(why(wild, tame), StartsWith("non-finite:"));
+    const Image flipped =
+        image_from(wild.info.size, float64,
+                   [at = voxels_of(wild)](Index x, Index y, Index z) { return at(16 - x, y, z); });
+    EXPECT_THAT(why(flipped, wild), StartsWith("flip-x"));
+  }
+}
+
 TEST(Identify, SaysWhenItCannotTell) {
   Random random(5);
   const Image input = noise_image(random, {12, 10, 1}, float32);
