@@ -72,7 +72,8 @@ Finding verify(const Inquiry& inquiry, const Guess& guess, std::vector<Probe>& p
   std::string evidence = text("Equal after {}{}.", guess.change, where);
   if (after.mismatches > 0) {
     finding.left = std::max(1e-9, after.metrics.mean_abs / before.metrics.mean_abs);
-    if (!(after.metrics.mean_abs <= near_enough * before.metrics.mean_abs) ||
+    if (!std::isfinite(before.metrics.mean_abs) ||
+        !(after.metrics.mean_abs <= near_enough * before.metrics.mean_abs) ||
         after.mismatches > before.mismatches)
       return {};
     evidence =
