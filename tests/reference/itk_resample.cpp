@@ -35,6 +35,7 @@ Tensor resample_with_itk(const Image& input, const ImageInfo& output, ItkMethod 
   volume->GetPixelContainer()->SetImportPointer(floats.data<float>(), floats.count());
 
   const auto filter = itk::ResampleImageFilter<Volume, Volume>::New();
+  filter->SetNumberOfWorkUnits(1);  // ThreadSanitizer cannot see the locks of ITK's pool.
   filter->SetInput(volume);
   filter->SetOutputParametersFromImage(grid_of(output));
   filter->SetDefaultPixelValue(fill);
