@@ -1,6 +1,7 @@
 #include <QAbstractButton>
 #include <QDockWidget>
 #include <QSlider>
+#include <cfloat>
 
 #include "ops/filters/filters.h"
 #include "widgets/panels/controls.h"
@@ -16,6 +17,7 @@ class RandomWalk : public Workbench {
     const Index dice = pick(random, 0, 99);
     if (user.session().layers().empty() || (dice < 2 && user.session().layers().size() < 3))
       return open_something();
+    if (dice < 3) return user.action("Close layer")->trigger();
     if (dice < 8 && user.session().selected()->steps.size() < 3)
       return user.action(qt(pick_from(random, all_filters()).title))->trigger();
     if (dice < 35) return user.action(pick_from(random, actions_))->trigger();
@@ -70,9 +72,17 @@ class RandomWalk : public Workbench {
       Image series = image_of(random_tensor(random, DType::float32, {3, 2, 6, 7, 8}));
       series.info.geometry = oblique_geometry();
       Image picture = image_of(random_tensor(random, DType::uint8, {1, 3, 1, 12, 9}));
-      files_ = {put("scan.nii", materialize(*head_phantom({12, 14, 10}))),
+      Values extremes(6 * 7 * 8);
+      for (double& value : extremes)
+        value = pick_from(random, Values{NAN, INFINITY, DBL_MAX, -DBL_MAX, 1e-310, 0, 1});
+      files_ = {put("extremes.npy", image_of(Tensor::of(DType::float64, {1, 1, 6, 7, 8}, extremes))),
+                put("tame.npy", image_of(random_tensor(random, DType::float16, {1, 1, 6, 7, 8}))),
+                put("row.npy", row_image({3, 1, 4})),
+                put("scan.nii", materialize(*head_phantom({12, 14, 10}))),
                 put("labels.nii", random_labels(random, {9, 8, 7}, 4, DType::uint8)),
-                put("series.nii", series), put("picture.png", picture), folder.write("broken.nii", "?")};
+                put("series.nii", series),
+                put("picture.png", picture),
+                folder.write("broken.nii", "?")};
     }
     user.window().opener().open({qt(pick_from(random, files_))});
     user.wait_until_idle();
@@ -156,6 +166,7 @@ class RandomWalk : public Workbench {
 };
 
 TEST_F(RandomWalk, EndsWithNoCrashAndNoStalePicture) {
+  random.discard(GTEST_FLAG_GET(random_seed));  // --gtest_random_seed gives another walk.
   for (int action = 1; action <= 3000; ++action) {
     act();
     if (action % 4 == 0) QCoreApplication::processEvents();
