@@ -152,6 +152,8 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     pattern = arguments.pattern
+    if arguments.docs and not HEAD.exists():
+        sys.exit(f"--docs needs every case, and so {HEAD}: install Debian's mricron-data")
     peers.use_threads(len(os.sched_getaffinity(0)))
     results: list[Result] = []
     context: dict[str, str] = {}

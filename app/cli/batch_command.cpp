@@ -21,9 +21,15 @@ constexpr auto stamp_attribute = "user.voxscope.made_from";
 
 std::string stamp_for(const Recipe& recipe, const OpenOptions& reading, const fs::path& input) {
   const Recipe applied{recipe.steps, reading.kind, reading.read.axes};
-  std::error_code unreadable;
-  const std::string facts = text("{} {} {}", to_text(to_json(applied, {})), fs::file_size(input, unreadable),
-                                 fs::last_write_time(input, unreadable).time_since_epoch().count());
+  const auto state_of = [](const fs::path& file) {
+    std::error_code unreadable;
+    return text(" {} {}", fs::file_size(file, unreadable),
+                fs::last_write_time(file, unreadable).time_since_epoch().count());
+  };
+  std::string facts = to_text(to_json(applied, {})) + state_of(input) + reading.read.series +
+                      join(reading.read.raw_shape, ",");
+  if (reading.read.raw_dtype) facts += name(*reading.read.raw_dtype);
+  for (const std::string& file : files_named_in(recipe.steps)) facts += state_of(file);
   return text("{:016x}", std::hash<std::string>{}(facts));
 }
 

@@ -161,6 +161,11 @@ TEST_F(Study, AnOutputOfAnotherPipelineIsNotTakenAsFinished) {
   EXPECT_THAT(run("voxscope batch p.json in/a.nii --out-dir out").err, HasSubstr("another pipeline"));
   output_of("voxscope batch p.json in/a.nii --out-dir out --force");
   EXPECT_EQ(get("out/a.nii").info.size[0], 15);
+
+  write_steps(R"({"filter": "resample", "parameters": {"like": "grid.nii"}})");
+  output_of("cp in/a.nii grid.nii && voxscope batch p.json in/a.nii --out-dir like && cp out/a.nii grid.nii");
+  EXPECT_THAT(run("voxscope batch p.json in/a.nii --out-dir like").err,
+              HasSubstr("another pipeline or input"));
 }
 
 TEST_F(Study, ClashingNamesAreRefusedBeforeAnyWork) {
