@@ -16,12 +16,10 @@ std::vector<Cell> row_of(const Measures& measures, const ImageInfo& image, Index
   const Moments& moments = measures.moments;
   const double voxels = static_cast<double>(moments.count + measures.not_finite) /
                         static_cast<double>(image.frames * image.channels);
-  std::vector<Cell> row{moments.count,
-                        measures.not_finite,
-                        voxels * image.geometry.voxel_volume(),
-                        measurement(moments.count > 0 ? moments.mean : NAN),
-                        measurement(moments.variance(correction)),
-                        measurement(measures.min)};
+  std::vector<Cell> row{moments.count, measures.not_finite, voxels * image.geometry.voxel_volume()};
+  for (const double value :
+       {moments.count > 0 ? moments.mean : NAN, moments.variance(correction), measures.min})
+    row.push_back(measurement(value));
   for (const double value : measures.percentiles) row.push_back(measurement(value));
   row.push_back(measurement(measures.max));
   return row;
