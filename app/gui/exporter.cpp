@@ -70,7 +70,8 @@ void Exporter::copy_command() {
                 command;
     }
     QGuiApplication::clipboard()->setText(qt(command));
-    return "Copied: " + qt(command);
+    constexpr std::size_t most_letters = 300;
+    return command.size() > most_letters ? "Copied the command." : "Copied: " + qt(command);
   });
 }
 

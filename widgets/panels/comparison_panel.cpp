@@ -19,7 +19,8 @@ QString convention_text(const Identification& found) {
   QString verdict = qt(verdict_of(found));
   if (!found.convention) return verdict;
   return "Made from the input, the result " + verdict.left(1).toLower() + verdict.mid(1) +
-         qt(" That is used by " + join(libraries_using(*found.convention), "; ") + '.');
+         qt(text("\n{} is used by {}.", name(*found.convention),
+                 join(libraries_using(*found.convention), "; ")));
 }
 
 QString adjoint_text(const AdjointCheck& check) {

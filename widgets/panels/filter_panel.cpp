@@ -65,8 +65,12 @@ FilterPanel::FilterPanel(Session& session, Measurer& measurer, QAction* save, QA
 
 QWidget* FilterPanel::make_follow_row() {
   follow_ = make_choice("Follow", {}, [this](int i) {
-    session_.edit_layer(session_.selected()->id, "Match grid",
-                        [&](Layer& layer) { layer.follows = leaders_[i]; });
+    session_.edit_layer(session_.selected()->id, "Match grid", [&](Layer& layer) {
+      layer.follows = leaders_[i];
+      // Left in, it would turn the copied command into a whole pipeline.
+      if (layer.follows != no_layer && layer.steps == starting_steps(layer.source->info()))
+        layer.steps.clear();
+    });
   });
   set_plain_tooltip(
       follow_,

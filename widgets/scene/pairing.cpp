@@ -25,12 +25,10 @@ void put_on_one_grid(SourcePtr& reference, SourcePtr& result) {
   }
 }
 
-// A scan opens with a resample that changes nothing but its type, which must not be taken for the file's.
+// The type that the starting steps give must not be taken for the file's.
 SourcePtr subject_of(const LayerResult& result) {
-  const FilterSpec* resample = &filter_named("resample");
   const Layer& layer = result.layer;
-  const Step at_first{resample, suggested_settings(*resample, layer.source->info())};
-  const bool untouched = layer.follows == no_layer && layer.steps.size() == 1 && layer.steps[0] == at_first;
+  const bool untouched = layer.follows == no_layer && layer.steps == starting_steps(layer.source->info());
   return untouched ? layer.source : result.image();
 }
 

@@ -23,6 +23,11 @@ void set_up_remaining_steps(LayerResult& result, Device device, Evaluator& evalu
 
 }  // namespace
 
+Pipeline starting_steps(const ImageInfo& scan) {
+  const FilterSpec* resample = &filter_named("resample");
+  return {{resample, suggested_settings(*resample, scan)}};
+}
+
 std::vector<LayerResult> set_up_layers(const Layers& layers, Device device, Evaluator& evaluator,
                                        const Context& context) {
   std::vector<LayerResult> results;

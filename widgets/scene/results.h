@@ -25,6 +25,9 @@ struct LayerResult {
   const SourcePtr& image() const { return input_of(outcomes.size()); }
 };
 
+/// What a scan opens with: a resample that changes nothing but its type.
+Pipeline starting_steps(const ImageInfo& scan);
+
 /// One result for each layer, in their order.
 std::vector<LayerResult> set_up_layers(const Layers& layers, Device device, Evaluator& evaluator,
                                        const Context& context);

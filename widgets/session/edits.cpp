@@ -46,8 +46,7 @@ void prepare(Layer& layer, const Layers& beneath) {
   if (holds_labels(layer) && scan != beneath.end()) {
     layer.follows = scan->id;
   } else if (!layer.is_array()) {
-    const FilterSpec* resample = &filter_named("resample");
-    layer.steps = {{resample, suggested_settings(*resample, info)}};
+    layer.steps = starting_steps(info);
   }
 }
 

@@ -135,6 +135,8 @@ TEST_F(Job, AScanAndItsAtlasAreResampledTogether) {
   user.choose("Follow", "Match it's a $scan.nii.gz");
   user.wait_until_idle();
   EXPECT_EQ(result().size, (Index3{57, 69, 57}));
+  user.click("Copy as command");
+  EXPECT_THAT(QGuiApplication::clipboard()->text().toStdString(), HasSubstr(" --like "));
 
   user.select_layer("it's a $scan.nii.gz");
   save_result("scan out.nii.gz");
