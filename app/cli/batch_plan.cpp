@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/data/error.h"
+#include "core/data/paths.h"
 #include "core/io/image_file.h"
 #include "core/pipeline/parameter.h"
 
@@ -12,11 +13,6 @@ namespace voxscope::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path absolute_name(const fs::path& path) {
-  const fs::path full = fs::absolute(path).lexically_normal();
-  return full.has_filename() ? full : full.parent_path();
-}
 
 std::string output_name(const fs::path& input, const std::string& extension) {
   const std::string file_name = input.filename();
@@ -44,12 +40,6 @@ fs::path shared_folder(const std::vector<std::string>& inputs) {
 
 }  // namespace
 
-fs::path identity_of(const fs::path& path) {
-  std::error_code unreadable;
-  const fs::path real = fs::weakly_canonical(fs::absolute(path), unreadable);
-  return absolute_name(unreadable ? path : real);
-}
-
 std::vector<BatchItem> plan_batch(const std::vector<std::string>& inputs,
                                   const std::vector<std::string>& also_read, const BatchLayout& layout) {
   const fs::path shared = shared_folder(inputs);
@@ -64,7 +54,7 @@ std::vector<BatchItem> plan_batch(const std::vector<std::string>& inputs,
   std::map<fs::path, fs::path> writer_of;
   for (const auto& [input, typed] : as_typed) {
     const fs::path below = layout.keep_folders ? input.parent_path().lexically_relative(shared) : "";
-    const fs::path output = (layout.folder / below / output_name(input, layout.extension)).lexically_normal();
+    const fs::path output = normal_path(layout.folder / below / output_name(input, layout.extension));
     if (input_files.contains(identity_of(output))) {
       fail(ErrorCode::bad_argument, "the output {} is one of the inputs; use another --out-dir",
            output.string());

@@ -6,9 +6,6 @@
 
 namespace voxscope::cli {
 
-/// The same for every way to name one file, whether it exists or not.
-std::filesystem::path identity_of(const std::filesystem::path& path);
-
 struct BatchItem {
   std::filesystem::path input;
   std::filesystem::path output;

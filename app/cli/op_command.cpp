@@ -2,9 +2,9 @@
 #include <list>
 #include <nlohmann/json.hpp>
 
-#include "app/cli/batch_plan.h"
 #include "app/cli/op_calls.h"
 #include "app/cli/options.h"
+#include "core/data/paths.h"
 #include "core/io/npy.h"
 #include "core/pipeline/json.h"
 #include "ops/contract/checks.h"

@@ -3,10 +3,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "app/cli/batch_plan.h"
 #include "app/common/open_image.h"
 #include "app/common/text_files.h"
 #include "core/data/error.h"
+#include "core/data/paths.h"
 
 namespace voxscope::cli {
 namespace {

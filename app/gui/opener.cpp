@@ -1,6 +1,5 @@
 #include "app/gui/opener.h"
 
-#include <QDir>
 #include <QFileInfo>
 #include <QSettings>
 #include <nlohmann/json.hpp>
@@ -9,6 +8,7 @@
 #include "app/common/text_files.h"
 #include "app/gui/dialogs.h"
 #include "core/data/error.h"
+#include "core/data/paths.h"
 #include "ops/filters/filters.h"
 #include "ops/filters/phantom.h"
 #include "widgets/session/edits.h"
@@ -20,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 std::string absolute(const QString& path) {
-  return QFileInfo(QDir::cleanPath(path)).absoluteFilePath().toStdString();
+  return absolute_name(path.toStdString());
 }
 
 void load_label_names(Layer& layer) {

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/data/error.h"
+#include "core/data/paths.h"
 #include "core/document/document.h"
 #include "core/pipeline/pipeline_json.h"
 
@@ -32,7 +33,7 @@ Json origin_json(const Origin& origin, const fs::path& folder) {
 Origin origin_from(const JsonPlace& place, const fs::path& folder) {
   place.allow_only({"path", "kind", "axes", "series", "raw_shape", "raw_dtype"});
   Origin origin{.kind = kind_from(place["kind"])};
-  if (place.has("path")) origin.path = (folder / place["path"].string()).lexically_normal();
+  if (place.has("path")) origin.path = normal_path(folder / place["path"].string());
   if (place.has("axes")) origin.read.axes = place["axes"].string();
   if (place.has("series")) origin.read.series = place["series"].string();
   for (const JsonPlace& extent : place["raw_shape"].items(image_rank)) {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/data/error.h"
+#include "core/data/paths.h"
 
 namespace voxscope {
 namespace {
@@ -40,7 +41,7 @@ Value value_from(const JsonPlace& place, const Parameter& parameter, const fs::p
     case ParameterType::choice:
       return parameter.choices[place.one_of(parameter.choices)];
     case ParameterType::image:
-      return ImageArgument{.path = (folder / place.string()).lexically_normal()};
+      return ImageArgument{.path = normal_path(folder / place.string())};
     default:
       if (!place.value().is_array()) return Numbers{place.number()};
       Numbers numbers;

@@ -112,6 +112,18 @@ TEST_F(Study, AnImageThatAStepReadsIsNotReplacedByAReportOrABatch) {
   EXPECT_EQ(file_bytes(folder / "out/a.nii"), before);
 }
 
+TEST_F(Study, APathThatGoesUpFromALinkLeadsWhereItDoesInTheShell) {
+  create_directories(folder / "study/scans");
+  create_directory_symlink(folder / "study/scans", folder / "link");
+  put("a.nii", row_image({1, 2, 3}));
+  put("study/a.nii", row_image({4, 5}));
+  write_steps(R"({"filter": "resample", "parameters": {"like": "link/../a.nii"}})");
+  output_of("voxscope batch p.json a.nii --out-dir link/../out");
+  EXPECT_EQ(get("study/out/a.nii").info.size[0], 2);
+  EXPECT_THAT(refusal_of("voxscope batch p.json a.nii link/../a.nii --out-dir both"),
+              HasSubstr("would both be written"));
+}
+
 TEST_F(Study, LabelsThatANarrowTypeMergesAreNamed) {
   // Above 2048, float16 holds only even numbers.
   put("a.npy", row_image({3000, 3000, 3001, 3001}, DType::int16));

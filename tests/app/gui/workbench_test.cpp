@@ -162,6 +162,15 @@ TEST_F(Workbench, TheVersionOneWorkspaceOpens) {
   EXPECT_TRUE(user.session().layers()[1].display.outline);
 }
 
+TEST_F(Workbench, APathThatGoesUpFromALinkLeadsWhereItDoesInTheShell) {
+  create_directories(folder / "study/scans");
+  create_directory_symlink(folder / "study/scans", folder / "link");
+  put("scan.nii", head());
+  put("study/scan.nii", materialize(*head_phantom({20, 24, 20})));
+  user.drop({folder / "link/../scan.nii"});
+  EXPECT_EQ(result().size, (Index3{20, 24, 20}));
+}
+
 TEST_F(Workbench, StatisticsSortAndAreSavedWithThePicture) {
   Image scan = atlas();
   scan.voxels = Tensor(scan.info.dtype = DType::float32, scan.info.shape());
@@ -241,6 +250,11 @@ TEST_F(Workbench, TheProgramTakesScreenshotsAndSurvivesWithoutOpenGlOrADisplay) 
   const Finished missing = run_shell(folder.path(), "voxscope-gui absent.nii --screenshot error.png");
   EXPECT_EQ(missing.code, 2);
   EXPECT_THAT(missing.err, HasSubstr("missing"));
+  EXPECT_EQ(
+      run_shell(folder.path(), "mkdir gone && cd gone && rmdir ../gone && voxscope-gui a.nii --screenshot " +
+                                   (folder / "gone.png").string())
+          .code,
+      2);
   const Finished headless = run_shell(folder.path(), "env -u DISPLAY voxscope-gui");
   EXPECT_EQ(headless.code, 2);
   EXPECT_THAT(headless.err, HasSubstr("DISPLAY"));
