@@ -1,11 +1,30 @@
 #include "widgets/panels/table_view.h"
 
 #include <QHeaderView>
+#include <QScrollBar>
+#include <QStyledItemDelegate>
 #include <cmath>
 
 #include "widgets/words.h"
 
 namespace voxscope {
+namespace {
+
+// A number that the view's edge cuts would read as another. Kept inside, it is whole or ends in an ellipsis.
+class InsideTheView : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    QStyleOptionViewItem inside = option;
+    inside.rect.setLeft(std::max(option.rect.left(), 0));
+    inside.rect.setRight(
+        std::min(option.rect.right(), static_cast<TableView*>(parent())->viewport()->rect().right()));
+    QStyledItemDelegate::paint(painter, inside, index);
+  }
+};
+
+}  // namespace
 
 class TableView::Model : public QAbstractTableModel {
  public:
@@ -59,6 +78,8 @@ TableView::TableView(const QString& name)
   sorted_->setSourceModel(model_);
   sorted_->setSortRole(Qt::UserRole);
   setModel(sorted_);
+  setItemDelegate(new InsideTheView(this));
+  connect(horizontalScrollBar(), &QScrollBar::valueChanged, viewport(), qOverload<>(&QWidget::update));
   horizontalHeader()->setSortIndicator(-1, Qt::AscendingOrder);
   horizontalHeader()->setSortIndicatorClearable(true);
   horizontalHeader()->setHighlightSections(false);
@@ -81,7 +102,7 @@ void TableView::show_table(Table table) {
   for (int column = 0; column < sorted_->columnCount(); ++column) {
     const int heading =
         fontMetrics().horizontalAdvance(sorted_->headerData(column, Qt::Horizontal).toString());
-    setColumnWidth(column, std::max(heading + 20, sizeHintForColumn(column) + 6));
+    setColumnWidth(column, std::max(heading + 16, sizeHintForColumn(column) + 6));
   }
 }
 

@@ -154,6 +154,13 @@ TEST_F(Inspection, FilesOnTheCommandLineKeepTheirRolesWhateverTheirShapes) {
   EXPECT_THAT(said("verdict"), AllOf(::testing::StartsWith("Mismatch"), HasSubstr("shape")));
 }
 
+TEST_F(Inspection, AFlatImageNamesNoLibrary) {
+  fill_with(input.voxels, 0);
+  compare_files(upsampled(true));
+  EXPECT_THAT(said("identified"),
+              AllOf(::testing::StartsWith("Every convention"), Not(HasSubstr("PyTorch"))));
+}
+
 TEST_F(Inspection, RelativeAndUlpMapsShowTheErrorOfASmallValue) {
   Image reference = image_of(Tensor(DType::float32, {1, 1, 5, 5, 5}));
   fill_with(reference.voxels, 1024);

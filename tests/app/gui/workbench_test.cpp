@@ -7,6 +7,7 @@
 #include "ops/filters/filters.h"
 #include "tests/support/program.h"
 #include "widgets/panels/controls.h"
+#include "widgets/panels/table_view.h"
 #include "window_fixture.h"
 
 namespace voxscope::testing {
@@ -189,6 +190,16 @@ TEST_F(Workbench, StatisticsSortAndAreSavedWithThePicture) {
   user.action("Save picture")->trigger();
   user.wait_until_idle();
   EXPECT_EQ(QImage(qt(folder / "views.png")).size(), user.window().views().size());
+}
+
+TEST_F(Workbench, ANumberAtTheEdgeOfANarrowTableKeepsItsLastDigit) {
+  const auto picture_of = [](Index number) {
+    TableView view("Volumes");
+    view.show_table({{"label", "volume_after_mm3"}, {{Index{1}, number}}});
+    view.resize(view.columnWidth(0) + view.columnWidth(1) - 20, 150);
+    return view.grab().toImage();
+  };
+  EXPECT_NE(picture_of(195890), picture_of(195891));
 }
 
 TEST_F(Workbench, BareVoxelsAreOpenedOnceTheirShapeIsGiven) {
