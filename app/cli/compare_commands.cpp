@@ -88,7 +88,7 @@ ExitCode run_compare(const Arguments& arguments, Console& console) {
 
 std::string as_text(const Identification& found) {
   std::string lines = verdict_of(found) + '\n';
-  if (found.convention && found.ties.size() + 1 < all_conventions.size()) {
+  if (found.convention && !found.all_tie()) {
     for (const ConventionFit& fit : found.fits | std::views::take(found.ties.size() + 1))
       lines += text("\n{} is used by\n  {}\n", name(fit.convention),
                     join(libraries_using(fit.convention), "\n  "));

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/data/error.h"
+#include "core/data/paths.h"
 #include "core/io/input_file.h"
 #include "ops/filters/filters.h"
 
@@ -17,7 +18,7 @@ void save_text(std::string_view words, const std::filesystem::path& path, Overwr
 }
 
 std::filesystem::path folder_of(const std::filesystem::path& file) {
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(file)).parent_path();
+  return identity_of(file).parent_path();
 }
 
 Json load_json(const std::filesystem::path& path) {

@@ -18,7 +18,7 @@ fs::path without_last_slash(const fs::path& path) {
 
 fs::path normal_path(const fs::path& path) {
   fs::path shortened = path.lexically_normal();
-  if (identity_of(shortened) == identity_of(path)) return shortened;
+  if (shortened == path || identity_of(shortened) == identity_of(path)) return shortened;
   return (identity_of(path.parent_path()) / path.filename()).lexically_normal();
 }
 

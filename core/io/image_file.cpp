@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/data/error.h"
+#include "core/data/paths.h"
 #include "core/io/format.h"
 #include "core/io/gzip_sink.h"
 
@@ -65,7 +66,7 @@ OpenedImage open_any(const std::filesystem::path& path, const ReadOptions& optio
 // A result may be larger than the disk, which should not take an hour to find out.
 void require_disk_space(const std::filesystem::path& path, double bytes) {
   std::error_code unknown;
-  const std::filesystem::space_info disk = space(weakly_canonical(absolute(path)).parent_path(), unknown);
+  const std::filesystem::space_info disk = space(identity_of(path).parent_path(), unknown);
   // Some file systems report no size at all.
   if (unknown || disk.capacity == 0 || bytes <= static_cast<double>(disk.available)) return;
   fail(ErrorCode::too_large, "is too large: it would take {}, and its disk has {} free; nothing was changed",

@@ -17,7 +17,7 @@ enum Page : int { verdict_page, metrics_page, dice_page };
 
 QString convention_text(const Identification& found) {
   QString verdict = qt(verdict_of(found));
-  if (!found.convention || found.ties.size() + 1 == all_conventions.size()) return verdict;
+  if (!found.convention || found.all_tie()) return verdict;
   return "Made from the input, the result " + verdict.left(1).toLower() + verdict.mid(1) +
          qt(text(" {} is used by {}.", found.ties.empty() ? "That" : "The first",
                  join(libraries_using(*found.convention), "; ")));

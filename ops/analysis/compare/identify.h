@@ -27,6 +27,8 @@ struct Identification {
   std::vector<Convention> ties;
   /// Every convention: the one found, its ties, and then the rest by their error.
   std::vector<ConventionFit> fits;
+
+  bool all_tie() const { return ties.size() + 1 == all_conventions.size(); }
 };
 
 /// Which convention resizes `input` to `output`. Geometry plays no part. Refuses images whose frames or

@@ -16,7 +16,7 @@ std::string verdict_of(const Identification& identification) {
                 ? ""
                 : text(" The nearest is {}, with an RMSE of {:.3g}.", title(best.convention), best.rmse));
   }
-  if (identification.ties.size() + 1 == all_conventions.size())
+  if (identification.all_tie())
     return "Every convention matches: these sizes and values cannot tell them apart.";
   std::string verdict = "Matches " + title(best.convention);
   if (best.scale)
