@@ -7,6 +7,16 @@
 #include "core/data/error.h"
 
 namespace voxscope {
+namespace {
+
+double largest_cosine(const std::array<Vec3, 3>& axes) {
+  double largest = 0;
+  for (int axis = 0; axis < 3; ++axis)
+    largest = std::max(largest, std::abs(dot(normalized(axes[axis]), normalized(axes[(axis + 1) % 3]))));
+  return largest;
+}
+
+}  // namespace
 
 Vec3 operator+(const Vec3& a, const Vec3& b) {
   return {a[0] + b[0], a[1] + b[1], a[2] + b[2]};
@@ -55,12 +65,25 @@ double Geometry::voxel_volume() const {
 }
 
 bool Geometry::is_sheared() const {
-  // Above what rounding a rotation to a header's few digits leaves behind.
-  constexpr double tolerance = 1e-4;
+  return largest_cosine(axes) > 1.1e-3;
+}
+
+Geometry Geometry::without_rounding_shear(const Vec3& size) const {
+  // Float32 leaves this much in any rotation, and every reader accepts it.
+  constexpr double harmless = 1e-6;
+  if (is_sheared() || largest_cosine(axes) < harmless) return *this;
+  // Each axis takes half of the correction of each angle, which leaves the square of the shear.
+  Geometry square;
   for (int axis = 0; axis < 3; ++axis) {
-    if (std::abs(dot(normalized(axes[axis]), normalized(axes[(axis + 1) % 3]))) > tolerance) return true;
+    const Vec3 unit = normalized(axes[axis]);
+    Vec3 turned = unit;
+    for (const int other : {(axis + 1) % 3, (axis + 2) % 3})
+      turned = turned - dot(unit, normalized(axes[other])) / 2 * normalized(axes[other]);
+    square.axes[axis] = length(axes[axis]) * normalized(turned);
   }
-  return false;
+  const Vec3 centre = 0.5 * (size - Vec3{1, 1, 1});
+  square.origin = to_world(centre) - square.to_world(centre);
+  return square;
 }
 
 Vec3 Geometry::to_world(const Vec3& index) const {
@@ -98,6 +121,16 @@ std::string Geometry::orientation_code() const {
   std::string code;
   for (int axis = 0; axis < 3; ++axis) code += patient_side(nearest[axis], axes[axis][nearest[axis]] > 0);
   return code;
+}
+
+bool Geometry::points_to_ras(int axis) const {
+  const Vec3 unit = normalized(axes[axis]);
+  int main = 0;
+  // The margin keeps rounding from deciding for an axis at 45 degrees.
+  for (const int lps : {1, 2}) {
+    if (std::abs(unit[lps]) > std::abs(unit[main]) + 1e-4) main = lps;
+  }
+  return (unit[main] > 0) == (main == 2);
 }
 
 void check_geometry(const Geometry& geometry) {

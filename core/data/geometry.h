@@ -26,7 +26,10 @@ struct Geometry {
   /// Row-major; the columns are the unit axes.
   std::array<double, 9> direction() const;
   double voxel_volume() const;
+  /// By more than a header's few digits can explain: about a thousandth.
   bool is_sheared() const;
+  /// With right angles in place of any shear that is less than that. The centre of `size` voxels stays.
+  Geometry without_rounding_shear(const Vec3& size) const;
 
   Vec3 to_world(const Vec3& index) const;
   Vec3 to_index(const Vec3& world) const;
@@ -38,6 +41,8 @@ struct Geometry {
   std::array<int, 3> nearest_patient_axes() const;
   /// The side that each axis points to, such as "RAS".
   std::string orientation_code() const;
+  /// Whether an axis leads mostly to the patient's right, front or top.
+  bool points_to_ras(int axis) const;
 
   bool operator==(const Geometry&) const = default;
 };

@@ -20,6 +20,19 @@ double ImageInfo::byte_size() const {
   return bytes;
 }
 
+void ImageInfo::set_kind(Kind decided, std::string reason, bool certain) {
+  kind = decided;
+  kind_reason = std::move(reason);
+  kind_certain = certain;
+}
+
+Kind certain_kind(const ImageInfo& info) {
+  if (info.kind_certain) return info.kind;
+  fail(ErrorCode::missing_argument,
+       "the input could be labels or intensities, because {}; say which with --kind labels or --kind image",
+       info.kind_reason);
+}
+
 std::string name(Kind kind) {
   return kind == Kind::labels ? "labels" : "image";
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/data/geometry.h"
+#include "core/data/meaning.h"
 #include "core/data/tensor.h"
 
 namespace voxscope {
@@ -22,6 +23,17 @@ struct NiftiFields {
   int intent_code = 0;
   std::array<double, 3> intent_parameters{};
   double time_offset = 0;  ///< In the header's own unit.
+  /// The frequency, phase and slice axes, and when each slice was taken. They describe the stored grid.
+  int dim_info = 0;
+  int slice_code = 0;
+  Index slice_start = 0;
+  Index slice_end = 0;
+  double slice_duration = 0;
+};
+
+struct Grid {
+  Index3 size{1, 1, 1};
+  Geometry geometry;
 };
 
 /// Everything about an image but its voxels.
@@ -44,6 +56,11 @@ struct ImageInfo {
   Kind kind = Kind::image;
   /// Why it is of that kind, as a phrase for the user. Empty until that is decided.
   std::string kind_reason;
+  /// False if the voxels fit both kinds. `kind` is then the likelier, and no result may depend on it.
+  bool kind_certain = true;
+  Meaning meaning;
+  /// The grid that the file had, whatever filters have done since.
+  std::optional<Grid> stored_grid;
   NiftiFields nifti;
 
   /// The extent of each ImageAxis.
@@ -51,6 +68,11 @@ struct ImageInfo {
   void set_shape(const Shape& extents);
   Region region() const { return whole(shape()); }
   double byte_size() const;
+  Grid grid() const { return {size, geometry}; }
+  bool has_alpha() const { return colour && channels % 2 == 0; }
+  /// Whether any voxel may be NaN or padding.
+  bool may_lack_data() const { return meaning.padding || (is_floating(dtype) && meaning.may_have_nan); }
+  void set_kind(Kind decided, std::string reason, bool certain = true);
 };
 
 struct Image {
@@ -62,6 +84,9 @@ struct Image {
 };
 
 std::string name(Kind kind);
+
+/// The kind, for a result that depends on it. Asks for it to be stated if it is not certain.
+Kind certain_kind(const ImageInfo& info);
 
 /// "181 x 217 x 181", leaving out a z of 1.
 std::string describe_size(const Index3& size);

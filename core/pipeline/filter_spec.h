@@ -33,6 +33,8 @@ struct Outcome {
   /// Replaces the images with ones that a device has computed, or throws the reason why it cannot. Null if
   /// the work is no operator's.
   std::function<void(Outcome& outcome, const Offload& offload)> offload;
+  /// The image reaches beyond its input, where it holds a fill value.
+  bool has_fill = false;
   /// For explaining a voxel. Null unless the filter moves values between grids.
   std::function<Wiring()> wiring;
 };

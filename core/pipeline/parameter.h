@@ -43,6 +43,7 @@ struct Parameter {
   ParameterType type = ParameterType::number;
   std::string unit;
   Value default_value;
+  /// For a number: words that it takes as well, such as "auto".
   std::vector<std::string> choices;
   Range range;
   /// Of the parameters that name the same group, exactly one is given. Alone in its group, one is required.

@@ -31,6 +31,8 @@ struct Wiring {
   Combination combination = Combination::sum;
   /// Absent where the output lies beyond the input, and takes the fill value.
   std::function<std::optional<Footprint>(const Index3& output)> footprint;
+  /// Inputs without data have no weight, and colours weigh as much as their alpha.
+  bool skips_missing = false;
 };
 
 }  // namespace voxscope

@@ -37,7 +37,8 @@ double Sampling::position(Index output) const {
 AxisMap nearest_map(const Sampling& sampling) {
   AxisMap map(sampling.input_size);
   for (Index output = 0; output < sampling.output_size; ++output) {
-    const double nearest = std::floor(sampling.position(output) + 0.5);
+    const double position = sampling.position(output);
+    const double nearest = sampling.ties_down ? std::ceil(position - 0.5) : std::floor(position + 0.5);
     map.append_copy_of(static_cast<Index>(std::clamp(nearest, 0.0, last_index(sampling))));
   }
   return map;

@@ -13,13 +13,14 @@ struct Sampling {
   double step = 1;
   /// How far a position may be off, in voxels.
   double uncertainty = 1e-8;
+  /// Of two voxels that are equally near, the one with the lower index is the nearest.
+  bool ties_down = false;
 
   /// A position within its uncertainty of a voxel's centre or edge is exactly there, so that ties all break
   /// the same way and a weight that should be zero is.
   double position(Index output) const;
 };
 
-/// The nearest voxel, and the upper one on a tie.
 AxisMap nearest_map(const Sampling& sampling);
 
 /// A triangle, with the edge voxels repeated outwards. With `antialias` and a step above 1, it is as much

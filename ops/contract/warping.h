@@ -37,6 +37,8 @@ struct SampleAffine {
   /// The half-width of a vote along each input axis.
   Vec3 vote_radius{1, 1, 1};
   double fill = 0;
+  /// For each input axis, whether nearest takes the lower index on a tie.
+  std::array<bool, 3> ties_down{};
 };
 
 /// How far outside the input's edge a position still counts as on it.

@@ -62,7 +62,8 @@ void compute(const SampleAffine& call, const Context& /*context*/) {
                   .volume_size = to_vec3(call.input_size),
                   .block_corner = to_vec3(call.input_corner),
                   .block_size = to_vec3({input.extent(2), input.extent(1), input.extent(0)}),
-                  .edge_tolerance = edge_tolerance};
+                  .edge_tolerance = edge_tolerance,
+                  .ties_down = call.ties_down};
   std::vector<std::int32_t> nearest(width);
   for (Index row = 0; row < call.output.extent(0) * height; ++row) {
     const auto y = static_cast<double>(call.output_corner[1] + row % height);

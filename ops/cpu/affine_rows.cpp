@@ -22,6 +22,7 @@ class LineAxis {
         step_(line.step[axis]),
         middle_((line.volume_size[axis] - 1) / 2),
         reach_(line.volume_size[axis] / 2 + line.edge_tolerance),
+        rounding_(0.5 + (line.ties_down[axis] ? -voxel_tolerance : voxel_tolerance)),
         corner_(static_cast<std::int32_t>(line.block_corner[axis])),
         last_(static_cast<std::int32_t>(line.block_size[axis]) - 1),
         stride_(static_cast<std::int32_t>(
@@ -42,11 +43,18 @@ class LineAxis {
                    hn::Set(d, stride_));
   }
 
+  // The tolerance sends every tie one way, whatever the rounding of its position. Within the volume the sum
+  // is above -1, so truncating it gives a voxel.
+  HWY_INLINE IntVector nearest_offsets(DoubleVector position) const {
+    return element_offsets(hn::DemoteInRangeTo(Ints{}, hn::Add(position, hn::Set(Doubles{}, rounding_))));
+  }
+
  private:
   double start_;
   double step_;
   double middle_;
   double reach_;
+  double rounding_;
   std::int32_t corner_;
   std::int32_t last_;
   std::int32_t stride_;
@@ -67,20 +75,14 @@ HWY_INLINE void for_each_sample_vector(const SampleLine& line, const Body& body)
   });
 }
 
-// The tolerance sends every tie upwards, whatever the rounding of its position. Within the volume the sum is
-// not negative, so truncating it rounds down.
-HWY_INLINE IntVector nearest_offsets(const LineAxis& axis, DoubleVector position) {
-  return axis.element_offsets(hn::DemoteInRangeTo(Ints{}, hn::Add(position, hn::Set(Doubles{}, 0.5 + 1e-8))));
-}
-
 HWY_FLATTEN void locate(const SampleLine& line, std::int32_t* elements) {
-  for_each_sample_vector(line, [=](Index i, auto lanes, const auto& axes, const auto& at,
-                                   auto inside) HWY_ATTR {
-    const auto element = hn::Add(nearest_offsets(axes[0], at[0]),
-                                 hn::Add(nearest_offsets(axes[1], at[1]), nearest_offsets(axes[2], at[2])));
-    store(hn::IfThenElse(hn::DemoteMaskTo(Ints{}, Doubles{}, inside), element, hn::Set(Ints{}, -1)), Ints{},
-          elements + i, lanes);
-  });
+  for_each_sample_vector(
+      line, [=](Index i, auto lanes, const auto& axes, const auto& at, auto inside) HWY_ATTR {
+        const auto element = hn::Add(axes[0].nearest_offsets(at[0]),
+                                     hn::Add(axes[1].nearest_offsets(at[1]), axes[2].nearest_offsets(at[2])));
+        store(hn::IfThenElse(hn::DemoteMaskTo(Ints{}, Doubles{}, inside), element, hn::Set(Ints{}, -1)),
+              Ints{}, elements + i, lanes);
+      });
 }
 
 template <int Taps>

@@ -20,6 +20,7 @@ struct SampleLine {
   std::array<double, 3> block_corner;
   std::array<double, 3> block_size;
   double edge_tolerance;
+  std::array<bool, 3> ties_down;
 };
 
 /// A position this near to a voxel is on it.

@@ -1,0 +1,17 @@
+#include "core/data/meaning.h"
+
+#include <algorithm>
+
+namespace voxscope {
+
+double Meaning::background_of(Index channel) const {
+  return background.empty() ? 0 : background[std::min(channel, std::ssize(background) - 1)];
+}
+
+const Segment* Meaning::segment(double label, Index layer) const {
+  const auto found = std::ranges::find_if(
+      segments, [&](const Segment& segment) { return segment.label == label && segment.layer == layer; });
+  return found == segments.end() ? nullptr : &*found;
+}
+
+}  // namespace voxscope
