@@ -18,7 +18,12 @@ dependencies:
   - libhwy=1.4
   - tbb-devel
   - isa-l
+  - bzip2
+  - charls
+  - libjpeg-turbo>=3 # the first with 12 and 16 bits and lossless JPEG
+  - openjpeg>=2.5 # the first with HTJ2K
   - libpng
+  - libzip
   - libtiff>=4.5 # the first with error handlers for each file
   - pugixml
   - zlib
