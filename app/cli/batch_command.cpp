@@ -9,6 +9,7 @@
 #include "app/common/text_files.h"
 #include "core/data/error.h"
 #include "core/io/input_file.h"
+#include "ops/analysis/report_meter.h"
 
 namespace voxscope::cli {
 namespace {
@@ -74,8 +75,9 @@ class Batch {
     }
     const OpenedImage input = open_image(item.input, reading_, console_.task(counter + " Reading"));
     fs::create_directories(fs::absolute(item.output).parent_path());
-    const Processed processed = process({recipe_.steps, input.source, item.output, arguments_.overwrite()},
-                                        console_.task(counter + " Writing"));
+    const Processed processed =
+        process({recipe_.steps, input.source, item.output, arguments_.overwrite(), resamples(recipe_.steps)},
+                console_.task(counter + " Writing"));
     setxattr(item.output.c_str(), stamp_attribute, stamp.data(), stamp.size(), 0);
 
     ItemResult result{
@@ -86,9 +88,8 @@ class Batch {
         result.messages.push_back(text("{} ran {}", step->filter->id, describe_device(outcome)));
       ++step;
     }
-    if (!processed.reports.empty() && processed.reports.back().centroid_shift_mm) {
-      result.centroid_shift_mm = *processed.reports.back().centroid_shift_mm;
-    }
+    if (processed.report && processed.report->centroid_shift_mm)
+      result.centroid_shift_mm = *processed.report->centroid_shift_mm;
     return result;
   }
 

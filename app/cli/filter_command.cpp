@@ -56,7 +56,7 @@ Command filter_command(const FilterSpec& filter) {
   } else {
     options.push_back({"OUT", "FILE", "The image to write. Its extension chooses the format."});
   }
-  if (is_reported({&filter})) options.push_back(report_option());
+  if (filter.resamples) options.push_back(report_option());
   options.push_back({"--save-pipeline", "FILE", "Also save these settings, for the run and batch commands."});
   options.push_back(force_option());
   if (filter.role != FilterRole::generate) options.append_range(reading_options());

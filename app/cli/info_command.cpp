@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include <nlohmann/json.hpp>
 
 #include "app/cli/options.h"
@@ -8,11 +10,31 @@
 namespace voxscope::cli {
 namespace {
 
+Table segment_table(const ImageInfo& info) {
+  Table table{.columns = {"layer", "label", "name"}};
+  for (const Segment& segment : info.meaning.segments)
+    table.rows.push_back({segment.layer, label_cell(segment.label), segment.name});
+  return table;
+}
+
+std::string describe_channels(const ImageInfo& info) {
+  if (info.colour) return " (colour)";
+  if (info.meaning.is_tensor()) return " (tensors)";
+  if (info.meaning.components != Components::vector) return "";
+  return text(" (vectors in {})", Geometry{.axes = *info.meaning.basis}.orientation_code());
+}
+
 Json as_json(const OpenedImage& image, const Summary& summary) {
   const ImageInfo& info = image.source->info();
+  const Meaning& meaning = info.meaning;
   Json json = grid_json(info);
   json.update({
       {"kind_reason", info.kind_reason},
+      {"kind_certain", info.kind_certain},
+      {"unit", meaning.unit.empty() ? Json() : Json(meaning.unit)},
+      {"background", meaning.background_of(0)},
+      {"padding", meaning.padding ? Json(meaning.padding->value) : Json()},
+      {"segments", to_json(segment_table(info))},
       {"orientation", info.oriented ? Json(info.geometry.orientation_code()) : Json()},
       {"time_step", info.frames > 1 && info.frame_step > 0 ? Json(info.frame_step) : Json()},
       {"min", summary.min},
@@ -35,9 +57,12 @@ std::string as_text(const ImageInfo& info, const Summary& summary) {
     line("frames", info.frame_step > 0 ? text("{}, {:.6g} s apart", info.frames, info.frame_step)
                                        : text("{}", info.frames));
   }
-  if (info.channels > 1) line("channels", text("{}{}", info.channels, info.colour ? " (colour)" : ""));
+  if (info.channels > 1) line("channels", text("{}{}", info.channels, describe_channels(info)));
+  if (!info.meaning.gradients.empty())
+    line("gradients",
+         text("b up to {:.6g}", std::ranges::max(info.meaning.gradients, {}, &Gradient::b_value).b_value));
   line("dtype", name(info.dtype));
-  line("kind", text("{}, because {}", name(info.kind), info.kind_reason));
+  line("kind", describe_kind(info));
   line("spacing", describe_spacing(info));
   line("origin", join(info.geometry.origin, ", ") + (info.oriented ? " mm (LPS)" : " mm"));
   line("orientation", (info.oriented ? info.geometry.orientation_code() : "unknown") +
@@ -46,11 +71,14 @@ std::string as_text(const ImageInfo& info, const Summary& summary) {
     const Vec3 unit = normalized(info.geometry.axes[axis]) + Vec3{};
     line(text("  {} axis", "xyz"[axis]), text("{:7.4f} {:7.4f} {:7.4f}", unit[0], unit[1], unit[2]));
   }
-  line("values", text("{:.7g} to {:.7g}, mean {:.7g}", summary.min, summary.max, summary.mean));
+  line("values", text("{:.7g} to {:.7g}{}, mean {:.7g}", summary.min, summary.max,
+                      info.meaning.unit.empty() ? "" : ' ' + info.meaning.unit, summary.mean));
+  if (info.meaning.background != std::vector{0.0}) line("background", join(info.meaning.background, ", "));
+  if (info.meaning.padding) line("padding", text("{:.7g}", info.meaning.padding->value));
   if (summary.nan_count + summary.infinity_count > 0) {
     line("not finite", text("{} NaN, {} infinite", summary.nan_count, summary.infinity_count));
   }
-  return lines;
+  return info.meaning.segments.empty() ? lines : lines + '\n' + to_text(segment_table(info));
 }
 
 ExitCode info(const Arguments& arguments, Console& console) {

@@ -80,7 +80,7 @@ Option option_for(const Parameter& parameter) {
   option.choices = parameter.choices;
   if (parameter.positional) option.name = uppercase(parameter.name);
   if (!parameter.unit.empty()) option.help += text(" In {}.", parameter.unit);
-  if (!parameter.choices.empty()) option.help += text(" One of {}.", either(parameter.choices));
+  if (parameter.type == ParameterType::choice) option.help += text(" One of {}.", either(parameter.choices));
   if (parameter.default_value == Value{true}) {
     option.help = "Do not " + lowercase(option.help.substr(0, 1)) + option.help.substr(1);
   } else if (parameter.type != ParameterType::flag && parameter.default_value != Value{}) {

@@ -7,21 +7,12 @@
 #include "app/common/text_files.h"
 #include "core/data/error.h"
 #include "core/data/paths.h"
+#include "ops/analysis/report_meter.h"
 
 namespace voxscope::cli {
-namespace {
-
-Json reports_json(const std::vector<ResampleReport>& reports) {
-  if (reports.size() == 1) return to_json(reports.front());
-  Json list = Json::array();
-  for (const ResampleReport& report : reports) list.push_back(to_json(report));
-  return list;
-}
-
-}  // namespace
 
 Option report_option() {
-  return {"--report", "FILE", "Save the full report of the resample as JSON."};
+  return {"--report", "FILE", "Save the full report as JSON."};
 }
 
 std::vector<std::string> files_named_in(Pipeline steps) {
@@ -62,8 +53,8 @@ std::string describe_device(const Outcome& outcome) {
 void write_result(const Pipeline& steps, const SourcePtr& input, const Arguments& arguments,
                   Console& console) {
   const std::string& output = arguments.one("OUT");
-  const bool reports_wanted = arguments.has("--report") || !arguments.has("--quiet");
-  Job job{steps, input, output, arguments.overwrite(), reports_wanted};
+  const bool report_wanted = arguments.has("--report") || (resamples(steps) && !arguments.has("--quiet"));
+  Job job{steps, input, output, arguments.overwrite(), report_wanted};
   for (const Step& step : steps) {
     for (const ExtraOutput& extra : step.filter->extra_outputs) {
       if (arguments.has("--" + extra.name)) job.extras[extra.name] = arguments.one("--" + extra.name);
@@ -71,12 +62,11 @@ void write_result(const Pipeline& steps, const SourcePtr& input, const Arguments
   }
   const Processed processed = process(job, console.task("Writing"));
   if (arguments.has("--report"))
-    save_text(to_text(reports_json(processed.reports)), arguments.one("--report"), arguments.overwrite());
+    save_text(to_text(to_json(*processed.report)), arguments.one("--report"), arguments.overwrite());
 
   if (input) {
     const ImageInfo& before = input->info();
-    console.note(text("{}: {}; {}, because {}", arguments.one("IN"), describe_grid(before), name(before.kind),
-                      before.kind_reason));
+    console.note(text("{}: {}; {}", arguments.one("IN"), describe_grid(before), describe_kind(before)));
   }
   std::vector<std::string> parts{describe_grid(processed.result->info())};
   for (std::size_t i = 0; i < steps.size(); ++i) {
@@ -88,7 +78,7 @@ void write_result(const Pipeline& steps, const SourcePtr& input, const Arguments
     const std::string where = describe_device(processed.outcomes[i]);
     if (!where.empty()) console.note(text("  {} ran {}", steps[i].filter->id, where));
   }
-  for (const ResampleReport& report : processed.reports) console.note("  " + summary_of(report));
+  if (processed.report) console.note("  " + summary_of(*processed.report));
   console.warn(output, processed.warnings);
 }
 

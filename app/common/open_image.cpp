@@ -1,5 +1,6 @@
 #include "app/common/open_image.h"
 
+#include "ops/analysis/background.h"
 #include "ops/analysis/recognise.h"
 
 namespace voxscope {
@@ -17,6 +18,7 @@ OpenedImage open_image(const std::filesystem::path& path, const OpenOptions& opt
     info.kind_reason = decided.reason;
     image.source = described_as(image.source, info);
   }
+  image.source = with_background(image.source, context);
   return image;
 }
 

@@ -14,7 +14,7 @@ struct Job {
   std::filesystem::path output;
   Overwrite overwrite = Overwrite::refuse;
   /// Label maps are measured regardless, since a lost label is always said.
-  bool reports_wanted = true;
+  bool report_wanted = false;
   /// Where to write extra outputs of the last step, by name.
   std::map<std::string, std::filesystem::path> extras;
 };
@@ -23,14 +23,14 @@ struct Processed {
   /// One for each step.
   std::vector<Outcome> outcomes;
   SourcePtr result;
-  /// One for each resample that was measured.
-  std::vector<ResampleReport> reports;
+  /// If it was wanted.
+  std::optional<Report> report;
   /// Lost labels, clipped values, and what the format dropped.
   std::vector<std::string> warnings;
 };
 
 /// Runs the steps and writes their result. A format that holds no floats gets the input's type from every
-/// step whose type was left to choose itself.
+/// step whose type was left to choose itself, and NIfTI gets int64 labels as int32 if they fit.
 Processed process(const Job& job, const Context& context = {});
 
 }  // namespace voxscope

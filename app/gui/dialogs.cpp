@@ -117,6 +117,22 @@ std::optional<std::string> ask_series(QWidget* parent, const std::vector<Series>
   return describe(view->table().rows[view->currentIndex().row()].back());
 }
 
+std::optional<Kind> ask_kind(QWidget* parent, const Layer& layer) {
+  QMessageBox box(
+      QMessageBox::NoIcon, "Labels or an image?",
+      qt(text("{} could be either, because {}.\n\nLabels are never blended when they are resampled. An "
+              "image is interpolated.",
+              layer.name(), layer.source->info().kind_reason)),
+      QMessageBox::NoButton, parent);
+  box.setTextFormat(Qt::PlainText);
+  const QPushButton* labels = box.addButton("Labels", QMessageBox::AcceptRole);
+  const QPushButton* image = box.addButton("Image", QMessageBox::AcceptRole);
+  box.addButton("Decide later", QMessageBox::RejectRole);
+  box.exec();
+  if (box.clickedButton() == labels) return Kind::labels;
+  return box.clickedButton() == image ? std::optional(Kind::image) : std::nullopt;
+}
+
 std::optional<ReadOptions> ask_raw_layout(QWidget* parent, const std::filesystem::path& file) {
   const Parameter shape{.name = "shape", .type = ParameterType::list, .range = Range::counting(1)};
   QLineEdit* extents = make_field("Shape", [](const QString&) {});

@@ -3,7 +3,7 @@
 #include <QWidget>
 #include <optional>
 
-#include "core/io/image_file.h"
+#include "core/document/layer.h"
 
 // Questions that the window asks. Each returns nothing if it is cancelled.
 namespace voxscope::gui {
@@ -18,6 +18,8 @@ QString ask_file_to_save(QWidget* parent, const QString& title, const QString& s
                          const QStringList& filters);
 
 std::optional<std::string> ask_series(QWidget* parent, const std::vector<Series>& series);
+/// For a layer whose voxels fit both kinds.
+std::optional<Kind> ask_kind(QWidget* parent, const Layer& layer);
 std::optional<ReadOptions> ask_raw_layout(QWidget* parent, const std::filesystem::path& file);
 /// Says that an input of a workspace has moved, and asks where to.
 QString ask_new_place(QWidget* parent, const std::filesystem::path& missing);

@@ -11,6 +11,7 @@
 #include "app/gui/dialogs.h"
 #include "app/gui/opener.h"
 #include "core/data/error.h"
+#include "core/data/paths.h"
 #include "ops/filters/filters.h"
 #include "widgets/words.h"
 
@@ -22,9 +23,7 @@ namespace fs = std::filesystem;
 // A name beside the layer's file: "t1.nii.gz" and "_resampled.nii.gz" give "t1_resampled.nii.gz".
 std::string beside(const Layer& layer, const std::string& ending) {
   if (layer.origin.path.empty()) return "phantom" + ending;
-  fs::path stem = layer.origin.path;
-  if (lowercase(stem.extension().string()) == ".gz") stem.replace_extension();
-  return stem.replace_extension().string() + ending;
+  return without_gzip(layer.origin.path).replace_extension().string() + ending;
 }
 
 }  // namespace

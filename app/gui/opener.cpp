@@ -132,6 +132,10 @@ void Opener::finish_images(Layers layers, const QStringList& problems,
   if (!messages.empty())
     banner_.show_message(messages.join('\n'),
                          problems.empty() ? Banner::Tone::notice : Banner::Tone::problem);
+  for (Layer& layer : layers) {
+    if (layer.source->info().kind_certain) continue;
+    if (const std::optional<Kind> kind = ask_kind(window_, layer)) override_kind(layer, *kind);
+  }
   add_layers(session_, std::move(layers));
   for (auto [origin, series] : choices) {
     origin.read.series = ask_series(window_, series).value_or("");

@@ -77,13 +77,32 @@ double shared_volume(const ImageInfo& a, const ImageInfo& b) {
   return std::clamp(volume, 0.0, std::min(volume_of(a), volume_of(b)));
 }
 
+bool reaches_beyond(const ImageInfo& input, const ImageInfo& output) {
+  const Geometry map = index_map(input.geometry, output.geometry);
+  for (int corner = 0; corner < 8; ++corner) {
+    Index3 voxel{};
+    for (int axis = 0; axis < 3; ++axis) voxel[axis] = (corner >> axis & 1) * (output.size[axis] - 1);
+    const Vec3 position = map.to_world(to_vec3(voxel));
+    for (int axis = 0; axis < 3; ++axis) {
+      if (position[axis] < -0.501 || position[axis] > static_cast<double>(input.size[axis]) - 0.499)
+        return true;
+    }
+  }
+  return false;
+}
+
 double grid_tolerance(const Geometry& geometry) {
   return 0.01 * std::ranges::min(geometry.spacing());
 }
 
 bool on_one_grid(const ImageInfo& a, const ImageInfo& b) {
-  return a.size == b.size &&
-         largest_shift(a.geometry, b.geometry, to_vec3(a.size)) <= grid_tolerance(a.geometry);
+  if (a.size != b.size) return false;
+  // Writing NIfTI drops such shear, and the output must still fit the image that it was matched to.
+  const Vec3 size = to_vec3(a.size);
+  const double shift = std::min(
+      largest_shift(a.geometry, b.geometry, size),
+      largest_shift(a.geometry.without_rounding_shear(size), b.geometry.without_rounding_shear(size), size));
+  return shift <= grid_tolerance(a.geometry);
 }
 
 }  // namespace voxscope

@@ -14,6 +14,9 @@ Vec3 centre_of(const ImageInfo& info);
 double volume_of(const ImageInfo& info);
 double shared_volume(const ImageInfo& a, const ImageInfo& b);
 
+/// Whether the centre of any voxel of `output` lies outside `input`.
+bool reaches_beyond(const ImageInfo& input, const ImageInfo& output);
+
 /// In millimetres, a hundredth of a voxel: far above what a header's rounding leaves, and far below anything
 /// that would pair the wrong voxels.
 double grid_tolerance(const Geometry& geometry);

@@ -16,6 +16,10 @@ double largest_cosine(const std::array<Vec3, 3>& axes) {
   return largest;
 }
 
+Geometry unit_axes(const std::array<Vec3, 3>& axes) {
+  return {.axes = {normalized(axes[0]), normalized(axes[1]), normalized(axes[2])}};
+}
+
 }  // namespace
 
 Vec3 operator+(const Vec3& a, const Vec3& b) {
@@ -97,6 +101,15 @@ Vec3 Geometry::to_index(const Vec3& world) const {
   return {index.x(), index.y(), index.z()};
 }
 
+Vec3 Geometry::direction_along_axes(const Vec3& lps) const {
+  return length(lps) == 0 ? lps : length(lps) * normalized(unit_axes(axes).to_index(lps));
+}
+
+Vec3 Geometry::direction_from_axes(const Vec3& components) const {
+  return length(components) == 0 ? components
+                                 : length(components) * normalized(unit_axes(axes).to_world(components));
+}
+
 Geometry Geometry::sampled(const Vec3& first, const Vec3& step) const {
   return {.axes = {step[0] * axes[0], step[1] * axes[1], step[2] * axes[2]}, .origin = to_world(first)};
 }
@@ -131,6 +144,20 @@ bool Geometry::points_to_ras(int axis) const {
     if (std::abs(unit[lps]) > std::abs(unit[main]) + 1e-4) main = lps;
   }
   return (unit[main] > 0) == (main == 2);
+}
+
+Geometry index_map(const Geometry& input, const Geometry& output) {
+  const Geometry unshifted{.axes = input.axes};
+  return {.axes = {unshifted.to_index(output.axes[0]), unshifted.to_index(output.axes[1]),
+                   unshifted.to_index(output.axes[2])},
+          .origin = input.to_index(output.origin)};
+}
+
+Geometry compose(const Geometry& outer, const Geometry& inner) {
+  const Geometry unshifted{.axes = outer.axes};
+  return {.axes = {unshifted.to_world(inner.axes[0]), unshifted.to_world(inner.axes[1]),
+                   unshifted.to_world(inner.axes[2])},
+          .origin = outer.to_world(inner.origin)};
 }
 
 void check_geometry(const Geometry& geometry) {

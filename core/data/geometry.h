@@ -34,6 +34,10 @@ struct Geometry {
   Vec3 to_world(const Vec3& index) const;
   Vec3 to_index(const Vec3& world) const;
 
+  /// A direction in LPS as components along the unit axes, and back. Both keep its length.
+  Vec3 direction_along_axes(const Vec3& lps) const;
+  Vec3 direction_from_axes(const Vec3& components) const;
+
   /// The geometry of samples taken at index `first + j * step` of this one.
   Geometry sampled(const Vec3& first, const Vec3& step) const;
 
@@ -46,6 +50,12 @@ struct Geometry {
 
   bool operator==(const Geometry&) const = default;
 };
+
+/// The map from an index of `output` to an index of `input`.
+Geometry index_map(const Geometry& input, const Geometry& output);
+
+/// `inner`, and then `outer`.
+Geometry compose(const Geometry& outer, const Geometry& inner);
 
 /// Refuses a file's geometry unless it is finite and its axes span a volume.
 void check_geometry(const Geometry& geometry);

@@ -26,6 +26,17 @@ void ImageInfo::set_kind(Kind decided, std::string reason, bool certain) {
   kind_certain = certain;
 }
 
+void ImageInfo::state_kind(Kind stated) {
+  set_kind(stated, "you said so");
+  // Tensors that are plain numbers to the user stay as they are on any grid, like those in the patient's
+  // frame.
+  if (meaning.is_tensor() && !meaning.basis) meaning.basis = lps_basis;
+}
+
+std::string describe_kind(const ImageInfo& info) {
+  return text("{}, because {}", info.kind_certain ? name(info.kind) : "labels or image", info.kind_reason);
+}
+
 Kind certain_kind(const ImageInfo& info) {
   if (info.kind_certain) return info.kind;
   fail(ErrorCode::missing_argument,

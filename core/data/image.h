@@ -72,6 +72,8 @@ struct ImageInfo {
   bool has_alpha() const { return colour && channels % 2 == 0; }
   /// Whether any voxel may be NaN or padding.
   bool may_lack_data() const { return meaning.padding || (is_floating(dtype) && meaning.may_have_nan); }
+  /// What the user says that it is, whatever was recognised.
+  void state_kind(Kind stated);
   void set_kind(Kind decided, std::string reason, bool certain = true);
 };
 
@@ -84,6 +86,9 @@ struct Image {
 };
 
 std::string name(Kind kind);
+
+/// "labels, because its values are true and false".
+std::string describe_kind(const ImageInfo& info);
 
 /// The kind, for a result that depends on it. Asks for it to be stated if it is not certain.
 Kind certain_kind(const ImageInfo& info);

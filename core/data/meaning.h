@@ -34,6 +34,8 @@ struct Padding {
   /// The values that count as padding, `value` among them.
   double low = value;
   double high = value;
+
+  bool covers(double number) const { return number >= low && number <= high; }
 };
 
 /// How one frame of a diffusion series was weighted.

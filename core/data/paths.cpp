@@ -1,5 +1,7 @@
 #include "core/data/paths.h"
 
+#include "core/data/text.h"
+
 namespace voxscope {
 namespace {
 
@@ -31,6 +33,10 @@ fs::path identity_of(const fs::path& path) {
   std::error_code unreadable;
   const fs::path real = fs::weakly_canonical(absolute, unreadable);
   return without_last_slash(unreadable ? absolute.lexically_normal() : real);
+}
+
+std::filesystem::path without_gzip(std::filesystem::path path) {
+  return lowercase(path.extension().string()) == ".gz" ? path.replace_extension() : path;
 }
 
 }  // namespace voxscope

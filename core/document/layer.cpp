@@ -19,6 +19,7 @@ bool Layer::is_array() const {
 }
 
 std::string Layer::label_name(double label) const {
+  if (const Segment* segment = source->info().meaning.segment(label, display.channel)) return segment->name;
   if (!label_names) return "";
   const auto found = label_names->find(label);
   return found == label_names->end() || found->first != label ? "" : found->second;
@@ -26,9 +27,9 @@ std::string Layer::label_name(double label) const {
 
 void override_kind(Layer& layer, Kind kind) {
   ImageInfo info = layer.source->info();
-  if (info.kind == kind) return;
-  layer.origin.kind = info.kind = kind;
-  info.kind_reason = "you said so";
+  if (layer.origin.kind == kind && info.kind == kind && info.kind_certain) return;
+  layer.origin.kind = kind;
+  info.state_kind(kind);
   layer.source = described_as(layer.source, info);
 }
 

@@ -6,8 +6,14 @@
 
 #include "core/io/image_file.h"
 #include "core/io/input_file.h"
+#include "core/io/properties.h"
 
 namespace voxscope {
+
+struct Sidecar {
+  std::filesystem::path path;
+  std::string content;
+};
 
 /// One file format. A new one is one file and one line in the list in image_file.cpp.
 struct Format {
@@ -23,11 +29,17 @@ struct Format {
   /// A format has one of these two: the first if its voxels can stay on disk.
   OpenedImage (*open)(InputFile& file, const ReadOptions& options, const Context& context) = nullptr;
   Image (*read)(InputFile& file, const ReadOptions& options, const Context& context) = nullptr;
-  /// Stores the source as `dtype`, and returns the names of what the format had no place for.
-  std::vector<std::string> (*write)(const Source& source, DType dtype, Sink& sink,
-                                    const Context& context) = nullptr;
+  /// Stores the source as `dtype`.
+  Written (*write)(const Source& source, DType dtype, Sink& sink, const Context& context) = nullptr;
+  /// Before that, puts vectors and tensors the way that the format has them.
+  SourcePtr (*arrange)(const SourcePtr& image) = nullptr;
+  /// What goes into files beside the image. It may add warnings.
+  std::vector<Sidecar> (*sidecars)(const ImageInfo& info, const std::filesystem::path& path,
+                                   std::vector<std::string>& warnings) = nullptr;
   /// What it writes may be smaller than the voxels.
   bool compresses = false;
+  /// Many of its readers take no 64-bit integers.
+  bool prefers_int32 = false;
 };
 
 Format dicom_format();
@@ -54,7 +66,7 @@ constexpr std::string_view no_orientation_warning =
 /// The integers, float32 and float64: what most volume formats store.
 std::vector<DType> c_dtypes();
 
-/// What a format that stores only voxels loses of this image.
-std::vector<std::string> beyond_voxels(const ImageInfo& info);
+/// Vectors in LPS and tensors as the upper triangle, which is what ITK takes NRRD and MetaImage to hold.
+SourcePtr arranged_for_itk(const SourcePtr& image);
 
 }  // namespace voxscope

@@ -1,8 +1,10 @@
 #include "core/io/image_file.h"
 
 #include <algorithm>
+#include <list>
 #include <optional>
 
+#include "core/data/components.h"
 #include "core/data/error.h"
 #include "core/data/paths.h"
 #include "core/io/format.h"
@@ -73,12 +75,9 @@ void require_disk_space(const std::filesystem::path& path, double bytes) {
        byte_count(bytes), byte_count(static_cast<double>(disk.available)));
 }
 
-std::vector<std::string> write_warnings(const Format& format, const ImageInfo& info,
-                                        const std::vector<std::string>& dropped) {
-  std::vector<std::string> warnings;
-  if (!dropped.empty()) {
-    warnings.push_back(text("{} does not keep the {}; .nii.gz would", format.name, either(dropped)));
-  }
+std::vector<std::string> write_warnings(const Format& format, const ImageInfo& info, const Written& written) {
+  std::vector<std::string> warnings = dropped_warnings(info, format.name, written.kept);
+  warnings.append_range(written.warnings);
   if (info.inverted) {
     warnings.emplace_back(
         "the input shows low values as white; the output keeps the values, so it looks negative");
@@ -94,6 +93,7 @@ OpenedImage open_file(const std::filesystem::path& path, const ReadOptions& opti
     ImageInfo info = source->info();
     check_geometry(info.geometry);
     info.has_spacing = info.oriented || info.geometry != Geometry{};
+    info.stored_grid = info.grid();
     return OpenedImage{described_as(source, info), warnings};
   });
 }
@@ -103,10 +103,13 @@ Image read_image(const std::filesystem::path& path, const ReadOptions& options, 
   return {source->info(), source->read(source->info().region(), context), warnings};
 }
 
-std::vector<std::string> write_image(const Source& source, const std::filesystem::path& path,
+std::vector<std::string> write_image(const Source& image, const std::filesystem::path& path,
                                      Overwrite overwrite, const Context& context) {
   return within(path.string(), [&] {
     const Format& format = output_format(path);
+    const SourcePtr borrowed(SourcePtr(), &image);
+    const SourcePtr arranged = format.arrange != nullptr ? format.arrange(borrowed) : borrowed;
+    const Source& source = *arranged;
     const std::optional<DType> dtype = stored_dtype(format, source.info().dtype);
     if (!dtype) {
       std::vector<std::string> names;
@@ -115,14 +118,23 @@ std::vector<std::string> write_image(const Source& source, const std::filesystem
            format.name, name(source.info().dtype), either(names));
     }
     OutputFile file(path, overwrite);
+    std::vector<std::string> warnings;
+    std::list<OutputFile> sidecars;
+    for (const Sidecar& sidecar : format.sidecars != nullptr ? format.sidecars(source.info(), path, warnings)
+                                                             : std::vector<Sidecar>{}) {
+      within(sidecar.path.filename().string(),
+             [&] { sidecars.emplace_back(sidecar.path, overwrite).write_text(sidecar.content); });
+    }
     std::optional<GzipSink> gzip;
     if (lowercase(path.extension().string()) == ".gz") gzip.emplace(file, context);
     if (!gzip && !format.compresses) require_disk_space(path, source.info().byte_size());
-    const auto dropped = format.write(source, *dtype, gzip ? static_cast<Sink&>(*gzip) : file, context);
+    const Written written = format.write(source, *dtype, gzip ? static_cast<Sink&>(*gzip) : file, context);
     if (gzip) gzip->finish();
     context.check_stop();
+    for (OutputFile& sidecar : sidecars) sidecar.commit();
     file.commit();
-    return write_warnings(format, source.info(), dropped);
+    warnings.append_range(write_warnings(format, source.info(), written));
+    return warnings;
   });
 }
 
@@ -135,6 +147,10 @@ void check_image_output(const std::filesystem::path& path, Overwrite overwrite) 
 
 bool can_store(const std::filesystem::path& path, DType dtype) {
   return within(path.string(), [&] { return stored_dtype(output_format(path), dtype).has_value(); });
+}
+
+bool prefers_int32(const std::filesystem::path& path) {
+  return within(path.string(), [&] { return output_format(path).prefers_int32; });
 }
 
 std::vector<FileType> file_types() {
@@ -155,15 +171,8 @@ std::vector<DType> c_dtypes() {
   return dtypes;
 }
 
-std::vector<std::string> beyond_voxels(const ImageInfo& info) {
-  const Geometry plain;
-  std::vector<std::string> dropped;
-  if (info.has_spacing && length(info.geometry.spacing() - plain.spacing()) > 1e-9)
-    dropped.emplace_back("spacing");
-  if (info.has_spacing && info.geometry.origin != plain.origin) dropped.emplace_back("origin");
-  if (info.oriented || info.geometry.direction() != plain.direction()) dropped.emplace_back("orientation");
-  if (info.frames > 1 && info.frame_step > 0) dropped.emplace_back("time step");
-  return dropped;
+SourcePtr arranged_for_itk(const SourcePtr& image) {
+  return with_tensors_as(with_vectors_in(image, lps_basis), Components::upper_triangle);
 }
 
 }  // namespace voxscope

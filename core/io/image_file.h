@@ -61,6 +61,9 @@ void check_image_output(const std::filesystem::path& path, Overwrite overwrite);
 /// Whether the format that the extension names can store `dtype` without loss.
 bool can_store(const std::filesystem::path& path, DType dtype);
 
+/// Whether many readers of that format take no 64-bit integers.
+bool prefers_int32(const std::filesystem::path& path);
+
 struct FileType {
   std::string name;
   std::vector<std::string> extensions;

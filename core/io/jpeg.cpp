@@ -61,8 +61,7 @@ Image read_jpeg(InputFile& file, const ReadOptions& /*options*/, const Context& 
   return upright(image_from_pixels(pixels), orientation);
 }
 
-std::vector<std::string> write_jpeg(const Source& source, DType /*dtype*/, Sink& sink,
-                                    const Context& context) {
+Written write_jpeg(const Source& source, DType /*dtype*/, Sink& sink, const Context& context) {
   const ImageInfo& info = source.info();
   require_picture(info, "JPEG", max_side);
   if (info.channels != 1 && info.channels != 3) {
@@ -76,9 +75,7 @@ std::vector<std::string> write_jpeg(const Source& source, DType /*dtype*/, Sink&
   sink.write_text(encode_picture(pixels_of(source, context), ".jpg",
                                  {cv::IMWRITE_JPEG_QUALITY, 95, cv::IMWRITE_JPEG_SAMPLING_FACTOR,
                                   cv::IMWRITE_JPEG_SAMPLING_FACTOR_444}));
-  std::vector<std::string> dropped = beyond_voxels(info);
-  dropped.emplace_back("exact values");
-  return dropped;
+  return {.warnings = {"JPEG does not keep the exact values; .png would"}};
 }
 
 }  // namespace

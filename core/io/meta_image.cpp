@@ -124,6 +124,10 @@ Image read_meta_image(InputFile& file, const ReadOptions& /*options*/, const Con
   info.set_shape(voxels.shape());
   info.dtype = voxels.dtype();
   info.colour = info.dtype == DType::uint8 && (info.channels == 3 || info.channels == 4);
+  if (info.channels == std::min<Index>(rank, 3) && rank > 1 && is_floating(info.dtype)) {
+    info.meaning.components = Components::vector;
+    info.meaning.basis = lps_basis;
+  }
   if (!info.oriented) warnings.emplace_back(no_orientation_warning);
   return {info, voxels, warnings};
 }
@@ -134,8 +138,7 @@ std::string orientation_letters(const ImageInfo& info) {
   return info.geometry.sampled({}, {-1, -1, -1}).orientation_code() + (info.frames > 1 ? "?" : "");
 }
 
-std::vector<std::string> write_meta_image(const Source& source, DType dtype, Sink& sink,
-                                          const Context& context) {
+Written write_meta_image(const Source& source, DType dtype, Sink& sink, const Context& context) {
   const ImageInfo& info = source.info();
   const Index rank = info.frames > 1 ? 4 : 3;
   Shape sizes(rank, info.frames);
@@ -159,7 +162,7 @@ std::vector<std::string> write_meta_image(const Source& source, DType dtype, Sin
            join(sizes, " "), info.channels,
            std::ranges::find(type_names, dtype, &std::pair<std::string_view, DType>::second)->first));
   write_raw(source, dtype, ChannelOrder::within_voxels, sink, context);
-  return {};
+  return {{Property::spacing, Property::origin, Property::orientation, Property::time_step}};
 }
 
 }  // namespace
@@ -171,7 +174,8 @@ Format meta_image_format() {
           .dtypes = c_dtypes(),
           .recognises = starts_as_meta_image,
           .read = read_meta_image,
-          .write = write_meta_image};
+          .write = write_meta_image,
+          .arrange = arranged_for_itk};
 }
 
 }  // namespace voxscope

@@ -1,8 +1,12 @@
 // The voxels never pass through ITK, which zeroes NaN and hides truncation and failed writes.
 
+#include "core/data/components.h"
 #include "core/data/error.h"
+#include "core/data/paths.h"
 #include "core/io/format.h"
+#include "core/io/gradient_files.h"
 #include "core/io/nifti_header.h"
+#include "core/io/nifti_layout.h"
 
 namespace voxscope {
 namespace {
@@ -11,10 +15,6 @@ namespace fs = std::filesystem;
 
 bool is_named_gzip(const fs::path& path) {
   return lowercase(path.extension().string()) == ".gz";
-}
-
-fs::path without_gzip(fs::path path) {
-  return is_named_gzip(path) ? path.replace_extension() : path;
 }
 
 // The other half of a pair. One that is packed like this half is preferred, as the likelier to be as recent.
@@ -32,8 +32,12 @@ std::optional<fs::path> other_half(const fs::path& path, std::string_view lower,
 }
 
 OpenedImage open_voxels(const NiftiHeader& header, InputFile& file, const Context& context) {
+  ImageInfo info = header.info;
+  std::vector<std::string> warnings = header.warnings;
+  info.meaning.gradients = read_gradients_beside(file.path(), info, warnings);
+  if (!info.meaning.gradients.empty()) info.set_kind(Kind::image, "it is a diffusion series");
   file.skip(header.voxel_offset);
-  return {open_raw(file, header.encoding, header.info, stored_axes(header.order), context), header.warnings};
+  return {open_raw(file, header.encoding, info, stored_axes(header.order), context), warnings};
 }
 
 OpenedImage open_pair(const NiftiHeader& header, const fs::path& voxels, const Context& context) {
@@ -53,10 +57,29 @@ OpenedImage open_nifti(InputFile& file, const ReadOptions& /*options*/, const Co
   return within(voxels->filename().string(), [&] { return open_pair(header, *voxels, context); });
 }
 
-std::vector<std::string> write_nifti(const Source& source, DType dtype, Sink& sink, const Context& context) {
-  sink.write_text(encode_nifti_header(source.info(), dtype));
-  write_raw(source, dtype, nifti_channel_order(source.info(), dtype), sink, context);
-  return {};
+Written write_nifti(const Source& source, DType dtype, Sink& sink, const Context& context) {
+  const ImageInfo& info = source.info();
+  sink.write_text(encode_nifti_header(info, dtype));
+  write_raw(source, dtype, nifti_channel_order(info, dtype), sink, context);
+  using enum Property;
+  Written written{{spacing, origin, orientation, time_step, intent, slice_timing, gradients}};
+  if (!info.meaning.is_tensor()) written.kept.push_back(basis);
+  if (has(info, slice_timing) && !has_same_slices(info))
+    written.warnings.emplace_back(
+        "the slice timing is dropped, since these are not the slices that were acquired");
+  if (info.geometry.is_sheared()) {
+    written.warnings.emplace_back(
+        "the slices are tilted, which the header keeps; ITK, ANTs and nnU-Net refuse such a file, so for "
+        "them use "
+        "resample --straighten");
+  }
+  return written;
+}
+
+SourcePtr arranged_for_nifti(const SourcePtr& image) {
+  const bool displacements = image->info().nifti.intent_code == NIFTI_INTENT_DISPVECT;
+  return with_tensors_as(with_vectors_in(image, displacements ? ras_basis : lps_basis),
+                         Components::lower_triangle);
 }
 
 }  // namespace
@@ -82,7 +105,10 @@ Format nifti_format() {
           .dtypes = c_dtypes(),
           .recognises = starts_as_nifti,
           .open = open_nifti,
-          .write = write_nifti};
+          .write = write_nifti,
+          .arrange = arranged_for_nifti,
+          .sidecars = gradient_sidecars,
+          .prefers_int32 = true};
 }
 
 }  // namespace voxscope

@@ -1,11 +1,13 @@
 #include <nifti1_io.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <limits>
 
 #include "core/io/nifti_header.h"
 #include "core/io/nifti_layout.h"
+#include "core/io/properties.h"
 
 namespace voxscope {
 namespace {
@@ -34,9 +36,12 @@ int intent_code(const ImageInfo& info, DType dtype) {
   if (nifti_channel_order(info, dtype) == ChannelOrder::within_voxels) return NIFTI_INTENT_NONE;
   if (info.colour && info.channels == 3) return NIFTI_INTENT_RGB_VECTOR;
   if (info.colour && info.channels == 4) return NIFTI_INTENT_RGBA_VECTOR;
+  if (info.meaning.components == Components::lower_triangle) return NIFTI_INTENT_SYMMATRIX;
+  if (info.meaning.components == Components::matrix) return NIFTI_INTENT_GENMATRIX;
   if (code == NIFTI_INTENT_LABEL || code == NIFTI_INTENT_NEURONAME) {
     return info.kind == Kind::labels ? code : NIFTI_INTENT_NONE;
   }
+  if (has(info, Property::segments) && info.channels == 1) return NIFTI_INTENT_LABEL;
   // Without an intent, ITK reads the channels as a fifth spatial axis.
   return code == NIFTI_INTENT_NONE && info.channels > 1 ? NIFTI_INTENT_VECTOR : code;
 }
@@ -64,7 +69,9 @@ void set_qform(Header& header, const Geometry& ras) {
 
 template <class Header>
 void set_geometry(Header& header, const ImageInfo& info) {
-  const Geometry ras = flip_and_scale(info.geometry, 1 / millimetres_per_unit(info.nifti.units));
+  // ITK refuses a header with the least shear.
+  const Geometry ras = flip_and_scale(info.geometry.without_rounding_shear(to_vec3(info.size)),
+                                      1 / millimetres_per_unit(info.nifti.units));
   for (int axis = 0; axis < 3; ++axis) header.pixdim[axis + 1] = ras.spacing()[axis];
 
   const bool no_forms = info.nifti.sform_code == 0 && info.nifti.qform_code == 0;
@@ -87,6 +94,32 @@ void set_geometry(Header& header, const ImageInfo& info) {
   set_qform(header, ras);
 }
 
+// The axis of the image that runs along one of the stored grid.
+std::optional<int> axis_along(const ImageInfo& info, int stored_axis) {
+  const Vec3 stored = normalized(info.stored_grid.value_or(info.grid()).geometry.axes[stored_axis]);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (length(cross(stored, normalized(info.geometry.axes[axis]))) < 1e-3) return axis;
+  }
+  return std::nullopt;
+}
+
+template <class Header>
+void set_acquisition(Header& header, const ImageInfo& info) {
+  const NiftiFields& fields = info.nifti;
+  const bool same_slices = has_same_slices(info);
+  // Two bits each for the frequency, phase and slice axes, counted from 1.
+  for (const int shift : {0, 2, 4}) {
+    const int stored = fields.dim_info >> shift & 3;
+    if (stored > 0 && (shift < 4 || same_slices))
+      header.dim_info |= (axis_along(info, stored - 1).value_or(-1) + 1) << shift;
+  }
+  if (!same_slices) return;
+  header.slice_code = fields.slice_code;
+  header.slice_start = fields.slice_start;
+  header.slice_end = fields.slice_end;
+  header.slice_duration = fields.slice_duration;
+}
+
 template <class Header>
 std::string encode(const ImageInfo& info, DType dtype, std::string_view magic) {
   Header header{};
@@ -104,6 +137,10 @@ std::string encode(const ImageInfo& info, DType dtype, std::string_view magic) {
   header.intent_p1 = fields.intent_parameters[0];
   header.intent_p2 = fields.intent_parameters[1];
   header.intent_p3 = fields.intent_parameters[2];
+  if (info.meaning.components == Components::lower_triangle || info.meaning.components == Components::matrix)
+    header.intent_p1 = 3;
+  if (info.meaning.components == Components::matrix) header.intent_p2 = 3;
+  set_acquisition(header, info);
 
   std::string bytes(sizeof(Header) + 4, '\0');
   std::memcpy(bytes.data(), &header, sizeof(Header));
@@ -111,6 +148,20 @@ std::string encode(const ImageInfo& info, DType dtype, std::string_view magic) {
 }
 
 }  // namespace
+
+bool has_same_slices(const ImageInfo& info) {
+  const Grid stored = info.stored_grid.value_or(info.grid());
+  const int stated = info.nifti.dim_info >> 4;
+  const int across = stated > 0 ? stated - 1 : 2;
+  const std::optional<int> axis = stated > 0 ? axis_along(info, across) : 2;
+  if (!axis || info.size[*axis] != stored.size[across]) return false;
+  const Geometry map = index_map(stored.geometry, info.geometry);
+  double drift = std::abs(map.origin[across]);
+  for (int along = 0; along < 3; ++along)
+    drift += std::abs(map.axes[along][across] - (along == *axis ? 1 : 0)) *
+             static_cast<double>(info.size[along] - 1);
+  return drift < 0.01;
+}
 
 ChannelOrder nifti_channel_order(const ImageInfo& info, DType dtype) {
   const bool rgb = info.colour && info.channels >= 3 && dtype == DType::uint8;

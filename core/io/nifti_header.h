@@ -24,6 +24,9 @@ NiftiHeader parse_nifti_header(std::string_view head);
 /// The bytes that come before the voxels. NIfTI-2 if the image came from one or is too large for NIfTI-1.
 std::string encode_nifti_header(const ImageInfo& info, DType dtype);
 
+/// Whether each slice still lies where the scanner took it, so that its timing holds.
+bool has_same_slices(const ImageInfo& info);
+
 /// 8-bit colour has types of its own that interleave the channels.
 ChannelOrder nifti_channel_order(const ImageInfo& info, DType dtype);
 

@@ -37,6 +37,7 @@ class Parser {
     if (magic != "n+" && magic != "ni") keep_analyze_fields();
     read_fields();
     read_shape();
+    read_components();
     read_encoding();
     read_geometry();
     return std::move(result_);
@@ -78,12 +79,19 @@ class Parser {
         .intent_code = get(header_.intent_code),
         .intent_parameters = {get(header_.intent_p1), get(header_.intent_p2), get(header_.intent_p3)},
         .time_offset = get(header_.toffset),
+        .dim_info = header_.dim_info & 63,
+        .slice_code = get(header_.slice_code),
+        .slice_start = get(header_.slice_start),
+        .slice_end = get(header_.slice_end),
+        .slice_duration = get(header_.slice_duration),
     };
     const double step = get(header_.pixdim[4]) * seconds_per_unit(info.nifti.units);
     if (std::isfinite(step) && step > 0) info.frame_step = step;
     if (info.nifti.intent_code == NIFTI_INTENT_LABEL || info.nifti.intent_code == NIFTI_INTENT_NEURONAME) {
-      info.kind = Kind::labels;
-      info.kind_reason = "the header's intent code says so";
+      info.set_kind(Kind::labels, "the header's intent code says so");
+    } else if (info.nifti.intent_code >= NIFTI_FIRST_STATCODE &&
+               info.nifti.intent_code <= NIFTI_LAST_STATCODE) {
+      info.set_kind(Kind::image, "the header says that it is a statistic");
     }
     info.colour = info.nifti.intent_code == NIFTI_INTENT_RGB_VECTOR ||
                   info.nifti.intent_code == NIFTI_INTENT_RGBA_VECTOR;
@@ -108,6 +116,22 @@ class Parser {
     }
     result_.info.set_shape({dim[4], dim[5], dim[3], dim[2], dim[1]});
     result_.info.colour &= dim[5] == 3 || dim[5] == 4;
+  }
+
+  void read_components() {
+    ImageInfo& info = result_.info;
+    const int intent = info.nifti.intent_code;
+    if ((intent == NIFTI_INTENT_DISPVECT || intent == NIFTI_INTENT_VECTOR) &&
+        (info.channels == 2 || info.channels == 3)) {
+      info.meaning.components = Components::vector;
+      info.meaning.basis = intent == NIFTI_INTENT_DISPVECT ? ras_basis : lps_basis;
+    }
+    if (intent == NIFTI_INTENT_SYMMATRIX && info.channels == 6)
+      info.meaning.components = Components::lower_triangle;
+    if (intent == NIFTI_INTENT_GENMATRIX && info.channels == 9) info.meaning.components = Components::matrix;
+    // Many programs give any image of several channels the vector intent, so that one tells nothing.
+    if (info.meaning.is_tensor() || intent == NIFTI_INTENT_DISPVECT)
+      info.set_kind(Kind::image, "the header's intent code says so");
   }
 
   void read_encoding() {

@@ -101,11 +101,10 @@ OpenedImage open_npy(InputFile& file, const ReadOptions& options, const Context&
   return {open_raw(file, encoding, layout.info, layout.axes, context), layout.warnings};
 }
 
-std::vector<std::string> write_npy_image(const Source& source, DType dtype, Sink& sink,
-                                         const Context& context) {
+Written write_npy_image(const Source& source, DType dtype, Sink& sink, const Context& context) {
   sink.write_text(npy_header(dtype, array_shape(source.info())));
   write_raw(source, dtype, ChannelOrder::within_frames, sink, context);
-  return beyond_voxels(source.info());
+  return {};
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "core/io/array_axes.h"
 #include "core/io/format.h"
 #include "core/io/gzip_sink.h"
+#include "core/io/nrrd_keys.h"
 #include "core/io/text_header.h"
 #include "core/io/units.h"
 
@@ -32,14 +33,18 @@ bool is_one_of(std::string_view word, std::string_view choices) {
   return std::ranges::contains(split(choices, ','), word);
 }
 
-HeaderFields read_fields(InputFile& file) {
+HeaderFields read_fields(InputFile& file, nrrd::Keys& keys) {
   HeaderFields fields;
   read_header_line(file);
   for (auto line = read_header_line(file); line && !line->empty(); line = read_header_line(file)) {
     const auto colon = line->find(':');
-    // "key:=value" is free text, and no colon at all is a name in a list of data files.
-    if (line->starts_with('#') || colon == std::string::npos || line->substr(colon, 2) == ":=") continue;
-    fields.add(line->substr(0, colon), line->substr(colon + 1));
+    // No colon at all is a name in a list of data files.
+    if (line->starts_with('#') || colon == std::string::npos) continue;
+    if (line->substr(colon, 2) == ":=") {
+      keys[std::string(trim(line->substr(0, colon)))] = trim(line->substr(colon + 2));
+    } else {
+      fields.add(line->substr(0, colon), line->substr(colon + 1));
+    }
   }
   return fields;
 }
@@ -224,11 +229,59 @@ void set_geometry(ImageInfo& info, const HeaderFields& fields, const std::vector
   info.oriented = space.anatomical && directed > 0;
 }
 
+// What the components of vectors, tensors and gradients refer to.
+Basis basis_of(const HeaderFields& fields) {
+  Space space = space_of(fields);
+  for (double& factor : space.factors) factor = std::copysign(1, factor);
+  const bool stated = space.rank > 0 && fields.has("measurement frame");
+  const auto columns =
+      stated ? items_of(fields, "measurement frame", space.rank) : std::vector<std::string>{};
+  Basis basis = lps_basis;
+  for (int axis = 0; axis < 3; ++axis) {
+    basis[axis][axis] = space.factors[axis];
+    if (axis >= std::ssize(columns)) continue;
+    const auto column = space.parse(columns[axis], "measurement frame");
+    basis[axis] = {column[0], column[1], column[2]};
+  }
+  within("measurement frame", [&] { check_geometry({.axes = basis}); });
+  return basis;
+}
+
+// The first spelling is the one written.
+constexpr std::array<std::tuple<std::string_view, Index, Components>, 5> component_kinds{{
+    {"vector,3-vector,covariant-vector,3-gradient,3-normal,normal", 3, Components::vector},
+    {"vector,2-vector,covariant-vector", 2, Components::vector},
+    {"3D-symmetric-matrix", 6, Components::upper_triangle},
+    {"3D-masked-symmetric-matrix", 7, Components::masked_triangle},
+    {"3D-matrix", 9, Components::matrix},
+}};
+
+void read_meaning(ImageInfo& info, const HeaderFields& fields, const nrrd::Keys& keys,
+                  const std::string& channel_kind) {
+  info.colour = (info.channels == 3 || info.channels == 4) &&
+                is_one_of(channel_kind, "rgb-color,rgba-color,3-color,4-color");
+  for (const auto& [names, channels, components] : component_kinds) {
+    // Values without a sign point nowhere.
+    if (!is_one_of(channel_kind, lowercase(names)) || channels != info.channels ||
+        !holds_exactly(info.dtype, DType::int8))
+      continue;
+    info.meaning.components = components;
+    info.meaning.basis = basis_of(fields);
+  }
+  if (info.meaning.is_tensor()) info.set_kind(Kind::image, "it holds tensors");
+  nrrd::read_segments(keys, info);
+  if (!nrrd::is_diffusion(keys)) return;
+  info.meaning.gradients = nrrd::read_gradients(keys, info.frames, basis_of(fields));
+  info.set_kind(Kind::image, "it is a diffusion series");
+}
+
 Image read_nrrd(InputFile& file, const ReadOptions& /*options*/, const Context& context) {
-  const HeaderFields fields = read_fields(file);
+  nrrd::Keys keys;
+  const HeaderFields fields = read_fields(file, keys);
   const Payload payload = payload_of(fields);
   const std::vector<Axis> axes = axes_of(fields, std::ssize(payload.shape));
-  const std::string letters = axis_letters(axes);
+  std::string letters = axis_letters(axes);
+  if (nrrd::is_diffusion(keys) && !letters.contains('t')) std::ranges::replace(letters, 'c', 't');
   ImageInfo info;
   set_geometry(info, fields, axes, letters);
   check_geometry(info.geometry);
@@ -239,15 +292,43 @@ Image read_nrrd(InputFile& file, const ReadOptions& /*options*/, const Context& 
           .voxels;
   info.set_shape(voxels.shape());
   info.dtype = voxels.dtype();
-  info.colour = (info.channels == 3 || info.channels == 4) &&
-                is_one_of(axes[letters.find('c')].kind, "rgb-color,rgba-color,3-color,4-color");
+  if (lowercase(file.path().filename().string()).contains(".seg.n"))
+    info.set_kind(Kind::labels, "its name says so");
+  read_meaning(info, fields, keys, letters.contains('c') ? axes[letters.find('c')].kind : "");
   if (!info.oriented) warnings.emplace_back(no_orientation_warning);
   return {info, voxels, warnings};
 }
 
-// Frames are a fourth dimension of the space, since ITK reads any other kind of axis as channels.
+std::string channel_kind(const ImageInfo& info) {
+  if (info.colour && info.channels > 2) return info.channels == 3 ? "RGB-color" : "RGBA-color";
+  for (const auto& [names, channels, components] : component_kinds) {
+    if (components == info.meaning.components) return std::string(split(names, ',')[0]);
+  }
+  return info.kind == Kind::labels ? "list" : "vector";
+}
+
+bool writes_gradients(const ImageInfo& info) {
+  return has(info, Property::gradients) && info.channels == 1;
+}
+
+std::string meaning_lines(const ImageInfo& info) {
+  std::string lines;
+  if (info.frames == 1 ? info.meaning.is_tensor() && info.meaning.basis : writes_gradients(info)) {
+    lines = "measurement frame:";
+    for (const Vec3& v : info.meaning.basis.value_or(lps_basis))
+      lines += text(" ({})", exact_numbers({v[0], v[1], v[2]}, ","));
+    lines += '\n';
+  }
+  if (writes_gradients(info) && has(info, Property::time_step))
+    lines += text("spacings: nan nan nan {}\n", info.frame_step);
+  if (writes_gradients(info)) lines += nrrd::gradient_lines(info.meaning.gradients);
+  return has(info, Property::segments) ? lines + nrrd::segment_lines(info) : lines;
+}
+
+// Frames are a fourth dimension of the space, since ITK reads any other kind of axis as channels. Those of a
+// diffusion series are a list, as 3D Slicer wants them.
 std::string nrrd_header(const ImageInfo& info, DType dtype) {
-  const bool timed = info.frames > 1;
+  const bool timed = info.frames > 1 && !writes_gradients(info);
   const auto vector = [&](const Vec3& v, double seconds) {
     return "(" + exact_numbers({v[0], v[1], v[2]}, ",") + (timed ? text(",{})", seconds) : ")");
   };
@@ -259,14 +340,11 @@ std::string nrrd_header(const ImageInfo& info, DType dtype) {
     kinds.push_back(kind);
     directions.push_back(direction);
   };
-  if (info.colour && info.channels > 2) {
-    add_axis(info.channels, info.channels == 3 ? "RGB-color" : "RGBA-color", "none");
-  } else if (info.channels > 1) {
-    add_axis(info.channels, "vector", "none");
-  }
+  if (info.channels > 1) add_axis(info.channels, channel_kind(info), "none");
   for (int axis = 0; axis < 3; ++axis)
     add_axis(info.size[axis], "domain", vector(info.geometry.axes[axis], 0));
   if (timed) add_axis(info.frames, "time", vector({}, info.frame_step > 0 ? info.frame_step : 1));
+  if (!timed && info.frames > 1) add_axis(info.frames, "list", "none");
 
   const auto* type = std::ranges::find(type_names, dtype, &std::pair<std::string_view, DType>::second);
   const std::string space = info.oriented ? text("space: left-posterior-superior{}", timed ? "-time" : "")
@@ -274,17 +352,21 @@ std::string nrrd_header(const ImageInfo& info, DType dtype) {
   const std::string_view time_unit = info.frame_step > 0 ? " \"s\"" : " \"frame\"";
   return text(
       "NRRD0004\ntype: {}\ndimension: {}\n{}\nsizes: {}\nspace directions: {}\nkinds: {}\nendian: little\n"
-      "encoding: gzip\nspace units: \"mm\" \"mm\" \"mm\"{}\nspace origin: {}\n\n",
+      "encoding: gzip\nspace units: \"mm\" \"mm\" \"mm\"{}\nspace origin: {}\n{}\n",
       split(type->first, ',')[0], sizes.size(), space, join(sizes, " "), join(directions, " "),
-      join(kinds, " "), timed ? time_unit : "", vector(info.geometry.origin, 0));
+      join(kinds, " "), timed ? time_unit : "", vector(info.geometry.origin, 0), meaning_lines(info));
 }
 
-std::vector<std::string> write_nrrd(const Source& source, DType dtype, Sink& sink, const Context& context) {
+Written write_nrrd(const Source& source, DType dtype, Sink& sink, const Context& context) {
   sink.write_text(nrrd_header(source.info(), dtype));
   GzipSink gzip(sink, context);
   write_raw(source, dtype, ChannelOrder::within_voxels, gzip, context);
   gzip.finish();
-  return {};
+  using enum Property;
+  Written written{{spacing, origin, orientation, time_step, segments}};
+  if (source.info().frames == 1) written.kept.push_back(basis);
+  if (writes_gradients(source.info())) written.kept.push_back(gradients);
+  return written;
 }
 
 }  // namespace
@@ -298,6 +380,7 @@ Format nrrd_format() {
       .recognises = [](std::string_view head) { return without_byte_order_mark(head).starts_with("NRRD00"); },
       .read = read_nrrd,
       .write = write_nrrd,
+      .arrange = arranged_for_itk,
       .compresses = true};
 }
 

@@ -1,12 +1,14 @@
 #include "core/io/picture.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "core/data/error.h"
 #include "core/data/memory.h"
 #include "core/io/array_axes.h"
 #include "core/io/bytes.h"
+#include "core/io/properties.h"
 
 namespace voxscope {
 namespace {
@@ -116,8 +118,8 @@ Image apply_palette(Image indices, const Palette& palette, const ReadOptions& op
 
   const bool photograph = looks_like_photograph(values, std::ranges::count(used, true));
   if (options.palette_kind.value_or(photograph ? Kind::image : Kind::labels) == Kind::labels) {
-    indices.info.kind = Kind::labels;
-    indices.info.kind_reason = "its pixels are indices into a palette";
+    indices.info.set_kind(Kind::labels, "its pixels are indices into a palette");
+    indices.info.meaning.palette = palette;
     return indices;
   }
   ImageInfo& info = indices.info;
@@ -131,6 +133,11 @@ Image apply_palette(Image indices, const Palette& palette, const ReadOptions& op
   }
   indices.voxels = colours.permute({channel_axis, frame_axis, z_axis, y_axis, x_axis});
   return indices;
+}
+
+Palette palette_to_write(const ImageInfo& info, DType dtype) {
+  if (!has(info, Property::palette) || dtype != DType::uint8 || info.channels > 1) return {};
+  return {std::from_range, std::views::take(info.meaning.palette, 256)};
 }
 
 }  // namespace voxscope

@@ -27,11 +27,13 @@ int exif_orientation(std::string_view exif);
 /// Turns and mirrors every slice as an EXIF or TIFF orientation asks.
 Image upright(Image image, int orientation);
 
-/// Red, green, blue and alpha.
-using Palette = std::vector<std::array<std::uint8_t, 4>>;
+using Palette = std::vector<Rgba>;
 
 /// What an image of uint8 palette indices stands for. A mask keeps them as labels, and a photograph, whose
 /// indices mean nothing, becomes its colours or greys.
 Image apply_palette(Image indices, const Palette& palette, const ReadOptions& options);
+
+/// Empty unless the image has a palette, and is stored as one channel of bytes.
+Palette palette_to_write(const ImageInfo& info, DType dtype);
 
 }  // namespace voxscope

@@ -108,7 +108,28 @@ Tensor grey_alpha_in_disguise(const Tensor& pixels) {
   return disguised;
 }
 
-std::vector<std::string> write_png(const Source& source, DType dtype, Sink& sink, const Context& context) {
+std::string chunk_of(const std::string& name, const std::string& data) {
+  const auto big_endian = [](std::uint32_t number) {
+    return std::string(std::from_range, std::bit_cast<std::array<char, 4>>(std::byteswap(number)));
+  };
+  return big_endian(data.size()) + name + data + big_endian(checksum(name + data));
+}
+
+// Makes the greys of a PNG indices.
+void add_palette(std::string& png, Palette palette, std::size_t highest_index) {
+  if (palette.size() <= highest_index) palette.resize(highest_index + 1, {0, 0, 0, 255});
+  std::string colours;
+  std::string alphas;
+  for (const Rgba& colour : palette) {
+    colours.append(colour.begin(), colour.begin() + 3);
+    alphas += static_cast<char>(colour[3]);
+  }
+  alphas.erase(alphas.find_last_not_of('\xff') + 1);
+  relabel(png, 8, indexed);
+  png.insert(checksum_at + 4, chunk_of("PLTE", colours) + (alphas.empty() ? "" : chunk_of("tRNS", alphas)));
+}
+
+Written write_png(const Source& source, DType dtype, Sink& sink, const Context& context) {
   const ImageInfo& info = source.info();
   require_picture(info, "PNG", max_side);
   if (info.channels > 4) {
@@ -118,8 +139,11 @@ std::vector<std::string> write_png(const Source& source, DType dtype, Sink& sink
   std::string png = encode_picture(info.channels == 2 ? grey_alpha_in_disguise(pixels) : pixels, ".png",
                                    {cv::IMWRITE_PNG_COMPRESSION, 3});
   if (info.channels == 2) relabel(png, static_cast<int>(8 * size_of(dtype)), grey_alpha);
+  const Palette palette = palette_to_write(info, dtype);
+  if (!palette.empty())
+    add_palette(png, palette, std::to_integer<std::size_t>(std::ranges::max(pixels.bytes())));
   sink.write_text(png);
-  return beyond_voxels(info);
+  return palette.empty() ? Written{} : Written{{Property::palette}};
 }
 
 }  // namespace

@@ -35,6 +35,8 @@ struct Outcome {
   std::function<void(Outcome& outcome, const Offload& offload)> offload;
   /// The image reaches beyond its input, where it holds a fill value.
   bool has_fill = false;
+  /// Where the step took its input to lie, if that is not where the input said.
+  std::optional<Geometry> input_geometry;
   /// For explaining a voxel. Null unless the filter moves values between grids.
   std::function<Wiring()> wiring;
 };
@@ -67,6 +69,8 @@ struct FilterSpec {
   FilterRole role = FilterRole::transform;
   /// The result holds the same quantity as the input, so one contrast suits both.
   bool keeps_quantity = false;
+  /// It takes samples on a new grid, so a pipeline with it always gets a report.
+  bool resamples = false;
   std::vector<Parameter> parameters;
   std::vector<ExtraOutput> extra_outputs;
   std::vector<Example> examples;

@@ -23,7 +23,7 @@ std::string expectation(const Parameter& parameter, const Range& range) {
     case ParameterType::image:
       return "the path of an image";
     default:
-      return describe(range);
+      return describe(range) + (parameter.choices.empty() ? "" : ", or " + either(parameter.choices));
   }
 }
 
@@ -38,12 +38,13 @@ bool accepts(const Parameter& parameter, const Range& range, const Value& value)
     return numbers != nullptr && !numbers->empty() && numbers->size() <= length &&
            std::ranges::all_of(*numbers, [&](double number) { return range.contains(number); });
   };
+  if (const auto* word = std::get_if<std::string>(&value))
+    return std::ranges::contains(parameter.choices, *word);
   switch (parameter.type) {
     case ParameterType::flag:
       return std::holds_alternative<bool>(value);
     case ParameterType::choice:
-      return std::holds_alternative<std::string>(value) &&
-             std::ranges::contains(parameter.choices, describe(value));
+      return false;
     case ParameterType::per_axis:
       return up_to(3);
     case ParameterType::list:
@@ -81,7 +82,8 @@ std::string describe(const Range& range) {
 
 Value parse_value(const Parameter& parameter, std::string_view typed) {
   if (parameter.type == ParameterType::image) return ImageArgument{.path = std::string(typed)};
-  if (parameter.type == ParameterType::choice) return lowercase(trim(typed));
+  std::string word = lowercase(trim(typed));
+  if (parameter.type == ParameterType::choice || std::ranges::contains(parameter.choices, word)) return word;
   Numbers numbers;
   // Sizes are printed as 64 x 64 x 32, and people type them back that way.
   const char separator = parameter.type == ParameterType::per_axis && typed.contains('x') ? 'x' : ',';

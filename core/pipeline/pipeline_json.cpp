@@ -1,5 +1,6 @@
 #include "core/pipeline/pipeline_json.h"
 
+#include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -37,6 +38,8 @@ Value value_from(const JsonPlace& place, const Parameter& parameter, const fs::p
     case ParameterType::flag:
       return place.flag();
     case ParameterType::number:
+      if (place.value().is_string() && std::ranges::contains(parameter.choices, place.string()))
+        return place.string();
       return place.value() == "nan" ? NAN : place.number();
     case ParameterType::choice:
       return parameter.choices[place.one_of(parameter.choices)];

@@ -6,6 +6,7 @@
 
 #include "core/data/error.h"
 #include "ops/filters/regrid.h"
+#include "ops/filters/sampler.h"
 #include "ops/filters/sources.h"
 
 namespace voxscope {
@@ -89,7 +90,7 @@ Explanation about_voxel(const Source& own, const Source& other, const WiredStep&
   read_values({&itself, 1}, own, step, context);
   return {.combination = step.wiring.combination,
           .voxel = voxel,
-          .position = placement_in(other.info().geometry, own.info().geometry).to_world(to_vec3(voxel)),
+          .position = index_map(other.info().geometry, own.info().geometry).to_world(to_vec3(voxel)),
           .value = itself.value};
 }
 
@@ -132,6 +133,26 @@ void crown_largest(std::vector<Tap>& taps) {
   winner->weight = 1;
 }
 
+// Scales the weights over the taps that have data. If those are too few, the weights stay, and show why.
+void leave_out_missing(std::vector<Tap>& taps, const WiredStep& step, const Context& context) {
+  const ImageInfo& input = step.input->info();
+  std::vector<Tap> shares = taps;
+  WiredStep of_alpha = step;
+  of_alpha.channel = input.channels - 1;
+  const bool by_alpha = input.has_alpha() && step.channel != of_alpha.channel;
+  if (by_alpha) read_values(shares, *step.input, of_alpha, context);
+  double total = 0;
+  for (auto tap = taps.begin(); Tap& share : shares) {
+    const double value = tap++->value;
+    const bool missing = std::isnan(value) || (input.meaning.padding && input.meaning.padding->covers(value));
+    share = {share.index, missing ? 0 : share.weight * (by_alpha ? share.value : 1), value};
+    total += share.weight;
+  }
+  if (by_alpha ? total <= 0 : total < least_weight_with_data) return;
+  for (Tap& share : shares) share.weight /= total;
+  taps = shares;
+}
+
 }  // namespace
 
 Explanation explain_output(const WiredStep& step, const Index3& voxel, const Context& context) {
@@ -143,6 +164,7 @@ Explanation explain_output(const WiredStep& step, const Index3& voxel, const Con
   for (const Index3& index : voxels_in(box_of(*footprint)))
     taps.push_back({index, weight_at(*footprint, index)});
   read_values(taps, *step.input, step, context);
+  if (step.wiring.skips_missing) leave_out_missing(taps, step, context);
   if (step.wiring.combination == Combination::largest) {
     crown_largest(taps);
   } else {
@@ -160,10 +182,12 @@ Explanation explain_input(const WiredStep& step, const Index3& voxel, const Cont
   explanation.backward = true;
   explanation.taps = readers_of(step, voxel, explanation.position, context);
   read_values(explanation.taps, *step.output, step, context);
-  if (step.wiring.combination != Combination::largest) return explanation;
+  if (step.wiring.combination != Combination::largest && !step.wiring.skips_missing) return explanation;
+  // These weights depend on the values.
   for (Tap& reader : explanation.taps) {
     const std::vector<Tap> rivals = explain_output(step, reader.index, context).taps;
-    reader.weight = std::ranges::find(rivals, voxel, &Tap::index)->weight;
+    const auto own = std::ranges::find(rivals, voxel, &Tap::index);
+    reader.weight = own == rivals.end() ? 0 : own->weight;
   }
   return explanation;
 }

@@ -7,100 +7,26 @@
 
 #include "core/data/field_of_view.h"
 #include "core/data/text.h"
-#include "ops/analysis/resample_meter.h"
 
 namespace voxscope {
 namespace {
 
 using Triple = std::array<double, 3>;
 
-std::optional<double> distance(const std::optional<Vec3>& from, const std::optional<Vec3>& to) {
-  return from && to ? std::optional(length(*to - *from)) : std::nullopt;
+auto lost_labels(const Report& report) {
+  return std::span(report.labels).first(std::ranges::count_if(report.labels, &LabelChange::lost));
 }
 
-ResampleReport report_of_grids(const Step& step, const ImageInfo& input, const Outcome& outcome) {
-  ResampleReport report{.before = input, .after = outcome.image->info(), .method = outcome.method};
-  const bool automatic =
-      is_reported(step) && complete(*step.filter, step.settings).choice("method") == "auto";
-  report.reason =
-      !automatic ? "it was asked for"
-                 : text("the input is {}: {}",
-                        input.kind == Kind::labels ? "a label map" : "an intensity image", input.kind_reason);
-  const double shared = shared_volume(report.before, report.after);
-  const auto beyond = [&](double volume) { return volume - shared < 1e-5 * volume ? 0 : volume - shared; };
-  report.gained_mm3 = beyond(volume_of(report.after));
-  report.lost_mm3 = beyond(volume_of(report.before));
-  return report;
-}
-
-template <class Sum>
-void add_slabs(Sum& sum, const Source& source, const Region& region, const Context& context) {
-  for_each_slab(source, region, context,
-                [&](const Region& slab, const Tensor& voxels) { sum.add(slab, voxels, context); });
-}
-
-std::vector<long double> lost_labels(const ResampleReport& report) {
-  std::vector<long double> lost;
-  for (const LabelChange& change : report.labels) {
-    if (change.lost()) lost.push_back(change.label);
-  }
-  return lost;
+// "1 (tumour) in layer 2".
+std::string describe(const LabelChange& change) {
+  return voxscope::describe(change.label) +
+         (change.name.empty() ? "" : text(" ({})", printable(change.name))) +
+         (change.layer ? text(" in layer {}", *change.layer) : "");
 }
 
 }  // namespace
 
-bool is_reported(const Step& step) {
-  return step.enabled && step.filter->id == "resample";
-}
-
-bool may_lose_labels(const Step& step, const Outcome& outcome) {
-  return step.enabled && outcome.image->info().kind == Kind::labels &&
-         std::ranges::contains(std::array{"resample", "pool", "upsample", "convert"}, step.filter->id);
-}
-
-ResampleMeter::ResampleMeter(const Step& step, const Source& input, const Outcome& outcome,
-                             const Context& context)
-    : report_(report_of_grids(step, input.info(), outcome)) {
-  const Context uncounted{.stop = context.stop};
-  Region region = input.info().region();
-  if (counts_labels()) {
-    add_slabs(labels_before_, input, region, uncounted);
-    return;
-  }
-  mass_before_ = mass_after_ = CentreOfMass(summarize(input, uncounted).min);
-  region[frame_axis] = region[channel_axis] = {0, 1};
-  add_slabs(mass_before_, input, region, uncounted);
-}
-
-void ResampleMeter::add(const Region& slab, const Tensor& voxels, const Context& context) {
-  if (counts_labels()) return labels_after_.add(slab, voxels, context);
-  mass_after_.add(slab, voxels, context);
-}
-
-ResampleReport ResampleMeter::report(Index clipped) const {
-  ResampleReport report = report_;
-  const Geometry& before = report.before.geometry;
-  const Geometry& after = report.after.geometry;
-  report.clipped = clipped;
-  report.centroid_shift_mm = counts_labels()
-                                 ? distance(labels_before_.centroid(before), labels_after_.centroid(after))
-                                 : distance(mass_before_.position(before), mass_after_.position(after));
-  std::map<long double, Index> kept = labels_after_.voxels();
-  for (const auto& [label, voxels] : labels_before_.voxels())
-    report.labels.push_back({label, voxels * before.voxel_volume(), kept[label] * after.voxel_volume()});
-  std::ranges::stable_partition(report.labels, &LabelChange::lost);
-  return report;
-}
-
-ResampleReport measure_resample(const Step& step, const Source& input, const Outcome& outcome,
-                                const Context& context) {
-  ResampleMeter meter(step, input, outcome, context);
-  Tally tally;
-  add_slabs(meter, *outcome.image, outcome.image->info().region(), {context.stop, context.progress, &tally});
-  return meter.report(tally.clipped);
-}
-
-std::string summary_of(const ResampleReport& report) {
+std::string summary_of(const Report& report) {
   std::vector<std::string> parts;
   if (report.centroid_shift_mm) parts.push_back(text("centroid moved {:.3f} mm", *report.centroid_shift_mm));
   const double percent = volume_of(report.before) / 100;
@@ -114,24 +40,28 @@ std::string summary_of(const ResampleReport& report) {
     parts.push_back(text("{} of {} labels kept", report.labels.size() - lost_labels(report).size(),
                          report.labels.size()));
     if (std::abs(worst.change_percent()) >= 0.05)
-      parts.push_back(text("largest volume change {:+.1f}% (label {})", worst.change_percent(),
-                           describe(label_cell(worst.label))));
+      parts.push_back(
+          text("largest volume change {:+.1f}% (label {})", worst.change_percent(), describe(worst)));
   }
+  if (report.no_data_before + report.no_data_after > 0)
+    parts.push_back(
+        text("{} voxels without data before, and {} after", report.no_data_before, report.no_data_after));
   if (report.clipped > 0) parts.push_back(text("{} clipped", report.clipped));
   return join(parts, "; ");
 }
 
-std::string lost_labels_warning(const ResampleReport& report) {
-  const std::vector<long double> lost = lost_labels(report);
+std::string lost_labels_warning(const Report& report) {
+  const auto lost = lost_labels(report);
   if (lost.empty()) return "";
   constexpr std::size_t most_named = 50;
   std::vector<std::string> names;
-  for (const long double label : std::views::take(lost, most_named))
-    names.push_back(describe(label_cell(label)));
+  for (const LabelChange& change : std::views::take(lost, most_named)) names.push_back(describe(change));
   if (lost.size() > most_named) names.push_back(text("and {} more", lost.size() - most_named));
-  const bool same_grid = on_one_grid(report.before, report.after);
-  return text("{} {} lost {}: {}", lost.size(), lost.size() == 1 ? "label is" : "labels are",
-              same_grid ? "in " + name(report.after.dtype) : "on the new grid", join(names, ", "));
+  const std::string cause = !on_one_grid(report.before, report.after)   ? " on the new grid"
+                            : report.before.dtype != report.after.dtype ? " in " + name(report.after.dtype)
+                                                                        : "";
+  return text("{} {} lost{}: {}", lost.size(), lost.size() == 1 ? "label is" : "labels are", cause,
+              join(names, ", "));
 }
 
 Cell label_cell(long double label) {
@@ -139,11 +69,19 @@ Cell label_cell(long double label) {
   return std::abs(label) < 0x1p63L ? Cell{static_cast<Index>(label)} : Cell{text("{:.0f}", label)};
 }
 
-Table label_table(const ResampleReport& report) {
-  Table table{.columns = {"label", "before_mm3", "after_mm3", "change_percent"}};
+Table label_table(const Report& report) {
+  const bool named = std::ranges::any_of(report.labels, [](const LabelChange& c) { return !c.name.empty(); });
+  const bool layered =
+      std::ranges::any_of(report.labels, [](const LabelChange& c) { return c.layer.has_value(); });
+  Table table{.columns = {"label"}};
+  if (named) table.columns.emplace_back("name");
+  if (layered) table.columns.emplace_back("layer");
+  table.columns.append_range(std::array{"before_mm3", "after_mm3", "change_percent"});
   for (const LabelChange& change : report.labels) {
-    table.rows.push_back(
-        {label_cell(change.label), change.before_mm3, change.after_mm3, change.change_percent()});
+    std::vector<Cell>& row = table.rows.emplace_back(1, change.label);
+    if (named) row.emplace_back(change.name);
+    if (layered) row.emplace_back(change.layer.value_or(0));
+    row.append_range(std::array{change.before_mm3, change.after_mm3, change.change_percent()});
   }
   return table;
 }
@@ -159,7 +97,7 @@ Json grid_json(const ImageInfo& info) {
           {"direction", info.geometry.direction()}};
 }
 
-Json to_json(const ResampleReport& report) {
+Json to_json(const Report& report) {
   const Json labels = to_json(label_table(report));
   Json lost = Json::array();
   for (const Json& row : std::views::take(labels, std::ssize(lost_labels(report))))
@@ -175,6 +113,7 @@ Json to_json(const ResampleReport& report) {
             {"lost_mm3", report.lost_mm3}}},
           {"centroid_shift_mm", report.centroid_shift_mm ? Json(*report.centroid_shift_mm) : Json()},
           {"clipped", report.clipped},
+          {"no_data", {{"before", report.no_data_before}, {"after", report.no_data_after}}},
           {"lost_labels", lost},
           {"labels", labels}};
 }

@@ -4,13 +4,18 @@
 #include <string>
 #include <vector>
 
+#include "core/data/image.h"
 #include "core/pipeline/json.h"
-#include "core/pipeline/pipeline.h"
 
 namespace voxscope {
 
 struct LabelChange {
-  long double label = 0;
+  /// The id with every digit, or a colour such as "#804000".
+  Cell label;
+  /// Absent if the image has only one volume.
+  std::optional<Index> layer;
+  /// From the image's table of segments, or empty.
+  std::string name;
   double before_mm3 = 0;
   double after_mm3 = 0;
 
@@ -18,8 +23,8 @@ struct LabelChange {
   double change_percent() const { return 100 * (after_mm3 - before_mm3) / before_mm3; }
 };
 
-/// What a resample did to an image, measured on the voxels.
-struct ResampleReport {
+/// What a pipeline did to an image, measured on the voxels.
+struct Report {
   ImageInfo before;
   ImageInfo after;
   std::string method;
@@ -27,31 +32,28 @@ struct ResampleReport {
   /// Field of view.
   double gained_mm3 = 0;
   double lost_mm3 = 0;
-  /// Of the intensities above the input's minimum, or of all labels but 0. Absent for an empty image.
+  /// Absent for an empty image.
   std::optional<double> centroid_shift_mm;
   Index clipped = 0;
-  /// Lost labels first, then by id.
+  /// Voxels that are NaN or padding.
+  Index no_data_before = 0;
+  Index no_data_after = 0;
+  /// Lost labels first, then by layer and id.
   std::vector<LabelChange> labels;
 };
 
-/// Whether a step gets a report.
-bool is_reported(const Step& step);
-
-/// Reads the input and the result once more.
-ResampleReport measure_resample(const Step& step, const Source& input, const Outcome& outcome,
-                                const Context& context = {});
-
 /// One line: "centroid moved 0.010 mm; same field of view".
-std::string summary_of(const ResampleReport& report);
+std::string summary_of(const Report& report);
 
 /// Names the labels that are gone, or is empty.
-std::string lost_labels_warning(const ResampleReport& report);
+std::string lost_labels_warning(const Report& report);
 
 /// With every digit. Beyond int64 it is text.
 Cell label_cell(long double label);
 
-Table label_table(const ResampleReport& report);
-Json to_json(const ResampleReport& report);
+/// It has the columns `name` and `layer` only if a label has them.
+Table label_table(const Report& report);
+Json to_json(const Report& report);
 
 /// The size, spacing, origin, direction and dtype, under the keys that `info` uses.
 Json grid_json(const ImageInfo& info);

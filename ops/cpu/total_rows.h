@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <limits>
+#include <optional>
 
 #include "core/data/dtype.h"
+#include "core/data/meaning.h"
 
 namespace voxscope::cpu {
 
@@ -14,11 +16,23 @@ struct RowTotals {
   Index finite = 0;
   Index nan = 0;
   double sum = 0;
-  /// The sum of each value times its index.
-  double moment = 0;
 };
 
-/// `base` is taken from each value before the two sums.
-RowTotals total_row(DType dtype, const std::byte* row, Index count, double base);
+RowTotals total_row(DType dtype, const std::byte* row, Index count);
+
+struct RowMass {
+  /// The sum of each finite value's distance from the background.
+  double mass = 0;
+  /// The sum of each such distance times its index.
+  double moment = 0;
+  /// These two have no mass.
+  Index nan = 0;
+  Index padding = 0;
+};
+
+RowMass weigh_row(DType dtype, const std::byte* row, Index count, double background,
+                  const std::optional<Padding>& padding);
+
+bool row_has_nan(DType dtype, const std::byte* row, Index count);
 
 }  // namespace voxscope::cpu

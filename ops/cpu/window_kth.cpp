@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <utility>
 
 #include "ops/cpu/flat.h"
 #include "ops/cpu/key_rows.h"
@@ -68,20 +69,52 @@ Index3 xyz_of(const Shape& shape) {
   return {shape[x_axis], shape[y_axis], shape[z_axis]};
 }
 
-std::vector<Place> select_in_box(const Tensor& block, const Shape& window, Index k, Index outputs) {
+// How many of the voxels at `places` each position of the window holds, row-major.
+std::vector<std::int32_t> count_in_windows(std::span<const Place> places, Index3 size, const Index3& window) {
+  std::vector<std::int32_t> counts(size[0] * size[1] * size[2]);
+  for (const Place place : places) counts[offset_of(place, {1, size[0], size[0] * size[1]})] = 1;
+  Index stride = 1;
+  for (int axis = 0; axis < 3; stride *= size[axis++]) {
+    const Index length = std::exchange(size[axis], size[axis] - window[axis] + 1);
+    std::vector<std::int32_t> sums(size[0] * size[1] * size[2]);
+    for (Index line = 0; line < std::ssize(sums) / size[axis]; ++line) {
+      const std::int32_t* from = &counts[line / stride * stride * length + line % stride];
+      std::int32_t* to = &sums[line / stride * stride * size[axis] + line % stride];
+      std::int32_t sum = 0;
+      for (Index i = 0; i < length; ++i) {
+        sum += from[i * stride] - (i < window[axis] ? 0 : from[(i - window[axis]) * stride]);
+        if (i + 1 >= window[axis]) to[(i + 1 - window[axis]) * stride] = sum;
+      }
+    }
+    counts = std::move(sums);
+  }
+  return counts;
+}
+
+std::vector<Place> select_in_box(const Tensor& block, const Shape& window, const RankRule& rule,
+                                 Index outputs) {
   constexpr Index margin = RankedBlock::margin;
   std::vector<Place> places(block.count() + 2 * margin, RankedBlock::nowhere);
+  Index numbers = block.count();
   visit_key(block.dtype(), [&]<class Key>(Key) {
     std::vector<Voxel<Key>> voxels = voxels_of<Key>(block);
     radix_sort(voxels);
     std::ranges::transform(voxels, places.begin() + margin, &Voxel<Key>::place);
+    if (!is_floating(block.dtype())) return;
+    numbers = std::ranges::lower_bound(voxels, KeyFormat(block.dtype()).nan(), {}, &Voxel<Key>::key) -
+              voxels.begin();
   });
+  std::vector<std::int32_t> ks(outputs, static_cast<std::int32_t>(rule(element_count(window))));
+  if (numbers < block.count()) {
+    ks = count_in_windows(std::span(places).subspan(margin, numbers), xyz_of(block.shape()), xyz_of(window));
+    for (std::int32_t& k : ks) k = static_cast<std::int32_t>(rule(k));
+  }
   std::vector<std::int32_t> ranks(places.size());
   const Index3 strides = xyz_of(row_major_strides(block.shape()));
   for (std::int32_t rank = 0; const Place place : std::span(places).subspan(margin, block.count()))
     ranks[margin + offset_of(place, strides)] = rank++;
   std::vector<Place> chosen(outputs);
-  select_in_windows({xyz_of(block.shape()), &ranks[margin], &places[margin]}, xyz_of(window), k,
+  select_in_windows({xyz_of(block.shape()), &ranks[margin], &places[margin]}, xyz_of(window), ks.data(),
                     chosen.data());
   return chosen;
 }
@@ -111,7 +144,7 @@ void write_indices(const std::vector<Place>& chosen, const Shape& window, const 
 
 }  // namespace
 
-void window_kth(const Tensor& block, const Shape& window, Index k, const Tensor& values,
+void window_kth(const Tensor& block, const Shape& window, const RankRule& rank, const Tensor& values,
                 const Tensor& indices, const Context& context) {
   static_assert(widest_window <= RankedBlock::longest_side);
   // In a smaller box most of the sorting is of its rim, and in a larger one the walks get long.
@@ -120,7 +153,7 @@ void window_kth(const Tensor& block, const Shape& window, Index k, const Tensor&
                                                  most_inputs, RankedBlock::longest_side);
   parallel_for(std::ssize(boxes), context, [&](Index i) {
     const Tensor inputs = block.crop(inputs_of(boxes[i], window));
-    const std::vector<Place> chosen = select_in_box(inputs, window, k, voxel_count(boxes[i]));
+    const std::vector<Place> chosen = select_in_box(inputs, window, rank, voxel_count(boxes[i]));
     if (values) write_values(chosen, inputs, values.crop(boxes[i]));
     if (indices) write_indices(chosen, window, indices.crop(boxes[i]));
   });

@@ -118,7 +118,8 @@ class SlidingWindow {
 };
 
 // The window snakes through y and z, where its faces are made of rows.
-HWY_FLATTEN void slide(const RankedBlock& block, const Index3& window, Index k, Place* chosen) {
+HWY_FLATTEN void slide(const RankedBlock& block, const Index3& window, const std::int32_t* ks,
+                       Place* chosen) {
   static_assert(hn::MaxLanes(hn::ScalableTag<std::int32_t>{}) <= RankedBlock::margin);
   const Index width = block.size[0] - window[0] + 1;
   const Index height = block.size[1] - window[1] + 1;
@@ -131,7 +132,8 @@ HWY_FLATTEN void slide(const RankedBlock& block, const Index3& window, Index k, 
       for (Index i = 0; i < height; ++i) {
         if (i > 0) sliding.step(1, z % 2 == 0 ? 1 : -1);
         const Index y = z % 2 == 0 ? i : height - 1 - i;
-        chosen[(z * height + y) * width + x] = sliding.select(k - 1);
+        const Index output = (z * height + y) * width + x;
+        chosen[output] = sliding.select(ks[output] - 1);
       }
     }
   }
@@ -156,8 +158,9 @@ void finish_variances(MomentRows rows, Index count, double divisor) {
   HWY_DYNAMIC_DISPATCH(finish)(rows, count, divisor);
 }
 
-void select_in_windows(const RankedBlock& block, const Index3& window, Index k, Place* chosen) {
-  HWY_DYNAMIC_DISPATCH(slide)(block, window, k, chosen);
+void select_in_windows(const RankedBlock& block, const Index3& window, const std::int32_t* ks,
+                       Place* chosen) {
+  HWY_DYNAMIC_DISPATCH(slide)(block, window, ks, chosen);
 }
 
 }  // namespace voxscope::cpu

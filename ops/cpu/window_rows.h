@@ -44,8 +44,8 @@ struct RankedBlock {
   const Place* places;        ///< Of each rank.
 };
 
-/// For each position of the window inside the block, row-major, the voxel that is `k`th in it, counted
+/// For each position i of the window inside the block, row-major, the voxel that is `ks[i]`th in it, counted
 /// from 1.
-void select_in_windows(const RankedBlock& block, const Index3& window, Index k, Place* chosen);
+void select_in_windows(const RankedBlock& block, const Index3& window, const std::int32_t* ks, Place* chosen);
 
 }  // namespace voxscope::cpu

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "core/data/context.h"
@@ -17,9 +18,12 @@ constexpr Index widest_window = 201;
 void window_variance(const Tensor& block, const Shape& window, Index correction, const Tensor& output,
                      const Context& context);
 
-/// The `k`th value in the order of Kthvalue, and its row-major position in the window. Either output may be
-/// null.
-void window_kth(const Tensor& block, const Shape& window, Index k, const Tensor& values,
+/// The rank to take, counted from 1, where this many values are not NaN.
+using RankRule = std::function<Index(Index numbers)>;
+
+/// The value of that rank in the order of Kthvalue, and its row-major position in the window. Either output
+/// may be null.
+void window_kth(const Tensor& block, const Shape& window, const RankRule& rank, const Tensor& values,
                 const Tensor& indices, const Context& context);
 
 /// The part of a block that the windows of `outputs` cover.

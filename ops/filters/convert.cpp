@@ -1,25 +1,64 @@
+#include "core/data/error.h"
 #include "core/pipeline/filter_spec.h"
 #include "ops/filters/sources.h"
 
 namespace voxscope {
+namespace {
+
+ImageInfo with_geometry_of(ImageInfo info, const ImageInfo& donor) {
+  if (!donor.has_spacing) fail(ErrorCode::bad_argument, "the image named as geometry has none to give");
+  if (info.size != donor.size) {
+    const bool reversed = Index3{info.size[2], info.size[1], info.size[0]} == donor.size;
+    fail(ErrorCode::bad_argument, "the input has {} voxels, and the image named as geometry {}; {}",
+         describe_size(info.size), describe_size(donor.size),
+         reversed ? "an array that was saved with x first, as nibabel has it, needs --axes xyz"
+                  : "they must be equal");
+  }
+  // Gradients were given along the voxel axes, and stay with them.
+  for (Gradient& gradient : info.meaning.gradients)
+    gradient.direction =
+        donor.geometry.direction_from_axes(info.geometry.direction_along_axes(gradient.direction));
+  info.geometry = donor.geometry;
+  info.stored_grid = info.grid();
+  info.oriented = donor.oriented;
+  info.has_spacing = true;
+  info.nifti.sform_code = donor.nifti.sform_code;
+  info.nifti.qform_code = donor.nifti.qform_code;
+  if (info.frame_step == 0 && info.frames == donor.frames) info.frame_step = donor.frame_step;
+  return info;
+}
+
+Outcome convert(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
+  const DType stored = input->info().dtype;
+  const DType dtype = chosen_dtype(settings, stored, stored);
+  Outcome outcome{cast_source(input, dtype), holds_exactly(dtype, stored) ? "values unchanged" : "rounded"};
+  if (!settings.has("geometry")) return outcome;
+  const ImageInfo placed = with_geometry_of(outcome.image->info(), settings.image("geometry")->info());
+  outcome.image = described_as(outcome.image, placed);
+  outcome.input_geometry = placed.geometry;
+  outcome.method += ", with a new geometry";
+  return outcome;
+}
+
+}  // namespace
 
 FilterSpec convert_filter() {
   return {
       .id = "convert",
       .title = "Convert type",
       .summary = "Save the same voxels and geometry in another format or type",
-      .description = "The output's extension chooses the format. Values change only if --dtype asks for it.",
+      .description = "The output's extension chooses the format. Values change only if a dtype is asked for.",
       .keeps_quantity = true,
-      .parameters = {dtype_parameter("unchanged")},
+      .parameters = {dtype_parameter("unchanged"),
+                     {.name = "geometry",
+                      .label = "Geometry",
+                      .help =
+                          "Take the spacing, origin and orientation of this image, which has the same size.",
+                      .type = ParameterType::image}},
       .examples = {{"scan.nii.gz scan.npy", "the voxels as a NumPy array"},
-                   {"scan.nii.gz small.nii.gz --dtype int16", "rounded to 16 bits"}},
-      .apply =
-          [](const SourcePtr& input, const Settings& settings, const Context&) {
-            const DType stored = input->info().dtype;
-            const DType dtype = chosen_dtype(settings, stored, stored);
-            return Outcome{cast_source(input, dtype),
-                           holds_exactly(dtype, stored) ? "values unchanged" : "rounded"};
-          },
+                   {"scan.nii.gz small.nii.gz --dtype int16", "rounded to 16 bits"},
+                   {"mask.npy mask.nii.gz --geometry scan.nii.gz", "an array, back in its scan's place"}},
+      .apply = convert,
   };
 }
 

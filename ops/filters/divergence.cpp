@@ -86,14 +86,14 @@ SourcePtr second_image(const Settings& settings, const ImageInfo& input) {
     flat.dtype = DType::uint8;
     return array_source({flat, broadcast_to(Tensor::of(flat.dtype, {}, {1}), flat.shape())});
   }
-  const ImageInfo& other = settings.image("q")->info();
-  require_same_grid(input, other, "Q");
+  SourcePtr q = on_grid_of(input, settings.image("q"), "Q");
+  const ImageInfo& other = q->info();
   if (other.shape() != input.shape()) {
     fail(ErrorCode::bad_argument,
          "Q has {} frames of {} channels, and the input {} of {}; they must be equal", other.frames,
          other.channels, input.frames, input.channels);
   }
-  return settings.image("q");
+  return q;
 }
 
 Outcome divergence(const SourcePtr& input, const Settings& settings, const Context& context) {

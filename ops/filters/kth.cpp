@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <cmath>
 
 #include "core/data/text.h"
+#include "ops/cpu/flat.h"
 #include "ops/cpu/windows.h"
 #include "ops/filters/neighbourhood.h"
 #include "ops/filters/offload.h"
@@ -14,10 +16,38 @@ namespace {
 constexpr Index smallest_sliding_window = 64;
 
 // A percentile takes the nearest rank, and the lower one on a tie, so the result is always an input value.
-Index chosen_rank(const Settings& settings, Index count) {
-  if (settings.has("k")) return settings.integer("k");
-  const double position = settings.number("percentile") * static_cast<double>(count - 1) / 100;
-  return 1 + static_cast<Index>(std::ceil(position - 0.5));
+cpu::RankRule rank_rule(const Settings& settings) {
+  if (settings.has("k")) return [k = settings.integer("k")](Index) { return k; };
+  return [percentile = settings.number("percentile")](Index numbers) {
+    const double position = percentile * static_cast<double>(std::max<Index>(0, numbers - 1)) / 100;
+    return 1 + static_cast<Index>(std::ceil(position - 0.5));
+  };
+}
+
+// The kernel takes one rank for all lines, and with NaN left out each has its own.
+void rank_each_line(const KthOverAxes& call, const cpu::RankRule& rule, const Context& context) {
+  const cpu::Flat lines(call.input, {1, call.input.rank()});
+  const Index length = call.input.extent(0);
+  const cpu::Flat written(call.values ? call.values : call.indices);
+  cpu::for_each_piece(lines.count(), divide_up(cpu::task_length, length), context, [&](Span part) {
+    std::vector<std::pair<double, Index>> numbers;
+    for (Index line = part.begin; line < part.end; ++line) {
+      const Index first = lines.offset(line);
+      numbers.clear();
+      visit_real(call.input.dtype(), [&]<class T>(T) {
+        for (Index i = 0; i < length; ++i) {
+          const auto value = static_cast<double>(call.input.data<T>()[first + i * call.input.stride(0)]);
+          if (!std::isnan(value)) numbers.emplace_back(value, i);
+        }
+      });
+      const auto chosen = numbers.begin() + (rule(std::ssize(numbers)) - 1);
+      std::ranges::nth_element(numbers, chosen);
+      const Index position = numbers.empty() ? 0 : chosen->second;
+      const Index offset = first + position * call.input.stride(0);
+      call.values ? written.write_picked({line, line + 1}, call.input, &offset)
+                  : written.write_indices({line, line + 1}, &position);
+    }
+  });
 }
 
 std::string rank_name(Index k, Index count) {
@@ -50,13 +80,18 @@ void offload_kth(const SourcePtr& input, const Neighbourhood& over, Index k, Out
 
 Outcome kth(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
   const Neighbourhood over(input->info(), settings);
-  const Index k = chosen_rank(settings, over.count());
+  const cpu::RankRule rule = rank_rule(settings);
+  const Index k = rule(over.count());
+  const bool skips_nan = settings.has("percentile") && input->info().may_lack_data();
   const auto into = [&](Tensor KthOverAxes::* output) {
     return [=](const Tensor& block, const Tensor& voxels, const Context& context) {
       KthOverAxes call{over.stacked(block), over.stacked_axes(), k};
       call.*output = voxels;
-      if (over.axis || over.count() < smallest_sliding_window) return dispatch(std::move(call), context);
-      cpu::window_kth(block, over.extents, k, call.values, call.indices, context);
+      const bool one_rank = !skips_nan || !has_nan(block, context);
+      if (one_rank && (over.axis || over.count() < smallest_sliding_window))
+        return dispatch(std::move(call), context);
+      if (over.axis) return rank_each_line(call, rule, context);
+      cpu::window_kth(block, over.extents, rule, call.values, call.indices, context);
     };
   };
   const ImageInfo values = over.grid(input->info());
@@ -69,6 +104,8 @@ Outcome kth(const SourcePtr& input, const Settings& settings, const Context& /*c
           .extras = {{"indices",
                       cast_source(over.source(input, indices, into(&KthOverAxes::indices)), index_dtype)}},
           .offload = [=](Outcome& moved, const Offload& offload) {
+            if (skips_nan && has_nan(input->read(input->info().region(), offload.context), offload.context))
+              decline("the operator ranks NaN last, and a percentile leaves it out");
             offload_kth(input, over, k, moved, offload);
           }};
 }
@@ -101,7 +138,9 @@ FilterSpec kth_filter() {
       .summary = "Take the k-th smallest value along an axis or around each voxel",
       .description =
           "Along an axis this is a minimum, median or maximum projection, and in a window a median "
-          "or rank filter. Values keep their type. NaN ranks last, and equal values keep their order.",
+          "or rank filter. Values keep their type, and equal values keep their order. A percentile leaves "
+          "out "
+          "NaN, and a rank puts it last.",
       .parameters = parameters,
       .extra_outputs = {{"indices",
                          "Also save where each value came from, counted from 0: along the axis, or through "

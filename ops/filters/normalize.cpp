@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "core/data/text.h"
+#include "ops/filters/channels.h"
 #include "ops/filters/measures.h"
 #include "ops/filters/results.h"
 #include "ops/filters/sources.h"
@@ -16,36 +17,35 @@ struct Scaling {
   double deviation = 1;
   /// Nearly all voxels hold one value, so the percentiles would have left no other.
   bool too_sparse_to_clip = false;
+
+  double operator()(double value) const { return (std::clamp(value, low, high) - mean) / deviation; }
 };
 
 // `input` with one Scaling for each of its channels.
 SourcePtr scaled_source(const SourcePtr& input, const ImageInfo& output,
                         const std::vector<Scaling>& scalings) {
-  return computed_source(output, [=](const Region& region, const Tensor& voxels, const Context& context) {
-    const Tensor stored = input->read(region, context);
-    const Region all = relative_to(region, region);
-    const Index volume = voxel_count(all) / (all[frame_axis].size() * all[channel_axis].size());
-    // No piece is larger than a volume, so none spans two channels.
-    const std::vector<Region> parts = slabs(all, std::min<Index>(volume, 1 << 15));
-    parallel_for(std::ssize(parts), context, [&](Index i) {
-      const Scaling by = scalings[region[channel_axis].begin + parts[i][channel_axis].begin];
-      const Tensor values(DType::float64, shape_of(parts[i]));
-      dispatch(Cast{stored.crop(parts[i]), values}, context);
-      for (double& value : std::span(values.data<double>(), values.count()))
-        value = (std::clamp(value, by.low, by.high) - by.mean) / by.deviation;
-      dispatch(Cast{values, voxels.crop(parts[i])}, context);
-    });
+  return pointwise_source(input, output, [=](std::span<double> values, Index channel) {
+    std::ranges::transform(values, values.begin(), scalings[channel]);
   });
 }
 
-SourcePtr channels_of(const SourcePtr& input, Span channels) {
-  ImageInfo info = input->info();
-  info.channels = channels.size();
-  return computed_source(info, [=](Region region, const Tensor& voxels, const Context& context) {
-    region[channel_axis] = {channels.begin + region[channel_axis].begin,
-                            channels.begin + region[channel_axis].end};
-    input->fill(region, voxels, context);
-  });
+// The background and the padding are scaled like any voxel.
+Meaning scaled_meaning(const ImageInfo& input, const std::vector<Scaling>& scalings, DType dtype,
+                       bool keeps_unit) {
+  const Meaning& old = input.meaning;
+  Meaning meaning{.unit = keeps_unit ? old.unit : "",
+                  .may_have_nan = is_floating(input.dtype) && old.may_have_nan,
+                  .gradients = old.gradients};
+  for (Index channel = 0; channel < input.channels && !input.colour; ++channel)
+    meaning.background.push_back(scalings[channel](old.background_of(channel)));
+  // Padding that was clipped can no longer be told from data.
+  const Scaling& first = scalings.front();
+  if (old.padding && input.channels == 1 && first.low <= old.padding->high &&
+      first.high >= old.padding->low) {
+    const auto scaled = [&](double value) { return cast_value(first(value), dtype); };
+    meaning.padding = {scaled(old.padding->value), scaled(old.padding->low), scaled(old.padding->high)};
+  }
+  return meaning;
 }
 
 Scaling scaling_for(const SourcePtr& values, const Settings& settings, const Context& context) {
@@ -67,7 +67,7 @@ Scaling scaling_for(const SourcePtr& values, const Settings& settings, const Con
 
 Outcome normalize(const SourcePtr& input, const Settings& settings, const Context& context) {
   const ImageInfo& before = input->info();
-  if (before.kind == Kind::labels) return {input, "unchanged, so labels stay labels"};
+  if (certain_kind(before) == Kind::labels) return {input, "unchanged, so labels stay labels"};
   std::vector<Scaling> scalings;
   // The channels of a colour picture share their scaling, which keeps the hues.
   for (const Span& channels : pieces({0, before.channels}, before.colour ? before.channels : 1)) {
@@ -76,6 +76,7 @@ Outcome normalize(const SourcePtr& input, const Settings& settings, const Contex
   ImageInfo after = other_quantity(before, blended_dtype(before.dtype), Kind::image, "a normalised image");
   after.colour = before.colour;
   after.inverted = before.inverted;
+  after.meaning = scaled_meaning(before, scalings, after.dtype, !settings.flag("zscore"));
 
   const Scaling& first = scalings.front();
   std::string method = text("kept within {:.6g} to {:.6g}", first.low, first.high);

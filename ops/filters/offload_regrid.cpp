@@ -103,7 +103,8 @@ SourcePtr offloaded_sampling(const SourcePtr& input, const ImageInfo& output,
 }
 
 SourcePtr offloaded_warp(const SourcePtr& input, const ImageInfo& output, const Regridding& how) {
-  const Geometry placement = placement_in(input->info().geometry, output.geometry);
+  const Geometry placement = warp_placement(input->info(), output);
+  const std::array<bool, 3> down = ties_down(input->info());
   require_operator_for(how, std::ranges::max(footprint(placement, output.size)) > 1);
   const auto fill = static_cast<float>(how.fill);
   if (fill != how.fill && !holds_exactly(DType::float32, output.dtype))
@@ -113,8 +114,8 @@ SourcePtr offloaded_warp(const SourcePtr& input, const ImageInfo& output, const 
   return in_float32(input, output, linear, *how.offload, [&](const Tensor& from, const Tensor& to) {
     sample_grid(from, to, how, [&](const Index3& voxel) {
       Vec3 position = placement.to_world(to_vec3(voxel));
-      // As on the CPU, every tie goes upwards.
-      for (double& index : position) index = linear ? index : std::floor(index + (0.5 + 1e-8));
+      for (int axis = 0; axis < 3 && !linear; ++axis)
+        position[axis] = std::floor(position[axis] + (0.5 + (down[axis] ? -1e-8 : 1e-8)));
       return position;
     });
     // The edge is repeated for half a voxel and the fill lies beyond, which is none of the operator's

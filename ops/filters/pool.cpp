@@ -20,7 +20,7 @@ SourcePtr offloaded(const SourcePtr& input, const ImageInfo& output, bool averag
 Outcome pool(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
   const ImageInfo& before = input->info();
   const std::string& mode = settings.choice("mode");
-  const bool averages = mode == "avg" || (mode == "auto" && before.kind != Kind::labels);
+  const bool averages = mode == "avg" || (mode == "auto" && certain_kind(before) != Kind::labels);
   ImageInfo after = regridded(before, size_from(settings, before), settings, averages);
   // Windows are rounded outwards at both ends, so their centres scatter evenly about this grid.
   Vec3 step = to_vec3(before.size);

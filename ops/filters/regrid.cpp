@@ -14,6 +14,12 @@ namespace {
 // In voxels. What the few digits of two headers can put between grids that are meant to coincide.
 constexpr double header_noise = 1e-3;
 
+// A position that is meant to be on a voxel's centre or edge, exactly there.
+double snapped(double position) {
+  const double on_grid = std::round(2 * position) / 2;
+  return std::abs(position - on_grid) < header_noise ? on_grid : position;
+}
+
 // How one axis of a parallel grid runs through the input.
 struct ParallelAxis {
   int input_axis = 0;
@@ -49,7 +55,7 @@ struct ParallelGrid {
 };
 
 std::optional<ParallelGrid> parallel_grid(const ImageInfo& input, const ImageInfo& output) {
-  const Geometry placement = placement_in(input.geometry, output.geometry);
+  const Geometry placement = index_map(input.geometry, output.geometry);
   const auto input_axes = parallel_axes(placement, output.size);
   if (!input_axes) return std::nullopt;
   ParallelGrid grid;
@@ -58,10 +64,10 @@ std::optional<ParallelGrid> parallel_grid(const ImageInfo& input, const ImageInf
     const Index size = output.size[xyz];
     const double step = size > 1 ? placement.axes[xyz][along] : 1;
     const double first = placement.origin[along] + std::min(0.0, step * static_cast<double>(size - 1));
-    const double on_grid = std::round(2 * first) / 2;
     Sampling& sampling = grid.samplings[along];
-    sampling = {input.size[along], size, std::abs(first - on_grid) < header_noise ? on_grid : first,
-                without_header_noise(std::abs(step)), header_noise / 10};
+    sampling = {input.size[along], size,
+                snapped(first),    without_header_noise(std::abs(step)),
+                header_noise / 10, ties_down(input)[along]};
     grid.axes[xyz] = {along, step < 0, outputs_inside(sampling)};
     sampling.first = sampling.position(grid.axes[xyz].inside.begin);
     sampling.output_size = std::max<Index>(1, grid.axes[xyz].inside.size());
@@ -120,11 +126,30 @@ double without_header_noise(double ratio) {
   return ratio;
 }
 
-Geometry placement_in(const Geometry& input, const Geometry& output) {
-  const Geometry unshifted{.axes = input.axes};
-  return {.axes = {unshifted.to_index(output.axes[0]), unshifted.to_index(output.axes[1]),
-                   unshifted.to_index(output.axes[2])},
-          .origin = input.to_index(output.origin)};
+std::array<bool, 3> ties_down(const ImageInfo& input) {
+  std::array<bool, 3> down{};
+  for (int axis = 0; axis < 3; ++axis) down[axis] = input.oriented && !input.geometry.points_to_ras(axis);
+  return down;
+}
+
+Geometry warp_placement(const ImageInfo& input, const ImageInfo& output) {
+  Geometry placement = index_map(input.geometry, output.geometry);
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto moves = [&](int along) {
+      return std::abs(placement.axes[along][axis]) * static_cast<double>(output.size[along] - 1) >
+             header_noise;
+    };
+    if (moves(0) + moves(1) + moves(2) > 1) continue;
+    for (int along = 0; along < 3; ++along) {
+      double& step = placement.axes[along][axis];
+      if (output.size[along] > 1)
+        step = moves(along) ? std::copysign(without_header_noise(std::abs(step)), step) : 0;
+    }
+    // Steps of a quarter or an eighth of a voxel lead from such an origin to a tie.
+    const double simple = std::round(placement.origin[axis] * 120) / 120;
+    if (std::abs(simple - placement.origin[axis]) < header_noise / 10) placement.origin[axis] = simple;
+  }
+  return placement;
 }
 
 Vec3 footprint(const Geometry& placement, const Index3& output_size) {

@@ -41,8 +41,12 @@ constexpr Combination combination_of(Interpolation interpolation) {
   return interpolation == Interpolation::vote ? Combination::vote : Combination::sum;
 }
 
-/// The map from an index of `output` to an index of `input`.
-Geometry placement_in(const Geometry& input, const Geometry& output);
+/// For each axis, whether nearest takes the lower index on a tie. Ties go to the patient's right, front and
+/// top, so that the order of storage changes nothing.
+std::array<bool, 3> ties_down(const ImageInfo& input);
+
+/// `index_map`, but exact along each input axis that only one axis of the output follows.
+Geometry warp_placement(const ImageInfo& input, const ImageInfo& output);
 
 /// For each input axis, how many voxels one output voxel spans, and at least 1.
 Vec3 footprint(const Geometry& placement, const Index3& output_size);

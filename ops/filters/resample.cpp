@@ -1,23 +1,34 @@
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
+#include "core/data/axis_order.h"
 #include "core/data/error.h"
 #include "core/data/field_of_view.h"
 #include "core/pipeline/filter_spec.h"
+#include "ops/filters/channels.h"
 #include "ops/filters/regrid.h"
 #include "ops/filters/resample_grid.h"
 #include "ops/filters/results.h"
+#include "ops/filters/sampler.h"
 #include "ops/filters/sources.h"
 
 namespace voxscope {
 namespace {
 
-Interpolation chosen_interpolation(const Settings& settings, Kind kind) {
+Interpolation chosen_interpolation(const Settings& settings, const ImageInfo& input, bool copies) {
   const std::string& method = settings.choice("method");
-  if (method == "auto") return kind == Kind::labels ? Interpolation::nearest : Interpolation::linear;
+  if (method == "auto") {
+    // Voxels that are only copied are the same for either kind.
+    const Kind kind = copies ? input.kind : certain_kind(input);
+    return kind == Kind::labels ? Interpolation::nearest : Interpolation::linear;
+  }
   if (method == "nearest") return Interpolation::nearest;
-  if (method == "vote") return Interpolation::vote;
-  return method == "cubic" ? Interpolation::cubic : Interpolation::linear;
+  if (method != "vote") return method == "cubic" ? Interpolation::cubic : Interpolation::linear;
+  if (certain_kind(input) == Kind::labels) return Interpolation::vote;
+  fail(ErrorCode::bad_argument,
+       "vote is for label maps, and this is an image because {}; use --kind labels if it is one",
+       input.kind_reason);
 }
 
 std::string describe_method(const ImageInfo& input, const Regridding& how, bool shrinks) {
@@ -27,78 +38,121 @@ std::string describe_method(const ImageInfo& input, const Regridding& how, bool 
   return method_for(input, method, blends(how.interpolation));
 }
 
-void check_fill(double fill, DType dtype) {
-  const Tensor stored(dtype, {1});
-  Tally tally;
-  dispatch(Cast{Tensor::of(DType::float64, {1}, {fill}), stored}, {.tally = &tally});
-  if (tally.clipped > 0 || (!is_floating(dtype) && stored.values()[0] != fill)) {
+// One value for all channels, or one for each.
+Numbers chosen_fills(const Settings& settings, const ImageInfo& input, DType dtype) {
+  if (settings.value("fill") == Value{"auto"}) {
+    Numbers fills = input.meaning.background.empty() ? Numbers{0} : input.meaning.background;
+    for (double& fill : fills) fill = cast_value(fill, dtype);
+    return fills;
+  }
+  const double fill = settings.number("fill");
+  const double stored = cast_value(fill, dtype);
+  if (is_floating(dtype) ? std::abs(stored - fill) > 0.01 * std::abs(fill) + 1e-4 : stored != fill) {
     fail(ErrorCode::bad_argument, "fill is {}, which {} cannot hold; use another value or dtype", fill,
          name(dtype));
   }
+  return {fill};
 }
 
-Outcome resample(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
-  const ImageInfo& before = input->info();
-  const bool labels = before.kind == Kind::labels;
-  const bool straighten = settings.flag("straighten");
-  const Regridding how{chosen_interpolation(settings, before.kind), settings.flag("antialias"),
-                       settings.number("fill")};
-  if (how.interpolation == Interpolation::vote && !labels) {
+std::string describe_fill(const Settings& settings, const ImageInfo& input, const Numbers& fills) {
+  const std::string value = std::isnan(fills[0]) ? "NaN" : join(fills, ", ");
+  if (settings.value("fill") != Value{"auto"}) return ", filled with " + value;
+  const bool air = input.meaning.unit == "HU" && fills[0] < -900;
+  return text(", filled with {} ({})", air ? "air" : "the background", value);
+}
+
+// Tensors along the voxel axes would have to turn with them, and those along the patient's must not.
+void check_tensors(const ImageInfo& before, const ImageInfo& after) {
+  if (!before.meaning.is_tensor() || before.meaning.basis) return;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (length(normalized(before.geometry.axes[axis]) - normalized(after.geometry.axes[axis])) < 1e-3)
+      continue;
     fail(ErrorCode::bad_argument,
-         "vote is for label maps, and this is an image because {}; use --kind labels if it is one",
-         before.kind_reason);
+         "the new grid is turned or flipped, and the file does not say whether its tensors lie along the "
+         "voxel "
+         "axes or the patient's; resample the diffusion series instead, or use --kind image to leave each "
+         "tensor's numbers as they are");
   }
+}
+
+void take_grid(ImageInfo& after, const ImageInfo& reference, Outcome& outcome) {
+  if (after.oriented != reference.oriented) {
+    outcome.warnings.push_back(text("the {} has no orientation, so the two may not line up",
+                                    after.oriented ? "reference" : "input"));
+  }
+  after.size = reference.size;
+  after.geometry = reference.geometry;
+  after.oriented &= reference.oriented;
+  after.has_spacing |= reference.has_spacing;
+  if (!after.has_spacing) after.stored_grid = reference.stored_grid;
+  if (!after.oriented) return;
+  after.nifti.sform_code = reference.nifti.sform_code;
+  after.nifti.qform_code = reference.nifti.qform_code;
+}
+
+// Along the input's own axes if there are `samplings`, and otherwise by position.
+SourcePtr resampled(const SourcePtr& input, const ImageInfo& output, const Regridding& how,
+                    const Numbers& fills, const std::optional<std::array<Sampling, 3>>& samplings) {
+  const Sampler plain = [=](const SourcePtr& values, DType dtype, double fill, bool auxiliary) {
+    ImageInfo sampled = output;
+    sampled.channels = values->info().channels;
+    sampled.dtype = dtype;
+    const Regridding here{how.interpolation, how.antialias, fill, auxiliary ? nullptr : how.offload};
+    return samplings ? sampled_source(values, sampled, *samplings, here)
+                     : regridded_source(values, sampled, here);
+  };
+  const Sampler sample = respecting(input->info(), how.interpolation, plain);
+  std::vector<SourcePtr> sources;
+  for (const double fill : fills) sources.push_back(sample(input, output.dtype, fill, false));
+  return described_as(fills.size() == 1 ? sources[0] : channel_from_each(sources), output);
+}
+
+Outcome resample(const SourcePtr& given, const Settings& settings, const Context& /*context*/) {
+  const bool straighten = settings.flag("straighten");
   if (straighten && settings.has("like"))
     fail(ErrorCode::bad_argument, "like and straighten exclude each other; give one");
 
-  ImageInfo after = before;
-  const bool keeps_labels = labels && !blends(how.interpolation);
-  after.dtype =
-      chosen_dtype(settings, before.dtype, keeps_labels ? before.dtype : blended_dtype(before.dtype));
-  if (labels && !keeps_labels) {
-    after.kind = Kind::image;
-    after.kind_reason = "its labels were blended";
-  }
-
   Outcome outcome;
-  ResampleGrid grid;
+  ImageInfo before = given->info();
+  ImageInfo after = before;
+  std::optional<std::array<Sampling, 3>> samplings;
   if (settings.has("like")) {
     const ImageInfo& reference = settings.image("like")->info();
-    grid = {reference.size, reference.geometry};
-    after.oriented &= reference.oriented;
-    after.has_spacing = reference.has_spacing;
-    if (before.oriented != reference.oriented) {
-      outcome.warnings.push_back(text("the {} has no orientation, so the two may not line up",
-                                      before.oriented ? "reference" : "input"));
-    }
+    outcome.input_geometry = before.geometry = geometry_beside(before, reference);
+    take_grid(after, reference, outcome);
   } else {
-    grid = resample_grid(straighten ? straightened(before) : before, settings);
+    const ResampleGrid grid = resample_grid(straighten ? straightened(before) : before, settings);
+    after.size = grid.size;
+    after.geometry = grid.geometry;
+    if (!straighten) samplings = grid.samplings;
   }
-  after.size = grid.size;
-  after.geometry = grid.geometry;
-  require_room_for(after);
+  check_tensors(before, after);
+  const SourcePtr input = described_as(given, before);
+  const Regridding how{chosen_interpolation(settings, before, order_onto(before, after).has_value()),
+                       settings.flag("antialias")};
+  const bool keeps_labels = before.kind == Kind::labels && !blends(how.interpolation);
+  after = regridded(after, after.size, settings, !keeps_labels);
 
-  const bool by_position = straighten || settings.has("like");
-  if (by_position) {
-    check_fill(how.fill, after.dtype);
-    if (shared_volume(before, after) == 0)
-      outcome.warnings.emplace_back("the two grids do not overlap, so every voxel is the fill value");
-  }
-  const auto source_on = [=](const Offload* offload) {
-    Regridding there = how;
-    there.offload = offload;
-    return by_position ? regridded_source(input, after, there)
-                       : sampled_source(input, after, grid.samplings, there);
+  const Numbers fills = samplings ? Numbers{0} : chosen_fills(settings, before, after.dtype);
+  after.meaning.may_have_nan |= std::ranges::any_of(fills, [](double fill) { return std::isnan(fill); });
+  if (!samplings && shared_volume(before, after) == 0)
+    outcome.warnings.emplace_back("the two grids do not overlap, so every voxel is the fill value");
+  outcome.has_fill = reaches_beyond(before, after) && !samplings;
+
+  outcome.image = resampled(input, after, how, fills, samplings);
+  outcome.offload = [=](Outcome& moved, const Offload& offload) {
+    moved.image = resampled(input, after, {how.interpolation, how.antialias, 0, &offload}, fills, samplings);
   };
-  outcome.image = source_on(nullptr);
-  outcome.offload = [=](Outcome& moved, const Offload& offload) { moved.image = source_on(&offload); };
   outcome.wiring = [=] {
-    return by_position ? regridded_wiring(input->info(), after, how) : sampled_wiring(grid.samplings, how);
+    Wiring wiring = samplings ? sampled_wiring(*samplings, how) : regridded_wiring(before, after, how);
+    wiring.skips_missing = blends(how.interpolation) && (before.may_lack_data() || before.has_alpha());
+    return wiring;
   };
   // Shrinking an axis to one voxel averages it, but another image's single slice is only sampled.
   const Vec3 spans =
-      footprint(placement_in(before.geometry, after.geometry), by_position ? after.size : before.size);
+      footprint(index_map(before.geometry, after.geometry), samplings ? before.size : after.size);
   outcome.method = describe_method(before, how, std::ranges::max(spans) > 1);
+  if (outcome.has_fill) outcome.method += describe_fill(settings, before, fills);
   return outcome;
 }
 
@@ -118,8 +172,10 @@ FilterSpec resample_filter() {
       .summary = "Put a scan on another grid without moving its anatomy",
       .description =
           "Intensities are interpolated linearly, with anti-aliasing where an axis shrinks. Label maps are "
-          "recognised and take the nearest voxel. An axis of size 1 stays as it is.",
+          "recognised and take the nearest voxel. Voxels without data are left out of a blend. An axis of "
+          "size 1 stays as it is.",
       .keeps_quantity = true,
+      .resamples = true,
       .parameters =
           {
               {.name = "spacing",
@@ -179,8 +235,10 @@ FilterSpec resample_filter() {
               {.name = "fill",
                .label = "Fill",
                .help =
-                   "The value beyond the input, where another image's grid or a straightened one reaches.",
-               .default_value = 0.0,
+                   "The value beyond the input, where another image's grid or a straightened one reaches: a "
+                   "number, nan, or auto for the background, such as air in a CT.",
+               .default_value = "auto",
+               .choices = {"auto"},
                .range = {.takes_nan = true},
                .applies =
                    [](const Settings& settings) {

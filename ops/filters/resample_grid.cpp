@@ -43,6 +43,33 @@ ImageInfo straightened(const ImageInfo& input) {
   return straight;
 }
 
+Geometry geometry_beside(const ImageInfo& input, const ImageInfo& reference) {
+  if (input.has_spacing != reference.has_spacing) {
+    // A NIfTI header always gives a spacing, so 1 mm is meant if the other image has no more than a spacing
+    // too.
+    const NiftiFields& plain = (input.has_spacing ? reference : input).nifti;
+    if (plain.sform_code + plain.qform_code == 0 && !input.oriented && !reference.oriented)
+      return input.geometry;
+    fail(ErrorCode::bad_argument,
+         "the {} has no geometry and the {} has one, so where they overlap is not known; give the first the "
+         "geometry of an image of its size, with convert --geometry",
+         input.has_spacing ? "reference" : "input", input.has_spacing ? "input" : "reference");
+  }
+  if (input.has_spacing) return input.geometry;
+  // The extents are those that the files had, so that what a crop has kept stays in its place.
+  const Index3 ours = input.stored_grid.value_or(input.grid()).size;
+  const Index3 theirs = reference.stored_grid.value_or(reference.grid()).size;
+  if ((ours[2] == 1) != (theirs[2] == 1)) {
+    fail(ErrorCode::bad_argument,
+         "the input has {} voxels and the reference {}; a picture cannot match a volume", describe_size(ours),
+         describe_size(theirs));
+  }
+  Vec3 step{};
+  for (int axis = 0; axis < 3; ++axis)
+    step[axis] = static_cast<double>(theirs[axis]) / static_cast<double>(ours[axis]);
+  return compose(Geometry{}.sampled(0.5 * (step - Vec3{1, 1, 1}), step), input.geometry);
+}
+
 ResampleGrid resample_grid(const ImageInfo& input, const Settings& settings) {
   const std::string& anchor = settings.choice("anchor");
   const bool exact_spacing = settings.has("spacing") && anchor != "extent";
@@ -59,6 +86,7 @@ ResampleGrid resample_grid(const ImageInfo& input, const Settings& settings) {
     const double step = exact_spacing ? without_header_noise(stretch[axis]) : stretch[axis];
     if (anchor != "first-voxel") first[axis] = (old_size - 1) / 2 - (new_size - 1) / 2 * step;
     grid.samplings[axis] = {input.size[axis], grid.size[axis], first[axis], step};
+    grid.samplings[axis].ties_down = ties_down(input)[axis];
   }
   grid.geometry = input.geometry.sampled(first, stretch);
   return grid;

@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/data/axis_order.h"
 #include "core/data/error.h"
-#include "core/data/field_of_view.h"
 #include "ops/filters/sources.h"
 
 namespace voxscope {
 
 ImageInfo other_quantity(ImageInfo input, DType dtype, Kind kind, const std::string& what) {
   input.dtype = dtype;
-  input.kind = kind;
-  input.kind_reason = "it is " + what;
+  input.set_kind(kind, "it is " + what);
+  input.meaning = {};
   input.colour = false;
   input.inverted = false;
   input.nifti.intent_code = 0;
@@ -20,15 +20,19 @@ ImageInfo other_quantity(ImageInfo input, DType dtype, Kind kind, const std::str
   return input;
 }
 
-void require_same_grid(const ImageInfo& input, const ImageInfo& other, const std::string& other_name) {
-  const std::string remedy = "put it on the input's grid first, with resample --like";
-  if (other.size != input.size) {
+SourcePtr on_grid_of(const ImageInfo& input, const SourcePtr& other, const std::string& other_name) {
+  const ImageInfo& info = other->info();
+  if (const std::optional<AxisOrder> order = order_onto(info, input)) return reordered(other, *order);
+  const std::string remedy =
+      info.has_spacing == input.has_spacing || info.size != input.size
+          ? "put it on the input's grid first, with resample --like"
+          : "only one of them has a geometry, so give it to the other with convert --geometry";
+  if (info.size != input.size) {
     fail(ErrorCode::bad_argument, "{} has {} voxels and the input {}; {}", other_name,
-         describe_size(other.size), describe_size(input.size), remedy);
+         describe_size(info.size), describe_size(input.size), remedy);
   }
-  if (on_one_grid(input, other)) return;
   fail(ErrorCode::bad_argument, "the voxels of {} lie up to {:.3g} mm from the input's; {}", other_name,
-       largest_shift(input.geometry, other.geometry, to_vec3(input.size)), remedy);
+       largest_shift(input.geometry, info.geometry, to_vec3(input.size)), remedy);
 }
 
 Index3 size_from(const Settings& settings, const ImageInfo& input) {
@@ -52,8 +56,9 @@ ImageInfo regridded(ImageInfo input, const Index3& size, const Settings& setting
   input.size = size;
   input.dtype = chosen_dtype(settings, input.dtype, blends ? blended_dtype(input.dtype) : input.dtype);
   if (blends && input.kind == Kind::labels) {
-    input.kind = Kind::image;
-    input.kind_reason = "its labels were blended";
+    input.set_kind(Kind::image, "its labels were blended");
+    input.meaning.segments.clear();
+    input.meaning.palette.clear();
   }
   require_room_for(input);
   return input;

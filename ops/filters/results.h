@@ -7,12 +7,12 @@
 // What several filters say about their inputs and results.
 namespace voxscope {
 
-/// `input`'s grid with values that are some other quantity, so it is neither colour nor inverted, and has no
-/// NIfTI intent. `what` names them: "a variance".
+/// `input`'s grid with values that are some other quantity, so all that was known of the old
+/// ones is dropped. `what` names them: "a variance".
 ImageInfo other_quantity(ImageInfo input, DType dtype, Kind kind, const std::string& what);
 
-/// Refuses a second image whose voxels do not lie where the input's do.
-void require_same_grid(const ImageInfo& input, const ImageInfo& other, const std::string& other_name);
+/// A second image in the input's axis order. Refuses one whose voxels do not lie where the input's do.
+SourcePtr on_grid_of(const ImageInfo& input, const SourcePtr& other, const std::string& other_name);
 
 /// The new number of voxels from a per-axis `size`. An axis of size 1 stays 1.
 Index3 size_from(const Settings& settings, const ImageInfo& input);

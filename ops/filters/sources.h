@@ -35,6 +35,19 @@ Wiring mapped_wiring(AxisMaps maps, Combination combination = Combination::sum);
 /// `input` as another dtype, rounded and saturated.
 SourcePtr cast_source(SourcePtr input, DType dtype);
 
+/// Changes some values of one channel in place.
+using ValueFunction = std::function<void(std::span<double> values, Index channel)>;
+
+/// Each value through `change`, in double. `output` has the input's shape.
+SourcePtr pointwise_source(SourcePtr input, const ImageInfo& output, ValueFunction change);
+SourcePtr pointwise_source(const SourcePtr& input, DType dtype, ValueFunction change);
+
+/// `value` as `cast_source` would give it.
+double cast_value(double value, DType dtype);
+
+/// Whether any element is NaN.
+bool has_nan(const Tensor& voxels, const Context& context);
+
 /// The type that holds a blend of such values: float32, but float64 stays.
 DType blended_dtype(DType input);
 

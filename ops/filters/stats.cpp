@@ -4,6 +4,7 @@
 #include "core/data/error.h"
 #include "ops/filters/measures.h"
 #include "ops/filters/results.h"
+#include "ops/filters/sources.h"
 
 namespace voxscope {
 namespace {
@@ -26,12 +27,19 @@ std::vector<Cell> row_of(const Measures& measures, const ImageInfo& image, Index
 }
 
 void check_labels(const ImageInfo& image, const ImageInfo& labels) {
-  require_same_grid(image, labels, "the label map");
   if ((labels.frames != 1 && labels.frames != image.frames) || labels.channels != 1) {
     fail(ErrorCode::bad_argument,
          "the label map has {} frames of {} channels; it needs one channel, and one frame or the input's {}",
          labels.frames, labels.channels, image.frames);
   }
+}
+
+// Some tools write NaN as the background of a label map.
+SourcePtr without_nan(const SourcePtr& labels) {
+  if (!labels->info().may_lack_data()) return labels;
+  return pointwise_source(labels, labels->info().dtype, [](std::span<double> values, Index) {
+    std::ranges::replace_if(values, [](double value) { return std::isnan(value); }, 0);
+  });
 }
 
 Outcome stats(const SourcePtr& input, const Settings& settings, const Context& context) {
@@ -49,10 +57,10 @@ Outcome stats(const SourcePtr& input, const Settings& settings, const Context& c
     return {.image = input, .method = "over the whole image", .table = table};
   }
 
-  const Source& labels = *settings.image("labels");
-  check_labels(image, labels.info());
+  const SourcePtr labels = on_grid_of(image, settings.image("labels"), "the label map");
+  check_labels(image, labels->info());
   table.columns.insert(table.columns.begin(), "label");
-  for (const auto& [label, measures] : measure_labels(*input, labels, percents, context)) {
+  for (const auto& [label, measures] : measure_labels(*input, *without_nan(labels), percents, context)) {
     table.rows.emplace_back(1, label).append_range(row_of(measures, image, correction));
   }
   return {.image = input, .method = text("for each of {} labels", table.rows.size()), .table = table};

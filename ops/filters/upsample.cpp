@@ -23,7 +23,7 @@ struct Forward {
 std::string mode_name(const Settings& settings, const ImageInfo& input) {
   const std::string& asked = settings.choice("mode");
   if (asked != "auto") return asked;
-  return input.kind == Kind::labels ? "nearest-exact" : "linear";
+  return certain_kind(input) == Kind::labels ? "nearest-exact" : "linear";
 }
 
 UpsampleMode mode_of(const Settings& settings, const ImageInfo& input) {

@@ -81,9 +81,10 @@ Tensor as_volume(const Tensor& block) {
 
 SourcePtr warped_source(const SourcePtr& input, const ImageInfo& output, const Regridding& how) {
   SampleAffine plan{.input_size = input->info().size,
-                    .placement = placement_in(input->info().geometry, output.geometry),
+                    .placement = warp_placement(input->info(), output),
                     .interpolation = how.interpolation,
-                    .fill = how.fill};
+                    .fill = how.fill,
+                    .ties_down = ties_down(input->info())};
   const Vec3 radius = how.antialias ? footprint(plan.placement, output.size) : Vec3{1, 1, 1};
   if (how.interpolation == Interpolation::vote) plan.vote_radius = radius;
   // Picked values keep their type until the end, unless the fill needs the output's.
@@ -110,10 +111,10 @@ SourcePtr warped_source(const SourcePtr& input, const ImageInfo& output, const R
 }
 
 Wiring warped_wiring(const ImageInfo& input, const ImageInfo& output, const Regridding& how) {
-  const Geometry placement = placement_in(input.geometry, output.geometry);
+  const Geometry placement = warp_placement(input, output);
   const Vec3 radius = how.antialias ? footprint(placement, output.size) : Vec3{1, 1, 1};
   return {combination_of(how.interpolation),
-          [=, size = input.size, interpolation = how.interpolation,
+          [=, size = input.size, down = ties_down(input), interpolation = how.interpolation,
            blur = blur_maps(input.size, radius)](const Index3& voxel) -> std::optional<Footprint> {
             const Vec3 position = placement.to_world(to_vec3(voxel));
             Footprint runs;
@@ -122,7 +123,10 @@ Wiring warped_wiring(const ImageInfo& input, const ImageInfo& output, const Regr
               if (std::abs(position[axis] - (extent - 1) / 2) > extent / 2 + edge_tolerance)
                 return std::nullopt;
               const bool votes = interpolation == Interpolation::vote;
-              const Sampling point{size[axis], 1, position[axis], votes ? radius[axis] : 1};
+              const Sampling point{.input_size = size[axis],
+                                   .first = position[axis],
+                                   .step = votes ? radius[axis] : 1,
+                                   .ties_down = down[axis]};
               runs[axis] = run_of(interpolation_map(point, interpolation, votes), 0);
               if (blends(interpolation)) runs[axis] = through(blur[axis], runs[axis]);
             }

@@ -22,6 +22,7 @@ DisplayPanel::DisplayPanel(Session& session)
       outline_(new QCheckBox("Outlines")),
       limit_error_(make_label("contrast error", "error")) {
   set_plain_tooltip(kind_, "Labels are never blended, and each gets a colour.");
+  kind_->setPlaceholderText("Choose one");
   form_->addRow("Kind", kind_);
   opacity_ = add_scale("Opacity", [](Display& display, int percent) { display.opacity = percent / 100.0; });
   frame_ = add_scale("Frame", [](Display& display, int frame) { display.frame = frame; });
@@ -113,7 +114,8 @@ void DisplayPanel::refresh() {
   const ImageInfo& info = shown != nullptr ? shown->sides[after_side].info() : layer->source->info();
   const Display& display = layer->display;
   const bool labels = info.kind == Kind::labels;
-  kind_->setCurrentIndex(std::to_underlying(layer->source->info().kind));
+  kind_->setCurrentIndex(layer->source->info().kind_certain ? std::to_underlying(layer->source->info().kind)
+                                                            : -1);
   const int percent = qRound(100 * display.opacity);
   const bool comparing = session_.frame().pair != nullptr;
   show_scale(opacity_, percent, comparing ? 1 : 101, QString("%1%").arg(percent));

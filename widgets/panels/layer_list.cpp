@@ -77,9 +77,9 @@ void LayerList::refresh() {
   const ImageInfo& info = layer->source->info();
   const QString shape =
       qt(text("{}, with axes N, C, z, y, x:\n{}\n", name(info.dtype), join(info.shape(), " × ")));
-  say(facts_,
-      (layer->is_array() ? shape : "") +
-          qt(text("{}, because {}.", info.kind == Kind::labels ? "Labels" : "An image", info.kind_reason)));
+  const char* kind =
+      !info.kind_certain ? "Labels or an image" : (info.kind == Kind::labels ? "Labels" : "An image");
+  say(facts_, (layer->is_array() ? shape : "") + qt(text("{}, because {}.", kind, info.kind_reason)));
 }
 
 void LayerList::move_selected(int upwards) {

@@ -79,7 +79,7 @@ void ProbePanel::add_layer(const ShownLayer& shown, const ProbePoint& point) {
   Line reading{inside ? value_text(values, image.info().dtype) : "outside"};
   if (inside && image.paint.labels) {
     reading.left = (reading.left + ' ' + qt(shown.layer().label_name(values[0]))).trimmed();
-    const Rgba colour = label_colours()[label_entry(values[0])];
+    const Rgba colour = image.paint.palette[label_entry(values[0])];
     if (colour[3] > 0) reading.swatch = QColor(colour[0], colour[1], colour[2]);
   }
   lines_.push_back(reading);

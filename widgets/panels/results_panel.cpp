@@ -27,7 +27,7 @@ std::string methods_of(const LayerResult& result) {
   return methods.empty() ? "unchanged" : join(methods, "; ");
 }
 
-QString plan_of(const ShownLayer& shown, const ResampleReport* report) {
+QString plan_of(const ShownLayer& shown, const Report* report) {
   QString html = "<p><b>" + qt(shown.layer().name()).toHtmlEscaped() + "</b>";
   const auto line = [&](const QString& words) { html += "<br>" + words.toHtmlEscaped(); };
   if (!shown.result.error.empty())
@@ -51,10 +51,10 @@ QString plan_of(const ShownLayer& shown, const ResampleReport* report) {
   return html + "</p>";
 }
 
-// Only the change fits beside a name in a narrow panel, so it comes first.
+// Only the change fits beside a name in a narrow panel, so it comes before the volumes.
 Table change_first(Table table) {
-  std::ranges::rotate(table.columns.begin() + 1, table.columns.end() - 1, table.columns.end());
-  for (std::vector<Cell>& row : table.rows) std::ranges::rotate(row.begin() + 1, row.end() - 1, row.end());
+  std::ranges::rotate(table.columns.end() - 3, table.columns.end() - 1, table.columns.end());
+  for (std::vector<Cell>& row : table.rows) std::ranges::rotate(row.end() - 3, row.end() - 1, row.end());
   return table;
 }
 

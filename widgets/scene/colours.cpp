@@ -1,6 +1,7 @@
 #include "widgets/scene/colours.h"
 
 #include <QColor>
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <utility>
@@ -47,6 +48,19 @@ const ColourTable& label_colours() {
     return colours;
   }();
   return table;
+}
+
+ColourTable label_colours(const Meaning& meaning, Index layer) {
+  ColourTable colours = label_colours();
+  for (std::size_t i = 1; i < std::min(colours.size(), meaning.palette.size()); ++i)
+    colours[i] = meaning.palette[i];
+  for (const Segment& segment : meaning.segments) {
+    const std::uint8_t entry = label_entry(segment.label);
+    for (int part = 0; part < 3 && entry != 0 && segment.layer == layer && segment.colour; ++part)
+      colours[entry][part] =
+          static_cast<std::uint8_t>(std::lround(255 * std::clamp((*segment.colour)[part], 0.0, 1.0)));
+  }
+  return colours;
 }
 
 std::uint8_t label_entry(double label) {

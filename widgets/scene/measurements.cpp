@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/data/text.h"
+#include "ops/analysis/report_meter.h"
 #include "ops/filters/filters.h"
 
 namespace voxscope {
@@ -27,12 +28,11 @@ std::vector<double> estimate_costs(const LayerResult& result, const Context& con
   return costs;
 }
 
-std::optional<ResampleReport> report_of(const LayerResult& result, const Context& context) {
-  for (std::size_t i = result.error.empty() ? result.steps.size() : 0; i-- > 0;) {
-    if (is_reported(result.steps[i]))
-      return measure_resample(result.steps[i], *result.input_of(i), result.outcomes[i], context);
-  }
-  return std::nullopt;
+std::optional<Report> report_of(const LayerResult& result, const Context& context) {
+  const bool has_labels =
+      result.image()->info().kind == Kind::labels && result.image() != result.layer.source;
+  if (!result.error.empty() || !(has_labels || resamples(result.steps))) return std::nullopt;
+  return measure_report(result.steps, result.outcomes, result.layer.source, context);
 }
 
 Table statistics_of(const LayerResult& result, const LayerResult* labels, Evaluator& evaluator,
@@ -53,7 +53,9 @@ Table statistics_of(const LayerResult& result, const LayerResult* labels, Evalua
 }
 
 Table with_label_names(Table table, const Layer& layer) {
-  if (!layer.label_names || table.columns.front() != "label") return table;
+  const bool has_names = layer.label_names || !layer.source->info().meaning.segments.empty();
+  if (!has_names || table.columns.front() != "label" || std::ranges::contains(table.columns, "name"))
+    return table;
   table.columns.insert(table.columns.begin() + 1, "name");
   for (std::vector<Cell>& row : table.rows) {
     row.insert(row.begin() + 1, layer.label_name(parse_number(describe(row.front())).value_or(NAN)));

@@ -12,8 +12,8 @@ namespace voxscope {
 /// middle.
 std::vector<double> estimate_costs(const LayerResult& result, const Context& context);
 
-/// The report of a layer's last resample, if it has one.
-std::optional<ResampleReport> report_of(const LayerResult& result, const Context& context);
+/// The report of a layer's steps, if they resample or change labels.
+std::optional<Report> report_of(const LayerResult& result, const Context& context);
 
 /// The table of the layer's last measuring step. Without one, the statistics of its result, for each label of
 /// `labels` if that is given.

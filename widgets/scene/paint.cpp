@@ -16,9 +16,8 @@ std::uint8_t level_of(double value, const Window& window) {
 }
 
 void paint_labels(std::span<const double> values, const Paint& paint, Rgba* pixels) {
-  const ColourTable& colours = label_colours();
   for (const double value : values) {
-    Rgba colour = colours[label_entry(value)];
+    Rgba colour = paint.palette[label_entry(value)];
     if (paint.outline) colour[3] = std::min(colour[3], outlined_fill);
     *pixels++ = colour;
   }
@@ -53,7 +52,7 @@ void mark_non_finite(std::span<const double> values, Index channels, Rgba* pixel
   }
 }
 
-void trace_borders(Picture& picture) {
+void trace_borders(Picture& picture, const ColourTable& palette) {
   const Index columns = picture.slice.columns();
   const Index rows = picture.slice.rows();
   const std::vector<double> labels = picture.slice.values.values();
@@ -70,7 +69,7 @@ void trace_borders(Picture& picture) {
         picture.border_ends.append_range(
             std::array{x + 0.45F * dx + end * dy, y + 0.45F * dy + end * dx, 0.0F});
       }
-      picture.border_colours.push_back(label_colours()[entry]);
+      picture.border_colours.push_back(palette[entry]);
     }
   }
 }
@@ -94,7 +93,7 @@ Picture paint_slice(Slice slice, const Paint& paint, const Context& context) {
     }
     if (paint.marks_non_finite) mark_non_finite(band, channels, pixels);
   });
-  if (paint.labels && paint.outline && channels == 1) trace_borders(picture);
+  if (paint.labels && paint.outline && channels == 1) trace_borders(picture, paint.palette);
   return picture;
 }
 

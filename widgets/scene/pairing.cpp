@@ -28,7 +28,10 @@ void put_on_one_grid(SourcePtr& reference, SourcePtr& result) {
 // The type that the starting steps give must not be taken for the file's.
 SourcePtr subject_of(const LayerResult& result) {
   const Layer& layer = result.layer;
-  const bool untouched = layer.follows == no_layer && layer.steps == starting_steps(layer.source->info());
+  Pipeline start = starting_steps(layer.source->info());
+  // On the input's own grid, the fill has no effect.
+  if (!layer.steps.empty()) start[0].settings.values["fill"] = layer.steps[0].settings.value("fill");
+  const bool untouched = layer.follows == no_layer && layer.steps == start;
   return untouched ? layer.source : result.image();
 }
 
@@ -106,7 +109,7 @@ std::shared_ptr<const ImagePair> PairMaker::pair(const std::vector<LayerResult>&
 std::array<SourcePtr, 3> PairMaker::shown(ErrorKind kind) {
   if (shown_.contains(kind)) return shown_[kind];
   SourcePtr reference = pair_->reference.image;
-  SourcePtr result = pair_->result.image;
+  SourcePtr result = aligned_with(pair_->result.image, reference->info());
   put_on_one_grid(reference, result);
   const bool comparable = pair_->refusal.empty() && result->info().shape() == reference->info().shape();
   return shown_[kind] = {reference, result, comparable ? error_map(result, reference, kind) : nullptr};

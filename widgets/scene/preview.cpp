@@ -104,6 +104,8 @@ ShownLayer Previewer::show(LayerResult result, bool is_overlay, const Context& c
     image.paint = {image.info().kind == Kind::labels, display.outline, display.colour_map,
                    (shared ? before : image).contrast->automatic,
                    is_overlay && display.colour_map != ColourMap::diverging};
+    image.paint.palette =
+        label_colours(image.info().meaning, std::min(display.channel, image.info().channels - 1));
     if (display.window && (shared || &image == &after)) image.paint.window = *display.window;
   }
   error = after;

@@ -46,6 +46,7 @@ struct Paint {
   bool clear_below_window = false;
   /// NaN and infinity get colours of their own. Otherwise NaN is clear, and infinity ends the scale.
   bool marks_non_finite = false;
+  ColourTable palette = label_colours();
 };
 
 /// A slice, ready to draw.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/data/field_of_view.h"
+#include "core/data/axis_order.h"
 #include "core/data/text.h"
 #include "core/pipeline/pipeline_json.h"
 #include "ops/filters/filters.h"
@@ -15,23 +15,6 @@ bool holds_labels(const Layer& layer) {
   return layer.source->info().kind == Kind::labels;
 }
 
-// In whatever order and direction the axes are stored, as between DICOM and a NIfTI file made from it.
-bool share_voxels(const ImageInfo& a, const ImageInfo& b) {
-  const double tolerance = grid_tolerance(a.geometry);
-  const auto same_axis = [&](int in_a, int in_b) {
-    const Vec3& ours = a.geometry.axes[in_a];
-    const Vec3& theirs = b.geometry.axes[in_b];
-    return a.size[in_a] == b.size[in_b] &&
-           std::min(length(ours - theirs), length(ours + theirs)) * (a.size[in_a] - 1) <= tolerance;
-  };
-  if (length(centre_of(a) - centre_of(b)) > tolerance) return false;
-  std::array order{0, 1, 2};
-  do {
-    if (std::ranges::equal(std::array{0, 1, 2}, order, same_axis)) return true;
-  } while (std::ranges::next_permutation(order).found);
-  return false;
-}
-
 // A label map drawn on a scan's voxels should stay on them. An array stays as it is, and anything else
 // starts with a resample that changes nothing.
 void prepare(Layer& layer, const Layers& beneath) {
@@ -41,7 +24,8 @@ void prepare(Layer& layer, const Layers& beneath) {
   if (!beneath.empty() && !holds_labels(layer)) layer.display.colour_map = ColourMap::heat;
   if (!layer.steps.empty()) return;
   const auto scan = std::ranges::find_if(beneath, [&](const Layer& other) {
-    return !holds_labels(other) && share_voxels(other.source->info(), info);
+    return !holds_labels(other) && other.source->info().has_spacing == info.has_spacing &&
+           order_onto(info, other.source->info());
   });
   if (holds_labels(layer) && scan != beneath.end()) {
     layer.follows = scan->id;

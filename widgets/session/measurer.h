@@ -15,7 +15,7 @@ class Measurer {
 
   /// In seconds, of the selected layer's steps. Empty until they are measured.
   const std::vector<double>& costs() const { return costs_; }
-  const std::map<LayerId, ResampleReport>& reports() const { return reports_; }
+  const std::map<LayerId, Report>& reports() const { return reports_; }
   const std::optional<Table>& statistics() const { return statistics_; }
   const std::string& statistics_note() const { return statistics_note_; }
   /// Statistics take longest, so they are measured only while they are looked at.
@@ -36,7 +36,7 @@ class Measurer {
   std::vector<LayerId> subjects_;
   bool statistics_wanted_ = false;
   std::vector<double> costs_;
-  std::map<LayerId, ResampleReport> reports_;
+  std::map<LayerId, Report> reports_;
   std::optional<Table> statistics_;
   std::string statistics_note_;
   std::vector<std::function<void()>> listeners_;

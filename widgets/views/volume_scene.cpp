@@ -63,7 +63,7 @@ vtkSmartPointer<vtkImageData> image_data(const Overview& overview) {
   return image;
 }
 
-vtkSmartPointer<vtkPolyData> label_surfaces(const Overview& overview) {
+vtkSmartPointer<vtkPolyData> label_surfaces(const Overview& overview, const ColourTable& palette) {
   const vtkNew<vtkSurfaceNets3D> nets;
   nets->SetInputData(image_data(overview));
   nets->GenerateLabels(255, 1, 255);
@@ -76,7 +76,7 @@ vtkSmartPointer<vtkPolyData> label_surfaces(const Overview& overview) {
   colours->SetNumberOfComponents(4);
   for (vtkIdType cell = 0; cell < sides->GetNumberOfTuples(); ++cell) {
     colours->InsertNextTypedTuple(
-        label_colours()[std::max(sides->GetComponent(cell, 0), sides->GetComponent(cell, 1))].data());
+        palette[std::max(sides->GetComponent(cell, 0), sides->GetComponent(cell, 1))].data());
   }
   surfaces->GetCellData()->SetScalars(colours);
   const vtkNew<vtkPolyDataNormals> normals;
@@ -133,7 +133,7 @@ void VolumeScene::Parts::load(const VolumeRequest& request, const Context& conte
   }
   if (const VolumeInput& input = request.labels; input.image.source && input.key() != labels_key) {
     const Overview overview = make_overview(input.image, input.display, context);
-    surfaces->GetMapper()->SetInputDataObject(label_surfaces(overview));
+    surfaces->GetMapper()->SetInputDataObject(label_surfaces(overview, input.image.paint.palette));
     labels_radius = overview.radius_mm;
     labels_key = input.key();
   }

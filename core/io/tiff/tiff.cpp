@@ -81,8 +81,12 @@ Image read_tiff(InputFile& file, const ReadOptions& options, const Context& cont
   image.info.inverted = pages.all()[0].white_is_zero;
   if (std::isfinite(stack.frame_step) && stack.frame_step > 0) image.info.frame_step = stack.frame_step;
   image.warnings = stack.warnings;
-  if (!pages.tags().palette.empty() && !stack.described)
+  // ImageJ saves the colours of its display in the same way, so there a palette does not tell the kind.
+  if (stack.described) {
+    image.info.meaning.palette = pages.tags().palette;
+  } else if (!pages.tags().palette.empty()) {
     image = apply_palette(std::move(image), pages.tags().palette, options);
+  }
   return upright(std::move(image), pages.tags().orientation);
 }
 

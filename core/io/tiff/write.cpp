@@ -9,6 +9,7 @@
 #include <cmath>
 
 #include "core/io/format.h"
+#include "core/io/picture.h"
 #include "core/io/tiff/stack.h"
 #include "core/io/units.h"
 
@@ -63,9 +64,21 @@ std::string directory(const std::vector<Entry>& entries, Index offset, bool last
   return table + little_endian(last ? 0 : values_offset + values.size(), word) + values;
 }
 
+// All the reds, then the greens and the blues, in 16 bits.
+Entry colour_map(Palette palette) {
+  palette.resize(256);
+  Entry entry{TIFFTAG_COLORMAP, TIFF_SHORT, 3 * 256, ""};
+  for (int part = 0; part < 3; ++part) {
+    for (const Rgba& colour : palette) entry.value += little_endian(257 * colour[part], 2);
+  }
+  return entry;
+}
+
 std::vector<Entry> page_entries(const ImageInfo& info, DType dtype, double unit) {
   const Index samples = info.colour ? info.channels : 1;
   const int integer_format = holds_exactly(dtype, DType::int8) ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT;
+  const Palette palette = palette_to_write(info, dtype);
+  const int greys = palette.empty() ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_PALETTE;
   std::vector<Entry> entries{
       number(TIFFTAG_IMAGEWIDTH, info.size[0]),
       number(TIFFTAG_IMAGELENGTH, info.size[1]),
@@ -74,23 +87,24 @@ std::vector<Entry> page_entries(const ImageInfo& info, DType dtype, double unit)
       shorts(TIFFTAG_SAMPLEFORMAT, is_floating(dtype) ? SAMPLEFORMAT_IEEEFP : integer_format, samples),
       shorts(TIFFTAG_SAMPLESPERPIXEL, static_cast<int>(samples)),
       shorts(TIFFTAG_COMPRESSION, COMPRESSION_NONE),
-      shorts(TIFFTAG_PHOTOMETRIC, samples >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK),
+      shorts(TIFFTAG_PHOTOMETRIC, samples >= 3 ? PHOTOMETRIC_RGB : greys),
       resolution(TIFFTAG_XRESOLUTION, info.geometry.spacing()[0] / unit),
       resolution(TIFFTAG_YRESOLUTION, info.geometry.spacing()[1] / unit),
       shorts(TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE),
   };
   if (samples % 2 == 0) entries.push_back(shorts(TIFFTAG_EXTRASAMPLES, EXTRASAMPLE_UNASSALPHA));
+  if (!palette.empty()) entries.push_back(colour_map(palette));
   return entries;
 }
 
 }  // namespace
 
-std::vector<std::string> write_stack(const Source& source, DType dtype, Sink& sink, const Context& context) {
+Written write_stack(const Source& source, DType dtype, Sink& sink, const Context& context) {
   const ImageInfo& info = source.info();
   check_pixel_count(info.size[0], info.size[1]);
   const Index pages = info.frames * info.size[2] * (info.colour ? 1 : info.channels);
   const Index pixel_bytes = element_count(info.shape()) * size_of(dtype);
-  constexpr Index most_directory_bytes = 512;
+  constexpr Index most_directory_bytes = 2048;
   const Index word = pixel_bytes + (pages + 1) * most_directory_bytes > UINT32_MAX ? 8 : 4;
   const Index header_bytes = 2 * word;
   Index offset = header_bytes + pixel_bytes + pixel_bytes % 2;
@@ -117,10 +131,9 @@ std::vector<std::string> write_stack(const Source& source, DType dtype, Sink& si
   }
   sink.write_text(directories);
 
-  std::vector<std::string> dropped = beyond_voxels(info);
-  std::erase(dropped, "spacing");
-  std::erase(dropped, "time step");
-  return dropped;
+  Written written{{Property::spacing, Property::time_step}};
+  if (!palette_to_write(info, dtype).empty()) written.kept.push_back(Property::palette);
+  return written;
 }
 
 }  // namespace voxscope::tiff

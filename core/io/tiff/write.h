@@ -2,10 +2,11 @@
 
 #include "core/data/source.h"
 #include "core/io/output_file.h"
+#include "core/io/properties.h"
 
 namespace voxscope::tiff {
 
 /// An uncompressed ImageJ hyperstack, as BigTIFF from 4 GB. Returns the names of what it could not keep.
-std::vector<std::string> write_stack(const Source& source, DType dtype, Sink& sink, const Context& context);
+Written write_stack(const Source& source, DType dtype, Sink& sink, const Context& context);
 
 }  // namespace voxscope::tiff

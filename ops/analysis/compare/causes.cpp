@@ -119,7 +119,8 @@ std::vector<Cause> find_causes(const SourcePtr& result, const SourcePtr& referen
                                const Comparison& comparison, const Context& context) {
   Finding finding;
   if (comparison.mismatches > 0 || !comparison.same_shape) {
-    Inquiry inquiry{result, reference, comparison, survey_of(*reference, context), context.silent()};
+    Inquiry inquiry{aligned_with(result, reference->info()), reference, comparison,
+                    survey_of(*reference, context), context.silent()};
     inquiry.probes = probes_for(inquiry);
     finding = comparison.same_shape ? value_causes(inquiry) : best_of(inquiry, flips_and_swaps(inquiry));
   }

@@ -4,6 +4,8 @@
 #include <cfloat>
 #include <map>
 
+#include "core/data/axis_order.h"
+#include "core/data/components.h"
 #include "core/data/error.h"
 #include "core/data/field_of_view.h"
 #include "ops/analysis/compare/pairs.h"
@@ -34,7 +36,7 @@ std::string grid_difference(const ImageInfo& result, const ImageInfo& reference)
           text("the spacing is {} against {}", describe_spacing(result), describe_spacing(reference)));
   }
   const double shift = largest_shift(ours, theirs, to_vec3(result.size));
-  if (result.oriented == reference.oriented && shift > tolerance) {
+  if (result.oriented == reference.oriented && shift > tolerance && !on_one_grid(reference, result)) {
     if (ours.orientation_code() != theirs.orientation_code())
       parts.push_back(
           text("the orientation is {} against {}", ours.orientation_code(), theirs.orientation_code()));
@@ -48,6 +50,11 @@ std::string grid_difference(const ImageInfo& result, const ImageInfo& reference)
     parts.push_back(
         text("frames are {:.6g} s apart against {:.6g} s", result.frame_step, reference.frame_step));
   return join(parts, "; ");
+}
+
+AxisOrder order_for(const ImageInfo& result, const ImageInfo& reference) {
+  if (!has_grid(result) || !has_grid(reference) || result.oriented != reference.oriented) return {};
+  return order_onto(result, reference).value_or(AxisOrder{});
 }
 
 using Overlaps = std::map<long double, LabelOverlap>;
@@ -112,26 +119,42 @@ bool has_grid(const ImageInfo& info) {
   return info.oriented || (info.has_spacing && info.geometry != Geometry{});
 }
 
+SourcePtr aligned_with(const SourcePtr& result, const ImageInfo& reference) {
+  SourcePtr aligned = reordered(result, order_for(result->info(), reference));
+  const Meaning& meaning = reference.meaning;
+  if (meaning.components == Components::vector && meaning.basis)
+    return with_vectors_in(aligned, *meaning.basis);
+  const bool triangle =
+      meaning.components == Components::lower_triangle || meaning.components == Components::upper_triangle;
+  return triangle ? with_tensors_as(aligned, meaning.components) : aligned;
+}
+
 Comparison compare(const SourcePtr& result, const SourcePtr& reference, const CompareOptions& options,
                    const Context& context) {
-  const ImageInfo& ours = result->info();
+  const SourcePtr aligned = aligned_with(result, reference->info());
+  const ImageInfo& ours = aligned->info();
   const ImageInfo& theirs = reference->info();
   const Survey survey = survey_of(*reference, context);
   const Tolerance tolerance = tolerance_for(ours, theirs, survey, options);
   if (ours.shape() != theirs.shape())
     return {ours, theirs, options, tolerance, false, shape_difference(ours, theirs)};
 
-  Comparison comparison = compare_voxels(*result, *reference, ours.region(), tolerance, survey, context);
+  Comparison comparison = compare_voxels(*aligned, *reference, ours.region(), tolerance, survey, context);
   comparison.options = options;
-  comparison.grid_difference = grid_difference(ours, theirs);
+  comparison.grid_difference =
+      order_for(result->info(), theirs) == AxisOrder{}
+          ? grid_difference(ours, theirs)
+          : text("the same voxels are stored in another order, {} against {}, and were compared by position",
+                 result->info().geometry.orientation_code(), theirs.geometry.orientation_code());
   if (ours.kind == Kind::labels && theirs.kind == Kind::labels)
-    comparison.labels = label_overlaps(*result, *reference, context.silent());
+    comparison.labels = label_overlaps(*aligned, *reference, context.silent());
   return comparison;
 }
 
 SourcePtr error_map(const SourcePtr& result, const SourcePtr& reference, ErrorKind kind,
                     std::optional<DType> precision) {
-  const ImageInfo& ours = result->info();
+  const SourcePtr aligned = aligned_with(result, reference->info());
+  const ImageInfo& ours = aligned->info();
   const ImageInfo& theirs = reference->info();
   if (ours.shape() != theirs.shape())
     fail(ErrorCode::bad_argument, "an error map needs one shape, but {}", shape_difference(ours, theirs));
@@ -144,7 +167,7 @@ SourcePtr error_map(const SourcePtr& result, const SourcePtr& reference, ErrorKi
       const Index stride = voxels.stride(x_axis);
       for (Index i = 0; i < run.count; ++i) errors[i * stride] = error_at(run, i, kind, ulp);
     };
-    for_each_pair_slab(*result, *reference, region, context.silent(), [&](const auto& blocks) {
+    for_each_pair_slab(*aligned, *reference, region, context.silent(), [&](const auto& blocks) {
       parallel_for(std::ssize(blocks), context.silent(), [&](Index i) { blocks[i].for_each_run(fill_run); });
       return true;
     });

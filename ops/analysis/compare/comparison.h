@@ -111,6 +111,10 @@ struct Comparison {
 /// False for a bare array, which fits any grid. It stays bare when a filter changes its pixel size.
 bool has_grid(const ImageInfo& info);
 
+/// `result` with its axes in the reference's order if they have the same voxels, and with its vectors or
+/// tensors stored as the reference's are. Every function here compares that.
+SourcePtr aligned_with(const SourcePtr& result, const ImageInfo& reference);
+
 /// Reads each image once, a slab at a time. Nothing is ever resampled.
 Comparison compare(const SourcePtr& result, const SourcePtr& reference, const CompareOptions& options = {},
                    const Context& context = {});

@@ -119,7 +119,7 @@ TEST(Write, SaysWhatIsDropped) {
   EXPECT_THAT(warnings("a.nrrd"), IsEmpty());
   EXPECT_THAT(warnings("a.tif"), ElementsAre(HasSubstr("not keep the origin or orientation")));
   EXPECT_THAT(warnings("a.npy"), ElementsAre(HasSubstr("spacing, origin or orientation")));
-  EXPECT_THAT(warnings("a.jpg"), ElementsAre(HasSubstr("exact values")));
+  EXPECT_THAT(warnings("a.jpg"), ElementsAre(HasSubstr("spacing"), HasSubstr("exact values")));
   image.info.inverted = true;
   EXPECT_THAT(warnings("a.nii"), ElementsAre(HasSubstr("negative")));
 }

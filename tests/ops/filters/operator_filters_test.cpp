@@ -298,7 +298,7 @@ TEST(OperatorFilters, BadSettingsAreRefusedBeforeAnyWork) {
       {refusal("divergence", row_image({1, NAN}), {}), "NaN"},
       {refusal("stats", scan, {{"labels", argument(moved)}}), "0.5 mm"},
       {refusal("stats", row_image({1, 2}), {{"labels", argument(row_image({1, 2.5}))}}), "holds 2.5"},
-      {refusal("stats", row_image({1, 2}), {{"labels", argument(row_image({1, NAN}))}}), "holds nan"},
+      {refusal("stats", row_image({1, 2}), {{"labels", argument(row_image({1, INFINITY}))}}), "holds inf"},
   };
   for (const auto& [message, cause] : refusals) EXPECT_THAT(message, HasSubstr(cause));
 }

@@ -151,10 +151,11 @@ TEST(Cubic, NanReachesNoSampleThatLiesOnAnotherVoxel) {
     Shape shape(image_rank, 1);
     shape[axis] = 5;
     const Image line = image_of(Tensor::of(DType::float32, shape, {1, 2, NAN, 4, 5}));
+    // Halfway, the weights are -1, 9, 9 and -1 sixteenths. Beside the NaN, 7 of the 16 are left: too few.
     EXPECT_TRUE(near(filtered("resample", line,
                               {{"spacing", Numbers{0.5}}, {"anchor", "first-voxel"}, {"method", "cubic"}})
                          .voxels.values(),
-                     {1, NAN, 2, NAN, NAN, NAN, 4, NAN, 5, 5.0625}, 1e-6))
+                     {1, (-1 + 9 + 18) / 17.0, 2, NAN, NAN, NAN, 4, (36 + 45 - 5) / 17.0, 5, 5.0625}, 1e-6))
         << axis;
   }
 }

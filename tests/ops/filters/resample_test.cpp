@@ -121,9 +121,9 @@ TEST(Resample, TheSameGridReturnsTheSameBits) {
   EXPECT_TRUE(same_bits(resampled(row, {{"spacing", Numbers{2.2}}}).voxels, row.voxels));
 }
 
-TEST(Resample, NanSpreadsOnlyWhereItHasWeight) {
+TEST(Resample, NanStaysWhereItHasMostOfTheWeight) {
   const Values tripled = row_to_size(row_image({1, NAN, 3}), 9);
-  EXPECT_TRUE(near(tripled, {1, 1, NAN, NAN, NAN, NAN, NAN, 3, 3}, 0));
+  EXPECT_TRUE(near(tripled, {1, 1, 1, NAN, NAN, NAN, 3, 3, 3}, 0));
 }
 
 Values world_ramp(const ImageInfo& info) {

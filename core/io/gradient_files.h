@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/io/format.h"
+
+// FSL's .bval and .bvec, which lie beside a NIfTI file and share its name.
+namespace voxscope {
+
+/// Empty if there are none. Files that do not fit the image add a warning.
+std::vector<Gradient> read_gradients_beside(const std::filesystem::path& image, const ImageInfo& info,
+                                            std::vector<std::string>& warnings);
+
+/// The files to write beside `image`: none if it has no gradients, or if the right ones are there already.
+std::vector<Sidecar> gradient_sidecars(const ImageInfo& info, const std::filesystem::path& image,
+                                       std::vector<std::string>& warnings);
+
+}  // namespace voxscope

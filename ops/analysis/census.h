@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "core/data/source.h"
+
+namespace voxscope {
+
+/// A label in one volume of an image: a layer of a segmentation, or a frame.
+struct LayerLabel {
+  Index layer = 0;
+  /// A long double holds every 64-bit integer.
+  long double label = 0;
+
+  auto operator<=>(const LayerLabel&) const = default;
+};
+
+/// Where an image's content lies and how much of it there is. It adds up contiguous slabs, so it can look on
+/// while the image is written.
+class Census {
+ public:
+  /// Voxels outside any of `bounds` are fill, which is no content.
+  explicit Census(const ImageInfo& image, const std::vector<Grid>& bounds = {});
+
+  void add(const Region& slab, const Tensor& voxels, const Context& context);
+  /// Adds all of an image that counts.
+  void add(const Source& image, const Context& context);
+
+  /// Of all labels together, or else of the first volume, where a voxel weighs its distance from the
+  /// background. Absent for an empty image.
+  std::optional<Vec3> centroid() const;
+  /// Of a label map: every value but 0 and NaN.
+  const std::map<LayerLabel, Index>& labels() const { return totals_.labels; }
+  /// NaN and padding.
+  Index without_data() const { return totals_.without_data; }
+
+ private:
+  struct Totals {
+    std::map<LayerLabel, Index> labels;
+    Vec3 moment{};
+    double mass = 0;
+    Index without_data = 0;
+  };
+
+  Span inside(const Vec3& first, Index width) const;
+  void add_row(const std::byte* row, Index width, const Vec3& first, Index layer, Totals& totals) const;
+
+  ImageInfo image_;
+  /// Each with the map from the image's indices to its own.
+  std::vector<Grid> bounds_;
+  Totals totals_;
+};
+
+}  // namespace voxscope

@@ -1,0 +1,146 @@
+#include "ops/analysis/report_meter.h"
+
+#include <algorithm>
+
+#include "core/data/field_of_view.h"
+#include "core/data/text.h"
+#include "ops/filters/channels.h"
+
+namespace voxscope {
+namespace {
+
+std::string reason_for(const Step& step, const ImageInfo& input) {
+  if (complete(*step.filter, step.settings).choice("method") != "auto") return "it was asked for";
+  return text("the input is {}: {}", input.kind == Kind::labels ? "a label map" : "an intensity image",
+              input.kind_reason);
+}
+
+bool may_lose_labels(const ImageInfo& before, const ImageInfo& after) {
+  return after.kind == Kind::labels &&
+         (!on_one_grid(before, after) || !holds_exactly(after.dtype, before.dtype));
+}
+
+// What is counted: one value for each voxel of a mask in colours, and labels only if they stay labels.
+SourcePtr countable(const SourcePtr& image, const ImageInfo& result) {
+  if (has_colour_labels(result) && has_colour_labels(image->info())) return packed_colours(image);
+  ImageInfo info = image->info();
+  info.kind = result.kind;
+  return described_as(image, info);
+}
+
+void add_changes(const ImageInfo& before, const Census& was, const ImageInfo& after, const Census& is,
+                 std::vector<LabelChange>& changes) {
+  const bool colours = has_colour_labels(before) && has_colour_labels(after);
+  const bool layered = before.frames * (colours ? 1 : before.channels) > 1;
+  for (const auto& [key, voxels] : was.labels()) {
+    const auto kept = is.labels().find(key);
+    const Segment* segment = before.meaning.segment(static_cast<double>(key.label), key.layer);
+    changes.push_back(
+        {colours ? text("#{:0{}x}", static_cast<std::uint64_t>(key.label),
+                        2 * before.channels * size_of(before.dtype))
+                 : label_cell(key.label),
+         layered ? std::optional(key.layer) : std::nullopt, segment != nullptr ? segment->name : "",
+         static_cast<double>(voxels) * before.geometry.voxel_volume(),
+         kept == is.labels().end() ? 0 : static_cast<double>(kept->second) * after.geometry.voxel_volume()});
+  }
+}
+
+}  // namespace
+
+bool resamples(const Pipeline& steps) {
+  return std::ranges::any_of(steps, [](const Step& step) { return step.enabled && step.filter->resamples; });
+}
+
+ReportMeter::ReportMeter(const Pipeline& steps, std::span<const Outcome> outcomes, SourcePtr input,
+                         bool labels_only, const Context& context) {
+  if (input) {
+    report_.before = input->info();
+    runs_.push_back({input, input});
+  }
+  for (std::size_t i = 0; i < steps.size(); input = outcomes[i++].image) follow(steps[i], outcomes[i], input);
+  report_.after = input->info();
+
+  std::erase_if(runs_, [&](const Run& run) {
+    return run.input == run.output ||
+           (labels_only && !may_lose_labels(run.input->info(), run.output->info()));
+  });
+  for (Run& run : runs_) {
+    const SourcePtr before = countable(run.input, run.output->info());
+    const SourcePtr after = countable(run.output, run.output->info());
+    run.before.emplace(before->info()).add(*before, {.stop = context.stop});
+    run.after.emplace(after->info(), run.bounds);
+    awaits_result_ = run.output == input && after->info().channels == input->info().channels;
+    if (!awaits_result_) run.after->add(*after, {.stop = context.stop});
+  }
+}
+
+void ReportMeter::follow(const Step& step, const Outcome& outcome, const SourcePtr& input) {
+  if (outcome.image == input) return;
+  if (step.filter->role == FilterRole::generate) {
+    report_.before = outcome.image->info();
+    runs_.clear();
+  }
+  if (!step.filter->keeps_quantity || !step.output.empty())
+    return runs_.push_back({outcome.image, outcome.image});
+
+  Run& run = runs_.back();
+  const Geometry& stated = input->info().geometry;
+  const Geometry taken = outcome.input_geometry.value_or(stated);
+  if (taken != stated) {
+    const auto move = [&](Geometry& geometry) { geometry = compose(taken, index_map(stated, geometry)); };
+    ImageInfo moved = run.input->info();
+    move(moved.geometry);
+    run.input = described_as(run.input, moved);
+    move(report_.before.geometry);
+    for (Grid& bound : run.bounds) move(bound.geometry);
+  }
+  run.output = outcome.image;
+  if (outcome.has_fill) run.bounds.push_back({input->info().size, taken});
+  if (step.filter->resamples || report_.reason.empty()) report_.method = outcome.method;
+  if (step.filter->resamples) report_.reason = reason_for(step, input->info());
+}
+
+void ReportMeter::add(const Region& slab, const Tensor& voxels, const Context& context) {
+  runs_.back().after->add(slab, voxels, context);
+}
+
+Report ReportMeter::report() const {
+  Report report = report_;
+  const double shared = shared_volume(report.before, report.after);
+  const auto beyond = [&](double volume) { return volume - shared < 1e-5 * volume ? 0 : volume - shared; };
+  report.gained_mm3 = beyond(volume_of(report.after));
+  report.lost_mm3 = beyond(volume_of(report.before));
+  if (runs_.empty()) return report;
+
+  report.no_data_before = runs_.front().before->without_data();
+  report.no_data_after = runs_.back().after->without_data();
+  Vec3 shift{};
+  for (const Run& run : runs_) {
+    if (run.before->centroid() && run.after->centroid()) {
+      shift = shift + *run.after->centroid() - *run.before->centroid();
+      report.centroid_shift_mm = length(shift);
+    }
+    if (run.before->labels().empty()) continue;
+    // Later labels may be other things under the same ids, so only the losses of earlier ones stay.
+    std::erase_if(report.labels, std::not_fn(&LabelChange::lost));
+    add_changes(run.input->info(), *run.before, run.output->info(), *run.after, report.labels);
+  }
+  std::ranges::stable_partition(report.labels, &LabelChange::lost);
+  return report;
+}
+
+Report measure_report(const Pipeline& steps, std::span<const Outcome> outcomes, const SourcePtr& input,
+                      const Context& context) {
+  ReportMeter meter(steps, outcomes, input, false, context);
+  Tally tally;
+  if (meter.awaits_result()) {
+    const Source& result = *outcomes.back().image;
+    for_each_slab(result, result.info().region(), {context.stop, context.progress, &tally},
+                  [&](const Region& slab, const Tensor& voxels) { meter.add(slab, voxels, context); });
+  }
+  Report report = meter.report();
+  report.clipped = tally.clipped;
+  return report;
+}
+
+}  // namespace voxscope

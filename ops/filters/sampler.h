@@ -1,0 +1,21 @@
+#pragma once
+
+#include <functional>
+
+#include "core/data/source.h"
+#include "ops/contract/warping.h"
+
+namespace voxscope {
+
+/// Takes any image on one grid to another, as plain numbers of `dtype`, with `fill` beyond its edges. With
+/// `auxiliary`, the result is only needed here and there, so it is not worth a device's while.
+using Sampler = std::function<SourcePtr(const SourcePtr& input, DType dtype, double fill, bool auxiliary)>;
+
+/// Where those with data hold less of the weight than this, a sample has no data. The margin is for rounding.
+constexpr double least_weight_with_data = 0.5 - 1e-6;
+
+/// `sampler`, made right for what the values of `input` mean. A blend leaves out NaN and padding, and weighs
+/// colours by their alpha. A vote takes a colour as one label.
+Sampler respecting(const ImageInfo& input, Interpolation interpolation, Sampler sampler);
+
+}  // namespace voxscope
