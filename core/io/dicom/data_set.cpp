@@ -52,7 +52,8 @@ bool is_kept(Tag tag) {
     case bits_allocated: case bits_stored: case high_bit: case pixel_representation: case rescale_intercept:
     case rescale_slope: case palette_descriptor: case palette_red: case palette_green: case palette_blue:
     case lut_descriptor: case lut_data: case image_index: case frame_offsets:
-    case dose_scaling:
+    case dose_scaling: case padding_value: case padding_limit: case rescale_type: case pet_units:
+    case dose_units:
       return true;
   }
   // clang-format on

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/data/error.h"
+#include "core/io/dicom/description.h"
 #include "core/io/picture.h"
 
 namespace voxscope::dicom {
@@ -214,6 +215,8 @@ std::vector<Slice> slices_of(const std::filesystem::path& path, DataSet data) {
     }
     slices.push_back(slice_from(elements, frame));
     slices.back().file = file;
+    slices.back().padding = padding_of(slices.back());
+    slices.back().unit = unit_of(elements);
     slices.back().bytes = std::move(frames[frame]);
   }
   if (per_frame.empty()) place_along_normal(file->data.shared, slices);

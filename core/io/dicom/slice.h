@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "core/data/geometry.h"
+#include "core/data/meaning.h"
 #include "core/io/dicom/data_set.h"
 
 namespace voxscope::dicom {
@@ -54,6 +54,9 @@ struct Slice {
   double thickness = 1;
   double slope = 1;
   double intercept = 0;
+  /// Of the values after the slope and intercept.
+  std::optional<Padding> padding;
+  std::string_view unit;
   /// Orders the slices that share a position: by time, then echo, then as they were numbered.
   std::array<double, 4> sequence{};
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/data/error.h"
+#include "core/io/dicom/description.h"
 #include "core/io/format.h"
 
 namespace voxscope::dicom {
@@ -234,6 +235,7 @@ Stack stack_slices(std::vector<Slice> slices, bool follow_first) {
   }
   info.frames = std::ssize(stack.positions[0]);
   info.frame_step = frame_step(stack.positions[0]);
+  describe_values(stack);
   check_geometry(info.geometry);
   return stack;
 }

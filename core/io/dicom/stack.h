@@ -14,6 +14,8 @@ struct Stack {
   /// Where each position lies on the grid. 0, 1, 2 and so on, unless the steps are uneven.
   std::vector<double> places;
   bool even = true;
+  /// The slices differ in their padding, which is all given the one value that `info` names.
+  bool rewrites_padding = false;
   std::vector<std::string> warnings;
 };
 

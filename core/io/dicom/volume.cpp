@@ -30,33 +30,69 @@ std::vector<DType> candidate_dtypes(const Stack& stack) {
       narrow &= holds_exactly(DType::float32, slice.file->dtype);
     }
   }
+  unchanged &= !stack.rewrites_padding;
   if (unchanged && (stack.even || stack.info.colour)) return {decoded};
   if (whole && stack.even) return {DType::int16, DType::int32, DType::float64};
   return {narrow ? DType::float32 : DType::float64};
 }
 
+bool is_padding(const std::optional<Padding>& padding, double value) {
+  return padding && value >= padding->low && value <= padding->high;
+}
+
 struct Decoded {
+  const Stack& stack;
   const Slice& slice;
   Tensor pixels = read_pixels(slice);
 
   void rescaled(Index first, std::span<double> values) const {
     to_doubles(pixels.dtype(), pixels.address(first), values);
     for (double& value : values) value = value * slice.slope + slice.intercept;
+    if (!stack.rewrites_padding) return;
+    std::ranges::replace_if(
+        values, [&](double value) { return is_padding(slice.padding, value); },
+        stack.info.meaning.padding->value);
   }
 };
 
-// Returns false if a value does not fit. `upper` is needed only with a `weight` above 0.
-bool fill_slice(const Tensor& target, const Decoded& lower, const Decoded* upper, double weight) {
-  const DType dtype = target.dtype();
-  if (weight == 0 && lower.pixels.dtype() == dtype && lower.slice.slope == 1 && lower.slice.intercept == 0) {
-    copy(lower.pixels, target);
-    return true;
+// Padding is no measurement, so beside it the nearer slice is taken whole.
+void blend(std::span<double> values, std::span<const double> next, double weight,
+           const std::optional<Padding>& padding) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!is_padding(padding, values[i]) && !is_padding(padding, next[i])) {
+      values[i] += weight * (next[i] - values[i]);
+    } else if (weight > 0.5 || (weight == 0.5 && is_padding(padding, values[i]))) {
+      values[i] = next[i];
+    }
   }
-  const auto [lowest, highest] = visit_real(dtype, []<class T>(T) -> std::pair<double, double> {
+}
+
+std::pair<double, double> range_of(DType dtype) {
+  return visit_real(dtype, []<class T>(T) -> std::pair<double, double> {
     if constexpr (std::is_integral_v<T>)
       return {std::numeric_limits<T>::min(), static_cast<double>(std::numeric_limits<T>::max())};
     return {-INFINITY, INFINITY};
   });
+}
+
+// As voxels of `dtype` hold it. None if they cannot, since no voxel is padding then.
+std::optional<Padding> padding_in(DType dtype, std::optional<Padding> padding) {
+  const auto [lowest, highest] = range_of(dtype);
+  if (!padding || padding->high < lowest || padding->low > highest) return std::nullopt;
+  for (double* value : {&padding->value, &padding->low, &padding->high})
+    *value = dtype == DType::float32 ? static_cast<float>(*value) : std::clamp(*value, lowest, highest);
+  return padding;
+}
+
+// Returns false if a value does not fit. `upper` is needed only with a `weight` above 0.
+bool fill_slice(const Tensor& target, const Decoded& lower, const Decoded* upper, double weight) {
+  const DType dtype = target.dtype();
+  if (weight == 0 && lower.pixels.dtype() == dtype && lower.slice.slope == 1 && lower.slice.intercept == 0 &&
+      !lower.stack.rewrites_padding) {
+    copy(lower.pixels, target);
+    return true;
+  }
+  const auto [lowest, highest] = range_of(dtype);
   const bool round = is_integer(dtype);
   const Index area = target.extent(1) * target.extent(2);
   std::array<double, chunk_values> own{};
@@ -67,7 +103,7 @@ bool fill_slice(const Tensor& target, const Decoded& lower, const Decoded* upper
       lower.rescaled(channel * area + part.begin, values);
       if (weight > 0) {
         upper->rescaled(channel * area + part.begin, std::span(next).first(part.size()));
-        for (Index i = 0; i < part.size(); ++i) values[i] += weight * (next[i] - values[i]);
+        blend(values, next, weight, lower.stack.info.meaning.padding);
         if (round)
           std::ranges::transform(values, values.begin(), [](double value) { return std::round(value); });
       }
@@ -117,11 +153,11 @@ class Volume {
 bool fill_interval(const Stack& stack, Index frame, Index position, const Volume& volume) {
   const double from = stack.places[position];
   const double to = position + 1 < std::ssize(stack.places) ? stack.places[position + 1] : from + 1;
-  const Decoded lower{stack.positions[position][frame]};
+  const Decoded lower{stack, stack.positions[position][frame]};
   std::optional<Decoded> upper;
   for (auto z = static_cast<Index>(std::ceil(from)); static_cast<double>(z) < to; ++z) {
     const double weight = (static_cast<double>(z) - from) / (to - from);
-    if (weight > 0 && !upper) upper.emplace(stack.positions[position + 1][frame]);
+    if (weight > 0 && !upper) upper.emplace(stack, stack.positions[position + 1][frame]);
     const Tensor target = volume.slice(frame, z);
     if (!fill_slice(target, lower, upper ? &*upper : nullptr, weight)) return false;
     volume.keep(frame, z, target);
@@ -155,6 +191,7 @@ OpenedImage open_volume(const Stack& stack, const Context& context) {
   ImageInfo info = stack.info;
   for (const DType dtype : candidate_dtypes(stack)) {
     info.dtype = dtype;
+    info.meaning.padding = padding_in(dtype, stack.info.meaning.padding);
     const Volume volume(info);
     if (fill(stack, volume, context)) return {volume.source(), stack.warnings};
   }
