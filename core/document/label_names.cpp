@@ -1,112 +1,163 @@
 #include "core/document/label_names.h"
 
 #include <algorithm>
-#include <cmath>
-#include <vector>
+#include <nlohmann/json.hpp>
 
 #include "core/data/error.h"
+#include "core/document/label_columns.h"
+#include "core/document/spaced_names.h"
 #include "core/io/input_file.h"
 
 namespace voxscope {
 namespace {
 
-using Fields = std::vector<std::string>;
-
-// Quoted text stays whole. Runs of spaces are one separator.
-Fields fields_of(std::string_view line, char separator) {
-  Fields fields(1);
-  bool quoted = false;
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    const char letter = separator == ' ' && line[i] == '\t' ? ' ' : line[i];
-    if (letter == '"' && (quoted || trim(fields.back()).empty())) {
-      const bool doubled = quoted && line.substr(i).starts_with("\"\"");
-      if (doubled) fields.back() += line[i++];
-      quoted = doubled || !quoted;
-    } else if (letter != separator || quoted) {
-      fields.back() += letter;
-    } else if (separator != ' ' || !fields.back().empty()) {
-      fields.emplace_back();
-    }
-  }
-  for (std::string& field : fields) field = std::string(trim(field));
-  return fields;
-}
-
-// The first that splits most lines, since a name may hold the later ones.
-char separator_of(const std::vector<std::string_view>& lines) {
-  for (const char separator : {'\t', ';', ','}) {
-    const auto split_lines = std::ranges::count_if(
-        lines, [&](std::string_view line) { return fields_of(line, separator).size() > 1; });
-    if (2 * split_lines > std::ssize(lines)) return separator;
-  }
-  return ' ';
-}
-
-bool is_label(const std::string& field) {
-  const std::optional<double> number = parse_number(field);
-  return number && std::isfinite(*number) && *number == std::floor(*number);
-}
-
-bool is_words(const std::string& field) {
-  return !field.empty() && !parse_number(field);
-}
-
-// The column that a header calls by one of `titles`, which are in order of preference.
-std::optional<std::size_t> column_called(const Fields& header,
-                                         std::initializer_list<std::string_view> titles) {
-  for (const std::string_view title : titles) {
-    const auto found = std::ranges::find(header, title, lowercase);
-    if (found != header.end()) return found - header.begin();
-  }
-  return std::nullopt;
-}
-
-struct Columns {
-  std::optional<std::size_t> label;
-  std::optional<std::size_t> name;
+struct Sheet {
+  char separator = ' ';
+  /// Without fields if there is none.
+  TextRow header;
+  std::vector<TextRow> rows;
 };
 
-std::optional<std::pair<double, std::string>> entry_of(const Fields& fields, const Columns& columns,
-                                                       char separator) {
-  const auto column = [&](std::optional<std::size_t> named, bool (*suits)(const std::string&)) {
-    if (named && *named < fields.size() && suits(fields[*named])) return fields.begin() + *named;
-    return std::ranges::find_if(fields, suits);
+bool is_utf8(std::string_view bytes) {
+  try {
+    return !nlohmann::json(bytes).dump().empty() && !bytes.contains('\0');
+  } catch (const nlohmann::json::type_error&) {
+    return false;
+  }
+}
+
+bool has_label(const TextRow& row) {
+  return !row.comment && row.fields.size() > 1 &&
+         std::ranges::any_of(row.fields, [](const TextField& field) { return label_in(field).has_value(); });
+}
+
+bool has_digit(const TextRow& row) {
+  return !row.comment && std::ranges::any_of(row.fields, [](const TextField& field) {
+    return field.words.find_first_of("0123456789") != std::string::npos;
+  });
+}
+
+// The first separator that sets a number apart in most rows that have one, since a name may hold the later
+// ones.
+Sheet split_up(std::string_view table) {
+  for (const char separator : {'\t', ';', ',', '|'}) {
+    std::vector<TextRow> rows = text_rows(table, separator);
+    const Index labelled = std::ranges::count_if(rows, has_label);
+    if (labelled > 0 && 2 * labelled >= std::ranges::count_if(rows, has_digit))
+      return {.separator = separator, .rows = std::move(rows)};
+  }
+  return {.rows = text_rows(table, ' ')};
+}
+
+// Takes the header out of the rows, and drops comments, titles and whatever else has no number.
+void find_header(Sheet& sheet) {
+  std::vector<TextRow>& rows = sheet.rows;
+  const bool spaced = sheet.separator == ' ';
+  auto first = std::ranges::find_if(rows, [&](const TextRow& row) {
+    return has_label(row) && (!spaced || label_in(row.fields[0]) || row.fields[0].quoted);
+  });
+  // Notes above a header may hold numbers too.
+  const auto header =
+      std::ranges::find_if(rows, [](const TextRow& row) { return !row.comment && is_header(row); });
+  if (!spaced && header > first && rows.end() - header > header - first && header != rows.end())
+    first = std::find_if(header, rows.end(), has_label);
+  if (first == rows.end()) return rows.clear();
+  for (auto row = rows.begin(); row != first; ++row) {
+    const bool fits = !spaced && row->fields.size() == first->fields.size();
+    if (row->comment ? fits && is_header(*row) : is_header(*row) || (fits && !is_header(sheet.header)))
+      sheet.header = *row;
+  }
+  rows.erase(rows.begin(), first);
+  std::erase_if(rows, std::not_fn(has_label));
+}
+
+bool is_ragged(const std::vector<TextRow>& rows) {
+  return std::ranges::any_of(rows,
+                             [&](const TextRow& row) { return row.fields.size() != rows[0].fields.size(); });
+}
+
+// Several tabs in a row may only be there to line the columns up.
+void drop_padding(Sheet& sheet) {
+  const auto is_empty = [](const TextField& field) { return field.words.empty(); };
+  std::vector<TextRow> packed = sheet.rows;
+  for (TextRow& row : packed) std::erase_if(row.fields, is_empty);
+  if (!is_ragged(sheet.rows) || is_ragged(packed)) return;
+  sheet.rows = std::move(packed);
+  std::erase_if(sheet.header.fields, is_empty);
+}
+
+// R's write.table gives its column of row numbers no title.
+void title_row_numbers(Sheet& sheet) {
+  const auto is_numbered = [&](const TextRow& row) {
+    return row.fields.size() == sheet.header.fields.size() + 1 && label_in(row.fields[0]) &&
+           (row.fields[0].quoted || label_in(row.fields[1]) ||
+            (titled_name_column(sheet.header) == 0 && label_in(row.fields.back())));
   };
-  const auto label = column(columns.label, is_label);
-  const auto name = column(columns.name, is_words);
-  if (label == fields.end() || name == fields.end() || (separator == ' ' && label != fields.begin()))
-    return std::nullopt;
-  // Between spaces, a name goes on up to the numbers that end the line.
-  const auto end =
-      separator == ' ' ? std::find_if(fields.rbegin(), fields.rend(), is_words).base() : name + 1;
-  return std::pair(*parse_number(*label), join(std::ranges::subrange(name, end), " "));
+  if (std::ranges::all_of(sheet.rows, is_numbered)) sheet.header.fields.emplace(sheet.header.fields.begin());
+}
+
+// Between spaces, the fields that a row has beyond the header's belong to its name. False if that does not
+// fit.
+bool fit_to_header(Sheet& sheet) {
+  const std::optional<std::size_t> name = titled_name_column(sheet.header);
+  const std::size_t width = sheet.header.fields.size();
+  if (!name) return false;
+  std::vector<TextRow> rows = sheet.rows;
+  for (TextRow& row : rows) {
+    if (row.fields.size() < width) return false;
+    join_fields(row, *name, row.fields.size() - width + 1);
+  }
+  sheet.rows = std::move(rows);
+  return true;
+}
+
+LabelColumns arrange(Sheet& sheet) {
+  if (sheet.separator == '\t') drop_padding(sheet);
+  title_row_numbers(sheet);
+  if (sheet.separator != ' ' || fit_to_header(sheet)) return label_columns(sheet.header, sheet.rows);
+  sheet.header = {};
+  sheet.rows = spaced_names(std::move(sheet.rows));
+  return {.label = 0, .name = 1};
+}
+
+bool is_total(const TextField& field) {
+  std::string words = lowercase(field.words);
+  if (words.ends_with(':')) words.pop_back();
+  return words == "total" || words == "totals" || words == "grand total" || words == "sum";
+}
+
+void check_row(const TextRow& row, const Sheet& sheet, const LabelColumns& columns) {
+  const std::string& label = row.fields[columns.label].words;
+  if (!label_in(row.fields[columns.label]) && label.find_first_of("0123456789") == 0)
+    fail(ErrorCode::bad_file, "line {}: the label {:?} is not a whole number; write it in digits alone",
+         row.line, label);
+  const std::size_t width = sheet.header.fields.size();
+  if (width > 0 && row.fields.size() > width && !row.fields.back().words.empty()) {
+    fail(ErrorCode::bad_file, "line {} has {} columns, and the header {}; put a name with {:?} in quotes",
+         row.line, row.fields.size(), width, sheet.separator);
+  }
 }
 
 }  // namespace
 
 LabelNames parse_label_names(std::string_view table) {
-  if (table.contains('\0')) fail(ErrorCode::bad_file, "is not UTF-8 text; save it as UTF-8");
+  if (!is_utf8(table)) fail(ErrorCode::bad_file, "is not UTF-8 text; save it as UTF-8");
   if (table.starts_with("\xef\xbb\xbf")) table.remove_prefix(3);
-  std::vector<std::string_view> lines;
-  while (!table.empty()) {
-    const std::string_view line = table.substr(0, table.find_first_of("\r\n"));
-    table.remove_prefix(std::min(line.size() + 1, table.size()));
-    if (!trim(line).empty() && !trim(line).starts_with('#')) lines.push_back(line);
-  }
-  const char separator = separator_of(lines);
+  Sheet sheet = split_up(table);
+  if (!sheet.rows.empty() && sheet.rows.back().unclosed)
+    fail(ErrorCode::bad_file, "line {}: a quote is never closed; close it", sheet.rows.back().line);
+  find_header(sheet);
+  if (sheet.rows.size() > 1 && std::ranges::any_of(sheet.rows.back().fields, is_total)) sheet.rows.pop_back();
+  const LabelColumns columns = arrange(sheet);
   LabelNames names;
-  Columns columns;
-  for (const std::string_view line : lines) {
-    const Fields fields = fields_of(line, separator);
-    if (const auto entry = entry_of(fields, columns, separator)) {
-      const auto [known, is_new] = names.insert(*entry);
-      if (known->second == entry->second) continue;
-      fail(ErrorCode::bad_file, "label {} is called both {:?} and {:?}; keep one", entry->first,
-           known->second, entry->second);
-    }
-    if (names.empty())
-      columns = {column_called(fields, {"id", "label", "value", "index"}),
-                 column_called(fields, {"name", "label"})};
+  for (const TextRow& row : sheet.rows) {
+    if (row.fields.size() <= std::max(columns.label, columns.name)) continue;
+    check_row(row, sheet, columns);
+    const std::optional<double> label = label_in(row.fields[columns.label]);
+    const std::string& name = row.fields[columns.name].words;
+    if (!label || name.empty()) continue;
+    if (const std::string& known = names.emplace(*label, name).first->second; known != name)
+      fail(ErrorCode::bad_file, "label {} is called both {:?} and {:?}; keep one", *label, known, name);
   }
   if (names.empty()) fail(ErrorCode::bad_file, "no line has a label's number and its name");
   return names;
