@@ -9,14 +9,7 @@ OpenedImage open_image(const std::filesystem::path& path, const OpenOptions& opt
   ReadOptions reading = options.read;
   reading.palette_kind = options.kind;
   OpenedImage image = open_file(path, reading, context);
-  ImageInfo info = image.source->info();
-  if (options.kind || info.kind_reason.empty()) {
-    const Recognition decided =
-        options.kind ? Recognition{*options.kind, "you said so"} : recognise_kind(*image.source, context);
-    info.kind = decided.kind;
-    info.kind_reason = decided.reason;
-    image.source = described_as(image.source, info);
-  }
+  image.source = with_kind(image.source, options.kind, context);
   return image;
 }
 

@@ -1,6 +1,7 @@
 #include "core/io/raw_voxels.h"
 
 #include <algorithm>
+#include <cmath>
 #include <exception>
 #include <utility>
 #include <vector>
@@ -135,6 +136,7 @@ Shape stored_shape(const ImageInfo& info, const StoredAxes& axes) {
 SourcePtr open_raw(InputFile& file, const Encoding& encoding, ImageInfo info, const StoredAxes& axes,
                    const Context& context) {
   info.dtype = decoded_dtype(encoding);
+  if (is_scaled(encoding) && is_integer(encoding.dtype)) info.meaning.value_step = std::abs(encoding.slope);
   if (has_room_to_hold(info.byte_size()))
     return array_source(
         {info, as_image_axes(read_raw(file, encoding, stored_shape(info, axes), context), axes)});

@@ -1,18 +1,13 @@
 #pragma once
 
-#include <string>
+#include <optional>
 
 #include "core/data/source.h"
 
 namespace voxscope {
 
-struct Recognition {
-  Kind kind;
-  /// A phrase for the user: "its values vary from voxel to voxel".
-  std::string reason;
-};
-
-/// Tells a label map from intensities by its voxels: whole numbers, each of which fills regions of its own.
-Recognition recognise_kind(const Source& image, const Context& context = {});
+/// The image with its kind, the reason and the certainty: as `stated` by the user, or else by the file, or
+/// else by the voxels. Labels that storage has moved off whole numbers are put back on them.
+SourcePtr with_kind(SourcePtr image, std::optional<Kind> stated, const Context& context = {});
 
 }  // namespace voxscope
