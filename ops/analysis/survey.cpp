@@ -85,7 +85,7 @@ class Surveyor {
     visit_real(info_.dtype, [&]<class T>(T) {
       const T* values = reinterpret_cast<const T*>(row);
       for (Index x = 0; x < count; ++x) {
-        if (x == 0 || std::memcmp(values + x, values + x - 1, sizeof(T)) != 0)
+        if (x == 0 || std::memcmp(row + x * sizeof(T), row + (x - 1) * sizeof(T), sizeof(T)) != 0)
           note(static_cast<double>(values[x]), fractions);
       }
     });

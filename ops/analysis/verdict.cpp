@@ -60,7 +60,7 @@ class Judge {
     if (voxel_count(info_.region()) <= tiny) return example();
     if (count_ == 2 && has_blank()) return {Kind::labels, "it is a mask of one value"};
     if (seen_.isolation > 0.9 && seen_.partners < 3 && !as_stored_is_solid()) return points();
-    const Verdict by_cells = regions();
+    Verdict by_cells = regions();
     if (by_cells.kind == Kind::labels && by_cells.certain) return by_cells;
     const bool may_be_boxes = seen_.compact > 0.9 || count_ <= many_levels;
     return may_be_boxes && as_stored_is_solid() ? blocks(by_cells) : by_cells;
@@ -151,9 +151,8 @@ class Judge {
     const bool segments =
         (exposure >= 0.04 && seen_.spread <= 0.5) || (exposure >= 0.5 && seen_.cohesion >= 0.8);
     if (segments && !is_speckled(seen_)) return solid_regions();
-    const Verdict open{count_ <= 2 * layers && is_numbered() ? Kind::labels : Kind::image,
-                       text("its {} values lie in bands, each between the next lower and higher", count_),
-                       false};
+    Verdict open{count_ <= 2 * layers && is_numbered() ? Kind::labels : Kind::image,
+                 text("its {} values lie in bands, each between the next lower and higher", count_), false};
     if (count_ <= layers) {
       if (thin && is_speckled(seen_)) return {Kind::image, noisy};
       const bool side_by_side = exposure >= 0.1 && !is_speckled(seen_);
