@@ -7,9 +7,9 @@
 #include <fstream>
 #include <random>
 
-#include "core/io/npy.h"
+#include "core/io/arrays/npy.h"
 #include "ops/cpu/flat.h"
-#include "ops/filters/sources.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope::bench {
 namespace {

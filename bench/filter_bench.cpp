@@ -7,7 +7,7 @@
 #include "core/data/field_of_view.h"
 #include "core/pipeline/evaluator.h"
 #include "ops/filters/filters.h"
-#include "ops/filters/regrid.h"
+#include "ops/sources/regrid.h"
 
 namespace voxscope::bench {
 namespace {

@@ -7,8 +7,8 @@
 #include <cstdlib>
 
 #include "bench/cases.h"
+#include "core/base/text.h"
 #include "core/data/context.h"
-#include "core/data/text.h"
 #include "ops/cpu/cpu_backend.h"
 
 int main(int argc, char** argv) {
@@ -22,7 +22,7 @@ int main(int argc, char** argv) {
   std::vector<std::string> available;
   for_each_instruction_set([&] { available.push_back(instruction_set()); });
   benchmark::AddCustomContext("instruction_sets", join(available, " "));
-  benchmark::AddCustomContext("threads", std::to_string(thread_count()));
+  benchmark::AddCustomContext("threads", std::to_string(voxscope::Context{}.threads()));
   for_each_instruction_set([&] {
     if (instruction_set() == wanted) benchmark::RunSpecifiedBenchmarks();
   });

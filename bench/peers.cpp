@@ -44,7 +44,7 @@ cv::Mat as_matrix(const Tensor& picture) {
 // OpenCV writes into an output that is allocated as ours is, so page faults cost both the same.
 Peer opencv(const std::function<void(const cv::Mat& from, cv::Mat& to)>& work) {
   return [=](const Tensor& input, const Tensor& ours) {
-    if (cv::getNumThreads() != thread_count()) cv::setNumThreads(thread_count());
+    if (cv::getNumThreads() != Context{}.threads()) cv::setNumThreads(Context{}.threads());
     const Tensor result(ours.dtype(), ours.shape());
     cv::Mat matrix = as_matrix(result);
     work(as_matrix(input), matrix);

@@ -11,7 +11,7 @@
 #include <random>
 
 #include "bench/cases.h"
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "core/io/image_file.h"
 
 namespace voxscope::bench {

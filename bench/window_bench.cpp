@@ -9,7 +9,7 @@
 #include <chrono>
 
 #include "app/gui/lesson_window.h"
-#include "ops/filters/phantom.h"
+#include "ops/sources/phantom.h"
 #include "tests/gui_support/driver.h"
 
 namespace voxscope::bench {
@@ -72,8 +72,8 @@ void measure_lessons(const Driver& user, Figures& figures) {
   user.wait_for([&] { return lessons.isActiveWindow(); });
   while (user.action("Next")->isEnabled()) {
     time([&] { user.action("Next")->trigger(); });
-    if (const std::optional<Vec3> point = cell_point(lessons.classroom().board());
-        point && lessons.classroom().board().exercise.stage == Stage::cell) {
+    if (const std::optional<Vec3> point = cell_point(lessons.lesson_session().board());
+        point && lessons.lesson_session().board().exercise.stage == Stage::cell) {
       QPoint at = figure.camera().project(*point).toPoint();
       QTest::mousePress(&figure, Qt::LeftButton, {}, at);
       for (int step = 0; step < 10; ++step)

@@ -1,6 +1,7 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(TBB REQUIRED)
-voxscope_layer(core/data LINKS Eigen3::Eigen TBB::tbb)
+voxscope_layer(core/base LINKS ${CMAKE_DL_LIBS})
+voxscope_layer(core/data USES core_base LINKS Eigen3::Eigen TBB::tbb)
 # This file holds half of oneTBB's scheduler, whose other half is not instrumented. The tasks that it runs still are.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
   set_source_files_properties(data/context.cpp PROPERTIES COMPILE_FLAGS

@@ -8,7 +8,8 @@ target_compile_definitions(ops_cpu PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_NEON_BF16|HWY_ALL_SVE)")
 
 # The operators as one library for other projects, which then need no headers but ours.
-add_library(operators SHARED $<TARGET_OBJECTS:core_data> $<TARGET_OBJECTS:ops_contract> $<TARGET_OBJECTS:ops_cpu>)
+add_library(operators SHARED $<TARGET_OBJECTS:core_base> $<TARGET_OBJECTS:core_data>
+                             $<TARGET_OBJECTS:ops_contract> $<TARGET_OBJECTS:ops_cpu>)
 target_link_libraries(operators PRIVATE ops_cpu)
 target_compile_features(operators INTERFACE cxx_std_23)
 set_target_properties(operators PROPERTIES OUTPUT_NAME voxscope_operators LINKER_LANGUAGE CXX
@@ -17,9 +18,11 @@ set_target_properties(operators PROPERTIES OUTPUT_NAME voxscope_operators LINKER
 add_executable(operators_example EXCLUDE_FROM_ALL example/main.cpp)
 target_link_libraries(operators_example PRIVATE ops_cpu)
 
-voxscope_layer(ops/ascend USES ops_cpu LINKS ${CMAKE_DL_LIBS})
+voxscope_layer(ops/ascend USES ops_cpu)
 add_subdirectory(emulator)
 
-voxscope_layer(ops/filters USES core_pipeline ops_ascend)
+voxscope_layer(ops/sources USES core_pipeline ops_cpu)
+voxscope_layer(ops/devices USES ops_sources ops_ascend)
+voxscope_layer(ops/filters USES ops_devices)
 voxscope_layer(ops/analysis USES ops_filters)
 voxscope_layer(ops/lessons USES ops_analysis)

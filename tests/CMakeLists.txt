@@ -41,6 +41,7 @@ voxscope_test(ops/ascend LINKS tests_filter_support cann_emulator)
 target_compile_definitions(test_ops_ascend PRIVATE EMULATOR_FOLDER="${PROJECT_BINARY_DIR}/cann-emulator")
 add_dependencies(test_ops_ascend cann_example)
 
+voxscope_test(app/library LINKS tests_filter_support app_library)
 voxscope_test(app/cli LINKS tests_filter_support tests_reference app_cli)
 add_library(kill_at_limit MODULE app/kill_at_limit.c)
 set_source_files_properties(app/cli/interrupted_test.cpp app/gui/interrupted_test.cpp PROPERTIES

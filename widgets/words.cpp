@@ -3,6 +3,9 @@
 #include <QStringList>
 #include <cmath>
 
+#include "core/base/options.h"
+#include "core/base/text.h"
+
 namespace voxscope {
 
 QString with_times(const std::string& words) {
@@ -14,8 +17,18 @@ QString short_number(double number) {
                                                              : QString::number(number, 'g', 4);
 }
 
+QString message_text(const std::string& message) {
+  return qt(with_options_spelt(message, [](std::string_view name, std::string_view value) {
+    // These are given when the window is started.
+    if (name == "memory" || name == "axes" || name == "member") return as_flag(name, value);
+    const std::string label =
+        name == "like" ? "Match grid" : uppercase(name.substr(0, 1)).append(name.substr(1));
+    return text("“{}{}{}”", label, value.empty() ? "" : ": ", value);
+  }));
+}
+
 QString sentence(const std::string& words) {
-  const QString all = qt(words);
+  const QString all = message_text(words);
   return all.left(1).toUpper() + all.mid(1);
 }
 

@@ -17,7 +17,9 @@ inline QString qt(const std::string& words) {
 QString with_times(const std::string& words);
 /// To four digits, with no exponent for the large numbers that scans hold.
 QString short_number(double number);
-/// With a capital letter first.
+/// With each option that it advises by the name of its control.
+QString message_text(const std::string& message);
+/// The same, with a capital letter first.
 QString sentence(const std::string& words);
 
 /// An Outcome's device: "CPU", "Emulator", or the NPU's name.

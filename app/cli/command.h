@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "app/cli/console.h"
-#include "core/io/output_file.h"
+#include "core/io/files/output_file.h"
 #include "core/pipeline/filter_spec.h"
 
 // Commands are plain descriptions, so that only the parser's file pays for compiling CLI11.

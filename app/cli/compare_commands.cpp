@@ -1,9 +1,10 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/options.h"
+#include "app/library/compare.h"
 #include "core/data/error.h"
 #include "ops/analysis/compare/identify.h"
-#include "ops/analysis/compare/two_ways.h"
+#include "ops/analysis/compare/variants.h"
 #include "ops/analysis/compare/wording.h"
 #include "ops/filters/filters.h"
 
@@ -79,8 +80,7 @@ ExitCode run_compare(const Arguments& arguments, Console& console) {
   if (arguments.has("--precision")) options.precision = dtype_named(describe(arguments.parsed(precision)));
   const SourcePtr result = opened("RESULT", arguments, console);
   const SourcePtr reference = opened("REFERENCE", arguments, console);
-  const Comparison comparison = compare(result, reference, options, console.task("Comparing"));
-  const std::vector<Cause> causes = find_causes(result, reference, comparison, console.task("Explaining"));
+  const auto [comparison, causes] = compare_images(result, reference, options, console.task("Comparing"));
   console.result(arguments.has("--json") ? to_text(to_json(comparison, causes))
                                          : as_text(comparison, causes));
   return comparison.match() ? done : found_failure;

@@ -1,5 +1,5 @@
 #include "app/cli/command.h"
-#include "core/data/text.h"
+#include "core/base/text.h"
 
 namespace voxscope::cli {
 namespace {

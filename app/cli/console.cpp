@@ -1,15 +1,11 @@
 #include "app/cli/console.h"
 
-#include <semaphore.h>
-#include <unistd.h>
-
 #include <cmath>
-#include <csignal>
 #include <indicators/progress_bar.hpp>
 #include <iostream>
-#include <thread>
 #include <utility>
 
+#include "core/base/platform/process.h"
 #include "core/data/error.h"
 
 namespace voxscope::cli {
@@ -30,22 +26,24 @@ struct Console::Bar {
   indicators::ProgressBar bar{indicators::option::Stream{std::cerr}};
 };
 
-Console::Console(bool quiet, std::stop_token stop) : quiet_(quiet), stop_(std::move(stop)) {}
+Console::Console(bool quiet, Context work) : quiet_(quiet), work_(std::move(work)) {}
 
 Console::~Console() = default;
 
 Context Console::task(const std::string& title) {
   bar_.reset();
-  if (quiet_ || isatty(STDERR_FILENO) == 0) return {.stop = stop_};
-  return {.stop = stop_, .progress = [this, title](double done) {
-            if (!bar_) bar_ = std::make_unique<Bar>(title);
-            bar_->show(done);
-          }};
+  Context context = work_;
+  if (quiet_ || !platform::errors_go_to_terminal()) return context;
+  context.progress = [this, title](double done) {
+    if (!bar_) bar_ = std::make_unique<Bar>(title);
+    bar_->show(done);
+  };
+  return context;
 }
 
 void Console::result(const std::string& words) {
   bar_.reset();
-  if (!(std::cout << printable(words) << std::flush))
+  if (!(std::cout << for_terminal(words) << std::flush))
     fail(ErrorCode::system, "standard output cannot be written");
 }
 
@@ -55,44 +53,24 @@ void Console::note(const std::string& line) {
 
 void Console::progress_line(const std::string& line) {
   bar_.reset();
-  if (!quiet_) std::cerr << printable(line) << '\n';
+  if (!quiet_) std::cerr << for_terminal(line) << '\n';
 }
 
 void Console::error(const std::string& message) {
   bar_.reset();
-  std::cerr << "voxscope: error: " << printable(message) << '\n';
+  std::cerr << "voxscope: error: " << for_terminal(message) << '\n';
 }
 
 void Console::warn(const std::string& subject, const std::vector<std::string>& warnings) {
   bar_.reset();
   for (const std::string& warning : warnings) {
-    std::cerr << printable(text("voxscope: warning: {}{}\n", subject.empty() ? "" : subject + ": ", warning));
+    std::cerr << for_terminal(
+        text("voxscope: warning: {}{}\n", subject.empty() ? "" : subject + ": ", warning));
   }
 }
 
-std::stop_token stop_on_signals() {
-  // A file-size limit should be an error from write(), as a full disk is.
-  std::signal(SIGXFSZ, SIG_IGN);
-  // A handler may post a semaphore but not request a stop, so a thread passes the signal on.
-  static sem_t signalled;
-  sem_init(&signalled, 0, 0);
-  const std::stop_source stop;
-  std::thread([=] {
-    while (sem_wait(&signalled) != 0) {
-    }
-    stop.request_stop();
-  }).detach();
-
-  struct sigaction action{};
-  action.sa_handler = [](int) { sem_post(&signalled); };
-  action.sa_flags = SA_RESTART | SA_RESETHAND;  // A second signal ends the process at once.
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction inherited{};
-    sigaction(number, nullptr, &inherited);
-    // Under nohup, or in the background of a script, some are meant to be ignored.
-    if (inherited.sa_handler != SIG_IGN) sigaction(number, &action, nullptr);
-  }
-  return stop.get_token();
+std::string for_terminal(const std::string& message) {
+  return printable(with_options_spelt(message, as_flag));
 }
 
 }  // namespace voxscope::cli

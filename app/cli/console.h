@@ -11,7 +11,8 @@ namespace voxscope::cli {
 /// Results go to standard output; progress and warnings go to standard error.
 class Console {
  public:
-  Console(bool quiet, std::stop_token stop);
+  /// `work` holds the stop token and the resources of every task.
+  Console(bool quiet, Context work);
   ~Console();
 
   /// Stops on Ctrl+C and, on a terminal, shows a progress bar until the next message.
@@ -31,11 +32,11 @@ class Console {
   struct Bar;
 
   bool quiet_;
-  std::stop_token stop_;
+  Context work_;
   std::unique_ptr<Bar> bar_;
 };
 
-/// A token that Ctrl+C, a hang-up or a request to terminate stops.
-std::stop_token stop_on_signals();
+/// With options as flags, and nothing that could steer a terminal.
+std::string for_terminal(const std::string& message);
 
 }  // namespace voxscope::cli

@@ -1,11 +1,11 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/options.h"
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "core/pipeline/json.h"
 #include "ops/ascend/self_test.h"
 #include "ops/cpu/cpu_backend.h"
-#include "ops/filters/devices.h"
+#include "ops/devices/devices.h"
 
 namespace voxscope::cli {
 namespace {

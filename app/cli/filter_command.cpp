@@ -2,7 +2,7 @@
 
 #include "app/cli/options.h"
 #include "app/cli/outputs.h"
-#include "app/common/text_files.h"
+#include "app/library/text_files.h"
 
 namespace voxscope::cli {
 namespace {
@@ -10,8 +10,10 @@ namespace {
 Step step_from(const FilterSpec& filter, const Arguments& arguments) {
   Settings settings;
   for (const Parameter& parameter : filter.parameters) {
-    if (arguments.has(option_for(parameter).name))
-      settings.values[parameter.name] = arguments.parsed(parameter);
+    if (!arguments.has(option_for(parameter).name)) continue;
+    Value& value = settings.values[parameter.name] = arguments.parsed(parameter);
+    if (auto* image = std::get_if<ImageArgument>(&value))
+      image->read = chosen_reading(arguments, {}, parameter.name);
   }
   return {.filter = &filter, .settings = complete(filter, settings), .device = chosen_device(arguments)};
 }
@@ -22,8 +24,8 @@ void show_table(const Table& table, const Arguments& arguments, Console& console
 }
 
 ExitCode run_filter(const FilterSpec& filter, const Arguments& arguments, Console& console) {
-  const OpenOptions reading = chosen_reading(arguments);
-  Recipe recipe{{step_from(filter, arguments)}, reading.kind, reading.read.axes};
+  const ReadOptions reading = chosen_reading(arguments);
+  Recipe recipe{{step_from(filter, arguments)}, reading.kind, reading.axes};
   std::vector<std::string> images{"OUT"};
   for (const ExtraOutput& extra : filter.extra_outputs) images.push_back("--" + extra.name);
   check_outputs(arguments, recipe.steps, images, {"--csv", "--report", "--save-pipeline"});
@@ -32,7 +34,7 @@ ExitCode run_filter(const FilterSpec& filter, const Arguments& arguments, Consol
       arguments.has("IN") ? open_input(arguments.one("IN"), reading, console).source : nullptr;
   console.warn("", open_arguments(recipe.steps, console.task("Reading")));
   if (filter.role == FilterRole::measure) {
-    const Outcome outcome = Evaluator().run(recipe.steps, input, console.task("Measuring")).back();
+    const StepResult outcome = run({recipe.steps, input}, console.task("Measuring")).steps.back();
     show_table(*outcome.table, arguments, console);
     if (!outcome.device_reason.empty()) console.progress_line(filter.id + " ran " + describe_device(outcome));
   } else {
@@ -60,6 +62,9 @@ Command filter_command(const FilterSpec& filter) {
   options.push_back({"--save-pipeline", "FILE", "Also save these settings, for the run and batch commands."});
   options.push_back(force_option());
   if (filter.role != FilterRole::generate) options.append_range(reading_options());
+  for (const Parameter& parameter : filter.parameters) {
+    if (parameter.type == ParameterType::image) options.append_range(reading_options(parameter.name));
+  }
   return {filter.id,
           filter.summary,
           filter.description,

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/options.h"
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "ops/analysis/report.h"
 #include "ops/analysis/summary.h"
 

@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/options.h"
-#include "app/common/text_files.h"
-#include "core/data/text.h"
+#include "app/library/text_files.h"
+#include "core/base/text.h"
 #include "ops/lessons/pytorch.h"
 #include "ops/lessons/solution.h"
 

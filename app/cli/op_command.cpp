@@ -4,12 +4,12 @@
 
 #include "app/cli/op_calls.h"
 #include "app/cli/options.h"
-#include "core/data/paths.h"
-#include "core/io/npy.h"
+#include "core/base/paths.h"
+#include "core/io/arrays/npy.h"
 #include "core/pipeline/json.h"
 #include "ops/contract/checks.h"
-#include "ops/filters/devices.h"
-#include "ops/filters/sources.h"
+#include "ops/devices/devices.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope::cli {
 namespace {
@@ -89,17 +89,17 @@ Tensor converted(const Tensor& tensor, DType dtype, const Context& context) {
 std::vector<Tensor> read_inputs(const Arguments& arguments, Console& console) {
   std::vector<Tensor> inputs;
   for (const std::string& path : arguments.all("--in")) {
-    Tally tally;
+    Counters counters;
     Context context = console.task("Reading");
-    context.tally = &tally;
+    context.counters = &counters;
     inputs.push_back(within(path, [&] {
       InputFile file(path);
       const Tensor array = read_npy(file, context);
       return converted(array, given_dtype(arguments).value_or(array.dtype()), context);
     }));
-    if (tally.clipped > 0) {
+    if (counters.clipped > 0) {
       console.warn(path,
-                   {text("{} values clipped to fit {}", tally.clipped.load(), arguments.one("--dtype"))});
+                   {text("{} values clipped to fit {}", counters.clipped.load(), arguments.one("--dtype"))});
     }
   }
   return inputs;
@@ -132,9 +132,9 @@ ExitCode run_operator(const Arguments& arguments, Console& console) {
   check_array_outputs(arguments);
   const std::vector<Tensor> inputs = read_inputs(arguments, console);
 
-  Tally tally;
+  Counters counters;
   Context context = console.task("Computing").silent();
-  context.tally = &tally;
+  context.counters = &counters;
   const Placement placement = placement_for(chosen_device(arguments));
   std::string device_reason;
   std::vector<Tensor> outputs;
@@ -154,20 +154,20 @@ ExitCode run_operator(const Arguments& arguments, Console& console) {
     });
     best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
   }
-  write_outputs(outputs, arguments, {.stop = context.stop});
+  write_outputs(outputs, arguments, context.silent().counting_in(nullptr));
   if (!device_reason.empty() && !arguments.has("--json"))
     console.note(text("{} ran on the CPU, because {}", chosen.name, device_reason));
 
   const Tensor& result = outputs.front();
   if (arguments.has("--json")) {
-    console.result(to_text(Json{{"device", tally.device.load()},
+    console.result(to_text(Json{{"device", counters.device.load()},
                                 {"device_reason", device_reason},
                                 {"best_ms", best.count()},
                                 {"dtype", name(result.dtype())},
                                 {"shape", result.shape()}}));
   } else {
     console.note(text("{}: {} {}; {:.3f} ms on {}", arguments.one("--out"), name(result.dtype()),
-                      describe(result.shape()), best.count(), tally.device.load()));
+                      describe(result.shape()), best.count(), counters.device.load()));
   }
   return done;
 }

@@ -1,8 +1,9 @@
 #include "app/cli/options.h"
 
-#include "app/common/memory_option.h"
-#include "app/common/text_files.h"
+#include "app/library/memory_option.h"
+#include "app/library/text_files.h"
 #include "core/data/error.h"
+#include "core/pipeline/read_parameters.h"
 
 namespace voxscope::cli {
 namespace {
@@ -16,21 +17,11 @@ const Parameter device{
     .type = ParameterType::choice,
     .default_value = "auto",
     .choices = {"auto", "cpu", "ascend", "emulator"}};
-const Parameter kind{.name = "kind",
-                     .help = "Treat the input as intensities or as labels, whatever it looks like.",
-                     .type = ParameterType::choice,
-                     .choices = {"image", "labels"}};
 
-const Parameter raw_shape{
-    .name = "raw-shape",
-    .help = "Read a file with no header as an array of this shape, slowest axis first: Z,Y,X.",
-    .type = ParameterType::list,
-    .range = Range::counting(1)};
-
-Parameter raw_dtype() {
-  Parameter parameter{
-      .name = "raw-dtype", .help = "Its little-endian elements.", .type = ParameterType::choice};
-  for (const DType dtype : number_dtypes()) parameter.choices.push_back(name(dtype));
+Parameter of_image(const std::string& image, Parameter parameter) {
+  if (image.empty()) return parameter;
+  parameter.help = text("As --{}, for that image.", parameter.name);
+  parameter.name = image + '-' + parameter.name;
   return parameter;
 }
 
@@ -44,6 +35,7 @@ std::string placeholder(const Parameter& parameter) {
     case ParameterType::flag:
       return "";
     case ParameterType::choice:
+    case ParameterType::text:
       return "NAME";
     case ParameterType::per_axis:
       return "X[,Y,Z]";
@@ -96,13 +88,9 @@ std::vector<Option> general_options() {
                              {"--quiet", "", "Print only results, warnings and errors."}});
 }
 
-int chosen_threads(const Arguments& arguments) {
-  return arguments.has("--threads") ? static_cast<int>(std::get<double>(arguments.parsed(threads)))
-                                    : thread_count();
-}
-
-void apply_memory_limit(const Arguments& arguments) {
-  if (arguments.has("--memory")) limit_memory_to(arguments.one("--memory"));
+Limits chosen_limits(const Arguments& arguments) {
+  return {arguments.has("--memory") ? memory_size(arguments.one("--memory")) : 0,
+          arguments.has("--threads") ? static_cast<int>(std::get<double>(arguments.parsed(threads))) : 0};
 }
 
 Device chosen_device(const Arguments& arguments) {
@@ -120,30 +108,28 @@ Option json_option() {
   return {"--json", "", "Print one JSON value."};
 }
 
-std::vector<Option> reading_options() {
-  return grouped("Reading",
-                 {option_for(kind),
-                  {"--axes", "LETTERS",
-                   "Name an array's axes, slowest first, from t (frames), c (channels), z, y and x: yxc."},
-                  {"--series", "UID", "The DICOM series to read, if the folder holds several."},
-                  option_for(raw_shape),
-                  option_for(raw_dtype())});
+std::vector<Option> reading_options(const std::string& of) {
+  std::vector<Option> options;
+  for (const Parameter& parameter : read_parameters()) {
+    const Parameter named = of_image(of, parameter);
+    options.push_back(option_for(named));
+    if (!of.empty()) options.back().help = named.help;
+  }
+  if (of.empty()) options.push_back({"--series", "UID", "The same as --member."});
+  return grouped(of.empty() ? "Reading" : "Reading the image of " + of, options);
 }
 
-OpenOptions chosen_reading(const Arguments& arguments, const Recipe& recipe) {
-  OpenOptions options{.read = {.axes = recipe.axes}, .kind = recipe.kind};
-  if (arguments.has("--kind"))
-    options.kind = describe(arguments.parsed(kind)) == "labels" ? Kind::labels : Kind::image;
-  if (arguments.has("--axes")) options.read.axes = arguments.one("--axes");
-  if (arguments.has("--series")) options.read.series = arguments.one("--series");
-  if (arguments.has("--raw-shape"))
-    options.read.raw_shape.assign_range(std::get<Numbers>(arguments.parsed(raw_shape)));
-  if (arguments.has("--raw-dtype"))
-    options.read.raw_dtype = dtype_named(describe(arguments.parsed(raw_dtype())));
-  return options;
+ReadOptions chosen_reading(const Arguments& arguments, const ReadOptions& otherwise, const std::string& of) {
+  Settings given;
+  if (of.empty() && arguments.has("--series")) given.values["member"] = arguments.one("--series");
+  for (const Parameter& parameter : read_parameters()) {
+    const Parameter named = of_image(of, parameter);
+    if (arguments.has(flag_name(named))) given.values[parameter.name] = arguments.parsed(named);
+  }
+  return read_options_from(given, otherwise);
 }
 
-OpenedImage open_input(const std::string& path, const OpenOptions& reading, Console& console) {
+OpenedImage open_input(const std::string& path, const ReadOptions& reading, Console& console) {
   OpenedImage image = open_image(path, reading, console.task("Reading"));
   console.warn(path, image.warnings);
   return image;

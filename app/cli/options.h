@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "app/cli/command.h"
-#include "app/common/open_image.h"
+#include "app/library/open.h"
 #include "core/pipeline/pipeline_json.h"
 
 // Options that several commands share.
@@ -13,20 +13,20 @@ Option option_for(const Parameter& parameter);
 
 /// --threads, --quiet and the like, which every command takes.
 std::vector<Option> general_options();
-int chosen_threads(const Arguments& arguments);
-/// Sets the limit of the whole process, if --memory is given.
-void apply_memory_limit(const Arguments& arguments);
+Limits chosen_limits(const Arguments& arguments);
 Device chosen_device(const Arguments& arguments);
 
 Option force_option();
 Option json_option();
 
-std::vector<Option> reading_options();
-/// What was typed, or else what the recipe says.
-OpenOptions chosen_reading(const Arguments& arguments, const Recipe& recipe = {});
+/// Those of the input, or with `of` those of another image: --like-axes for "like".
+std::vector<Option> reading_options(const std::string& of = "");
+/// What was typed for that image, or else `otherwise`.
+ReadOptions chosen_reading(const Arguments& arguments, const ReadOptions& otherwise = {},
+                           const std::string& of = "");
 
 /// Opens a file and shows its warnings.
-OpenedImage open_input(const std::string& path, const OpenOptions& reading, Console& console);
+OpenedImage open_input(const std::string& path, const ReadOptions& reading, Console& console);
 
 /// Loads PIPELINE, and opens the images that it names.
 Recipe open_recipe(const Arguments& arguments, Console& console);

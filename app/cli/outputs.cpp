@@ -3,10 +3,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "app/common/open_image.h"
-#include "app/common/text_files.h"
+#include "app/library/open.h"
+#include "app/library/text_files.h"
+#include "core/base/paths.h"
 #include "core/data/error.h"
-#include "core/data/paths.h"
 #include "ops/analysis/report_meter.h"
 
 namespace voxscope::cli {
@@ -45,11 +45,6 @@ void check_outputs(const Arguments& arguments, const Pipeline& steps, const std:
   }
 }
 
-std::string describe_device(const Outcome& outcome) {
-  if (!outcome.device_reason.empty()) return "on the CPU, because " + outcome.device_reason;
-  return outcome.device == "cpu" ? "" : "on " + outcome.device;
-}
-
 void write_result(const Pipeline& steps, const SourcePtr& input, const Arguments& arguments,
                   Console& console) {
   const std::string& output = arguments.one("OUT");
@@ -60,26 +55,26 @@ void write_result(const Pipeline& steps, const SourcePtr& input, const Arguments
       if (arguments.has("--" + extra.name)) job.extras[extra.name] = arguments.one("--" + extra.name);
     }
   }
-  const Processed processed = process(job, console.task("Writing"));
+  const JobResult result = run(job, console.task("Writing"));
   if (arguments.has("--report"))
-    save_text(to_text(to_json(*processed.report)), arguments.one("--report"), arguments.overwrite());
+    save_text(to_text(to_json(*result.report)), arguments.one("--report"), arguments.overwrite());
 
   if (input) {
     const ImageInfo& before = input->info();
     console.note(text("{}: {}; {}", arguments.one("IN"), describe_grid(before), describe_kind(before)));
   }
-  std::vector<std::string> parts{describe_grid(processed.result->info())};
+  std::vector<std::string> parts{describe_grid(result.image->info())};
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    const std::string& method = processed.outcomes[i].method;
+    const std::string& method = result.steps[i].method;
     if (!method.empty()) parts.push_back(steps.size() == 1 ? method : steps[i].filter->id + ": " + method);
   }
   console.note(output + ": " + join(parts, "; "));
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    const std::string where = describe_device(processed.outcomes[i]);
+    const std::string where = describe_device(result.steps[i]);
     if (!where.empty()) console.note(text("  {} ran {}", steps[i].filter->id, where));
   }
-  if (processed.report) console.note("  " + summary_of(*processed.report));
-  console.warn(output, processed.warnings);
+  if (result.report) console.note("  " + summary_of(*result.report));
+  console.warn(output, result.warnings);
 }
 
 }  // namespace voxscope::cli

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/command.h"
-#include "app/common/process.h"
+#include "app/library/run.h"
 
 // What the commands that write one image have in common.
 namespace voxscope::cli {
@@ -15,9 +15,6 @@ std::vector<std::string> files_named_in(Pipeline steps);
 /// would replace a file that is read. The lists hold option names, given or not.
 void check_outputs(const Arguments& arguments, const Pipeline& steps, const std::vector<std::string>& images,
                    const std::vector<std::string>& others);
-
-/// "on emulator" or "on the CPU, because ...". Empty if the CPU was all that there was.
-std::string describe_device(const Outcome& outcome);
 
 /// Writes OUT, any extra outputs and the --report, and says what was done.
 void write_result(const Pipeline& steps, const SourcePtr& input, const Arguments& arguments,

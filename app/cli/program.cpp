@@ -2,9 +2,10 @@
 #include <iostream>
 
 #include "app/cli/options.h"
+#include "core/base/platform/process.h"
 #include "core/data/error.h"
 #include "ops/cpu/cpu_backend.h"
-#include "ops/filters/devices.h"
+#include "ops/devices/devices.h"
 #include "ops/filters/filters.h"
 
 namespace voxscope::cli {
@@ -76,7 +77,8 @@ Arguments collect(const CLI::App& parser, const Command& command) {
 }
 
 ExitCode parse_and_run(int argc, char** argv) {
-  const std::stop_token stop = stop_on_signals();
+  platform::survive_file_size_limit();
+  const std::stop_token stop = platform::stop_on_signals();
   const std::vector<Command> commands = all_commands();
   CLI::App program("Resample scans and label maps, and run image operators.", "voxscope");
   program.get_formatter()->column_width(26);
@@ -87,9 +89,13 @@ ExitCode parse_and_run(int argc, char** argv) {
   program.option_defaults()->group("Options");
   program.add_flag("--version", "Print the version and the instruction set in use");
   program.require_subcommand(0, 1);
-  for (const Command& command : commands) declare(program, command);
 
   const std::string word = argc > 1 ? argv[1] : "";
+  // Declaring all the options takes longer than a small command does.
+  const auto command = std::ranges::find(commands, word, &Command::name);
+  for (const Command& known : commands) {
+    if (command == commands.end() || &known == &*command) declare(program, known);
+  }
   if (word == "--version") {
     std::cout << text("voxscope {} ({})\n", VOXSCOPE_VERSION, instruction_set());
     return done;
@@ -99,7 +105,6 @@ ExitCode parse_and_run(int argc, char** argv) {
         << trim(program.help()) << "\n\nFor examples: voxscope resample --help\n";
     return word.empty() ? could_not_run : done;
   }
-  const auto command = std::ranges::find(commands, word, &Command::name);
   if (command == commands.end()) {
     std::vector<std::string> names;
     for (const Command& known : commands) names.push_back(known.name);
@@ -118,13 +123,11 @@ ExitCode parse_and_run(int argc, char** argv) {
     refuse_usage(parser, *command, error);
   }
   const Arguments arguments = collect(parser, *command);
-  Console console(arguments.has("--quiet"), stop);
-  apply_memory_limit(arguments);
+  Console console(arguments.has("--quiet"),
+                  {.stop = stop, .resources = make_resources(chosen_limits(arguments))});
   // A device that is not there is refused before any file is read.
   if (const Device device = chosen_device(arguments); device != Device::automatic) placement_for(device);
-  ExitCode code = done;
-  with_threads(chosen_threads(arguments), [&] { code = command->run(arguments, console); });
-  return code;
+  return command->run(arguments, console);
 }
 
 }  // namespace
@@ -136,7 +139,7 @@ int run_program(int argc, char** argv) {
   } catch (const std::bad_alloc&) {
     std::cerr << "voxscope: error: out of memory\n";
   } catch (const std::exception& error) {
-    std::cerr << "voxscope: error: " << printable(error.what()) << '\n';
+    std::cerr << "voxscope: error: " << for_terminal(error.what()) << '\n';
   }
   shut_down_devices();
   return code;

@@ -4,10 +4,11 @@
 namespace voxscope::cli {
 namespace {
 
-ExitCode run(const Arguments& arguments, Console& console) {
+ExitCode replay(const Arguments& arguments, Console& console) {
   const Recipe recipe = open_recipe(arguments, console);
   check_outputs(arguments, recipe.steps, {"OUT"}, {"--report"});
-  const OpenedImage input = open_input(arguments.one("IN"), chosen_reading(arguments, recipe), console);
+  const OpenedImage input =
+      open_input(arguments.one("IN"), chosen_reading(arguments, recipe.reading()), console);
   write_result(recipe.steps, input.source, arguments, console);
   return done;
 }
@@ -25,7 +26,7 @@ Command run_command() {
                   report_option(),
                   force_option()},
       .examples = {{"prepare.json t1.nii.gz t1_ready.nii.gz", "the steps in prepare.json, in order"}},
-      .run = run};
+      .run = replay};
   command.options.append_range(reading_options());
   return command;
 }

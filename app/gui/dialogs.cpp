@@ -211,7 +211,7 @@ void show_about(QWidget* parent) {
       parent, "About Voxscope",
       qt(text("<h3>Voxscope {}</h3><p>Resamples scans without moving anatomy or blending labels.</p>"
               "<p>It is not a medical device, and is not for diagnosis.</p><p>{} threads, {}, Qt {}</p>",
-              VOXSCOPE_VERSION, thread_count(), instruction_set(), qVersion())));
+              VOXSCOPE_VERSION, Context{}.threads(), instruction_set(), qVersion())));
 }
 
 }  // namespace voxscope::gui

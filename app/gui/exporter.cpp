@@ -5,13 +5,13 @@
 #include <QGuiApplication>
 #include <nlohmann/json.hpp>
 
-#include "app/common/command_text.h"
-#include "app/common/process.h"
-#include "app/common/text_files.h"
 #include "app/gui/dialogs.h"
 #include "app/gui/opener.h"
+#include "app/library/command_text.h"
+#include "app/library/run.h"
+#include "app/library/text_files.h"
+#include "core/base/paths.h"
 #include "core/data/error.h"
-#include "core/data/paths.h"
 #include "ops/filters/filters.h"
 #include "widgets/words.h"
 
@@ -48,7 +48,7 @@ void Exporter::save_result() {
     Pipeline steps = result->steps;
     std::erase_if(steps, [](const Step& step) { return step.filter->role == FilterRole::measure; });
     std::vector<std::string> lines =
-        process({steps, result->layer.source, path, Overwrite::allow, false}, context).warnings;
+        run({steps, result->layer.source, path, Overwrite::allow, false}, context).warnings;
     lines.insert(lines.begin(), "Saved " + path);
     return [=, this, saved = result->layer] {
       outputs_[saved.id] = {path, saved.source->id(), saved.steps};
@@ -84,7 +84,8 @@ void Exporter::save_pipeline() {
       fail(ErrorCode::bad_argument, "This layer follows the grid of {}; save that layer's result first",
            leader->name());
     }
-    save_recipe({standalone_steps(layer), layer.origin.kind, layer.origin.read.axes}, path, Overwrite::allow);
+    save_recipe({standalone_steps(layer), layer.origin.read.kind, layer.origin.read.axes}, path,
+                Overwrite::allow);
     session_.mark_saved(layer);
     return "Saved " + qt(path);
   });
@@ -150,7 +151,7 @@ std::string Exporter::output_for(const Layer& layer) const {
   if (const auto saved = outputs_.find(layer.id); saved != outputs_.end()) return saved->second.path;
   const ImageInfo& info = layer.source->info();
   const bool resamples =
-      std::ranges::all_of(layer.steps, [](const Step& step) { return step.filter->id == "resample"; });
+      std::ranges::all_of(layer.steps, [](const Step& step) { return step.filter->resamples; });
   const std::string extension = lowercase(fs::path(layer.origin.path).extension().string());
   const bool stays_picture =
       resamples && info.size[2] == 1 && (extension == ".png" || extension.starts_with(".jp"));

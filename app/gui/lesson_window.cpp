@@ -6,10 +6,10 @@
 #include <QMenuBar>
 #include <QScreen>
 
-#include "app/common/text_files.h"
 #include "app/gui/actions.h"
 #include "app/gui/dialogs.h"
 #include "app/gui/exporter.h"
+#include "app/library/text_files.h"
 #include "core/data/error.h"
 #include "ops/lessons/pytorch.h"
 #include "widgets/lessons/exercise_panel.h"
@@ -19,9 +19,9 @@ namespace voxscope::gui {
 
 LessonWindow::LessonWindow(QWidget* parent)
     : QMainWindow(parent),
-      classroom_(built_in_lesson(lesson_names().front())),
+      lesson_session_(built_in_lesson(lesson_names().front())),
       banner_(new Banner),
-      figure_(new FigureView(classroom_)),
+      figure_(new FigureView(lesson_session_)),
       chooser_(
           make_choice("Lesson", {}, [this](int choice) { open(chooser_->itemData(choice).toString()); })) {
   setWindowIcon(icon("voxscope"));
@@ -38,19 +38,19 @@ LessonWindow::LessonWindow(QWidget* parent)
   auto* grid = new QGridLayout(centre);
   grid->setContentsMargins({});
   grid->setSpacing(0);
-  grid->addWidget(new StepPanel(classroom_, back_, next_), 0, 0, 3, 1);
+  grid->addWidget(new StepPanel(lesson_session_, back_, next_), 0, 0, 3, 1);
   grid->addWidget(banner_, 0, 1);
   grid->addWidget(figure_, 1, 1);
-  grid->addWidget(new ExercisePanel(classroom_, [this] { figure_->setFocus(); }), 2, 1);
+  grid->addWidget(new ExercisePanel(lesson_session_, [this] { figure_->setFocus(); }), 2, 1);
   grid->setRowStretch(1, 1);
   setCentralWidget(centre);
   figure_->setFocus();
   resize(QSize(1280, 760).boundedTo(screen()->availableSize()));
-  classroom_.on_change([this] { show_state(); });
+  lesson_session_.on_change([this] { show_state(); });
 }
 
 LessonWindow::~LessonWindow() {
-  // The widgets refer to the classroom, which as a member would otherwise go first.
+  // The widgets refer to the lesson_session, which as a member would otherwise go first.
   if (focusWidget() != nullptr) focusWidget()->blockSignals(true);
   delete centralWidget();
 }
@@ -67,7 +67,7 @@ void LessonWindow::open(const QString& name_or_file) {
       chooser_->addItem(qt(lesson.title).simplified(), name_or_file);
     }
     chooser_->setCurrentIndex(chooser_->findData(name_or_file));
-    classroom_.open(std::move(lesson));
+    lesson_session_.open(std::move(lesson));
   } catch (const Error& error) {
     banner_->show_message(error.what(), Banner::Tone::problem);
   }
@@ -86,14 +86,15 @@ void LessonWindow::add_file_menu(QMenu& menu, QToolBar& tools) {
   tools.addSeparator();
   add_tool(tools, add_action(*this, menu, "&Export the figure…", "Ctrl+S", [this] { export_figure(); }),
            "save", "Export");
-  add_tool(tools,
-           add_action(*this, menu, "&Copy as PyTorch", "Ctrl+Shift+C",
-                      [this] {
-                        QGuiApplication::clipboard()->setText(qt(as_pytorch(classroom_.board().exercise)));
-                        banner_->show_message("Copied a PyTorch program that prints these numbers.",
-                                              Banner::Tone::notice);
-                      }),
-           "command", "Copy as PyTorch");
+  add_tool(
+      tools,
+      add_action(*this, menu, "&Copy as PyTorch", "Ctrl+Shift+C",
+                 [this] {
+                   QGuiApplication::clipboard()->setText(qt(as_pytorch(lesson_session_.board().exercise)));
+                   banner_->show_message("Copied a PyTorch program that prints these numbers.",
+                                         Banner::Tone::notice);
+                 }),
+      "command", "Copy as PyTorch");
   menu.addSeparator();
   add_action(*this, menu, "C&lose the lessons", "Ctrl+W; Ctrl+Q", [this] { close(); });
   tools.addSeparator();
@@ -103,11 +104,11 @@ void LessonWindow::add_lesson_menu(QMenu& menu, QToolBar& tools) {
   // A presenter's remote control sends the page keys.
   next_ = add_action(*this, menu, "&Next", "Right; PgDown", [this] { advance(); });
   back_ = add_action(*this, menu, "&Back", "Left; PgUp",
-                     [this] { classroom_.go_to(classroom_.step_index() - 1); });
-  add_tool(
-      tools,
-      add_action(*this, menu, "&Reset the step", "R", [this] { classroom_.go_to(classroom_.step_index()); }),
-      "undo", "Reset");
+                     [this] { lesson_session_.go_to(lesson_session_.step_index() - 1); });
+  add_tool(tools,
+           add_action(*this, menu, "&Reset the step", "R",
+                      [this] { lesson_session_.go_to(lesson_session_.step_index()); }),
+           "undo", "Reset");
   menu.addSeparator();
   add_action(*this, menu, "Next &cell", "]", [this] { figure_->choose_neighbour(1); });
   add_action(*this, menu, "&Previous cell", "[", [this] { figure_->choose_neighbour(-1); });
@@ -116,7 +117,7 @@ void LessonWindow::add_lesson_menu(QMenu& menu, QToolBar& tools) {
 
 void LessonWindow::add_view_menu(QMenu& menu, QToolBar& tools) {
   QAction* large = add_action(*this, menu, "&Large type", "L",
-                              [this] { classroom_.set_large_type(!classroom_.large_type()); });
+                              [this] { lesson_session_.set_large_type(!lesson_session_.large_type()); });
   large->setCheckable(true);
   add_tool(tools, large, "type", "Large type");
   add_tool(tools,
@@ -131,16 +132,16 @@ bool LessonWindow::has_next_lesson() const {
 }
 
 void LessonWindow::advance() {
-  if (classroom_.board().hidden) return classroom_.reveal();
-  if (classroom_.step_index() + 1 < classroom_.lesson().steps.size())
-    return classroom_.go_to(classroom_.step_index() + 1);
+  if (lesson_session_.board().hidden) return lesson_session_.reveal();
+  if (lesson_session_.step_index() + 1 < lesson_session_.lesson().steps.size())
+    return lesson_session_.go_to(lesson_session_.step_index() + 1);
   open(chooser_->itemData(chooser_->currentIndex() + 1).toString());
 }
 
 void LessonWindow::export_figure() {
   const QString suggestion = QString("%1-%2.svg")
                                  .arg(QFileInfo(chooser_->currentData().toString()).baseName())
-                                 .arg(classroom_.step_index() + 1);
+                                 .arg(lesson_session_.step_index() + 1);
   const std::string path =
       ask_file_to_save(this, "Export the figure", suggestion, {"SVG (*.svg)", "PNG (*.png)"}).toStdString();
   if (path.empty()) return;
@@ -159,10 +160,10 @@ void LessonWindow::export_figure() {
 }
 
 void LessonWindow::show_state() {
-  const bool last = classroom_.step_index() + 1 == classroom_.lesson().steps.size();
-  const bool hidden = classroom_.board().hidden;
-  setWindowTitle(qt(classroom_.lesson().title).replace("[*]", "[*][*]") + " – Voxscope");
-  back_->setEnabled(classroom_.step_index() > 0);
+  const bool last = lesson_session_.step_index() + 1 == lesson_session_.lesson().steps.size();
+  const bool hidden = lesson_session_.board().hidden;
+  setWindowTitle(qt(lesson_session_.lesson().title).replace("[*]", "[*][*]") + " – Voxscope");
+  back_->setEnabled(lesson_session_.step_index() > 0);
   next_->setEnabled(hidden || !last || has_next_lesson());
   next_->setIconText(hidden ? "Reveal" : (last && has_next_lesson() ? "Next lesson" : "Next"));
 }

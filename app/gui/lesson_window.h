@@ -17,7 +17,7 @@ class LessonWindow : public QMainWindow {
   /// A built-in lesson's name, or a file. A broken one leaves the current lesson as it is.
   void open(const QString& name_or_file);
 
-  const Classroom& classroom() const { return classroom_; }
+  const LessonSession& lesson_session() const { return lesson_session_; }
   /// Every change is drawn at once.
   static bool is_idle() { return true; }
   /// An error that is on show, if there is one.
@@ -32,7 +32,7 @@ class LessonWindow : public QMainWindow {
   void export_figure();
   void show_state();
 
-  Classroom classroom_;
+  LessonSession lesson_session_;
   Banner* banner_;
   FigureView* figure_;
   /// The built-in lessons, and then the teacher's own if one is open.

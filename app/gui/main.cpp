@@ -1,15 +1,15 @@
 #include <QApplication>
 #include <QCommandLineParser>
 #include <clocale>
-#include <csignal>
 #include <iostream>
 
-#include "app/common/memory_option.h"
 #include "app/gui/actions.h"
 #include "app/gui/lesson_window.h"
 #include "app/gui/main_window.h"
+#include "app/library/memory_option.h"
+#include "core/base/platform/process.h"
 #include "core/data/error.h"
-#include "ops/filters/devices.h"
+#include "ops/devices/devices.h"
 #include "widgets/words.h"
 
 namespace voxscope::gui {
@@ -62,8 +62,8 @@ int show_lesson(const QCommandLineParser& parser) {
   return QApplication::exec();
 }
 
-int run(int argc, char** argv) {
-  std::signal(SIGXFSZ, SIG_IGN);
+int run_window(int argc, char** argv) {
+  platform::survive_file_size_limit();
   QCoreApplication::setOrganizationName("Voxscope");
   QCoreApplication::setApplicationName("voxscope-gui");
   QCoreApplication::setApplicationVersion(VOXSCOPE_VERSION);
@@ -74,7 +74,7 @@ int run(int argc, char** argv) {
       {{{"h", "help"}, "Print this help."},
        {"version", "Print the version."},
        {"axes", "Name an array's axes, slowest first: yxc.", "LETTERS"},
-       {"series", "The DICOM series to read, instead of asking.", "UID"},
+       {{"member", "series"}, "The volume of a DICOM folder to read, instead of asking.", "NAME"},
        {"memory", memory_help, "SIZE"},
        {"pipeline", "Give the first layer these filters.", "FILE"},
        {"compare",
@@ -91,8 +91,9 @@ int run(int argc, char** argv) {
     if (parser.isSet("help")) parser.showHelp();
     if (parser.isSet("version")) parser.showVersion();
   }
+  Limits limits;
   try {
-    if (parser.isSet("memory")) limit_memory_to(parser.value("memory").toStdString());
+    if (parser.isSet("memory")) limits.memory_bytes = memory_size(parser.value("memory").toStdString());
   } catch (const Error& error) {
     complain(error.what());
     return could_not_run;
@@ -108,12 +109,12 @@ int run(int argc, char** argv) {
 
   if (parser.isSet("lesson") && parser.positionalArguments().empty()) return show_lesson(parser);
 
-  MainWindow window;
+  MainWindow window(limits);
   window.show();
   if (parser.isSet("screenshot")) take_screenshot_when_idle(window, parser.value("screenshot").toStdString());
   QTimer::singleShot(0, &window, [&] {
     window.start(parser.positionalArguments(), {.axes = parser.value("axes").toStdString(),
-                                                .series = parser.value("series").toStdString()});
+                                                .member = parser.value("series").toStdString()});
     if (parser.isSet("pipeline")) window.opener().open_pipeline(parser.value("pipeline"));
     if (parser.isSet("compare")) window.compare_last();
     if (parser.isSet("lesson")) window.show_lessons().open(parser.value("lesson"));
@@ -125,7 +126,7 @@ int run(int argc, char** argv) {
 }  // namespace voxscope::gui
 
 int main(int argc, char** argv) {
-  const int code = voxscope::gui::run(argc, argv);
+  const int code = voxscope::gui::run_window(argc, argv);
   voxscope::shut_down_devices();
   return code;
 }

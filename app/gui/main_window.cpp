@@ -31,11 +31,12 @@ QStringList local_files(const QMimeData& dropped) {
 
 }  // namespace
 
-MainWindow::MainWindow()
-    : measurer_(session_),
+MainWindow::MainWindow(const Limits& limits)
+    : session_(limits),
+      measurer_(session_),
       inspector_(session_),
       banner_(new Banner),
-      files_(session_.error_handler()),
+      files_(session_.error_handler(), session_.resources()),
       opener_(this, session_, files_, *banner_, [this] { return may_discard(); }),
       reloader_(session_, opener_, *statusBar()),
       exporter_(this, session_, files_, *banner_),

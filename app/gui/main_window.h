@@ -17,7 +17,7 @@ class LessonWindow;
 /// Holds the parts of the workbench and places them. What they do is their own business.
 class MainWindow : public QMainWindow {
  public:
-  MainWindow();
+  explicit MainWindow(const Limits& limits = {});
   ~MainWindow() override;
 
   /// With no files, shows the phantom and invites one.

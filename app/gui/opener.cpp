@@ -4,13 +4,14 @@
 #include <QSettings>
 #include <nlohmann/json.hpp>
 
-#include "app/common/open_image.h"
-#include "app/common/text_files.h"
 #include "app/gui/dialogs.h"
+#include "app/library/open.h"
+#include "app/library/text_files.h"
+#include "core/base/paths.h"
 #include "core/data/error.h"
-#include "core/data/paths.h"
+#include "core/io/files/raw_voxels.h"
 #include "ops/filters/filters.h"
-#include "ops/filters/phantom.h"
+#include "ops/sources/phantom.h"
 #include "widgets/session/edits.h"
 #include "widgets/words.h"
 
@@ -37,17 +38,14 @@ void load_label_names(Layer& layer) {
 
 void load(Layer& layer, const Context& context) {
   const Origin& origin = layer.origin;
-  if (origin.path.empty()) {
-    const SourcePtr phantom = head_phantom();
-    Image image{phantom->info(), phantom->read(phantom->info().region(), context)};
-    image.info.kind = origin.kind.value_or(Kind::image);
-    layer.source = array_source(image);
-  } else {
-    const OpenedImage image = open_image(origin.path, {origin.read, origin.kind}, context);
-    layer.source = image.source;
-    layer.warnings = image.warnings;
-    load_label_names(layer);
-  }
+  const OpenedImage stored = origin.path.empty() ? OpenedImage{held(head_phantom(), context)}
+                                                 : read_file(origin.path, origin.read, context);
+  for (const Kind kind : {Kind::image, Kind::labels})
+    layer.as_kind.at(std::to_underlying(kind)) = recognised(stored.source, kind, context);
+  layer.source = origin.read.kind ? layer.as_kind.at(std::to_underlying(*origin.read.kind))
+                                  : recognised(stored.source, std::nullopt, context);
+  layer.warnings = stored.warnings;
+  if (!origin.path.empty()) load_label_names(layer);
   layer.warnings.append_range(open_arguments(layer.steps, context));
 }
 
@@ -104,7 +102,7 @@ void Opener::open_images(const std::vector<Origin>& origins) {
         for (const Origin& origin : origins) {
           try {
             const auto series =
-                origin.read.series.empty() ? list_series(origin.path, context) : std::vector<Series>{};
+                origin.read.member.empty() ? list_series(origin.path, context) : std::vector<Series>{};
             if (series.size() > 1) {
               choices.emplace_back(origin, series);
               continue;
@@ -138,8 +136,8 @@ void Opener::finish_images(Layers layers, const QStringList& problems,
   }
   add_layers(session_, std::move(layers));
   for (auto [origin, series] : choices) {
-    origin.read.series = ask_series(window_, series).value_or("");
-    if (!origin.read.series.empty()) open_images({origin});
+    origin.read.member = ask_series(window_, series).value_or("");
+    if (!origin.read.member.empty()) open_images({origin});
   }
 }
 

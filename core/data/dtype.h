@@ -7,10 +7,9 @@
 #include <string_view>
 #include <vector>
 
-namespace voxscope {
+#include "core/base/index.h"
 
-/// Sizes, indices and strides are signed and 64-bit everywhere.
-using Index = std::int64_t;
+namespace voxscope {
 
 enum class DType {
   boolean,

@@ -3,7 +3,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "core/data/text.h"
+#include "core/base/options.h"
+#include "core/base/text.h"
 
 namespace voxscope {
 
@@ -16,7 +17,7 @@ enum class ErrorCode {
   cancelled,
 };
 
-/// The one exception. Its message says what was wrong and what would work.
+/// The one exception. Its message says what was wrong and what would work, which may be an `option`.
 class Error : public std::runtime_error {
  public:
   Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}

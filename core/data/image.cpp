@@ -40,8 +40,8 @@ std::string describe_kind(const ImageInfo& info) {
 Kind certain_kind(const ImageInfo& info) {
   if (info.kind_certain) return info.kind;
   fail(ErrorCode::missing_argument,
-       "the input could be labels or intensities, because {}; say which with --kind labels or --kind image",
-       info.kind_reason);
+       "the input could be labels or intensities, because {}; say which with {} or {}", info.kind_reason,
+       option("kind", "labels"), option("kind", "image"));
 }
 
 std::string name(Kind kind) {

@@ -16,7 +16,7 @@ enum class Kind { image, labels };
 /// What a NIfTI header says beyond the geometry, carried through to the output. Numbers only: a header's
 /// free text can name a patient.
 struct NiftiFields {
-  int version = 1;
+  int version = 0;  ///< 1 or 2, or 0 for an image from another format.
   int sform_code = 1;
   int qform_code = 1;
   int units = 10;  ///< Millimetres and seconds.

@@ -2,14 +2,13 @@
 
 #include <atomic>
 
-#include "core/data/memory.h"
-
 namespace voxscope {
 namespace {
 
 class ArraySource : public Source {
  public:
-  explicit ArraySource(const Image& image) : Source(image.info), voxels_(image.voxels) {}
+  ArraySource(const Image& image, std::shared_ptr<void> reservation)
+      : Source(image.info), voxels_(image.voxels), reservation_(std::move(reservation)) {}
 
   Tensor read(const Region& region, const Context& /*context*/) const override {
     return voxels_.crop(region);
@@ -21,6 +20,7 @@ class ArraySource : public Source {
 
  private:
   Tensor voxels_;
+  std::shared_ptr<void> reservation_;
 };
 
 class ComputedSource : public Source {
@@ -51,6 +51,22 @@ class DescribedSource : public Source {
   SourcePtr source_;
 };
 
+class CountedSource : public DescribedSource {
+ public:
+  CountedSource(const SourcePtr& source, std::shared_ptr<Counters> counters)
+      : DescribedSource(source, source->info()), counters_(std::move(counters)) {}
+
+  Tensor read(const Region& region, const Context& context) const override {
+    return DescribedSource::read(region, context.counting_in(counters_.get()));
+  }
+  void fill(const Region& region, const Tensor& voxels, const Context& context) const override {
+    DescribedSource::fill(region, voxels, context.counting_in(counters_.get()));
+  }
+
+ private:
+  std::shared_ptr<Counters> counters_;
+};
+
 std::atomic<Index> next_id = 0;
 
 }  // namespace
@@ -63,8 +79,8 @@ Tensor Source::read(const Region& region, const Context& context) const {
   return voxels;
 }
 
-SourcePtr array_source(const Image& image) {
-  return std::make_shared<ArraySource>(image);
+SourcePtr array_source(const Image& image, std::shared_ptr<void> reservation) {
+  return std::make_shared<ArraySource>(image, std::move(reservation));
 }
 
 SourcePtr computed_source(ImageInfo info, FillFunction fill) {
@@ -75,8 +91,20 @@ SourcePtr described_as(SourcePtr source, ImageInfo info) {
   return std::make_shared<DescribedSource>(std::move(source), std::move(info));
 }
 
+SourcePtr counted_in(const SourcePtr& source, std::shared_ptr<Counters> counters) {
+  return std::make_shared<CountedSource>(source, std::move(counters));
+}
+
 Index slab_voxels(DType dtype) {
   return slab_bytes / size_of(dtype);
+}
+
+void fill_in_slabs(const Source& source, const Region& region, const Tensor& voxels, const Context& context) {
+  const std::vector<Region> boxes = slabs(region, slab_voxels(source.info().dtype));
+  for (double done = 0; const Region& slab : boxes) {
+    source.fill(slab, voxels.crop(relative_to(region, slab)), context.silent());
+    context.report(++done / static_cast<double>(boxes.size()));
+  }
 }
 
 void for_each_slab(const Source& source, const Region& region, const Context& context,

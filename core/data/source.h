@@ -35,14 +35,20 @@ class Source {
 using SourcePtr = std::shared_ptr<const Source>;
 using FillFunction = std::function<void(const Region& region, const Tensor& voxels, const Context& context)>;
 
-/// Voxels that are in memory. Reading them copies nothing.
-SourcePtr array_source(const Image& image);
+/// Voxels that are in memory, for which `reservation` may have been made. Reading them copies nothing.
+SourcePtr array_source(const Image& image, std::shared_ptr<void> reservation = {});
 
 /// Voxels that `fill` computes when they are asked for.
 SourcePtr computed_source(ImageInfo info, FillFunction fill);
 
 /// The same voxels under another description, which has the same shape and dtype.
 SourcePtr described_as(SourcePtr source, ImageInfo info);
+
+/// The same voxels, but what happens in computing them counts in `counters`, or nowhere, whoever reads them.
+SourcePtr counted_in(const SourcePtr& source, std::shared_ptr<Counters> counters);
+
+/// All of `region` in `voxels`, a slab at a time, so that no step before `source` is ever held whole.
+void fill_in_slabs(const Source& source, const Region& region, const Tensor& voxels, const Context& context);
 
 /// How many voxels to work on at a time: enough to occupy every thread, and little beside a scan. It does not
 /// follow the memory limit, since sums are grouped by slab and must not depend on that.

@@ -5,8 +5,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include "core/base/platform/process.h"
+#include "core/data/context.h"
 #include "core/data/error.h"
-#include "core/data/memory.h"
 
 namespace voxscope {
 namespace {
@@ -61,13 +62,24 @@ Tensor::Tensor(DType dtype, Shape shape)
     if (extent < 0) fail(ErrorCode::bad_argument, "the shape {} has a negative extent", describe(shape_));
     bytes *= static_cast<double>(extent);
   }
-  // A slab of bytes may be widened to doubles under any limit.
-  if (bytes > std::max(memory_limit(), 8 * slab_bytes))
-    require_memory(bytes, text("a {} array of shape {}", name(dtype), describe(shape_)));
+  if (bytes > static_cast<double>(platform::machine_memory()))
+    require_machine_memory(bytes, text("a {} array of shape {}", name(dtype), describe(shape_)));
   if (reach > 0x1p62) fail(ErrorCode::too_large, "the shape {} is too large to index", describe(shape_));
   strides_ = row_major_strides(shape_);
   capacity_ = count();
-  storage_ = allocate_bytes(byte_size());
+  storage_ = platform::allocate(byte_size());
+  if (!storage_) fail(ErrorCode::too_large, "there is not {} of free memory", byte_count(bytes));
+}
+
+Tensor Tensor::wrap(DType dtype, Shape shape, Shape strides, std::shared_ptr<std::byte> first) {
+  Tensor storage;
+  storage.dtype_ = dtype;
+  storage.element_size_ = size_of(dtype);
+  storage.storage_ = std::move(first);
+  storage.capacity_ = 1;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis)
+    storage.capacity_ += std::max<Index>(0, shape[axis] - 1) * strides.at(axis);
+  return storage.view(std::move(shape), std::move(strides));
 }
 
 Tensor Tensor::of(DType dtype, Shape shape, const std::vector<double>& values) {

@@ -18,8 +18,11 @@ class Tensor {
   /// A null tensor, which is not the same as one with no elements.
   Tensor() = default;
 
-  /// Contiguous and uninitialised. Refuses a size beyond the memory limit.
+  /// Contiguous and uninitialised. Refuses a size beyond the machine's memory.
   Tensor(DType dtype, Shape shape);
+
+  /// Memory that `first` keeps alive for its owner, with strides in elements.
+  static Tensor wrap(DType dtype, Shape shape, Shape strides, std::shared_ptr<std::byte> first);
 
   /// Each of `values`, which must fit `dtype`, in row-major order.
   static Tensor of(DType dtype, Shape shape, const std::vector<double>& values);

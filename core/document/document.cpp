@@ -30,9 +30,10 @@ void Document::reload(const Layer& fresh) {
     for (Layer& layer : state.layers) {
       if (layer.id != fresh.id) continue;
       layer.source = fresh.source;
+      layer.as_kind = fresh.as_kind;
       layer.warnings = fresh.warnings;
       layer.label_names = fresh.label_names;
-      if (layer.origin.kind) override_kind(layer, *layer.origin.kind);
+      if (layer.origin.read.kind) override_kind(layer, *layer.origin.read.kind);
     }
   }
 }

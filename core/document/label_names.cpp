@@ -6,7 +6,7 @@
 #include "core/data/error.h"
 #include "core/document/label_columns.h"
 #include "core/document/spaced_names.h"
-#include "core/io/input_file.h"
+#include "core/io/files/input_file.h"
 
 namespace voxscope {
 namespace {

@@ -1,8 +1,9 @@
 #include "core/document/layer.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 
 namespace voxscope {
 
@@ -26,11 +27,8 @@ std::string Layer::label_name(double label) const {
 }
 
 void override_kind(Layer& layer, Kind kind) {
-  ImageInfo info = layer.source->info();
-  if (layer.origin.kind == kind && info.kind == kind && info.kind_certain) return;
-  layer.origin.kind = kind;
-  info.state_kind(kind);
-  layer.source = described_as(layer.source, info);
+  layer.origin.read.kind = kind;
+  layer.source = layer.as_kind.at(std::to_underlying(kind));
 }
 
 const Layer* find_layer(const Layers& layers, LayerId id) {

@@ -43,9 +43,8 @@ struct Display {
 struct Origin {
   /// Absolute, or empty for the phantom.
   std::string path;
+  /// Its kind is set only if the user has chosen one.
   ReadOptions read;
-  /// Set only if the user overrode what was recognised.
-  std::optional<Kind> kind;
 
   bool operator==(const Origin&) const = default;
 };
@@ -59,6 +58,8 @@ struct Layer {
   LayerId id = no_layer;
   Origin origin;
   SourcePtr source;
+  /// What `source` is when the user chooses each Kind.
+  std::array<SourcePtr, 2> as_kind;
   std::vector<std::string> warnings;
   std::shared_ptr<const LabelNames> label_names;
   Pipeline steps;

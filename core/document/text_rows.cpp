@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 
 namespace voxscope {
 namespace {

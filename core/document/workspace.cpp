@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/base/paths.h"
 #include "core/data/error.h"
-#include "core/data/paths.h"
 #include "core/document/document.h"
 #include "core/pipeline/pipeline_json.h"
 
@@ -23,19 +23,19 @@ Json text_or_null(const std::string& words) {
 Json origin_json(const Origin& origin, const fs::path& folder) {
   const ReadOptions& read = origin.read;
   return {{"path", origin.path.empty() ? Json() : Json(stored_path(origin.path, folder))},
-          {"kind", kind_choice(origin.kind)},
+          {"kind", kind_choice(origin.read.kind)},
           {"axes", text_or_null(read.axes)},
-          {"series", text_or_null(read.series)},
+          {"series", text_or_null(read.member)},
           {"raw_shape", read.raw_shape},
           {"raw_dtype", read.raw_dtype ? Json(name(*read.raw_dtype)) : Json()}};
 }
 
 Origin origin_from(const JsonPlace& place, const fs::path& folder) {
   place.allow_only({"path", "kind", "axes", "series", "raw_shape", "raw_dtype"});
-  Origin origin{.kind = kind_from(place["kind"])};
+  Origin origin{.read = {.kind = kind_from(place["kind"])}};
   if (place.has("path")) origin.path = normal_path(folder / place["path"].string());
   if (place.has("axes")) origin.read.axes = place["axes"].string();
-  if (place.has("series")) origin.read.series = place["series"].string();
+  if (place.has("series")) origin.read.member = place["series"].string();
   for (const JsonPlace& extent : place["raw_shape"].items(image_rank)) {
     origin.read.raw_shape.push_back(static_cast<Index>(extent.number(1, max_index)));
   }

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/io/files/input_file.h"
 #include "core/io/image_file.h"
-#include "core/io/input_file.h"
 #include "core/io/properties.h"
 
 namespace voxscope {

@@ -4,11 +4,11 @@
 #include <list>
 #include <optional>
 
+#include "core/base/paths.h"
 #include "core/data/components.h"
 #include "core/data/error.h"
-#include "core/data/paths.h"
+#include "core/io/files/gzip_sink.h"
 #include "core/io/format.h"
-#include "core/io/gzip_sink.h"
 
 namespace voxscope {
 namespace {
@@ -61,8 +61,8 @@ OpenedImage open_any(const std::filesystem::path& path, const ReadOptions& optio
   fail(
       ErrorCode::bad_file,
       "unknown format: the content is not {}. For bare voxels, open their header (.hdr, .mhd, .nhdr) or give "
-      "--raw-shape and --raw-dtype",
-      either(known));
+      "{} and {}",
+      either(known), option("raw-shape"), option("raw-dtype"));
 }
 
 // A result may be larger than the disk, which should not take an hour to find out.
@@ -87,7 +87,12 @@ std::vector<std::string> write_warnings(const Format& format, const ImageInfo& i
 
 }  // namespace
 
-OpenedImage open_file(const std::filesystem::path& path, const ReadOptions& options, const Context& context) {
+ImageFile open_file(const std::filesystem::path& path, const ReadOptions& options, const Context& context) {
+  const OpenedImage image = read_file(path, options, context);
+  return {image.source->info(), image.warnings, {path}, [image](const Context&) { return image; }};
+}
+
+OpenedImage read_file(const std::filesystem::path& path, const ReadOptions& options, const Context& context) {
   return within(path.string(), [&] {
     const auto [source, warnings] = open_any(path, options, context);
     ImageInfo info = source->info();
@@ -99,7 +104,7 @@ OpenedImage open_file(const std::filesystem::path& path, const ReadOptions& opti
 }
 
 Image read_image(const std::filesystem::path& path, const ReadOptions& options, const Context& context) {
-  const auto [source, warnings] = open_file(path, options, context);
+  const auto [source, warnings] = read_file(path, options, context);
   return {source->info(), source->read(source->info().region(), context), warnings};
 }
 
@@ -114,8 +119,8 @@ std::vector<std::string> write_image(const Source& image, const std::filesystem:
     if (!dtype) {
       std::vector<std::string> names;
       for (const DType storable : format.dtypes) names.push_back(name(storable));
-      fail(ErrorCode::bad_argument, "{} cannot hold {} values; save as .nii.gz, or convert with --dtype {}",
-           format.name, name(source.info().dtype), either(names));
+      fail(ErrorCode::bad_argument, "{} cannot hold {} values; save as .nii.gz, or convert with {}",
+           format.name, name(source.info().dtype), option("dtype", either(names)));
     }
     OutputFile file(path, overwrite);
     std::vector<std::string> warnings;

@@ -1,28 +1,16 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "core/data/read_options.h"
 #include "core/data/source.h"
-#include "core/io/output_file.h"
+#include "core/io/files/output_file.h"
 
 namespace voxscope {
-
-struct ReadOptions {
-  /// One letter from "tczyx" for each axis of a bare array, slowest first. Empty: by its rank.
-  std::string axes;
-  /// The UID of the DICOM series to read. Empty: the only one in the folder, or that of the named file.
-  std::string series;
-  /// With both of these, the file is read as bare little-endian elements. Slowest axis first.
-  Shape raw_shape;
-  std::optional<DType> raw_dtype;
-  /// Whether a picture with a palette gives its indices (labels) or its colours. Unset: by how it looks.
-  std::optional<Kind> palette_kind;
-
-  bool operator==(const ReadOptions&) const = default;
-};
 
 struct Series {
   std::string uid;
@@ -40,10 +28,25 @@ struct OpenedImage {
   std::vector<std::string> warnings;
 };
 
+/// An image whose header has been read, and whose voxels have not.
+struct ImageFile {
+  /// The grid is final. The type and the channels may change on reading, and `kind_reason` is set only if the
+  /// file states its kind.
+  ImageInfo header;
+  std::vector<std::string> warnings;
+  /// All that the image is read from.
+  std::vector<std::filesystem::path> files;
+  /// Reads the voxels, and repeats the warnings with any new ones. An image that there is no room to hold
+  /// stays on disk, and reading it then fails if its file has changed.
+  std::function<OpenedImage(const Context& context)> read;
+};
+
 /// Opens any supported file, known by its content, or a DICOM folder. One DICOM slice stands for its series.
-/// `kind_reason` is set only if the file states its kind. An image that there is no room to hold stays on
-/// disk, and reading it then fails if its file has changed.
-OpenedImage open_file(const std::filesystem::path& path, const ReadOptions& options = {},
+ImageFile open_file(const std::filesystem::path& path, const ReadOptions& options = {},
+                    const Context& context = {});
+
+/// Opens and reads.
+OpenedImage read_file(const std::filesystem::path& path, const ReadOptions& options = {},
                       const Context& context = {});
 
 /// The same, with all the voxels in memory.

@@ -4,7 +4,7 @@
 #include <initializer_list>
 #include <utility>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 
 namespace voxscope {
 namespace {

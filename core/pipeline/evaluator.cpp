@@ -1,40 +1,87 @@
 #include "core/pipeline/evaluator.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/data/error.h"
 
 namespace voxscope {
 namespace {
 
-// A step may read its input's voxels more than once, so what happens there is kept out of the step's Tally.
-class Uncounted : public Source {
- public:
-  explicit Uncounted(SourcePtr source) : Source(source->info()), source_(std::move(source)) {}
-
-  Tensor read(const Region& region, const Context& context) const override {
-    return source_->read(region, {.stop = context.stop});
-  }
-  void fill(const Region& region, const Tensor& voxels, const Context& context) const override {
-    source_->fill(region, voxels, {.stop = context.stop});
-  }
-  bool is_in_memory() const override { return source_->is_in_memory(); }
-
- private:
-  SourcePtr source_;
-};
-
-std::string step_key(const FilterSpec& filter, const Settings& settings, const SourcePtr& input) {
-  std::string key = text("{} {}", input ? input->id() : -1, filter.id);
+std::string step_key(const Step& step, const Settings& settings, const SourcePtr& input,
+                     std::vector<Index>& inputs) {
+  if (input) inputs.push_back(input->id());
+  std::string key = text("{} {} on {}", input ? input->id() : -1, step.filter->id, name(step.device));
   for (const auto& [name, value] : settings.values) {
     const auto* image = std::get_if<ImageArgument>(&value);
     if (image != nullptr && !image->source) fail(ErrorCode::bad_argument, "{} is not open", image->path);
+    if (image != nullptr) inputs.push_back(image->source->id());
     key += text(" {}={}", name, image != nullptr ? text("{}", image->source->id()) : describe(value));
   }
   return key;
 }
 
+// A device computes its results whole. Any other step holds tables, which grow with its sides.
+Index bytes_held(const Outcome& outcome) {
+  const ImageInfo& info = outcome.image->info();
+  const Index tables = (Index{16} << 10) + 128 * (info.size[0] + info.size[1] + info.size[2]);
+  const Index cells =
+      outcome.table ? std::ssize(outcome.table->rows) * std::ssize(outcome.table->columns) : 0;
+  return tables + cells * Index{sizeof(Cell)} +
+         (outcome.device == "cpu" ? 0 : static_cast<Index>(info.byte_size()));
+}
+
+Tensor read_through(LruCache<Tensor>& cache, const Source& source, const Region& region,
+                    const Context& context) {
+  std::string key = text("{}", source.id());
+  for (const Span& span : region) key += text(" {}:{}", span.begin, span.end);
+  return cache.get(key, voxel_count(region) * size_of(source.info().dtype), [&] {
+    Tensor voxels(source.info().dtype, shape_of(region));
+    fill_in_slabs(source, region, voxels, context);
+    return voxels;
+  });
+}
+
+// The tiles of an image that a region touches. They are small, so that a slice needs little beside itself.
+std::vector<Region> tiles_of(const ImageInfo& info, const Region& region) {
+  const Shape tile = info.size[2] > 1 ? Shape{1, 1, 16, 32, 64} : Shape{1, 1, 1, 128, 256};
+  const Shape shape = info.shape();
+  std::vector<Region> tiles{region};
+  for (int axis = 0; axis < image_rank; ++axis) {
+    const Span touched{region[axis].begin / tile[axis] * tile[axis],
+                       std::min(shape[axis], divide_up(region[axis].end, tile[axis]) * tile[axis])};
+    for (Region box : std::exchange(tiles, {})) {
+      for (const Span& span : pieces(touched, tile[axis])) {
+        box[axis] = span;
+        tiles.push_back(box);
+      }
+    }
+  }
+  return tiles;
+}
+
+// Without it, each of a chain of steps that read their input repeatedly would multiply the time.
+SourcePtr tiled(const SourcePtr& source, const std::shared_ptr<LruCache<Tensor>>& cache) {
+  return computed_source(
+      source->info(), [=](const Region& region, const Tensor& voxels, const Context& context) {
+        const std::vector<Region> tiles = tiles_of(source->info(), region);
+        parallel_for(std::ssize(tiles), context, [&](Index i) {
+          Region shared;
+          for (int axis = 0; axis < image_rank; ++axis)
+            shared[axis] = {std::max(region[axis].begin, tiles[i][axis].begin),
+                            std::min(region[axis].end, tiles[i][axis].end)};
+          copy(read_through(*cache, *source, tiles[i], context.silent()).crop(relative_to(tiles[i], shared)),
+               voxels.crop(relative_to(region, shared)));
+        });
+      });
+}
+
 }  // namespace
+
+Evaluator::Evaluator(Index cache_bytes)
+    : caches_(cache_bytes > 0),
+      steps_(std::max(cache_bytes, slab_bytes)),
+      regions_(std::make_shared<LruCache<Tensor>>(cache_bytes)) {}
 
 Outcome Evaluator::apply(const Step& step, const SourcePtr& input, const Context& context) {
   if (!step.enabled) return {.image = input};
@@ -42,17 +89,22 @@ Outcome Evaluator::apply(const Step& step, const SourcePtr& input, const Context
   const Settings settings = complete(filter, step.settings);
   const SourcePtr used = filter.role == FilterRole::generate ? nullptr : input;
   if (used) check_against(filter, settings, used->info());
-  const std::string key = step_key(filter, settings, used);
-  Outcome outcome = outcomes_.get(key, 1, [&] {
-    return filter.apply(used ? std::make_shared<Uncounted>(used) : nullptr, settings, context);
-  });
-  if (filter.place && step.device != Device::cpu) {
-    const auto budget = static_cast<double>(placed_bytes_);
-    const auto bytes =
-        static_cast<Index>(std::clamp(outcome.image->info().byte_size(), budget / most_outcomes, budget));
-    outcome = placed_.get(text("{} {} on {}", key, outcome.image->id(), name(step.device)), bytes,
-                          [&] { return filter.place(outcome, step.device, context); });
-  }
+  std::vector<Index> inputs;
+  const auto set_up = [&] {
+    // A step may read its input's voxels more than once, so what happens there is not counted with it.
+    SourcePtr given = used ? counted_in(used, nullptr) : nullptr;
+    if (used && caches_ && !used->is_in_memory() && reading_of(filter, settings) == Reading::repeatedly)
+      given = tiled(given, regions_);
+    Outcome outcome = filter.apply(given, settings, context);
+    if (outcome.image == given) outcome.image = input;
+    return SetUp{
+        filter.place && step.device != Device::cpu ? filter.place(outcome, step.device, context) : outcome,
+        inputs};
+  };
+  Outcome outcome = steps_
+                        .get(step_key(step, settings, used, inputs), set_up,
+                             [](const SetUp& made) { return bytes_held(made.outcome); })
+                        .outcome;
   if (!step.output.empty()) outcome.image = outcome.extras.at(step.output);
   require_room_for(outcome.image->info());
   return outcome;
@@ -61,27 +113,34 @@ Outcome Evaluator::apply(const Step& step, const SourcePtr& input, const Context
 std::vector<Outcome> Evaluator::run(const Pipeline& pipeline, SourcePtr input, const Context& context) {
   std::vector<Outcome> outcomes;
   for (const Step& step : pipeline) {
-    const std::string place =
-        pipeline.size() == 1 ? step.filter->id : text("step {} ({})", outcomes.size() + 1, step.filter->id);
-    outcomes.push_back(within(place, [&] { return apply(step, input, context); }));
+    outcomes.push_back(
+        within(describe_step(pipeline, outcomes.size()), [&] { return apply(step, input, context); }));
     input = outcomes.back().image;
   }
   return outcomes;
 }
 
 Tensor Evaluator::read(const Source& source, const Region& region, const Context& context) {
-  std::string key = text("{}", source.id());
-  for (const Span& span : region) key += text(" {}:{}", span.begin, span.end);
-  const DType dtype = source.info().dtype;
-  return regions_.get(key, voxel_count(region) * size_of(dtype), [&] {
-    Tensor voxels(dtype, shape_of(region));
-    const std::vector<Region> boxes = slabs(region, slab_voxels(dtype));
-    for (double done = 0; const Region& slab : boxes) {
-      source.fill(slab, voxels.crop(relative_to(region, slab)), context.silent());
-      context.report(++done / static_cast<double>(boxes.size()));
-    }
-    return voxels;
-  });
+  return read_through(*regions_, source, region, context);
+}
+
+void Evaluator::keep_only(std::set<Index> inputs) {
+  const auto is_live = [&](const SetUp& step) {
+    return std::ranges::all_of(step.inputs, [&](Index id) { return inputs.contains(id); });
+  };
+  for (std::size_t known = SIZE_MAX; std::exchange(known, inputs.size()) != inputs.size();) {
+    steps_.for_each([&](const SetUp& step) {
+      if (!is_live(step)) return;
+      inputs.insert(step.outcome.image->id());
+      for (const auto& [name, extra] : step.outcome.extras) inputs.insert(extra->id());
+    });
+  }
+  steps_.erase_if(std::not_fn(is_live));
+}
+
+std::string describe_step(const Pipeline& pipeline, std::size_t index) {
+  const std::string& id = pipeline[index].filter->id;
+  return pipeline.size() == 1 ? id : text("step {} ({})", index + 1, id);
 }
 
 }  // namespace voxscope

@@ -1,36 +1,46 @@
 #pragma once
 
-#include "core/data/memory.h"
+#include <set>
+
 #include "core/pipeline/lru_cache.h"
 #include "core/pipeline/pipeline.h"
 
 namespace voxscope {
 
-/// Turns steps into Sources, and reads them in slabs through a cache. The keys are made from the input and
-/// the settings, so nothing is ever invalidated, and going back to earlier settings is a cache hit. Safe to
-/// share between threads.
+/// Turns steps into Sources, of which any region can be read without computing the rest. It remembers steps
+/// and regions by their input and settings, so going back to earlier settings costs nothing. Safe to share
+/// between threads.
 class Evaluator {
  public:
-  explicit Evaluator(Index cache_bytes = 0) : regions_(cache_bytes) {}
+  /// It keeps regions of up to `cache_bytes`, and steps of as much again.
+  explicit Evaluator(Index cache_bytes = 0);
 
   /// Checks a step against its input and sets it up. A step that is switched off passes the input on.
-  /// Reading the outcome counts only this step in a Tally.
+  /// Reading the outcome counts only this step in the context's Counters.
   Outcome apply(const Step& step, const SourcePtr& input, const Context& context = {});
 
   /// The outcome of every step. An error names the step.
   std::vector<Outcome> run(const Pipeline& pipeline, SourcePtr input, const Context& context = {});
 
-  /// A contiguous region, computed a slab at a time so that no earlier step is ever held whole.
+  /// A contiguous region.
   Tensor read(const Source& source, const Region& region, const Context& context = {});
 
- private:
-  static constexpr Index most_outcomes = 64;
+  /// Lets go of every step that reads anything but the Sources with these ids and what is made from them.
+  void keep_only(std::set<Index> inputs);
 
-  LruCache<Outcome> outcomes_{most_outcomes};
-  /// What a device has computed is held whole, so these are counted in bytes.
-  Index placed_bytes_ = memory_limit() / 4;
-  LruCache<Outcome> placed_{placed_bytes_};
-  LruCache<Tensor> regions_;
+ private:
+  struct SetUp {
+    Outcome outcome;
+    /// The ids of the Sources that it reads.
+    std::vector<Index> inputs;
+  };
+
+  bool caches_;
+  LruCache<SetUp> steps_;
+  std::shared_ptr<LruCache<Tensor>> regions_;
 };
+
+/// "resample", or "step 2 (resample)" if there are several.
+std::string describe_step(const Pipeline& pipeline, std::size_t index);
 
 }  // namespace voxscope

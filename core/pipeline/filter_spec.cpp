@@ -52,6 +52,10 @@ Settings complete(const FilterSpec& filter, Settings settings) {
   return settings;
 }
 
+Reading reading_of(const FilterSpec& filter, const Settings& settings) {
+  return filter.reading ? filter.reading(settings) : Reading::with_margin;
+}
+
 void check_against(const FilterSpec& filter, const Settings& settings, const ImageInfo& input) {
   for (const Parameter& parameter : filter.parameters) {
     if (!settings.has(parameter.name)) continue;

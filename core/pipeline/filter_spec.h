@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "core/data/table.h"
+#include "core/base/table.h"
 #include "core/pipeline/device.h"
 #include "core/pipeline/parameter.h"
-#include "core/pipeline/wiring.h"
+#include "core/pipeline/stencil.h"
 
 namespace voxscope {
 
@@ -38,7 +38,7 @@ struct Outcome {
   /// Where the step took its input to lie, if that is not where the input said.
   std::optional<Geometry> input_geometry;
   /// For explaining a voxel. Null unless the filter moves values between grids.
-  std::function<Wiring()> wiring;
+  std::function<Stencil()> stencil;
 };
 
 enum class FilterRole {
@@ -46,6 +46,18 @@ enum class FilterRole {
   generate,   ///< An image from nothing: the input is null.
   measure,    ///< A table about the input, which is passed on unchanged.
 };
+
+/// How often a filter asks for each voxel of its input, which decides whether the step before it is kept.
+enum class Reading {
+  once,         ///< Each voxel at most once.
+  with_margin,  ///< Neighbouring regions share a few.
+  repeatedly,   ///< In several passes, or in blocks that overlap widely.
+};
+
+template <Reading How>
+Reading always(const Settings& /*settings*/) {
+  return How;
+}
 
 struct Example {
   /// What follows "voxscope ID".
@@ -71,6 +83,10 @@ struct FilterSpec {
   bool keeps_quantity = false;
   /// It takes samples on a new grid, so a pipeline with it always gets a report.
   bool resamples = false;
+  /// It is the transpose of a forward pass, which the adjoint check can test.
+  bool is_backward_pass = false;
+  /// How it reads its input. Without this, `Reading::with_margin`.
+  std::function<Reading(const Settings& settings)> reading;
   std::vector<Parameter> parameters;
   std::vector<ExtraOutput> extra_outputs;
   std::vector<Example> examples;
@@ -86,6 +102,9 @@ struct FilterSpec {
 
 /// The settings with every default filled in, after the checks that need no image.
 Settings complete(const FilterSpec& filter, Settings settings);
+
+/// With completed settings.
+Reading reading_of(const FilterSpec& filter, const Settings& settings);
 
 /// Refuses completed settings that do not suit this input.
 void check_against(const FilterSpec& filter, const Settings& settings, const ImageInfo& input);

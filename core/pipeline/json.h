@@ -3,7 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 
-#include "core/data/table.h"
+#include "core/base/table.h"
 
 namespace voxscope {
 

@@ -22,6 +22,8 @@ std::string expectation(const Parameter& parameter, const Range& range) {
       return describe(range) + ", or several with commas between";
     case ParameterType::image:
       return "the path of an image";
+    case ParameterType::text:
+      return "text";
     default:
       return describe(range) + (parameter.choices.empty() ? "" : ", or " + either(parameter.choices));
   }
@@ -39,11 +41,12 @@ bool accepts(const Parameter& parameter, const Range& range, const Value& value)
            std::ranges::all_of(*numbers, [&](double number) { return range.contains(number); });
   };
   if (const auto* word = std::get_if<std::string>(&value))
-    return std::ranges::contains(parameter.choices, *word);
+    return parameter.type == ParameterType::text || std::ranges::contains(parameter.choices, *word);
   switch (parameter.type) {
     case ParameterType::flag:
       return std::holds_alternative<bool>(value);
     case ParameterType::choice:
+    case ParameterType::text:
       return false;
     case ParameterType::per_axis:
       return up_to(3);
@@ -82,6 +85,7 @@ std::string describe(const Range& range) {
 
 Value parse_value(const Parameter& parameter, std::string_view typed) {
   if (parameter.type == ParameterType::image) return ImageArgument{.path = std::string(typed)};
+  if (parameter.type == ParameterType::text) return std::string(typed);
   std::string word = lowercase(trim(typed));
   if (parameter.type == ParameterType::choice || std::ranges::contains(parameter.choices, word)) return word;
   Numbers numbers;

@@ -17,6 +17,7 @@ enum class ParameterType {
   per_axis,  ///< Numbers: one for all axes, or x,y,z.
   list,      ///< Numbers: one or more.
   image,
+  text,
 };
 
 /// The numbers that a parameter takes. They are never infinite.
@@ -52,6 +53,8 @@ struct Parameter {
   std::string waives;
   /// An argument of the command after IN, instead of a flag.
   bool positional = false;
+  /// For an image: only its header is used, so its voxels are never read.
+  bool grid_only = false;
   /// A narrower range that follows the image and the other settings, whose own ranges are already checked.
   std::function<Range(const ImageInfo&, const Settings&)> range_for;
   /// Whether it has any effect with these settings, which may be incomplete. A form hides it otherwise.

@@ -4,8 +4,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "core/base/paths.h"
 #include "core/data/error.h"
-#include "core/data/paths.h"
+#include "core/pipeline/read_parameters.h"
 
 namespace voxscope {
 namespace {
@@ -25,12 +26,42 @@ Json value_json(const Value& value, const fs::path& folder) {
   if (const auto* flag = std::get_if<bool>(&value)) return *flag;
   if (const auto* number = std::get_if<double>(&value)) return number_json(*number);
   if (const auto* words = std::get_if<std::string>(&value)) return *words;
-  if (const auto* image = std::get_if<ImageArgument>(&value)) return stored_path(image->path, folder);
+  if (const auto* image = std::get_if<ImageArgument>(&value)) {
+    Json named{{"path", stored_path(image->path, folder)}};
+    for (const auto& [name, option] : settings_of(image->read).values)
+      named[name] = value_json(option, folder);
+    return named.size() == 1 ? named["path"] : named;
+  }
   Json list;
   if (const auto* numbers = std::get_if<Numbers>(&value)) {
     for (const double number : *numbers) list.push_back(number_json(number));
   }
   return list;
+}
+
+template <class Items, class Name>
+std::vector<std::string> names_of(const Items& items, Name name) {
+  std::vector<std::string> names;
+  for (const auto& item : items) names.push_back(item.*name);
+  return names;
+}
+
+Value value_from(const JsonPlace& place, const Parameter& parameter, const fs::path& folder);
+
+// A path, or an object with a path and how to read it.
+ImageArgument image_from(const JsonPlace& place, const fs::path& folder) {
+  if (!place.value().is_object()) return {.path = normal_path(folder / place.string())};
+  std::vector<std::string> keys = names_of(read_parameters(), &Parameter::name);
+  keys.emplace_back("path");
+  place.allow_only(keys);
+  Settings reading;
+  for (const Parameter& parameter : read_parameters()) {
+    if (!place.has(parameter.name)) continue;
+    const Value& value = reading.values[parameter.name] =
+        value_from(place[parameter.name], parameter, folder);
+    within(place.path(), [&] { check_value(parameter, parameter.range, value); });
+  }
+  return {.path = normal_path(folder / place["path"].string()), .read = read_options_from(reading)};
 }
 
 Value value_from(const JsonPlace& place, const Parameter& parameter, const fs::path& folder) {
@@ -44,20 +75,15 @@ Value value_from(const JsonPlace& place, const Parameter& parameter, const fs::p
     case ParameterType::choice:
       return parameter.choices[place.one_of(parameter.choices)];
     case ParameterType::image:
-      return ImageArgument{.path = normal_path(folder / place.string())};
+      return image_from(place, folder);
+    case ParameterType::text:
+      return place.string();
     default:
       if (!place.value().is_array()) return Numbers{place.number()};
       Numbers numbers;
       for (const JsonPlace& item : place.items(max_json_bytes)) numbers.push_back(item.number());
       return numbers;
   }
-}
-
-template <class Items, class Name>
-std::vector<std::string> names_of(const Items& items, Name name) {
-  std::vector<std::string> names;
-  for (const auto& item : items) names.push_back(item.*name);
-  return names;
 }
 
 Step step_from(const JsonPlace& place, const std::vector<FilterSpec>& filters, const fs::path& folder) {

@@ -14,6 +14,8 @@ struct Recipe {
   Pipeline steps;
   std::optional<Kind> kind;
   std::string axes;
+
+  ReadOptions reading() const { return {.axes = axes, .kind = kind}; }
 };
 
 constexpr std::size_t max_steps = 100;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 
 namespace voxscope {
 

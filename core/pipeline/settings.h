@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "core/data/read_options.h"
 #include "core/data/source.h"
 
 namespace voxscope {
@@ -15,6 +16,7 @@ using Numbers = std::vector<double>;
 struct ImageArgument {
   std::string path;
   SourcePtr source;
+  ReadOptions read;
 
   bool operator==(const ImageArgument&) const = default;
 };

@@ -5,9 +5,9 @@
 #include <set>
 
 #include "core/data/error.h"
-#include "ops/filters/regrid.h"
-#include "ops/filters/sampler.h"
-#include "ops/filters/sources.h"
+#include "ops/sources/regrid.h"
+#include "ops/sources/sampler.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
@@ -68,7 +68,8 @@ void require_inside(const Index3& voxel, const Index3& size, const std::string& 
 }
 
 // Reads the smallest box around the taps.
-void read_values(std::span<Tap> taps, const Source& image, const WiredStep& step, const Context& context) {
+void read_values(std::span<Tap> taps, const Source& image, const ExplainedStep& step,
+                 const Context& context) {
   if (taps.empty()) return;
   Region region{Span{step.frame, step.frame + 1}, Span{step.channel, step.channel + 1}};
   for (int axis = 0; axis < 3; ++axis) {
@@ -84,11 +85,11 @@ void read_values(std::span<Tap> taps, const Source& image, const WiredStep& step
   }
 }
 
-Explanation about_voxel(const Source& own, const Source& other, const WiredStep& step, const Index3& voxel,
-                        const Context& context) {
+Explanation about_voxel(const Source& own, const Source& other, const ExplainedStep& step,
+                        const Index3& voxel, const Context& context) {
   Tap itself{voxel};
   read_values({&itself, 1}, own, step, context);
-  return {.combination = step.wiring.combination,
+  return {.combination = step.stencil.combination,
           .voxel = voxel,
           .position = index_map(other.info().geometry, own.info().geometry).to_world(to_vec3(voxel)),
           .value = itself.value};
@@ -96,7 +97,7 @@ Explanation about_voxel(const Source& own, const Source& other, const WiredStep&
 
 // A grid at any angle has no table to transpose. The outputs that read a voxel touch each other, so they are
 // found by spreading from the nearest.
-std::vector<Tap> readers_of(const WiredStep& step, const Index3& voxel, const Vec3& position,
+std::vector<Tap> readers_of(const ExplainedStep& step, const Index3& voxel, const Vec3& position,
                             const Context& context) {
   const Index3& size = step.output->info().size;
   Index3 nearest{};
@@ -109,7 +110,7 @@ std::vector<Tap> readers_of(const WiredStep& step, const Index3& voxel, const Ve
     context.check_stop();
     const Index3 output = waiting.back();
     waiting.pop_back();
-    const std::optional<Footprint> footprint = step.wiring.footprint(output);
+    const std::optional<Footprint> footprint = step.stencil.footprint(output);
     if (!footprint || !holds(box_of(*footprint), voxel)) continue;
     readers.push_back({output, weight_at(*footprint, voxel)});
     refuse_beyond_most_taps(readers.size());
@@ -134,10 +135,10 @@ void crown_largest(std::vector<Tap>& taps) {
 }
 
 // Scales the weights over the taps that have data. If those are too few, the weights stay, and show why.
-void leave_out_missing(std::vector<Tap>& taps, const WiredStep& step, const Context& context) {
+void leave_out_missing(std::vector<Tap>& taps, const ExplainedStep& step, const Context& context) {
   const ImageInfo& input = step.input->info();
   std::vector<Tap> shares = taps;
-  WiredStep of_alpha = step;
+  ExplainedStep of_alpha = step;
   of_alpha.channel = input.channels - 1;
   const bool by_alpha = input.has_alpha() && step.channel != of_alpha.channel;
   if (by_alpha) read_values(shares, *step.input, of_alpha, context);
@@ -155,17 +156,17 @@ void leave_out_missing(std::vector<Tap>& taps, const WiredStep& step, const Cont
 
 }  // namespace
 
-Explanation explain_output(const WiredStep& step, const Index3& voxel, const Context& context) {
+Explanation explain_output(const ExplainedStep& step, const Index3& voxel, const Context& context) {
   require_inside(voxel, step.output->info().size, "output");
   Explanation explanation = about_voxel(*step.output, *step.input, step, voxel, context);
-  const std::optional<Footprint> footprint = step.wiring.footprint(voxel);
+  const std::optional<Footprint> footprint = step.stencil.footprint(voxel);
   if (!footprint) return explanation;
   std::vector<Tap>& taps = explanation.taps;
   for (const Index3& index : voxels_in(box_of(*footprint)))
     taps.push_back({index, weight_at(*footprint, index)});
   read_values(taps, *step.input, step, context);
-  if (step.wiring.skips_missing) leave_out_missing(taps, step, context);
-  if (step.wiring.combination == Combination::largest) {
+  if (step.stencil.skips_missing) leave_out_missing(taps, step, context);
+  if (step.stencil.combination == Combination::largest) {
     crown_largest(taps);
   } else {
     // An operator multiplies by a zero weight too, which is how a neighbour's NaN gets in.
@@ -176,13 +177,13 @@ Explanation explain_output(const WiredStep& step, const Index3& voxel, const Con
   return explanation;
 }
 
-Explanation explain_input(const WiredStep& step, const Index3& voxel, const Context& context) {
+Explanation explain_input(const ExplainedStep& step, const Index3& voxel, const Context& context) {
   require_inside(voxel, step.input->info().size, "input");
   Explanation explanation = about_voxel(*step.input, *step.output, step, voxel, context);
   explanation.backward = true;
   explanation.taps = readers_of(step, voxel, explanation.position, context);
   read_values(explanation.taps, *step.output, step, context);
-  if (step.wiring.combination != Combination::largest && !step.wiring.skips_missing) return explanation;
+  if (step.stencil.combination != Combination::largest && !step.stencil.skips_missing) return explanation;
   // These weights depend on the values.
   for (Tap& reader : explanation.taps) {
     const std::vector<Tap> rivals = explain_output(step, reader.index, context).taps;
@@ -223,8 +224,8 @@ Explanation explain(const Resizing& resizing, const Index3& voxel, bool backward
       .combination = resizing.convention == Convention::max_pool ? Combination::largest : Combination::sum,
       .voxel = voxel,
       .position = resizing.position(voxel),
-      .taps =
-          taps_of(*mapped_wiring(backward ? transposed(resizing.maps()) : resizing.maps()).footprint(voxel))};
+      .taps = taps_of(
+          *mapped_stencil(backward ? transposed(resizing.maps()) : resizing.maps()).footprint(voxel))};
   for (int axis = 0; backward && axis < 3; ++axis) {
     const double first = resizing.position(axis, 0);
     const double step = resizing.position(axis, 1) - first;

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "core/base/table.h"
 #include "core/data/source.h"
-#include "core/data/table.h"
-#include "core/pipeline/wiring.h"
+#include "core/pipeline/stencil.h"
 #include "ops/analysis/convention.h"
 
 // Where one voxel comes from, and where one goes.
@@ -37,17 +37,17 @@ struct Explanation {
 constexpr Index most_taps = 100'000;
 
 /// One filter with the images on both sides of it.
-struct WiredStep {
+struct ExplainedStep {
   SourcePtr input;
   SourcePtr output;
-  Wiring wiring;
+  Stencil stencil;
   Index frame = 0;
   Index channel = 0;
 };
 
 // The values are read from the images, so they are what the kernels gave.
-Explanation explain_output(const WiredStep& step, const Index3& voxel, const Context& context = {});
-Explanation explain_input(const WiredStep& step, const Index3& voxel, const Context& context = {});
+Explanation explain_output(const ExplainedStep& step, const Index3& voxel, const Context& context = {});
+Explanation explain_input(const ExplainedStep& step, const Index3& voxel, const Context& context = {});
 
 /// An array of one size taken to another, as a library would do it.
 struct Resizing {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "ops/analysis/explain.h"
 
 namespace voxscope {

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
+#include "core/base/text.h"
 #include "core/data/field_of_view.h"
-#include "core/data/text.h"
 
 namespace voxscope {
 namespace {

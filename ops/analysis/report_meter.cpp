@@ -1,10 +1,11 @@
 #include "ops/analysis/report_meter.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "core/base/text.h"
 #include "core/data/field_of_view.h"
-#include "core/data/text.h"
-#include "ops/filters/channels.h"
+#include "ops/sources/channels.h"
 
 namespace voxscope {
 namespace {
@@ -51,57 +52,61 @@ bool resamples(const Pipeline& steps) {
   return std::ranges::any_of(steps, [](const Step& step) { return step.enabled && step.filter->resamples; });
 }
 
-ReportMeter::ReportMeter(const Pipeline& steps, std::span<const Outcome> outcomes, SourcePtr input,
-                         bool labels_only, const Context& context) {
-  if (input) {
-    report_.before = input->info();
-    runs_.push_back({input, input});
-  }
-  for (std::size_t i = 0; i < steps.size(); input = outcomes[i++].image) follow(steps[i], outcomes[i], input);
-  report_.after = input->info();
-
-  std::erase_if(runs_, [&](const Run& run) {
-    return run.input == run.output ||
-           (labels_only && !may_lose_labels(run.input->info(), run.output->info()));
-  });
-  for (Run& run : runs_) {
-    const SourcePtr before = countable(run.input, run.output->info());
-    const SourcePtr after = countable(run.output, run.output->info());
-    run.before.emplace(before->info()).add(*before, {.stop = context.stop});
-    run.after.emplace(after->info(), run.bounds);
-    awaits_result_ = run.output == input && after->info().channels == input->info().channels;
-    if (!awaits_result_) run.after->add(*after, {.stop = context.stop});
-  }
+ReportMeter::ReportMeter(const SourcePtr& input, bool labels_only)
+    : labels_only_(labels_only), start_(input), latest_(input) {
+  if (input) report_.before = input->info();
 }
 
-void ReportMeter::follow(const Step& step, const Outcome& outcome, const SourcePtr& input) {
-  if (outcome.image == input) return;
+void ReportMeter::follow(const Step& step, const Outcome& outcome, const Context& context) {
+  if (outcome.image == latest_) return;
   if (step.filter->role == FilterRole::generate) {
     report_.before = outcome.image->info();
     runs_.clear();
+    start_ = latest_;
   }
-  if (!step.filter->keeps_quantity || !step.output.empty())
-    return runs_.push_back({outcome.image, outcome.image});
-
-  Run& run = runs_.back();
-  const Geometry& stated = input->info().geometry;
-  const Geometry taken = outcome.input_geometry.value_or(stated);
-  if (taken != stated) {
-    const auto move = [&](Geometry& geometry) { geometry = compose(taken, index_map(stated, geometry)); };
-    ImageInfo moved = run.input->info();
+  if (!step.filter->keeps_quantity || !step.output.empty()) {
+    end_run(false, context);
+    start_ = latest_ = outcome.image;
+    return;
+  }
+  const ImageInfo input = std::exchange(latest_, outcome.image)->info();
+  const Geometry taken = outcome.input_geometry.value_or(input.geometry);
+  if (taken != input.geometry) {
+    const auto move = [&](Geometry& geometry) {
+      geometry = compose(taken, index_map(input.geometry, geometry));
+    };
+    ImageInfo moved = start_->info();
     move(moved.geometry);
-    run.input = described_as(run.input, moved);
+    start_ = described_as(start_, moved);
     move(report_.before.geometry);
-    for (Grid& bound : run.bounds) move(bound.geometry);
+    for (Grid& bound : bounds_) move(bound.geometry);
   }
-  run.output = outcome.image;
-  if (outcome.has_fill) run.bounds.push_back({input->info().size, taken});
+  if (outcome.has_fill) bounds_.push_back({input.size, taken});
   if (step.filter->resamples || report_.reason.empty()) report_.method = outcome.method;
-  if (step.filter->resamples) report_.reason = reason_for(step, input->info());
+  if (step.filter->resamples) report_.reason = reason_for(step, input);
+}
+
+void ReportMeter::finish(const Context& context) {
+  report_.after = latest_->info();
+  end_run(true, context);
+  start_ = latest_ = nullptr;
+}
+
+void ReportMeter::end_run(bool is_last, const Context& context) {
+  const std::vector<Grid> bounds = std::exchange(bounds_, {});
+  if (start_ == latest_ || (labels_only_ && !may_lose_labels(start_->info(), latest_->info()))) return;
+  const SourcePtr before = countable(start_, latest_->info());
+  const SourcePtr after = countable(latest_, latest_->info());
+  Run& run = runs_.emplace_back(start_->info(), latest_->info(), Census(before->info()),
+                                Census(after->info(), bounds));
+  const Context aside = context.silent().counting_in(nullptr);
+  run.before.add(*before, aside);
+  awaits_result_ = is_last && after->info().channels == latest_->info().channels;
+  if (!awaits_result_) run.after.add(*after, aside);
 }
 
 void ReportMeter::add(const Region& slab, const Tensor& voxels, const Context& context) {
-  runs_.back().after->add(slab, voxels, context);
+  runs_.back().after.add(slab, voxels, context);
 }
 
 Report ReportMeter::report() const {
@@ -112,18 +117,18 @@ Report ReportMeter::report() const {
   report.lost_mm3 = beyond(volume_of(report.before));
   if (runs_.empty()) return report;
 
-  report.no_data_before = runs_.front().before->without_data();
-  report.no_data_after = runs_.back().after->without_data();
+  report.no_data_before = runs_.front().before.without_data();
+  report.no_data_after = runs_.back().after.without_data();
   Vec3 shift{};
   for (const Run& run : runs_) {
-    if (run.before->centroid() && run.after->centroid()) {
-      shift = shift + *run.after->centroid() - *run.before->centroid();
+    if (run.before.centroid() && run.after.centroid()) {
+      shift = shift + *run.after.centroid() - *run.before.centroid();
       report.centroid_shift_mm = length(shift);
     }
-    if (run.before->labels().empty()) continue;
+    if (run.before.labels().empty()) continue;
     // Later labels may be other things under the same ids, so only the losses of earlier ones stay.
     std::erase_if(report.labels, std::not_fn(&LabelChange::lost));
-    add_changes(run.input->info(), *run.before, run.output->info(), *run.after, report.labels);
+    add_changes(run.input, run.before, run.output, run.after, report.labels);
   }
   std::ranges::stable_partition(report.labels, &LabelChange::lost);
   return report;
@@ -131,15 +136,17 @@ Report ReportMeter::report() const {
 
 Report measure_report(const Pipeline& steps, std::span<const Outcome> outcomes, const SourcePtr& input,
                       const Context& context) {
-  ReportMeter meter(steps, outcomes, input, false, context);
-  Tally tally;
+  ReportMeter meter(input, false);
+  for (std::size_t i = 0; i < steps.size(); ++i) meter.follow(steps[i], outcomes[i], context);
+  meter.finish(context);
+  Counters counters;
   if (meter.awaits_result()) {
     const Source& result = *outcomes.back().image;
-    for_each_slab(result, result.info().region(), {context.stop, context.progress, &tally},
+    for_each_slab(result, result.info().region(), context.counting_in(&counters),
                   [&](const Region& slab, const Tensor& voxels) { meter.add(slab, voxels, context); });
   }
   Report report = meter.report();
-  report.clipped = tally.clipped;
+  report.clipped = counters.clipped;
   return report;
 }
 

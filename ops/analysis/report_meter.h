@@ -15,10 +15,15 @@ bool resamples(const Pipeline& steps);
 /// z-score, cannot be compared, so each run of steps that keep it is measured by itself.
 class ReportMeter {
  public:
-  /// Reads the input of each run, and the result of all but a last one. With `labels_only`, it leaves out all
-  /// that cannot lose a label.
-  ReportMeter(const Pipeline& steps, std::span<const Outcome> outcomes, SourcePtr input, bool labels_only,
-              const Context& context);
+  /// With `labels_only`, it leaves out all that cannot lose a label. The input is null if a step generates
+  /// one.
+  ReportMeter(const SourcePtr& input, bool labels_only);
+
+  /// Takes each step in turn. It reads the input and the result of a run that the step ends, and lets go of
+  /// them.
+  void follow(const Step& step, const Outcome& outcome, const Context& context);
+  /// After the last step. It reads the input of the last run.
+  void finish(const Context& context);
 
   /// Whether `add` must be given the pipeline's result.
   bool awaits_result() const { return awaits_result_; }
@@ -28,19 +33,22 @@ class ReportMeter {
 
  private:
   struct Run {
-    SourcePtr input;
-    SourcePtr output;
-    /// Beyond these lies fill.
-    std::vector<Grid> bounds;
-    std::optional<Census> before;
-    std::optional<Census> after;
+    ImageInfo input;
+    ImageInfo output;
+    Census before;
+    Census after;
   };
 
-  void follow(const Step& step, const Outcome& outcome, const SourcePtr& input);
+  void end_run(bool is_last, const Context& context);
 
+  bool labels_only_;
   Report report_;
   std::vector<Run> runs_;
   bool awaits_result_ = false;
+  // The run so far. Beyond the bounds lies fill.
+  SourcePtr start_;
+  SourcePtr latest_;
+  std::vector<Grid> bounds_;
 };
 
 /// The whole report, which reads the result once more.

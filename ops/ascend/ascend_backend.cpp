@@ -39,7 +39,7 @@ class Worker {
   }};
 };
 
-// A Tally may outlive the back end whose name it holds.
+// A Counters may outlive the back end whose name it holds.
 const char* lasting(const std::string& name) {
   static std::mutex mutex;
   static std::set<std::string> names;

@@ -5,7 +5,7 @@
 #include <cctype>
 #include <utility>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 
 namespace voxscope::ascend {
 namespace {

@@ -1,9 +1,8 @@
 #include "ops/ascend/library.h"
 
-#include <dlfcn.h>
-
 #include <cstdlib>
 
+#include "core/base/platform/process.h"
 #include "core/data/error.h"
 
 namespace voxscope::ascend {
@@ -21,15 +20,15 @@ fs::path folder_in(const char* variable) {
 // CANN's libraries get the global scope that linking would give them. The emulator's names stay out of it,
 // where they would take the place of CANN's.
 void* open_library(const fs::path& file, std::string& problem) {
-  void* handle = dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  if (handle == nullptr) {
+  const auto loaded = platform::load_library(file);
+  if (!loaded) {
     // A library that is there but lacks one of its own says more than one that is absent.
-    const std::string message = dlerror();
-    if (problem.empty() && !message.starts_with(file.string() + ": cannot open")) problem = message;
-  } else if (dlsym(handle, emulator_symbol) == nullptr) {
-    dlopen(file.c_str(), RTLD_LAZY | RTLD_GLOBAL | RTLD_NOLOAD);
+    if (problem.empty() && !loaded.error().starts_with(file.string() + ": cannot open"))
+      problem = loaded.error();
+    return nullptr;
   }
-  return handle;
+  const bool emulated = platform::find_symbol(*loaded, emulator_symbol) != nullptr;
+  return emulated ? *loaded : platform::load_library(file, true).value_or(nullptr);
 }
 
 }  // namespace
@@ -45,11 +44,7 @@ std::vector<fs::path> cann_folders() {
 
 fs::path emulator_folder() {
   if (fs::path chosen = folder_in("VOXSCOPE_EMULATOR"); !chosen.empty()) return chosen;
-  std::error_code unknown;
-  return fs::read_symlink("/proc/self/exe", unknown)
-      .parent_path()
-      .parent_path()
-      .concat("/lib/cann-emulator/lib64");
+  return platform::program_path().parent_path().parent_path().concat("/lib/cann-emulator/lib64");
 }
 
 Library load_library(const std::vector<fs::path>& folders) {
@@ -73,7 +68,7 @@ Library load_library(const std::vector<fs::path>& folders) {
     }
     return [handles](const std::string& symbol) -> void* {
       for (void* handle : handles) {
-        if (void* address = dlsym(handle, symbol.c_str())) return address;
+        if (void* address = platform::find_symbol(handle, symbol)) return address;
       }
       return nullptr;
     };

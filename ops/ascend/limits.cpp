@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 
 namespace voxscope::ascend {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "core/data/memory.h"
-#include "core/data/text.h"
+#include "core/base/text.h"
+#include "core/data/context.h"
 
 namespace voxscope {
 
@@ -70,8 +70,8 @@ AxisMap AxisMap::transposed() const {
 }
 
 void require_room_for_map(Index input_size, Index output_size) {
-  require_memory(64 * (static_cast<double>(input_size) + static_cast<double>(output_size)),
-                 text("the table for an axis of {} samples", std::max(input_size, output_size)));
+  require_machine_memory(64 * (static_cast<double>(input_size) + static_cast<double>(output_size)),
+                         text("the table for an axis of {} samples", std::max(input_size, output_size)));
 }
 
 }  // namespace voxscope

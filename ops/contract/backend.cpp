@@ -10,7 +10,7 @@ void execute(const Backend& backend, const Call& call, const Context& context) {
     fail(ErrorCode::bad_argument, "the {} back end cannot run this: {}", backend.name(), supported.error());
   }
   backend.run(call, context);
-  if (context.tally != nullptr) context.tally->device = backend.name();
+  if (context.counters != nullptr) context.counters->device = backend.name();
 }
 
 }  // namespace voxscope

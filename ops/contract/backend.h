@@ -34,7 +34,7 @@ class Backend {
   virtual void run(const Call& call, const Context& context) const = 0;
 };
 
-/// Validates a call, runs it, and records the device in the Tally. A refused call writes nothing.
+/// Validates a call, runs it, and records the device in the Counters. A refused call writes nothing.
 void execute(const Backend& backend, const Call& call, const Context& context = {});
 
 }  // namespace voxscope

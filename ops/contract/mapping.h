@@ -6,7 +6,7 @@
 namespace voxscope {
 
 /// What becomes of a finite value beyond a floating-point output's range. Integer outputs always round to
-/// nearest (ties to even) and saturate, with NaN becoming 0. What saturates is counted in the Tally.
+/// nearest (ties to even) and saturate, with NaN becoming 0. What saturates is counted in the Counters.
 enum class Overflow { saturate, to_infinity };
 
 enum class Arithmetic { copy, float32, float64 };

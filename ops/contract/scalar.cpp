@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 
 namespace voxscope {
 

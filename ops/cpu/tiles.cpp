@@ -51,12 +51,13 @@ Plane plane_of(const Tensor& box, Index z) {
 }
 
 // Cuts z before y, because neighbouring tiles then write to different pages.
-std::pair<Index, Index> tile_depth_and_height(const MapAxes& call, Index volumes, Index band_width) {
+std::pair<Index, Index> tile_depth_and_height(const MapAxes& call, Index volumes, Index band_width,
+                                              Index threads) {
   const Index depth = call.output.extent(z_axis);
   const Index height = call.output.extent(y_axis);
   const Index work = std::max(call.input.count(), call.output.count());
   const Index tiles =
-      std::max(std::min<Index>(4 * thread_count(), work / least_tile_elements), work / most_tile_elements);
+      std::max(std::min<Index>(4 * threads, work / least_tile_elements), work / most_tile_elements);
   const Index per_volume = std::max<Index>(1, divide_up(tiles, volumes));
 
   const Index z_taps = std::max<Index>(1, call.maps[2].most_taps());
@@ -125,7 +126,8 @@ void for_each_tile(const MapAxes& call, const Context& context,
   const Index columns = std::clamp<Index>(strip_elements / interleaved, 1, x_map.output_size());
   const Index band_columns =
       x_pass_for(call.maps) == XPass::last ? x_map.extent({0, columns}).size() : columns;
-  const auto [depth, height] = tile_depth_and_height(call, volumes, band_columns * interleaved);
+  const auto [depth, height] =
+      tile_depth_and_height(call, volumes, band_columns * interleaved, context.threads());
   const std::vector<Span> z_spans = pieces({0, z_map.output_size()}, depth);
   const std::vector<Span> y_spans = pieces({0, y_map.output_size()}, height);
   const Index per_volume = std::ssize(z_spans) * std::ssize(y_spans);

@@ -1,12 +1,11 @@
 // A device address is a reserved range that cannot be read, as on hardware. The bytes are kept elsewhere.
 
-#include "core/data/memory.h"
-
 #include <sys/mman.h>
 
 #include <cstring>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
+#include "core/data/context.h"
 #include "ops/emulator/machine.h"
 
 namespace voxscope::emulator {
@@ -90,7 +89,7 @@ aclError aclrtMalloc(void** address, size_t size, aclrtMemMallocPolicy /*policy*
   return guarded([&] {
     require_allocation(address, size);
     fail_if_asked("memory", ACL_ERROR_RT_MEMORY_ALLOCATION);
-    const auto total = static_cast<size_t>(voxscope::memory_limit() / 2);
+    const auto total = static_cast<size_t>(voxscope::Context{}.memory_limit() / 2);
     if (size > total || bytes_in_use + size > total)
       refuse(ACL_ERROR_RT_MEMORY_ALLOCATION, "out of device memory");
     const auto buffer = std::make_shared<Buffer>((size + 31) / 32 * 32 + 32);
@@ -149,7 +148,7 @@ aclError aclrtGetMemInfo(aclrtMemAttr /*attribute*/, size_t* available, size_t* 
     require_context();
     if (available == nullptr || total == nullptr)
       refuse(ACL_ERROR_INVALID_PARAM, "a pointer for a result is null");
-    *total = voxscope::memory_limit() / 2;
+    *total = voxscope::Context{}.memory_limit() / 2;
     *available = *total - std::min(*total, bytes_in_use);
   });
 }

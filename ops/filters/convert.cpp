@@ -1,6 +1,6 @@
 #include "core/data/error.h"
 #include "core/pipeline/filter_spec.h"
-#include "ops/filters/sources.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
@@ -11,7 +11,7 @@ ImageInfo with_geometry_of(ImageInfo info, const ImageInfo& donor) {
     const bool reversed = Index3{info.size[2], info.size[1], info.size[0]} == donor.size;
     fail(ErrorCode::bad_argument, "the input has {} voxels, and the image named as geometry {}; {}",
          describe_size(info.size), describe_size(donor.size),
-         reversed ? "an array that was saved with x first, as nibabel has it, needs --axes xyz"
+         reversed ? "an array that was saved with x first, as nibabel has it, needs " + option("axes", "xyz")
                   : "they must be equal");
   }
   // Gradients were given along the voxel axes, and stay with them.
@@ -49,12 +49,14 @@ FilterSpec convert_filter() {
       .summary = "Save the same voxels and geometry in another format or type",
       .description = "The output's extension chooses the format. Values change only if a dtype is asked for.",
       .keeps_quantity = true,
+      .reading = always<Reading::once>,
       .parameters = {dtype_parameter("unchanged"),
                      {.name = "geometry",
                       .label = "Geometry",
                       .help =
                           "Take the spacing, origin and orientation of this image, which has the same size.",
-                      .type = ParameterType::image}},
+                      .type = ParameterType::image,
+                      .grid_only = true}},
       .examples = {{"scan.nii.gz scan.npy", "the voxels as a NumPy array"},
                    {"scan.nii.gz small.nii.gz --dtype int16", "rounded to 16 bits"},
                    {"mask.npy mask.nii.gz --geometry scan.nii.gz", "an array, back in its scan's place"}},

@@ -43,6 +43,7 @@ FilterSpec crop_filter() {
       .description =
           "The origin moves with the box, so the anatomy does not. An axis of size 1 stays as it is.",
       .keeps_quantity = true,
+      .reading = always<Reading::once>,
       .parameters = {{.name = "start",
                       .label = "Start",
                       .help = "The first voxel to keep, counted from 0.",

@@ -3,9 +3,9 @@
 #include "core/data/error.h"
 #include "ops/cpu/flat.h"
 #include "ops/cpu/formula_rows.h"
-#include "ops/filters/measures.h"
-#include "ops/filters/results.h"
-#include "ops/filters/sources.h"
+#include "ops/sources/measures.h"
+#include "ops/sources/results.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
@@ -129,6 +129,7 @@ FilterSpec divergence_filter() {
       .description =
           "The input P and the image Q are each divided by their sum. The map is P log(P / Q), so it adds up "
           "to the divergence; it is 0 where P is 0, and infinite where only Q is. Both must lie on one grid.",
+      .reading = always<Reading::repeatedly>,
       .parameters =
           {
               {.name = "q",

@@ -1,7 +1,7 @@
 #include "ops/filters/filters.h"
 
 #include "core/data/error.h"
-#include "ops/filters/devices.h"
+#include "ops/devices/devices.h"
 
 namespace voxscope {
 

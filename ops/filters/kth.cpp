@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "ops/cpu/flat.h"
 #include "ops/cpu/windows.h"
-#include "ops/filters/neighbourhood.h"
-#include "ops/filters/offload.h"
-#include "ops/filters/results.h"
-#include "ops/filters/sources.h"
+#include "ops/sources/neighbourhood.h"
+#include "ops/sources/offload.h"
+#include "ops/sources/results.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {

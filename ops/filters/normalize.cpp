@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/data/text.h"
-#include "ops/filters/channels.h"
-#include "ops/filters/measures.h"
-#include "ops/filters/results.h"
-#include "ops/filters/sources.h"
+#include "core/base/text.h"
+#include "ops/sources/channels.h"
+#include "ops/sources/measures.h"
+#include "ops/sources/results.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
@@ -104,6 +104,7 @@ FilterSpec normalize_filter() {
           "the population deviation are those after clipping. If both percentiles fall on one value, nothing "
           "is clipped. A label map passes through unchanged, so one "
           "pipeline suits a scan and its labels.",
+      .reading = always<Reading::repeatedly>,
       .parameters = {{.name = "low",
                       .label = "Low",
                       .help = "The percentile to clip below; 0 clips nothing.",

@@ -2,10 +2,10 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "core/pipeline/filter_spec.h"
-#include "ops/filters/phantom.h"
-#include "ops/filters/sources.h"
+#include "ops/sources/phantom.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {

@@ -1,6 +1,6 @@
-#include "ops/filters/offload.h"
-#include "ops/filters/results.h"
-#include "ops/filters/sources.h"
+#include "ops/sources/offload.h"
+#include "ops/sources/results.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
@@ -33,10 +33,10 @@ Outcome pool(const SourcePtr& input, const Settings& settings, const Context& /*
           method_for(before, averages ? "the mean of each window" : "the maximum of each window", averages),
       .offload = [=](Outcome& moved,
                      const Offload& offload) { moved.image = offloaded(input, after, averages, offload); },
-      .wiring =
+      .stencil =
           [=] {
-            return mapped_wiring(averaging_maps(before.size, after.size),
-                                 averages ? Combination::sum : Combination::largest);
+            return mapped_stencil(averaging_maps(before.size, after.size),
+                                  averages ? Combination::sum : Combination::largest);
           }};
 }
 

@@ -6,12 +6,12 @@
 #include "core/data/error.h"
 #include "core/data/field_of_view.h"
 #include "core/pipeline/filter_spec.h"
-#include "ops/filters/channels.h"
-#include "ops/filters/regrid.h"
-#include "ops/filters/resample_grid.h"
-#include "ops/filters/results.h"
-#include "ops/filters/sampler.h"
-#include "ops/filters/sources.h"
+#include "ops/sources/channels.h"
+#include "ops/sources/regrid.h"
+#include "ops/sources/resample_grid.h"
+#include "ops/sources/results.h"
+#include "ops/sources/sampler.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
@@ -27,8 +27,8 @@ Interpolation chosen_interpolation(const Settings& settings, const ImageInfo& in
   if (method != "vote") return method == "cubic" ? Interpolation::cubic : Interpolation::linear;
   if (certain_kind(input) == Kind::labels) return Interpolation::vote;
   fail(ErrorCode::bad_argument,
-       "vote is for label maps, and this is an image because {}; use --kind labels if it is one",
-       input.kind_reason);
+       "vote is for label maps, and this is an image because {}; use {} if it is one", input.kind_reason,
+       option("kind", "labels"));
 }
 
 std::string describe_method(const ImageInfo& input, const Regridding& how, bool shrinks) {
@@ -70,8 +70,9 @@ void check_tensors(const ImageInfo& before, const ImageInfo& after) {
     fail(ErrorCode::bad_argument,
          "the new grid is turned or flipped, and the file does not say whether its tensors lie along the "
          "voxel "
-         "axes or the patient's; resample the diffusion series instead, or use --kind image to leave each "
-         "tensor's numbers as they are");
+         "axes or the patient's; resample the diffusion series instead, or use {} to leave each "
+         "tensor's numbers as they are",
+         option("kind", "image"));
   }
 }
 
@@ -143,10 +144,10 @@ Outcome resample(const SourcePtr& given, const Settings& settings, const Context
   outcome.offload = [=](Outcome& moved, const Offload& offload) {
     moved.image = resampled(input, after, {how.interpolation, how.antialias, 0, &offload}, fills, samplings);
   };
-  outcome.wiring = [=] {
-    Wiring wiring = samplings ? sampled_wiring(*samplings, how) : regridded_wiring(before, after, how);
-    wiring.skips_missing = blends(how.interpolation) && (before.may_lack_data() || before.has_alpha());
-    return wiring;
+  outcome.stencil = [=] {
+    Stencil stencil = samplings ? sampled_stencil(*samplings, how) : regridded_stencil(before, after, how);
+    stencil.skips_missing = blends(how.interpolation) && (before.may_lack_data() || before.has_alpha());
+    return stencil;
   };
   // Shrinking an axis to one voxel averages it, but another image's single slice is only sampled.
   const Vec3 spans =
@@ -176,6 +177,11 @@ FilterSpec resample_filter() {
           "size 1 stays as it is.",
       .keeps_quantity = true,
       .resamples = true,
+      .reading =
+          [](const Settings& settings) {
+            return settings.has("like") || settings.flag("straighten") ? Reading::repeatedly
+                                                                       : Reading::with_margin;
+          },
       .parameters =
           {
               {.name = "spacing",
@@ -205,7 +211,8 @@ FilterSpec resample_filter() {
                .label = "Match grid",
                .help = "Take this image's grid, whatever its flips, axis order, rotation or shear.",
                .type = ParameterType::image,
-               .group = "grid"},
+               .group = "grid",
+               .grid_only = true},
               {.name = "method",
                .label = "Method",
                .help = "How values are found: auto is linear for intensities and nearest for labels; vote "

@@ -1,8 +1,8 @@
-#include "core/data/text.h"
-#include "ops/filters/offload.h"
-#include "ops/filters/piecewise.h"
-#include "ops/filters/results.h"
-#include "ops/filters/sources.h"
+#include "core/base/text.h"
+#include "ops/sources/offload.h"
+#include "ops/sources/piecewise.h"
+#include "ops/sources/results.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
@@ -54,6 +54,7 @@ FilterSpec select_filter() {
       .description =
           "The mask is uint8, with 1 for a match. For a floating-point image each value is first "
           "rounded to the image's type. NaN matches nothing.",
+      .reading = always<Reading::once>,
       .parameters =
           {
               {.name = "values",

@@ -2,9 +2,9 @@
 #include <cmath>
 
 #include "core/data/error.h"
-#include "ops/filters/measures.h"
-#include "ops/filters/results.h"
-#include "ops/filters/sources.h"
+#include "ops/sources/measures.h"
+#include "ops/sources/results.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
@@ -78,6 +78,7 @@ FilterSpec stats_filter() {
           "that of the region in one frame. Percentiles are exact, and interpolate between ranks.",
       .role = FilterRole::measure,
       .keeps_quantity = true,
+      .reading = always<Reading::repeatedly>,
       .parameters =
           {
               {.name = "labels",

@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "core/data/error.h"
-#include "ops/filters/offload.h"
-#include "ops/filters/results.h"
-#include "ops/filters/sources.h"
+#include "ops/sources/offload.h"
+#include "ops/sources/results.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
@@ -120,17 +120,17 @@ Outcome upsample(const SourcePtr& input, const Settings& settings, const Context
   ImageInfo after = regridded(before, upsampled_size(settings, before), settings, blends);
   Forward forward = forward_call(settings, before, before.size, after.size);
   after.geometry = before.geometry.sampled(forward.first, forward.step);
-  return {
-      .image = mapped_source(input, after, std::move(forward.maps)),
-      .method = method_for(before, method_of(settings, before), blends),
-      .offload =
-          [=](Outcome& moved, const Offload& offload) {
-            moved.image =
-                in_float32(input, after, blends, offload, [&](const Tensor& from, const Tensor& to) {
-                  offload.run(upsample_call(settings, before, from, to));
-                });
-          },
-      .wiring = [=] { return mapped_wiring(forward_call(settings, before, before.size, after.size).maps); }};
+  return {.image = mapped_source(input, after, std::move(forward.maps)),
+          .method = method_for(before, method_of(settings, before), blends),
+          .offload =
+              [=](Outcome& moved, const Offload& offload) {
+                moved.image =
+                    in_float32(input, after, blends, offload, [&](const Tensor& from, const Tensor& to) {
+                      offload.run(upsample_call(settings, before, from, to));
+                    });
+              },
+          .stencil =
+              [=] { return mapped_stencil(forward_call(settings, before, before.size, after.size).maps); }};
 }
 
 Outcome upsample_backward(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
@@ -163,9 +163,9 @@ Outcome upsample_backward(const SourcePtr& input, const Settings& settings, cons
                                                    to});
                     });
               },
-          .wiring =
+          .stencil =
               [=] {
-                return mapped_wiring(
+                return mapped_stencil(
                     transposed(forward_call(settings, gradient, after.size, gradient.size).maps));
               }};
 }
@@ -239,6 +239,7 @@ FilterSpec upsample_backward_filter() {
       .description =
           "Each voxel is added to those that the forward call read for it, with the same weights, so the sum "
           "is kept. The result lies on the grid of the forward call's input, and is float32 (float64 stays).",
+      .is_backward_pass = true,
       .parameters = grid_parameters("The number of voxels of the forward call's input.", 0.5),
       .examples = {{"grad.nii.gz back.nii.gz --size 96,96,64 --mode linear", "the transpose of trilinear"},
                    {"grad.nii.gz back.nii.gz --scale 2 --mode nearest", "sums of 2 x 2 x 2 blocks"}},

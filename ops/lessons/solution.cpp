@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "core/pipeline/evaluator.h"
 #include "ops/contract/sampling.h"
 #include "ops/filters/filters.h"
-#include "ops/filters/sources.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
@@ -89,8 +89,8 @@ void explain_point(Solution& solution, const Vec3& point, const Tensor& corners)
   AxisMaps maps;
   for (int axis = 0; axis < 3; ++axis)
     maps[axis] = point_map(solution.resizing.convention, {2, 1, point[axis]}, 1);
-  const WiredStep step{array_source(image_of(corners)), array_source(image_of(mapped(corners, maps))),
-                       mapped_wiring(maps)};
+  const ExplainedStep step{array_source(image_of(corners)), array_source(image_of(mapped(corners, maps))),
+                           mapped_stencil(maps)};
   take(solution, explain_output(step, {}), {}, 3);
   solution.heading = "The point is at " + position_text(point, 3);
 }
@@ -134,8 +134,8 @@ Solution solve(const Exercise& exercise, const Method& method) {
     Vec3 step = to_vec3(exercise.from);
     for (int axis = 0; axis < 3; ++axis) step[axis] /= static_cast<double>(exercise.to[axis]);
     (exercise.backward ? given : result).info.geometry = Geometry{}.sampled(resizing.position({}), step);
-    const WiredStep wired{array_source(given), array_source(result),
-                          mapped_wiring(maps, largest ? Combination::largest : Combination::sum)};
+    const ExplainedStep wired{array_source(given), array_source(result),
+                              mapped_stencil(maps, largest ? Combination::largest : Combination::sum)};
     const bool computed = place->in_input == exercise.backward;
     take(solution, (computed ? explain_output : explain_input)(wired, place->index, {}), *place,
          exercise.axes());

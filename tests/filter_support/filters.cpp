@@ -21,15 +21,11 @@ Image filtered(const std::string& filter, const Image& input, const Given& setti
 
 ::testing::AssertionResult same_in_any_tiling(Random& random, const Source& source) {
   const Region all = source.info().region();
-  Tensor whole;
-  with_threads(1, [&] { whole = source.read(all, {}); });
-
+  const Tensor whole = source.read(all, on_threads(1));
   const Tensor tiled(whole.dtype(), whole.shape());
-  with_threads(static_cast<int>(pick(random, 2, 7)), [&] {
-    for (const Region& slab : slabs(all, divide_up(whole.count(), pick(random, 1, 20)))) {
-      source.fill(slab, tiled.crop(slab), {});
-    }
-  });
+  const Context many = on_threads(static_cast<int>(pick(random, 2, 7)));
+  for (const Region& slab : slabs(all, divide_up(whole.count(), pick(random, 1, 20))))
+    source.fill(slab, tiled.crop(slab), many);
   if (auto same = same_bits(tiled, whole); !same) return same << " in slabs";
 
   for (int trial = 0; trial < 6; ++trial) {

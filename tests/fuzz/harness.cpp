@@ -10,7 +10,6 @@
 #include <iostream>
 
 #include "core/data/error.h"
-#include "core/data/memory.h"
 
 namespace voxscope::testing {
 namespace {
@@ -25,7 +24,6 @@ void start(const std::vector<std::string>& arguments) {
     std::exit(0);
   }
   target = targets.at(arguments.at(0).substr(2));
-  set_memory_limit(Index{1} << 30);
   budget = std::stol(arguments.at(1).substr(2)) * CLOCKS_PER_SEC;
   const std::filesystem::path corpus = arguments.back();
   if (!is_directory(corpus)) return;

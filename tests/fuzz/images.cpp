@@ -3,12 +3,16 @@
 #include <ranges>
 
 #include "../core/io/dicom_fixture.h"
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "core/io/format.h"
 #include "harness.h"
 
 namespace voxscope::testing {
 namespace {
+
+Context limited() {
+  return {.resources = make_resources({.memory_bytes = Index{1} << 30, .threads = 1})};
+}
 
 using Seeds = std::vector<std::string>;
 
@@ -30,7 +34,7 @@ FuzzTarget file_target(const Format& format, const std::function<Seeds()>& seeds
             static const ScratchFolder folder;
             // For headers that keep their voxels in another file.
             static const auto voxels = folder.write("a.img", std::string(256, '\1'));
-            check(read_image(write_anew(folder, "a.hdr", bytes)));
+            check(read_image(write_anew(folder, "a.hdr", bytes), {}, limited()));
           }};
 }
 
@@ -145,7 +149,7 @@ void read_series(std::string_view bytes) {
   for (int number = 0; const auto file : std::views::split(bytes, next_file) | std::views::take(8))
     folder.write(text("{}.dcm", number++), std::string_view(file));
   // On one thread, coverage depends on the input alone.
-  with_threads(1, [&] { check(read_image(folder.path())); });
+  check(read_image(folder.path(), {}, limited()));
 }
 
 }  // namespace

@@ -44,7 +44,12 @@ void start_application() {
 Driver::Driver(bool remember) {
   start_application();
   if (!remember) QSettings().clear();
-  window_ = std::make_unique<gui::MainWindow>();
+  restart({}, remember);
+}
+
+void Driver::restart(const Limits& limits, bool remember) {
+  window_.reset();
+  window_ = std::make_unique<gui::MainWindow>(limits);
   if (!remember) window_->setGeometry(0, 0, 1366, 768);
   window_->show();
   window_->activateWindow();

@@ -23,6 +23,8 @@ class Driver {
 
   gui::MainWindow& window() const { return *window_; }
   Session& session() const { return window_->session(); }
+  /// With a new window.
+  void restart(const Limits& limits, bool remember = false);
   void close_window() { window_.reset(); }
 
   /// Visible controls with this accessible or object name.

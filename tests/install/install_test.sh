@@ -2,7 +2,7 @@
 # install_test.sh BUILD VERSION: installs a build, moves the installation, and uses it from another folder.
 set -euo pipefail
 build=$1 version=$2
-example=$(realpath "$(dirname "$0")/../../ops/example")
+project=$(realpath "$(dirname "$0")/../..")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -48,6 +48,13 @@ if [[ -e $build/bin/voxscope-gui ]]; then
   expect --screenshot offered voxscope-gui --scr
 fi
 
-"$CMAKE" -S "$example" -B example -G Ninja -DCMAKE_PREFIX_PATH="$prefix" -DCMAKE_CXX_SCAN_FOR_MODULES=OFF >/dev/null
-"$CMAKE" --build example
-expect "10 12.5 17.5 20" example/upsample
+for example in ops app; do
+  "$CMAKE" -S "$project/$example/example" -B $example -G Ninja -DCMAKE_PREFIX_PATH="$prefix" \
+    -DCMAKE_CXX_SCAN_FOR_MODULES=OFF >/dev/null
+  "$CMAKE" --build $example
+done
+expect "10 12.5 17.5 20" ops/upsample
+voxscope pattern in.nii --size 8,8,8 --quiet
+expect "4 x 4 x 4, 2 x 2 x 2 mm, float32; *same field of view" app/resample in.nii library.nii
+voxscope resample in.nii command.nii --spacing 2 --quiet
+cmp library.nii command.nii

@@ -87,7 +87,7 @@ std::string error_of(const std::function<void()>& work) {
   try {
     work();
   } catch (const Error& error) {
-    return error.what();
+    return with_options_spelt(error.what(), as_flag);
   }
   return "no error";
 }

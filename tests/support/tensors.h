@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/data/context.h"
 #include "core/data/image.h"
 
 namespace voxscope::testing {
@@ -47,7 +48,16 @@ Geometry oblique_geometry();
 ::testing::AssertionResult near(const Values& actual, const Values& expected, double tolerance);
 ::testing::AssertionResult near(const Vec3& actual, const Vec3& expected, double tolerance);
 
-/// The message of the Error that `work` throws, or "no error".
+inline Context on_threads(int threads) {
+  return {.resources = make_resources({.threads = threads})};
+}
+
+/// No image has room to stay in memory.
+inline Context in_tiny_memory() {
+  return {.resources = make_resources({.memory_bytes = 1})};
+}
+
+/// The message of the Error that `work` throws, with options as flags, or "no error".
 std::string error_of(const std::function<void()>& work);
 
 }  // namespace voxscope::testing

@@ -73,8 +73,8 @@ void take_content(Exercise& exercise, int content) {
 
 }  // namespace
 
-ExercisePanel::ExercisePanel(Classroom& classroom, std::function<void()> on_entry)
-    : classroom_(classroom),
+ExercisePanel::ExercisePanel(LessonSession& lesson_session, std::function<void()> on_entry)
+    : lesson_session_(lesson_session),
       on_entry_(std::move(on_entry)),
       rows_(new QVBoxLayout(this)),
       refusal_(make_label("exercise refusal", "error")) {
@@ -86,7 +86,7 @@ ExercisePanel::ExercisePanel(Classroom& classroom, std::function<void()> on_entr
   add_method_row(0);
   add_method_row(1);
   rows_->addWidget(refusal_);
-  classroom.on_change([this] { say(refusal_, ""); });
+  lesson_session.on_change([this] { say(refusal_, ""); });
 }
 
 void ExercisePanel::add_array_row() {
@@ -208,8 +208,8 @@ void ExercisePanel::place(const QString& title, QWidget* control, const Applies&
   if (first) control->setFixedWidth(fontMetrics().horizontalAdvance("average pooling") + 36);
   for (QWidget* part : std::initializer_list<QWidget*>{label, control})
     row_->insertWidget(row_->count() - 1, part);
-  classroom_.on_change([=, this] {
-    const Exercise& exercise = classroom_.board().exercise;
+  lesson_session_.on_change([=, this] {
+    const Exercise& exercise = lesson_session_.board().exercise;
     label->setVisible(applies(exercise) && !title.isEmpty());
     control->setVisible(applies(exercise));
     if (applies(exercise)) show(exercise);
@@ -245,7 +245,7 @@ void ExercisePanel::add_choice(const QString& title, const QString& name, const 
 }
 
 void ExercisePanel::edit(const std::function<void(Exercise&)>& change) {
-  const std::string refusal = classroom_.edit(change);
+  const std::string refusal = lesson_session_.edit(change);
   if (refusal.empty()) return on_entry_();
   say(refusal_, sentence(refusal) + '.');
 }

@@ -2,7 +2,7 @@
 
 #include <QCheckBox>
 
-#include "widgets/lessons/classroom.h"
+#include "widgets/lessons/lesson_session.h"
 #include "widgets/panels/controls.h"
 
 namespace voxscope {
@@ -11,7 +11,7 @@ namespace voxscope {
 class ExercisePanel : public QWidget {
  public:
   /// `on_entry` follows each change, so that the keys can go back to the figure.
-  ExercisePanel(Classroom& classroom, std::function<void()> on_entry);
+  ExercisePanel(LessonSession& lesson_session, std::function<void()> on_entry);
 
  private:
   using Applies = std::function<bool(const Exercise&)>;
@@ -31,7 +31,7 @@ class ExercisePanel : public QWidget {
                   const std::function<void(Exercise&, int)>& take);
   void edit(const std::function<void(Exercise&)>& change);
 
-  Classroom& classroom_;
+  LessonSession& lesson_session_;
   std::function<void()> on_entry_;
   QVBoxLayout* rows_;
   QHBoxLayout* row_ = nullptr;

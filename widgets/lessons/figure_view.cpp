@@ -11,8 +11,8 @@
 
 namespace voxscope {
 
-FigureView::FigureView(Classroom& classroom)
-    : classroom_(classroom),
+FigureView::FigureView(LessonSession& lesson_session)
+    : lesson_session_(lesson_session),
       scene_(has_opengl() ? std::make_unique<CellScene>(this) : nullptr),
       overlay_(new Overlay(this, [this](QPainter& painter) { draw(painter); })),
       editor_(new QLineEdit(this)),
@@ -27,7 +27,7 @@ FigureView::FigureView(Classroom& classroom)
   refusal_->setParent(this);
   refusal_->setWordWrap(false);
   connect(editor_, &QLineEdit::editingFinished, this, [this] { take_value(); });
-  classroom.on_change([this] { refresh(); });
+  lesson_session.on_change([this] { refresh(); });
 }
 
 QRectF FigureView::area_of(const Place& place, std::size_t method) const {
@@ -40,12 +40,12 @@ QRectF FigureView::area_of(const Place& place, std::size_t method) const {
 }
 
 void FigureView::choose_neighbour(int steps) {
-  const Exercise& exercise = classroom_.board().exercise;
+  const Exercise& exercise = lesson_session_.board().exercise;
   Place place = exercise.chosen.value_or(Place{exercise.backward || exercise.stage == Stage::statistics});
   const Index3& size = place.in_input ? exercise.from : exercise.to;
   if (exercise.chosen)
     place.index = index_at((flat_index(place.index, size) + count_of(size) + steps) % count_of(size), size);
-  classroom_.choose(place, classroom_.board().focus);
+  lesson_session_.choose(place, lesson_session_.board().focus);
 }
 
 QImage FigureView::picture() {
@@ -62,7 +62,7 @@ QByteArray FigureView::svg() {
   generator.setOutputDevice(&bytes);
   generator.setViewBox(rect());
   generator.setResolution(logicalDpiY());
-  generator.setTitle(qt(classroom_.step().title));
+  generator.setTitle(qt(lesson_session_.step().title));
   generator.setDescription("Drawn by Voxscope");
   QPainter painter(&generator);
   draw_for_export(painter);
@@ -72,7 +72,7 @@ QByteArray FigureView::svg() {
 
 void FigureView::refresh() {
   close_editor();
-  const Board& board = classroom_.board();
+  const Board& board = lesson_session_.board();
   QStringList spoken;
   for (const Solution& solution : board.solutions)
     spoken << qt(solution.heading) + (board.hidden || solution.sum.empty() ? "" : qt(": " + solution.sum));
@@ -91,7 +91,7 @@ void FigureView::refresh() {
 
 double FigureView::type_size() const {
   const double fitted = std::min(height() / 36.0, width() / 58.0);
-  return std::max(12.0, classroom_.large_type() ? 1.45 * fitted : fitted);
+  return std::max(12.0, lesson_session_.large_type() ? 1.45 * fitted : fitted);
 }
 
 QRectF FigureView::figure_area() const {
@@ -99,7 +99,7 @@ QRectF FigureView::figure_area() const {
 }
 
 void FigureView::draw(QPainter& painter) {
-  const Board& board = classroom_.board();
+  const Board& board = lesson_session_.board();
   const Stage stage = board.exercise.stage;
   painter.setFont(font());
   Sheet sheet(painter, palette(), type_size());
@@ -153,7 +153,7 @@ const CellArea* FigureView::cell_at(QPointF pixel) const {
 }
 
 bool FigureView::is_on_point(QPointF pixel) const {
-  const Board& board = classroom_.board();
+  const Board& board = lesson_session_.board();
   const std::optional<Vec3> point = board.exercise.stage == Stage::cell ? cell_point(board) : std::nullopt;
   return point && QLineF(camera_.project(*point), pixel).length() < std::max(12.0, 0.06 * camera_.edge);
 }
@@ -165,8 +165,8 @@ void FigureView::mousePressEvent(QMouseEvent* event) {
   if (is_on_point(dragged_to_)) {
     drag_ = Drag::point;
   } else if (cell != nullptr) {
-    classroom_.choose(Place(cell->place), cell->method);
-  } else if (classroom_.board().exercise.stage == Stage::cell) {
+    lesson_session_.choose(Place(cell->place), cell->method);
+  } else if (lesson_session_.board().exercise.stage == Stage::cell) {
     drag_ = Drag::camera;
   }
 }
@@ -182,7 +182,7 @@ void FigureView::mouseMoveEvent(QMouseEvent* event) {
     camera_.tilt_degrees = std::clamp(camera_.tilt_degrees + moved.y() / 3, -85.0, 85.0);
     refresh();
   }
-  const std::optional<Vec3> from = cell_point(classroom_.board());
+  const std::optional<Vec3> from = cell_point(lesson_session_.board());
   if (drag_ != Drag::point || !from) return;
   // Against a face, the point slides along it to stay under the pointer, so every corner can be reached.
   Vec3 point = *from;
@@ -192,7 +192,7 @@ void FigureView::mouseMoveEvent(QMouseEvent* event) {
     for (double& part : point) part = std::clamp(part, 0.0, 1.0);
   }
   for (double& part : point) part = std::round(part * 100) / 100;
-  classroom_.edit([&](Exercise& exercise) {
+  lesson_session_.edit([&](Exercise& exercise) {
     exercise.point = point;
     exercise.chosen.reset();
   });
@@ -207,7 +207,7 @@ void FigureView::keyPressEvent(QKeyEvent* event) {
   if (!editor_->isHidden()) {
     if (event->key() == Qt::Key_Escape) close_editor();
   } else if (event->key() == Qt::Key_Escape) {
-    classroom_.choose(std::nullopt, 0);
+    lesson_session_.choose(std::nullopt, 0);
   } else if (enters || event->key() == Qt::Key_F2) {
     open_editor({});
   } else if (!event->text().isEmpty() && event->text().front().isPrint()) {
@@ -218,7 +218,7 @@ void FigureView::keyPressEvent(QKeyEvent* event) {
 }
 
 void FigureView::open_editor(const QString& typed) {
-  const Board& board = classroom_.board();
+  const Board& board = lesson_session_.board();
   const std::optional<Place>& place = board.exercise.chosen;
   if (!place || board.is_result(*place) || board.exercise.values.empty()) return;
   QFont large = font();
@@ -246,7 +246,7 @@ void FigureView::close_editor() {
 void FigureView::take_value() {
   const QString typed = editor_->text();
   const bool still_typing = editor_->hasFocus();
-  const std::string refusal = classroom_.edit([&](Exercise& exercise) {
+  const std::string refusal = lesson_session_.edit([&](Exercise& exercise) {
     exercise.values[flat_index(exercise.chosen.value().index, exercise.given_size())] =
         typed_number(typed.toStdString()) - exercise.offset;
   });

@@ -7,10 +7,10 @@
 
 namespace voxscope {
 
-/// Draws a classroom's board. A click chooses a cell, and typing changes its value.
+/// Draws a lesson_session's board. A click chooses a cell, and typing changes its value.
 class FigureView : public QWidget {
  public:
-  explicit FigureView(Classroom& classroom);
+  explicit FigureView(LessonSession& lesson_session);
 
   /// As it was last drawn.
   QRectF area_of(const Place& place, std::size_t method = 0) const;
@@ -46,7 +46,7 @@ class FigureView : public QWidget {
   void close_editor();
   void take_value();
 
-  Classroom& classroom_;
+  LessonSession& lesson_session_;
   CellCamera camera_;
   /// Null without OpenGL.
   std::unique_ptr<CellScene> scene_;

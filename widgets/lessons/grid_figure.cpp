@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "core/document/layer.h"
 #include "widgets/lessons/ink.h"
 #include "widgets/words.h"

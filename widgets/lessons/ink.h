@@ -2,7 +2,7 @@
 
 #include <QPainter>
 
-#include "widgets/lessons/classroom.h"
+#include "widgets/lessons/lesson_session.h"
 
 namespace voxscope {
 

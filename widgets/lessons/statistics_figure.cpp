@@ -1,6 +1,6 @@
 // A row, the same row sorted, its values on a number line, and what the kernels make of them.
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "widgets/lessons/ink.h"
 #include "widgets/words.h"
 

@@ -2,7 +2,7 @@
 
 #include <QRegularExpression>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "widgets/panels/controls.h"
 
 namespace voxscope {
@@ -28,8 +28,8 @@ QPushButton* button_for(QAction* action, const char* role) {
 
 }  // namespace
 
-StepPanel::StepPanel(Classroom& classroom, QAction* back, QAction* next)
-    : classroom_(classroom),
+StepPanel::StepPanel(LessonSession& lesson_session, QAction* back, QAction* next)
+    : lesson_session_(lesson_session),
       progress_(make_label("step progress", "quiet")),
       title_(make_label("step title", "heading")),
       text_(make_label("step text")),
@@ -48,21 +48,22 @@ StepPanel::StepPanel(Classroom& classroom, QAction* back, QAction* next)
   layout->setContentsMargins({});
   layout->addWidget(words);
   layout->addLayout(buttons);
-  classroom.on_change([this] { refresh(); });
+  lesson_session.on_change([this] { refresh(); });
 }
 
 void StepPanel::refresh() {
-  const LessonStep& step = classroom_.step();
-  const bool open = classroom_.board().hidden;
-  progress_->setText(qt(text("Step {} of {}{}", classroom_.step_index() + 1, classroom_.lesson().steps.size(),
-                             step.answer.empty() ? "" : ": predict, then reveal")));
+  const LessonStep& step = lesson_session_.step();
+  const bool open = lesson_session_.board().hidden;
+  progress_->setText(
+      qt(text("Step {} of {}{}", lesson_session_.step_index() + 1, lesson_session_.lesson().steps.size(),
+              step.answer.empty() ? "" : ": predict, then reveal")));
   title_->setText(qt(step.title));
   text_->setText(kept_together(step.text));
   say(answer_, open ? "" : kept_together(step.answer));
   say(task_, open || step.task.empty() ? "" : qt("Try it. " + step.task));
 
-  const int size = classroom_.large_type() ? 21 : 15;
-  setFixedWidth(classroom_.large_type() ? 420 : 330);
+  const int size = lesson_session_.large_type() ? 21 : 15;
+  setFixedWidth(lesson_session_.large_type() ? 420 : 330);
   for (QLabel* label : {progress_, title_, text_, answer_, task_}) {
     QFont type = label->font();
     type.setPixelSize(label == title_ ? size * 4 / 3 : (label == progress_ ? size * 7 / 8 : size));

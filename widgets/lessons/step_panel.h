@@ -4,7 +4,7 @@
 #include <QLabel>
 #include <QPushButton>
 
-#include "widgets/lessons/classroom.h"
+#include "widgets/lessons/lesson_session.h"
 
 namespace voxscope {
 
@@ -12,12 +12,12 @@ namespace voxscope {
 class StepPanel : public QWidget {
  public:
   /// `next` reveals an open question's answer before it moves on.
-  StepPanel(Classroom& classroom, QAction* back, QAction* next);
+  StepPanel(LessonSession& lesson_session, QAction* back, QAction* next);
 
  private:
   void refresh();
 
-  Classroom& classroom_;
+  LessonSession& lesson_session_;
   QLabel* progress_;
   QLabel* title_;
   QLabel* text_;

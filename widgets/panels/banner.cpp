@@ -6,6 +6,7 @@
 #include <QStyle>
 
 #include "widgets/panels/controls.h"
+#include "widgets/words.h"
 
 namespace voxscope {
 
@@ -21,7 +22,8 @@ Banner::Banner() : message_(make_label("banner")), buttons_(make_row({new QWidge
 
 void Banner::show_message(const QString& words, Tone tone, const QList<QAction*>& actions) {
   constexpr int most_letters = 700;
-  message_->setText(words.size() > most_letters ? words.left(most_letters) + "…" : words);
+  const QString spelt = message_text(words.toStdString());
+  message_->setText(spelt.size() > most_letters ? spelt.left(most_letters) + "…" : spelt);
   for (QPushButton* old : buttons_->findChildren<QPushButton*>()) {
     old->hide();
     old->deleteLater();

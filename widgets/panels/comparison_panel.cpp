@@ -5,7 +5,7 @@
 #include <QTabBar>
 #include <cmath>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "ops/analysis/compare/wording.h"
 #include "widgets/scene/measurements.h"
 #include "widgets/session/edits.h"

@@ -4,7 +4,7 @@
 #include <QMenu>
 #include <cmath>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "widgets/panels/histogram.h"
 #include "widgets/session/edits.h"
 

@@ -1,6 +1,6 @@
 #include "widgets/panels/explain_panel.h"
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 
 namespace voxscope {
 

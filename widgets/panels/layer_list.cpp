@@ -2,7 +2,7 @@
 
 #include <QBoxLayout>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "widgets/panels/controls.h"
 #include "widgets/session/edits.h"
 #include "widgets/theme.h"

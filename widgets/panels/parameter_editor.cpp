@@ -83,7 +83,8 @@ class ImageEditor : public Editor {
   void show_state(const EditorState& state) override {
     std::vector<Value> offered{Value{}};
     for (const Layer& layer : state.layers) {
-      if (!layer.origin.path.empty()) offered.emplace_back(ImageArgument{layer.origin.path, layer.source});
+      if (!layer.origin.path.empty())
+        offered.emplace_back(ImageArgument{layer.origin.path, layer.source, layer.origin.read});
     }
     if (!std::ranges::contains(offered, value_in(state))) offered.push_back(value_in(state));
     if (offered != offered_) {

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <ranges>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "ops/analysis/compare/pairs.h"
 #include "ops/analysis/compare/wording.h"
 #include "widgets/words.h"

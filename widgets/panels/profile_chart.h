@@ -2,7 +2,7 @@
 
 #include <QWidget>
 
-#include "core/data/table.h"
+#include "core/base/table.h"
 #include "widgets/session/session.h"
 
 namespace voxscope {

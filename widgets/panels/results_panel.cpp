@@ -4,7 +4,7 @@
 #include <QScrollArea>
 #include <QTabBar>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "widgets/panels/controls.h"
 
 namespace voxscope {
@@ -31,7 +31,7 @@ QString plan_of(const ShownLayer& shown, const Report* report) {
   QString html = "<p><b>" + qt(shown.layer().name()).toHtmlEscaped() + "</b>";
   const auto line = [&](const QString& words) { html += "<br>" + words.toHtmlEscaped(); };
   if (!shown.result.error.empty())
-    return html + "<br>No result: " + qt(shown.result.error).toHtmlEscaped() + "</p>";
+    return html + "<br>No result: " + message_text(shown.result.error).toHtmlEscaped() + "</p>";
   const ImageInfo& before = shown.sides[before_side].info();
   const ImageInfo& after = shown.sides[after_side].info();
   line(with_times(change(describe_size(before.size), describe_size(after.size))));
@@ -121,7 +121,7 @@ void ResultsPanel::refresh() {
   refresh_labels();
   statistics_note_->setText(measurer_.statistics_note().empty() && session_.selected() != nullptr
                                 ? "Measuring…"
-                                : qt(measurer_.statistics_note()));
+                                : message_text(measurer_.statistics_note()));
   statistics_->show_table(upright(measurer_.statistics().value_or(Table{})));
 }
 

@@ -3,7 +3,7 @@
 #include <QBoxLayout>
 #include <algorithm>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 
 namespace voxscope {
 namespace {

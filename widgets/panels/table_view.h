@@ -3,7 +3,7 @@
 #include <QSortFilterProxyModel>
 #include <QTableView>
 
-#include "core/data/table.h"
+#include "core/base/table.h"
 
 namespace voxscope {
 

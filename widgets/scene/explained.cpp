@@ -11,7 +11,7 @@ ExplainedVoxel explain_at(const LayerResult& result, const VoxelQuestion& questi
                           const Context& context) {
   ExplainedVoxel found;
   for (std::size_t i = 0; i < result.outcomes.size(); ++i) {
-    if (result.outcomes[i].wiring) found.steps.push_back(i);
+    if (result.outcomes[i].stencil) found.steps.push_back(i);
   }
   if (!result.error.empty()) return {.note = result.error};
   if (found.steps.empty()) return {.note = "add a resample, upsample or pool filter to this layer"};
@@ -22,9 +22,9 @@ ExplainedVoxel explain_at(const LayerResult& result, const VoxelQuestion& questi
   found.input = result.input_of(found.step)->info();
   found.output = outcome.image->info();
   const Display& display = result.layer.display;
-  const WiredStep step{result.input_of(found.step), outcome.image, outcome.wiring(),
-                       std::min(display.frame, found.input.frames - 1),
-                       std::min(display.channel, found.input.channels - 1)};
+  const ExplainedStep step{result.input_of(found.step), outcome.image, outcome.stencil(),
+                           std::min(display.frame, found.input.frames - 1),
+                           std::min(display.channel, found.input.channels - 1)};
   const ImageInfo& own = question.backward ? found.input : found.output;
   Index3 voxel = nearest_voxel(own.geometry, world);
   // An image that is one slice thick is shown wherever the crosshair is.

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <cmath>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "ops/analysis/report_meter.h"
 #include "ops/filters/filters.h"
 

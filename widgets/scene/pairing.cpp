@@ -96,7 +96,7 @@ std::shared_ptr<const ImagePair> PairMaker::pair(const std::vector<LayerResult>&
     made = {own, own, nullptr, error.what()};
   }
   const std::optional<std::size_t> last = last_filter(selected);
-  if (last && is_backward_pass(selected.steps[*last])) {
+  if (last && selected.steps[*last].filter->is_backward_pass) {
     const auto* device = std::get_if<Device>(&pairing.against);
     made.backward = {selected.steps[*last], selected.input_of(*last)->info()};
     made.backward->first.device = device != nullptr ? *device : Device::cpu;

@@ -3,7 +3,7 @@
 #include <variant>
 
 #include "ops/analysis/compare/comparison.h"
-#include "ops/analysis/compare/two_ways.h"
+#include "ops/analysis/compare/variants.h"
 #include "widgets/scene/results.h"
 
 namespace voxscope {

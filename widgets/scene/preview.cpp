@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 
 namespace voxscope {
 namespace {
@@ -42,6 +42,19 @@ std::optional<ViewIndex> flat_view(const Frame& frame, std::initializer_list<Sid
   return std::nullopt;
 }
 
+std::set<Index> inputs_of(const Layers& layers) {
+  std::set<Index> ids;
+  for (const Layer& layer : layers) {
+    ids.insert(layer.source->id());
+    for (const Step& step : layer.steps) {
+      for (const auto& [name, value] : step.settings.values) {
+        if (const auto* image = std::get_if<ImageArgument>(&value)) ids.insert(image->source->id());
+      }
+    }
+  }
+  return ids;
+}
+
 struct PictureOrder {
   const ShownImage* image;
   SlicePlan plan;
@@ -60,6 +73,7 @@ Frame Previewer::make(const PreviewRequest& request, const Context& context) {
   Frame frame{.cursor = request.cursor};
   std::erase_if(last_results_,
                 [&](const auto& entry) { return find_layer(request.layers, entry.first) == nullptr; });
+  evaluator_.keep_only(inputs_of(request.layers));
   bool covered = false;
   const std::vector<LayerResult> results = set_up_layers(request.layers, request.device, evaluator_, context);
   for (const LayerResult& result : results) {

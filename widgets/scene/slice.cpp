@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/data/text.h"
-#include "ops/filters/regrid.h"
+#include "core/base/text.h"
+#include "ops/sources/regrid.h"
 #include "widgets/scene/contrast.h"
 
 namespace voxscope {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 
 namespace voxscope {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/text.h"
 #include "core/data/axis_order.h"
-#include "core/data/text.h"
 #include "core/pipeline/pipeline_json.h"
 #include "ops/filters/filters.h"
 

@@ -8,7 +8,7 @@
 namespace voxscope {
 
 Inspector::Inspector(Session& session)
-    : session_(session), worker_(session.error_handler(), Worker::Priority::background) {
+    : session_(session), worker_(session.error_handler(), session.resources(), Worker::Priority::background) {
   delay_.setSingleShot(true);
   delay_.setInterval(100);
   delay_.callOnTimeout([this] { inspect(); });

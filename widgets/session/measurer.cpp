@@ -7,7 +7,7 @@
 namespace voxscope {
 
 Measurer::Measurer(Session& session)
-    : session_(session), worker_(session.error_handler(), Worker::Priority::background) {
+    : session_(session), worker_(session.error_handler(), session.resources(), Worker::Priority::background) {
   delay_.setSingleShot(true);
   delay_.setInterval(200);
   delay_.callOnTimeout([this] { measure(); });

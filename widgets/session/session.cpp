@@ -30,10 +30,12 @@ Vec3 clamped_to(const ImageInfo& info, const Vec3& world) {
 
 }  // namespace
 
-Session::Session()
-    : evaluator_(std::make_shared<Evaluator>(std::min(cache_bytes, memory_limit() / 8))),
+Session::Session(const Limits& limits)
+    : resources_(make_resources(limits)),
+      evaluator_(std::make_shared<Evaluator>(
+          std::min(cache_bytes, Context{.resources = resources_}.memory_limit() / 8))),
       previewer_(std::make_shared<Previewer>(*evaluator_)),
-      preview_worker_(error_handler()) {}
+      preview_worker_(error_handler(), resources_) {}
 
 std::function<void(const std::string&)> Session::error_handler() {
   return [this](const std::string& message) { Q_EMIT failed(QString::fromStdString(message)); };

@@ -45,7 +45,7 @@ class Session : public QObject {
   Q_OBJECT
 
  public:
-  Session();
+  explicit Session(const Limits& limits);
 
   const Document& document() const { return document_; }
   const Layers& layers() const { return document_.layers(); }
@@ -81,7 +81,8 @@ class Session : public QObject {
   Device device() const { return device_; }
   void choose_device(Device device);
 
-  /// Absent unless the selected layer is being compared. It ends a question, and a question ends it.
+  /// Absent unless the selected layer is being compared. Comparing and explaining a voxel each take
+  /// the views, so starting one ends the other.
   const std::optional<Pairing>& pairing() const { return pairing_; }
   void set_pairing(const std::optional<Pairing>& pairing);
   /// Holds unless the pairing gives a limit of its own.
@@ -106,6 +107,8 @@ class Session : public QObject {
   bool is_drawn(const ShownLayer& shown, Side side) const;
 
   const std::shared_ptr<Evaluator>& evaluator() const { return evaluator_; }
+  /// What all the window's work shares.
+  const std::shared_ptr<Resources>& resources() const { return resources_; }
   Worker& preview_worker() { return preview_worker_; }
   /// For a Worker, whose errors then become `failed`.
   std::function<void(const std::string&)> error_handler();
@@ -137,6 +140,7 @@ class Session : public QObject {
   std::optional<VoxelQuestion> question_;
   std::array<Viewport, slice_view_count> viewports_;
   std::shared_ptr<const Frame> frame_ = std::make_shared<Frame>();
+  std::shared_ptr<Resources> resources_;
   std::shared_ptr<Evaluator> evaluator_;
   std::shared_ptr<Previewer> previewer_;
   Worker preview_worker_;

@@ -1,11 +1,9 @@
 #include "widgets/session/worker.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <utility>
 
-#include "core/data/hand_over.h"
+#include "core/base/hand_over.h"
+#include "core/base/platform/process.h"
 
 namespace voxscope {
 namespace {
@@ -32,12 +30,13 @@ void post(QObject& receiver, std::function<void()> work, Qt::ConnectionType type
 
 }  // namespace
 
-Worker::Worker(std::function<void(const std::string&)> on_error, Priority priority)
-    : on_error_(std::move(on_error)) {
+Worker::Worker(std::function<void(const std::string&)> on_error, std::shared_ptr<Resources> resources,
+               Priority priority)
+    : on_error_(std::move(on_error)), resources_(std::move(resources)) {
   on_own_thread_.moveToThread(&thread_);
   thread_.start();
   // Qt's thread priorities do nothing under Linux's usual scheduler.
-  if (priority == Priority::background) post(on_own_thread_, [] { setpriority(PRIO_PROCESS, gettid(), 10); });
+  if (priority == Priority::background) post(on_own_thread_, platform::lower_thread_priority);
 }
 
 Worker::~Worker() {
@@ -92,7 +91,8 @@ void Worker::start_next() {
 
 Worker::Finish Worker::run(const Job& job, const std::stop_token& stop) {
   try {
-    return job({.stop = stop, .progress = [this](double done) { progress_ = done; }});
+    return job(
+        {.stop = stop, .progress = [this](double done) { progress_ = done; }, .resources = resources_});
   } catch (const std::exception& error) {
     return [this, message = std::string(error.what())] { on_error_(message); };
   }

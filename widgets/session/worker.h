@@ -21,7 +21,8 @@ class Worker {
 
   enum class Priority { normal, background };
 
-  explicit Worker(std::function<void(const std::string&)> on_error, Priority priority = Priority::normal);
+  explicit Worker(std::function<void(const std::string&)> on_error, std::shared_ptr<Resources> resources = {},
+                  Priority priority = Priority::normal);
   /// Stops the running job and waits for it.
   ~Worker();
 
@@ -44,6 +45,7 @@ class Worker {
   Finish run(const Job& job, const std::stop_token& stop);
 
   std::function<void(const std::string&)> on_error_;
+  std::shared_ptr<Resources> resources_;
   std::deque<std::pair<std::string, Job>> waiting_;
   bool running_ = false;
   std::string title_;

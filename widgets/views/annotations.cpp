@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "widgets/session/edits.h"
 #include "widgets/views/voxel_marks.h"
 #include "widgets/words.h"

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/data/field_of_view.h"
-#include "ops/filters/regrid.h"
+#include "ops/sources/regrid.h"
 
 namespace voxscope {
 namespace {

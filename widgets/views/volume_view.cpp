@@ -45,7 +45,7 @@ void draw_orientation_marker(QPainter& painter, QPointF centre, const Orbit& orb
 VolumeView::VolumeView(Session& session, std::function<void()> on_double_click)
     : session_(session),
       on_double_click_(std::move(on_double_click)),
-      worker_(session.error_handler(), Worker::Priority::background) {
+      worker_(session.error_handler(), session.resources(), Worker::Priority::background) {
   setAccessibleName("3D view");
   setMouseTracking(true);
   setFocusPolicy(Qt::StrongFocus);

@@ -13,8 +13,8 @@
 #include <spanstream>
 
 #include "core/data/error.h"
-#include "core/io/bytes.h"
-#include "core/io/complaints.h"
+#include "core/io/files/bytes.h"
+#include "core/io/pictures/complaints.h"
 
 namespace voxscope::dicom {
 namespace {
@@ -64,7 +64,7 @@ bool states_its_colours(std::string_view bytes) {
 }
 
 // The JPEG family, whose streams have a header of their own. It must agree with the file's.
-Frame decode_stream(gdcm::ImageCodec&& codec, std::string_view bytes, const ImageFile& file) {
+Frame decode_stream(gdcm::ImageCodec&& codec, std::string_view bytes, const SliceFile& file) {
   const auto format = [&](DType dtype) {
     return gdcm::PixelFormat(file.samples, 8 * size_of(dtype), 8 * size_of(dtype), 8 * size_of(dtype) - 1);
   };
@@ -99,7 +99,7 @@ bool can_hold_its_tiles(std::string_view bytes) {
          static_cast<double>(stream.size());
 }
 
-Frame decode_jpeg_2000(std::string_view bytes, const ImageFile& file) {
+Frame decode_jpeg_2000(std::string_view bytes, const SliceFile& file) {
   if (!can_hold_its_tiles(bytes)) refuse();
   gdcm::JPEG2000Codec codec;
   // The slices are shared among the threads already.
@@ -126,7 +126,7 @@ std::string unpack_runs(std::string_view runs, Index area) {
 }
 
 // Each segment is a plane of one byte of one sample, highest byte first.
-Frame decode_rle(std::string_view bytes, const ImageFile& file) {
+Frame decode_rle(std::string_view bytes, const SliceFile& file) {
   const Index width = size_of(file.dtype);
   const Index area = file.rows * file.columns;
   const Index segments = file.samples * width;
@@ -148,7 +148,7 @@ Frame decode_rle(std::string_view bytes, const ImageFile& file) {
   return {bits.permute({1, 2, 0}), file.is_ycbcr()};
 }
 
-Frame decode_any(std::string_view bytes, const ImageFile& file) {
+Frame decode_any(std::string_view bytes, const SliceFile& file) {
   if (file.codec == Codec::rle) return decode_rle(bytes, file);
   // A whole stream ends with its closing marker, apart from padding.
   if (!bytes.substr(bytes.size() - std::min<std::size_t>(bytes.size(), 16)).contains("\xff\xd9")) refuse();
@@ -159,7 +159,7 @@ Frame decode_any(std::string_view bytes, const ImageFile& file) {
 
 }  // namespace
 
-Frame decompress(std::string_view bytes, const ImageFile& file) {
+Frame decompress(std::string_view bytes, const SliceFile& file) {
   static std::once_flag silenced;
   std::call_once(silenced, [] {
     gdcm::Trace::WarningOff();

@@ -15,6 +15,6 @@ struct Frame {
 };
 
 /// Decodes one compressed frame with GDCM. Any number of threads may call it at once.
-Frame decompress(std::string_view bytes, const ImageFile& file);
+Frame decompress(std::string_view bytes, const SliceFile& file);
 
 }  // namespace voxscope::dicom

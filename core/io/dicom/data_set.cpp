@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "core/data/error.h"
-#include "core/io/bytes.h"
-#include "core/io/raw_voxels.h"
+#include "core/io/files/bytes.h"
+#include "core/io/files/raw_voxels.h"
 
 namespace voxscope::dicom {
 namespace {

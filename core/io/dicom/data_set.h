@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/data/region.h"
-#include "core/io/input_file.h"
+#include "core/io/files/input_file.h"
 
 namespace voxscope::dicom {
 

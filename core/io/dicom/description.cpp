@@ -4,7 +4,7 @@
 #include <cmath>
 #include <ranges>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 
 namespace voxscope::dicom {
 namespace {
@@ -59,7 +59,7 @@ std::string_view measuring_modality(const Elements& elements) {
 }
 
 // Writers mix up US and SS, so the bits are read as the pixels' are.
-double as_pixel(int word, const ImageFile& file) {
+double as_pixel(int word, const SliceFile& file) {
   if (file.data.shared.word(Tag::pixel_representation, 0) != 1) return word;
   const int stored = std::min(file.data.shared.word(Tag::bits_stored, 16), 16);
   if (word >> stored != 0) return static_cast<std::int16_t>(word);
@@ -96,7 +96,7 @@ std::string_view unit_of(const Elements& elements) {
 }
 
 std::optional<Padding> padding_of(const Slice& slice) {
-  const ImageFile& file = *slice.file;
+  const SliceFile& file = *slice.file;
   const int word = file.data.shared.word(Tag::padding_value, -1);
   if (word < 0 || file.channels() > 1 || file.has_modality_lut() || !is_integer(file.dtype))
     return std::nullopt;

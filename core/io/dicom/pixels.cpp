@@ -5,15 +5,15 @@
 #include <cstring>
 
 #include "core/data/error.h"
-#include "core/io/bytes.h"
 #include "core/io/dicom/codecs.h"
-#include "core/io/raw_voxels.h"
+#include "core/io/files/bytes.h"
+#include "core/io/files/raw_voxels.h"
 
 namespace voxscope::dicom {
 namespace {
 
 // Pairs of pixels are stored as Y Y Cb Cr.
-Tensor expand_422(const Tensor& stored, const ImageFile& file) {
+Tensor expand_422(const Tensor& stored, const SliceFile& file) {
   if (file.columns % 2 != 0)
     fail(ErrorCode::bad_file, "the header is corrupt: YBR_FULL_422 needs an even width");
   const Tensor planes(file.dtype, {3, file.rows * file.columns / 2, 2});
@@ -25,7 +25,7 @@ Tensor expand_422(const Tensor& stored, const ImageFile& file) {
 }
 
 Tensor read_native(InputFile& input, const Slice& slice) {
-  const ImageFile& file = *slice.file;
+  const SliceFile& file = *slice.file;
   const Span span = slice.bytes[0];
   const bool big = file.data.byte_order == std::endian::big;
   // Big-endian files swap even bytes in pairs if they call them words, and a frame may start inside a pair.
@@ -52,7 +52,7 @@ Frame read_encapsulated(InputFile& input, const Slice& slice) {
   return decompress(bytes, *slice.file);
 }
 
-Tensor as_stored_planes(const Frame& frame, const ImageFile& file) {
+Tensor as_stored_planes(const Frame& frame, const SliceFile& file) {
   Tensor bits = frame.bits.permute({2, 0, 1}).contiguous();
   if (bits.dtype() == file.dtype) return bits;
   const Tensor pixels(file.dtype, bits.shape());
@@ -65,7 +65,7 @@ Tensor as_stored_planes(const Frame& frame, const ImageFile& file) {
 }
 
 // Bits outside those stored may hold anything, such as an overlay, and a sign is not extended into them.
-void keep_stored_bits(const Tensor& pixels, const ImageFile& file) {
+void keep_stored_bits(const Tensor& pixels, const SliceFile& file) {
   const int allocated = static_cast<int>(8 * size_of(file.dtype));
   const int stored = file.data.shared.word(Tag::bits_stored, allocated);
   if (stored == allocated) return;
@@ -96,7 +96,7 @@ void ycbcr_to_rgb(const Tensor& planes) {
 }
 
 // One channel for each of `tables`.
-Tensor look_up(const Tensor& indices, const ImageFile& file, Tag descriptor, const std::vector<Tag>& tables) {
+Tensor look_up(const Tensor& indices, const SliceFile& file, Tag descriptor, const std::vector<Tag>& tables) {
   const Elements& elements = file.data.shared;
   const Index entries = (elements.word(descriptor, 0, 0) + 0xffff) % 0x10000 + 1;  // 0 means 2^16.
   const int first_word = elements.word(descriptor, 0, 1);
@@ -127,7 +127,7 @@ Tensor look_up(const Tensor& indices, const ImageFile& file, Tag descriptor, con
 }  // namespace
 
 Tensor read_pixels(const Slice& slice) {
-  const ImageFile& file = *slice.file;
+  const SliceFile& file = *slice.file;
   return within(slice.file_name(), [&] {
     InputFile input(file.path, file.data.packing, file.data.start);
     const bool native = file.codec == Codec::none;

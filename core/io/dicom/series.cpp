@@ -135,8 +135,10 @@ std::string choose_series(const std::vector<Entry>& entries, const std::string& 
     listing += text("\n  {}  {}, {} file{}  {}", series.uid, series.modality, series.files,
                     series.files == 1 ? "" : "s", series.description);
   }
-  if (!wanted.empty()) fail(ErrorCode::bad_argument, "has no series {}; --series can be:{}", wanted, listing);
-  fail(ErrorCode::missing_argument, "holds several series; choose one with --series UID:{}", listing);
+  if (!wanted.empty())
+    fail(ErrorCode::bad_argument, "has no series {}; {} can be:{}", wanted, option("member"), listing);
+  fail(ErrorCode::missing_argument, "holds several series; choose one with {}:{}", option("member", "UID"),
+       listing);
 }
 
 std::vector<Slice> slices_in(const Entry& entry) {
@@ -192,7 +194,7 @@ OpenedImage open_dicom_file(InputFile& file, const ReadOptions& options, const C
   const fs::path folder = file.path().has_parent_path() ? file.path().parent_path() : ".";
   const Entry named = examine(file.path());
   constexpr std::string_view dicomdir_class = "1.2.840.10008.1.3.10";
-  if (named.sop_class() == dicomdir_class || (!options.series.empty() && options.series != named.series())) {
+  if (named.sop_class() == dicomdir_class || (!options.member.empty() && options.member != named.series())) {
     return open_dicom_folder(folder, options, context);
   }
   std::vector<Slice> own = slices_in(named);
@@ -216,7 +218,7 @@ std::vector<Series> list_series(const fs::path& path, const Context& context) {
 
 OpenedImage open_dicom_folder(const fs::path& folder, const ReadOptions& options, const Context& context) {
   const std::vector<Entry> entries = scan_folder(folder, context);
-  return open_series(entries, choose_series(entries, options.series), false, context);
+  return open_series(entries, choose_series(entries, options.member), false, context);
 }
 
 Format dicom_format() {

@@ -6,7 +6,7 @@
 
 #include "core/data/error.h"
 #include "core/io/dicom/description.h"
-#include "core/io/picture.h"
+#include "core/io/pictures/picture.h"
 
 namespace voxscope::dicom {
 namespace {
@@ -86,7 +86,7 @@ double first_number(const Elements& elements, Tag tag, double fallback) {
   return numbers.empty() ? fallback : numbers[0];
 }
 
-std::vector<std::vector<Span>> bytes_of_frames(const ImageFile& file) {
+std::vector<std::vector<Span>> bytes_of_frames(const SliceFile& file) {
   const double count = number_of(file.data.shared, Tag::frame_count, 1);
   if (count < 1 || count != std::floor(count))
     fail(ErrorCode::bad_file, "the header is corrupt: it claims {} frames", count);
@@ -190,7 +190,7 @@ std::vector<Slice> slices_of(const std::filesystem::path& path, DataSet data) {
   }
   const std::vector<Elements> per_frame = std::exchange(data.per_frame, {});
   const auto file =
-      std::make_shared<ImageFile>(ImageFile{.path = path,
+      std::make_shared<SliceFile>(SliceFile{.path = path,
                                             .codec = codec_of(data),
                                             .rows = data.shared.word(Tag::rows, 0),
                                             .columns = data.shared.word(Tag::columns, 0),

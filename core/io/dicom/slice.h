@@ -12,7 +12,7 @@ enum class Codec { none, rle, jpeg, jpeg_lossless, jpeg_ls, jpeg_2000 };
 enum class Colours { grey, inverted_grey, palette, rgb, ycbcr, ycbcr_422 };
 
 /// A DICOM file that holds an image, and how its pixels are stored.
-struct ImageFile {
+struct SliceFile {
   std::filesystem::path path;
   DataSet data;
   Codec codec = Codec::none;
@@ -42,7 +42,7 @@ struct ImageFile {
 
 /// One frame of a file, and where it lies.
 struct Slice {
-  std::shared_ptr<const ImageFile> file;
+  std::shared_ptr<const SliceFile> file;
   Index frame = 0;
   std::vector<Span> bytes;
 

@@ -68,8 +68,8 @@ void check_alike(const Slice& first, const Slice& other) {
          "{} and {} differ in {}, so they are not one volume; move one kind to another folder",
          first.file_name(), other.file_name(), what);
   };
-  const ImageFile& a = *first.file;
-  const ImageFile& b = *other.file;
+  const SliceFile& a = *first.file;
+  const SliceFile& b = *other.file;
   if (a.rows != b.rows || a.columns != b.columns) refuse("size, Rows (0028,0010) or Columns (0028,0011)");
   if (a.channels() != b.channels() ||
       (a.colours == Colours::inverted_grey) != (b.colours == Colours::inverted_grey)) {

@@ -6,9 +6,8 @@
 #include <limits>
 #include <stdexcept>
 
-#include "core/data/memory.h"
 #include "core/io/dicom/pixels.h"
-#include "core/io/disk_voxels.h"
+#include "core/io/files/disk_voxels.h"
 
 namespace voxscope::dicom {
 namespace {
@@ -118,8 +117,9 @@ bool fill_slice(const Tensor& target, const Decoded& lower, const Decoded* upper
 // Where the decoded slices go.
 class Volume {
  public:
-  explicit Volume(const ImageInfo& info) : info_(info) {
-    if (has_room_to_hold(info.byte_size())) {
+  Volume(const ImageInfo& info, const Context& context)
+      : info_(info), room_(context.reserve(info.byte_size())) {
+    if (room_) {
       voxels_ = Tensor(info.dtype, info.shape());
     } else {
       scratch_ = std::make_shared<DiskFile>(info.byte_size());
@@ -138,13 +138,14 @@ class Volume {
   }
 
   SourcePtr source() const {
-    if (!scratch_) return array_source({info_, voxels_});
+    if (!scratch_) return array_source({info_, voxels_}, room_);
     return disk_source(
         info_, {scratch_, "the unpacked series", 0, {info_.dtype}, stored_axes(ChannelOrder::within_slices)});
   }
 
  private:
   ImageInfo info_;
+  std::shared_ptr<void> room_;
   Tensor voxels_;
   DiskFilePtr scratch_;
 };
@@ -170,7 +171,7 @@ bool fill(const Stack& stack, const Volume& volume, const Context& context) {
   const Index count = positions * stack.info.frames;
   std::atomic<bool> fits = true;
   // In batches, since progress is reported from this thread.
-  for (const Span& batch : pieces({0, count}, 16 * thread_count())) {
+  for (const Span& batch : pieces({0, count}, 16 * context.threads())) {
     parallel_for(batch.size(), context, [&](Index i) {
       if (fits && !fill_interval(stack, (batch.begin + i) / positions, (batch.begin + i) % positions, volume))
         fits = false;
@@ -192,7 +193,7 @@ OpenedImage open_volume(const Stack& stack, const Context& context) {
   for (const DType dtype : candidate_dtypes(stack)) {
     info.dtype = dtype;
     info.meaning.padding = padding_in(dtype, stack.info.meaning.padding);
-    const Volume volume(info);
+    const Volume volume(info, context);
     if (fill(stack, volume, context)) return {volume.source(), stack.warnings};
   }
   throw std::logic_error("the widest type holds every value");

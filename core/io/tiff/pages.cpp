@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "core/data/error.h"
-#include "core/io/bytes.h"
+#include "core/io/files/bytes.h"
 
 namespace voxscope::tiff {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "core/io/picture.h"
-#include "core/io/raw_voxels.h"
+#include "core/io/files/raw_voxels.h"
+#include "core/io/pictures/picture.h"
 
 namespace voxscope::tiff {
 

@@ -7,7 +7,7 @@
 #include <pugixml.hpp>
 
 #include "core/data/error.h"
-#include "core/io/text_header.h"
+#include "core/io/text_headers/text_header.h"
 #include "core/io/units.h"
 
 namespace voxscope::tiff {

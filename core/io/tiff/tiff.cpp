@@ -1,7 +1,6 @@
 #include <cmath>
 
 #include "core/data/error.h"
-#include "core/data/memory.h"
 #include "core/io/format.h"
 #include "core/io/tiff/stack.h"
 #include "core/io/tiff/write.h"
@@ -35,7 +34,7 @@ Tensor read_pages(Pages& pages, const Stack& stack, const Context& context) {
   }
   const DType widened = first.dtype == DType::float16 ? DType::float32 : first.dtype;
   const Shape shape{stack.frames, stack.channels * first.samples, stack.slices, first.height, first.width};
-  require_memory(claimed_bytes(widened, shape), "a TIFF, which must be read whole,");
+  context.require_memory(claimed_bytes(widened, shape), "a TIFF, which must be read whole,");
   const Tensor voxels(stack.offset_binary ? DType::int16 : widened, shape);
   for (Index i = 0; i < std::ssize(stack.pages); ++i) {
     const Index offset = i % stack.channels * first.samples * voxels.stride(channel_axis) +

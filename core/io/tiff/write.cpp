@@ -9,7 +9,7 @@
 #include <cmath>
 
 #include "core/io/format.h"
-#include "core/io/picture.h"
+#include "core/io/pictures/picture.h"
 #include "core/io/tiff/stack.h"
 #include "core/io/units.h"
 

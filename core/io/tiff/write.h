@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/data/source.h"
-#include "core/io/output_file.h"
+#include "core/io/files/output_file.h"
 #include "core/io/properties.h"
 
 namespace voxscope::tiff {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/data/text.h"
-#include "ops/analysis/compare/inquiry.h"
+#include "core/base/text.h"
+#include "ops/analysis/compare/cause_search.h"
 #include "ops/analysis/compare/rounding.h"
 #include "ops/analysis/compare/wording.h"
 #include "ops/analysis/summary.h"
@@ -24,23 +24,23 @@ Cause cause_of(Rounding rounding, std::string_view coarse, std::string_view fine
           text("The {} is the {} {}.", coarse, fine, title(rounding))};
 }
 
-std::vector<Cause> rounded_result(const Inquiry& inquiry, std::span<const Rounding> tried) {
-  const Rounding rounding = rounding_between(*inquiry.result, *inquiry.reference, inquiry.survey,
-                                             floating_tolerance(DType::float32, inquiry.survey),
-                                             inquiry.comparison.worst, tried, inquiry.context);
+std::vector<Cause> rounded_result(const CauseSearch& search, std::span<const Rounding> tried) {
+  const Rounding rounding = rounding_between(*search.result, *search.reference, search.survey,
+                                             floating_tolerance(DType::float32, search.survey),
+                                             search.comparison.worst, tried, search.context);
   if (rounding == Rounding::none) return {};
   return {cause_of(rounding, "result", "reference")};
 }
 
 // Many scans hold whole numbers, and are then any slightly wrong result, rounded. So the errors must also be
 // many, and as large as that rounding leaves them.
-std::vector<Cause> rounded_reference(const Inquiry& inquiry) {
-  if (inquiry.comparison.mismatches < 32) return {};
-  std::vector<VoxelError> differing = inquiry.comparison.worst;
+std::vector<Cause> rounded_reference(const CauseSearch& search) {
+  if (search.comparison.mismatches < 32) return {};
+  std::vector<VoxelError> differing = search.comparison.worst;
   for (VoxelError& voxel : differing) std::swap(voxel.result, voxel.reference);
-  const Rounding rounding = rounding_between(*inquiry.reference, *inquiry.result, inquiry.survey,
-                                             floating_tolerance(DType::float32, inquiry.survey), differing,
-                                             roundings, inquiry.context);
+  const Rounding rounding = rounding_between(*search.reference, *search.result, search.survey,
+                                             floating_tolerance(DType::float32, search.survey), differing,
+                                             roundings, search.context);
   const cpu::UlpScale ulp = ulp_scale(dtype_named(name(rounding)).value_or(DType::int64));
   const auto fills_a_step = [&](const VoxelError& voxel) {
     const double steps = voxel.error / ulp_at(static_cast<double>(voxel.reference), ulp);
@@ -52,10 +52,10 @@ std::vector<Cause> rounded_reference(const Inquiry& inquiry) {
 }
 
 // Both hold whole numbers, so the fractions are gone, but one was truncated where the other was rounded.
-std::vector<Cause> one_step_lower(const Inquiry& inquiry) {
-  const Comparison& comparison = inquiry.comparison;
+std::vector<Cause> one_step_lower(const CauseSearch& search) {
+  const Comparison& comparison = search.comparison;
   if (comparison.metrics.max_abs != 1 || comparison.mismatches < 16 ||
-      comparison.reference.kind == Kind::labels || inquiry.survey.high - inquiry.survey.low < 8)
+      comparison.reference.kind == Kind::labels || search.survey.high - search.survey.low < 8)
     return {};
   for (const bool towards_zero : {true, false}) {
     const auto holds = [&](const PairRun& run) {
@@ -64,7 +64,7 @@ std::vector<Cause> one_step_lower(const Inquiry& inquiry) {
       }
       return true;
     };
-    if (!all_runs(*inquiry.result, *inquiry.reference, inquiry.context, holds)) continue;
+    if (!all_runs(*search.result, *search.reference, search.context, holds)) continue;
     return {{"truncation",
              text("Each of the {} mismatches is 1 {} than the reference, as when one truncates what "
                   "the other rounds.",
@@ -73,31 +73,31 @@ std::vector<Cause> one_step_lower(const Inquiry& inquiry) {
   return {};
 }
 
-Finding value_causes(const Inquiry& inquiry) {
-  const Comparison& comparison = inquiry.comparison;
-  const Summary result = summarize(*inquiry.result, inquiry.context);
+Finding value_causes(const CauseSearch& search) {
+  const Comparison& comparison = search.comparison;
+  const Summary result = summarize(*search.result, search.context);
   if (result.min == result.max && result.nan_count + result.infinity_count == 0) {
-    const Summary reference = summarize(*inquiry.reference, inquiry.context);
+    const Summary reference = summarize(*search.reference, search.context);
     if (reference.min == reference.max) return {};
     // Zeros are any small value rounded, so that takes a type which does round them.
     std::vector<Cause> causes;
-    if (!is_floating(comparison.result.dtype)) causes = rounded_result(inquiry, roundings);
+    if (!is_floating(comparison.result.dtype)) causes = rounded_result(search, roundings);
     if (comparison.result.dtype == DType::float16)
-      causes = rounded_result(inquiry, std::array{Rounding::float16});
+      causes = rounded_result(search, std::array{Rounding::float16});
     causes.push_back({"constant", text("Every value of the result is {:.6g}.", result.min)});
     return {causes};
   }
-  if (std::vector<Cause> rounded = rounded_result(inquiry, roundings); !rounded.empty()) return {rounded};
-  if (comparison.mismatches == comparison.non_finite_mismatches) return {confinement(inquiry)};
+  if (std::vector<Cause> rounded = rounded_result(search, roundings); !rounded.empty()) return {rounded};
+  if (comparison.mismatches == comparison.non_finite_mismatches) return {confinement(search)};
 
   Finding best;
   for (const auto family : {flips_and_swaps, gains, shifts}) {
-    if (Finding finding = best_of(inquiry, family(inquiry)); finding.left < best.left)
+    if (Finding finding = best_of(search, family(search)); finding.left < best.left)
       best = std::move(finding);
     if (best.left == 0) break;
   }
-  for (const auto search : {confinement, one_step_lower, fractional_shift, rounded_reference}) {
-    if (best.causes.empty()) best.causes = search(inquiry);
+  for (const auto find : {confinement, one_step_lower, fractional_shift, rounded_reference}) {
+    if (best.causes.empty()) best.causes = find(search);
   }
   return best;
 }
@@ -119,10 +119,10 @@ std::vector<Cause> find_causes(const SourcePtr& result, const SourcePtr& referen
                                const Comparison& comparison, const Context& context) {
   Finding finding;
   if (comparison.mismatches > 0 || !comparison.same_shape) {
-    Inquiry inquiry{aligned_with(result, reference->info()), reference, comparison,
-                    survey_of(*reference, context), context.silent()};
-    inquiry.probes = probes_for(inquiry);
-    finding = comparison.same_shape ? value_causes(inquiry) : best_of(inquiry, flips_and_swaps(inquiry));
+    CauseSearch search{aligned_with(result, reference->info()), reference, comparison,
+                       survey_of(*reference, context), context.silent()};
+    search.probes = probes_for(search);
+    finding = comparison.same_shape ? value_causes(search) : best_of(search, flips_and_swaps(search));
   }
   std::vector<Cause> causes = std::move(finding.causes);
   // NaN that moved along with everything else is no cause of its own.

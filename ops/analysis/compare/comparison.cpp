@@ -9,7 +9,7 @@
 #include "core/data/error.h"
 #include "core/data/field_of_view.h"
 #include "ops/analysis/compare/pairs.h"
-#include "ops/filters/results.h"
+#include "ops/sources/results.h"
 
 namespace voxscope {
 namespace {

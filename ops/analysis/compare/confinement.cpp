@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/data/text.h"
-#include "ops/analysis/compare/inquiry.h"
+#include "core/base/text.h"
+#include "ops/analysis/compare/cause_search.h"
 
 namespace voxscope {
 namespace {
@@ -30,14 +30,14 @@ double share_of_voxels(const Comparison& comparison, const Marks& marks) {
   return 1 - outside;
 }
 
-bool holds_all_mismatches(const Inquiry& inquiry, const Marks& marks) {
-  const Comparison& comparison = inquiry.comparison;
+bool holds_all_mismatches(const CauseSearch& search, const Marks& marks) {
+  const Comparison& comparison = search.comparison;
   Index at_most = 0;
   for (int axis = 0; axis < image_rank; ++axis) {
     for (const Index i : marks[axis]) at_most += comparison.slices[axis][i].mismatches;
   }
   if (at_most < comparison.mismatches) return false;
-  return all_runs(*inquiry.result, *inquiry.reference, inquiry.context, [&](const PairRun& run) {
+  return all_runs(*search.result, *search.reference, search.context, [&](const PairRun& run) {
     for (int axis = 1; axis < image_rank; ++axis) {
       if (std::ranges::binary_search(marks[axis], run.first[tensor_axis(axis)])) return true;
     }
@@ -101,8 +101,8 @@ std::optional<Marks> few_slices(const Comparison& comparison) {
 }
 
 // Seams along several axes touch every slice, but hold far more mismatches than the slices between them.
-std::optional<Marks> crossing_seams(const Inquiry& inquiry) {
-  const Comparison& comparison = inquiry.comparison;
+std::optional<Marks> crossing_seams(const CauseSearch& search) {
+  const Comparison& comparison = search.comparison;
   Marks marks;
   for (int axis = 0; axis < 3; ++axis) {
     std::vector<Index> counts;
@@ -111,12 +111,12 @@ std::optional<Marks> crossing_seams(const Inquiry& inquiry) {
     const Index usual = counts[counts.size() * 2 / 3];
     if (usual > 0) marks[axis] = slices_over(comparison, axis, 2 * usual + 4);
   }
-  if (share_of_voxels(comparison, marks) > 0.5 || !holds_all_mismatches(inquiry, marks)) return {};
+  if (share_of_voxels(comparison, marks) > 0.5 || !holds_all_mismatches(search, marks)) return {};
   return marks;
 }
 
-std::optional<Cause> border_cause(const Inquiry& inquiry) {
-  const Comparison& comparison = inquiry.comparison;
+std::optional<Cause> border_cause(const CauseSearch& search) {
+  const Comparison& comparison = search.comparison;
   for (Index depth = 1; depth <= 4; ++depth) {
     Marks marks;
     for (int axis = 0; axis < 3; ++axis) {
@@ -132,7 +132,7 @@ std::optional<Cause> border_cause(const Inquiry& inquiry) {
       return Cause{"border", text("All {} mismatches lie on the border, and the interior matches.",
                                   comparison.mismatches)};
     }
-    if (depth > 1 && share < 0.8 && holds_all_mismatches(inquiry, marks)) {
+    if (depth > 1 && share < 0.8 && holds_all_mismatches(search, marks)) {
       return Cause{"border", text("All {} mismatches lie in the outer {} voxels, and the interior matches.",
                                   comparison.mismatches, depth)};
     }
@@ -142,11 +142,11 @@ std::optional<Cause> border_cause(const Inquiry& inquiry) {
 
 }  // namespace
 
-std::vector<Cause> confinement(const Inquiry& inquiry) {
-  const Comparison& comparison = inquiry.comparison;
-  const std::optional<Cause> border = border_cause(inquiry);
+std::vector<Cause> confinement(const CauseSearch& search) {
+  const Comparison& comparison = search.comparison;
+  const std::optional<Cause> border = border_cause(search);
   std::optional<Marks> slices = few_slices(comparison);
-  if (!slices && !border) slices = crossing_seams(inquiry);
+  if (!slices && !border) slices = crossing_seams(search);
   std::vector<Cause> causes;
   if (slices) causes.push_back(slice_cause(comparison, *slices));
   // A slice that merely lies near an edge is no fault of the border.

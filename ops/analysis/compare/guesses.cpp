@@ -4,10 +4,10 @@
 #include <bit>
 #include <numeric>
 
-#include "core/data/text.h"
-#include "ops/analysis/compare/inquiry.h"
+#include "core/base/text.h"
+#include "ops/analysis/compare/cause_search.h"
 #include "ops/contract/sampling.h"
-#include "ops/filters/sources.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
@@ -82,10 +82,11 @@ std::string describe_order(const std::vector<int>& order) {
   return text("making the reference's axes {} the result's {}", join(before, ", "), join(after, ", "));
 }
 
-Guess rearrangement(const Inquiry& inquiry, const std::vector<int>& order, const std::vector<int>& flipped) {
-  const ImageInfo& result = inquiry.result->info();
+Guess rearrangement(const CauseSearch& search, const std::vector<int>& order,
+                    const std::vector<int>& flipped) {
+  const ImageInfo& result = search.result->info();
   Guess guess{.change = describe_order(order),
-              .predicted = mirrored(permuted(inquiry.reference, order, result.shape()), flipped),
+              .predicted = mirrored(permuted(search.reference, order, result.shape()), flipped),
               .valid = result.region()};
   if (!guess.change.empty()) guess.ids.emplace_back("axis-swap");
   std::vector<std::string> names;
@@ -140,18 +141,18 @@ double to_digits(double value, int digits) {
   return parse_number(text("{:.{}g}", value, digits)).value_or(value);
 }
 
-Guess rescaled(const Inquiry& inquiry, double gain, double offset) {
-  ImageInfo info = inquiry.reference->info();
-  info.dtype = inquiry.result->info().dtype;
-  const auto fill = [gain, offset, source = inquiry.reference](const Region& region, const Tensor& voxels,
-                                                               const Context& context) {
+Guess rescaled(const CauseSearch& search, double gain, double offset) {
+  ImageInfo info = search.reference->info();
+  info.dtype = search.result->info().dtype;
+  const auto fill = [gain, offset, source = search.reference](const Region& region, const Tensor& voxels,
+                                                              const Context& context) {
     const Tensor from = source->read(region, context);
     const std::vector<Region> boxes = slabs(whole(from.shape()), 1 << 16);
     parallel_for(std::ssize(boxes), context, [&](Index i) {
       const Tensor wide(DType::float64, shape_of(boxes[i]));
-      dispatch(Cast{from.crop(boxes[i]), wide}, {});
+      dispatch(Cast{from.crop(boxes[i]), wide}, context.counting_in(nullptr));
       for (double& value : std::span(wide.data<double>(), wide.count())) value = gain * value + offset;
-      dispatch(Cast{wide, voxels.crop(boxes[i])}, {});
+      dispatch(Cast{wide, voxels.crop(boxes[i])}, context.counting_in(nullptr));
     });
   };
   std::string change = text("multiplying the reference by {:.6g}", gain);
@@ -163,16 +164,16 @@ Guess rescaled(const Inquiry& inquiry, double gain, double offset) {
 
 // Central differences of the sixth order, since plain ones understate a sharp slope and so overstate the
 // shift. Absent near an edge, NaN or infinity.
-std::optional<Vec3> gradient_at(const Inquiry& inquiry, const Position& position) {
+std::optional<Vec3> gradient_at(const CauseSearch& search, const Position& position) {
   Vec3 gradient{};
   for (int axis = 0; axis < 3; ++axis) {
-    const Index size = inquiry.reference->info().size[axis];
+    const Index size = search.reference->info().size[axis];
     Region line = region_at(position);
     Span& span = line[tensor_axis(axis)];
     if (size < 12) continue;
     span = {span.begin - 3, span.end + 3};
     if (span.begin < 0 || span.end > size) return {};
-    const std::vector<double> values = inquiry.reference->read(line, inquiry.context).values();
+    const std::vector<double> values = search.reference->read(line, search.context).values();
     gradient[axis] =
         (45 * (values[4] - values[2]) - 9 * (values[5] - values[1]) + values[6] - values[0]) / 60;
   }
@@ -181,17 +182,17 @@ std::optional<Vec3> gradient_at(const Inquiry& inquiry, const Position& position
 
 }  // namespace
 
-std::vector<Guess> flips_and_swaps(const Inquiry& inquiry) {
-  const Shape shape = inquiry.result->info().shape();
+std::vector<Guess> flips_and_swaps(const CauseSearch& search) {
+  const Shape shape = search.result->info().shape();
   std::vector<Guess> guesses;
-  for (const std::vector<int>& order : axis_orders(inquiry.reference->info().shape(), shape)) {
+  for (const std::vector<int>& order : axis_orders(search.reference->info().shape(), shape)) {
     for (unsigned chosen = 0; chosen < 16; ++chosen) {
       std::vector<int> flipped;
       for (int axis = 0; axis < 4; ++axis) {
         if ((chosen >> axis & 1) != 0) flipped.push_back(tensor_axis(axis));
       }
       if (std::ranges::any_of(flipped, [&](int axis) { return shape[axis] == 1; })) continue;
-      if (Guess guess = rearrangement(inquiry, order, flipped); !guess.ids.empty())
+      if (Guess guess = rearrangement(search, order, flipped); !guess.ids.empty())
         guesses.push_back(std::move(guess));
     }
   }
@@ -199,16 +200,16 @@ std::vector<Guess> flips_and_swaps(const Inquiry& inquiry) {
   return guesses;
 }
 
-std::vector<Guess> gains(const Inquiry& inquiry) {
+std::vector<Guess> gains(const CauseSearch& search) {
   // A line passes through any two points.
-  if (inquiry.comparison.voxels < 4 || inquiry.probes.empty()) return {};
-  const Probe& origin = inquiry.probes.front();
-  const auto count = static_cast<double>(inquiry.probes.size());
+  if (search.comparison.voxels < 4 || search.probes.empty()) return {};
+  const Probe& origin = search.probes.front();
+  const auto count = static_cast<double>(search.probes.size());
   double x = 0;
   double y = 0;
   double xx = 0;
   double xy = 0;
-  for (const Probe& probe : inquiry.probes) {
+  for (const Probe& probe : search.probes) {
     const double along = probe.reference - origin.reference;
     x += along;
     y += probe.result - origin.result;
@@ -224,13 +225,13 @@ std::vector<Guess> gains(const Inquiry& inquiry) {
   std::vector<Guess> guesses;
   for (const int digits : {3, 6, 17}) {
     const double plain = to_digits(gain, digits);
-    guesses.push_back(rescaled(inquiry, plain, 0));
-    guesses.push_back(rescaled(inquiry, plain, to_digits(offset_for(plain), digits + 1)));
+    guesses.push_back(rescaled(search, plain, 0));
+    guesses.push_back(rescaled(search, plain, to_digits(offset_for(plain), digits + 1)));
   }
   return guesses;
 }
 
-std::vector<Guess> shifts(const Inquiry& inquiry) {
+std::vector<Guess> shifts(const CauseSearch& search) {
   constexpr int diagonal_reach = 4;
   constexpr int straight_reach = 64;
   std::vector<Vec3> moves;
@@ -249,23 +250,23 @@ std::vector<Guess> shifts(const Inquiry& inquiry) {
     }
   }
   std::ranges::stable_sort(moves, {}, [](const Vec3& move) { return length(move); });
-  const Vec3 size = to_vec3(inquiry.reference->info().size);
+  const Vec3 size = to_vec3(search.reference->info().size);
   const auto leaves_most = [](double move, double extent) { return 3 * std::ceil(std::abs(move)) <= extent; };
   std::vector<Guess> guesses;
   for (const Vec3& move : moves) {
-    if (std::ranges::equal(move, size, leaves_most)) guesses.push_back(shifted(inquiry.reference, move));
+    if (std::ranges::equal(move, size, leaves_most)) guesses.push_back(shifted(search.reference, move));
   }
   return guesses;
 }
 
-std::vector<Cause> fractional_shift(const Inquiry& inquiry) {
+std::vector<Cause> fractional_shift(const CauseSearch& search) {
   // Least squares for error = -shift . gradient.
   std::array<Vec3, 3> normal{};
   Vec3 moments{};
   double squares = 0;
   Index differing = 0;
-  for (const Probe& probe : inquiry.probes) {
-    const std::optional<Vec3> gradient = gradient_at(inquiry, probe.position);
+  for (const Probe& probe : search.probes) {
+    const std::optional<Vec3> gradient = gradient_at(search, probe.position);
     if (!gradient) continue;
     const double error = probe.result - probe.reference;
     for (int axis = 0; axis < 3; ++axis) normal[axis] = normal[axis] + (*gradient)[axis] * *gradient;

@@ -6,7 +6,7 @@
 
 #include "core/data/error.h"
 #include "ops/analysis/summary.h"
-#include "ops/filters/sources.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "ops/analysis/compare/identify.h"
 
 namespace voxscope {

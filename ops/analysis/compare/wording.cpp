@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "ops/analysis/report.h"
 
 namespace voxscope {

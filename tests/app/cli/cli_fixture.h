@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/common/open_image.h"
+#include "app/library/open.h"
 #include "tests/filter_support/filters.h"
 #include "tests/support/files.h"
 #include "tests/support/program.h"

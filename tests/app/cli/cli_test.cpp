@@ -2,7 +2,7 @@
 
 #include "cli_fixture.h"
 #include "ops/filters/filters.h"
-#include "ops/filters/phantom.h"
+#include "ops/sources/phantom.h"
 #include "tests/reference/itk_resample.h"
 
 namespace voxscope::testing {

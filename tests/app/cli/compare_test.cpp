@@ -1,8 +1,8 @@
 #include "cli_fixture.h"
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "ops/analysis/compare/comparison.h"
-#include "ops/analysis/compare/two_ways.h"
-#include "ops/filters/devices.h"
+#include "ops/analysis/compare/variants.h"
+#include "ops/devices/devices.h"
 #include "ops/filters/filters.h"
 
 namespace voxscope::testing {

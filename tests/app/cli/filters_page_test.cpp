@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "app/cli/options.h"
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "ops/filters/filters.h"
 #include "tests/support/files.h"
 #include "tests/support/tensors.h"

@@ -1,7 +1,7 @@
 #include <csignal>
 
 #include "cli_fixture.h"
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "core/io/image_file.h"
 
 namespace voxscope::testing {

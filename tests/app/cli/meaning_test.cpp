@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "cli_fixture.h"
+#include "core/base/text.h"
 #include "core/data/axis_order.h"
-#include "core/data/text.h"
 #include "core/pipeline/json.h"
 
 namespace voxscope::testing {

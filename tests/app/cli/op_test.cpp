@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "cli_fixture.h"
-#include "core/data/text.h"
-#include "core/io/npy.h"
+#include "core/base/text.h"
+#include "core/io/arrays/npy.h"
 
 namespace voxscope::testing {
 namespace {

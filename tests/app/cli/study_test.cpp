@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli_fixture.h"
-#include "ops/filters/phantom.h"
+#include "ops/sources/phantom.h"
 
 namespace voxscope::testing {
 namespace {

@@ -3,7 +3,7 @@
 #include <csignal>
 #include <map>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "tests/support/program.h"
 #include "window_fixture.h"
 

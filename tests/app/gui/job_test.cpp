@@ -5,9 +5,8 @@
 #include <QSlider>
 #include <cstring>
 
-#include "core/io/input_file.h"
+#include "core/io/files/input_file.h"
 #include "ops/filters/filters.h"
-#include "tests/support/memory_limit.h"
 #include "tests/support/program.h"
 #include "widgets/words.h"
 #include "window_fixture.h"
@@ -225,7 +224,7 @@ TEST_F(Job, EachResultSaysWhichDeviceMadeIt) {
 }
 
 TEST_F(Job, AScanThatStaysOnDiskIsPreviewedAndSaved) {
-  const TinyMemory tiny;
+  user.restart({.memory_bytes = 1});
   user.drop({put("scan.nii.gz", head())});
   user.type("Spacing", "3");
   user.wait_until_idle();

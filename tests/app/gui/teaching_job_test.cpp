@@ -31,7 +31,7 @@ class Lessons : public Workbench {
   void press(Qt::Key key) const { user.press(key, {}, lessons); }
   void open(const QString& title, int step = 0) const {
     user.choose("Lesson", title);
-    while (std::cmp_less(lessons->classroom().step_index(), step)) press(Qt::Key_PageDown);
+    while (std::cmp_less(lessons->lesson_session().step_index(), step)) press(Qt::Key_PageDown);
   }
   QPoint centre_of(const Place& place, std::size_t method = 0) const {
     figure->grab();
@@ -45,7 +45,7 @@ class Lessons : public Workbench {
     return drawn.pixelColor((area.topLeft() + QPointF(area.width(), area.height()) / 6).toPoint());
   }
 
-  const Board& board() const { return lessons->classroom().board(); }
+  const Board& board() const { return lessons->lesson_session().board(); }
   const Values& outputs(std::size_t method = 0) const { return board().solutions.at(method).outputs; }
   std::string sum() const { return figure->accessibleDescription().toStdString(); }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "app/common/open_image.h"
-#include "ops/filters/phantom.h"
+#include "app/library/open.h"
+#include "ops/sources/phantom.h"
 #include "tests/filter_support/filters.h"
 #include "tests/gui_support/driver.h"
 #include "tests/support/files.h"

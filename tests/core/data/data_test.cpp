@@ -3,8 +3,9 @@
 #include <set>
 #include <thread>
 
+#include "core/base/options.h"
+#include "core/base/text.h"
 #include "core/data/context.h"
-#include "core/data/text.h"
 #include "tests/support/tensors.h"
 
 namespace voxscope::testing {
@@ -106,19 +107,40 @@ TEST(Contexts, AStopEndsParallelWork) {
     stop.request_stop();
   };
   EXPECT_EQ(error_of([&] { parallel_for(100'000, {.stop = stop.get_token()}, task); }), "cancelled");
-  EXPECT_LE(ran, thread_count());
+  EXPECT_LE(ran, Context{}.threads());
 }
 
 TEST(Contexts, OneThreadMeansOneThread) {
   std::mutex mutex;
   std::set<std::thread::id> seen;
-  with_threads(1, [&] {
-    parallel_for(10'000, {}, [&](Index) {
-      const std::scoped_lock lock(mutex);
-      seen.insert(std::this_thread::get_id());
-    });
+  parallel_for(10'000, on_threads(1), [&](Index) {
+    const std::scoped_lock lock(mutex);
+    seen.insert(std::this_thread::get_id());
   });
   EXPECT_EQ(seen.size(), 1U);
+}
+
+TEST(Contexts, HalfOfTheLimitCanBeReservedAtOneTime) {
+  const Context context{.resources = make_resources({.memory_bytes = 1000})};
+  std::shared_ptr<void> first = context.reserve(300);
+  EXPECT_TRUE(first);
+  EXPECT_FALSE(context.reserve(300));
+  EXPECT_TRUE(Context{}.reserve(300)) << "other work has its own";
+  first.reset();
+  EXPECT_TRUE(context.reserve(500));
+}
+
+TEST(Tensors, OneCanWrapMemoryThatAnotherOwns) {
+  const auto owner = std::make_shared<std::array<float, 6>>(std::array<float, 6>{0, 1, 2, 3, 4, 5});
+  const Tensor columns =
+      Tensor::wrap(DType::float32, {2, 2}, {1, 3}, {owner, reinterpret_cast<std::byte*>(&(*owner)[1])});
+  EXPECT_THAT(columns.values(), ElementsAre(1, 4, 2, 5));
+  EXPECT_EQ(owner.use_count(), 2);
+}
+
+TEST(Options, EachFrontEndSpellsThem) {
+  const std::string message = "use " + option("kind", "labels") + " or " + option("force") + " on ‹this";
+  EXPECT_EQ(with_options_spelt(message, as_flag), "use --kind labels or --force on ‹this");
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "core/io/complaints.h"
+#include "core/io/pictures/complaints.h"
 
 #include <gtest/gtest.h>
 

@@ -104,7 +104,7 @@ void check_uneven(const Image& image, const Summary& summary, const Json& expect
 }
 
 void check_sample(const std::filesystem::path& path, const Json& expected) {
-  const Image image = read_image(path, {.series = expected.value("series_uid", "")});
+  const Image image = read_image(path, {.member = expected.value("series_uid", "")});
   check_geometry(image.info, expected, 1e-3);
   const Values values = image.voxels.values();
   const Summary summary = summarise(values);

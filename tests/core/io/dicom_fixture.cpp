@@ -7,7 +7,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 
 namespace voxscope::testing {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "dicom_fixture.h"
 
 namespace voxscope::testing {
@@ -107,11 +107,11 @@ TEST_F(DicomSeries, SeveralSeriesAreListedAndChosenByUid) {
   ASSERT_EQ(all.size(), 2);
   EXPECT_EQ(std::tuple(all[0].uid, all[0].modality, all[0].files, all[1].description),
             std::tuple("1.2.3", "CT", 2, "Schädel"));
-  EXPECT_THAT(error(), AllOf(HasSubstr("--series"), HasSubstr("1.2.3  CT, 2 files"), HasSubstr("Schädel"),
+  EXPECT_THAT(error(), AllOf(HasSubstr("--member"), HasSubstr("1.2.3  CT, 2 files"), HasSubstr("Schädel"),
                              Not(HasSubstr("Doe"))));
-  EXPECT_THAT(corners(read_image(folder.path(), {.series = "1.2.4"})), ElementsAre(70));
+  EXPECT_THAT(corners(read_image(folder.path(), {.member = "1.2.4"})), ElementsAre(70));
   EXPECT_THAT(corners(read_image(other)), ElementsAre(70));
-  EXPECT_THAT(read_error(folder.path(), {.series = "1.2.5"}), HasSubstr("no series 1.2.5"));
+  EXPECT_THAT(read_error(folder.path(), {.member = "1.2.5"}), HasSubstr("no series 1.2.5"));
 }
 
 TEST_F(DicomSeries, TheTypeHoldsEverySlicesRescaledValues) {

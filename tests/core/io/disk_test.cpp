@@ -1,8 +1,7 @@
 #include <fstream>
 
-#include "core/io/npy.h"
+#include "core/io/arrays/npy.h"
 #include "dicom_fixture.h"
-#include "tests/support/memory_limit.h"
 
 namespace voxscope::testing {
 namespace {
@@ -14,12 +13,14 @@ class OnDisk : public ::testing::Test {
     return folder / file;
   }
 
+  static OpenedImage on_disk(const std::filesystem::path& path, const ReadOptions& options = {}) {
+    return read_file(path, options, in_tiny_memory());
+  }
   static Tensor all_of(const Source& source) { return source.read(source.info().region(), {}); }
 
   void expect_regions(const std::filesystem::path& path, const Tensor& expected,
                       const ReadOptions& options = {}) {
-    const TinyMemory tiny;
-    const SourcePtr source = open_file(path, options).source;
+    const SourcePtr source = on_disk(path, options).source;
     ASSERT_FALSE(source->is_in_memory()) << path;
     EXPECT_TRUE(same_bits(all_of(*source), expected)) << path;
     for (int trial = 0; trial < 40; ++trial) {
@@ -30,7 +31,7 @@ class OnDisk : public ::testing::Test {
         span.end = pick(random, span.begin + 1, span.end);
       }
       const Tensor target = scattered(random, Tensor(expected.dtype(), shape_of(region)));
-      source->fill(region, target, {});
+      source->fill(region, target, in_tiny_memory());
       ASSERT_TRUE(same_bits(target, expected.crop(region))) << path;
     }
   }
@@ -78,19 +79,17 @@ TEST_F(OnDisk, ASeriesWithAGapIsInterpolatedAsInMemory) {
 TEST_F(OnDisk, CutsAcrossTheRowsAreRightInEitherDirection) {
   const Image image = oblique_image(DType::float32, {2, 1, 64, 64, 50});
   const auto path = put("a.nii", image);
-  const TinyMemory tiny;
-  const SourcePtr source = open_file(path).source;
+  const SourcePtr source = on_disk(path).source;
   for (const Index frame : {0, 1}) {
     for (const Index x : {0, 2, 14, 15, 30, 47, 46, 33, 20, 3, 0}) {
       const Region cut{{{frame, frame + 1}, {0, 1}, {x, 64}, {0, 60}, {x, x + 3}}};
-      ASSERT_TRUE(same_bits(source->read(cut, {}), image.voxels.crop(cut))) << x;
+      ASSERT_TRUE(same_bits(source->read(cut, in_tiny_memory()), image.voxels.crop(cut))) << x;
     }
   }
 }
 
 TEST_F(OnDisk, AFileThatChangesIsAnErrorAndOneThatIsReplacedStaysAsItWas) {
   const Image image = oblique_image(DType::int16, {1, 1, 4, 5, 6});
-  const TinyMemory tiny;
   const auto path = folder / "a.nii";
   const std::vector<std::function<void()>> changes{
       [&] { resize_file(path, 400); },
@@ -98,26 +97,25 @@ TEST_F(OnDisk, AFileThatChangesIsAnErrorAndOneThatIsReplacedStaysAsItWas) {
   for (const auto& change : changes) {
     put("a.nii", image);
     last_write_time(path, last_write_time(path) - std::chrono::seconds(1));
-    const SourcePtr source = open_file(path).source;
+    const SourcePtr source = on_disk(path).source;
     change();
     EXPECT_THAT(error_of([&] { all_of(*source); }), HasSubstr("a.nii: the file changed"));
   }
-  const SourcePtr source = open_file(put("a.nii", image)).source;
+  const SourcePtr source = on_disk(put("a.nii", image)).source;
   put("a.nii", row_image({1}));
   EXPECT_TRUE(same_bits(all_of(*source), image.voxels));
 }
 
 TEST_F(OnDisk, AGzippedFileIsInflatedAndCheckedWhenItIsOpened) {
   const Image image = oblique_image(DType::int16, {1, 1, 14, 15, 16});
-  const TinyMemory tiny;
   const auto path = put("a.nii.gz", image);
   std::string bytes = file_bytes(path);
-  const SourcePtr source = open_file(path).source;
+  const SourcePtr source = on_disk(path).source;
   resize_file(path, bytes.size() - 100);
   EXPECT_TRUE(same_bits(all_of(*source), image.voxels)) << "so it is never read again";
-  EXPECT_THAT(error_of([&] { open_file(path); }), HasSubstr("truncated"));
+  EXPECT_THAT(error_of([&] { on_disk(path); }), HasSubstr("truncated"));
   bytes[bytes.size() - 6] ^= 1;
-  EXPECT_THAT(error_of([&] { open_file(folder.write("b.nii.gz", bytes)); }), HasSubstr("checksum"));
+  EXPECT_THAT(error_of([&] { on_disk(folder.write("b.nii.gz", bytes)); }), HasSubstr("checksum"));
 }
 
 TEST_F(OnDisk, AResultBeyondTheFreeSpaceIsRefusedBeforeItIsComputed) {
@@ -130,7 +128,8 @@ TEST_F(OnDisk, SeveralSlabsPackToTheSameBytesOnAnyThreads) {
   const Tensor plane = random_tensor(random, DType::uint8, {251, 257});
   const Image image = image_of(plane.view({1, 1, 300, 251, 257}, {0, 0, 0, 257, 1}));
   for (const int threads : {1, 3})
-    with_threads(threads, [&] { put(std::to_string(threads) + ".nii.gz", image); });
+    write_image(*array_source(image), folder / (std::to_string(threads) + ".nii.gz"), Overwrite::refuse,
+                on_threads(threads));
   EXPECT_TRUE(file_bytes(folder / "1.nii.gz") == file_bytes(folder / "3.nii.gz"));
   EXPECT_TRUE(same_bits(read_with_itk(folder / "3.nii.gz").voxels, image.voxels));
 }

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "core/io/bytes.h"
+#include "core/io/files/bytes.h"
 #include "peers.h"
 
 namespace voxscope::testing {

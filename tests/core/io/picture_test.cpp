@@ -5,7 +5,6 @@
 #include <opencv2/imgcodecs.hpp>
 
 #include "peers.h"
-#include "tests/support/memory_limit.h"
 
 namespace voxscope::testing {
 namespace {
@@ -153,8 +152,8 @@ TEST_F(Picture, APaletteMaskGivesLabelsAndAPalettePhotographGivesColours) {
   EXPECT_EQ(read(mask).info.kind, Kind::labels);
   EXPECT_THAT(read(mask).info.kind_reason, HasSubstr("palette"));
   EXPECT_EQ(read(photograph).voxels.values(), seen_by_opencv(photograph));
-  EXPECT_EQ(read(mask, {.palette_kind = Kind::image}).voxels.values(), seen_by_opencv(mask));
-  EXPECT_EQ(bytes_of(read(photograph, {.palette_kind = Kind::labels}).voxels.values(), DType::uint8), specks);
+  EXPECT_EQ(read(mask, {.kind = Kind::image}).voxels.values(), seen_by_opencv(mask));
+  EXPECT_EQ(bytes_of(read(photograph, {.kind = Kind::labels}).voxels.values(), DType::uint8), specks);
 }
 
 TEST_F(Picture, EachExifOrientationIsAppliedOnce) {
@@ -180,8 +179,8 @@ TEST_F(Picture, ADeepJpegIsMeasuredBeforeItIsDecoded) {
                                  "\xff\xda\0\x08\1\1\0\1\0\0"s + std::string(data_bytes, '\0') + "\xff\xd9");
   };
   EXPECT_EQ(read_image(square(8, 8)).voxels.values(), Values(64, 32768));
-  const TinyMemory tiny;
-  EXPECT_THAT(read_error(square(9000, 1 << 18)), HasSubstr("--memory"));
+  EXPECT_THAT(error_of([&] { read_image(square(9000, 1 << 18), {}, in_tiny_memory()); }),
+              HasSubstr("--memory"));
   EXPECT_THAT(read_error(square(40000, 1 << 22)), HasSubstr("at most 2^30"));
 }
 

@@ -1,4 +1,4 @@
-#include "ops/analysis/background.h"
+#include "ops/analysis/recognition/background.h"
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 #include "compare_support.h"
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "ops/analysis/compare/identify.h"
 #include "ops/analysis/compare/wording.h"
 

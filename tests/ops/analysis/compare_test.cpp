@@ -1,9 +1,9 @@
 #include "compare_support.h"
-#include "ops/analysis/compare/two_ways.h"
+#include "ops/analysis/compare/variants.h"
 #include "ops/analysis/compare/wording.h"
 #include "ops/cpu/cpu_backend.h"
 #include "ops/filters/filters.h"
-#include "ops/filters/sources.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope::testing {
 namespace {
@@ -100,7 +100,7 @@ TEST(Compare, AddsBlocksUpTheSameOnAnyNumberOfThreads) {
   fill_with(result.voxels.crop({{{0, 1}, {0, 1}, {4, 5}, {9, 10}, {3, 4}}}), 9000);
   std::vector<Comparison> runs;
   for (const int threads : {1, 3})
-    with_threads(threads, [&] { runs.push_back(compared(result, reference)); });
+    runs.push_back(compare(array_source(result), array_source(reference), {}, on_threads(threads)));
   EXPECT_EQ(runs[0].metrics.rmse, runs[1].metrics.rmse);
   EXPECT_EQ(runs[1].slices[1][7].mismatches, 2500);
   EXPECT_EQ(runs[1].slices[2][4].mismatches, 501);

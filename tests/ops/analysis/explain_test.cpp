@@ -48,16 +48,16 @@ std::vector<Filtering> linear_filters() {
   return filters;
 }
 
-WiredStep wired(const Filtering& filtering, const Image& input) {
+ExplainedStep wired(const Filtering& filtering, const Image& input) {
   const Outcome outcome = set_up(filtering.filter, input, filtering.settings);
-  return {array_source(input), outcome.image, outcome.wiring()};
+  return {array_source(input), outcome.image, outcome.stencil()};
 }
 
 TEST(Explain, TheSumIsWhatTheKernelGives) {
   Random random(90);
   const Image input = image_of(random_tensor(random, DType::float32, {1, 1, 7, 8, 9}));
   for (const Filtering& filtering : linear_filters()) {
-    const WiredStep step = wired(filtering, input);
+    const ExplainedStep step = wired(filtering, input);
     const Values outputs = materialize(*step.output).voxels.values();
     for (int trial = 0; trial < 30; ++trial) {
       const Index3 voxel = random_voxel(random, step.output->info().size);
@@ -76,7 +76,8 @@ TEST(Explain, AnInputGoesWhereAnImpulseThereGoes) {
       const Index3 voxel = random_voxel(random, {9, 8, 7});
       Values impulse(7UL * 8 * 9);
       impulse[offset_in({9, 8, 7}, voxel)] = 1;
-      const WiredStep step = wired(filtering, image_of(Tensor::of(DType::float32, {1, 1, 7, 8, 9}, impulse)));
+      const ExplainedStep step =
+          wired(filtering, image_of(Tensor::of(DType::float32, {1, 1, 7, 8, 9}, impulse)));
       const Values response = materialize(*step.output).voxels.values();
       Values weights(response.size());
       for (const Tap& tap : explain_input(step, voxel).taps)
@@ -87,22 +88,22 @@ TEST(Explain, AnInputGoesWhereAnImpulseThereGoes) {
 }
 
 TEST(Explain, MaximaVotesRoundingAndNanAreWrittenOut) {
-  const WiredStep pooled =
+  const ExplainedStep pooled =
       wired({"pool", {{"size", Numbers{3}}, {"mode", "max"}}}, row_image({1, 5, 2, 8, 4}));
   EXPECT_EQ(written_out(explain_output(pooled, {1, 0, 0}), 1), "max(5, 2, 8) = 8");
   EXPECT_EQ(written_out(explain_input(pooled, {1, 0, 0}), 1), "wins in [0], loses in [1]");
 
-  const WiredStep voted = wired({"resample", {{"size", Numbers{4}}, {"method", "vote"}}},
-                                as_labels(row_image({3, 7}, DType::uint8)));
+  const ExplainedStep voted = wired({"resample", {{"size", Numbers{4}}, {"method", "vote"}}},
+                                    as_labels(row_image({3, 7}, DType::uint8)));
   EXPECT_EQ(written_out(explain_output(voted, {1, 0, 0}), 1),
             "0.75 for label 3, 0.25 for label 7, so 3 wins");
 
-  const WiredStep rounded =
+  const ExplainedStep rounded =
       wired({"upsample", {{"size", Numbers{4}}, {"dtype", "int16"}}}, row_image({-1, 10}));
   EXPECT_EQ(written_out(explain_output(rounded, {1, 0, 0}), 1),
             "0.75 × (-1) + 0.25 × 10 = 1.75, stored as 2");
 
-  const WiredStep spoilt = wired({"upsample", {{"size", Numbers{4}}}}, row_image({1, NAN}));
+  const ExplainedStep spoilt = wired({"upsample", {{"size", Numbers{4}}}}, row_image({1, NAN}));
   EXPECT_EQ(written_out(explain_output(spoilt, {0, 0, 0}), 1), "1 × 1 + 0 × NaN = NaN");
 }
 

@@ -1,10 +1,10 @@
-#include "ops/analysis/recognise.h"
+#include "ops/analysis/recognition/recognise.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "hard_set.h"
-#include "ops/filters/phantom.h"
+#include "ops/sources/phantom.h"
 #include "tests/filter_support/filters.h"
 
 namespace voxscope::testing {

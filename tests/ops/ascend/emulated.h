@@ -4,7 +4,7 @@
 
 #include "ops/ascend/ascend_backend.h"
 #include "ops/ascend/cann/operators.h"
-#include "ops/filters/devices.h"
+#include "ops/devices/devices.h"
 #include "tests/filter_support/filters.h"
 
 namespace voxscope::testing {

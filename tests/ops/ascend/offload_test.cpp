@@ -121,9 +121,9 @@ TEST_F(Offloading, FollowsEachStepsDeviceThroughTheCache) {
   EXPECT_NE(on(Device::automatic).device, "emulator");
   EXPECT_EQ(on(Device::emulator).image, emulated.image);
   EXPECT_TRUE(same_in_any_tiling(random, *emulated.image));
-  Tally tally;
-  materialize(*emulated.image, {.tally = &tally});
-  EXPECT_STREQ(tally.device, "emulator");
+  Counters counters;
+  materialize(*emulated.image, {.counters = &counters});
+  EXPECT_STREQ(counters.device, "emulator");
 }
 
 }  // namespace

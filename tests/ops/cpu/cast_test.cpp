@@ -13,9 +13,10 @@ struct Converted {
 
 Converted convert(const Values& values, DType from, DType to, Overflow overflow = Overflow::saturate) {
   const Tensor output(to, {std::ssize(values)});
-  Tally tally;
-  execute(cpu_backend(), Cast{Tensor::of(from, output.shape(), values), output, overflow}, {.tally = &tally});
-  return {output.values(), tally.clipped};
+  Counters counters;
+  execute(cpu_backend(), Cast{Tensor::of(from, output.shape(), values), output, overflow},
+          {.counters = &counters});
+  return {output.values(), counters.clipped};
 }
 
 TEST(Casts, IntegersRoundToNearestAndSaturate) {

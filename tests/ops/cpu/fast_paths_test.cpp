@@ -82,10 +82,10 @@ TEST(Casts, LongRowsRoundTiesToEvenAndCountALateOutlier) {
     std::tie(values[outlier], expected[outlier]) = pick_from<std::pair<double, double>>(
         random, {{nan, 0}, {lowest - 0.75, lowest}, {lowest + range - 0.5, lowest + range - 1}});
     const Tensor output(dtype, {300});
-    Tally tally;
-    execute(cpu_backend(), Cast{floats({300}, values), output}, {.tally = &tally});
+    Counters counters;
+    execute(cpu_backend(), Cast{floats({300}, values), output}, {.counters = &counters});
     EXPECT_EQ(output.values(), expected) << name(dtype);
-    EXPECT_EQ(tally.clipped, 1);
+    EXPECT_EQ(counters.clipped, 1);
   });
 }
 
@@ -183,7 +183,7 @@ void expect_ranks_of_each_window(Random& random, const Windows& windows, const T
   execute(cpu_backend(), each);
   const Tensor values = any_strides(random, Tensor(block.dtype(), windows.outputs));
   const Tensor indices = any_strides(random, Tensor(DType::int32, windows.outputs));
-  cpu::window_kth(block, windows.window, k, values, indices, {});
+  cpu::window_kth(block, windows.window, [k](Index) { return k; }, values, indices, {});
   EXPECT_TRUE(same_bits(values, each.values)) << name(block.dtype()) << describe(windows.window) << k;
   EXPECT_TRUE(same_bits(indices, each.indices)) << name(block.dtype()) << describe(windows.window) << k;
 }

@@ -106,12 +106,15 @@ TEST(Var, LongLinesGiveTheSameBitsOnAnyThreadsAndStrides) {
   Random random(2);
   const Tensor input = random_tensor(random, DType::float32, {140'001, 2});
   for (const Shape& dims : {Shape{}, Shape{0}, Shape{1}}) {
-    Tensor alone;
-    with_threads(1, [&] { alone = variance({input, dims}, DType::float64); });
+    const auto on = [&](int threads, const Tensor& values) {
+      Var call{values, dims};
+      call.out = Tensor(DType::float64, output_shape(call));
+      execute(cpu_backend(), call, on_threads(threads));
+      return call.out;
+    };
+    const Tensor alone = on(1, input);
     EXPECT_TRUE(matches(alone, reference_variances({input, dims})));
-    with_threads(5, [&] {
-      EXPECT_TRUE(same_bits(variance({scattered(random, input), dims}, DType::float64), alone));
-    });
+    EXPECT_TRUE(same_bits(on(5, scattered(random, input)), alone));
   }
 }
 

@@ -81,11 +81,11 @@ TEST(Resample, IntegersBecomeFloatsUnlessAskedOtherwise) {
 }
 
 TEST(Resample, ClippingIsCounted) {
-  Tally tally;
+  Counters counters;
   const Image result =
-      resampled(row_image({-9, 282}), {{"size", Numbers{2}}, {"dtype", "uint8"}}, {.tally = &tally});
+      resampled(row_image({-9, 282}), {{"size", Numbers{2}}, {"dtype", "uint8"}}, {.counters = &counters});
   EXPECT_THAT(result.voxels.values(), ElementsAre(0, 255));
-  EXPECT_EQ(tally.clipped, 2);
+  EXPECT_EQ(counters.clipped, 2);
 }
 
 TEST(Resample, ShrinkingIsAntiAliased) {

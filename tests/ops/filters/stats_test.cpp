@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "ops/cpu/cpu_backend.h"
-#include "ops/filters/measures.h"
+#include "ops/sources/measures.h"
 #include "tests/filter_support/filters.h"
 
 namespace voxscope::testing {
@@ -60,10 +60,8 @@ TEST(Stats, SeveralSlabsGiveTheSameBitsOnAnyThreads) {
   const SourcePtr image = array_source(image_of(plane.view({1, 1, 33, 255, 257}, {0, 0, 0, 257, 1})));
   std::vector<Values> results;
   for (const int threads : {1, 5}) {
-    with_threads(threads, [&] {
-      const Measures all = measure(*image, {50});
-      results.push_back({all.percentiles[0], all.moments.mean, all.moments.variance(0)});
-    });
+    const Measures all = measure(*image, {50}, on_threads(threads));
+    results.push_back({all.percentiles[0], all.moments.mean, all.moments.variance(0)});
   }
   EXPECT_EQ(results[0], results[1]);
   Values values = plane.values();

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "core/data/text.h"
+#include "core/base/text.h"
 #include "ops/lessons/lesson.h"
 #include "ops/lessons/solution.h"
 #include "tests/support/files.h"

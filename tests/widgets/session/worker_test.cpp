@@ -6,7 +6,7 @@
 #include "core/data/error.h"
 #include "core/pipeline/evaluator.h"
 #include "ops/filters/filters.h"
-#include "ops/filters/phantom.h"
+#include "ops/sources/phantom.h"
 #include "tests/filter_support/filters.h"
 
 namespace voxscope::testing {

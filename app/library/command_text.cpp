@@ -1,0 +1,83 @@
+#include "app/library/command_text.h"
+
+#include <algorithm>
+#include <locale>
+#include <nlohmann/json.hpp>
+
+#include "core/data/error.h"
+#include "core/pipeline/pipeline_json.h"
+#include "core/pipeline/read_parameters.h"
+#include "ops/filters/filters.h"
+
+namespace voxscope {
+namespace {
+
+using Words = std::vector<std::string>;
+
+Words reading_flags(const ReadOptions& options, const std::string& prefix = "") {
+  Words words;
+  for (const auto& [name, value] : settings_of(options).values)
+    words.append_range(Words{text("--{}{}", prefix, name), describe(value)});
+  return words;
+}
+
+Words filter_words(const Step& step, const Origin& origin, const std::string& output) {
+  const FilterSpec& filter = *step.filter;
+  const Settings settings = complete(filter, step.settings);
+  Words words{filter.id};
+  Words flags;
+  if (filter.role != FilterRole::generate) {
+    words.push_back(origin.path);
+    flags = reading_flags(origin.read);
+  }
+  for (const Parameter& parameter : filter.parameters) {
+    const Value& value = settings.value(parameter.name);
+    if (value == parameter.default_value) continue;
+    if (!parameter.positional) flags.push_back(flag_name(parameter));
+    if (parameter.type != ParameterType::flag)
+      (parameter.positional ? words : flags).push_back(describe(value));
+    if (const auto* image = std::get_if<ImageArgument>(&value))
+      flags.append_range(reading_flags(image->read, parameter.name + '-'));
+  }
+  words.push_back(output);
+  words.append_range(flags);
+  return words;
+}
+
+std::string quoted_line(Words words) {
+  for (std::string& word : words) word = shell_quoted(word);
+  return join(words, " ");
+}
+
+}  // namespace
+
+std::string shell_quoted(const std::string& word) {
+  const auto plain = [](char letter) {
+    return std::isalnum(letter, std::locale::classic()) || std::string_view("_-+.,/").contains(letter);
+  };
+  if (!word.empty() && std::ranges::all_of(word, plain)) return word;
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return quoted + "'";
+}
+
+std::string command_text(const Origin& origin, Pipeline steps, const std::string& output, Device device) {
+  const std::string where = device == Device::automatic ? "" : " --device " + name(device);
+  std::erase_if(steps,
+                [](const Step& step) { return !step.enabled || step.filter->role == FilterRole::measure; });
+  if (steps.empty()) steps.push_back({&filter_named("convert")});
+  const bool single = steps.size() == 1 && steps[0].output.empty();
+  if (origin.path.empty() && !(single && steps[0].filter->role == FilterRole::generate)) {
+    fail(ErrorCode::bad_argument,
+         "the phantom is in no file for a command to read; save it and open that file");
+  }
+  if (single) return "voxscope " + quoted_line(filter_words(steps[0], origin, output)) + where;
+
+  Words arguments{origin.path, output};
+  arguments.append_range(reading_flags(origin.read));
+  const std::string recipe = to_json(Recipe{steps}, {}).dump(-1, ' ', false, Json::error_handler_t::replace);
+  return text(R"(steps=$(mktemp) && printf %s {} >"$steps" && voxscope run "$steps" {})",
+              shell_quoted(recipe), quoted_line(arguments) + where);
+}
+
+}  // namespace voxscope

@@ -1,0 +1,63 @@
+#include "app/library/open.h"
+
+#include <stdexcept>
+
+#include "core/data/error.h"
+#include "core/pipeline/read_parameters.h"
+#include "ops/analysis/recognition/background.h"
+#include "ops/analysis/recognition/recognise.h"
+
+namespace voxscope {
+namespace {
+
+OpenedImage open_argument(const Parameter& parameter, const ImageArgument& argument, const Context& context) {
+  try {
+    if (!parameter.grid_only) return open_image(argument.path, argument.read, context);
+    const ImageFile file = open_file(argument.path, argument.read, context);
+    return {computed_source(file.header, [](auto&&...) { throw std::logic_error("a grid has no voxels"); }),
+            file.warnings};
+  } catch (const Error& error) {
+    throw Error(error.code(), with_read_options_of(parameter.name, error.what()));
+  }
+}
+
+}  // namespace
+
+SourcePtr recognised(const SourcePtr& stored, std::optional<Kind> stated, const Context& context) {
+  return with_background(with_kind(stored, stated, context), context);
+}
+
+OpenedImage open_image(const std::filesystem::path& path, const ReadOptions& options,
+                       const Context& context) {
+  OpenedImage image = read_file(path, options, context);
+  image.source = recognised(image.source, options.kind, context);
+  return image;
+}
+
+std::vector<ImageArgument*> image_arguments(Pipeline& pipeline) {
+  std::vector<ImageArgument*> arguments;
+  for (Step& step : pipeline) {
+    for (auto& [name, value] : step.settings.values) {
+      if (auto* argument = std::get_if<ImageArgument>(&value)) arguments.push_back(argument);
+    }
+  }
+  return arguments;
+}
+
+std::vector<std::string> open_arguments(Pipeline& pipeline, const Context& context) {
+  std::vector<std::string> warnings;
+  for (Step& step : pipeline) {
+    for (auto& [name, value] : step.settings.values) {
+      auto* argument = std::get_if<ImageArgument>(&value);
+      const Parameter* parameter = step.filter->parameter(name);
+      if (argument == nullptr || argument->source || parameter == nullptr) continue;
+      const OpenedImage image = open_argument(*parameter, *argument, context);
+      argument->source = image.source;
+      for (const std::string& warning : image.warnings)
+        warnings.push_back(argument->path + ": " + with_read_options_of(name, warning));
+    }
+  }
+  return warnings;
+}
+
+}  // namespace voxscope

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/io/image_file.h"
+#include "core/pipeline/pipeline.h"
+
+// `open_file` reads only a header. The functions here go on to the voxels.
+namespace voxscope {
+
+/// `stored` with its kind and its background decided.
+SourcePtr recognised(const SourcePtr& stored, std::optional<Kind> stated, const Context& context = {});
+
+/// Reads a file and recognises what it holds. The voxels may stay on disk, so read them a slab at a time.
+OpenedImage open_image(const std::filesystem::path& path, const ReadOptions& options = {},
+                       const Context& context = {});
+
+/// The images that the steps name, such as a grid to match.
+std::vector<ImageArgument*> image_arguments(Pipeline& pipeline);
+/// Opens every image that the steps name and that is not open yet. Of a grid, it reads only the header.
+/// Returns the warnings from reading them.
+std::vector<std::string> open_arguments(Pipeline& pipeline, const Context& context = {});
+
+}  // namespace voxscope

@@ -1,0 +1,159 @@
+#include "app/library/run.h"
+
+#include <algorithm>
+
+#include "core/data/error.h"
+#include "core/io/files/raw_voxels.h"
+#include "core/pipeline/evaluator.h"
+#include "ops/analysis/report_meter.h"
+#include "ops/analysis/summary.h"
+#include "ops/sources/sources.h"
+
+namespace voxscope {
+namespace {
+
+// Whether a step has a type that is left to choose itself, or one that was asked for.
+bool has_dtype(const Step& step, bool asked) {
+  const Parameter* dtype = step.filter->parameter("dtype");
+  if (dtype == nullptr || step.filter->role != FilterRole::transform || !step.enabled) return false;
+  return asked == (step.settings.has("dtype") && step.settings.value("dtype") != dtype->default_value);
+}
+
+Pipeline suited_to(const std::filesystem::path& output, Pipeline pipeline) {
+  if (output.empty() || can_store(output, DType::float32)) return pipeline;
+  for (Step& step : pipeline) {
+    if (has_dtype(step, false)) step.settings.values["dtype"] = "same";
+  }
+  return pipeline;
+}
+
+// NumPy and PyTorch make labels int64, and FSL and SPM read no more than 32 bits.
+DType dtype_to_write(const Job& job, const Source& result, const Context& context) {
+  const ImageInfo& info = result.info();
+  if (info.kind != Kind::labels || !is_integer(info.dtype) || size_of(info.dtype) < 8 ||
+      !prefers_int32(job.output) ||
+      std::ranges::any_of(job.steps, [](const Step& step) { return has_dtype(step, true); }))
+    return info.dtype;
+  const Summary values = summarize(result, context.silent().counting_in(nullptr));
+  return values.min >= INT32_MIN && values.max <= INT32_MAX ? DType::int32 : info.dtype;
+}
+
+void check_extras(const Job& job, const Outcome& last) {
+  for (const auto& [extra, path] : job.extras) {
+    const DType dtype = last.extras.at(extra)->info().dtype;
+    if (!can_store(path, dtype))
+      fail(ErrorCode::bad_argument, "{} cannot hold the {}, which are {}; use .nii.gz", path.string(), extra,
+           name(dtype));
+  }
+}
+
+// A writer reads each voxel once, and one slab after another.
+SourcePtr watched(const SourcePtr& result, ReportMeter& meter) {
+  return computed_source(result->info(),
+                         [result, &meter](const Region& slab, const Tensor& voxels, const Context& context) {
+                           result->fill(slab, voxels, context);
+                           meter.add(slab, voxels.contiguous(), context);
+                         });
+}
+
+// Whether to keep a step's result, so that nothing later computes any of it again.
+bool is_read_again(const Pipeline& steps, std::size_t index, const ImageInfo& result) {
+  const auto next = std::ranges::find_if(steps.begin() + index + 1, steps.end(), &Step::enabled);
+  if (next == steps.end()) return false;
+  if (reading_of(*next->filter, complete(*next->filter, next->settings)) != Reading::once) return true;
+  // The report reads the first volume wherever the quantity changes.
+  return result.frames * result.channels == 1 &&
+         !(next->filter->keeps_quantity && steps[index].filter->keeps_quantity);
+}
+
+class Runner {
+ public:
+  Runner(const Job& job, const Context& context)
+      : job_(job), context_(context), meter_(job.input, !job.report_wanted), result_{.image = job.input} {}
+
+  JobResult run() && {
+    const Pipeline steps = suited_to(job_.output, job_.steps);
+    Outcome last;
+    for (std::size_t i = 0; i < steps.size(); ++i)
+      last = within(describe_step(steps, i), [&] { return take_step(steps, i); });
+    check_extras(job_, last);
+    // The result is measured while it is written, so that it is not computed twice.
+    meter_.finish(context_);
+    const SourcePtr image = meter_.awaits_result() ? watched(result_.image, meter_) : result_.image;
+    job_.output.empty() ? keep(image) : save(image);
+    for (const auto& [extra, path] : job_.extras) {
+      for (const std::string& warning : write_image(*last.extras.at(extra), path, job_.overwrite, context_))
+        result_.warnings.push_back(text("the {} in {}: {}", extra, path.string(), warning));
+    }
+    add_report();
+    return std::move(result_);
+  }
+
+ private:
+  Outcome take_step(const Pipeline& steps, std::size_t index) {
+    Outcome outcome = Evaluator().apply(steps[index], result_.image, context_.silent());
+    result_.steps.push_back(
+        {steps[index].filter->id, outcome.method, outcome.device, outcome.device_reason, outcome.table});
+    result_.warnings.append_range(outcome.warnings);
+    if (outcome.image == result_.image) return outcome;
+    const auto& [counters, dtype] =
+        counts_.emplace_back(std::make_shared<Counters>(), outcome.image->info().dtype);
+    outcome.image = counted_in(outcome.image, counters);
+    if (is_read_again(steps, index, outcome.image->info())) outcome.image = held(outcome.image, context_);
+    meter_.follow(steps[index], outcome, context_);
+    result_.image = outcome.image;
+    // The rest would keep this step's input in memory.
+    return index + 1 < steps.size() ? Outcome{} : outcome;
+  }
+
+  void keep(const SourcePtr& image) {
+    if (image == job_.input) return;
+    const SourcePtr kept = held(image, context_);
+    if (kept != image) {
+      result_.image = kept;
+    } else if (meter_.awaits_result()) {
+      for_each_slab(*image, image->info().region(), context_, [](const Region&, const Tensor&) {});
+    }
+  }
+
+  void save(const SourcePtr& image) {
+    const DType dtype = dtype_to_write(job_, *result_.image, context_);
+    result_.image = cast_source(result_.image, dtype);
+    result_.warnings.append_range(
+        write_image(*cast_source(image, dtype), job_.output, job_.overwrite, context_));
+  }
+
+  void add_report() {
+    Report report = meter_.report();
+    if (std::string lost = lost_labels_warning(report); !lost.empty())
+      result_.warnings.push_back(std::move(lost));
+    for (const auto& [counters, dtype] : counts_) {
+      const Index clipped = counters->clipped;
+      report.clipped += clipped;
+      if (clipped > 0)
+        result_.warnings.push_back(
+            text("{} {} clipped to fit {}", clipped, clipped == 1 ? "voxel" : "voxels", name(dtype)));
+    }
+    if (job_.report_wanted) result_.report = report;
+  }
+
+  const Job& job_;
+  const Context& context_;
+  ReportMeter meter_;
+  JobResult result_;
+  /// For each step that made an image, with the type that it made.
+  std::vector<std::pair<std::shared_ptr<Counters>, DType>> counts_;
+};
+
+}  // namespace
+
+JobResult run(const Job& job, const Context& context) {
+  return Runner(job, context).run();
+}
+
+std::string describe_device(const StepResult& step) {
+  if (!step.device_reason.empty()) return "on the CPU, because " + step.device_reason;
+  return step.device == "cpu" ? "" : "on " + step.device;
+}
+
+}  // namespace voxscope

@@ -1,0 +1,43 @@
+#include "app/library/text_files.h"
+
+#include <nlohmann/json.hpp>
+
+#include "core/base/paths.h"
+#include "core/data/error.h"
+#include "core/io/files/input_file.h"
+#include "ops/filters/filters.h"
+
+namespace voxscope {
+
+void save_text(std::string_view words, const std::filesystem::path& path, Overwrite overwrite) {
+  within(path.string(), [&] {
+    OutputFile file(path, overwrite);
+    file.write_text(words);
+    file.commit();
+  });
+}
+
+std::filesystem::path folder_of(const std::filesystem::path& file) {
+  return identity_of(file).parent_path();
+}
+
+Json load_json(const std::filesystem::path& path) {
+  return within(path.string(), [&] { return parse_json(InputFile(path).read_rest(max_json_bytes)); });
+}
+
+Lesson load_lesson(const std::filesystem::path& path) {
+  const Json document = load_json(path);
+  return within(path, [&] { return parse_lesson(JsonPlace(document)); });
+}
+
+Recipe load_recipe(const std::filesystem::path& path) {
+  const Json document = load_json(path);
+  return within(path.string(),
+                [&] { return recipe_from(JsonPlace(document), all_filters(), folder_of(path)); });
+}
+
+void save_recipe(const Recipe& recipe, const std::filesystem::path& path, Overwrite overwrite) {
+  save_text(to_text(to_json(recipe, folder_of(path))), path, overwrite);
+}
+
+}  // namespace voxscope

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "core/io/files/output_file.h"
+#include "core/pipeline/pipeline_json.h"
+#include "ops/lessons/lesson.h"
+
+// Small files that people read or write. Errors name the file.
+namespace voxscope {
+
+/// Writes whole or not at all.
+void save_text(std::string_view words, const std::filesystem::path& path, Overwrite overwrite);
+
+/// The real folder of a file, which paths inside it are relative to.
+std::filesystem::path folder_of(const std::filesystem::path& file);
+
+Json load_json(const std::filesystem::path& path);
+
+Lesson load_lesson(const std::filesystem::path& path);
+
+/// The images that its steps name are not opened yet.
+Recipe load_recipe(const std::filesystem::path& path);
+void save_recipe(const Recipe& recipe, const std::filesystem::path& path, Overwrite overwrite);
+
+}  // namespace voxscope

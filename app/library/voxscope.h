@@ -1,0 +1,11 @@
+#pragma once
+
+// The whole of the library: opening images, running filters on them, saving, comparing and batches.
+
+#include "app/library/batch.h"
+#include "app/library/compare.h"
+#include "app/library/open.h"
+#include "app/library/run.h"
+#include "app/library/text_files.h"
+#include "core/data/error.h"
+#include "ops/filters/filters.h"

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstdint>
+
+namespace voxscope {
+
+/// Sizes, indices and strides are signed and 64-bit everywhere.
+using Index = std::int64_t;
+
+}  // namespace voxscope

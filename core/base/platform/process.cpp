@@ -1,0 +1,112 @@
+#include "core/base/platform/process.h"
+
+#include <dlfcn.h>
+#include <semaphore.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <fstream>
+#include <new>
+#include <thread>
+
+namespace voxscope::platform {
+namespace {
+
+constexpr Index huge_page = Index{2} << 20;
+
+// A container limits the root control group. A cluster's scheduler limits one further down.
+Index within_control_groups(Index bytes) {
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool unified = line.starts_with("0::");
+    if (!unified && !line.contains(":memory:")) continue;
+    std::filesystem::path folder = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
+    for (const auto& part : std::filesystem::path("." + line.substr(line.find(":/") + 1))) {
+      folder /= part;
+      std::ifstream file(folder / (unified ? "memory.max" : "memory.limit_in_bytes"));
+      if (Index share = 0; file >> share) bytes = std::min(bytes, share);
+    }
+  }
+  return bytes;
+}
+
+// Faulting in 4 KB pages costs several times what a kernel takes to fill them.
+std::shared_ptr<std::byte> map_huge_pages(Index count) {
+  const std::size_t wanted = (count + huge_page - 1) / huge_page * huge_page;
+  const std::size_t mapped = wanted + huge_page;
+  void* base = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (base == MAP_FAILED) return nullptr;
+  void* start = base;
+  std::size_t space = mapped;
+  std::align(huge_page, wanted, start, space);
+  madvise(start, wanted, MADV_HUGEPAGE);
+  return {static_cast<std::byte*>(start), [base, mapped](std::byte*) { munmap(base, mapped); }};
+}
+
+}  // namespace
+
+Index machine_memory() {
+  static const Index bytes = within_control_groups(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return bytes;
+}
+
+std::shared_ptr<std::byte> allocate(Index count) {
+  if (count >= 2 * huge_page) return map_huge_pages(count);
+  static constexpr std::align_val_t alignment{64};
+  return {static_cast<std::byte*>(operator new(count, alignment)),
+          [](std::byte* bytes) { operator delete(bytes, alignment); }};
+}
+
+void lower_thread_priority() {
+  setpriority(PRIO_PROCESS, gettid(), 10);
+}
+
+void survive_file_size_limit() {
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+std::stop_token stop_on_signals() {
+  // A handler may post a semaphore but not request a stop, so a thread passes the signal on.
+  static sem_t signalled;
+  sem_init(&signalled, 0, 0);
+  const std::stop_source stop;
+  std::thread([=] {
+    while (sem_wait(&signalled) != 0) {
+    }
+    stop.request_stop();
+  }).detach();
+
+  struct sigaction action{};
+  action.sa_handler = [](int) { sem_post(&signalled); };
+  action.sa_flags = SA_RESTART | SA_RESETHAND;  // A second signal ends the process at once.
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction inherited{};
+    sigaction(number, nullptr, &inherited);
+    // Under nohup, or in the background of a script, some are meant to be ignored.
+    if (inherited.sa_handler != SIG_IGN) sigaction(number, &action, nullptr);
+  }
+  return stop.get_token();
+}
+
+bool errors_go_to_terminal() {
+  return isatty(STDERR_FILENO) != 0;
+}
+
+std::filesystem::path program_path() {
+  std::error_code unknown;
+  return std::filesystem::read_symlink("/proc/self/exe", unknown);
+}
+
+std::expected<void*, std::string> load_library(const std::filesystem::path& file, bool global) {
+  if (void* library = dlopen(file.c_str(), RTLD_LAZY | (global ? RTLD_GLOBAL : RTLD_LOCAL))) return library;
+  return std::unexpected(dlerror());
+}
+
+void* find_symbol(void* library, const std::string& name) {
+  return dlsym(library, name.c_str());
+}
+
+}  // namespace voxscope::platform

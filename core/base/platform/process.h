@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <expected>
+#include <filesystem>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "core/base/index.h"
+
+// This folder holds every call that is particular to Linux.
+namespace voxscope::platform {
+
+/// In bytes: the machine's memory, or the share of it that a container or a cluster's job has.
+Index machine_memory();
+
+/// Uninitialised bytes, aligned for any vector. Null if there are not so many.
+std::shared_ptr<std::byte> allocate(Index count);
+
+/// Lets the calling thread give way to the others.
+void lower_thread_priority();
+
+/// Makes a write beyond a file-size limit fail, as one to a full disk does, where it would end the process.
+void survive_file_size_limit();
+
+/// A token that Ctrl+C, a hang-up or a request to terminate stops.
+std::stop_token stop_on_signals();
+
+bool errors_go_to_terminal();
+
+std::filesystem::path program_path();
+
+/// Loads a shared library for good, or says why not. With `global`, libraries that come later see its names.
+std::expected<void*, std::string> load_library(const std::filesystem::path& file, bool global = false);
+/// Null if the library has none of that name.
+void* find_symbol(void* library, const std::string& name);
+
+}  // namespace voxscope::platform

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/base/index.h"
+
+namespace voxscope {
+
+/// Empty, a count, a measurement or text.
+using Cell = std::variant<std::monostate, Index, double, std::string>;
+
+struct Table {
+  /// Also the keys of its JSON, so in lower case with the unit last: "volume_mm3".
+  std::vector<std::string> columns;
+  std::vector<std::vector<Cell>> rows;
+};
+
+/// A cell for people: measurements have six significant digits.
+std::string describe(const Cell& cell);
+
+/// Aligned columns for a terminal.
+std::string to_text(const Table& table);
+
+/// With full precision. Text is quoted, and cannot turn into a formula in a spreadsheet.
+std::string to_csv(const Table& table);
+
+}  // namespace voxscope

@@ -1,0 +1,75 @@
+#include "core/io/arrays/array_axes.h"
+
+#include <algorithm>
+
+#include "core/data/error.h"
+
+namespace voxscope {
+namespace {
+
+constexpr std::string_view axis_letters = "tczyx";
+
+std::string default_axes(const Shape& shape) {
+  constexpr std::array by_rank{"", "x", "yx", "zyx", "tzyx", "tczyx"};
+  if (shape.size() >= by_rank.size()) {
+    fail(ErrorCode::bad_file, "the array has shape {}; an image has at most 5 axes", describe(shape));
+  }
+  return by_rank[shape.size()];
+}
+
+void check_axes(const std::string& axes, const Shape& shape) {
+  const bool valid = std::ranges::all_of(axes, [&](char letter) {
+    return axis_letters.contains(letter) && std::ranges::count(axes, letter) == 1;
+  });
+  if (!valid || axes.size() != shape.size()) {
+    fail(ErrorCode::bad_argument,
+         "--axes is {:?}, and the array has shape {}; give each axis its own letter from x, y, z, t (frames) "
+         "and c (channels), such as yxc",
+         axes, describe(shape));
+  }
+}
+
+}  // namespace
+
+ArrayLayout array_layout(DType dtype, const Shape& shape, const std::string& axes) {
+  if (std::ranges::contains(shape, 0))
+    fail(ErrorCode::bad_file, "the array is empty: its shape is {}", describe(shape));
+  if (is_complex(dtype)) {
+    fail(ErrorCode::bad_file,
+         "the data type {} is not supported in an image; save the magnitude or the real part", name(dtype));
+  }
+  std::string named = axes.empty() ? default_axes(shape) : lowercase(axes);
+  check_axes(named, shape);
+  const bool channels_last = named.ends_with('c');
+
+  ArrayLayout layout{.info = {.dtype = dtype}};
+  Shape extents;
+  for (int axis = 0; const char letter : axis_letters) {
+    extents.push_back(named.find(letter) < shape.size() ? shape[named.find(letter)] : 1);
+    if (!named.contains(letter)) named += letter;
+    layout.axes[named.find(letter)] = axis++;
+  }
+  layout.info.set_shape(extents);
+  layout.info.colour = channels_last && (layout.info.channels == 3 || layout.info.channels == 4);
+  if (axes.empty() && shape.size() == 3 && (shape[2] == 3 || shape[2] == 4) &&
+      std::min(shape[0], shape[1]) > 16) {
+    layout.warnings.push_back(text("shape {} is read as (z, y, x); for a colour picture use {}",
+                                   describe(shape), option("axes", "yxc")));
+  }
+  return layout;
+}
+
+Image image_from_array(Tensor array, const std::string& axes) {
+  const ArrayLayout layout = array_layout(array.dtype(), array.shape(), axes);
+  while (array.rank() < image_rank) array = array.insert_axis(array.rank());
+  return {layout.info, as_image_axes(array, layout.axes), layout.warnings};
+}
+
+Shape array_shape(const ImageInfo& info) {
+  const auto [x, y, z] = info.size;
+  if (info.channels > 1) return info.shape();
+  if (info.frames > 1) return {info.frames, z, y, x};
+  return z > 1 ? Shape{z, y, x} : Shape{y, x};
+}
+
+}  // namespace voxscope

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "core/io/files/raw_voxels.h"
+
+namespace voxscope {
+
+struct ArrayLayout {
+  ImageInfo info;
+  /// Those that the array lacks come last.
+  StoredAxes axes{};
+  std::vector<std::string> warnings;
+};
+
+/// A bare array as an image. `axes` has one letter from "tczyx" for each axis; if it is empty, they are
+/// (x), (y, x), (z, y, x), (frames, z, y, x) or (frames, channels, z, y, x).
+ArrayLayout array_layout(DType dtype, const Shape& shape, const std::string& axes);
+Image image_from_array(Tensor array, const std::string& axes);
+
+/// The shape of the lowest rank, from 2 up, that `image_from_array` reads back as this image.
+Shape array_shape(const ImageInfo& info);
+
+}  // namespace voxscope

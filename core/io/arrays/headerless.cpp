@@ -1,0 +1,35 @@
+// Bare elements with no header, as accelerator tools dump them.
+
+#include <algorithm>
+
+#include "core/data/error.h"
+#include "core/io/arrays/array_axes.h"
+#include "core/io/files/raw_voxels.h"
+#include "core/io/format.h"
+
+namespace voxscope {
+
+OpenedImage open_headerless(const std::filesystem::path& path, const ReadOptions& options,
+                            const Context& context) {
+  const Shape& shape = options.raw_shape;
+  if (!options.raw_dtype || shape.empty()) {
+    fail(ErrorCode::missing_argument, "a file with no header needs both {} and {}", option("raw-shape"),
+         option("raw-dtype"));
+  }
+  if (std::ranges::min(shape) < 1) {
+    fail(ErrorCode::bad_argument, "{} is {}; every length must be at least 1", option("raw-shape"),
+         describe(shape));
+  }
+  InputFile file(path, Packing::none);
+  // The size is the only check there is on the shape and the type, so spare bytes are refused too.
+  const double bytes = claimed_bytes(*options.raw_dtype, shape);
+  if (bytes != static_cast<double>(file.stored_size())) {
+    fail(ErrorCode::bad_argument, "shape {} of {} takes {:.0f} bytes, and the file has {}; check {} and {}",
+         describe(shape), name(*options.raw_dtype), bytes, file.stored_size(), option("raw-shape"),
+         option("raw-dtype"));
+  }
+  const ArrayLayout layout = array_layout(*options.raw_dtype, shape, options.axes);
+  return {open_raw(file, {.dtype = *options.raw_dtype}, layout.info, layout.axes, context), layout.warnings};
+}
+
+}  // namespace voxscope

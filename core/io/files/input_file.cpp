@@ -1,0 +1,226 @@
+#include "core/io/files/input_file.h"
+
+#include <isa-l/igzip_lib.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <vector>
+
+#include "core/data/error.h"
+
+namespace voxscope {
+namespace {
+
+constexpr Index chunk_bytes = Index{1} << 18;
+constexpr std::array<std::uint8_t, 3> gzip_magic{0x1f, 0x8b, 8};
+
+Index regular_file_size(const std::filesystem::path& path) {
+  std::error_code error;
+  const auto status = std::filesystem::status(path, error);
+  if (status.type() == std::filesystem::file_type::not_found) {
+    fail(ErrorCode::system, "the file is missing (no such file); check the name and the folder");
+  }
+  if (error) fail(ErrorCode::system, "cannot be read: {}", error.message());
+  if (!is_regular_file(status)) {
+    fail(ErrorCode::system, "is {}; name an image file",
+         is_directory(status) ? "a folder" : "not a regular file");
+  }
+  return static_cast<Index>(std::filesystem::file_size(path));
+}
+
+}  // namespace
+
+class InputFile::Stream {
+ public:
+  Stream(const std::filesystem::path& path, Packing packing, Index start)
+      : size_(regular_file_size(path) - start), file_(std::fopen(path.c_str(), "rbe")) {
+    if (!file_) fail(ErrorCode::system, "cannot be read: {}", std::strerror(errno));
+    version_.emplace(fileno(file_.get()));
+    if (size_ <= 0 && start > 0) {
+      fail(ErrorCode::bad_file, "the file is truncated: it ends before its data; copy or download it again");
+    }
+    if (size_ == 0) fail(ErrorCode::bad_file, "the file is empty (0 bytes); copy or download it again");
+    std::array<std::uint8_t, gzip_magic.size()> first{};
+    std::fseek(file_.get(), start, SEEK_SET);
+    read_stored(std::as_writable_bytes(std::span(first)));
+    std::fseek(file_.get(), start, SEEK_SET);
+
+    const bool gzip = first == gzip_magic;
+    if (packing == Packing::none || (packing == Packing::detect && !gzip)) return;
+    packed_.resize(chunk_bytes);
+    state_ = std::make_unique<inflate_state>();
+    if (packing == Packing::deflate) {
+      start_inflating(ISAL_DEFLATE);
+    } else {
+      start_inflating(gzip ? ISAL_GZIP : ISAL_ZLIB);
+    }
+  }
+
+  bool is_packed() const { return state_ != nullptr; }
+  Index stored_size() const { return size_; }
+
+  Index read(std::span<std::byte> bytes) { return is_packed() ? inflate(bytes) : read_stored(bytes); }
+  void skip_stored(Index count) { std::fseek(file_.get(), count, SEEK_CUR); }
+  void require_unchanged() const { version_->require_current(fileno(file_.get())); }
+  DiskFilePtr keep_open() const { return std::make_shared<DiskFile>(fileno(file_.get()), *version_); }
+
+ private:
+  Index read_stored(std::span<std::byte> bytes) {
+    const std::size_t count = std::fread(bytes.data(), 1, bytes.size(), file_.get());
+    if (std::ferror(file_.get()) != 0) fail(ErrorCode::system, "cannot be read: {}", std::strerror(errno));
+    return static_cast<Index>(count);
+  }
+
+  // Keeps the unread input and adds more behind it.
+  bool refill() {
+    if (state_->avail_in > 0) std::memmove(packed_.data(), state_->next_in, state_->avail_in);
+    const Index added = read_stored(std::as_writable_bytes(std::span(packed_)).subspan(state_->avail_in));
+    state_->next_in = packed_.data();
+    state_->avail_in += added;
+    return added > 0;
+  }
+
+  void start_inflating(std::uint32_t wrapper) {
+    std::uint8_t* const next = state_->next_in;
+    const std::uint32_t available = state_->avail_in;
+    isal_inflate_init(state_.get());
+    state_->next_in = next;
+    state_->avail_in = available;
+    state_->crc_flag = wrapper;
+    // A gzip header may carry a name and extra fields, and ISA-L wants it in one piece.
+    if (available < chunk_bytes / 2) refill();
+  }
+
+  // A gzip file may hold several members. Anything else after one is padding, as it is to gzip itself.
+  bool start_next_member() {
+    if (state_->avail_in < gzip_magic.size()) refill();
+    if (state_->crc_flag != ISAL_GZIP || state_->avail_in < gzip_magic.size() ||
+        !std::equal(gzip_magic.begin(), gzip_magic.end(), state_->next_in)) {
+      return false;
+    }
+    start_inflating(ISAL_GZIP);
+    return true;
+  }
+
+  Index inflate(std::span<std::byte> bytes) {
+    Index done = 0;
+    while (done < std::ssize(bytes)) {
+      if (state_->block_state == ISAL_BLOCK_FINISH && !start_next_member()) break;
+      const bool starved = state_->avail_in == 0 && !refill();
+      const Index wanted = std::min(std::ssize(bytes) - done, Index{1} << 30);
+      state_->next_out = reinterpret_cast<std::uint8_t*>(bytes.data() + done);
+      state_->avail_out = wanted;
+      const int status = isal_inflate(state_.get());
+      if (status != ISAL_DECOMP_OK && status != ISAL_END_INPUT) {
+        fail(ErrorCode::bad_file, "the compressed data are corrupt ({}); copy or download the file again",
+             status == ISAL_INCORRECT_CHECKSUM ? "wrong checksum" : "they cannot be inflated");
+      }
+      done += wanted - state_->avail_out;
+      if (starved && state_->avail_out == wanted && state_->block_state != ISAL_BLOCK_FINISH) {
+        fail(ErrorCode::bad_file,
+             "the compressed data are truncated after {} bytes; copy or download the file again", size_);
+      }
+    }
+    return done;
+  }
+
+  using Closer = decltype([](std::FILE* file) { std::fclose(file); });
+
+  Index size_;
+  std::unique_ptr<std::FILE, Closer> file_;
+  std::optional<FileVersion> version_;
+  std::vector<std::uint8_t> packed_;
+  std::unique_ptr<inflate_state> state_;
+};
+
+InputFile::InputFile(std::filesystem::path path, Packing packing, Index start)
+    : path_(std::move(path)), stream_(std::make_unique<Stream>(path_, packing, start)), head_(1024, '\0') {
+  head_.resize(stream_->read(std::as_writable_bytes(std::span(head_))));
+  if (head_.empty()) fail(ErrorCode::bad_file, "the file is empty once inflated; copy or download it again");
+}
+
+InputFile::~InputFile() = default;
+
+bool InputFile::is_packed() const {
+  return stream_->is_packed();
+}
+
+Index InputFile::stored_size() const {
+  return stream_->stored_size();
+}
+
+void InputFile::expect(double count) {
+  claimed_end_ = static_cast<double>(position_) + count;
+  const Index stored = stream_->stored_size();
+  if (!is_packed() && claimed_end_ > static_cast<double>(stored)) refuse_truncated(claimed_end_, stored);
+  if (claimed_end_ > best_deflate_ratio * static_cast<double>(stored)) {
+    fail(ErrorCode::bad_file, "the file is truncated or corrupt: its {} cannot inflate to the {} expected",
+         byte_count(static_cast<double>(stored)), byte_count(claimed_end_));
+  }
+}
+
+void InputFile::read(std::span<std::byte> bytes) {
+  const auto end = static_cast<double>(position_ + std::ssize(bytes));
+  if (read_some(bytes) < std::ssize(bytes)) refuse_truncated(std::max(end, claimed_end_), position_);
+}
+
+std::string InputFile::read_text(Index count) {
+  expect(static_cast<double>(count));
+  std::string bytes(count, '\0');
+  read(std::as_writable_bytes(std::span(bytes)));
+  return bytes;
+}
+
+void InputFile::skip(Index count) {
+  expect(static_cast<double>(count));
+  // A seek costs a system call, which is more than reading a few bytes does.
+  if (!is_packed() && count > 4096) {
+    stream_->skip_stored(position_ + count - std::max(position_, std::ssize(head_)));
+    position_ += count;
+    return;
+  }
+  std::vector<std::byte> discarded(std::min(count, chunk_bytes));
+  for (; count > 0; count -= chunk_bytes) read(std::span(discarded).first(std::min(count, chunk_bytes)));
+}
+
+std::string InputFile::read_rest(Index limit) {
+  std::string rest;
+  std::string chunk(chunk_bytes, '\0');
+  while (const Index count = read_some(std::as_writable_bytes(std::span(chunk)))) {
+    if (std::ssize(rest) + count > limit) {
+      fail(ErrorCode::too_large, "is larger than {}, the limit for its format", byte_count(limit));
+    }
+    rest.append(chunk, 0, count);
+  }
+  return rest;
+}
+
+void InputFile::finish() {
+  std::vector<std::byte> discarded(is_packed() ? chunk_bytes : 0);
+  while (read_some(discarded) > 0) {
+  }
+  stream_->require_unchanged();
+}
+
+DiskFilePtr InputFile::keep_open() const {
+  return stream_->keep_open();
+}
+
+Index InputFile::read_some(std::span<std::byte> bytes) {
+  Index count = std::clamp<Index>(std::ssize(head_) - position_, 0, std::ssize(bytes));
+  if (count > 0) std::memcpy(bytes.data(), head_.data() + position_, count);
+  count += stream_->read(bytes.subspan(count));
+  position_ += count;
+  return count;
+}
+
+void InputFile::refuse_truncated(double expected, Index found) const {
+  fail(ErrorCode::bad_file,
+       "the file is truncated: {:.0f} bytes expected, {} found{}; copy or download it again", expected, found,
+       is_packed() ? " once inflated" : "");
+}
+
+}  // namespace voxscope

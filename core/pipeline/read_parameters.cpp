@@ -1,0 +1,63 @@
+#include "core/pipeline/read_parameters.h"
+
+#include <algorithm>
+
+#include "core/base/options.h"
+#include "core/base/text.h"
+
+namespace voxscope {
+
+const std::vector<Parameter>& read_parameters() {
+  static const std::vector<Parameter> parameters = [] {
+    std::vector<std::string> dtypes;
+    for (const DType dtype : number_dtypes()) dtypes.push_back(name(dtype));
+    return std::vector<Parameter>{
+        {.name = "kind",
+         .help = "Treat the input as intensities or as labels, whatever it looks like.",
+         .type = ParameterType::choice,
+         .choices = {"image", "labels"}},
+        {.name = "axes",
+         .help = "Name an array's axes, slowest first, from t (frames), c (channels), z, y and x: yxc.",
+         .type = ParameterType::text},
+        {.name = "member",
+         .help = "The image to read, if there are several: a volume of a DICOM folder, or a series' UID.",
+         .type = ParameterType::text},
+        {.name = "raw-shape",
+         .help = "Read a file with no header as an array of this shape, slowest axis first: Z,Y,X.",
+         .type = ParameterType::list,
+         .range = Range::counting(1)},
+        {.name = "raw-dtype",
+         .help = "Its little-endian elements.",
+         .type = ParameterType::choice,
+         .choices = dtypes}};
+  }();
+  return parameters;
+}
+
+ReadOptions read_options_from(const Settings& settings, ReadOptions options) {
+  if (settings.has("kind")) options.kind = settings.choice("kind") == "labels" ? Kind::labels : Kind::image;
+  if (settings.has("axes")) options.axes = settings.choice("axes");
+  if (settings.has("member")) options.member = settings.choice("member");
+  if (settings.has("raw-shape")) options.raw_shape.assign_range(settings.numbers("raw-shape"));
+  if (settings.has("raw-dtype")) options.raw_dtype = dtype_named(settings.choice("raw-dtype"));
+  return options;
+}
+
+Settings settings_of(const ReadOptions& options) {
+  Settings settings;
+  if (options.kind) settings.values["kind"] = name(*options.kind);
+  if (!options.axes.empty()) settings.values["axes"] = options.axes;
+  if (!options.member.empty()) settings.values["member"] = options.member;
+  if (!options.raw_shape.empty()) settings.values["raw-shape"] = Numbers(std::from_range, options.raw_shape);
+  if (options.raw_dtype) settings.values["raw-dtype"] = name(*options.raw_dtype);
+  return settings;
+}
+
+std::string with_read_options_of(const std::string& name, const std::string& message) {
+  return with_options_spelt(message, [&](std::string_view advised, std::string_view value) {
+    const bool reads = std::ranges::contains(read_parameters(), advised, &Parameter::name);
+    return option(text("{}{}", reads ? name + '-' : "", advised), value);
+  });
+}
+
+}  // namespace voxscope

@@ -1,0 +1,83 @@
+#include "ops/sources/channels.h"
+
+#include "ops/sources/piecewise.h"
+#include "ops/sources/sources.h"
+
+namespace voxscope {
+namespace {
+
+Reach reading_channels(Index count) {
+  return {[count](Region region) {
+    region[channel_axis] = {0, count};
+    return region;
+  }};
+}
+
+std::span<std::uint64_t> words_of(const Tensor& tensor) {
+  return {tensor.data<std::uint64_t>(), static_cast<std::size_t>(tensor.count())};
+}
+
+}  // namespace
+
+SourcePtr channels_of(const SourcePtr& input, Span channels) {
+  ImageInfo info = input->info();
+  if (channels.size() == info.channels) return input;
+  info.channels = channels.size();
+  return computed_source(info, [=](Region region, const Tensor& voxels, const Context& context) {
+    region[channel_axis] = {channels.begin + region[channel_axis].begin,
+                            channels.begin + region[channel_axis].end};
+    input->fill(region, voxels, context);
+  });
+}
+
+SourcePtr channel_from_each(std::vector<SourcePtr> sources) {
+  const ImageInfo info = sources.front()->info();
+  return computed_source(info, [sources = std::move(sources)](const Region& region, const Tensor& voxels,
+                                                              const Context& context) {
+    Region part = region;
+    for (const Span& channel : pieces(region[channel_axis], 1)) {
+      part[channel_axis] = channel;
+      sources[channel.begin]->fill(part, voxels.crop(relative_to(region, part)), context);
+    }
+  });
+}
+
+bool has_colour_labels(const ImageInfo& info) {
+  return info.kind == Kind::labels && info.colour && holds_exactly(DType::uint16, info.dtype);
+}
+
+SourcePtr packed_colours(const SourcePtr& colours) {
+  ImageInfo info = colours->info();
+  const Index bits = 8 * size_of(std::exchange(info.dtype, DType::uint64));
+  const Index channels = std::exchange(info.channels, 1);
+  info.colour = false;
+  const auto pack = [=](const Region&, const Tensor& block, const Tensor& voxels, const Context& context) {
+    const Tensor packed(DType::uint64, voxels.shape());
+    const Tensor part(DType::uint64, voxels.shape());
+    fill_with(packed, 0);
+    for (const Span& channel : pieces({0, channels}, 1)) {
+      dispatch(Cast{block.slice(channel_axis, channel), part}, context);
+      for (const std::uint64_t* low = part.data<std::uint64_t>(); std::uint64_t& word : words_of(packed))
+        word = word << bits | *low++;
+    }
+    copy(packed, voxels);
+  };
+  return piecewise_source(colours, info, reading_channels(channels), pack);
+}
+
+SourcePtr unpacked_colours(const SourcePtr& packed, const ImageInfo& colours) {
+  const auto unpack = [bits = 8 * size_of(colours.dtype), channels = colours.channels](
+                          const Region& region, const Tensor& block, const Tensor& voxels,
+                          const Context& context) {
+    const Tensor part(DType::uint64, block.shape());
+    for (Index i = 0; i < region[channel_axis].size(); ++i) {
+      copy(block, part);
+      const Index shift = bits * (channels - 1 - region[channel_axis].begin - i);
+      for (std::uint64_t& word : words_of(part)) word = word >> shift & ((1U << bits) - 1);
+      dispatch(Cast{part, voxels.slice(channel_axis, {i, i + 1})}, context);
+    }
+  };
+  return piecewise_source(packed, colours, reading_channels(1), unpack);
+}
+
+}  // namespace voxscope

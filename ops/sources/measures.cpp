@@ -1,0 +1,261 @@
+#include "ops/sources/measures.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include "core/data/error.h"
+#include "ops/contract/kl_div.h"
+#include "ops/contract/scalar.h"
+#include "ops/cpu/flat.h"
+#include "ops/cpu/key_rows.h"
+#include "ops/cpu/rows.h"
+#include "ops/cpu/sum_rows.h"
+
+namespace voxscope {
+namespace {
+
+using cpu::KeyRange;
+using Key = std::int64_t;
+
+// Without a label map, every voxel is in the group whose key is 0.
+using Groups = std::map<Key, Measures>;
+
+// A slab's values, with the label of each.
+struct LabelledSlab {
+  Tensor values;
+  Tensor labels;
+
+  // Calls `visit(label key, elements, count)` on neighbours that share a label, at most a run at a time.
+  template <class Visit>
+  void for_each_stretch(Span part, const Visit& visit) const {
+    const cpu::Flat line(labels);
+    cpu::RawRun room;
+    cpu::Run<Key> keys{};
+    for (const Span& run : pieces(part, cpu::run_length)) {
+      if (labels)
+        cpu::make_keys(cpu::KeyFormat(labels.dtype()), line.read(run, room), run.size(), keys.data());
+      for (Index begin = 0, end = 0; begin < run.size(); begin = end) {
+        end = labels ? begin + 1 : run.size();
+        while (end < run.size() && keys[end] == keys[begin]) ++end;
+        visit(keys[begin], values.address(run.begin + begin), end - begin);
+      }
+    }
+  }
+};
+
+struct Subject {
+  const Source& source;
+  const Source* labels;
+  const Context& context;
+
+  void for_each(const std::function<void(const LabelledSlab&)>& visit) const {
+    for_each_slab(source, source.info().region(), context, [&](Region slab, const Tensor& voxels) {
+      if (labels == nullptr) return visit({voxels});
+      if (labels->info().frames == 1) slab[frame_axis] = {0, 1};
+      if (labels->info().channels == 1) slab[channel_axis] = {0, 1};
+      visit({voxels, broadcast_to(labels->read(slab, context.silent()), voxels.shape())});
+    });
+  }
+
+  Index label_of(Key key) const {
+    if (labels == nullptr) return 0;
+    const long double label = cpu::value_of(labels->info().dtype, key);
+    if (is_value_of(DType::int64, label)) return static_cast<Index>(label);
+    fail(ErrorCode::bad_argument, "the label map holds {}; labels must be whole numbers that fit int64",
+         static_cast<double>(label));
+  }
+
+  Measures& group(Groups& groups, Key key) const {
+    constexpr Index most_labels = 100'000;
+    const auto [found, is_new] = groups.try_emplace(key);
+    if (is_new) label_of(key);
+    if (std::ssize(groups) > most_labels) {
+      fail(ErrorCode::too_large, "the label map has more than {} different values", most_labels);
+    }
+    return found->second;
+  }
+};
+
+void merge(Measures& into, const Measures& part) {
+  into.moments.merge(part.moments);
+  into.min = std::min(into.min, part.min);
+  into.max = std::max(into.max, part.max);
+  into.not_finite += part.not_finite;
+}
+
+Measures measure_stretch(DType dtype, const std::byte* elements, Index count) {
+  cpu::Run<double> values;
+  cpu::widen_row(dtype, elements, count, values.data());
+  cpu::Extremes extremes;
+  const Index finite = cpu::keep_finite(values.data(), count, extremes);
+  return {finite > 0 ? cpu::row_moments(values.data(), finite) : Moments{}, extremes.min, extremes.max,
+          count - finite};
+}
+
+Groups measure_groups(const Subject& subject) {
+  Groups all;
+  subject.for_each([&](const LabelledSlab& slab) {
+    const std::vector<Span> parts = pieces({0, slab.values.count()}, cpu::task_length);
+    std::vector<Groups> found(parts.size());
+    parallel_for(std::ssize(parts), subject.context, [&](Index i) {
+      slab.for_each_stretch(parts[i], [&](Key label, const std::byte* elements, Index count) {
+        merge(subject.group(found[i], label), measure_stretch(slab.values.dtype(), elements, count));
+      });
+    });
+    for (const Groups& part : found) {
+      for (const auto& [label, measures] : part) merge(subject.group(all, label), measures);
+    }
+  });
+  return all;
+}
+
+// Searches for the value at several ranks of several groups, with one pass over the image for all of them.
+class RankFinder {
+ public:
+  explicit RankFinder(const Subject& subject) : subject_(subject), dtype_(subject.source.info().dtype) {}
+
+  void ask(Key label, const Measures& measures, Index rank) {
+    // A double does not name one 64-bit integer.
+    const KeyRange finite = holds_exactly(DType::float64, dtype_)
+                                ? KeyRange{key_of(measures.min), key_of(measures.max)}
+                                : KeyRange::of(dtype_);
+    searches_[label].try_emplace(rank, finite, rank);
+  }
+
+  void search() {
+    while (list_open_ranges()) narrow(count());
+  }
+
+  double answer(Key label, Index rank) const {
+    return static_cast<double>(cpu::value_of(dtype_, searches_.at(label).at(rank).range.low));
+  }
+
+ private:
+  Key key_of(double value) const {
+    const Tensor element = Tensor::of(dtype_, {}, {value});
+    return cpu::key_of(dtype_, element.address());
+  }
+
+  // Searches that are still in one range share its histogram. Their ranks are neighbours.
+  bool list_open_ranges() {
+    ranges_.clear();
+    ranges_of_.clear();
+    for (const auto& [label, searches] : searches_) {
+      const Index first = std::ssize(ranges_);
+      for (const auto& [rank, search] : searches) {
+        const bool listed = std::ssize(ranges_) > first && ranges_.back() == search.range;
+        if (!search.found() && !listed) ranges_.push_back(search.range);
+      }
+      ranges_of_[label] = {first, std::ssize(ranges_)};
+    }
+    if (ranges_.empty()) return false;
+    bins_ = std::clamp<Index>(std::bit_floor(counters_per_thread / ranges_.size()), 4, Index{1} << 16);
+    return true;
+  }
+
+  std::vector<Index> count() const {
+    const Index size = std::ssize(ranges_) * bins_;
+    const Index threads = std::clamp<Index>(4 * counters_per_thread / size, 1, subject_.context.threads());
+    std::vector<Index> counts(threads * size);
+    const cpu::KeyFormat format(dtype_);
+    subject_.for_each([&](const LabelledSlab& slab) {
+      const Index share = divide_up(slab.values.count(), threads);
+      cpu::for_each_piece(slab.values.count(), share, subject_.context, [&](Span part) {
+        const std::span own = std::span(counts).subspan(part.begin / share * size, size);
+        cpu::Run<Key> keys;
+        slab.for_each_stretch(part, [&](Key label, const std::byte* elements, Index length) {
+          const auto open = ranges_of_.find(label);
+          if (open == ranges_of_.end()) return;
+          subject_.context.check_stop();
+          cpu::make_keys(format, elements, length, keys.data());
+          for (Index i = open->second.begin; i < open->second.end; ++i) {
+            cpu::count_keys(keys.data(), length, ranges_[i], own.subspan(i * bins_, bins_));
+          }
+        });
+      });
+    });
+    for (Index thread = 1; thread < threads; ++thread) {
+      for (Index i = 0; i < size; ++i) counts[i] += counts[thread * size + i];
+    }
+    return counts;
+  }
+
+  void narrow(const std::vector<Index>& counts) {
+    for (auto& [label, searches] : searches_) {
+      Index i = ranges_of_.at(label).begin;
+      for (auto& [rank, search] : searches) {
+        if (search.found()) continue;
+        if (ranges_[i] != search.range) ++i;
+        search.narrow(std::span(counts).subspan(i * bins_, bins_));
+      }
+    }
+  }
+
+  static constexpr std::size_t counters_per_thread = std::size_t{1} << 20;
+
+  const Subject& subject_;
+  DType dtype_;
+  std::map<Key, std::map<Index, cpu::RankSearch>> searches_;  // By label, and then by rank.
+  std::vector<KeyRange> ranges_;
+  std::map<Key, Span> ranges_of_;
+  Index bins_ = 0;
+};
+
+// Where a percentile lies among the sorted values.
+struct Place {
+  Place(double percent, Index count)
+      : position(std::clamp(percent, 0.0, 100.0) * static_cast<double>(count - 1) / 100),
+        below(static_cast<Index>(position)),
+        above(std::min(static_cast<Index>(std::ceil(position)), count - 1)) {}
+
+  double position;
+  Index below;
+  Index above;
+};
+
+void add_percentiles(const Subject& subject, const std::vector<double>& percents, Groups& groups) {
+  constexpr std::size_t most_percentiles = 1'000'000;
+  if (groups.size() * percents.size() > most_percentiles) {
+    fail(ErrorCode::too_large, "{} percentiles of {} labels are too many; ask for at most {} in all",
+         percents.size(), groups.size(), most_percentiles);
+  }
+  RankFinder finder(subject);
+  for (auto& [label, measures] : groups) {
+    measures.percentiles.assign(percents.size(), NAN);
+    for (std::size_t i = 0; i < percents.size() && measures.moments.count > 0; ++i) {
+      const Place place(percents[i], measures.moments.count);
+      for (const Index rank : {place.below, place.above}) finder.ask(label, measures, rank);
+    }
+  }
+  finder.search();
+  for (auto& [label, measures] : groups) {
+    for (std::size_t i = 0; i < percents.size() && measures.moments.count > 0; ++i) {
+      const Place place(percents[i], measures.moments.count);
+      measures.percentiles[i] =
+          std::lerp(finder.answer(label, place.below), finder.answer(label, place.above),
+                    place.position - static_cast<double>(place.below));
+    }
+  }
+}
+
+std::vector<LabelMeasures> measure_all(const Subject& subject, const std::vector<double>& percents) {
+  Groups groups = measure_groups(subject);
+  add_percentiles(subject, percents, groups);
+  std::vector<LabelMeasures> rows;
+  for (const auto& [key, measures] : groups) rows.push_back({subject.label_of(key), measures});
+  return rows;
+}
+
+}  // namespace
+
+Measures measure(const Source& source, const std::vector<double>& percents, const Context& context) {
+  return measure_all({source, nullptr, context}, percents).front().measures;
+}
+
+std::vector<LabelMeasures> measure_labels(const Source& source, const Source& labels,
+                                          const std::vector<double>& percents, const Context& context) {
+  return measure_all({source, &labels, context}, percents);
+}
+
+}  // namespace voxscope

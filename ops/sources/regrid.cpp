@@ -1,0 +1,212 @@
+#include "ops/sources/regrid.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+#include <utility>
+
+#include "ops/sources/offload.h"
+#include "ops/sources/sources.h"
+
+namespace voxscope {
+namespace {
+
+// In voxels. What the few digits of two headers can put between grids that are meant to coincide.
+constexpr double header_noise = 1e-3;
+
+// A position that is meant to be on a voxel's centre or edge, exactly there.
+double snapped(double position) {
+  const double on_grid = std::round(2 * position) / 2;
+  return std::abs(position - on_grid) < header_noise ? on_grid : position;
+}
+
+// How one axis of a parallel grid runs through the input.
+struct ParallelAxis {
+  int input_axis = 0;
+  bool mirrored = false;
+  /// The outputs that lie inside the input, counted in the input's direction.
+  Span inside;
+};
+
+using ParallelAxes = std::array<ParallelAxis, 3>;
+
+std::optional<std::array<int, 3>> parallel_axes(const Geometry& placement, const Index3& size) {
+  const std::array<int, 3> nearest = placement.nearest_patient_axes();
+  for (int axis = 0; axis < 3; ++axis) {
+    Vec3 sideways = placement.axes[axis];
+    sideways[nearest[axis]] = 0;
+    if (length(sideways) * static_cast<double>(size[axis] - 1) > header_noise) return std::nullopt;
+  }
+  return nearest;
+}
+
+Span outputs_inside(const Sampling& sampling) {
+  const auto outputs_before = [&](double position) {
+    return static_cast<Index>(std::clamp(std::ceil((position - sampling.first) / sampling.step), 0.0,
+                                         static_cast<double>(sampling.output_size)));
+  };
+  return {outputs_before(-0.5 - edge_tolerance), outputs_before(sampling.input_size - 0.5 + edge_tolerance)};
+}
+
+struct ParallelGrid {
+  ParallelAxes axes;
+  /// Of the outputs that lie inside the input, along the input's axes.
+  std::array<Sampling, 3> samplings;
+};
+
+std::optional<ParallelGrid> parallel_grid(const ImageInfo& input, const ImageInfo& output) {
+  const Geometry placement = index_map(input.geometry, output.geometry);
+  const auto input_axes = parallel_axes(placement, output.size);
+  if (!input_axes) return std::nullopt;
+  ParallelGrid grid;
+  for (int xyz = 0; xyz < 3; ++xyz) {
+    const int along = (*input_axes)[xyz];
+    const Index size = output.size[xyz];
+    const double step = size > 1 ? placement.axes[xyz][along] : 1;
+    const double first = placement.origin[along] + std::min(0.0, step * static_cast<double>(size - 1));
+    Sampling& sampling = grid.samplings[along];
+    sampling = {input.size[along], size,
+                snapped(first),    without_header_noise(std::abs(step)),
+                header_noise / 10, ties_down(input)[along]};
+    grid.axes[xyz] = {along, step < 0, outputs_inside(sampling)};
+    sampling.first = sampling.position(grid.axes[xyz].inside.begin);
+    sampling.output_size = std::max<Index>(1, grid.axes[xyz].inside.size());
+  }
+  return grid;
+}
+
+AxisMaps maps_for(const std::array<Sampling, 3>& samplings, const Regridding& how) {
+  AxisMaps maps;
+  for (int axis = 0; axis < 3; ++axis)
+    maps[axis] = interpolation_map(samplings[axis], how.interpolation, how.antialias);
+  return maps;
+}
+
+// `core` holds the samples that are inside the input, still in the input's axis order and directions.
+void place(const Source& core, const ParallelAxes& axes, const Index3& size, double fill,
+           const Region& region, const Tensor& voxels, const Context& context) {
+  Region needed = region;
+  Region covered = region;
+  std::vector<int> order{frame_axis, channel_axis, 0, 0, 0};
+  std::vector<int> mirrored;
+  for (int xyz = 0; xyz < 3; ++xyz) {
+    const ParallelAxis& axis = axes[xyz];
+    const auto turned = [&](Span span) {
+      return axis.mirrored ? Span{size[xyz] - span.end, size[xyz] - span.begin} : span;
+    };
+    const Span wanted = turned(region[tensor_axis(xyz)]);
+    const Span common{std::max(wanted.begin, axis.inside.begin), std::min(wanted.end, axis.inside.end)};
+    if (common.size() <= 0) return fill_with(voxels, fill);
+    covered[tensor_axis(xyz)] = turned(common);
+    needed[tensor_axis(axis.input_axis)] = {common.begin - axis.inside.begin, common.end - axis.inside.begin};
+    order[tensor_axis(xyz)] = tensor_axis(axis.input_axis);
+    if (axis.mirrored) mirrored.push_back(tensor_axis(xyz));
+  }
+  if (covered != region) fill_with(voxels, fill);
+  const Tensor target = voxels.crop(relative_to(region, covered));
+  if (mirrored.empty() && std::ranges::is_sorted(order)) return core.fill(needed, target, context);
+  copy(core.read(needed, context).permute(order), target, mirrored);
+}
+
+SourcePtr voted_source(const SourcePtr& input, ImageInfo output, AxisMaps maps) {
+  const DType dtype = std::exchange(output.dtype, input->info().dtype);
+  const auto vote = [](const Tensor& block, const Tensor& voxels, AxisMaps windows, const Context& context) {
+    dispatch(VoteAxes{block, voxels, std::move(windows)}, context);
+  };
+  return cast_source(windowed_source(input, output, std::move(maps), vote), dtype);
+}
+
+}  // namespace
+
+double without_header_noise(double ratio) {
+  for (int denominator = 1; denominator <= 100; ++denominator) {
+    const double fraction = std::round(ratio * denominator) / denominator;
+    if (std::abs(fraction - ratio) <= 1e-6 * ratio) return fraction;
+  }
+  return ratio;
+}
+
+std::array<bool, 3> ties_down(const ImageInfo& input) {
+  std::array<bool, 3> down{};
+  for (int axis = 0; axis < 3; ++axis) down[axis] = input.oriented && !input.geometry.points_to_ras(axis);
+  return down;
+}
+
+Geometry warp_placement(const ImageInfo& input, const ImageInfo& output) {
+  Geometry placement = index_map(input.geometry, output.geometry);
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto moves = [&](int along) {
+      return std::abs(placement.axes[along][axis]) * static_cast<double>(output.size[along] - 1) >
+             header_noise;
+    };
+    if (moves(0) + moves(1) + moves(2) > 1) continue;
+    for (int along = 0; along < 3; ++along) {
+      double& step = placement.axes[along][axis];
+      if (output.size[along] > 1)
+        step = moves(along) ? std::copysign(without_header_noise(std::abs(step)), step) : 0;
+    }
+    // Steps of a quarter or an eighth of a voxel lead from such an origin to a tie.
+    const double simple = std::round(placement.origin[axis] * 120) / 120;
+    if (std::abs(simple - placement.origin[axis]) < header_noise / 10) placement.origin[axis] = simple;
+  }
+  return placement;
+}
+
+Vec3 footprint(const Geometry& placement, const Index3& output_size) {
+  Vec3 spans{};
+  for (int axis = 0; axis < 3; ++axis) {
+    Vec3 steps{};
+    // The thickness of a single slice is often made up, so it averages nothing.
+    for (int along = 0; along < 3; ++along)
+      steps[along] = output_size[along] > 1 ? placement.axes[along][axis] : 0;
+    spans[axis] = length(steps) > 1 + header_noise ? length(steps) : 1;
+  }
+  return spans;
+}
+
+SourcePtr sampled_source(const SourcePtr& input, const ImageInfo& output,
+                         const std::array<Sampling, 3>& samplings, const Regridding& how) {
+  if (how.offload != nullptr) return offloaded_sampling(input, output, samplings, how);
+  return how.interpolation == Interpolation::vote ? voted_source(input, output, maps_for(samplings, how))
+                                                  : mapped_source(input, output, maps_for(samplings, how));
+}
+
+SourcePtr regridded_source(const SourcePtr& input, const ImageInfo& output, const Regridding& how) {
+  const std::optional<ParallelGrid> grid = parallel_grid(input->info(), output);
+  if (!grid) return (how.offload != nullptr ? offloaded_warp : warped_source)(input, output, how);
+  ImageInfo core = output;
+  for (int axis = 0; axis < 3; ++axis) core.size[axis] = grid->samplings[axis].output_size;
+  return computed_source(output, [source = sampled_source(input, core, grid->samplings, how),
+                                  axes = grid->axes, size = output.size, fill = how.fill](
+                                     const Region& region, const Tensor& voxels, const Context& context) {
+    place(*source, axes, size, fill, region, voxels, context);
+  });
+}
+
+Stencil sampled_stencil(const std::array<Sampling, 3>& samplings, const Regridding& how) {
+  return mapped_stencil(maps_for(samplings, how), combination_of(how.interpolation));
+}
+
+Stencil regridded_stencil(const ImageInfo& input, const ImageInfo& output, const Regridding& how) {
+  const std::optional<ParallelGrid> grid = parallel_grid(input, output);
+  if (!grid) return warped_stencil(input, output, how);
+  const Stencil core = sampled_stencil(grid->samplings, how);
+  return {core.combination,
+          [core, axes = grid->axes, size = output.size](const Index3& voxel) -> std::optional<Footprint> {
+            Index3 in_core{};
+            for (int xyz = 0; xyz < 3; ++xyz) {
+              const ParallelAxis& axis = axes[xyz];
+              const Index along = axis.mirrored ? size[xyz] - 1 - voxel[xyz] : voxel[xyz];
+              if (along < axis.inside.begin || along >= axis.inside.end) return std::nullopt;
+              in_core[axis.input_axis] = along - axis.inside.begin;
+            }
+            return core.footprint(in_core);
+          }};
+}
+
+AxisMap interpolation_map(const Sampling& sampling, Interpolation interpolation, bool antialias) {
+  if (interpolation == Interpolation::nearest) return nearest_map(sampling);
+  return (interpolation == Interpolation::cubic ? cubic_map : linear_map)(sampling, antialias);
+}
+
+}  // namespace voxscope

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "core/data/source.h"
+#include "core/pipeline/stencil.h"
+#include "ops/contract/sampling.h"
+#include "ops/contract/warping.h"
+
+// Sources that put an image on another grid. In each, `output` gives the result's size, dtype and geometry.
+namespace voxscope {
+
+struct Offload;
+
+struct Regridding {
+  Interpolation interpolation = Interpolation::linear;
+  bool antialias = true;
+  /// For samples more than half a voxel outside the input. It must fit the output's dtype.
+  double fill = 0;
+  /// The device that samples the whole image at once. Null: the CPU samples each region as it is read.
+  const Offload* offload = nullptr;
+};
+
+/// Along the input's own axes, with the edges repeated however far.
+SourcePtr sampled_source(const SourcePtr& input, const ImageInfo& output,
+                         const std::array<Sampling, 3>& samplings, const Regridding& how);
+
+/// By world position, onto any grid: separably if its axes are parallel to the input's, in any order and
+/// direction, and through `warped_source` otherwise.
+SourcePtr regridded_source(const SourcePtr& input, const ImageInfo& output, const Regridding& how);
+
+SourcePtr warped_source(const SourcePtr& input, const ImageInfo& output, const Regridding& how);
+
+// What each of the three reads.
+Stencil sampled_stencil(const std::array<Sampling, 3>& samplings, const Regridding& how);
+Stencil regridded_stencil(const ImageInfo& input, const ImageInfo& output, const Regridding& how);
+Stencil warped_stencil(const ImageInfo& input, const ImageInfo& output, const Regridding& how);
+
+/// The table for one axis. A vote has the weights of linear.
+AxisMap interpolation_map(const Sampling& sampling, Interpolation interpolation, bool antialias);
+
+constexpr Combination combination_of(Interpolation interpolation) {
+  return interpolation == Interpolation::vote ? Combination::vote : Combination::sum;
+}
+
+/// For each axis, whether nearest takes the lower index on a tie. Ties go to the patient's right, front and
+/// top, so that the order of storage changes nothing.
+std::array<bool, 3> ties_down(const ImageInfo& input);
+
+/// `index_map`, but exact along each input axis that only one axis of the output follows.
+Geometry warp_placement(const ImageInfo& input, const ImageInfo& output);
+
+/// For each input axis, how many voxels one output voxel spans, and at least 1.
+Vec3 footprint(const Geometry& placement, const Index3& output_size);
+
+/// The simple fraction that a ratio of two spacings stands for, if there is one. A header's float32 makes
+/// 1.4 / 0.7 come out as 2.00000003, and nearest would then break its ties one way in half of the image and
+/// the other way in the rest.
+double without_header_noise(double ratio);
+
+}  // namespace voxscope

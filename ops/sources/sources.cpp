@@ -1,0 +1,155 @@
+#include "ops/sources/sources.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "ops/cpu/cpu_backend.h"
+#include "ops/cpu/flat.h"
+#include "ops/cpu/total_rows.h"
+#include "ops/sources/piecewise.h"
+
+namespace voxscope {
+
+void dispatch(const Call& call, const Context& context) {
+  execute(cpu_backend(), call, context);
+}
+
+SourcePtr windowed_source(
+    SourcePtr input, const ImageInfo& output, AxisMaps maps,
+    std::function<void(const Tensor&, const Tensor&, AxisMaps, const Context&)> compute) {
+  const Index3 window{maps[0].most_taps(), maps[1].most_taps(), maps[2].most_taps()};
+  const auto shared = std::make_shared<const AxisMaps>(std::move(maps));
+  const auto inputs = [shared](Region region) {
+    for (int axis = 0; axis < 3; ++axis)
+      region[tensor_axis(axis)] = (*shared)[axis].extent(region[tensor_axis(axis)]);
+    return region;
+  };
+  auto piece = [shared, compute = std::move(compute)](const Region& outputs, const Tensor& block,
+                                                      const Tensor& voxels, const Context& context) {
+    AxisMaps windows;
+    for (int axis = 0; axis < 3; ++axis) windows[axis] = (*shared)[axis].window(outputs[tensor_axis(axis)]);
+    compute(block, voxels, std::move(windows), context);
+  };
+  return piecewise_source(std::move(input), output, {inputs, window}, std::move(piece));
+}
+
+SourcePtr mapped_source(SourcePtr input, const ImageInfo& output, AxisMaps maps) {
+  // A copy comes first and a cast after it, so that 64-bit labels never pass through a double.
+  const bool copies = std::ranges::all_of(maps, &AxisMap::only_copies);
+  ImageInfo mapped = output;
+  if (copies) mapped.dtype = input->info().dtype;
+  const Arithmetic arithmetic = arithmetic_for(maps, input->info().dtype, mapped.dtype);
+
+  const auto compute = [arithmetic](const Tensor& block, const Tensor& voxels, AxisMaps windows,
+                                    const Context& context) {
+    dispatch(MapAxes{block, voxels, std::move(windows), arithmetic}, context);
+  };
+  return cast_source(windowed_source(std::move(input), mapped, std::move(maps), compute), output.dtype);
+}
+
+SourcePtr maximised_source(SourcePtr input, const ImageInfo& output, AxisMaps maps) {
+  ImageInfo pooled = output;
+  pooled.dtype = input->info().dtype;
+  const auto compute = [](const Tensor& block, const Tensor& voxels, const AxisMaps& windows,
+                          const Context& context) {
+    WindowMax call{.input = block, .output = voxels};
+    for (int axis = 0; axis < 3; ++axis) {
+      for (Index i = 0; i < windows[axis].output_size(); ++i)
+        call.windows[axis].push_back(windows[axis].taps(i));
+    }
+    dispatch(std::move(call), context);
+  };
+  return cast_source(windowed_source(std::move(input), pooled, std::move(maps), compute), output.dtype);
+}
+
+AxisMaps transposed(const AxisMaps& maps) {
+  return {maps[0].transposed(), maps[1].transposed(), maps[2].transposed()};
+}
+
+AxisRun run_of(const AxisMap& map, Index output) {
+  return {map.taps(output).begin, {std::from_range, map.weights(output)}};
+}
+
+Stencil mapped_stencil(AxisMaps maps, Combination combination) {
+  return {combination, [maps = std::move(maps)](const Index3& output) {
+            return Footprint{run_of(maps[0], output[0]), run_of(maps[1], output[1]),
+                             run_of(maps[2], output[2])};
+          }};
+}
+
+SourcePtr cast_source(SourcePtr input, DType dtype) {
+  if (input->info().dtype == dtype) return input;
+  ImageInfo output = input->info();
+  output.dtype = dtype;
+  return piecewise_source(std::move(input), output, {},
+                          [](const Region&, const Tensor& block, const Tensor& voxels,
+                             const Context& context) { dispatch(Cast{block, voxels}, context); });
+}
+
+SourcePtr pointwise_source(SourcePtr input, const ImageInfo& output, ValueFunction change) {
+  auto compute = [change = std::move(change)](const Region& region, const Tensor& block, const Tensor& voxels,
+                                              const Context& context) {
+    const Region all = relative_to(region, region);
+    const Index volume = voxel_count(all) / (all[frame_axis].size() * all[channel_axis].size());
+    // No piece is larger than a volume, so none spans two channels.
+    const std::vector<Region> parts = slabs(all, std::min<Index>(volume, 1 << 15));
+    parallel_for(std::ssize(parts), context, [&](Index i) {
+      const Tensor values(DType::float64, shape_of(parts[i]));
+      dispatch(Cast{block.crop(parts[i]), values}, context);
+      change({values.data<double>(), static_cast<std::size_t>(values.count())},
+             region[channel_axis].begin + parts[i][channel_axis].begin);
+      dispatch(Cast{values, voxels.crop(parts[i])}, context);
+    });
+  };
+  return piecewise_source(std::move(input), output, {}, std::move(compute));
+}
+
+SourcePtr pointwise_source(const SourcePtr& input, DType dtype, ValueFunction change) {
+  ImageInfo output = input->info();
+  output.dtype = dtype;
+  return pointwise_source(input, output, std::move(change));
+}
+
+double cast_value(double value, DType dtype) {
+  const Tensor stored(dtype, {1});
+  dispatch(Cast{Tensor::of(DType::float64, {1}, {value}), stored},
+           {.resources = make_resources({.threads = 1})});
+  return stored.values()[0];
+}
+
+bool has_nan(const Tensor& voxels, const Context& context) {
+  if (!is_floating(voxels.dtype())) return false;
+  const cpu::Flat line(voxels);
+  std::atomic<bool> found = false;
+  cpu::for_each_run(line.count(), context, [&](Span run) {
+    cpu::RawRun room;
+    if (!found && cpu::row_has_nan(line.dtype(), line.read(run, room), run.size())) found = true;
+  });
+  return found;
+}
+
+DType blended_dtype(DType input) {
+  return input == DType::float64 ? input : DType::float32;
+}
+
+Parameter dtype_parameter(const std::string& automatic) {
+  Parameter parameter{.name = "dtype",
+                      .label = "Type",
+                      .help = "The output's type: auto is " + automatic +
+                              ", and same is the input's. Integers are rounded, and clipping is reported.",
+                      .type = ParameterType::choice,
+                      .default_value = "auto",
+                      .choices = {"auto", "same"}};
+  for (const DType dtype : number_dtypes()) {
+    // No image format holds bfloat16.
+    if (dtype != DType::bfloat16) parameter.choices.push_back(name(dtype));
+  }
+  return parameter;
+}
+
+DType chosen_dtype(const Settings& settings, DType input, DType automatic) {
+  const std::string& choice = settings.choice("dtype");
+  return dtype_named(choice).value_or(choice == "same" ? input : automatic);
+}
+
+}  // namespace voxscope
