@@ -18,6 +18,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -ffp-
 # For programs too, which could not otherwise share a precompiled header with libraries.
 add_compile_options(-fPIC)
 add_link_options(LINKER:--as-needed)
+# Where the modules are, until they are installed.
+add_link_options(LINKER:-rpath,${PROJECT_BINARY_DIR}/lib)
 
 find_package(nlohmann_json REQUIRED)
 

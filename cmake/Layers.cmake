@@ -50,3 +50,28 @@ function(voxscope_layer folder)
   target_link_libraries(${target} PUBLIC ${layer_USES} PRIVATE ${layer_LINKS})
   voxscope_precompile(${target} ${layer_PRECOMPILED})
 endfunction()
+
+# voxscope_module(FOLDER FOR layer [LINKS library...])
+#
+# Makes the sources under FOLDER a module (see core/data/module.h) named after its last part: core/codecs/png is the
+# target module_png and the file lib/libvoxscope_png.so. It is built with the layer that loads it, and installed. It may
+# include that layer's headers, but can call only core/data and what LINKS names.
+function(voxscope_module folder)
+  cmake_parse_arguments(PARSE_ARGV 1 module "" "FOR" "LINKS")
+  cmake_path(GET folder FILENAME name)
+  set(target module_${name})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp ${PROJECT_SOURCE_DIR}/${folder}/*.h)
+  add_library(${target} MODULE ${sources})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME voxscope_${name} DEFINE_SYMBOL ""
+                                             LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${target} PRIVATE core_data ${module_LINKS})
+  target_link_options(${target} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/module.map)
+  # A sanitizer's own functions come from the program.
+  if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    target_link_options(${target} PRIVATE LINKER:--no-undefined)
+  endif()
+  voxscope_precompile(${target} standard)
+  voxscope_install(${target} lib .)
+  add_dependencies(${module_FOR} ${target})
+endfunction()

@@ -103,9 +103,9 @@ QString ask_file_to_save(QWidget* parent, const QString& title, const QString& s
   return run_file_dialog(dialog).value(0);
 }
 
-std::optional<std::string> ask_series(QWidget* parent, const std::vector<Series>& series) {
+std::optional<std::string> ask_series(QWidget* parent, const std::vector<Member>& series) {
   Table table{.columns = {"description", "modality", "files", "UID"}};
-  for (const Series& one : series) table.rows.push_back({one.description, one.modality, one.files, one.uid});
+  for (const Member& one : series) table.rows.push_back({one.description, one.modality, one.files, one.uid});
   TableView* view = wide_table("Series", table);
   view->selectRow(0);
   QDialog dialog(parent);

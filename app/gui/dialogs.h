@@ -17,7 +17,7 @@ QString ask_folder(QWidget* parent, const QString& title);
 QString ask_file_to_save(QWidget* parent, const QString& title, const QString& suggestion,
                          const QStringList& filters);
 
-std::optional<std::string> ask_series(QWidget* parent, const std::vector<Series>& series);
+std::optional<std::string> ask_series(QWidget* parent, const std::vector<Member>& series);
 /// For a layer whose voxels fit both kinds.
 std::optional<Kind> ask_kind(QWidget* parent, const Layer& layer);
 std::optional<ReadOptions> ask_raw_layout(QWidget* parent, const std::filesystem::path& file);

@@ -38,8 +38,14 @@ void load_label_names(Layer& layer) {
 
 void load(Layer& layer, const Context& context) {
   const Origin& origin = layer.origin;
-  const OpenedImage stored = origin.path.empty() ? OpenedImage{held(head_phantom(), context)}
-                                                 : read_file(origin.path, origin.read, context);
+  OpenedImage stored;
+  if (origin.path.empty()) {
+    stored.source = held(head_phantom(), context);
+  } else {
+    const ImageFile file = open_file(origin.path, origin.read, context);
+    layer.is_array = file.holds_arrays;
+    stored = file.read(context);
+  }
   for (const Kind kind : {Kind::image, Kind::labels})
     layer.as_kind.at(std::to_underlying(kind)) = recognised(stored.source, kind, context);
   layer.source = origin.read.kind ? layer.as_kind.at(std::to_underlying(*origin.read.kind))
@@ -98,11 +104,11 @@ void Opener::open_images(const std::vector<Origin>& origins) {
       "Opening " + Layer{.origin = origins.front()}.name(), [this, origins](const Context& context) {
         Layers layers;
         QStringList problems;
-        std::vector<std::pair<Origin, std::vector<Series>>> choices;
+        std::vector<std::pair<Origin, std::vector<Member>>> choices;
         for (const Origin& origin : origins) {
           try {
             const auto series =
-                origin.read.member.empty() ? list_series(origin.path, context) : std::vector<Series>{};
+                origin.read.member.empty() ? list_members(origin.path, origin.read, context) : std::vector<Member>{};
             if (series.size() > 1) {
               choices.emplace_back(origin, series);
               continue;
@@ -120,7 +126,7 @@ void Opener::open_images(const std::vector<Origin>& origins) {
 }
 
 void Opener::finish_images(Layers layers, const QStringList& problems,
-                           const std::vector<std::pair<Origin, std::vector<Series>>>& choices) {
+                           const std::vector<std::pair<Origin, std::vector<Member>>>& choices) {
   QStringList messages = problems;
   for (const Layer& layer : layers) {
     remember_file(qt(layer.origin.path));

@@ -31,6 +31,7 @@ void Document::reload(const Layer& fresh) {
       if (layer.id != fresh.id) continue;
       layer.source = fresh.source;
       layer.as_kind = fresh.as_kind;
+      layer.is_array = fresh.is_array;
       layer.warnings = fresh.warnings;
       layer.label_names = fresh.label_names;
       if (layer.origin.read.kind) override_kind(layer, *layer.origin.read.kind);

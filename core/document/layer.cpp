@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/base/text.h"
-
 namespace voxscope {
 
 std::vector<std::string> colour_map_names() {
@@ -13,10 +11,6 @@ std::vector<std::string> colour_map_names() {
 
 std::string Layer::name() const {
   return origin.path.empty() ? "Head phantom" : std::filesystem::path(origin.path).filename().string();
-}
-
-bool Layer::is_array() const {
-  return origin.read.raw_dtype || lowercase(origin.path).ends_with(".npy");
 }
 
 std::string Layer::label_name(double label) const {

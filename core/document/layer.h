@@ -66,10 +66,10 @@ struct Layer {
   /// After its own steps, the layer is put on the grid of this other layer's result.
   LayerId follows = no_layer;
   Display display;
+  /// From a file of bare numbers, which is more likely an operator's tensor than a scan.
+  bool is_array = false;
 
   std::string name() const;
-  /// From a file of bare numbers, which is more likely an operator's tensor than a scan.
-  bool is_array() const;
   /// Empty if the label has none.
   std::string label_name(double label) const;
   bool operator==(const Layer&) const = default;

@@ -4,18 +4,36 @@
 #include <string_view>
 #include <vector>
 
-#include "core/io/files/input_file.h"
+#include "core/io/files/raw_voxels.h"
 #include "core/io/image_file.h"
 #include "core/io/properties.h"
 
 namespace voxscope {
+
+/// A file or a folder whose format is not known yet.
+class Probe {
+ public:
+  Probe(std::filesystem::path path, ReadOptions options);
+
+  const std::filesystem::path& path() const { return path_; }
+  const ReadOptions& options() const { return options_; }
+  bool is_folder() const { return is_folder_; }
+  /// A file's first kilobyte, inflated if it is gzipped. Empty for a folder.
+  std::string_view head() const;
+
+ private:
+  std::filesystem::path path_;
+  ReadOptions options_;
+  bool is_folder_;
+  mutable std::string head_;
+};
 
 struct Sidecar {
   std::filesystem::path path;
   std::string content;
 };
 
-/// One file format. A new one is one file and one line in the list in image_file.cpp.
+/// One file format. A new one is one file and one line in the list in formats.cpp.
 struct Format {
   std::string name;
   /// In lower case. They choose the format of an output; an input is known by its content.
@@ -25,10 +43,13 @@ struct Format {
   /// What it can store, narrowest first.
   std::vector<DType> dtypes;
 
-  bool (*recognises)(std::string_view head) = nullptr;
-  /// A format has one of these two: the first if its voxels can stay on disk.
-  OpenedImage (*open)(InputFile& file, const ReadOptions& options, const Context& context) = nullptr;
-  Image (*read)(InputFile& file, const ReadOptions& options, const Context& context) = nullptr;
+  bool (*recognises)(const Probe& probe) = nullptr;
+  /// Reads the header alone. `files` may be left empty if there is no file but `path`, and `read` need not
+  /// repeat the header's warnings.
+  ImageFile (*open)(const std::filesystem::path& path, const ReadOptions& options,
+                    const Context& context) = nullptr;
+  /// For a format that may hold several images.
+  std::vector<Member> (*list_members)(const std::filesystem::path& path, const Context& context) = nullptr;
   /// Stores the source as `dtype`.
   Written (*write)(const Source& source, DType dtype, Sink& sink, const Context& context) = nullptr;
   /// Before that, puts vectors and tensors the way that the format has them.
@@ -40,33 +61,47 @@ struct Format {
   bool compresses = false;
   /// Many of its readers take no 64-bit integers.
   bool prefers_int32 = false;
+  /// It holds bare numbers, with no geometry.
+  bool holds_arrays = false;
+  /// A file's own bytes show that it is of this format.
+  bool has_signature = true;
 };
 
-Format dicom_format();
-Format nifti_format();
-Format nrrd_format();
-Format meta_image_format();
-Format tiff_format();
-Format npy_format();
-Format png_format();
-Format jpeg_format();
-Format bmp_format();
+/// In the order in which they are tried.
+const std::vector<Format>& formats();
 
-// What cannot be known by its content.
-OpenedImage open_dicom_folder(const std::filesystem::path& folder, const ReadOptions& options,
-                              const Context& context);
-OpenedImage open_headerless(const std::filesystem::path& path, const ReadOptions& options,
-                            const Context& context);
-/// Nothing unless `path` is the .img of a NIfTI or Analyze pair.
-std::optional<OpenedImage> open_pair_by_voxels(const std::filesystem::path& path, const Context& context);
+/// The first that recognises the file or folder, or null.
+const Format* find_format(const Probe& probe);
+
+// What several formats share.
 
 constexpr std::string_view no_orientation_warning =
     "the header gives no orientation, so left and right are unknown";
+
+/// Where a file holds an image as one array.
+struct RawArray {
+  std::filesystem::path path;
+  Packing packing = Packing::detect;
+  /// Counted once the file is inflated.
+  Index offset = 0;
+  Encoding encoding;
+  StoredAxes axes{};
+};
+
+/// The image that `header` describes, whose `read` streams it from `array`.
+ImageFile raw_image_file(ImageInfo header, const RawArray& array, std::vector<std::string> warnings = {});
 
 /// The integers, float32 and float64: what most volume formats store.
 std::vector<DType> c_dtypes();
 
 /// Vectors in LPS and tensors as the upper triangle, which is what ITK takes NRRD and MetaImage to hold.
 SourcePtr arranged_for_itk(const SourcePtr& image);
+
+template <auto read>
+ImageFile open_eagerly(const std::filesystem::path& path, const ReadOptions& options, const Context& context) {
+  InputFile file(path);
+  const Image image = read(file, options, context);
+  return {image.info, image.warnings, {}, [image](const Context&) { return OpenedImage{array_source(image)}; }};
+}
 
 }  // namespace voxscope

@@ -12,15 +12,25 @@
 
 namespace voxscope {
 
-struct Series {
-  std::string uid;
+/// One of the images in a file or a folder that may hold several, as its header describes it.
+struct Member {
+  /// What ReadOptions::member takes to choose it.
+  std::string name;
   std::string description;
+  /// Absent if it cannot be read, and `problem` then says why.
+  std::optional<ImageInfo> header;
+  std::string problem;
+  /// Of a DICOM series.
+  std::string uid;
   std::string modality;
-  Index files = 0;
+  Index files = 1;
+  /// Reads one slice that shows what it is. May be empty.
+  std::function<Image(const Context& context)> preview;
 };
 
-/// The DICOM series in a folder, most files first. Empty if the path is not a folder of DICOM images.
-std::vector<Series> list_series(const std::filesystem::path& path, const Context& context = {});
+/// Empty if the format never holds more than one image. In a DICOM folder, the largest series comes first.
+std::vector<Member> list_members(const std::filesystem::path& path, const ReadOptions& options = {},
+                                 const Context& context = {});
 
 struct OpenedImage {
   SourcePtr source;
@@ -39,9 +49,11 @@ struct ImageFile {
   /// Reads the voxels, and repeats the warnings with any new ones. An image that there is no room to hold
   /// stays on disk, and reading it then fails if its file has changed.
   std::function<OpenedImage(const Context& context)> read;
+  /// From a file of bare numbers, which is more likely an operator's tensor than a scan.
+  bool holds_arrays = false;
 };
 
-/// Opens any supported file, known by its content, or a DICOM folder. One DICOM slice stands for its series.
+/// Opens any supported file, known by its content, or a folder of slices. One DICOM slice stands for its series.
 ImageFile open_file(const std::filesystem::path& path, const ReadOptions& options = {},
                     const Context& context = {});
 

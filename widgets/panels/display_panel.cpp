@@ -121,9 +121,9 @@ void DisplayPanel::refresh() {
   show_scale(opacity_, percent, comparing ? 1 : 101, QString("%1%").arg(percent));
   const Index frame = std::min(display.frame, info.frames - 1);
   const Index channel = std::min(display.channel, info.channels - 1);
-  show_scale(frame_, frame, info.frames, QString::number(frame), layer->is_array());
+  show_scale(frame_, frame, info.frames, QString::number(frame), layer->is_array);
   show_scale(channel_, channel, info.colour && !comparing && !session_.question() ? 1 : info.channels,
-             QString::number(channel), layer->is_array() && !info.colour);
+             QString::number(channel), layer->is_array && !info.colour);
   outline_->setChecked(display.outline);
   colour_map_->setCurrentIndex(std::to_underlying(display.colour_map));
   form_->setRowVisible(outline_, labels);

@@ -79,7 +79,7 @@ void LayerList::refresh() {
       qt(text("{}, with axes N, C, z, y, x:\n{}\n", name(info.dtype), join(info.shape(), " × ")));
   const char* kind =
       !info.kind_certain ? "Labels or an image" : (info.kind == Kind::labels ? "Labels" : "An image");
-  say(facts_, (layer->is_array() ? shape : "") + qt(text("{}, because {}.", kind, info.kind_reason)));
+  say(facts_, (layer->is_array ? shape : "") + qt(text("{}, because {}.", kind, info.kind_reason)));
 }
 
 void LayerList::move_selected(int upwards) {

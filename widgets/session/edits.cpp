@@ -29,7 +29,7 @@ void prepare(Layer& layer, const Layers& beneath) {
   });
   if (holds_labels(layer) && scan != beneath.end()) {
     layer.follows = scan->id;
-  } else if (!layer.is_array()) {
+  } else if (!layer.is_array) {
     layer.steps = starting_steps(info);
   }
 }

@@ -23,9 +23,9 @@ void check_axes(const std::string& axes, const Shape& shape) {
   });
   if (!valid || axes.size() != shape.size()) {
     fail(ErrorCode::bad_argument,
-         "--axes is {:?}, and the array has shape {}; give each axis its own letter from x, y, z, t (frames) "
+         "{} is {:?}, and the array has shape {}; give each axis its own letter from x, y, z, t (frames) "
          "and c (channels), such as yxc",
-         axes, describe(shape));
+         option("axes"), axes, describe(shape));
   }
 }
 

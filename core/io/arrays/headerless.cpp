@@ -8,9 +8,10 @@
 #include "core/io/format.h"
 
 namespace voxscope {
+namespace {
 
-OpenedImage open_headerless(const std::filesystem::path& path, const ReadOptions& options,
-                            const Context& context) {
+ImageFile open_headerless(const std::filesystem::path& path, const ReadOptions& options,
+                            const Context& /*context*/) {
   const Shape& shape = options.raw_shape;
   if (!options.raw_dtype || shape.empty()) {
     fail(ErrorCode::missing_argument, "a file with no header needs both {} and {}", option("raw-shape"),
@@ -20,7 +21,7 @@ OpenedImage open_headerless(const std::filesystem::path& path, const ReadOptions
     fail(ErrorCode::bad_argument, "{} is {}; every length must be at least 1", option("raw-shape"),
          describe(shape));
   }
-  InputFile file(path, Packing::none);
+  const InputFile file(path, Packing::none);
   // The size is the only check there is on the shape and the type, so spare bytes are refused too.
   const double bytes = claimed_bytes(*options.raw_dtype, shape);
   if (bytes != static_cast<double>(file.stored_size())) {
@@ -29,7 +30,19 @@ OpenedImage open_headerless(const std::filesystem::path& path, const ReadOptions
          option("raw-dtype"));
   }
   const ArrayLayout layout = array_layout(*options.raw_dtype, shape, options.axes);
-  return {open_raw(file, {.dtype = *options.raw_dtype}, layout.info, layout.axes, context), layout.warnings};
+  return raw_image_file(layout.info, {path, Packing::none, 0, {.dtype = *options.raw_dtype}, layout.axes},
+                        layout.warnings);
+}
+
+}  // namespace
+
+Format headerless_format() {
+  return {.name = "Bare voxels",
+          .extensions = {".bin", ".raw"},
+          .recognises = [](const Probe& probe) { return probe.options().raw_dtype || !probe.options().raw_shape.empty(); },
+          .open = open_headerless,
+          .holds_arrays = true,
+          .has_signature = false};
 }
 
 }  // namespace voxscope

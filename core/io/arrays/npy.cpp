@@ -94,11 +94,12 @@ NpyHeader read_header(InputFile& file) {
           value_of(dictionary, "fortran_order").starts_with("True")};
 }
 
-OpenedImage open_npy(InputFile& file, const ReadOptions& options, const Context& context) {
+ImageFile open_npy(const std::filesystem::path& path, const ReadOptions& options, const Context& /*context*/) {
+  InputFile file(path);
   const auto [encoding, shape, column_major] = read_header(file);
   ArrayLayout layout = array_layout(encoding.dtype, shape, options.axes);
   if (column_major) std::ranges::reverse(layout.axes);
-  return {open_raw(file, encoding, layout.info, layout.axes, context), layout.warnings};
+  return raw_image_file(layout.info, {path, Packing::detect, file.position(), encoding, layout.axes}, layout.warnings);
 }
 
 Written write_npy_image(const Source& source, DType dtype, Sink& sink, const Context& context) {
@@ -137,9 +138,10 @@ std::string npy_header(DType dtype, const Shape& shape) {
 Format npy_format() {
   Format format{.name = "NumPy",
                 .extensions = {".npy"},
-                .recognises = [](std::string_view head) { return head.starts_with(magic); },
+                .recognises = [](const Probe& probe) { return probe.head().starts_with(magic); },
                 .open = open_npy,
-                .write = write_npy_image};
+                .write = write_npy_image,
+                .holds_arrays = true};
   for (const auto& [code, dtype] : type_codes) format.dtypes.push_back(dtype);
   return format;
 }

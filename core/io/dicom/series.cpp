@@ -13,6 +13,15 @@ namespace {
 using namespace dicom;
 namespace fs = std::filesystem;
 
+struct Series {
+  std::string uid;
+  std::string description;
+  std::string modality;
+  Index files = 0;
+};
+
+OpenedImage open_dicom_folder(const fs::path& folder, const ReadOptions& options, const Context& context);
+
 constexpr Index max_files = 200'000;
 constexpr int max_folder_depth = 6;
 
@@ -209,11 +218,12 @@ OpenedImage open_dicom_file(InputFile& file, const ReadOptions& options, const C
   return open_series(entries, named.series(), true, context);
 }
 
-}  // namespace
-
-std::vector<Series> list_series(const fs::path& path, const Context& context) {
+std::vector<Member> list_series(const fs::path& path, const Context& context) {
   if (std::error_code error; !is_directory(path, error)) return {};
-  return within(path.string(), [&] { return series_among(scan_folder(path, context)); });
+  std::vector<Member> members;
+  for (const Series& one : series_among(scan_folder(path, context)))
+    members.push_back({.name = one.uid, .description = one.description, .uid = one.uid, .modality = one.modality, .files = one.files});
+  return members;
 }
 
 OpenedImage open_dicom_folder(const fs::path& folder, const ReadOptions& options, const Context& context) {
@@ -221,11 +231,20 @@ OpenedImage open_dicom_folder(const fs::path& folder, const ReadOptions& options
   return open_series(entries, choose_series(entries, options.member), false, context);
 }
 
+ImageFile open_dicom(const fs::path& path, const ReadOptions& options, const Context& context) {
+  std::optional<InputFile> file;
+  if (!is_directory(path)) file.emplace(path);
+  const OpenedImage image = file ? open_dicom_file(*file, options, context) : open_dicom_folder(path, options, context);
+  return {image.source->info(), image.warnings, {}, [image](const Context&) { return image; }};
+}
+
+}  // namespace
+
 Format dicom_format() {
   return {.name = "DICOM",
           .extensions = {".dcm", ".dicom", ".ima"},
-          .recognises = starts_as_dicom,
-          .open = open_dicom_file};
+          .recognises = [](const Probe& probe) { return probe.is_folder() || starts_as_dicom(probe.head()); },
+          .open = open_dicom, .list_members = list_series};
 }
 
 }  // namespace voxscope

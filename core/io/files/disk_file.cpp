@@ -14,10 +14,6 @@
 namespace voxscope {
 namespace {
 
-[[noreturn]] void refuse_changed() {
-  fail(ErrorCode::bad_file, "the file changed while it was being read; open it again once it is complete");
-}
-
 [[noreturn]] void refuse_unreadable() {
   fail(ErrorCode::system, "cannot be read: {}", std::strerror(errno));
 }
@@ -37,6 +33,10 @@ std::string scratch_folder() {
 
 }  // namespace
 
+void refuse_changed_file() {
+  fail(ErrorCode::bad_file, "the file changed while it was being read; open it again once it is complete");
+}
+
 FileVersion::FileVersion(int descriptor) {
   struct stat status{};
   if (fstat(descriptor, &status) != 0) refuse_unreadable();
@@ -46,7 +46,7 @@ FileVersion::FileVersion(int descriptor) {
 }
 
 void FileVersion::require_current(int descriptor) const {
-  if (FileVersion(descriptor) != *this) refuse_changed();
+  if (FileVersion(descriptor) != *this) refuse_changed_file();
 }
 
 DiskFile::DiskFile(int descriptor, const FileVersion& version)
@@ -82,7 +82,7 @@ void DiskFile::read(Index offset, std::span<std::byte> bytes) const {
     const ssize_t count = pread(descriptor_, bytes.data(), bytes.size(), offset);
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) refuse_unreadable();
-    if (count == 0) refuse_changed();
+    if (count == 0) refuse_changed_file();
     bytes = bytes.subspan(count);
     offset += count;
   }

@@ -9,6 +9,8 @@
 
 namespace voxscope {
 
+[[noreturn]] void refuse_changed_file();
+
 /// The size of an open file and the time that it was last written. Renaming or deleting it changes neither.
 class FileVersion {
  public:

@@ -87,9 +87,15 @@ std::vector<Sidecar> files_for(const ImageInfo& info, const std::vector<Gradient
 
 }  // namespace
 
+std::vector<fs::path> gradient_files_beside(const fs::path& image) {
+  std::vector<fs::path> files{beside(image, ".bval"), beside(image, ".bvec")};
+  std::erase_if(files, [](const fs::path& file) { return !is_there(file); });
+  return files;
+}
+
 std::vector<Gradient> read_gradients_beside(const fs::path& image, const ImageInfo& info,
                                             std::vector<std::string>& warnings) {
-  if (!is_there(beside(image, ".bval")) && !is_there(beside(image, ".bvec"))) return {};
+  if (gradient_files_beside(image).empty()) return {};
   try {
     const Rows b_values = read_table(beside(image, ".bval"), 1, info.frames);
     const Rows vectors = read_table(beside(image, ".bvec"), 3, info.frames);

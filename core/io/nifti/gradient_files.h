@@ -5,6 +5,9 @@
 // FSL's .bval and .bvec, which lie beside a NIfTI file and share its name.
 namespace voxscope {
 
+/// Those of the two that exist.
+std::vector<std::filesystem::path> gradient_files_beside(const std::filesystem::path& image);
+
 /// Empty if there are none. Files that do not fit the image add a warning.
 std::vector<Gradient> read_gradients_beside(const std::filesystem::path& image, const ImageInfo& info,
                                             std::vector<std::string>& warnings);

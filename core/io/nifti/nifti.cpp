@@ -31,30 +31,54 @@ std::optional<fs::path> other_half(const fs::path& path, std::string_view lower,
   return std::nullopt;
 }
 
-OpenedImage open_voxels(const NiftiHeader& header, InputFile& file, const Context& context) {
-  ImageInfo info = header.info;
-  std::vector<std::string> warnings = header.warnings;
-  info.meaning.gradients = read_gradients_beside(file.path(), info, warnings);
+ImageFile open_voxels(NiftiHeader header, const fs::path& path, Packing packing) {
+  ImageInfo& info = header.info;
+  info.meaning.gradients = read_gradients_beside(path, info, header.warnings);
   if (!info.meaning.gradients.empty()) info.set_kind(Kind::image, "it is a diffusion series");
-  file.skip(header.voxel_offset);
-  return {open_raw(file, header.encoding, info, stored_axes(header.order), context), warnings};
+  ImageFile file = raw_image_file(
+      info, {path, packing, header.voxel_offset, header.encoding, stored_axes(header.order)}, header.warnings);
+  file.files.append_range(gradient_files_beside(path));
+  return file;
 }
 
-OpenedImage open_pair(const NiftiHeader& header, const fs::path& voxels, const Context& context) {
-  InputFile file(voxels, is_named_gzip(voxels) ? Packing::detect : Packing::none);
-  return open_voxels(header, file, context);
+ImageFile open_pair(const NiftiHeader& header, const fs::path& header_path, const fs::path& voxels) {
+  ImageFile file = open_voxels(header, voxels, is_named_gzip(voxels) ? Packing::detect : Packing::none);
+  file.files.insert(file.files.begin(), header_path);
+  return file;
 }
 
-OpenedImage open_nifti(InputFile& file, const ReadOptions& /*options*/, const Context& context) {
+ImageFile open_nifti(const fs::path& path, const ReadOptions& /*options*/, const Context& /*context*/) {
+  InputFile file(path);
   const NiftiHeader header = parse_nifti_header(file.head());
-  if (!header.is_pair) return open_voxels(header, file, context);
+  if (!header.is_pair) return open_voxels(header, path, Packing::detect);
   file.finish();
-  const std::optional<fs::path> voxels = other_half(file.path(), ".img", ".IMG");
-  if (!voxels || *voxels == file.path()) {
+  const std::optional<fs::path> voxels = other_half(path, ".img", ".IMG");
+  if (!voxels || *voxels == path) {
     fail(ErrorCode::system,
          "this is half of a .hdr and .img pair, and the .img is missing; put it beside the .hdr");
   }
-  return within(voxels->filename().string(), [&] { return open_pair(header, *voxels, context); });
+  ImageFile pair = open_pair(header, path, *voxels);
+  pair.read = [name = voxels->filename().string(), read = pair.read](const Context& context) {
+    return within(name, [&] { return read(context); });
+  };
+  return pair;
+}
+
+std::optional<fs::path> header_beside(const fs::path& voxels) {
+  if (lowercase(without_gzip(voxels).extension().string()) != ".img") return std::nullopt;
+  return other_half(voxels, ".hdr", ".HDR");
+}
+
+ImageFile open_by_voxels(const fs::path& path, const ReadOptions& /*options*/, const Context& /*context*/) {
+  const fs::path header_path = header_beside(path).value_or(path);
+  const NiftiHeader header = within(header_path.filename().string(), [&] {
+    InputFile file(header_path);
+    if (!starts_as_nifti(file.head()))
+      fail(ErrorCode::bad_file, "unknown format: not a NIfTI or Analyze header");
+    file.finish();
+    return parse_nifti_header(file.head());
+  });
+  return open_pair(header, header_path, path);
 }
 
 Written write_nifti(const Source& source, DType dtype, Sink& sink, const Context& context) {
@@ -85,18 +109,11 @@ SourcePtr arranged_for_nifti(const SourcePtr& image) {
 
 }  // namespace
 
-std::optional<OpenedImage> open_pair_by_voxels(const fs::path& path, const Context& context) {
-  if (lowercase(without_gzip(path).extension().string()) != ".img") return std::nullopt;
-  const std::optional<fs::path> header_path = other_half(path, ".hdr", ".HDR");
-  if (!header_path) return std::nullopt;
-  const NiftiHeader header = within(header_path->filename().string(), [&] {
-    InputFile file(*header_path);
-    if (!starts_as_nifti(file.head()))
-      fail(ErrorCode::bad_file, "unknown format: not a NIfTI or Analyze header");
-    file.finish();
-    return parse_nifti_header(file.head());
-  });
-  return open_pair(header, path, context);
+Format nifti_voxels_format() {
+  return {.name = "The .img of a NIfTI or Analyze pair",
+          .recognises = [](const Probe& probe) { return !probe.is_folder() && header_beside(probe.path()); },
+          .open = open_by_voxels,
+          .has_signature = false};
 }
 
 Format nifti_format() {
@@ -104,7 +121,7 @@ Format nifti_format() {
           .extensions = {".nii.gz", ".nii"},
           .detached_extensions = {".hdr", ".img", ".hdr.gz", ".img.gz"},
           .dtypes = c_dtypes(),
-          .recognises = starts_as_nifti,
+          .recognises = [](const Probe& probe) { return starts_as_nifti(probe.head()); },
           .open = open_nifti,
           .write = write_nifti,
           .arrange = arranged_for_nifti,

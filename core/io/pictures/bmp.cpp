@@ -99,7 +99,7 @@ Image read_bmp(InputFile& file, const ReadOptions& options, const Context& conte
 }  // namespace
 
 Format bmp_format() {
-  return {.name = "BMP", .extensions = {".bmp"}, .recognises = starts_as_bmp, .read = read_bmp};
+  return {.name = "BMP", .extensions = {".bmp"}, .recognises = [](const Probe& probe) { return starts_as_bmp(probe.head()); }, .open = open_eagerly<read_bmp>};
 }
 
 }  // namespace voxscope

@@ -86,8 +86,8 @@ Format jpeg_format() {
   return {.name = "JPEG",
           .extensions = {".jpg", ".jpeg"},
           .dtypes = {DType::uint8},
-          .recognises = [](std::string_view head) { return head.starts_with("\xff\xd8\xff"); },
-          .read = read_jpeg,
+          .recognises = [](const Probe& probe) { return probe.head().starts_with("\xff\xd8\xff"); },
+          .open = open_eagerly<read_jpeg>,
           .write = write_jpeg,
           .compresses = true};
 }

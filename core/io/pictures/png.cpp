@@ -152,8 +152,8 @@ Format png_format() {
   return {.name = "PNG",
           .extensions = {".png"},
           .dtypes = {DType::uint8, DType::uint16},
-          .recognises = [](std::string_view head) { return head.starts_with("\x89PNG"); },
-          .read = read_png,
+          .recognises = [](const Probe& probe) { return probe.head().starts_with("\x89PNG"); },
+          .open = open_eagerly<read_png>,
           .write = write_png,
           .compresses = true};
 }

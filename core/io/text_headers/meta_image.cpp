@@ -172,8 +172,8 @@ Format meta_image_format() {
           .extensions = {".mha"},
           .detached_extensions = {".mhd"},
           .dtypes = c_dtypes(),
-          .recognises = starts_as_meta_image,
-          .read = read_meta_image,
+          .recognises = [](const Probe& probe) { return starts_as_meta_image(probe.head()); },
+          .open = open_eagerly<read_meta_image>,
           .write = write_meta_image,
           .arrange = arranged_for_itk};
 }

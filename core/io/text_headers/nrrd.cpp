@@ -377,8 +377,8 @@ Format nrrd_format() {
       .extensions = {".nrrd"},
       .detached_extensions = {".nhdr"},
       .dtypes = c_dtypes(),
-      .recognises = [](std::string_view head) { return without_byte_order_mark(head).starts_with("NRRD00"); },
-      .read = read_nrrd,
+      .recognises = [](const Probe& probe) { return without_byte_order_mark(probe.head()).starts_with("NRRD00"); },
+      .open = open_eagerly<read_nrrd>,
       .write = write_nrrd,
       .arrange = arranged_for_itk,
       .compresses = true};

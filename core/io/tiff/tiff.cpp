@@ -95,8 +95,8 @@ Format tiff_format() {
   return {.name = "TIFF",
           .extensions = {".tif", ".tiff"},
           .dtypes = c_dtypes(),
-          .recognises = starts_as_tiff,
-          .read = read_tiff,
+          .recognises = [](const Probe& probe) { return starts_as_tiff(probe.head()); },
+          .open = open_eagerly<read_tiff>,
           .write = write_stack};
 }
 

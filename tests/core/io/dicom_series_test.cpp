@@ -103,7 +103,7 @@ TEST_F(DicomSeries, SeveralSeriesAreListedAndChosenByUid) {
                              .set(0x0008'103e, "LO",
                                   "Sch\xe4"
                                   "del"));
-  const std::vector<Series> all = list_series(folder.path());
+  const std::vector<Member> all = list_members(folder.path());
   ASSERT_EQ(all.size(), 2);
   EXPECT_EQ(std::tuple(all[0].uid, all[0].modality, all[0].files, all[1].description),
             std::tuple("1.2.3", "CT", 2, "Schädel"));

@@ -236,8 +236,8 @@ TEST(Read, NamesWhatIsNotAnImage) {
   EXPECT_THAT(read_error(folder.write("a.nii", "")), HasSubstr("empty"));
   EXPECT_THAT(read_error(folder.write("a.nii.gz", "<html>Not found</html>")), HasSubstr("unknown format"));
   EXPECT_THAT(read_error(folder.path()), HasSubstr("no DICOM images"));
-  EXPECT_THAT(list_series(folder.path()), IsEmpty());
-  EXPECT_THAT(list_series(folder / "a.nii"), IsEmpty());
+  EXPECT_THAT(list_members(folder.path()), IsEmpty());
+  EXPECT_THAT(list_members(folder / "a.nii"), IsEmpty());
 }
 
 }  // namespace

@@ -1,0 +1,82 @@
+#include <algorithm>
+
+#include "core/data/error.h"
+#include "core/io/format.h"
+
+namespace voxscope {
+namespace {
+
+namespace fs = std::filesystem;
+
+const Format& input_format(const Probe& probe) {
+  if (const Format* format = find_format(probe)) return *format;
+  std::vector<std::string> known;
+  for (const Format& format : formats()) {
+    if (format.has_signature) known.push_back(format.name);
+  }
+  fail(
+      ErrorCode::bad_file,
+      "unknown format: the content is not {}. For bare voxels, open their header (.hdr, .mhd, .nhdr) or give "
+      "{} and {}",
+      either(known), option("raw-shape"), option("raw-dtype"));
+}
+
+ImageInfo as_stored(ImageInfo info) {
+  check_geometry(info.geometry);
+  info.has_spacing = info.oriented || info.geometry != Geometry{};
+  info.stored_grid = info.grid();
+  return info;
+}
+
+std::vector<fs::file_time_type> write_times(const std::vector<fs::path>& files) {
+  std::vector<fs::file_time_type> times;
+  std::error_code missing;
+  for (const fs::path& file : files) times.push_back(last_write_time(file, missing));
+  return times;
+}
+
+}  // namespace
+
+std::vector<Member> list_members(const fs::path& path, const ReadOptions& options, const Context& context) {
+  return within(path.string(), [&] {
+    const Format* format = find_format({path, options});
+    return format != nullptr && format->list_members != nullptr ? format->list_members(path, context)
+                                                                : std::vector<Member>{};
+  });
+}
+
+ImageFile open_file(const fs::path& path, const ReadOptions& options, const Context& context) {
+  ImageFile file = within(path.string(), [&] {
+    const Probe probe(path, options);
+    const Format& format = input_format(probe);
+    ImageFile opened = format.open(path, options, context);
+    opened.header = as_stored(opened.header);
+    opened.holds_arrays = format.holds_arrays;
+    return opened;
+  });
+  if (file.files.empty()) file.files = {path};
+  file.read = [path, opened = file, times = write_times(file.files)](const Context& reading) {
+    return within(path.string(), [&] {
+      // The header of one version must not be put on the voxels of another.
+      if (write_times(opened.files) != times) refuse_changed_file();
+      OpenedImage image = opened.read(reading);
+      image.source = described_as(image.source, as_stored(image.source->info()));
+      std::erase_if(image.warnings,
+                    [&](const std::string& warning) { return std::ranges::contains(opened.warnings, warning); });
+      image.warnings.insert_range(image.warnings.begin(), opened.warnings);
+      return image;
+    });
+  };
+  return file;
+}
+
+OpenedImage read_file(const fs::path& path, const ReadOptions& options, const Context& context) {
+  return open_file(path, options, context).read(context);
+}
+
+Image read_image(const fs::path& path, const ReadOptions& options, const Context& context) {
+  const auto [source, warnings] = read_file(path, options, context);
+  return {source->info(), source->read(source->info().region(), context), warnings};
+}
+
+}  // namespace voxscope
