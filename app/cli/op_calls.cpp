@@ -59,8 +59,7 @@ std::optional<Scalar> given_scalar(const Arguments& arguments, const std::string
   if (!arguments.has(flag)) return std::nullopt;
   const std::string words = lowercase(arguments.one(flag));
   if (words == "true" || words == "false") return Scalar{words == "true" ? 1.0 : 0.0, 0, DType::boolean};
-  if (const auto whole = parse_integer(words))
-    return Scalar{static_cast<long double>(*whole), 0, DType::int64};
+  if (const auto whole = parse_integer(words)) return Scalar{*whole, 0, DType::int64};
   if (const auto real = parse_number(words)) return Scalar{*real};
   if (words.ends_with('j') || words.ends_with('i')) {
     if (const auto complex = parse_complex(std::string_view(words).substr(0, words.size() - 1)))

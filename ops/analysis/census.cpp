@@ -59,7 +59,7 @@ void Census::add_row(const std::byte* row, Index width, const Vec3& first, Index
       const auto label = static_cast<Exact>(values[x]);
       while (end < part.end && static_cast<Exact>(values[end]) == label) ++end;
       if (label == 0 || std::isnan(label)) continue;
-      totals.labels[{layer, static_cast<long double>(label)}] += end - x;
+      totals.labels[{layer, label}] += end - x;
       totals.mass += static_cast<double>(end - x);
       totals.moment =
           totals.moment + static_cast<double>(end - x) * (first + Vec3{(x + end - 1) / 2.0, 0, 0});

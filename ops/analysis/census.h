@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "core/data/exact_number.h"
 #include "core/data/source.h"
 
 namespace voxscope {
@@ -10,8 +11,7 @@ namespace voxscope {
 /// A label in one volume of an image: a layer of a segmentation, or a frame.
 struct LayerLabel {
   Index layer = 0;
-  /// A long double holds every 64-bit integer.
-  long double label = 0;
+  ExactNumber label = 0;
 
   auto operator<=>(const LayerLabel&) const = default;
 };

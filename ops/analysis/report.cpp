@@ -64,9 +64,10 @@ std::string lost_labels_warning(const Report& report) {
               join(names, ", "));
 }
 
-Cell label_cell(long double label) {
-  if (std::isinf(label) || label != std::round(label)) return static_cast<double>(label);
-  return std::abs(label) < 0x1p63L ? Cell{static_cast<Index>(label)} : Cell{text("{:.0f}", label)};
+Cell label_cell(const ExactNumber& label) {
+  if (std::isinf(label.to_double()) || label != label.truncated()) return label.to_double();
+  return label > -0x1p63 && label < 0x1p63 ? Cell{static_cast<Index>(label.to_integer())}
+                                           : Cell{label.digits()};
 }
 
 Table label_table(const Report& report) {

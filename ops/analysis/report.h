@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/data/exact_number.h"
 #include "core/data/image.h"
 #include "core/pipeline/json.h"
 
@@ -49,7 +50,7 @@ std::string summary_of(const Report& report);
 std::string lost_labels_warning(const Report& report);
 
 /// With every digit. Beyond int64 it is text.
-Cell label_cell(long double label);
+Cell label_cell(const ExactNumber& label);
 
 /// It has the columns `name` and `layer` only if a label has them.
 Table label_table(const Report& report);

@@ -35,9 +35,9 @@ void add_changes(const ImageInfo& before, const Census& was, const ImageInfo& af
   const bool layered = before.frames * (colours ? 1 : before.channels) > 1;
   for (const auto& [key, voxels] : was.labels()) {
     const auto kept = is.labels().find(key);
-    const Segment* segment = before.meaning.segment(static_cast<double>(key.label), key.layer);
+    const Segment* segment = before.meaning.segment(key.label.to_double(), key.layer);
     changes.push_back(
-        {colours ? text("#{:0{}x}", static_cast<std::uint64_t>(key.label),
+        {colours ? text("#{:0{}x}", static_cast<std::uint64_t>(key.label.to_integer()),
                         2 * before.channels * size_of(before.dtype))
                  : label_cell(key.label),
          layered ? std::optional(key.layer) : std::nullopt, segment != nullptr ? segment->name : "",

@@ -212,7 +212,7 @@ void run(Launch& on, const KlDivBackward& call) {
 
 void run(Launch& on, const Linspace& call) {
   const auto end_at = [&](const Scalar& end) {
-    return on.scalar(Tensor::of(DType::float64, {}, {static_cast<double>(end.real)}));
+    return on.scalar(Tensor::of(DType::float64, {}, {end.real.to_double()}));
   };
   on.run(VOXSCOPE_OPERATOR(Linspace), end_at(*call.start), end_at(*call.end), call.steps,
          on.out(call.out, ACL_FORMAT_ND, {call.steps}, call.out.dtype()));

@@ -46,12 +46,12 @@ void validate(const IsInSet& call) {
 
 Tensor matching_element(const Scalar& scalar, DType dtype) {
   const DType part = part_dtype(dtype);
-  if (std::isnan(scalar.real) || std::isnan(scalar.imaginary)) return {};
+  if (std::isnan(scalar.real.to_double()) || std::isnan(scalar.imaginary)) return {};
   if (!is_complex(dtype) && scalar.imaginary != 0) return {};
-  if (!is_floating(part) && !is_value_of(part, scalar.real)) return {};
+  if (!is_floating(part) && !scalar.real.is_value_of(part)) return {};
   Tensor element(dtype, {});
-  store_number(scalar.real, part, element.address());
-  if (is_complex(dtype)) store_number(scalar.imaginary, part, element.address() + size_of(part));
+  scalar.real.store(part, element.address());
+  if (is_complex(dtype)) ExactNumber(scalar.imaginary).store(part, element.address() + size_of(part));
   return element;
 }
 

@@ -12,9 +12,9 @@ DTypes output_dtypes() {
                      DType::complex128});
 }
 
-bool can_hold(DType dtype, long double number) {
-  if (is_integer(dtype)) return is_value_of(dtype, std::trunc(number));
-  return !std::isfinite(number) || std::isfinite(rounded_to(part_dtype(dtype), number));
+bool can_hold(DType dtype, const ExactNumber& number) {
+  if (is_integer(dtype)) return number.truncated().is_value_of(dtype);
+  return !std::isfinite(number.to_double()) || std::isfinite(rounded_to(part_dtype(dtype), number));
 }
 
 void check_endpoint(std::string_view argument, const Scalar& endpoint, DType output) {

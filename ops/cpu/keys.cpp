@@ -39,9 +39,10 @@ std::int64_t key_of(DType dtype, const void* element) {
   return key;
 }
 
-long double value_of(DType dtype, std::int64_t key) {
+ExactNumber value_of(DType dtype, std::int64_t key) {
   const KeyFormat format(dtype);
-  if (format.infinity == 0) return static_cast<long double>(key) - static_cast<long double>(format.flip);
+  if (dtype == DType::uint64) return static_cast<std::uint64_t>(key ^ format.flip);
+  if (format.infinity == 0) return key - format.flip;
   static_assert(std::endian::native == std::endian::little);
   const std::int64_t magnitude = std::abs(key);
   return visit_real(dtype, [&]<class T>(T value) {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "core/data/dtype.h"
+#include "core/data/exact_number.h"
 
 // A key is a signed integer that sorts as its value does, with every NaN equal and last, and -0 equal to +0.
 // Comparing keys lets one kernel serve every real dtype exactly.
@@ -31,7 +31,7 @@ void visit_key(DType dtype, const Visit& visit) {
 }
 
 std::int64_t key_of(DType dtype, const void* element);
-long double value_of(DType dtype, std::int64_t key);
+ExactNumber value_of(DType dtype, std::int64_t key);
 
 /// The keys from `low` to `high`, both included.
 struct KeyRange {

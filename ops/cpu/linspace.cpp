@@ -12,7 +12,7 @@ namespace {
 template <class Wide>
 class Ramp {
  public:
-  Ramp(long double start, long double end, Index steps, DType dtype)
+  Ramp(const ExactNumber& start, const ExactNumber& end, Index steps, DType dtype)
       : start_(rounded(start, dtype)), end_(rounded(end, dtype)), steps_(steps) {}
 
   void evaluate(Span run, Wide* values) const {
@@ -31,8 +31,9 @@ class Ramp {
   }
 
  private:
-  static Wide rounded(long double endpoint, DType dtype) {
-    return static_cast<Wide>(is_integer(dtype) ? std::trunc(endpoint) : rounded_to(dtype, endpoint));
+  static Wide rounded(const ExactNumber& endpoint, DType dtype) {
+    return static_cast<Wide>(is_integer(dtype) ? endpoint.truncated().to_double()
+                                               : rounded_to(dtype, endpoint));
   }
 
   Wide start_;

@@ -91,22 +91,15 @@ void check_for_chip(const Work& work) {
   }
 }
 
-long double number_at(DType dtype, const void* element) {
-  return visit_real(dtype, [&]<class T>(T value) -> long double {
-    std::memcpy(&value, element, sizeof value);
-    return static_cast<std::conditional_t<sizeof(T) == 2, double, long double>>(value);
-  });
-}
-
 // CANN's Cast truncates and wraps, where the contract's rounds and saturates.
 void cast_to_integers(const Cast& call) {
   const Tensor input = call.input.contiguous();
   const Tensor output(call.output.dtype(), input.shape());
   for (Index i = 0; i < input.count(); ++i) {
-    const long double number = number_at(input.dtype(), input.address(i));
-    const __int128_t whole = output.dtype() == DType::boolean ? static_cast<int>(number != 0)
-                             : std::abs(number) < 0x1p100L    ? static_cast<__int128_t>(number)
-                                                              : 0;
+    const auto number = ExactNumber::at(input.dtype(), input.address(i));
+    const __int128_t whole = output.dtype() == DType::boolean         ? static_cast<int>(number != 0)
+                             : std::abs(number.to_double()) < 0x1p100 ? number.to_integer()
+                                                                      : 0;
     std::memcpy(output.address(i), &whole, size_of(output.dtype()));
   }
   copy(output, call.output);
@@ -266,9 +259,9 @@ aclScalar* aclCreateScalar(void* value, aclDataType dtype) {
     if (value == nullptr) refuse(ACLNN_ERR_PARAM_NULLPTR, "the value is null");
     Scalar scalar{.dtype = dtype_of(dtype)};
     const DType part = part_dtype(scalar.dtype);
-    scalar.real = number_at(part, value);
+    scalar.real = ExactNumber::at(part, value);
     if (part != scalar.dtype)
-      scalar.imaginary = number_at(part, static_cast<std::byte*>(value) + size_of(part));
+      scalar.imaginary = ExactNumber::at(part, static_cast<std::byte*>(value) + size_of(part)).to_double();
     return std::make_shared<Held<Scalar>>(scalar);
   });
 }

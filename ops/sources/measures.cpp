@@ -6,7 +6,6 @@
 
 #include "core/data/error.h"
 #include "ops/contract/kl_div.h"
-#include "ops/contract/scalar.h"
 #include "ops/cpu/flat.h"
 #include "ops/cpu/key_rows.h"
 #include "ops/cpu/rows.h"
@@ -60,10 +59,10 @@ struct Subject {
 
   Index label_of(Key key) const {
     if (labels == nullptr) return 0;
-    const long double label = cpu::value_of(labels->info().dtype, key);
-    if (is_value_of(DType::int64, label)) return static_cast<Index>(label);
+    const ExactNumber label = cpu::value_of(labels->info().dtype, key);
+    if (label.is_value_of(DType::int64)) return static_cast<Index>(label.to_integer());
     fail(ErrorCode::bad_argument, "the label map holds {}; labels must be whole numbers that fit int64",
-         static_cast<double>(label));
+         label.to_double());
   }
 
   Measures& group(Groups& groups, Key key) const {
@@ -128,7 +127,7 @@ class RankFinder {
   }
 
   double answer(Key label, Index rank) const {
-    return static_cast<double>(cpu::value_of(dtype_, searches_.at(label).at(rank).range.low));
+    return cpu::value_of(dtype_, searches_.at(label).at(rank).range.low).to_double();
   }
 
  private:

@@ -102,9 +102,7 @@ void ProbePanel::add_pair(const ShownLayer& shown, const ProbePoint& point) {
       // A slanted slice holds doubles, which give the same element back.
       const Tensor exact =
           element.dtype() == dtype ? element.contiguous() : Tensor::of(dtype, {1}, element.values());
-      long double number = 0;
-      exact_values(exact.reshape({1, 1, 1, 1, 1}), {}, {&number, 1});
-      value.right = qt(describe_value(number, dtype));
+      value.right = qt(describe_value(ExactNumber::at(dtype, exact.address()), dtype));
       bits.right = bits_text(exact);
     }
     lines_.push_back(value);

@@ -12,9 +12,9 @@ void add_probes(const CauseSearch& search, const std::vector<VoxelError>& voxels
                 std::vector<Probe>& probes) {
   for (const VoxelError& voxel : voxels | std::views::take(count)) {
     Probe probe{{voxel.frame, voxel.channel, voxel.voxel[2], voxel.voxel[1], voxel.voxel[0]},
-                static_cast<double>(voxel.result)};
+                voxel.result.to_double()};
     if (search.comparison.same_shape)
-      probe.reference = static_cast<double>(exact_value(*search.reference, probe.position, search.context));
+      probe.reference = exact_value(*search.reference, probe.position, search.context).to_double();
     if (std::isfinite(probe.result - probe.reference)) probes.push_back(probe);
   }
 }
@@ -38,7 +38,7 @@ double screen(const CauseSearch& search, const Guess& guess, const std::vector<P
   double after = 0;
   for (const Probe& probe : probes) {
     if (!contains(guess.valid, probe.position)) continue;
-    const auto predicted = static_cast<double>(exact_value(*guess.predicted, probe.position, search.context));
+    const double predicted = exact_value(*guess.predicted, probe.position, search.context).to_double();
     const double error = std::abs(probe.result - predicted);
     if (!std::isfinite(error) || error <= comparison.tolerance.rtol * std::abs(predicted)) continue;
     after += error;

@@ -43,7 +43,7 @@ std::vector<Cause> rounded_reference(const CauseSearch& search) {
                                              roundings, search.context);
   const cpu::UlpScale ulp = ulp_scale(dtype_named(name(rounding)).value_or(DType::int64));
   const auto fills_a_step = [&](const VoxelError& voxel) {
-    const double steps = voxel.error / ulp_at(static_cast<double>(voxel.reference), ulp);
+    const double steps = voxel.error / ulp_at(voxel.reference.to_double(), ulp);
     return steps >= 0.35 && steps <= 1.01;
   };
   if (rounding == Rounding::none || !std::ranges::all_of(differing | std::views::take(4), fills_a_step))

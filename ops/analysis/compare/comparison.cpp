@@ -57,15 +57,15 @@ AxisOrder order_for(const ImageInfo& result, const ImageInfo& reference) {
   return order_onto(result, reference).value_or(AxisOrder{});
 }
 
-using Overlaps = std::map<long double, LabelOverlap>;
+using Overlaps = std::map<ExactNumber, LabelOverlap>;
 
 Overlaps overlaps_in(const PairBlock& block) {
   Overlaps overlaps;
   block.for_each_run([&](const PairRun& run) {
     for (Index begin = 0, end = 0; begin < run.count && std::ssize(overlaps) <= Comparison::most_labels;
          begin = end) {
-      long double ours = run.result[begin];
-      long double theirs = run.reference[begin];
+      ExactNumber ours = run.result[begin];
+      ExactNumber theirs = run.reference[begin];
       end = begin + 1;
       if (std::max(std::abs(run.result[begin]), std::abs(run.reference[begin])) >= 0x1p53) {
         exact_values(block.result, inside(block.region, run.position(begin)), {&ours, 1});
@@ -75,8 +75,8 @@ Overlaps overlaps_in(const PairBlock& block) {
                run.reference[end] == run.reference[begin])
           ++end;
       }
-      if (ours != 0 && std::isfinite(ours)) overlaps[ours].in_result += end - begin;
-      if (theirs == 0 || !std::isfinite(theirs)) continue;
+      if (ours != 0 && std::isfinite(ours.to_double())) overlaps[ours].in_result += end - begin;
+      if (theirs == 0 || !std::isfinite(theirs.to_double())) continue;
       overlaps[theirs].in_reference += end - begin;
       if (ours == theirs) overlaps[theirs].in_both += end - begin;
     }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/data/exact_number.h"
 #include "ops/analysis/compare/tolerance.h"
 
 namespace voxscope {
@@ -45,9 +46,8 @@ struct VoxelError {
   Index3 voxel{};
   Index frame = 0;
   Index channel = 0;
-  /// A long double holds every 64-bit integer.
-  long double result = 0;
-  long double reference = 0;
+  ExactNumber result = 0;
+  ExactNumber reference = 0;
   /// |result - reference|, or infinity where NaN or infinity does not match.
   double error = 0;
   bool mismatch = false;
@@ -61,7 +61,7 @@ struct ErrorBin {
 };
 
 struct LabelOverlap {
-  long double label = 0;
+  ExactNumber label = 0;
   Index in_result = 0;
   Index in_reference = 0;
   Index in_both = 0;

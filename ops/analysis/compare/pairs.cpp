@@ -49,8 +49,8 @@ void PairBlock::for_each_run(const std::function<void(const PairRun&)>& visit,
   alignas(64) cpu::Run<double> results;
   alignas(64) cpu::Run<double> references;
   alignas(64) cpu::Run<double> gaps;
-  std::vector<long double> exact_results(rounded ? cpu::run_length : 0);
-  std::vector<long double> exact_references(exact_results);
+  std::vector<ExactNumber> exact_results(rounded ? cpu::run_length : 0);
+  std::vector<ExactNumber> exact_references(exact_results);
   const std::vector<Span> runs = pieces(region[x_axis], cpu::run_length);
   Position first;
   std::ranges::transform(region, first.begin(), &Span::begin);
@@ -65,8 +65,7 @@ void PairBlock::for_each_run(const std::function<void(const PairRun&)>& visit,
       if (rounded) {
         exact_values(ours, local, std::span(exact_results).first(run.size()));
         exact_values(theirs, local, std::span(exact_references).first(run.size()));
-        for (Index i = 0; i < run.size(); ++i)
-          gaps[i] = static_cast<double>(exact_results[i] - exact_references[i]);
+        for (Index i = 0; i < run.size(); ++i) gaps[i] = exact_results[i].minus(exact_references[i]);
       }
       visit({first, volume, run.size(), widened(ours, local, run.size(), results),
              widened(theirs, local, run.size(), references), rounded ? gaps.data() : nullptr});
@@ -129,13 +128,13 @@ Region region_at(const Position& position) {
   return region;
 }
 
-long double exact_value(const Source& source, const Position& position, const Context& context) {
-  long double value = 0;
+ExactNumber exact_value(const Source& source, const Position& position, const Context& context) {
+  ExactNumber value = 0;
   exact_values(source.read(region_at(position), context.silent()), {}, {&value, 1});
   return value;
 }
 
-void exact_values(const Tensor& voxels, const Position& first, std::span<long double> values) {
+void exact_values(const Tensor& voxels, const Position& first, std::span<ExactNumber> values) {
   visit_real(voxels.dtype(), [&]<class T>(T) {
     using Wide = std::conditional_t<std::is_integral_v<T>, T, double>;
     const T* elements = voxels.data<T>() + offset_of(voxels, first);

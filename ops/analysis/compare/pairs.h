@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/data/exact_number.h"
 #include "core/data/source.h"
 
 // Walking two images of one shape side by side.
@@ -73,10 +74,9 @@ std::vector<Region> sample_runs(const Region& region, Index budget);
 
 Region region_at(const Position& position);
 
-/// A long double holds every 64-bit integer.
-long double exact_value(const Source& source, const Position& position, const Context& context);
+ExactNumber exact_value(const Source& source, const Position& position, const Context& context);
 /// Of the elements along x that start at `first`, which is counted from the tensor's corner.
-void exact_values(const Tensor& voxels, const Position& first, std::span<long double> values);
+void exact_values(const Tensor& voxels, const Position& first, std::span<ExactNumber> values);
 
 /// In elements, from the corner of a tensor with the five image axes.
 Index offset_of(const Tensor& voxels, const Position& position);

@@ -90,12 +90,12 @@ Rounding rounding_between(const Source& coarse, const Source& fine, const Survey
     if (dtype_named(name(rounding)) && !is_floating(coarse.info().dtype)) continue;
     const Rounder rounder(rounding, of_fine, slack);
     const auto accounted_for = [&](const VoxelError& voxel) {
-      return rounder.gives(static_cast<double>(voxel.result), static_cast<double>(voxel.reference),
+      return rounder.gives(voxel.result.to_double(), voxel.reference.to_double(),
                            voxel.frame * channels + voxel.channel);
     };
     // A value that the rounding can give would have stayed as it was.
     const auto needs_rounding = [&](const VoxelError& voxel) {
-      return std::isfinite(voxel.reference) && !rounder.can_give(static_cast<double>(voxel.reference));
+      return std::isfinite(voxel.reference.to_double()) && !rounder.can_give(voxel.reference.to_double());
     };
     if (!std::ranges::all_of(differing, accounted_for) || std::ranges::none_of(differing, needs_rounding))
       continue;

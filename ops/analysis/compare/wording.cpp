@@ -30,10 +30,11 @@ constexpr std::array<MetricName, 12> metric_names{{
 }};
 
 // JSON has no NaN or infinity, and null would not say which it was.
-Json value_json(long double value, DType dtype) {
-  if (!std::isfinite(value)) return describe_value(value, dtype);
-  if (is_floating(dtype)) return static_cast<double>(value);
-  return value < 0 ? Json(static_cast<std::int64_t>(value)) : Json(static_cast<std::uint64_t>(value));
+Json value_json(const ExactNumber& value, DType dtype) {
+  if (!std::isfinite(value.to_double())) return describe_value(value, dtype);
+  if (is_floating(dtype)) return value.to_double();
+  return value < 0 ? Json(static_cast<std::int64_t>(value.to_integer()))
+                   : Json(static_cast<std::uint64_t>(value.to_integer()));
 }
 
 Json part_json(const PartError& part) {
@@ -119,11 +120,11 @@ std::string describe_place(const VoxelError& voxel, const ImageInfo& info) {
          (info.channels > 1 ? text(", channel {}", voxel.channel) : "");
 }
 
-std::string describe_value(long double value, DType dtype) {
-  if (std::isnan(value)) return "NaN";
-  if (!is_floating(dtype)) return text("{:.0f}", value);
-  return dtype == DType::float64 ? text("{}", static_cast<double>(value))
-                                 : text("{}", static_cast<float>(value));
+std::string describe_value(const ExactNumber& value, DType dtype) {
+  if (std::isnan(value.to_double())) return "NaN";
+  if (!is_floating(dtype)) return value.digits();
+  return dtype == DType::float64 ? text("{}", value.to_double())
+                                 : text("{}", static_cast<float>(value.to_double()));
 }
 
 Table metrics_table(const Comparison& comparison) {

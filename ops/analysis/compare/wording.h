@@ -16,7 +16,7 @@ std::vector<std::string> explanation_of(const Comparison& comparison, const std:
 std::string describe_place(const VoxelError& voxel, const ImageInfo& info);
 
 /// With every digit that tells it from its neighbours in `dtype`.
-std::string describe_value(long double value, DType dtype);
+std::string describe_value(const ExactNumber& value, DType dtype);
 
 /// Columns "metric" and "value", with names for people. No rows if the shapes differ.
 Table metrics_table(const Comparison& comparison);

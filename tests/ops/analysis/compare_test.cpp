@@ -240,7 +240,7 @@ TEST(Compare, GivesDiceForEachLabelLowestFirst) {
                                     as_labels(row_image({0, 1, 1, 1, 2, 0, 0, 4}, int16)));
   Values labels_and_dice;
   for (const LabelOverlap& label : found.labels)
-    labels_and_dice.append_range(Values{static_cast<double>(label.label), label.dice()});
+    labels_and_dice.append_range(Values{label.label.to_double(), label.dice()});
   EXPECT_THAT(labels_and_dice, ElementsAre(9, 0, 2, 0.5, 1, 0.8, 4, 1));
 }
 

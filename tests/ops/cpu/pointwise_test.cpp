@@ -33,8 +33,8 @@ TEST(IsIn, WorkedExamplesAndConversions) {
   EXPECT_FALSE(holds(bytes, {2, 1, DType::complex64}));
   EXPECT_TRUE(holds(bytes, {2, 0, DType::complex64}));
   const Tensor large = Tensor::of(DType::int64, {1}, {0x1p60});
-  EXPECT_TRUE(holds(large, {0x1p60L, 0, DType::int64}));
-  EXPECT_FALSE(holds(large, {0x1p60L + 1, 0, DType::int64}));
+  EXPECT_TRUE(holds(large, {Index{1} << 60, 0, DType::int64}));
+  EXPECT_FALSE(holds(large, {(Index{1} << 60) + 1, 0, DType::int64}));
   for (const DType dtype : {DType::complex64, DType::complex128}) {
     const Tensor row = complex_row(dtype, {1, 2, 2, 1, 1, -0.0, 1, nan});
     EXPECT_THAT(equal_to(row, {1, 2, dtype}), ElementsAre(1, 0, 0, 0));

@@ -169,12 +169,13 @@ TEST(Keys, SpanEveryIntegerTypeExactly) {
   for_each_instruction_set([] {
     for (const DType dtype : number_dtypes()) {
       if (!is_integer(dtype)) continue;
-      const long double count = std::ldexp(1.0L, 8 * size_of(dtype));
-      const long double lowest = name(dtype).starts_with('u') ? 0 : -count / 2;
-      const std::vector<long double> numbers{lowest + count - 1, lowest + count - 2, lowest + 1, lowest};
+      const std::vector<ExactNumber> numbers = visit_real(dtype, []<class T>(T) {
+        using Limits = std::numeric_limits<std::conditional_t<std::is_integral_v<T>, T, int>>;
+        return std::vector<ExactNumber>{Limits::max(), Limits::max() - 1, Limits::min() + 1, Limits::min()};
+      });
       const Tensor row(dtype, {4});
       for (int i = 0; i < 4; ++i) {
-        store_number(numbers[i], dtype, row.address(i));
+        numbers[i].store(dtype, row.address(i));
         EXPECT_EQ(cpu::value_of(dtype, cpu::key_of(dtype, row.address(i))), numbers[i]);
       }
       for (int k = 1; k <= 4; ++k) {
