@@ -36,6 +36,14 @@ struct Grid {
   Geometry geometry;
 };
 
+/// The axes that an image had as a bare array.
+struct ArrayAxes {
+  /// One from "tczyx" for each, slowest first. Empty for an image that was no bare array.
+  std::string letters;
+  /// False if they were only taken from the array's rank.
+  bool stated = false;
+};
+
 /// Everything about an image but its voxels.
 struct ImageInfo {
   Index3 size{1, 1, 1};
@@ -62,6 +70,7 @@ struct ImageInfo {
   /// The grid that the file had, whatever filters have done since.
   std::optional<Grid> stored_grid;
   NiftiFields nifti;
+  ArrayAxes array_axes;
 
   /// The extent of each ImageAxis.
   Shape shape() const { return {frames, channels, size[2], size[1], size[0]}; }

@@ -19,6 +19,11 @@ struct ReadOptions {
   /// Overrides what the file says and what its voxels look like. A picture with a palette then gives its
   /// indices as labels, or its colours as an image.
   std::optional<Kind> kind;
+  /// The type that an array's elements really have, if their bits were saved as another of that width.
+  std::optional<DType> bits_of;
+  /// An accelerator's layout that an array is stored in, such as NC1HWC0, and its shape without the padding.
+  std::string stored_layout;
+  Shape true_shape;
 
   bool operator==(const ReadOptions&) const = default;
 };
