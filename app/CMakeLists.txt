@@ -1,7 +1,9 @@
 find_package(CLI11 REQUIRED)
 find_package(indicators REQUIRED)
+find_package(OpenCV 4 REQUIRED COMPONENTS imgproc)
 
-voxscope_layer(app/library USES core_document ops_lessons)
+voxscope_layer(app/library USES core_document ops_lessons LINKS ${ISAL_LIBRARY})
+voxscope_module(app/drawing FOR app_library LINKS opencv_imgproc)
 
 # The same as one library for other projects.
 set(layers core_base core_data core_io core_pipeline core_document ops_contract ops_cpu ops_ascend ops_sources

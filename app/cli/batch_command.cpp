@@ -1,10 +1,11 @@
-#include <chrono>
 #include <nlohmann/json.hpp>
 
 #include "app/cli/options.h"
 #include "app/cli/outputs.h"
-#include "app/library/batch.h"
+#include "app/library/batch_summary.h"
+#include "app/library/quality_page.h"
 #include "app/library/text_files.h"
+#include "core/base/paths.h"
 #include "core/data/error.h"
 #include "core/io/files/input_file.h"
 
@@ -13,17 +14,54 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<BatchItem> chosen_items(const Arguments& arguments, const Pipeline& steps) {
+// Each is ROLE=VALUE, or VALUE alone, which is then under "".
+std::map<std::string, std::string> by_role(const Arguments& arguments, const std::string& flag) {
+  std::map<std::string, std::string> values;
+  for (const std::string& typed : arguments.all(flag)) {
+    const std::size_t equals = typed.find_first_of("=/{");
+    const bool named = equals != std::string::npos && typed[equals] == '=';
+    if (!values
+             .emplace(named ? lowercase(typed.substr(0, equals)) : "",
+                      named ? typed.substr(equals + 1) : typed)
+             .second)
+      fail(ErrorCode::bad_argument, "{} is given twice for one role; give it once", flag);
+  }
+  return values;
+}
+
+BatchPlan chosen_plan(const Arguments& arguments, const Context& context) {
   if (!arguments.has("--out-dir"))
     fail(ErrorCode::missing_argument, "--out-dir is needed: the folder for the outputs");
-  BatchLayout layout{arguments.one("--out-dir"), arguments.has("--keep-folders")};
+  const bool has_cases = arguments.has("--cases");
+  if (has_cases == arguments.has("IN"))
+    fail(ErrorCode::bad_argument, "give either the images to read, or a table of them with --cases");
+  if (const std::string other = has_cases ? "--keep-folders" : "--name"; arguments.has(other))
+    fail(ErrorCode::bad_argument, "{} is for a batch {} --cases", other, has_cases ? "without" : "with");
+  BatchLayout layout{arguments.one("--out-dir"), "", arguments.has("--keep-folders"),
+                     by_role(arguments, "--name")};
   if (arguments.has("--extension")) {
     const std::string& typed = arguments.one("--extension");
     layout.extension = typed.starts_with('.') ? typed : '.' + typed;
     can_store("output" + layout.extension, DType::uint8);  // Refuses an unknown one.
   }
-  const std::vector<BatchItem> items = plan_batch(arguments.all("IN"), files_named_in(steps), layout);
-  return arguments.has("--shard") ? shard_of(items, arguments.one("--shard")) : items;
+  return has_cases ? plan_cases(arguments.one("--cases"), layout)
+                   : plan_files(arguments.all("IN"), layout, context);
+}
+
+Batch chosen_batch(const Arguments& arguments, const Context& context) {
+  Batch batch{.recipe = chosen_recipe(arguments),
+              .plan = chosen_plan(arguments, context),
+              .overwrite = arguments.overwrite(),
+              .snapshots = arguments.has("--qc")};
+  Arguments without_kinds = arguments;
+  without_kinds.given.erase("--kind");
+  batch.reading = chosen_reading(without_kinds, batch.recipe.reading());
+  for (const auto& [role, typed] : by_role(arguments, "--kind")) {
+    const Kind kind = *chosen_reading({{{"--kind", {typed}}}}).kind;
+    if (role.empty()) batch.reading.kind = kind;
+    if (!role.empty()) batch.kinds[role] = kind;
+  }
+  return batch;
 }
 
 // The same command must work twice, so it may replace its own earlier summary, and no other file.
@@ -31,65 +69,91 @@ Overwrite summary_overwrite(const Arguments& arguments) {
   const std::string& path = arguments.one("--summary");
   if (!fs::is_regular_file(path) || fs::is_empty(path)) return arguments.overwrite();
   const InputFile old(path);
-  const bool ours = old.head().starts_with("input,output,status,kind,") ||
-                    old.head().starts_with("[\n  {\n    \"input\": ");
+  const bool ours = old.head().contains("input,output,status,kind,") ||
+                    (old.head().starts_with("[\n  {\n") && old.head().contains("\n    \"output\": "));
   return ours ? Overwrite::allow : arguments.overwrite();
 }
 
-void prepare_outputs(const Arguments& arguments, const Pipeline& steps) {
-  const bool summarised = arguments.has("--summary");
-  const std::string extension =
-      summarised ? lowercase(fs::path(arguments.one("--summary")).extension().string()) : "";
-  if (summarised && extension != ".csv" && extension != ".json") {
-    fail(ErrorCode::bad_argument, "summary is {}; use a name that ends in .csv or .json",
-         arguments.one("--summary"));
-  }
-  std::error_code error;
-  fs::create_directories(arguments.one("--out-dir"), error);
-  if (error)
-    fail(ErrorCode::system, "the folder {} cannot be made: {}", arguments.one("--out-dir"), error.message());
-  if (summarised && summary_overwrite(arguments) == arguments.overwrite())
-    check_outputs(arguments, steps, {}, {"--summary"});
+void check_summary(const Arguments& arguments, const Batch& batch) {
+  const std::string& path = arguments.one("--summary");
+  if (!lowercase(path).ends_with(".csv") && !lowercase(path).ends_with(".json"))
+    fail(ErrorCode::bad_argument, "summary is {}; use a name that ends in .csv or .json", path);
+  if (arguments.has("--cases") && identity_of(path) == identity_of(arguments.one("--cases")))
+    fail(ErrorCode::bad_argument, "{} is the table of cases; give the summary another name", path);
+  if (summary_overwrite(arguments) == arguments.overwrite())
+    check_outputs(arguments, batch.recipe.steps, {}, {"--summary"});
 }
 
-ExitCode batch(const Arguments& arguments, Console& console) {
-  const Recipe recipe = open_recipe(arguments, console);
-  const std::vector<BatchItem> items = chosen_items(arguments, recipe.steps);
-  prepare_outputs(arguments, recipe.steps);
-  const ReadOptions reading = chosen_reading(arguments, recipe.reading());
+void say_result(const BatchPlan& plan, const Case& one, const CaseResult& result, Index count,
+                Console& console) {
+  const Table rows = summary_rows(plan, one, result);
+  const auto cell = [&](std::size_t role, const char* column) {
+    return describe(rows.rows[role][std::ranges::find(rows.columns, column) - rows.columns.begin()]);
+  };
+  const bool says_kind = result.status == CaseStatus::done && plan.roles.front().empty();
+  console.progress_line(text("[{}/{}] {}: {}{}", count, plan.cases.size(), one.id, name(result.status),
+                             says_kind ? " as " + cell(0, "kind") : ""));
+  if (result.status == CaseStatus::failed) return console.error(result.error);
+  for (std::size_t role = 0; role < plan.roles.size(); ++role) {
+    if (!cell(role, "message").empty()) console.warn(one.inputs[role], {cell(role, "message")});
+  }
+}
 
-  Table summary{
-      .columns = {"input", "output", "status", "kind", "grid", "centroid_shift_mm", "seconds", "message"}};
-  std::map<std::string, Index> counts;
-  for (const BatchItem& item : items) {
-    const std::string counter = text("[{}/{}]", summary.rows.size() + 1, items.size());
-    const auto start = std::chrono::steady_clock::now();
-    const ItemResult result = run_item(recipe, reading, item, arguments.overwrite(), console.task(counter));
-    const auto took = std::chrono::round<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);
-    ++counts[result.status];
-    summary.rows.push_back({item.input.string(), item.output.string(), result.status, result.kind,
-                            result.grid, result.centroid_shift_mm, took.count() / 1000.0,
-                            with_options_spelt(join(result.messages, "; "), as_flag)});
-    console.progress_line(text("{} {}: {}{}", counter, item.input.string(), result.status,
-                               result.status == "done" ? " as " + describe(result.kind) : ""));
-    if (result.status == "failed") {
-      console.error(result.messages.front());
-    } else {
-      console.warn(item.input.string(), result.messages);
-    }
+std::string summary_text(const BatchPlan& plan, const std::vector<CaseResult>& results, bool as_json) {
+  Table table;
+  for (auto result = results.begin(); const Case& one : plan.cases) {
+    const Table rows = summary_rows(plan, one, *result++);
+    table.columns = rows.columns;
+    table.rows.append_range(rows.rows);
+  }
+  return with_options_spelt(as_json ? to_text(to_json(table)) : to_csv(table), as_flag);
+}
+
+ExitCode run_cohort(const Arguments& arguments, Console& console) {
+  Batch batch = chosen_batch(arguments, console.task("Planning"));
+  const BatchPlan& plan = batch.plan;
+  // Each shard writes the files of its own cases.
+  std::string suffix;
+  if (arguments.has("--shard")) {
+    shard_of(plan.cases, arguments.one("--shard"));
+    suffix = '-' + join(split(arguments.one("--shard"), '/'), "-of-");
+  }
+  console.warn("", prepare(batch, console.task("Reading")));
+  if (arguments.has("--shard")) batch.plan.cases = shard_of(plan.cases, arguments.one("--shard"));
+  if (arguments.has("--summary")) check_summary(arguments, batch);
+  for (const auto& [role, kind] : batch.kinds) {
+    if (!role.empty()) console.progress_line(text("The column {} is taken as {}", role, name(kind)));
   }
 
+  Index count = 0;
+  const std::vector<CaseResult> results = run_batch(
+      batch,
+      [&](const Case& one, const CaseResult& result) { say_result(plan, one, result, ++count, console); },
+      console.task("Working"));
+  std::vector<fs::path> extras = save_cohort_tables(batch, results, "stats" + suffix);
+  if (batch.snapshots)
+    save_quality_page(plan, results, extras.emplace_back(plan.folder / ("qc" + suffix + ".html")));
   if (arguments.has("--summary")) {
     const std::string& path = arguments.one("--summary");
-    save_text(lowercase(path).ends_with(".csv") ? to_csv(summary) : to_text(to_json(summary)), path,
+    save_text(summary_text(plan, results, lowercase(path).ends_with(".json")), path,
               summary_overwrite(arguments));
   }
+
+  const auto with = [&](CaseStatus status) {
+    return std::ranges::count(results, status, &CaseResult::status);
+  };
   if (arguments.has("--json")) {
-    console.result(to_text(to_json(summary)));
+    Json rows = Json::array();
+    for (auto result = results.begin(); const Case& one : plan.cases) {
+      for (Json& row : summary_json(plan, one, *result++)) rows.push_back(std::move(row));
+    }
+    console.result(to_text(rows));
   } else {
-    console.note(text("{} done, {} skipped, {} failed", counts["done"], counts["skipped"], counts["failed"]));
+    console.note(text("{} done, {} skipped, {} failed", with(CaseStatus::done), with(CaseStatus::skipped),
+                      with(CaseStatus::failed)));
+    for (const fs::path& path : extras) console.note("Saved " + path.string());
   }
-  return counts["failed"] > 0 ? found_failure : done;
+  return with(CaseStatus::failed) > 0 ? found_failure : done;
 }
 
 }  // namespace
@@ -97,25 +161,39 @@ ExitCode batch(const Arguments& arguments, Console& console) {
 Command batch_command() {
   Command command{
       .name = "batch",
-      .summary = "Run a saved pipeline on many files or DICOM folders",
+      .summary = "Run a saved pipeline on many images, or on cases of a scan and its labels",
       .description =
-          "Each output keeps its input's name. A rerun skips finished outputs. A bad input does not stop the "
-          "rest, and makes the exit code 1.",
+          "A rerun skips what is finished. A bad case does not stop the rest, and makes the exit code 1.",
       .options = {{"PIPELINE", "FILE", "The pipeline."},
-                  {"IN", "FILE", "The images to read.", true},
+                  {.name = "IN",
+                   .value = "FILE",
+                   .help = "The images to read. Each output keeps its input's name.",
+                   .repeats = true,
+                   .optional = true},
+                  {"--cases", "TABLE",
+                   "In place of IN: a CSV file with the column id, and a column of paths for each role. The "
+                   "first role runs the pipeline, and the others follow it."},
                   {"--out-dir", "DIR", "The folder for the outputs, which is made if need be."},
+                  {"--name", "ROLE=PATTERN",
+                   "Where a role's outputs go in that folder. Default: {id}/{role}.nii.gz.", true},
                   {"--keep-folders", "", "Repeat the inputs' folders there, for inputs with the same name."},
                   {"--extension", "EXT",
                    "The outputs' format. Without it, each input's, or .nii.gz if that cannot be written."},
+                  {"--qc", "", "Also save qc.html there: a page of snapshots and warnings, the worst first."},
                   {"--shard", "I/N", "Do only the Ith of N equal shares. 0/N is N/N."},
                   {"--summary", "FILE", "Save a row for each input, as .csv or .json."},
                   json_option(),
                   {"--force", "", "Compute outputs that exist again."}},
-      .examples = {{"prepare.json scans/*.nii.gz --out-dir ready --summary ready.csv", "a cohort"},
+      .examples = {{"prepare.json --cases cases.csv --out-dir ready --qc", "scans with their labels"},
+                   {"prepare.json scans/*.nii.gz --out-dir ready --summary ready.csv", "each file by itself"},
                    {"prepare.json */t1.nii.gz --out-dir ready --keep-folders --shard $SLURM_ARRAY_TASK_ID/8",
                     "one of eight cluster jobs"}},
-      .run = batch};
-  command.options.append_range(reading_options());
+      .run = run_cohort};
+  for (Option option : reading_options()) {
+    option.repeats = option.name == "--kind";
+    if (option.repeats) option.help += " For a column of the table: ROLE=labels.";
+    command.options.push_back(option);
+  }
   return command;
 }
 

@@ -25,6 +25,8 @@ struct Option {
   std::string group = "Options";
   /// The values that it takes, if they can be listed.
   std::vector<std::string> choices;
+  /// An argument that may be left out.
+  bool optional = false;
 };
 
 /// What was typed, by option name.
@@ -63,6 +65,7 @@ Command lesson_command();
 Command op_command();
 Command devices_command();
 Command selftest_command();
+Command snapshot_command();
 Command run_command();
 Command batch_command();
 Command completion_command(const std::function<std::vector<Command>()>& all_commands);

@@ -54,13 +54,13 @@ Command filter_command(const FilterSpec& filter) {
   for (const ExtraOutput& extra : filter.extra_outputs)
     options.push_back({"--" + extra.name, "FILE", extra.help});
   if (filter.role == FilterRole::measure) {
-    options.append_range(std::array{json_option(), Option{"--csv", "FILE", "Also save the table as CSV."}});
+    options.push_back({"--csv", "FILE", "Also save the table as CSV."});
   } else {
     options.push_back({"OUT", "FILE", "The image to write. Its extension chooses the format."});
   }
   if (filter.resamples) options.push_back(report_option());
   options.push_back({"--save-pipeline", "FILE", "Also save these settings, for the run and batch commands."});
-  options.push_back(force_option());
+  options.append_range(std::array{json_option(), force_option()});
   if (filter.role != FilterRole::generate) options.append_range(reading_options());
   for (const Parameter& parameter : filter.parameters) {
     if (parameter.type == ParameterType::image) options.append_range(reading_options(parameter.name));

@@ -135,11 +135,9 @@ OpenedImage open_input(const std::string& path, const ReadOptions& reading, Cons
   return image;
 }
 
-Recipe open_recipe(const Arguments& arguments, Console& console) {
-  const std::string& path = arguments.one("PIPELINE");
-  Recipe recipe = load_recipe(path);
+Recipe chosen_recipe(const Arguments& arguments) {
+  Recipe recipe = load_recipe(arguments.one("PIPELINE"));
   for (Step& step : recipe.steps) step.device = chosen_device(arguments);
-  console.warn("", within(path, [&] { return open_arguments(recipe.steps, console.task("Reading")); }));
   return recipe;
 }
 

@@ -28,7 +28,7 @@ ReadOptions chosen_reading(const Arguments& arguments, const ReadOptions& otherw
 /// Opens a file and shows its warnings.
 OpenedImage open_input(const std::string& path, const ReadOptions& reading, Console& console);
 
-/// Loads PIPELINE, and opens the images that it names.
-Recipe open_recipe(const Arguments& arguments, Console& console);
+/// PIPELINE, on the chosen device.
+Recipe chosen_recipe(const Arguments& arguments);
 
 }  // namespace voxscope::cli

@@ -11,6 +11,49 @@
 
 namespace voxscope::cli {
 
+namespace {
+
+// One for each step that measures: beside the output, unless --csv names the first.
+std::vector<std::string> table_paths(const Pipeline& steps, const Arguments& arguments) {
+  const std::filesystem::path first =
+      arguments.has("--csv") ? arguments.one("--csv")
+                             : without_gzip(arguments.one("OUT")).replace_extension().string() + "_stats.csv";
+  std::vector<std::string> paths;
+  for (const Step& step : steps) {
+    if (!step.enabled || step.filter->role != FilterRole::measure) continue;
+    paths.push_back(
+        paths.empty()
+            ? first.string()
+            : text("{}{}.csv", std::filesystem::path(first).replace_extension().string(), paths.size() + 1));
+    within(paths.back(), [&] { check_writable(paths.back(), arguments.overwrite()); });
+  }
+  if (paths.empty() && arguments.has("--csv"))
+    fail(ErrorCode::bad_argument, "--csv is for the table of a stats step, and the pipeline has none");
+  return paths;
+}
+
+void say_what_was_done(const SourcePtr& input, const JobResult& result, const Arguments& arguments,
+                       Console& console) {
+  const std::vector<StepResult>& steps = result.steps;
+  if (input) {
+    const ImageInfo& before = input->info();
+    console.note(text("{}: {}; {}", arguments.one("IN"), describe_grid(before), describe_kind(before)));
+  }
+  std::vector<std::string> parts{describe_grid(result.image->info())};
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const std::string& method = steps[i].method;
+    if (!method.empty()) parts.push_back(steps.size() == 1 ? method : steps[i].filter + ": " + method);
+  }
+  console.note(arguments.one("OUT") + ": " + join(parts, "; "));
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const std::string where = describe_device(steps[i]);
+    if (!where.empty()) console.note(text("  {} ran {}", steps[i].filter, where));
+  }
+  if (result.report) console.note("  " + summary_of(*result.report));
+}
+
+}  // namespace
+
 Option report_option() {
   return {"--report", "FILE", "Save the full report as JSON."};
 }
@@ -48,32 +91,28 @@ void check_outputs(const Arguments& arguments, const Pipeline& steps, const std:
 void write_result(const Pipeline& steps, const SourcePtr& input, const Arguments& arguments,
                   Console& console) {
   const std::string& output = arguments.one("OUT");
-  const bool report_wanted = arguments.has("--report") || (resamples(steps) && !arguments.has("--quiet"));
+  const bool report_wanted =
+      arguments.has("--report") || arguments.has("--json") || (resamples(steps) && !arguments.has("--quiet"));
   Job job{steps, input, output, arguments.overwrite(), report_wanted};
   for (const Step& step : steps) {
     for (const ExtraOutput& extra : step.filter->extra_outputs) {
       if (arguments.has("--" + extra.name)) job.extras[extra.name] = arguments.one("--" + extra.name);
     }
   }
+  const std::vector<std::string> tables = table_paths(steps, arguments);
   const JobResult result = run(job, console.task("Writing"));
   if (arguments.has("--report"))
     save_text(to_text(to_json(*result.report)), arguments.one("--report"), arguments.overwrite());
+  for (auto path = tables.begin(); const StepResult& step : result.steps) {
+    if (step.table) save_text(to_csv(*step.table), *path++, arguments.overwrite());
+  }
 
-  if (input) {
-    const ImageInfo& before = input->info();
-    console.note(text("{}: {}; {}", arguments.one("IN"), describe_grid(before), describe_kind(before)));
+  if (arguments.has("--json")) {
+    console.result(to_text(to_json(result)));
+  } else {
+    say_what_was_done(input, result, arguments, console);
+    for (const std::string& path : tables) console.note(path + ": the table of statistics");
   }
-  std::vector<std::string> parts{describe_grid(result.image->info())};
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    const std::string& method = result.steps[i].method;
-    if (!method.empty()) parts.push_back(steps.size() == 1 ? method : steps[i].filter->id + ": " + method);
-  }
-  console.note(output + ": " + join(parts, "; "));
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    const std::string where = describe_device(result.steps[i]);
-    if (!where.empty()) console.note(text("  {} ran {}", steps[i].filter->id, where));
-  }
-  if (result.report) console.note("  " + summary_of(*result.report));
   console.warn(output, result.warnings);
 }
 

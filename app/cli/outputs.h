@@ -16,7 +16,7 @@ std::vector<std::string> files_named_in(Pipeline steps);
 void check_outputs(const Arguments& arguments, const Pipeline& steps, const std::vector<std::string>& images,
                    const std::vector<std::string>& others);
 
-/// Writes OUT, any extra outputs and the --report, and says what was done.
+/// Writes OUT, any extra outputs, the tables and the --report, and says what was done.
 void write_result(const Pipeline& steps, const SourcePtr& input, const Arguments& arguments,
                   Console& console);
 

@@ -14,9 +14,9 @@ namespace {
 std::vector<Command> all_commands() {
   std::vector<Command> commands{info_command()};
   for (const FilterSpec& filter : all_filters()) commands.push_back(filter_command(filter));
-  commands.append_range(std::array{run_command(), batch_command(), compare_command(), identify_command(),
-                                   adjoint_command(), explain_command(), lesson_command(), op_command(),
-                                   devices_command(), selftest_command()});
+  commands.append_range(std::array{run_command(), batch_command(), snapshot_command(), compare_command(),
+                                   identify_command(), adjoint_command(), explain_command(), lesson_command(),
+                                   op_command(), devices_command(), selftest_command()});
   commands.push_back(completion_command(all_commands));
   for (Command& command : commands) command.options.append_range(general_options());
   return commands;
@@ -30,7 +30,7 @@ void declare(CLI::App& program, const Command& command) {
     if (option.value.empty()) added->expected(0);
     if (option.repeats) added->take_all();
     if (added->get_positional()) {
-      added->required()
+      added->required(!option.optional)
           ->option_text(" ")
           ->expected(1, option.repeats ? -1 : 1)
           ->allow_extra_args(option.repeats);

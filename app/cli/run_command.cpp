@@ -1,12 +1,15 @@
 #include "app/cli/options.h"
 #include "app/cli/outputs.h"
+#include "core/data/error.h"
 
 namespace voxscope::cli {
 namespace {
 
 ExitCode replay(const Arguments& arguments, Console& console) {
-  const Recipe recipe = open_recipe(arguments, console);
-  check_outputs(arguments, recipe.steps, {"OUT"}, {"--report"});
+  Recipe recipe = chosen_recipe(arguments);
+  console.warn("", within(arguments.one("PIPELINE"),
+                          [&] { return open_arguments(recipe.steps, console.task("Reading")); }));
+  check_outputs(arguments, recipe.steps, {"OUT"}, {"--report", "--csv"});
   const OpenedImage input =
       open_input(arguments.one("IN"), chosen_reading(arguments, recipe.reading()), console);
   write_result(recipe.steps, input.source, arguments, console);
@@ -24,6 +27,8 @@ Command run_command() {
                   {"IN", "FILE", "The image to read."},
                   {"OUT", "FILE", "The image to write. Its extension chooses the format."},
                   report_option(),
+                  {"--csv", "FILE", "Where to save the table of a stats step. Without it, beside OUT."},
+                  json_option(),
                   force_option()},
       .examples = {{"prepare.json t1.nii.gz t1_ready.nii.gz", "the steps in prepare.json, in order"}},
       .run = replay};

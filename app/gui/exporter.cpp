@@ -84,8 +84,11 @@ void Exporter::save_pipeline() {
       fail(ErrorCode::bad_argument, "This layer follows the grid of {}; save that layer's result first",
            leader->name());
     }
-    save_recipe({standalone_steps(layer), layer.origin.read.kind, layer.origin.read.axes}, path,
-                Overwrite::allow);
+    Recipe recipe{standalone_steps(layer), layer.origin.read.kind, layer.origin.read.axes};
+    for (const Layer& other : session_.layers()) {
+      if (other.follows == layer.id) recipe.followers.push_back({other.source->info().kind, other.steps});
+    }
+    save_recipe(recipe, path, Overwrite::allow);
     session_.mark_saved(layer);
     return "Saved " + qt(path);
   });

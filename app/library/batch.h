@@ -6,17 +6,42 @@
 
 namespace voxscope {
 
-struct ItemResult {
-  /// "done", "skipped" or "failed".
-  std::string status;
-  Cell kind;
-  Cell grid;
-  Cell centroid_shift_mm;
-  std::vector<std::string> messages;
+struct Batch {
+  Recipe recipe;
+  BatchPlan plan;
+  /// For the first role. Its axes hold for all.
+  ReadOptions reading;
+  /// By role. That of any other is decided by `prepare`.
+  std::map<std::string, Kind> kinds;
+  /// `allow` computes finished cases again.
+  Overwrite overwrite = Overwrite::refuse;
+  /// Whether each case gets a picture and measures for the page of snapshots.
+  bool snapshots = false;
+  /// Set by `prepare`: stands for the steps and all that they read.
+  std::string steps_checksum;
 };
 
-/// Only a stop request is thrown: any other error is the item's result.
-ItemResult run_item(const Recipe& recipe, const ReadOptions& reading, const BatchItem& item,
-                    Overwrite overwrite, const Context& context);
+/// Checks a batch, opens the images that its steps name, and gives each role of a table one kind. Returns
+/// warnings. Call it before taking a shard, so that all shards agree.
+std::vector<std::string> prepare(Batch& batch, const Context& context = {});
+
+enum class CaseStatus { done, skipped, failed };
+
+struct CaseResult {
+  CaseStatus status = CaseStatus::done;
+  double seconds = 0;
+  /// Why it failed.
+  std::string error;
+};
+
+std::string name(CaseStatus status);
+
+/// Writes all of a case's outputs or none. Only a stop request is thrown: any other error is the result.
+CaseResult run_case(const Batch& batch, const Case& one, const Context& context = {});
+
+/// Runs every case, small ones side by side. `on_result` is called as each ends, for one at a time.
+std::vector<CaseResult> run_batch(const Batch& batch,
+                                  const std::function<void(const Case&, const CaseResult&)>& on_result = {},
+                                  const Context& context = {});
 
 }  // namespace voxscope

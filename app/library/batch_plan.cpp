@@ -1,11 +1,14 @@
 #include "app/library/batch_plan.h"
 
 #include <algorithm>
-#include <map>
+#include <optional>
+#include <ranges>
 #include <set>
 
 #include "core/base/paths.h"
 #include "core/data/error.h"
+#include "core/document/case_table.h"
+#include "core/io/files/input_file.h"
 #include "core/io/image_file.h"
 #include "core/pipeline/parameter.h"
 
@@ -38,38 +41,158 @@ fs::path shared_folder(const std::vector<std::string>& inputs) {
   return shared;
 }
 
-}  // namespace
+struct Input {
+  fs::path typed;
+  /// What its output is named after.
+  fs::path namesake;
+};
 
-std::vector<BatchItem> plan_batch(const std::vector<std::string>& inputs,
-                                  const std::vector<std::string>& also_read, const BatchLayout& layout) {
-  const fs::path shared = shared_folder(inputs);
-  std::map<fs::path, fs::path> as_typed;
-  std::set<fs::path> input_files;
-  for (const std::string& path : also_read) input_files.insert(identity_of(path));
-  for (const std::string& input : inputs) {
-    as_typed.emplace(absolute_name(input), input);
-    input_files.insert(identity_of(input));
-  }
-  std::vector<BatchItem> items;
-  std::map<fs::path, fs::path> writer_of;
-  for (const auto& [input, typed] : as_typed) {
-    const fs::path below = layout.keep_folders ? input.parent_path().lexically_relative(shared) : "";
-    const fs::path output = normal_path(layout.folder / below / output_name(input, layout.extension));
-    if (input_files.contains(identity_of(output))) {
-      fail(ErrorCode::bad_argument, "the output {} is one of the inputs; use another {}", output.string(),
-           option("out-dir"));
+// The other files of an image are dropped, and a series whose slices were listed takes its folder's name.
+std::vector<Input> distinct_images(const std::vector<std::string>& inputs, const Context& context) {
+  std::map<fs::path, Input> images;
+  for (const std::string& input : inputs)
+    images.try_emplace(absolute_name(input), input, absolute_name(input));
+  std::map<fs::path, std::vector<Input*>> series_in;
+  for (auto& [path, input] : images) {
+    if (std::error_code unreadable; images.size() == 1 || !is_regular_file(path, unreadable)) continue;
+    try {
+      Index slices = 0;
+      for (const fs::path& file : open_file(path, {}, context).files) {
+        const bool dropped = absolute_name(file) != path && images.erase(absolute_name(file)) > 0;
+        slices += dropped && file.stem() != path.stem() && without_gzip(path).stem() != file.stem() ? 1 : 0;
+      }
+      if (slices > 0) series_in[path.parent_path()].push_back(&input);
+    } catch (const Error&) {
+      // Its own case will say what is wrong with it.
+      context.check_stop();
     }
-    if (const auto [other, is_new] = writer_of.emplace(output, typed); !is_new) {
-      fail(ErrorCode::bad_argument, "{} and {} would both be written to {}; {}", other->second.string(),
-           typed.string(), output.string(),
-           layout.keep_folders ? "rename one" : "use " + option("keep-folders") + " to keep them apart");
-    }
-    items.push_back({typed, output});
   }
-  return items;
+  for (const auto& [folder, series] : series_in) {
+    if (series.size() == 1) series[0]->namesake = folder;
+  }
+  return {std::from_range, std::views::values(images)};
 }
 
-std::vector<BatchItem> shard_of(const std::vector<BatchItem>& items, const std::string& shard) {
+void refuse_shared_outputs(const BatchPlan& plan, const std::string& remedy) {
+  std::map<fs::path, fs::path> writer_of;
+  for (const Case& one : plan.cases) {
+    for (auto input = one.inputs.begin(); const fs::path& output : one.outputs) {
+      if (const auto [other, is_new] = writer_of.emplace(output, *input); !is_new) {
+        fail(ErrorCode::bad_argument, "{} and {} would both be written to {}; {}", other->second.string(),
+             input->string(), output.string(), remedy);
+      }
+      ++input;
+    }
+  }
+}
+
+fs::path named_by(const std::string& pattern, const std::string& id, const std::string& role) {
+  std::string name;
+  for (std::string_view rest = pattern; !rest.empty();) {
+    const bool is_id = rest.starts_with("{id}");
+    const bool is_role = rest.starts_with("{role}");
+    if (rest[0] == '{' && !is_id && !is_role)
+      fail(ErrorCode::bad_argument, "the name {:?} has an unknown field; use {{id}} and {{role}}", pattern);
+    name += is_id ? id : (is_role ? role : std::string(1, rest[0]));
+    rest.remove_prefix(is_id ? 4 : (is_role ? 6 : 1));
+  }
+  const fs::path path(name);
+  if (path.is_absolute() || std::ranges::contains(path, fs::path("..")))
+    fail(ErrorCode::bad_argument, "the name {:?} leads out of the output folder; use one below it", pattern);
+  can_store(path, DType::uint8);  // Refuses an unknown extension.
+  return path;
+}
+
+// A table that was made on Windows has backslashes.
+std::optional<fs::path> located(const fs::path& folder, std::string written) {
+  std::error_code unreadable;
+  if (!written.empty() && exists(folder / written, unreadable)) return normal_path(folder / written);
+  std::ranges::replace(written, '\\', '/');
+  if (!written.empty() && exists(folder / written, unreadable)) return normal_path(folder / written);
+  return std::nullopt;
+}
+
+std::vector<std::string> patterns_for(const std::vector<std::string>& roles, const BatchLayout& layout) {
+  for (const auto& [role, pattern] : layout.names) {
+    if (!role.empty() && !std::ranges::contains(roles, role))
+      fail(ErrorCode::bad_argument, "a name is given for {:?}, which is no column of the table; use {}", role,
+           either(roles));
+  }
+  std::vector<std::string> patterns;
+  for (const std::string& role : roles) {
+    const auto given = layout.names.find(layout.names.contains(role) ? role : "");
+    patterns.push_back(given != layout.names.end()
+                           ? given->second
+                           : "{id}/{role}" + (layout.extension.empty() ? ".nii.gz" : layout.extension));
+  }
+  return patterns;
+}
+
+}  // namespace
+
+BatchPlan plan_files(const std::vector<std::string>& inputs, const BatchLayout& layout,
+                     const Context& context) {
+  const std::vector<Input> images = distinct_images(inputs, context);
+  std::vector<std::string> namesakes;
+  for (const Input& image : images) namesakes.push_back(image.namesake);
+  const fs::path shared = shared_folder(namesakes);
+  BatchPlan plan{layout.folder};
+  for (const auto& [typed, namesake] : images) {
+    const fs::path below = layout.keep_folders ? namesake.parent_path().lexically_relative(shared) : "";
+    plan.cases.push_back(
+        {typed, {typed}, {normal_path(layout.folder / below / output_name(namesake, layout.extension))}});
+  }
+  refuse_shared_outputs(
+      plan, layout.keep_folders ? "rename one" : "use " + option("keep-folders") + " to keep them apart");
+  return plan;
+}
+
+BatchPlan plan_cases(const fs::path& table, const BatchLayout& layout) {
+  const CaseTable cases = within(
+      table.string(), [&] { return parse_case_table(InputFile(table).read_rest(max_case_table_bytes)); });
+  const std::vector<std::string> patterns = patterns_for(cases.roles, layout);
+  BatchPlan plan{.folder = layout.folder, .roles = cases.roles};
+  for (const std::string& warning : cases.warnings) plan.warnings.push_back(table.string() + ": " + warning);
+  std::vector<std::string> missing;
+  for (const CaseTable::Row& row : cases.rows) {
+    Case& added = plan.cases.emplace_back(row.id);
+    for (std::size_t i = 0; i < cases.roles.size(); ++i) {
+      const std::optional<fs::path> input = located(table.parent_path(), row.paths[i]);
+      if (!input)
+        missing.push_back(
+            text("\n  line {}, {}: {:?}", row.line, cases.roles[i], row.paths[i].substr(0, 200)));
+      added.inputs.push_back(input.value_or(""));
+      added.outputs.push_back(normal_path(layout.folder / named_by(patterns[i], row.id, cases.roles[i])));
+    }
+  }
+  if (!missing.empty()) {
+    constexpr std::size_t most_named = 20;
+    fail(ErrorCode::system,
+         "{}: {} of its files {} missing; every column but id holds paths, counted from the table's "
+         "folder:{}{}",
+         table.string(), missing.size(), missing.size() == 1 ? "is" : "are",
+         join(missing | std::views::take(most_named), ""), missing.size() > most_named ? "\n  and more" : "");
+  }
+  refuse_shared_outputs(plan, "put {id} in each name, and give each role its own");
+  return plan;
+}
+
+void check_inputs_are_kept(const BatchPlan& plan, const std::vector<std::string>& also_read) {
+  std::set<fs::path> read;
+  for (const std::string& path : also_read) read.insert(identity_of(path));
+  for (const Case& one : plan.cases) {
+    for (const fs::path& input : one.inputs) read.insert(identity_of(input));
+  }
+  for (const Case& one : plan.cases) {
+    for (const fs::path& output : one.outputs) {
+      if (read.contains(identity_of(output)))
+        fail(ErrorCode::bad_argument, "the output {} is one of the inputs; use another {}", output.string(),
+             option("out-dir"));
+    }
+  }
+}
+
+std::vector<Case> shard_of(const std::vector<Case>& cases, const std::string& shard) {
   const std::vector<std::string_view> parts = split(shard, '/');
   const double count = parts.size() == 2 ? parse_number(parts[1]).value_or(0) : 0;
   const double number = parts.size() == 2 ? parse_number(parts[0]).value_or(-1) : -1;
@@ -77,9 +200,9 @@ std::vector<BatchItem> shard_of(const std::vector<BatchItem>& items, const std::
     fail(ErrorCode::bad_argument, "shard is {}; use I/N with I from 1 to N, such as 3/10", shard);
   }
   const auto step = static_cast<std::size_t>(count);
-  std::vector<BatchItem> mine;
-  for (std::size_t i = (static_cast<std::size_t>(number) + step - 1) % step; i < items.size(); i += step)
-    mine.push_back(items[i]);
+  std::vector<Case> mine;
+  for (std::size_t i = (static_cast<std::size_t>(number) + step - 1) % step; i < cases.size(); i += step)
+    mine.push_back(cases[i]);
   return mine;
 }
 

@@ -1,30 +1,52 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
+#include "core/data/context.h"
+
 namespace voxscope {
 
-struct BatchItem {
-  std::filesystem::path input;
-  std::filesystem::path output;
+/// One subject, with an input and an output for each role.
+struct Case {
+  std::string id;
+  std::vector<std::filesystem::path> inputs;
+  std::vector<std::filesystem::path> outputs;
+};
+
+/// What a batch reads and writes. The first role runs the pipeline, and the others follow it.
+struct BatchPlan {
+  std::filesystem::path folder;
+  /// A batch of plain files has one, which is empty.
+  std::vector<std::string> roles{""};
+  std::vector<Case> cases;
+  std::vector<std::string> warnings;
 };
 
 struct BatchLayout {
   std::filesystem::path folder;
-  /// Repeat the inputs' folders below the deepest one that they share.
-  bool keep_folders = false;
-  /// For every output, or empty to keep each input's where that format can be written.
+  /// For every output. Empty: .nii.gz for cases, and otherwise each input's where that format can be written.
   std::string extension;
+  /// For plain files: repeat their folders below the deepest one that they share.
+  bool keep_folders = false;
+  /// For cases: by role, or under "" for all roles, a name such as "labelsTr/{id}.nii.gz".
+  std::map<std::string, std::string> names;
 };
 
-/// Pairs each input with its output, sorted by input. Refuses two inputs with one output, and an output that
-/// is an input or is also read.
-std::vector<BatchItem> plan_batch(const std::vector<std::string>& inputs,
-                                  const std::vector<std::string>& also_read, const BatchLayout& layout);
+/// A case for each image, sorted by name. The files of one image, such as the slices of a series, are one
+/// case.
+BatchPlan plan_files(const std::vector<std::string>& inputs, const BatchLayout& layout,
+                     const Context& context = {});
 
-/// Every Nth item, for "I/N". Shard 0 is shard N, so job arrays may count from 0 or from 1.
-std::vector<BatchItem> shard_of(const std::vector<BatchItem>& items, const std::string& shard);
+/// A case for each row of a table. Refuses a table that names a missing file.
+BatchPlan plan_cases(const std::filesystem::path& table, const BatchLayout& layout);
+
+/// Refuses an output that is an input, or one of the files in `also_read`.
+void check_inputs_are_kept(const BatchPlan& plan, const std::vector<std::string>& also_read);
+
+/// Every Nth case, for "I/N". Shard 0 is shard N, so job arrays may count from 0 or from 1.
+std::vector<Case> shard_of(const std::vector<Case>& cases, const std::string& shard);
 
 }  // namespace voxscope

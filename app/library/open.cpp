@@ -1,8 +1,7 @@
 #include "app/library/open.h"
 
-#include <stdexcept>
-
 #include "core/data/error.h"
+#include "core/document/label_names.h"
 #include "core/pipeline/read_parameters.h"
 #include "ops/analysis/recognition/background.h"
 #include "ops/analysis/recognition/recognise.h"
@@ -12,10 +11,10 @@ namespace {
 
 OpenedImage open_argument(const Parameter& parameter, const ImageArgument& argument, const Context& context) {
   try {
-    if (!parameter.grid_only) return open_image(argument.path, argument.read, context);
+    if (!parameter.grid_only)
+      return with_names_beside(open_image(argument.path, argument.read, context), argument.path);
     const ImageFile file = open_file(argument.path, argument.read, context);
-    return {computed_source(file.header, [](auto&&...) { throw std::logic_error("a grid has no voxels"); }),
-            file.warnings};
+    return {grid_source(file.header), file.warnings};
   } catch (const Error& error) {
     throw Error(error.code(), with_read_options_of(parameter.name, error.what()));
   }
@@ -34,6 +33,19 @@ OpenedImage open_image(const std::filesystem::path& path, const ReadOptions& opt
   return image;
 }
 
+OpenedImage with_names_beside(OpenedImage image, const std::filesystem::path& path) {
+  ImageInfo info = image.source->info();
+  const std::optional<std::filesystem::path> table = label_table_beside(path);
+  if (!table || info.kind != Kind::labels || !info.meaning.segments.empty()) return image;
+  try {
+    for (const auto& [label, name] : read_label_names(*table)) info.meaning.segments.push_back({name, label});
+    image.source = described_as(image.source, info);
+  } catch (const Error& error) {
+    image.warnings.push_back(text("no label names: {}", error.what()));
+  }
+  return image;
+}
+
 std::vector<ImageArgument*> image_arguments(Pipeline& pipeline) {
   std::vector<ImageArgument*> arguments;
   for (Step& step : pipeline) {
@@ -44,13 +56,17 @@ std::vector<ImageArgument*> image_arguments(Pipeline& pipeline) {
   return arguments;
 }
 
-std::vector<std::string> open_arguments(Pipeline& pipeline, const Context& context) {
+std::vector<std::string> open_arguments(Pipeline& pipeline, const Context& context, bool has_roles) {
   std::vector<std::string> warnings;
   for (Step& step : pipeline) {
     for (auto& [name, value] : step.settings.values) {
       auto* argument = std::get_if<ImageArgument>(&value);
       const Parameter* parameter = step.filter->parameter(name);
       if (argument == nullptr || argument->source || parameter == nullptr) continue;
+      if (has_roles && !argument->role().empty()) continue;
+      if (!argument->role().empty())
+        fail(ErrorCode::bad_argument, "{} is {}, an image of each case, so this needs a batch with {}", name,
+             argument->path, option("cases"));
       const OpenedImage image = open_argument(*parameter, *argument, context);
       argument->source = image.source;
       for (const std::string& warning : image.warnings)

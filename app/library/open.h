@@ -13,10 +13,15 @@ SourcePtr recognised(const SourcePtr& stored, std::optional<Kind> stated, const 
 OpenedImage open_image(const std::filesystem::path& path, const ReadOptions& options = {},
                        const Context& context = {});
 
+/// A label map without names of its own gets those of the table beside its file, if there is one.
+OpenedImage with_names_beside(OpenedImage image, const std::filesystem::path& path);
+
 /// The images that the steps name, such as a grid to match.
 std::vector<ImageArgument*> image_arguments(Pipeline& pipeline);
 /// Opens every image that the steps name and that is not open yet. Of a grid, it reads only the header.
-/// Returns the warnings from reading them.
-std::vector<std::string> open_arguments(Pipeline& pipeline, const Context& context = {});
+/// Returns the warnings from reading them. With `has_roles`, one that names an image of each case is left for
+/// later.
+std::vector<std::string> open_arguments(Pipeline& pipeline, const Context& context = {},
+                                        bool has_roles = false);
 
 }  // namespace voxscope

@@ -1,7 +1,9 @@
 #include "app/library/run.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
+#include "core/data/axis_order.h"
 #include "core/data/error.h"
 #include "core/io/files/raw_voxels.h"
 #include "core/pipeline/evaluator.h"
@@ -19,10 +21,14 @@ bool has_dtype(const Step& step, bool asked) {
   return asked == (step.settings.has("dtype") && step.settings.value("dtype") != dtype->default_value);
 }
 
+bool is_picture(const std::filesystem::path& output) {
+  return !output.empty() && !can_store(output, DType::float32);
+}
+
 Pipeline suited_to(const std::filesystem::path& output, Pipeline pipeline) {
-  if (output.empty() || can_store(output, DType::float32)) return pipeline;
+  if (!is_picture(output)) return pipeline;
   for (Step& step : pipeline) {
-    if (has_dtype(step, false)) step.settings.values["dtype"] = "same";
+    if (has_dtype(step, false)) step.settings.values["dtype"] = step.filter->picture_dtype;
   }
   return pipeline;
 }
@@ -82,7 +88,9 @@ class Runner {
     const SourcePtr image = meter_.awaits_result() ? watched(result_.image, meter_) : result_.image;
     job_.output.empty() ? keep(image) : save(image);
     for (const auto& [extra, path] : job_.extras) {
-      for (const std::string& warning : write_image(*last.extras.at(extra), path, job_.overwrite, context_))
+      for (const std::string& warning : write_image(
+               *(is_picture(path) ? as_upright_picture(last.extras.at(extra)) : last.extras.at(extra)), path,
+               job_.overwrite, context_))
         result_.warnings.push_back(text("the {} in {}: {}", extra, path.string(), warning));
     }
     add_report();
@@ -91,9 +99,13 @@ class Runner {
 
  private:
   Outcome take_step(const Pipeline& steps, std::size_t index) {
-    Outcome outcome = Evaluator().apply(steps[index], result_.image, context_.silent());
-    result_.steps.push_back(
-        {steps[index].filter->id, outcome.method, outcome.device, outcome.device_reason, outcome.table});
+    Outcome outcome = Evaluator().apply(with_roles_landed(steps[index]), result_.image, context_.silent());
+    result_.steps.push_back({steps[index].filter->id,
+                             outcome.method,
+                             outcome.device,
+                             outcome.device_reason,
+                             outcome.table,
+                             {grid_source(outcome.image->info()), outcome.has_fill}});
     result_.warnings.append_range(outcome.warnings);
     if (outcome.image == result_.image) return outcome;
     const auto& [counters, dtype] =
@@ -104,6 +116,17 @@ class Runner {
     result_.image = outcome.image;
     // The rest would keep this step's input in memory.
     return index + 1 < steps.size() ? Outcome{} : outcome;
+  }
+
+  // Another image of the case has not been through the steps so far.
+  Step with_roles_landed(Step step) const {
+    for (auto& [name, value] : step.settings.values) {
+      auto* image = std::get_if<ImageArgument>(&value);
+      if (step.enabled && image != nullptr && image->source && !image->role().empty() &&
+          !step.filter->parameter(name)->grid_only)
+        image->source = landed_on(result_.image->info(), image->source, context_);
+    }
+    return step;
   }
 
   void keep(const SourcePtr& image) {
@@ -119,8 +142,9 @@ class Runner {
   void save(const SourcePtr& image) {
     const DType dtype = dtype_to_write(job_, *result_.image, context_);
     result_.image = cast_source(result_.image, dtype);
+    const SourcePtr arranged = is_picture(job_.output) ? as_upright_picture(image) : image;
     result_.warnings.append_range(
-        write_image(*cast_source(image, dtype), job_.output, job_.overwrite, context_));
+        write_image(*cast_source(arranged, dtype), job_.output, job_.overwrite, context_));
   }
 
   void add_report() {
@@ -149,6 +173,20 @@ class Runner {
 
 JobResult run(const Job& job, const Context& context) {
   return Runner(job, context).run();
+}
+
+Json to_json(const JobResult& result) {
+  Json json = result.report ? to_json(*result.report) : Json::object();
+  Json& steps = json["steps"] = Json::array();
+  for (const StepResult& step : result.steps) {
+    steps.push_back({{"filter", step.filter},
+                     {"method", step.method},
+                     {"device", step.device},
+                     {"device_reason", step.device_reason}});
+    if (step.table) steps.back()["table"] = to_json(*step.table);
+  }
+  json["warnings"] = result.warnings;
+  return json;
 }
 
 std::string describe_device(const StepResult& step) {

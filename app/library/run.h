@@ -3,6 +3,7 @@
 #include "core/io/image_file.h"
 #include "core/pipeline/pipeline.h"
 #include "ops/analysis/report.h"
+#include "ops/filters/following.h"
 
 // The one way from a pipeline to a file, so that the window, every command and any program write the same
 // voxels.
@@ -30,6 +31,7 @@ struct StepResult {
   std::string device;
   std::string device_reason;
   std::optional<Table> table;
+  StepGrid made;
 };
 
 struct JobResult {
@@ -43,8 +45,12 @@ struct JobResult {
 };
 
 /// Runs the steps, each once, and saves their result. A format that holds no floats gets the input's type
-/// from every step whose type was left to choose itself, and NIfTI gets int64 labels as int32 if they fit.
+/// from every step whose type was left to choose itself, and NIfTI gets int64 labels as int32 if they fit. A
+/// picture is saved upright.
 JobResult run(const Job& job, const Context& context = {});
+
+/// The keys of the report, if there is one, and then `steps` and `warnings`.
+Json to_json(const JobResult& result);
 
 /// "on emulator" or "on the CPU, because ...". Empty if the CPU was all that there was.
 std::string describe_device(const StepResult& step);

@@ -50,4 +50,29 @@ std::optional<AxisOrder> order_onto(const ImageInfo& image, const ImageInfo& tar
   return std::nullopt;
 }
 
+std::optional<AxisOrder> order_towards(const Geometry& geometry, std::string_view code) {
+  if (code.size() != 3) return std::nullopt;
+  const std::array<int, 3> nearest = geometry.nearest_patient_axes();
+  AxisOrder order;
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::size_t side = std::string_view("LPSRAI").find(code[axis]);
+    if (side == std::string_view::npos) return std::nullopt;
+    const int from = order.axes[axis] =
+        static_cast<int>(std::ranges::find(nearest, side % 3) - nearest.begin());
+    order.mirrored[axis] = (geometry.axes[from][side % 3] > 0) != (side < 3);
+  }
+  return std::ranges::is_permutation(order.axes, nearest) ? std::optional(order) : std::nullopt;
+}
+
+SourcePtr as_upright_picture(const SourcePtr& image) {
+  const ImageInfo& info = image->info();
+  const int flat = info.size[2] == 1 ? 2 : (info.size[1] == 1 ? 1 : 0);
+  if (info.size[flat] > 1) return image;
+  if (!info.oriented) return reordered(image, {.axes = {flat == 0 ? 1 : 0, flat == 2 ? 1 : 2, flat}});
+  constexpr std::array sagittal_coronal_axial{"PIL", "LIP", "LPS"};
+  return reordered(
+      image,
+      *order_towards(info.geometry, sagittal_coronal_axial.at(info.geometry.nearest_patient_axes()[flat])));
+}
+
 }  // namespace voxscope

@@ -1,6 +1,7 @@
 #include "core/data/source.h"
 
 #include <atomic>
+#include <stdexcept>
 
 namespace voxscope {
 namespace {
@@ -85,6 +86,10 @@ SourcePtr array_source(const Image& image, std::shared_ptr<void> reservation) {
 
 SourcePtr computed_source(ImageInfo info, FillFunction fill) {
   return std::make_shared<ComputedSource>(std::move(info), std::move(fill));
+}
+
+SourcePtr grid_source(ImageInfo info) {
+  return computed_source(std::move(info), [](auto&&...) { throw std::logic_error("a grid has no voxels"); });
 }
 
 SourcePtr described_as(SourcePtr source, ImageInfo info) {

@@ -41,6 +41,9 @@ SourcePtr array_source(const Image& image, std::shared_ptr<void> reservation = {
 /// Voxels that `fill` computes when they are asked for.
 SourcePtr computed_source(ImageInfo info, FillFunction fill);
 
+/// Only a description, for a filter that takes nothing but the grid. Reading it is a bug.
+SourcePtr grid_source(ImageInfo info);
+
 /// The same voxels under another description, which has the same shape and dtype.
 SourcePtr described_as(SourcePtr source, ImageInfo info);
 

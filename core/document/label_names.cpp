@@ -1,7 +1,6 @@
 #include "core/document/label_names.h"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "core/data/error.h"
 #include "core/document/label_columns.h"
@@ -17,14 +16,6 @@ struct Sheet {
   TextRow header;
   std::vector<TextRow> rows;
 };
-
-bool is_utf8(std::string_view bytes) {
-  try {
-    return !nlohmann::json(bytes).dump().empty() && !bytes.contains('\0');
-  } catch (const nlohmann::json::type_error&) {
-    return false;
-  }
-}
 
 bool has_label(const TextRow& row) {
   return !row.comment && row.fields.size() > 1 &&
@@ -141,9 +132,7 @@ void check_row(const TextRow& row, const Sheet& sheet, const LabelColumns& colum
 }  // namespace
 
 LabelNames parse_label_names(std::string_view table) {
-  if (!is_utf8(table)) fail(ErrorCode::bad_file, "is not UTF-8 text; save it as UTF-8");
-  if (table.starts_with("\xef\xbb\xbf")) table.remove_prefix(3);
-  Sheet sheet = split_up(table);
+  Sheet sheet = split_up(utf8_text(table));
   if (!sheet.rows.empty() && sheet.rows.back().unclosed)
     fail(ErrorCode::bad_file, "line {}: a quote is never closed; close it", sheet.rows.back().line);
   find_header(sheet);

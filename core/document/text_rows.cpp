@@ -1,8 +1,9 @@
 #include "core/document/text_rows.h"
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
-#include "core/base/text.h"
+#include "core/data/error.h"
 
 namespace voxscope {
 namespace {
@@ -79,7 +80,20 @@ class RowReader {
   int line_ = 1;
 };
 
+bool is_utf8(std::string_view bytes) {
+  try {
+    return !nlohmann::json(bytes).dump().empty() && !bytes.contains('\0');
+  } catch (const nlohmann::json::type_error&) {
+    return false;
+  }
+}
+
 }  // namespace
+
+std::string_view utf8_text(std::string_view bytes) {
+  if (!is_utf8(bytes)) fail(ErrorCode::bad_file, "is not UTF-8 text; save it as UTF-8");
+  return bytes.substr(bytes.starts_with("\xef\xbb\xbf") ? 3 : 0);
+}
 
 std::vector<TextRow> text_rows(std::string_view table, char separator) {
   std::vector<TextRow> rows;

@@ -22,6 +22,9 @@ struct TextRow {
   bool unclosed = false;
 };
 
+/// Without a byte order mark. Refuses bytes that are not UTF-8.
+std::string_view utf8_text(std::string_view bytes);
+
 /// The rows of a table that are not empty. A separator of ' ' stands for any run of spaces and tabs.
 std::vector<TextRow> text_rows(std::string_view table, char separator);
 

@@ -83,6 +83,10 @@ struct FilterSpec {
   bool keeps_quantity = false;
   /// It takes samples on a new grid, so a pipeline with it always gets a report.
   bool resamples = false;
+  /// It works on values and not on places, so the other images of a case take it too.
+  bool changes_values = false;
+  /// The `dtype` that "auto" stands for if the output is a picture, which holds no floats.
+  std::string picture_dtype = "same";
   /// It is the transpose of a forward pass, which the adjoint check can test.
   bool is_backward_pass = false;
   /// How it reads its input. Without this, `Reading::with_margin`.
@@ -109,7 +113,8 @@ Reading reading_of(const FilterSpec& filter, const Settings& settings);
 /// Refuses completed settings that do not suit this input.
 void check_against(const FilterSpec& filter, const Settings& settings, const ImageInfo& input);
 
-/// Settings to start a form from: the defaults, and a suggestion for the first of each group.
+/// Settings to start a form from: the defaults, and a suggestion for a number without one and for the
+/// first of each group.
 Settings suggested_settings(const FilterSpec& filter, const ImageInfo& input);
 
 }  // namespace voxscope

@@ -22,4 +22,10 @@ struct Step {
 /// Each step takes the image of the one before.
 using Pipeline = std::vector<Step>;
 
+/// What a layer that follows another did in the window: these steps, and then the move to the other's grid.
+struct Follower {
+  Kind kind = Kind::labels;
+  Pipeline steps;
+};
+
 }  // namespace voxscope

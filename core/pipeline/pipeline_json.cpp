@@ -27,6 +27,7 @@ Json value_json(const Value& value, const fs::path& folder) {
   if (const auto* number = std::get_if<double>(&value)) return number_json(*number);
   if (const auto* words = std::get_if<std::string>(&value)) return *words;
   if (const auto* image = std::get_if<ImageArgument>(&value)) {
+    if (!image->role().empty()) return image->path;
     Json named{{"path", stored_path(image->path, folder)}};
     for (const auto& [name, option] : settings_of(image->read).values)
       named[name] = value_json(option, folder);
@@ -50,7 +51,10 @@ Value value_from(const JsonPlace& place, const Parameter& parameter, const fs::p
 
 // A path, or an object with a path and how to read it.
 ImageArgument image_from(const JsonPlace& place, const fs::path& folder) {
-  if (!place.value().is_object()) return {.path = normal_path(folder / place.string())};
+  if (!place.value().is_object()) {
+    const ImageArgument named{place.string()};
+    return named.role().empty() ? ImageArgument{normal_path(folder / named.path)} : named;
+  }
   std::vector<std::string> keys = names_of(read_parameters(), &Parameter::name);
   keys.emplace_back("path");
   place.allow_only(keys);
@@ -118,7 +122,7 @@ std::string stored_path(const fs::path& path, const fs::path& folder) {
   if (Json::parse(to_text(Json(stored))) != stored)
     fail(ErrorCode::bad_argument, "the name {} is not UTF-8, so JSON cannot hold it; rename the file",
          stored);
-  return stored;
+  return ImageArgument{stored}.role().empty() ? stored : "./" + stored;
 }
 
 std::string kind_choice(std::optional<Kind> kind) {
@@ -150,18 +154,28 @@ Pipeline steps_from(const JsonPlace& list, const std::vector<FilterSpec>& filter
 }
 
 Json to_json(const Recipe& recipe, const fs::path& folder) {
-  return {{"format", format_name},
-          {"version", format_version},
-          {"input",
-           {{"kind", kind_choice(recipe.kind)}, {"axes", recipe.axes.empty() ? Json() : Json(recipe.axes)}}},
-          {"steps", to_json(recipe.steps, folder)}};
+  Json document{
+      {"format", format_name},
+      {"version", format_version},
+      {"input",
+       {{"kind", kind_choice(recipe.kind)}, {"axes", recipe.axes.empty() ? Json() : Json(recipe.axes)}}},
+      {"steps", to_json(recipe.steps, folder)}};
+  for (const auto& [kind, steps] : recipe.followers)
+    document["followers"].push_back({{"kind", name(kind)}, {"steps", to_json(steps, folder)}});
+  return document;
 }
 
 Recipe recipe_from(const JsonPlace& document, const std::vector<FilterSpec>& filters,
                    const fs::path& folder) {
   document.expect_format(format_name, format_version);
-  document.allow_only({"format", "version", "input", "steps"});
+  document.allow_only({"format", "version", "input", "steps", "followers"});
   Recipe recipe{.steps = steps_from(document["steps"], filters, folder)};
+  for (const JsonPlace& follower :
+       document.has("followers") ? document["followers"].items(max_steps) : std::vector<JsonPlace>{}) {
+    follower.allow_only({"kind", "steps"});
+    recipe.followers.push_back({static_cast<Kind>(follower["kind"].one_of({"image", "labels"})),
+                                steps_from(follower["steps"], filters, folder)});
+  }
   if (!document.has("input")) return recipe;
   const JsonPlace input = document["input"];
   input.allow_only({"kind", "axes"});

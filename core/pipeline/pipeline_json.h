@@ -14,6 +14,8 @@ struct Recipe {
   Pipeline steps;
   std::optional<Kind> kind;
   std::string axes;
+  /// For the further images of a case: the first of a kind is for the first role of that kind, and so on.
+  std::vector<Follower> followers;
 
   ReadOptions reading() const { return {.axes = axes, .kind = kind}; }
 };

@@ -7,6 +7,11 @@
 
 namespace voxscope {
 
+std::string ImageArgument::role() const {
+  return path.starts_with('@') && path.find_first_of("./") == std::string::npos ? lowercase(path.substr(1))
+                                                                                : "";
+}
+
 const Value& Settings::value(const std::string& name) const {
   static const Value absent;
   const auto found = values.find(name);

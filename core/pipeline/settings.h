@@ -18,6 +18,8 @@ struct ImageArgument {
   SourcePtr source;
   ReadOptions read;
 
+  /// "labels" if the path is "@labels", which stands for that image of each case. Otherwise empty.
+  std::string role() const;
   bool operator==(const ImageArgument&) const = default;
 };
 

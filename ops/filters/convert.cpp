@@ -49,6 +49,7 @@ FilterSpec convert_filter() {
       .summary = "Save the same voxels and geometry in another format or type",
       .description = "The output's extension chooses the format. Values change only if a dtype is asked for.",
       .keeps_quantity = true,
+      .changes_values = true,
       .reading = always<Reading::once>,
       .parameters = {dtype_parameter("unchanged"),
                      {.name = "geometry",

@@ -1,36 +1,99 @@
+#include <algorithm>
+#include <cmath>
+
 #include "core/data/error.h"
-#include "core/pipeline/filter_spec.h"
+#include "ops/filters/following.h"
+#include "ops/sources/masks.h"
+#include "ops/sources/measures.h"
 
 namespace voxscope {
 namespace {
 
-Outcome crop(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
+using Box = std::array<Span, 3>;
+
+Box typed_box(const Index3& size, const Settings& settings) {
+  Box box{{{0, 1}, {0, 1}, {0, 1}}};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (size[axis] == 1) continue;
+    const auto start = static_cast<Index>(settings.per_axis("start")[axis]);
+    if (start >= size[axis]) {
+      fail(ErrorCode::bad_argument, "start is {} along {}, which has {} voxels; use 0 to {}", start,
+           "xyz"[axis], size[axis], size[axis] - 1);
+    }
+    const Index room = size[axis] - start;
+    const Index count = settings.has("size") ? static_cast<Index>(settings.per_axis("size")[axis]) : room;
+    if (count > room) {
+      fail(ErrorCode::bad_argument, "size is {} along {}, but from {} on there are {} voxels; use 1 to {}",
+           count, "xyz"[axis], start, room, room);
+    }
+    box[axis] = {start, start + count};
+  }
+  return box;
+}
+
+// A background of one value is cut exactly. A noisy one reaches nearly every side, and needs a level.
+std::optional<Box> foreground_box(const SourcePtr& input, const Context& context) {
+  const ImageInfo& info = input->info();
+  const auto beyond = [&](double level) {
+    return bounding_box(*mask_where(input,
+                                    [=, meaning = info.meaning](double value, Index channel) {
+                                      return !(std::abs(value - meaning.background_of(channel)) <= level);
+                                    }),
+                        context);
+  };
+  const double background = info.meaning.background_of(0);
+  // Half-way from air to water leaves out the noise, and what lies outside the scanner's circle.
+  if (background >= -1100 && background <= -900)
+    return bounding_box(*mask_where(input, [](double value, Index) { return value > -500; }), context);
+  const std::optional<Box> exact = beyond(0);
+  if (!exact || info.kind == Kind::labels || std::isnan(background)) return exact;
+  int free_sides = 0;
+  for (int axis = 0; axis < 3; ++axis)
+    free_sides += ((*exact)[axis].begin > 0) + ((*exact)[axis].end < info.size[axis]);
+  if (free_sides > 1) return exact;
+  const Numbers ends = measure(*input, {0.1, 99.9}, context).percentiles;
+  return beyond(std::max(background - ends[0], ends[1] - background) / 8).value_or(*exact);
+}
+
+Box chosen_box(const SourcePtr& input, const Settings& settings, const Context& context) {
+  const ImageInfo& info = input->info();
+  const bool typed = settings.has("size") || std::ranges::max(settings.numbers("start")) > 0;
+  if (typed + settings.has("mask") + settings.flag("foreground") > 1)
+    fail(ErrorCode::bad_argument, "a box, a mask and the foreground exclude each other; give one");
+  if (!settings.has("mask") && !settings.flag("foreground")) return typed_box(info.size, settings);
+  const std::optional<Box> box =
+      settings.has("mask") ? bounding_box(*landed_on(info, mask_of(settings.image("mask")), context), context)
+                           : foreground_box(input, context);
+  if (box) return *box;
+  fail(ErrorCode::bad_argument, "{}, so there is no box to keep",
+       settings.has("mask") ? "the mask covers no voxel of the input" : "the input is all background");
+}
+
+Outcome crop(const SourcePtr& input, const Settings& settings, const Context& context) {
   ImageInfo after = input->info();
+  const Box box = chosen_box(input, settings, context);
   Index3 start{};
   for (int axis = 0; axis < 3; ++axis) {
-    const Index available = after.size[axis];
-    if (available == 1) continue;
-    start[axis] = static_cast<Index>(settings.per_axis("start")[axis]);
-    if (start[axis] >= available) {
-      fail(ErrorCode::bad_argument, "start is {} along {}, which has {} voxels; use 0 to {}", start[axis],
-           "xyz"[axis], available, available - 1);
-    }
-    const Index room = available - start[axis];
-    after.size[axis] = settings.has("size") ? static_cast<Index>(settings.per_axis("size")[axis]) : room;
-    if (after.size[axis] > room) {
-      fail(ErrorCode::bad_argument, "size is {} along {}, but from {} on there are {} voxels; use 1 to {}",
-           after.size[axis], "xyz"[axis], start[axis], room, room);
-    }
+    // The tolerance is for the rounding of a header's spacing.
+    const double voxels =
+        std::ceil(settings.per_axis("margin")[axis] / after.geometry.spacing()[axis] - 1e-4);
+    const auto margin = static_cast<Index>(std::min(voxels, static_cast<double>(after.size[axis])));
+    start[axis] = std::max<Index>(0, box[axis].begin - margin);
+    after.size[axis] = std::min(after.size[axis], box[axis].end + margin) - start[axis];
   }
   after.geometry = after.geometry.sampled(to_vec3(start), {1, 1, 1});
-  const auto fill = [input, start](Region region, const Tensor& voxels, const Context& context) {
+  const auto fill = [input, start](Region region, const Tensor& voxels, const Context& reading) {
     for (int axis = 0; axis < 3; ++axis) {
       Span& span = region[tensor_axis(axis)];
       span = {span.begin + start[axis], span.end + start[axis]};
     }
-    input->fill(region, voxels, context);
+    input->fill(region, voxels, reading);
   };
-  return {computed_source(after, fill), "values unchanged"};
+  return {computed_source(after, fill), text("from voxel {}, values unchanged", join(start, ", "))};
+}
+
+bool is_typed(const Settings& settings) {
+  return !settings.has("mask") && settings.value("foreground") != Value{true};
 }
 
 }  // namespace
@@ -43,19 +106,44 @@ FilterSpec crop_filter() {
       .description =
           "The origin moves with the box, so the anatomy does not. An axis of size 1 stays as it is.",
       .keeps_quantity = true,
-      .reading = always<Reading::once>,
+      .reading =
+          [](const Settings& settings) {
+            return settings.flag("foreground") ? Reading::repeatedly : Reading::once;
+          },
       .parameters = {{.name = "start",
                       .label = "Start",
                       .help = "The first voxel to keep, counted from 0.",
                       .type = ParameterType::per_axis,
                       .default_value = Numbers{0},
-                      .range = Range::counting(0)},
+                      .range = Range::counting(0),
+                      .applies = is_typed},
                      {.name = "size",
                       .label = "Size",
                       .help = "How many voxels to keep. Without it, all the rest.",
                       .type = ParameterType::per_axis,
-                      .range = Range::counting(1)}},
-      .examples = {{"t1.nii.gz brain.nii.gz --start 20,20,10 --size 140,180,150", "a box given in voxels"}},
+                      .range = Range::counting(1),
+                      .applies = is_typed},
+                     {.name = "mask",
+                      .label = "Around",
+                      .help = "Keep the box around this mask, whatever its grid.",
+                      .type = ParameterType::image},
+                     {.name = "foreground",
+                      .label = "Around the subject",
+                      .help = "Keep the box around all that stands out from the background.",
+                      .type = ParameterType::flag,
+                      .default_value = false},
+                     {.name = "margin",
+                      .label = "Margin",
+                      .help = "Widen the box by this much on every side, as far as the image goes.",
+                      .type = ParameterType::per_axis,
+                      .unit = "mm",
+                      .default_value = Numbers{0},
+                      .range = {.min = 0},
+                      .applies = std::not_fn(is_typed)}},
+      .examples = {{"t1.nii.gz brain.nii.gz --start 20,20,10 --size 140,180,150", "a box given in voxels"},
+                   {"ct.nii.gz liver.nii.gz --mask liver_mask.nii.gz --margin 10",
+                    "an organ, with 10 mm around it"},
+                   {"ct.nii.gz body.nii.gz --foreground", "without the air"}},
       .apply = crop,
   };
 }

@@ -9,8 +9,13 @@ namespace voxscope {
 // clang-format off
 #define FOR_EACH_FILTER(DO) \
   DO(resample) \
+  DO(reorient) \
   DO(crop) \
+  DO(pad) \
   DO(normalize) \
+  DO(rescale) \
+  DO(threshold) \
+  DO(mask) \
   DO(convert) \
   DO(upsample) \
   DO(upsample_backward) \

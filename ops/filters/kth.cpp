@@ -141,6 +141,7 @@ FilterSpec kth_filter() {
           "or rank filter. Values keep their type, and equal values keep their order. A percentile leaves "
           "out "
           "NaN, and a rank puts it last.",
+      .changes_values = true,
       .parameters = parameters,
       .extra_outputs = {{"indices",
                          "Also save where each value came from, counted from 0: along the axis, or through "

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/base/text.h"
+#include "core/data/error.h"
+#include "ops/filters/following.h"
 #include "ops/sources/channels.h"
+#include "ops/sources/masks.h"
 #include "ops/sources/measures.h"
 #include "ops/sources/results.h"
 #include "ops/sources/sources.h"
@@ -29,54 +31,59 @@ SourcePtr scaled_source(const SourcePtr& input, const ImageInfo& output,
   });
 }
 
-// The background and the padding are scaled like any voxel.
-Meaning scaled_meaning(const ImageInfo& input, const std::vector<Scaling>& scalings, DType dtype,
-                       bool keeps_unit) {
-  const Meaning& old = input.meaning;
-  Meaning meaning{.unit = keeps_unit ? old.unit : "",
-                  .may_have_nan = is_floating(input.dtype) && old.may_have_nan,
-                  .gradients = old.gradients};
-  for (Index channel = 0; channel < input.channels && !input.colour; ++channel)
-    meaning.background.push_back(scalings[channel](old.background_of(channel)));
-  // Padding that was clipped can no longer be told from data.
-  const Scaling& first = scalings.front();
-  if (old.padding && input.channels == 1 && first.low <= old.padding->high &&
-      first.high >= old.padding->low) {
-    const auto scaled = [&](double value) { return cast_value(first(value), dtype); };
-    meaning.padding = {scaled(old.padding->value), scaled(old.padding->low), scaled(old.padding->high)};
-  }
-  return meaning;
+Scaling clipping_for(const Source& values, const Settings& settings, const Context& context) {
+  if (settings.has("clip")) return std::make_from_tuple<Scaling>(chosen_range(settings, "clip"));
+  if (settings.number("low") == 0 && settings.number("high") == 100 && settings.has("mean") &&
+      settings.has("std"))
+    return {-INFINITY, INFINITY};
+  const Measures all = measure(values, {settings.number("low"), settings.number("high")}, context);
+  if (all.moments.count == 0) return {-INFINITY, INFINITY};
+  if (all.percentiles[0] == all.percentiles[1] && all.min < all.max &&
+      settings.number("low") < settings.number("high"))
+    return {.low = all.min, .high = all.max, .too_sparse_to_clip = true};
+  return {all.percentiles[0], all.percentiles[1]};
 }
 
 Scaling scaling_for(const SourcePtr& values, const Settings& settings, const Context& context) {
-  const Measures all = measure(*values, {settings.number("low"), settings.number("high")}, context);
-  if (all.moments.count == 0) return {-INFINITY, INFINITY};
-  Scaling scaling{all.percentiles[0], all.percentiles[1]};
-  if (scaling.low == scaling.high && all.min < all.max && settings.number("low") < settings.number("high"))
-    scaling = {.low = all.min, .high = all.max, .too_sparse_to_clip = true};
+  Scaling scaling = clipping_for(*values, settings, context);
   if (!settings.flag("zscore")) return scaling;
-  ImageInfo clipped = values->info();
-  clipped.dtype = DType::float64;
-  const Moments moments =
-      measure(*scaled_source(values, clipped, std::vector(clipped.channels, scaling)), {}, context).moments;
-  scaling.mean = moments.mean;
-  // A flat image becomes zeros.
-  if (moments.variance(0) > 0) scaling.deviation = std::sqrt(moments.variance(0));
+  if (!settings.has("mean") || !settings.has("std")) {
+    ImageInfo clipped = values->info();
+    clipped.dtype = DType::float64;
+    const Moments moments =
+        measure(*scaled_source(values, clipped, std::vector(clipped.channels, scaling)), {}, context).moments;
+    if (moments.count > 0) scaling.mean = moments.mean;
+    // A flat image becomes zeros.
+    if (moments.variance(0) > 0) scaling.deviation = std::sqrt(moments.variance(0));
+  }
+  if (settings.has("mean")) scaling.mean = settings.number("mean");
+  if (settings.has("std")) scaling.deviation = settings.number("std");
   return scaling;
+}
+
+// The voxels to measure, with NaN in place of the others.
+SourcePtr measured_part(const SourcePtr& input, const Settings& settings, const Context& context) {
+  if (!settings.has("mask")) return input;
+  const SourcePtr mask = landed_on(input->info(), mask_of(settings.image("mask")), context);
+  if (!bounding_box(*mask, context)) fail(ErrorCode::bad_argument, "the mask covers no voxel of the input");
+  return masked(cast_source(input, holds_exactly(DType::float32, input->info().dtype) ? DType::float32
+                                                                                      : DType::float64),
+                mask, {NAN});
 }
 
 Outcome normalize(const SourcePtr& input, const Settings& settings, const Context& context) {
   const ImageInfo& before = input->info();
+  if (!settings.flag("zscore") && (settings.has("mean") || settings.has("std")))
+    fail(ErrorCode::bad_argument, "mean and std are for the z-score, which is switched off; leave them out");
   if (certain_kind(before) == Kind::labels) return {input, "unchanged, so labels stay labels"};
+  const SourcePtr measured = measured_part(input, settings, context);
   std::vector<Scaling> scalings;
   // The channels of a colour picture share their scaling, which keeps the hues.
-  for (const Span& channels : pieces({0, before.channels}, before.colour ? before.channels : 1)) {
-    scalings.resize(channels.end, scaling_for(channels_of(input, channels), settings, context));
-  }
-  ImageInfo after = other_quantity(before, blended_dtype(before.dtype), Kind::image, "a normalised image");
-  after.colour = before.colour;
-  after.inverted = before.inverted;
-  after.meaning = scaled_meaning(before, scalings, after.dtype, !settings.flag("zscore"));
+  for (const Span& channels : pieces({0, before.channels}, before.colour ? before.channels : 1))
+    scalings.resize(channels.end, scaling_for(channels_of(measured, channels), settings, context));
+  ImageInfo after = with_mapped_values(before, blended_dtype(before.dtype), "a normalised image",
+                                       [&](double value, Index channel) { return scalings[channel](value); });
+  if (!settings.flag("zscore")) after.meaning.unit = before.meaning.unit;
 
   const Scaling& first = scalings.front();
   std::string method = text("kept within {:.6g} to {:.6g}", first.low, first.high);
@@ -92,6 +99,14 @@ Outcome normalize(const SourcePtr& input, const Settings& settings, const Contex
   return outcome;
 }
 
+bool measures_clipping(const Settings& settings) {
+  return !settings.has("clip");
+}
+
+bool scores(const Settings& settings) {
+  return settings.value("zscore") != Value{false};
+}
+
 }  // namespace
 
 FilterSpec normalize_filter() {
@@ -104,29 +119,56 @@ FilterSpec normalize_filter() {
           "the population deviation are those after clipping. If both percentiles fall on one value, nothing "
           "is clipped. A label map passes through unchanged, so one "
           "pipeline suits a scan and its labels.",
-      .reading = always<Reading::repeatedly>,
+      .changes_values = true,
+      .reading =
+          [](const Settings& settings) {
+            return settings.has("clip") &&
+                           (!scores(settings) || (settings.has("mean") && settings.has("std")))
+                       ? Reading::once
+                       : Reading::repeatedly;
+          },
       .parameters = {{.name = "low",
                       .label = "Low",
                       .help = "The percentile to clip below; 0 clips nothing.",
                       .default_value = 0.5,
                       .range = {0, 100},
-                      .range_for =
-                          [](const ImageInfo&, const Settings& settings) {
-                            return Range{0, settings.number("high")};
-                          }},
+                      .range_for = [](const ImageInfo&,
+                                      const Settings& settings) { return Range{0, settings.number("high")}; },
+                      .applies = measures_clipping},
                      {.name = "high",
                       .label = "High",
                       .help = "The percentile to clip above; 100 clips nothing.",
                       .default_value = 99.5,
-                      .range = {0, 100}},
+                      .range = {0, 100},
+                      .applies = measures_clipping},
+                     {.name = "clip",
+                      .label = "Clip",
+                      .help = "The low and the high value to clip to, in place of the percentiles.",
+                      .type = ParameterType::list},
                      {.name = "zscore",
                       .label = "Z-score",
                       .help = "Subtract the mean and divide by the standard deviation.",
                       .type = ParameterType::flag,
-                      .default_value = true}},
+                      .default_value = true},
+                     {.name = "mean",
+                      .label = "Mean",
+                      .help = "Subtract this in place of the measured mean.",
+                      .applies = scores},
+                     {.name = "std",
+                      .label = "Deviation",
+                      .help = "Divide by this in place of the measured deviation.",
+                      .range = Range::positive(),
+                      .applies = scores},
+                     {.name = "mask",
+                      .label = "Inside",
+                      .help =
+                          "Measure only inside this mask, whatever its grid. Every voxel is still scaled.",
+                      .type = ParameterType::image}},
       .examples = {{"t1.nii.gz t1_z.nii.gz", "as a network usually wants it"},
                    {"ct.nii.gz ct_clipped.nii.gz --low 1 --high 99 --no-zscore",
-                    "clip only, and keep the units"}},
+                    "clip only, and keep the units"},
+                   {"ct.nii.gz ct_z.nii.gz --clip -175,250 --mean 80 --std 70",
+                    "with the numbers of a whole cohort"}},
       .apply = normalize,
   };
 }

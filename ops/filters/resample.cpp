@@ -38,44 +38,6 @@ std::string describe_method(const ImageInfo& input, const Regridding& how, bool 
   return method_for(input, method, blends(how.interpolation));
 }
 
-// One value for all channels, or one for each.
-Numbers chosen_fills(const Settings& settings, const ImageInfo& input, DType dtype) {
-  if (settings.value("fill") == Value{"auto"}) {
-    Numbers fills = input.meaning.background.empty() ? Numbers{0} : input.meaning.background;
-    for (double& fill : fills) fill = cast_value(fill, dtype);
-    return fills;
-  }
-  const double fill = settings.number("fill");
-  const double stored = cast_value(fill, dtype);
-  if (is_floating(dtype) ? std::abs(stored - fill) > 0.01 * std::abs(fill) + 1e-4 : stored != fill) {
-    fail(ErrorCode::bad_argument, "fill is {}, which {} cannot hold; use another value or dtype", fill,
-         name(dtype));
-  }
-  return {fill};
-}
-
-std::string describe_fill(const Settings& settings, const ImageInfo& input, const Numbers& fills) {
-  const std::string value = std::isnan(fills[0]) ? "NaN" : join(fills, ", ");
-  if (settings.value("fill") != Value{"auto"}) return ", filled with " + value;
-  const bool air = input.meaning.unit == "HU" && fills[0] < -900;
-  return text(", filled with {} ({})", air ? "air" : "the background", value);
-}
-
-// Tensors along the voxel axes would have to turn with them, and those along the patient's must not.
-void check_tensors(const ImageInfo& before, const ImageInfo& after) {
-  if (!before.meaning.is_tensor() || before.meaning.basis) return;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (length(normalized(before.geometry.axes[axis]) - normalized(after.geometry.axes[axis])) < 1e-3)
-      continue;
-    fail(ErrorCode::bad_argument,
-         "the new grid is turned or flipped, and the file does not say whether its tensors lie along the "
-         "voxel "
-         "axes or the patient's; resample the diffusion series instead, or use {} to leave each "
-         "tensor's numbers as they are",
-         option("kind", "image"));
-  }
-}
-
 void take_grid(ImageInfo& after, const ImageInfo& reference, Outcome& outcome) {
   if (after.oriented != reference.oriented) {
     outcome.warnings.push_back(text("the {} has no orientation, so the two may not line up",
@@ -153,7 +115,7 @@ Outcome resample(const SourcePtr& given, const Settings& settings, const Context
   const Vec3 spans =
       footprint(index_map(before.geometry, after.geometry), samplings ? before.size : after.size);
   outcome.method = describe_method(before, how, std::ranges::max(spans) > 1);
-  if (outcome.has_fill) outcome.method += describe_fill(settings, before, fills);
+  if (outcome.has_fill) outcome.method += ", filled with " + describe_fill(settings, before, fills);
   return outcome;
 }
 

@@ -18,8 +18,8 @@ std::vector<Cell> row_of(const Measures& measures, const ImageInfo& image, Index
   const double voxels = static_cast<double>(moments.count + measures.not_finite) /
                         static_cast<double>(image.frames * image.channels);
   std::vector<Cell> row{moments.count, measures.not_finite, voxels * image.geometry.voxel_volume()};
-  for (const double value :
-       {moments.count > 0 ? moments.mean : NAN, moments.variance(correction), measures.min})
+  for (const double value : {moments.count > 0 ? moments.mean : NAN, moments.variance(correction),
+                             std::sqrt(moments.variance(correction)), measures.min})
     row.push_back(measurement(value));
   for (const double value : measures.percentiles) row.push_back(measurement(value));
   row.push_back(measurement(measures.max));
@@ -42,28 +42,56 @@ SourcePtr without_nan(const SourcePtr& labels) {
   });
 }
 
+SourcePtr frames_of(const SourcePtr& image, Span frames) {
+  ImageInfo info = image->info();
+  if (info.frames == 1 || frames.size() == info.frames) return image;
+  info.frames = frames.size();
+  return computed_source(info, [=](Region region, const Tensor& voxels, const Context& context) {
+    region[frame_axis] = {frames.begin + region[frame_axis].begin, frames.begin + region[frame_axis].end};
+    image->fill(region, voxels, context);
+  });
+}
+
 Outcome stats(const SourcePtr& input, const Settings& settings, const Context& context) {
   const ImageInfo& image = input->info();
   const Index correction = settings.integer("correction");
+  const bool per_frame = settings.flag("per-frame");
   Numbers percents = settings.numbers("percentiles");
   std::ranges::sort(percents);
   percents.erase(std::ranges::unique(percents).begin(), percents.end());
+  const SourcePtr labels =
+      settings.has("labels") ? on_grid_of(image, settings.image("labels"), "the label map") : nullptr;
+  if (labels) check_labels(image, labels->info());
+  std::map<double, std::string> names;
+  for (const Segment& segment : labels ? labels->info().meaning.segments : std::vector<Segment>{})
+    names[segment.label] = segment.name;
 
-  Table table{.columns = {"count", "not_finite", "volume_mm3", "mean", "variance", "min"}};
+  Table table;
+  if (per_frame) table.columns.emplace_back("frame");
+  if (labels) table.columns.emplace_back("label");
+  if (!names.empty()) table.columns.emplace_back("name");
+  table.columns.append_range(
+      std::array{"count", "not_finite", "volume_mm3", "mean", "variance", "std", "min"});
   for (const double percent : percents) table.columns.push_back(text("p{}", percent));
   table.columns.emplace_back("max");
-  if (!settings.has("labels")) {
-    table.rows.push_back(row_of(measure(*input, percents, context), image, correction));
-    return {.image = input, .method = "over the whole image", .table = table};
+  std::size_t groups = 0;
+  for (const Span& frames : pieces({0, image.frames}, per_frame ? 1 : image.frames)) {
+    const SourcePtr values = frames_of(input, frames);
+    const auto found =
+        labels ? measure_labels(*values, *without_nan(frames_of(labels, frames)), percents, context)
+               : std::vector<LabelMeasures>{{0, measure(*values, percents, context)}};
+    groups = std::max(groups, found.size());
+    for (const auto& [label, measures] : found) {
+      std::vector<Cell>& row = table.rows.emplace_back();
+      if (per_frame) row.emplace_back(frames.begin);
+      if (labels) row.emplace_back(label);
+      if (!names.empty()) row.emplace_back(names[static_cast<double>(label)]);
+      row.append_range(row_of(measures, values->info(), correction));
+    }
   }
-
-  const SourcePtr labels = on_grid_of(image, settings.image("labels"), "the label map");
-  check_labels(image, labels->info());
-  table.columns.insert(table.columns.begin(), "label");
-  for (const auto& [label, measures] : measure_labels(*input, *without_nan(labels), percents, context)) {
-    table.rows.emplace_back(1, label).append_range(row_of(measures, image, correction));
-  }
-  return {.image = input, .method = text("for each of {} labels", table.rows.size()), .table = table};
+  return {.image = input,
+          .method = labels ? text("for each of {} labels", groups) : "over the whole image",
+          .table = table};
 }
 
 }  // namespace
@@ -72,19 +100,26 @@ FilterSpec stats_filter() {
   return {
       .id = "stats",
       .title = "Statistics",
-      .summary = "Tabulate count, volume, mean, variance and percentiles, whole or per label",
+      .summary = "Tabulate count, volume, mean, deviation and percentiles, whole or per label",
       .description =
           "The count and the statistics cover the finite values of all frames and channels; the volume is "
           "that of the region in one frame. Percentiles are exact, and interpolate between ranks.",
       .role = FilterRole::measure,
       .keeps_quantity = true,
+      .changes_values = true,
       .reading = always<Reading::repeatedly>,
       .parameters =
           {
               {.name = "labels",
                .label = "Labels",
-               .help = "A label map on the input's grid: each of its values, 0 included, gets a row.",
+               .help = "A label map on the input's grid: each of its values, 0 included, gets a row, with "
+                       "its name if it has one.",
                .type = ParameterType::image},
+              {.name = "per-frame",
+               .label = "For each frame",
+               .help = "Give each frame rows of its own.",
+               .type = ParameterType::flag,
+               .default_value = false},
               {.name = "percentiles",
                .label = "Percentiles",
                .help = "The percentiles to list.",

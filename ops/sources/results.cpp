@@ -20,6 +20,26 @@ ImageInfo other_quantity(ImageInfo input, DType dtype, Kind kind, const std::str
   return input;
 }
 
+ImageInfo with_mapped_values(const ImageInfo& input, DType dtype, const std::string& what,
+                             const std::function<double(double, Index)>& map) {
+  const Meaning& old = input.meaning;
+  ImageInfo output = other_quantity(input, dtype, Kind::image, what);
+  output.colour = input.colour;
+  output.inverted = input.inverted;
+  output.meaning = {.may_have_nan = is_floating(input.dtype) && old.may_have_nan, .gradients = old.gradients};
+  for (Index channel = 0; channel < input.channels && !input.colour; ++channel)
+    output.meaning.background.push_back(map(old.background_of(channel), channel));
+  if (!old.padding || input.channels > 1) return output;
+  const auto mapped = [&](double value) { return cast_value(map(value, 0), dtype); };
+  const auto [low, high] = std::minmax({mapped(old.padding->low), mapped(old.padding->high)});
+  const Padding padding{mapped(old.padding->value), low, high};
+  // Padding that was clipped together with data can no longer be told from it.
+  const bool is_lowest = old.padding->value <= old.background_of(0);
+  if (!padding.covers(mapped(is_lowest ? old.padding->high + 1 : old.padding->low - 1)))
+    output.meaning.padding = padding;
+  return output;
+}
+
 SourcePtr on_grid_of(const ImageInfo& input, const SourcePtr& other, const std::string& other_name) {
   const ImageInfo& info = other->info();
   if (const std::optional<AxisOrder> order = order_onto(info, input)) return reordered(other, *order);
@@ -33,6 +53,60 @@ SourcePtr on_grid_of(const ImageInfo& input, const SourcePtr& other, const std::
   }
   fail(ErrorCode::bad_argument, "the voxels of {} lie up to {:.3g} mm from the input's; {}", other_name,
        largest_shift(input.geometry, info.geometry, to_vec3(input.size)), remedy);
+}
+
+Numbers chosen_fills(const Settings& settings, const ImageInfo& input, DType dtype) {
+  if (settings.value("fill") == Value{"auto"}) {
+    Numbers fills = input.meaning.background.empty() ? Numbers{0} : input.meaning.background;
+    for (double& fill : fills) fill = cast_value(fill, dtype);
+    return fills;
+  }
+  const double fill = settings.number("fill");
+  const double stored = cast_value(fill, dtype);
+  if (is_floating(dtype) ? std::abs(stored - fill) > 0.01 * std::abs(fill) + 1e-4 : stored != fill) {
+    fail(ErrorCode::bad_argument, "fill is {}, which {} cannot hold; use another value or dtype", fill,
+         name(dtype));
+  }
+  return {fill};
+}
+
+std::string describe_fill(const Settings& settings, const ImageInfo& input, const Numbers& fills) {
+  const std::string value = std::isnan(fills[0]) ? "NaN" : join(fills, ", ");
+  if (settings.value("fill") != Value{"auto"}) return value;
+  const bool air = input.meaning.unit == "HU" && fills[0] < -900;
+  return text("{} ({})", air ? "air" : "the background", value);
+}
+
+// Tensors along the voxel axes would have to turn with them, and those along the patient's must not.
+void check_tensors(const ImageInfo& before, const ImageInfo& after) {
+  if (!before.meaning.is_tensor() || before.meaning.basis) return;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (length(normalized(before.geometry.axes[axis]) - normalized(after.geometry.axes[axis])) < 1e-3)
+      continue;
+    fail(ErrorCode::bad_argument,
+         "the new grid is turned or flipped, and the file does not say whether its tensors lie along the "
+         "voxel "
+         "axes or the patient's; resample the diffusion series instead, or use {} to leave each "
+         "tensor's numbers as they are",
+         option("kind", "image"));
+  }
+}
+
+Parameter fill_parameter(const std::string& where) {
+  return {.name = "fill",
+          .label = "Fill",
+          .help = "The value " + where + ": a number, nan, or auto for the background, such as air in a CT.",
+          .default_value = "auto",
+          .choices = {"auto"},
+          .range = {.takes_nan = true}};
+}
+
+std::pair<double, double> chosen_range(const Settings& settings, const std::string& name) {
+  const Numbers& ends = settings.numbers(name);
+  if (ends.size() != 2 || ends[0] >= ends[1])
+    fail(ErrorCode::bad_argument, "{} is {}; use two numbers, the lower first, such as -175,250", name,
+         describe(Value{ends}));
+  return {ends[0], ends[1]};
 }
 
 Index3 size_from(const Settings& settings, const ImageInfo& input) {

@@ -11,8 +11,25 @@ namespace voxscope {
 /// ones is dropped. `what` names them: "a variance".
 ImageInfo other_quantity(ImageInfo input, DType dtype, Kind kind, const std::string& what);
 
+/// `input` with each channel through `map`. The background and the padding go through it like any voxel.
+ImageInfo with_mapped_values(const ImageInfo& input, DType dtype, const std::string& what,
+                             const std::function<double(double value, Index channel)>& map);
+
 /// A second image in the input's axis order. Refuses one whose voxels do not lie where the input's do.
 SourcePtr on_grid_of(const ImageInfo& input, const SourcePtr& other, const std::string& other_name);
+
+/// Refuses to turn or flip the grid of tensors whose frame is not known.
+void check_tensors(const ImageInfo& before, const ImageInfo& after);
+
+/// The `fill` of a filter. `where` says which voxels get it.
+Parameter fill_parameter(const std::string& where);
+/// As `dtype` holds it: one value for all channels, or one for each.
+Numbers chosen_fills(const Settings& settings, const ImageInfo& input, DType dtype);
+/// "air (-1000)".
+std::string describe_fill(const Settings& settings, const ImageInfo& input, const Numbers& fills);
+
+/// The two numbers of a list that is a range. Refuses any other list.
+std::pair<double, double> chosen_range(const Settings& settings, const std::string& name);
 
 /// The new number of voxels from a per-axis `size`. An axis of size 1 stays 1.
 Index3 size_from(const Settings& settings, const ImageInfo& input);

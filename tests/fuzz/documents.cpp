@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/data/error.h"
+#include "core/document/case_table.h"
 #include "core/document/label_names.h"
 #include "core/document/workspace.h"
 #include "core/pipeline/pipeline_json.h"
@@ -85,7 +86,13 @@ std::map<std::string, FuzzTarget> fuzz_targets() {
       {"pipeline", {pipeline_seeds, open_and_save<recipe_from>}},
       {"workspace", {[] { return Seeds{fixture("workspace_v1.voxscope")}; }, open_and_save<workspace_from>}},
       {"lesson", {lesson_seeds, work_through_lesson}},
-      {"labels", {label_table_seeds, parse_label_names}}};
+      {"labels", {label_table_seeds, parse_label_names}},
+      {"cases",
+       {[] {
+          return std::vector<std::string>{"id,image,labels\n007,a.nii,\"b,c.nii\"\n",
+                                          "Title\r\n;ID;Image\r\n1;a;b\r\n"};
+        },
+        parse_case_table}}};
 }
 
 }  // namespace voxscope::testing

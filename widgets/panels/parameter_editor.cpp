@@ -189,6 +189,20 @@ class NumberEditor : public Editor {
   Numbers proportions_;
 };
 
+class TextEditor : public Editor {
+ public:
+  TextEditor(const Parameter& words, const EditorActions& to)
+      : Editor(words, to), field_(make_field(qt(words.label), [this](const QString& typed) {
+          respond().change(typed.isEmpty() ? parameter().default_value : typed.toStdString(), single);
+        })) {
+    add(field_);
+  }
+  void show_state(const EditorState& state) override { show_in(field_, qt(describe(value_in(state)))); }
+
+ private:
+  QLineEdit* field_;
+};
+
 }  // namespace
 
 ParameterEditor* make_editor(const Parameter& parameter, const EditorActions& actions) {
@@ -199,6 +213,8 @@ ParameterEditor* make_editor(const Parameter& parameter, const EditorActions& ac
       return new ChoiceEditor(parameter, actions);
     case ParameterType::image:
       return new ImageEditor(parameter, actions);
+    case ParameterType::text:
+      return new TextEditor(parameter, actions);
     default:
       return new NumberEditor(parameter, actions);
   }

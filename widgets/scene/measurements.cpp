@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "ops/analysis/report_meter.h"
 #include "ops/filters/filters.h"
+#include "ops/filters/following.h"
 
 namespace voxscope {
 
@@ -44,9 +45,8 @@ Table statistics_of(const LayerResult& result, const LayerResult* labels, Evalua
   }
   Step statistics{.filter = &filter_named("stats"), .device = Device::cpu};
   if (labels == nullptr) return *evaluator.apply(statistics, result.image(), context).table;
-  const Step match{.filter = &filter_named("resample"),
-                   .settings = {{{"like", ImageArgument{result.layer.name(), result.image()}}}},
-                   .device = Device::cpu};
+  Step match = step_onto(result.image());
+  match.device = Device::cpu;
   statistics.settings.values["labels"] =
       ImageArgument{labels->layer.name(), evaluator.apply(match, labels->image(), context).image};
   return with_label_names(*evaluator.apply(statistics, result.image(), context).table, labels->layer);

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <map>
 
-#include "widgets/scene/contrast.h"
+#include "core/document/contrast.h"
 #include "widgets/scene/explained.h"
 #include "widgets/scene/pairing.h"
 #include "widgets/scene/slice.h"

@@ -2,6 +2,7 @@
 
 #include "core/data/error.h"
 #include "ops/filters/filters.h"
+#include "ops/filters/following.h"
 
 namespace voxscope {
 namespace {
@@ -21,6 +22,13 @@ void set_up_remaining_steps(LayerResult& result, Device device, Evaluator& evalu
   }
 }
 
+Pipeline steps_following(const LayerResult& leader, const Layer& follower) {
+  std::vector<StepGrid> made;
+  for (const Outcome& outcome : leader.outcomes) made.push_back({outcome.image, outcome.has_fill});
+  return following_steps(leader.layer.source, leader.steps, made, follower.source->info().kind,
+                         follower.steps);
+}
+
 }  // namespace
 
 Pipeline starting_steps(const ImageInfo& scan) {
@@ -38,8 +46,7 @@ std::vector<LayerResult> set_up_layers(const Layers& layers, Device device, Eval
     const Layer* leader = leader_of(layers, result.layer);
     if (leader == nullptr) continue;
     const LayerResult& leading = results[leader - layers.data()];
-    result.steps.push_back(
-        {&filter_named("resample"), {{{"like", ImageArgument{leader->name(), leading.image()}}}}});
+    result.steps = steps_following(leading, result.layer);
     if (result.error.empty() && !leading.error.empty())
       result.error = "it follows " + leader->name() + ", which has no result";
     set_up_remaining_steps(result, device, evaluator, context);

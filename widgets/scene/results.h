@@ -11,7 +11,7 @@ namespace voxscope {
 /// A layer's steps, set up. No voxel is computed until it is read.
 struct LayerResult {
   Layer layer;
-  /// The layer's steps, and a last one that matches its leader's grid if it has a leader.
+  /// The layer's steps, and then those that take it to its leader's grid if it has a leader.
   Pipeline steps;
   /// One for each step before the first that fails. A step that only measures passes its input on,
   /// unmeasured.

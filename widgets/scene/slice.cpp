@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "core/base/text.h"
+#include "core/document/contrast.h"
 #include "ops/sources/regrid.h"
-#include "widgets/scene/contrast.h"
 
 namespace voxscope {
 namespace {

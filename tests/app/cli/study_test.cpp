@@ -1,5 +1,3 @@
-#include <sys/xattr.h>
-
 #include <nlohmann/json.hpp>
 
 #include "cli_fixture.h"
@@ -166,8 +164,6 @@ TEST_F(Study, ABadInputDoesNotStopABatchAndARerunSkipsWhatIsDone) {
 
 TEST_F(Study, AnOutputOfAnotherPipelineIsNotTakenAsFinished) {
   make_cohort();
-  if (setxattr((folder / "p.json").c_str(), "user.probe", "1", 1, 0) != 0)
-    GTEST_SKIP() << "no extended attributes here";
   output_of("voxscope batch p.json in/a.nii --out-dir out");
   write_steps(R"({"filter": "resample", "parameters": {"scale": 3}})");
   EXPECT_THAT(run("voxscope batch p.json in/a.nii --out-dir out").err, HasSubstr("another pipeline"));

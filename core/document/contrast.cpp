@@ -1,4 +1,4 @@
-#include "widgets/scene/contrast.h"
+#include "core/document/contrast.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,0 +1,119 @@
+#include "app/library/snapshot.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "app/library/drawing.h"
+#include "core/base/text.h"
+#include "core/data/axis_order.h"
+#include "core/data/field_of_view.h"
+#include "core/data/module.h"
+#include "core/document/contrast.h"
+#include "core/document/label_colours.h"
+#include "ops/filters/following.h"
+#include "ops/sources/channels.h"
+#include "ops/sources/masks.h"
+
+namespace voxscope {
+namespace {
+
+// One slice of the first frame, as a picture.
+SourcePtr slice_of(const Source& image, int across, Index index, const Context& context) {
+  Region region = image.info().region();
+  region[frame_axis] = {0, 1};
+  region[tensor_axis(across)] = {index, index + 1};
+  Image slice{image.info(), image.read(region, context)};
+  slice.info.set_shape(slice.voxels.shape());
+  return as_upright_picture(array_source(slice));
+}
+
+Tensor greys_of(const Source& slice, const Window& window, const Context& context) {
+  const ImageInfo& info = slice.info();
+  const Index area = info.size[0] * info.size[1];
+  const std::vector<double> values = slice.read(shown_volume(info, {}), context).values();
+  Tensor pixels(DType::uint8, {info.size[1], info.size[0], 3});
+  for (Index i = 0; i < 3 * area; ++i) {
+    const double level =
+        (values[(info.colour && info.channels > 2 ? i % 3 * area : 0) + i / 3] - window.low) /
+        (window.high - window.low);
+    const double shown = std::clamp(info.inverted ? 1 - level : level, 0.0, 1.0);
+    pixels.data<std::uint8_t>()[i] =
+        std::isnan(level) ? 0 : static_cast<std::uint8_t>(std::lround(255 * shown));
+  }
+  return pixels;
+}
+
+// Later layers lie on top.
+Tensor colours_of(const SourcePtr& slice, const Context& context) {
+  const SourcePtr labels = has_colour_labels(slice->info()) ? packed_colours(slice) : slice;
+  const ImageInfo& info = labels->info();
+  const Index area = info.size[0] * info.size[1];
+  const std::vector<double> values = labels->read(info.region(), context).values();
+  Tensor pixels(DType::uint8, {info.size[1], info.size[0], 4});
+  fill_with(pixels, 0);
+  for (Index layer = 0; layer < info.channels; ++layer) {
+    const ColourTable colours = label_colours(info.meaning, layer);
+    for (Index i = 0; i < area; ++i) {
+      if (const std::uint8_t entry = label_entry(values[layer * area + i]); entry != 0)
+        pixels.data<Rgba>()[i] = colours[entry];
+    }
+  }
+  return pixels;
+}
+
+Index3 chosen_slices(const Index3& size, const SourcePtr& labels, const Context& context) {
+  Index3 chosen{size[0] / 2, size[1] / 2, size[2] / 2};
+  if (!labels) return chosen;
+  for (int axis = 0; const std::vector<Index>& counts : count_in_slices(*mask_of(labels), context)) {
+    // Of several that are equally full, the middle one.
+    const Index most = std::ranges::max(counts);
+    std::vector<Index> fullest;
+    for (Index i = 0; i < std::ssize(counts); ++i) {
+      if (counts[i] == most) fullest.push_back(i);
+    }
+    chosen[axis++] = fullest[fullest.size() / 2];
+  }
+  return chosen;
+}
+
+}  // namespace
+
+Image snapshot(const SourcePtr& image, const SnapshotOptions& options, const Context& context) {
+  const ImageInfo& info = image->info();
+  const bool is_own_overlay = info.kind == Kind::labels && !info.colour && !options.labels;
+  const SourcePtr labels =
+      options.labels ? landed_on(info, options.labels, context) : (is_own_overlay ? image : nullptr);
+  const Window window = options.window ? *options.window : measure_contrast(*image, {}, context).automatic;
+  const Index3 chosen = chosen_slices(info.size, labels, context);
+  const std::array<int, 3> nearest =
+      info.oriented ? info.geometry.nearest_patient_axes() : std::array{0, 1, 2};
+
+  std::vector<SlicePanel> panels;
+  std::vector<Vec3> extents;
+  for (const int lps : {2, 1, 0}) {
+    const auto across = static_cast<int>(std::ranges::find(nearest, lps) - nearest.begin());
+    if (std::ranges::min(info.size) == 1 && (info.size[across] > 1 || !panels.empty())) continue;
+    const SourcePtr slice = slice_of(*image, across, chosen[across], context);
+    extents.push_back(extent_of(slice->info()));
+    panels.push_back(
+        {.pixels = greys_of(*slice, is_own_overlay ? Window{0, INFINITY} : window, context),
+         .overlay =
+             labels ? colours_of(slice_of(*labels, across, chosen[across], context), context) : Tensor(),
+         .letters = info.oriented ? std::array{"APSI", "RLSI", "RLAP"}.at(lps) : "",
+         .caption = info.size[across] > 1 ? text("{} = {}", "xyz"[across], chosen[across]) : ""});
+  }
+  // One scale for all, at which none is taller than the picture or more than twice as wide.
+  double longest = 0;
+  for (const Vec3& extent : extents) longest = std::max({longest, extent[0] / 2, extent[1]});
+  for (auto extent = extents.begin(); SlicePanel& panel : panels) {
+    panel.width = static_cast<int>(std::max(1.0, std::round((*extent)[0] / longest * options.height)));
+    panel.height = static_cast<int>(std::max(1.0, std::round((*extent++)[1] / longest * options.height)));
+  }
+  const Tensor pixels = module_table<Drawing>().draw_panels(panels, options.height);
+  Image picture = image_of(pixels.permute({2, 0, 1}).insert_axis(1).insert_axis(0));
+  picture.info.colour = true;
+  picture.info.has_spacing = false;
+  return picture;
+}
+
+}  // namespace voxscope

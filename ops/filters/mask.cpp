@@ -1,0 +1,35 @@
+#include "ops/filters/following.h"
+#include "ops/sources/masks.h"
+#include "ops/sources/results.h"
+
+namespace voxscope {
+namespace {
+
+Outcome mask(const SourcePtr& input, const Settings& settings, const Context& context) {
+  const ImageInfo& info = input->info();
+  const Numbers fills = chosen_fills(settings, info, info.dtype);
+  return {masked(input, landed_on(info, mask_of(settings.image("with")), context), fills),
+          describe_fill(settings, info, fills) + " outside the mask"};
+}
+
+}  // namespace
+
+FilterSpec mask_filter() {
+  return {
+      .id = "mask",
+      .title = "Mask",
+      .summary = "Clear an image outside a mask",
+      .description = "The mask is every voxel that is not 0, and is matched by position, whatever its grid.",
+      .changes_values = true,
+      .reading = always<Reading::once>,
+      .parameters = {{.name = "with",
+                      .label = "With",
+                      .help = "The mask or label map.",
+                      .type = ParameterType::image,
+                      .group = "mask"},
+                     fill_parameter("outside the mask")},
+      .examples = {{"t1.nii.gz brain.nii.gz --with brain_mask.nii.gz", "without the skull"}},
+      .apply = mask};
+}
+
+}  // namespace voxscope

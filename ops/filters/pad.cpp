@@ -1,0 +1,86 @@
+#include <algorithm>
+#include <cmath>
+
+#include "core/pipeline/filter_spec.h"
+#include "ops/sources/results.h"
+
+namespace voxscope {
+namespace {
+
+SourcePtr padded(const SourcePtr& input, const ImageInfo& output, const Index3& before,
+                 const Numbers& fills) {
+  return computed_source(output, [=](const Region& region, const Tensor& voxels, const Context& context) {
+    for (Index i = 0; i < region[channel_axis].size(); ++i)
+      fill_with(voxels.slice(channel_axis, {i, i + 1}),
+                fills[std::min(region[channel_axis].begin + i, std::ssize(fills) - 1)]);
+    Region covered = region;
+    Region needed = region;
+    for (int axis = 0; axis < 3; ++axis) {
+      Span& span = covered[tensor_axis(axis)];
+      span = {std::max(span.begin, before[axis]),
+              std::min(span.end, before[axis] + input->info().size[axis])};
+      if (span.size() <= 0) return;
+      needed[tensor_axis(axis)] = {span.begin - before[axis], span.end - before[axis]};
+    }
+    input->fill(needed, voxels.crop(relative_to(region, covered)), context);
+  });
+}
+
+Outcome pad(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
+  const ImageInfo& info = input->info();
+  Vec3 size = to_vec3(info.size);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (size[axis] == 1) continue;
+    const double multiple = settings.has("multiple") ? settings.per_axis("multiple")[axis] : 1;
+    const double least = settings.has("size") ? settings.per_axis("size")[axis] : 1;
+    size[axis] = std::ceil(std::max(size[axis], least) / multiple) * multiple;
+  }
+  ImageInfo output = info;
+  output.size = result_size(size);
+  if (output.size == info.size) return {input, "large enough already"};
+  Index3 before{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool odd_one_first = info.oriented && !info.geometry.points_to_ras(axis);
+    before[axis] = (output.size[axis] - info.size[axis] + (odd_one_first ? 1 : 0)) / 2;
+  }
+  output.geometry = info.geometry.sampled(-1 * to_vec3(before), {1, 1, 1});
+  const Numbers fills = chosen_fills(settings, info, info.dtype);
+  output.meaning.may_have_nan |= std::ranges::any_of(fills, [](double fill) { return std::isnan(fill); });
+  return {.image = padded(input, output, before, fills),
+          .method = "padded with " + describe_fill(settings, info, fills),
+          .has_fill = true};
+}
+
+}  // namespace
+
+FilterSpec pad_filter() {
+  return {
+      .id = "pad",
+      .title = "Pad",
+      .summary = "Add voxels evenly on both sides, without moving the anatomy",
+      .description =
+          "An odd voxel goes to the patient's right, front or top, or else to the end of the axis. An axis "
+          "that is long enough, or of size 1, stays as it is.",
+      .keeps_quantity = true,
+      .reading = always<Reading::once>,
+      .parameters = {{.name = "size",
+                      .label = "Size",
+                      .help = "The least number of voxels.",
+                      .type = ParameterType::per_axis,
+                      .range = Range::counting(1),
+                      .group = "target",
+                      .suggestion = scaled_size(1.25)},
+                     {.name = "multiple",
+                      .label = "Multiple of",
+                      .help = "Up to the next multiple of this, as a U-Net needs.",
+                      .type = ParameterType::per_axis,
+                      .range = Range::counting(1),
+                      .group = "target",
+                      .suggestion = [](const ImageInfo&) { return Numbers{32}; }},
+                     fill_parameter("of the new voxels")},
+      .examples = {{"ct.nii.gz ct_padded.nii.gz --multiple 32", "with air"},
+                   {"t1.nii.gz t1_padded.nii.gz --size 256", "to a cube"}},
+      .apply = pad};
+}
+
+}  // namespace voxscope

@@ -1,0 +1,116 @@
+#include "ops/sources/masks.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "ops/sources/piecewise.h"
+#include "ops/sources/results.h"
+#include "ops/sources/sources.h"
+
+namespace voxscope {
+namespace {
+
+Region first_volume(Region region) {
+  region[frame_axis] = region[channel_axis] = {0, 1};
+  return region;
+}
+
+}  // namespace
+
+SourcePtr mask_where(const SourcePtr& image, std::function<bool(double, Index)> test) {
+  const ImageInfo& input = image->info();
+  ImageInfo info = other_quantity(input, DType::uint8, Kind::labels, "a mask");
+  const SourcePtr marks = pointwise_source(
+      image, info,
+      [test = std::move(test), padding = input.meaning.padding](std::span<double> values, Index channel) {
+        for (double& value : values)
+          value = !std::isnan(value) && !(padding && padding->covers(value)) && test(value, channel) ? 1 : 0;
+      });
+  if (info.frames * info.channels == 1) return marks;
+  const auto all_volumes = [frames = std::exchange(info.frames, 1),
+                            channels = std::exchange(info.channels, 1)](Region region) {
+    region[frame_axis] = {0, frames};
+    region[channel_axis] = {0, channels};
+    return region;
+  };
+  return piecewise_source(marks, info, {all_volumes},
+                          [](const Region&, const Tensor& block, const Tensor& voxels, const Context&) {
+                            const Tensor any(DType::uint8, voxels.shape());
+                            const Tensor all = block.contiguous();
+                            fill_with(any, 0);
+                            for (const Span& volume : pieces({0, all.count()}, any.count()))
+                              std::ranges::transform(any.bytes(), all.bytes().subspan(volume.begin),
+                                                     any.address(), std::bit_or{});
+                            copy(any, voxels);
+                          });
+}
+
+SourcePtr mask_of(const SourcePtr& labels) {
+  const ImageInfo& info = labels->info();
+  return mask_where(labels, [alpha = info.has_alpha() ? info.channels - 1 : -1](double value, Index channel) {
+    return value != 0 && channel != alpha;
+  });
+}
+
+SourcePtr masked(const SourcePtr& image, const SourcePtr& mask, std::vector<double> outside) {
+  ImageInfo info = image->info();
+  info.meaning.may_have_nan |= std::ranges::any_of(outside, [](double value) { return std::isnan(value); });
+  outside.resize(info.channels, outside.back());
+  // The bytes are copied, so that 64-bit labels never pass through a double.
+  return computed_source(info, [=, fills = Tensor::of(info.dtype, {info.channels}, outside)](
+                                   const Region& region, const Tensor& voxels, const Context& context) {
+    image->fill(region, voxels, context);
+    const Tensor inside = mask->read(first_volume(region), context).contiguous();
+    const Shape shape = voxels.shape();
+    const Index width = shape[x_axis];
+    const Index size = size_of(voxels.dtype());
+    const Index rows = inside.count() / width;
+    for (Index row = 0; row < voxels.count() / width; ++row) {
+      const Index channel = row / rows % shape[channel_axis];
+      const Index first = row / rows / shape[channel_axis] * voxels.stride(frame_axis) +
+                          channel * voxels.stride(channel_axis) +
+                          row % rows / shape[y_axis] * voxels.stride(z_axis) +
+                          row % shape[y_axis] * voxels.stride(y_axis);
+      const std::byte* flags = inside.address(row % rows * width);
+      const std::byte* fill = fills.address(region[channel_axis].begin + channel);
+      for (Index x = 0; x < width; ++x) {
+        if (flags[x] == std::byte{0})
+          std::memcpy(voxels.address(first + x * voxels.stride(x_axis)), fill, size);
+      }
+    }
+  });
+}
+
+SliceCounts count_in_slices(const Source& mask, const Context& context) {
+  SliceCounts counts;
+  for (int axis = 0; axis < 3; ++axis) counts[axis].resize(mask.info().size[axis]);
+  for_each_slab(mask, mask.info().region(), context, [&](const Region& slab, const Tensor& voxels) {
+    const Index width = slab[x_axis].size();
+    const Index height = slab[y_axis].size();
+    for (Index row = 0; row < voxels.count() / width; ++row) {
+      const std::span flags(voxels.data<std::uint8_t>() + row * width, width);
+      const Index inside = std::ranges::count(flags, 1);
+      if (inside == 0) continue;
+      counts[1][slab[y_axis].begin + row % height] += inside;
+      counts[2][slab[z_axis].begin + row / height] += inside;
+      for (Index x = slab[x_axis].begin; const std::uint8_t flag : flags) counts[0][x++] += flag;
+    }
+  });
+  return counts;
+}
+
+std::optional<std::array<Span, 3>> bounding_box(const Source& mask, const Context& context) {
+  std::array<Span, 3> box;
+  for (int axis = 0; const std::vector<Index>& counts : count_in_slices(mask, context)) {
+    const auto is_inside = [](Index count) { return count > 0; };
+    const auto first = std::ranges::find_if(counts, is_inside);
+    if (first == counts.end()) return std::nullopt;
+    box[axis++] = {first - counts.begin(),
+                   std::ranges::find_last_if(counts, is_inside).begin() + 1 - counts.begin()};
+  }
+  return box;
+}
+
+}  // namespace voxscope

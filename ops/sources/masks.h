@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "core/data/source.h"
+
+// A mask is one volume of uint8, with 1 inside and 0 outside.
+namespace voxscope {
+
+/// Inside wherever `test` holds for any frame or channel of the image. NaN and padding are outside.
+SourcePtr mask_where(const SourcePtr& image, std::function<bool(double value, Index channel)> test);
+
+/// Inside wherever a label map holds a label.
+SourcePtr mask_of(const SourcePtr& labels);
+
+/// `image`, with `outside` beyond a mask on its grid. That is one value, or one for each channel.
+SourcePtr masked(const SourcePtr& image, const SourcePtr& mask, std::vector<double> outside);
+
+/// For x, y and z, how many voxels of each slice are inside.
+using SliceCounts = std::array<std::vector<Index>, 3>;
+SliceCounts count_in_slices(const Source& mask, const Context& context);
+
+/// Along x, y and z. Absent if the mask is empty.
+std::optional<std::array<Span, 3>> bounding_box(const Source& mask, const Context& context);
+
+}  // namespace voxscope
