@@ -23,6 +23,6 @@ add_subdirectory(emulator)
 
 voxscope_layer(ops/sources USES core_pipeline ops_cpu)
 voxscope_layer(ops/devices USES ops_sources ops_ascend)
-voxscope_layer(ops/filters USES ops_devices)
-voxscope_layer(ops/analysis USES ops_filters)
+voxscope_layer(ops/filters USES ops_sources)
+voxscope_layer(ops/analysis USES ops_filters ops_devices)
 voxscope_layer(ops/lessons USES ops_analysis)

@@ -31,7 +31,7 @@ voxscope_test(core/pipeline LINKS core_pipeline)
 voxscope_test(core/document LINKS core_document)
 voxscope_test(ops/cpu LINKS ops_cpu)
 
-voxscope_layer(tests/filter_support USES tests_support ops_filters PRECOMPILED test)
+voxscope_layer(tests/filter_support USES tests_support ops_filters ops_devices PRECOMPILED test)
 add_subdirectory(reference)
 voxscope_test(ops/filters LINKS tests_filter_support tests_reference)
 voxscope_test(ops/analysis LINKS tests_filter_support ops_analysis)

@@ -7,6 +7,7 @@
 #include "core/pipeline/evaluator.h"
 #include "ops/analysis/report_meter.h"
 #include "ops/analysis/summary.h"
+#include "ops/devices/devices.h"
 #include "ops/sources/sources.h"
 
 namespace voxscope {
@@ -91,7 +92,7 @@ class Runner {
 
  private:
   Outcome take_step(const Pipeline& steps, std::size_t index) {
-    Outcome outcome = Evaluator().apply(steps[index], result_.image, context_.silent());
+    Outcome outcome = Evaluator(0, on_device).apply(steps[index], result_.image, context_.silent());
     result_.steps.push_back(
         {steps[index].filter->id, outcome.method, outcome.device, outcome.device_reason, outcome.table});
     result_.warnings.append_range(outcome.warnings);

@@ -30,7 +30,7 @@ std::string with_options_spelt(std::string_view message,
 }
 
 std::string as_flag(std::string_view name, std::string_view value) {
-  return text("--{}{}{}", name, value.empty() ? "" : " ", value);
+  return text("{}{}{}{}", name.size() == 1 ? "-" : "--", name, value.empty() ? "" : " ", value);
 }
 
 }  // namespace voxscope

@@ -61,11 +61,15 @@ void Context::count_clipped(Index values) const {
 }
 
 Context Context::silent() const {
-  return {stop, {}, counters, resources};
+  return {stop, {}, counters, resources, backend};
 }
 
 Context Context::counting_in(Counters* others) const {
-  return {stop, progress, others, resources};
+  return {stop, progress, others, resources, backend};
+}
+
+Context Context::on(const Backend* other) const {
+  return {stop, progress, counters, resources, other};
 }
 
 int Context::threads() const {

@@ -32,6 +32,8 @@ struct Limits {
 class Resources;
 std::shared_ptr<Resources> make_resources(const Limits& limits);
 
+class Backend;
+
 /// How a caller follows, stops and limits a piece of work. The default does none of these.
 struct Context {
   std::stop_token stop;
@@ -39,6 +41,8 @@ struct Context {
   std::function<void(double)> progress;
   Counters* counters = nullptr;
   std::shared_ptr<Resources> resources;
+  /// What runs the calls of a filter. Null for the CPU.
+  const Backend* backend = nullptr;
 
   /// Throws ErrorCode::cancelled once a stop is requested.
   void check_stop() const;
@@ -48,6 +52,8 @@ struct Context {
   Context silent() const;
   /// For work that counts in `others`, or nowhere.
   Context counting_in(Counters* others) const;
+  /// For work whose calls go to `other`, or to the CPU.
+  Context on(const Backend* other) const;
 
   int threads() const;
   /// The bytes that images may take.

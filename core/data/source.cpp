@@ -57,10 +57,10 @@ class CountedSource : public DescribedSource {
       : DescribedSource(source, source->info()), counters_(std::move(counters)) {}
 
   Tensor read(const Region& region, const Context& context) const override {
-    return DescribedSource::read(region, context.counting_in(counters_.get()));
+    return DescribedSource::read(region, context.counting_in(counters_.get()).on(nullptr));
   }
   void fill(const Region& region, const Tensor& voxels, const Context& context) const override {
-    DescribedSource::fill(region, voxels, context.counting_in(counters_.get()));
+    DescribedSource::fill(region, voxels, context.counting_in(counters_.get()).on(nullptr));
   }
 
  private:

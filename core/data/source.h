@@ -45,6 +45,7 @@ SourcePtr computed_source(ImageInfo info, FillFunction fill);
 SourcePtr described_as(SourcePtr source, ImageInfo info);
 
 /// The same voxels, but what happens in computing them counts in `counters`, or nowhere, whoever reads them.
+/// They are another step's work, so they do not go to the reader's back end either.
 SourcePtr counted_in(const SourcePtr& source, std::shared_ptr<Counters> counters);
 
 /// All of `region` in `voxels`, a slab at a time, so that no step before `source` is ever held whole.

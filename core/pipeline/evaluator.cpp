@@ -78,13 +78,16 @@ SourcePtr tiled(const SourcePtr& source, const std::shared_ptr<LruCache<Tensor>>
 
 }  // namespace
 
-Evaluator::Evaluator(Index cache_bytes)
+Evaluator::Evaluator(Index cache_bytes, Placer place)
     : caches_(cache_bytes > 0),
+      place_(std::move(place)),
       steps_(std::max(cache_bytes, slab_bytes)),
       regions_(std::make_shared<LruCache<Tensor>>(cache_bytes)) {}
 
 Outcome Evaluator::apply(const Step& step, const SourcePtr& input, const Context& context) {
   if (!step.enabled) return {.image = input};
+  if (!place_ && step.device != Device::cpu && step.device != Device::automatic)
+    fail(ErrorCode::bad_argument, "this Evaluator has no Placer, so it cannot use {}", name(step.device));
   const FilterSpec& filter = *step.filter;
   const Settings settings = complete(filter, step.settings);
   const SourcePtr used = filter.role == FilterRole::generate ? nullptr : input;
@@ -96,10 +99,9 @@ Outcome Evaluator::apply(const Step& step, const SourcePtr& input, const Context
     if (used && caches_ && !used->is_in_memory() && reading_of(filter, settings) == Reading::repeatedly)
       given = tiled(given, regions_);
     Outcome outcome = filter.apply(given, settings, context);
+    if (place_ && step.device != Device::cpu) outcome = place_(outcome, step.device, context);
     if (outcome.image == given) outcome.image = input;
-    return SetUp{
-        filter.place && step.device != Device::cpu ? filter.place(outcome, step.device, context) : outcome,
-        inputs};
+    return SetUp{outcome, inputs};
   };
   Outcome outcome = steps_
                         .get(step_key(step, settings, used, inputs), set_up,

@@ -7,13 +7,17 @@
 
 namespace voxscope {
 
+/// Moves a step that is set up for the CPU to another device, if it can and should.
+using Placer = std::function<Outcome(const Outcome& on_cpu, Device device, const Context& context)>;
+
 /// Turns steps into Sources, of which any region can be read without computing the rest. It remembers steps
 /// and regions by their input and settings, so going back to earlier settings costs nothing. Safe to share
 /// between threads.
 class Evaluator {
  public:
-  /// It keeps regions of up to `cache_bytes`, and steps of as much again.
-  explicit Evaluator(Index cache_bytes = 0);
+  /// It keeps regions of up to `cache_bytes`, and steps of as much again. Without `place`, it has only the
+  /// CPU, and refuses a step that names another device.
+  explicit Evaluator(Index cache_bytes = 0, Placer place = {});
 
   /// Checks a step against its input and sets it up. A step that is switched off passes the input on.
   /// Reading the outcome counts only this step in the context's Counters.
@@ -36,6 +40,7 @@ class Evaluator {
   };
 
   bool caches_;
+  Placer place_;
   LruCache<SetUp> steps_;
   std::shared_ptr<LruCache<Tensor>> regions_;
 };

@@ -13,8 +13,6 @@
 
 namespace voxscope {
 
-struct Offload;
-
 /// What a filter sets up. On the CPU, its images compute their voxels only when they are read.
 struct Outcome {
   SourcePtr image;
@@ -30,9 +28,6 @@ struct Outcome {
   std::string device_reason;
   /// What a device took to compute the images while the step was set up.
   double device_seconds = 0;
-  /// Replaces the images with ones that a device has computed, or throws the reason why it cannot. Null if
-  /// the work is no operator's.
-  std::function<void(Outcome& outcome, const Offload& offload)> offload;
   /// The image reaches beyond its input, where it holds a fill value.
   bool has_fill = false;
   /// Where the step took its input to lie, if that is not where the input said.
@@ -93,8 +88,6 @@ struct FilterSpec {
   /// Takes completed settings. It may read the input, to find a sum for instance, so the window calls it off
   /// its own thread.
   std::function<Outcome(const SourcePtr& input, const Settings& settings, const Context& context)> apply;
-  /// Moves what `apply` has set up to another device, if it can and should. Null: it stays on the CPU.
-  std::function<Outcome(const Outcome& on_cpu, Device device, const Context& context)> place;
 
   /// Null if there is none.
   const Parameter* parameter(const std::string& name) const;

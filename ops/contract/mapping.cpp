@@ -30,7 +30,7 @@ Arithmetic arithmetic_for(const AxisMaps& maps, DType input, DType output) {
 }
 
 void validate(const MapAxes& call) {
-  const auto& [input, output, maps, arithmetic, overflow] = call;
+  const auto& [input, output, maps, arithmetic, overflow, rule, whole] = call;
   require_real_pair(input, output);
   bool fits = input.rank() == image_rank && output.rank() == image_rank &&
               input.extent(frame_axis) == output.extent(frame_axis) &&

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <variant>
+
 #include "core/data/tensor.h"
-#include "ops/contract/axis_map.h"
+#include "ops/contract/sampling.h"
+#include "ops/contract/warping.h"
 
 namespace voxscope {
 
@@ -11,6 +14,26 @@ enum class Overflow { saturate, to_infinity };
 
 enum class Arithmetic { copy, float32, float64 };
 
+enum class UpsampleMode { nearest, nearest_exact, linear };
+
+// What the maps of a whole image stand for. The CPU needs only their weights, but a device may have an
+// operator for the rule and none for weights in general.
+struct SamplingRule {
+  std::array<Sampling, 3> samplings;
+  Interpolation interpolation = Interpolation::linear;
+  bool antialias = true;
+};
+struct UpsampleRule {
+  UpsampleMode mode = UpsampleMode::nearest;
+  bool align_corners = false;
+  /// D, H, W.
+  std::vector<double> scales;
+  bool backward = false;
+};
+struct AveragePoolRule {};
+struct AntialiasRule {};
+using MapRule = std::variant<std::monostate, SamplingRule, UpsampleRule, AveragePoolRule, AntialiasRule>;
+
 /// Applies one AxisMap to each spatial axis of tensors with the five image axes and any strides.
 struct MapAxes {
   Tensor input;
@@ -19,6 +42,9 @@ struct MapAxes {
   /// `copy` needs maps that only copy, and one dtype.
   Arithmetic arithmetic = Arithmetic::float32;
   Overflow overflow = Overflow::saturate;
+  MapRule rule;
+  /// Whether the tensors hold whole volumes, and the maps are all that the rule gives.
+  bool whole = false;
 };
 
 /// The cheapest arithmetic that loses nothing. Pass the maps of the whole image, never a window's, or the

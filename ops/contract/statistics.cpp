@@ -102,4 +102,33 @@ KthOverAxes as_kth_over_axes(const Kthvalue& call) {
           squeezed(call.indices)};
 }
 
+void validate(const WindowVar& call) {
+  require_present({{"input", call.input}, {"output", call.output}});
+  require_output("output", call.output, real_dtypes(), stacked_windows(call.input, call.window, {}).shape(),
+                 {call.input});
+}
+
+void validate(const WindowKth& call) {
+  require_present({{"input", call.input}, {"rank", call.rank}});
+  const Shape shape = stacked_windows(call.input, call.window, {}).shape();
+  if (call.values) require_output("values", call.values, {call.input.dtype()}, shape, {call.input});
+  if (call.indices)
+    require_output("indices", call.indices, {DType::int32, DType::int64}, shape, {call.input});
+}
+
+Tensor stacked_windows(const Tensor& block, const Shape& window, const std::vector<int>& axes) {
+  if (std::ssize(window) != block.rank() || !std::ranges::equal(window, block.shape(), std::less_equal{}))
+    fail(ErrorCode::bad_argument, "the window {} does not fit in {}", describe(window),
+         describe(block.shape()));
+  Shape shape;
+  Shape strides;
+  for (const int axis : axes) {
+    shape.push_back(window[axis]);
+    strides.push_back(block.stride(axis));
+  }
+  for (int axis = 0; axis < block.rank(); ++axis) shape.push_back(block.extent(axis) - window[axis] + 1);
+  strides.append_range(block.strides());
+  return block.view(shape, strides);
+}
+
 }  // namespace voxscope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "core/data/tensor.h"
@@ -28,12 +29,38 @@ struct Kthvalue {
   Tensor indices;
 };
 
+/// The rank to take, counted from 1, where this many values are not NaN.
+using RankRule = std::function<Index(Index numbers)>;
+
 /// Kthvalue of any real dtype over the first `axes` axes together. The outputs have the remaining ones.
 struct KthOverAxes {
   Tensor input;
   int axes = 1;
   Index k = 1;
   /// Either may be null. An index is a row-major position among the first axes, as int32 or int64.
+  Tensor values;
+  Tensor indices;
+  /// Only for one axis of data that holds NaN: leaves it out, so that each line has its own rank, and not
+  /// `k`.
+  RankRule rank_without_nan;
+};
+
+/// The variance of the box around each voxel. The tensors have the five image axes, any real dtype and any
+/// strides. `window` holds the box's extent along each axis, and `input` reaches that less one beyond the
+/// output. Sums are kept in double, and a NaN or an infinity among the values gives NaN.
+struct WindowVar {
+  Tensor input;
+  Shape window;
+  Index correction = 1;
+  Tensor output;
+};
+
+/// The value of a rank in each such box, in the order of Kthvalue, and its row-major position in the box.
+struct WindowKth {
+  Tensor input;
+  Shape window;
+  RankRule rank;
+  /// Either may be null.
   Tensor values;
   Tensor indices;
 };
@@ -44,6 +71,11 @@ Shape output_shape(const Kthvalue& call);
 void validate(const Var& call);
 void validate(const Kthvalue& call);
 void validate(const KthOverAxes& call);
+void validate(const WindowVar& call);
+void validate(const WindowKth& call);
+
+/// A view of a block with one more axis in front for each of `axes`, which run through each window.
+Tensor stacked_windows(const Tensor& block, const Shape& window, const std::vector<int>& axes);
 
 /// For each axis of `self`, whether it is reduced.
 std::vector<bool> reduced_axes(const Var& call);

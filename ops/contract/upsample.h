@@ -8,8 +8,6 @@
 
 namespace voxscope {
 
-enum class UpsampleMode { nearest, nearest_exact, linear };
-
 /// UpsampleNearest, UpsampleNearestExact, UpsampleBilinear2d and UpsampleTrilinear3d.
 struct Upsample {
   UpsampleMode mode = UpsampleMode::nearest;

@@ -39,6 +39,10 @@ struct SampleAffine {
   double fill = 0;
   /// For each input axis, whether nearest takes the lower index on a tie.
   std::array<bool, 3> ties_down{};
+  /// The types that the image has and that the samples will be stored in. They say how narrow a type a device
+  /// may compute in, which the tensors' own do not.
+  DType image_dtype = DType::float64;
+  DType stored_dtype = DType::float64;
 };
 
 /// How far outside the input's edge a position still counts as on it.

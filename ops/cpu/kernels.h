@@ -22,6 +22,8 @@ void compute(const MapAxes& call, const Context& context);
 void compute(const Cast& call, const Context& context);
 void compute(const WindowMax& call, const Context& context);
 void compute(const KthOverAxes& call, const Context& context);
+void compute(const WindowVar& call, const Context& context);
+void compute(const WindowKth& call, const Context& context);
 void compute(const IsInSet& call, const Context& context);
 void compute(const VoteAxes& call, const Context& context);
 void compute(const SampleAffine& call, const Context& context);

@@ -200,9 +200,36 @@ class Selector {
   Flat indices_;
 };
 
+// The other kernels take one rank for all lines.
+void rank_each_line(const KthOverAxes& call, const Context& context) {
+  const Flat lines(call.input, {1, call.input.rank()});
+  const Index length = call.input.extent(0);
+  const Flat written(call.values ? call.values : call.indices);
+  for_each_piece(lines.count(), divide_up(task_length, length), context, [&](Span part) {
+    std::vector<std::pair<double, Index>> numbers;
+    for (Index line = part.begin; line < part.end; ++line) {
+      const Index first = lines.offset(line);
+      numbers.clear();
+      visit_real(call.input.dtype(), [&]<class T>(T) {
+        for (Index i = 0; i < length; ++i) {
+          const auto value = static_cast<double>(call.input.data<T>()[first + i * call.input.stride(0)]);
+          if (!std::isnan(value)) numbers.emplace_back(value, i);
+        }
+      });
+      const auto chosen = numbers.begin() + (call.rank_without_nan(std::ssize(numbers)) - 1);
+      std::ranges::nth_element(numbers, chosen);
+      const Index position = numbers.empty() ? 0 : chosen->second;
+      const Index offset = first + position * call.input.stride(0);
+      call.values ? written.write_picked({line, line + 1}, call.input, &offset)
+                  : written.write_indices({line, line + 1}, &position);
+    }
+  });
+}
+
 }  // namespace
 
 void compute(const KthOverAxes& call, const Context& context) {
+  if (call.rank_without_nan) return rank_each_line(call, context);
   constexpr Index longest_short_line = Index{1} << 14;
   const bool is_short = Flat(call.input, {0, call.axes}).count() <= longest_short_line;
   visit_key(call.input.dtype(), [&]<class Key>(Key) {

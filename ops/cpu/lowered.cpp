@@ -1,6 +1,7 @@
-// The operators that are special cases of a more general call.
+// The calls that are special cases of another kernel.
 
 #include "ops/cpu/kernels.h"
+#include "ops/cpu/windows.h"
 
 namespace voxscope::cpu {
 
@@ -22,6 +23,14 @@ void compute(const AdaptiveMaxPool& call, const Context& context) {
 
 void compute(const Kthvalue& call, const Context& context) {
   compute(as_kth_over_axes(call), context);
+}
+
+void compute(const WindowVar& call, const Context& context) {
+  window_variance(call.input, call.window, call.correction, call.output, context);
+}
+
+void compute(const WindowKth& call, const Context& context) {
+  window_kth(call.input, call.window, call.rank, call.values, call.indices, context);
 }
 
 }  // namespace voxscope::cpu

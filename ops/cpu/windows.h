@@ -1,10 +1,9 @@
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "core/data/context.h"
-#include "core/data/tensor.h"
+#include "ops/contract/statistics.h"
 
 // Statistics of the box around each voxel. The tensors have the five image axes, any real dtype and any
 // strides. `window` holds the box's extent along each axis, and `block` reaches that less one beyond the
@@ -17,9 +16,6 @@ constexpr Index widest_window = 201;
 /// Sums are kept in double. A NaN or an infinity among the values gives NaN.
 void window_variance(const Tensor& block, const Shape& window, Index correction, const Tensor& output,
                      const Context& context);
-
-/// The rank to take, counted from 1, where this many values are not NaN.
-using RankRule = std::function<Index(Index numbers)>;
 
 /// The value of that rank in the order of Kthvalue, and its row-major position in the window. Either output
 /// may be null.

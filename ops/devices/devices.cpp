@@ -1,13 +1,11 @@
 #include "ops/devices/devices.h"
 
-#include <chrono>
 #include <mutex>
 
 #include "core/data/error.h"
 #include "ops/ascend/ascend_backend.h"
 #include "ops/ascend/self_test.h"
 #include "ops/cpu/cpu_backend.h"
-#include "ops/sources/offload.h"
 
 namespace voxscope {
 namespace {
@@ -73,15 +71,6 @@ Slot started(bool emulated) {
   return slot;
 }
 
-// Reading it tells a Counters where its voxels were computed.
-SourcePtr credited(const SourcePtr& source, const char* device) {
-  return computed_source(source->info(),
-                         [=](const Region& region, const Tensor& voxels, const Context& context) {
-                           source->fill(region, voxels, context);
-                           if (context.counters != nullptr) context.counters->device = device;
-                         });
-}
-
 }  // namespace
 
 std::vector<DeviceStatus> device_statuses() {
@@ -126,22 +115,6 @@ std::string attempt(const Placement& placement, const std::function<void(const B
     if (!placement.falls_back) throw;
     return "there is not enough memory to hold the whole image";
   }
-}
-
-Outcome placed(const Outcome& on_cpu, const Placement& placement, const Context& context) {
-  Outcome outcome = on_cpu;
-  outcome.device_reason = attempt(placement, [&](const Backend& backend) {
-    if (!on_cpu.offload) decline("this filter computes only on the CPU");
-    Outcome moved = on_cpu;
-    const auto start = std::chrono::steady_clock::now();
-    on_cpu.offload(moved, {backend, context.silent().counting_in(nullptr)});
-    moved.device_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    moved.device = backend.name();
-    moved.image = credited(moved.image, backend.name());
-    for (auto& [name, extra] : moved.extras) extra = credited(extra, backend.name());
-    outcome = std::move(moved);
-  });
-  return outcome;
 }
 
 }  // namespace voxscope

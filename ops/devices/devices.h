@@ -35,7 +35,11 @@ Placement placement_for(Device device);
 /// that does not fall back throws that reason instead.
 std::string attempt(const Placement& placement, const std::function<void(const Backend& backend)>& work);
 
-/// A step that was set up for the CPU, moved to the back end or else given the reason.
+/// A step that was set up for the CPU, moved to the back end or else given the reason. The operators take no
+/// window, so its images are read whole, with that back end in the Context, and are then held in memory.
 Outcome placed(const Outcome& on_cpu, const Placement& placement, const Context& context);
+
+/// `placed` for the device of a step: what an Evaluator takes to reach every device.
+Outcome on_device(const Outcome& on_cpu, Device device, const Context& context);
 
 }  // namespace voxscope

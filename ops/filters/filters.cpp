@@ -1,7 +1,6 @@
 #include "ops/filters/filters.h"
 
 #include "core/data/error.h"
-#include "ops/devices/devices.h"
 
 namespace voxscope {
 
@@ -27,21 +26,8 @@ namespace voxscope {
 #define CALL(name) name##_filter(),
 FOR_EACH_FILTER(DECLARE)
 
-namespace {
-
-std::vector<FilterSpec> on_any_device(std::vector<FilterSpec> filters) {
-  for (FilterSpec& filter : filters) {
-    filter.place = [](const Outcome& on_cpu, Device device, const Context& context) {
-      return placed(on_cpu, placement_for(device), context);
-    };
-  }
-  return filters;
-}
-
-}  // namespace
-
 const std::vector<FilterSpec>& all_filters() {
-  static const std::vector<FilterSpec> filters = on_any_device({FOR_EACH_FILTER(CALL)});
+  static const std::vector<FilterSpec> filters{FOR_EACH_FILTER(CALL)};
   return filters;
 }
 

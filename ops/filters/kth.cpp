@@ -2,10 +2,7 @@
 #include <cmath>
 
 #include "core/base/text.h"
-#include "ops/cpu/flat.h"
-#include "ops/cpu/windows.h"
 #include "ops/sources/neighbourhood.h"
-#include "ops/sources/offload.h"
 #include "ops/sources/results.h"
 #include "ops/sources/sources.h"
 
@@ -16,38 +13,12 @@ namespace {
 constexpr Index smallest_sliding_window = 64;
 
 // A percentile takes the nearest rank, and the lower one on a tie, so the result is always an input value.
-cpu::RankRule rank_rule(const Settings& settings) {
+RankRule rank_rule(const Settings& settings) {
   if (settings.has("k")) return [k = settings.integer("k")](Index) { return k; };
   return [percentile = settings.number("percentile")](Index numbers) {
     const double position = percentile * static_cast<double>(std::max<Index>(0, numbers - 1)) / 100;
     return 1 + static_cast<Index>(std::ceil(position - 0.5));
   };
-}
-
-// The kernel takes one rank for all lines, and with NaN left out each has its own.
-void rank_each_line(const KthOverAxes& call, const cpu::RankRule& rule, const Context& context) {
-  const cpu::Flat lines(call.input, {1, call.input.rank()});
-  const Index length = call.input.extent(0);
-  const cpu::Flat written(call.values ? call.values : call.indices);
-  cpu::for_each_piece(lines.count(), divide_up(cpu::task_length, length), context, [&](Span part) {
-    std::vector<std::pair<double, Index>> numbers;
-    for (Index line = part.begin; line < part.end; ++line) {
-      const Index first = lines.offset(line);
-      numbers.clear();
-      visit_real(call.input.dtype(), [&]<class T>(T) {
-        for (Index i = 0; i < length; ++i) {
-          const auto value = static_cast<double>(call.input.data<T>()[first + i * call.input.stride(0)]);
-          if (!std::isnan(value)) numbers.emplace_back(value, i);
-        }
-      });
-      const auto chosen = numbers.begin() + (rule(std::ssize(numbers)) - 1);
-      std::ranges::nth_element(numbers, chosen);
-      const Index position = numbers.empty() ? 0 : chosen->second;
-      const Index offset = first + position * call.input.stride(0);
-      call.values ? written.write_picked({line, line + 1}, call.input, &offset)
-                  : written.write_indices({line, line + 1}, &position);
-    }
-  });
 }
 
 std::string rank_name(Index k, Index count) {
@@ -56,42 +27,21 @@ std::string rank_name(Index k, Index count) {
   return k == (count + 1) / 2 ? "median" : text("value {} of {}", k, count);
 }
 
-void offload_kth(const SourcePtr& input, const Neighbourhood& over, Index k, Outcome& moved,
-                 const Offload& offload) {
-  const SourcePtr ranked = comparable(input);
-  const ImageInfo values = moved.image->info();
-  const ImageInfo indices = moved.extras.at("indices")->info();
-  const Image chosen{values, Tensor(values.dtype, values.shape())};
-  const Image positions{indices, Tensor(indices.dtype, indices.shape())};
-  for_each_stack(over, ranked, offload, [&](const Region& box, const Tensor& stack) {
-    const Kthvalue call{stack,
-                        k,
-                        0,
-                        false,
-                        Tensor(stack.dtype(), {voxel_count(box)}),
-                        Tensor(DType::int64, {voxel_count(box)})};
-    offload.run(call);
-    dispatch(Cast{call.values.reshape(shape_of(box)), chosen.voxels.crop(box)}, offload.context);
-    dispatch(Cast{call.indices.reshape(shape_of(box)), positions.voxels.crop(box)}, offload.context);
-  });
-  moved.image = array_source(chosen);
-  moved.extras["indices"] = array_source(positions);
-}
-
 Outcome kth(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
   const Neighbourhood over(input->info(), settings);
-  const cpu::RankRule rule = rank_rule(settings);
+  const RankRule rule = rank_rule(settings);
   const Index k = rule(over.count());
   const bool skips_nan = settings.has("percentile") && input->info().may_lack_data();
-  const auto into = [&](Tensor KthOverAxes::* output) {
+  const auto into = [&](bool of_indices) {
     return [=](const Tensor& block, const Tensor& voxels, const Context& context) {
-      KthOverAxes call{over.stacked(block), over.stacked_axes(), k};
-      call.*output = voxels;
+      const Tensor values = of_indices ? Tensor{} : voxels;
+      const Tensor indices = of_indices ? voxels : Tensor{};
       const bool one_rank = !skips_nan || !has_nan(block, context);
-      if (one_rank && (over.axis || over.count() < smallest_sliding_window))
-        return dispatch(std::move(call), context);
-      if (over.axis) return rank_each_line(call, rule, context);
-      cpu::window_kth(block, over.extents, rule, call.values, call.indices, context);
+      if (!over.axis && (!one_rank || over.count() >= smallest_sliding_window))
+        return dispatch(WindowKth{block, over.extents, rule, values, indices}, context);
+      dispatch(KthOverAxes{over.stacked(block), over.stacked_axes(), k, values, indices,
+                           one_rank ? RankRule{} : rule},
+               context);
     };
   };
   const ImageInfo values = over.grid(input->info());
@@ -99,15 +49,9 @@ Outcome kth(const SourcePtr& input, const Settings& settings, const Context& /*c
   const ImageInfo indices = other_quantity(values, DType::int32, Kind::labels, "a map of indices");
   // A picture format can hold 16 bits.
   const DType index_dtype = over.count() <= 1 << 16 ? DType::uint16 : DType::int32;
-  return {.image = over.source(input, values, into(&KthOverAxes::values)),
+  return {.image = over.source(input, values, into(false)),
           .method = method_for(values, rank_name(k, over.count()) + " " + over.phrase(), false),
-          .extras = {{"indices",
-                      cast_source(over.source(input, indices, into(&KthOverAxes::indices)), index_dtype)}},
-          .offload = [=](Outcome& moved, const Offload& offload) {
-            if (skips_nan && has_nan(input->read(input->info().region(), offload.context), offload.context))
-              decline("the operator ranks NaN last, and a percentile leaves it out");
-            offload_kth(input, over, k, moved, offload);
-          }};
+          .extras = {{"indices", cast_source(over.source(input, indices, into(true)), index_dtype)}}};
 }
 
 }  // namespace

@@ -1,4 +1,3 @@
-#include "ops/sources/offload.h"
 #include "ops/sources/results.h"
 #include "ops/sources/sources.h"
 
@@ -10,13 +9,6 @@ AxisMaps averaging_maps(const Index3& from, const Index3& to) {
           average_pool_map(from[2], to[2])};
 }
 
-SourcePtr offloaded(const SourcePtr& input, const ImageInfo& output, bool averages, const Offload& offload) {
-  return in_float32(input, output, averages, offload, [&](const Tensor& from, const Tensor& to) {
-    if (averages) return offload.run(AdaptiveAvgPool{3, from, spatial_size(to), {}, to});
-    offload.run(AdaptiveMaxPool{3, from, spatial_size(to), {}, to, Tensor(DType::int32, to.shape())});
-  });
-}
-
 Outcome pool(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
   const ImageInfo& before = input->info();
   const std::string& mode = settings.choice("mode");
@@ -26,15 +18,12 @@ Outcome pool(const SourcePtr& input, const Settings& settings, const Context& /*
   Vec3 step = to_vec3(before.size);
   for (int axis = 0; axis < 3; ++axis) step[axis] /= static_cast<double>(after.size[axis]);
   after.geometry = before.geometry.sampled(0.5 * (step - Vec3{1, 1, 1}), step);
-  return {
-      .image = (averages ? mapped_source : maximised_source)(input, after,
-                                                             averaging_maps(before.size, after.size)),
-      .method =
-          method_for(before, averages ? "the mean of each window" : "the maximum of each window", averages),
-      .offload = [=](Outcome& moved,
-                     const Offload& offload) { moved.image = offloaded(input, after, averages, offload); },
-      .stencil =
-          [=] {
+  AxisMaps maps = averaging_maps(before.size, after.size);
+  return {.image = averages ? mapped_source(input, after, std::move(maps), AveragePoolRule{})
+                            : maximised_source(input, after, std::move(maps)),
+          .method = method_for(before, averages ? "the mean of each window" : "the maximum of each window",
+                               averages),
+          .stencil = [=] {
             return mapped_stencil(averaging_maps(before.size, after.size),
                                   averages ? Combination::sum : Combination::largest);
           }};

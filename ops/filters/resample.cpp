@@ -94,17 +94,17 @@ void take_grid(ImageInfo& after, const ImageInfo& reference, Outcome& outcome) {
 // Along the input's own axes if there are `samplings`, and otherwise by position.
 SourcePtr resampled(const SourcePtr& input, const ImageInfo& output, const Regridding& how,
                     const Numbers& fills, const std::optional<std::array<Sampling, 3>>& samplings) {
-  const Sampler plain = [=](const SourcePtr& values, DType dtype, double fill, bool auxiliary) {
+  const Sampler plain = [=](const SourcePtr& values, DType dtype, double fill) {
     ImageInfo sampled = output;
     sampled.channels = values->info().channels;
     sampled.dtype = dtype;
-    const Regridding here{how.interpolation, how.antialias, fill, auxiliary ? nullptr : how.offload};
+    const Regridding here{how.interpolation, how.antialias, fill};
     return samplings ? sampled_source(values, sampled, *samplings, here)
                      : regridded_source(values, sampled, here);
   };
   const Sampler sample = respecting(input->info(), how.interpolation, plain);
   std::vector<SourcePtr> sources;
-  for (const double fill : fills) sources.push_back(sample(input, output.dtype, fill, false));
+  for (const double fill : fills) sources.push_back(sample(input, output.dtype, fill));
   return described_as(fills.size() == 1 ? sources[0] : channel_from_each(sources), output);
 }
 
@@ -141,9 +141,6 @@ Outcome resample(const SourcePtr& given, const Settings& settings, const Context
   outcome.has_fill = reaches_beyond(before, after) && !samplings;
 
   outcome.image = resampled(input, after, how, fills, samplings);
-  outcome.offload = [=](Outcome& moved, const Offload& offload) {
-    moved.image = resampled(input, after, {how.interpolation, how.antialias, 0, &offload}, fills, samplings);
-  };
   outcome.stencil = [=] {
     Stencil stencil = samplings ? sampled_stencil(*samplings, how) : regridded_stencil(before, after, how);
     stencil.skips_missing = blends(how.interpolation) && (before.may_lack_data() || before.has_alpha());

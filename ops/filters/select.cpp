@@ -1,27 +1,10 @@
 #include "core/base/text.h"
-#include "ops/sources/offload.h"
 #include "ops/sources/piecewise.h"
 #include "ops/sources/results.h"
 #include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
-
-// The operator takes one value, so the mask is the union of its answers.
-SourcePtr offloaded(const SourcePtr& input, const ImageInfo& output, const Numbers& values, bool invert,
-                    const Offload& offload) {
-  const Tensor elements = comparable(input)->read(output.region(), offload.context).contiguous();
-  const Tensor mask(DType::uint8, output.shape());
-  const Tensor found(DType::boolean, output.shape());
-  fill_with(mask, invert ? 1 : 0);
-  for (const double value : values) {
-    offload.run(IsInTensorScalar{elements, Scalar{value}, false, false, found});
-    for (const std::byte* match = found.address(); std::byte& voxel : mask.bytes()) {
-      if (*match++ != std::byte{0}) voxel = std::byte{!invert};
-    }
-  }
-  return array_source({output, mask});
-}
 
 Outcome select_values(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
   const Numbers& values = settings.numbers("values");
@@ -33,10 +16,7 @@ Outcome select_values(const SourcePtr& input, const Settings& settings, const Co
   const std::string listed = values.size() > 8 ? text("{} values", values.size()) : describe(Value{values});
   const ImageInfo mask = other_quantity(input->info(), DType::uint8, Kind::labels, "a mask");
   return {.image = piecewise_source(input, mask, {}, std::move(mark)),
-          .method = text("1 where the value is {}among {}", invert ? "not " : "", listed),
-          .offload = [=](Outcome& moved, const Offload& offload) {
-            moved.image = offloaded(input, mask, values, invert, offload);
-          }};
+          .method = text("1 where the value is {}among {}", invert ? "not " : "", listed)};
 }
 
 // A typed number is a double. Beyond 2^53 it may have been rounded to some other label.

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "core/data/error.h"
-#include "ops/sources/offload.h"
 #include "ops/sources/results.h"
 #include "ops/sources/sources.h"
 
@@ -78,6 +77,11 @@ std::vector<double> operator_scales(const Settings& settings, const ImageInfo& i
   return {scale_of(settings, input, 2), scale_of(settings, input, 1), scale_of(settings, input, 0)};
 }
 
+UpsampleRule rule_of(const Settings& settings, const ImageInfo& input, bool backward) {
+  return {mode_of(settings, input), settings.flag("align-corners"), operator_scales(settings, input),
+          backward};
+}
+
 Index3 upsampled_size(const Settings& settings, const ImageInfo& input) {
   if (settings.has("size")) return size_from(settings, input);
   Vec3 size = to_vec3(input.size);
@@ -120,17 +124,11 @@ Outcome upsample(const SourcePtr& input, const Settings& settings, const Context
   ImageInfo after = regridded(before, upsampled_size(settings, before), settings, blends);
   Forward forward = forward_call(settings, before, before.size, after.size);
   after.geometry = before.geometry.sampled(forward.first, forward.step);
-  return {.image = mapped_source(input, after, std::move(forward.maps)),
+  return {.image = mapped_source(input, after, std::move(forward.maps), rule_of(settings, before, false)),
           .method = method_for(before, method_of(settings, before), blends),
-          .offload =
-              [=](Outcome& moved, const Offload& offload) {
-                moved.image =
-                    in_float32(input, after, blends, offload, [&](const Tensor& from, const Tensor& to) {
-                      offload.run(upsample_call(settings, before, from, to));
-                    });
-              },
-          .stencil =
-              [=] { return mapped_stencil(forward_call(settings, before, before.size, after.size).maps); }};
+          .stencil = [=] {
+            return mapped_stencil(forward_call(settings, before, before.size, after.size).maps);
+          }};
 }
 
 Outcome upsample_backward(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
@@ -146,28 +144,12 @@ Outcome upsample_backward(const SourcePtr& input, const Settings& settings, cons
     first[axis] = -forward.first[axis] * step[axis];
   }
   after.geometry = gradient.geometry.sampled(first, step);
-  return {.image = mapped_source(input, after, transposed(forward.maps)),
-          .method = method_for(gradient, "the transpose of " + method_of(settings, gradient), true),
-          .offload =
-              [=](Outcome& moved, const Offload& offload) {
-                moved.image =
-                    in_float32(input, after, true, offload, [&](const Tensor& from, const Tensor& to) {
-                      offload.run(UpsampleBackward{mode_of(settings, gradient),
-                                                   3,
-                                                   from,
-                                                   spatial_size(from),
-                                                   to.shape(),
-                                                   settings.flag("align-corners"),
-                                                   operator_scales(settings, gradient),
-                                                   {},
-                                                   to});
-                    });
-              },
-          .stencil =
-              [=] {
-                return mapped_stencil(
-                    transposed(forward_call(settings, gradient, after.size, gradient.size).maps));
-              }};
+  return {
+      .image = mapped_source(input, after, transposed(forward.maps), rule_of(settings, gradient, true)),
+      .method = method_for(gradient, "the transpose of " + method_of(settings, gradient), true),
+      .stencil = [=] {
+        return mapped_stencil(transposed(forward_call(settings, gradient, after.size, gradient.size).maps));
+      }};
 }
 
 std::vector<Parameter> grid_parameters(const std::string& size_help, double suggested_factor) {
@@ -207,7 +189,7 @@ Upsample upsample_call(const Settings& settings, const ImageInfo& input, const T
   return {.mode = mode_of(settings, input),
           .axes = 3,
           .self = from,
-          .output_size = spatial_size(to),
+          .output_size = Shape(to.shape().begin() + z_axis, to.shape().end()),
           .align_corners = settings.flag("align-corners"),
           .scales = operator_scales(settings, input),
           .out = to};

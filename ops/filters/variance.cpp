@@ -1,21 +1,10 @@
 #include "core/data/error.h"
-#include "ops/cpu/windows.h"
 #include "ops/sources/neighbourhood.h"
-#include "ops/sources/offload.h"
 #include "ops/sources/results.h"
 #include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
-
-SourcePtr offloaded(const SourcePtr& input, const ImageInfo& output, const Neighbourhood& over,
-                    Index correction, const Offload& offload) {
-  const Tensor voxels(output.dtype, output.shape());
-  for_each_stack(over, input, offload, [&](const Region& box, const Tensor& values) {
-    offload.run(Var{values, {0}, correction, false, voxels.crop(box).reshape({voxel_count(box)})});
-  });
-  return array_source({output, voxels});
-}
 
 Outcome variance(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
   const ImageInfo& before = input->info();
@@ -30,15 +19,12 @@ Outcome variance(const SourcePtr& input, const Settings& settings, const Context
       other_quantity(over.grid(before), blended_dtype(before.dtype), Kind::image, "a variance");
   const auto statistic = [over, correction](const Tensor& block, const Tensor& voxels,
                                             const Context& context) {
-    if (!over.axis) return cpu::window_variance(block, over.extents, correction, voxels, context);
+    if (!over.axis) return dispatch(WindowVar{block, over.extents, correction, voxels}, context);
     dispatch(Var{block, {*over.axis}, correction, true, voxels}, context);
   };
   const DType exact = holds_exactly(DType::float32, before.dtype) ? DType::float32 : DType::float64;
   return {.image = over.source(over.axis ? cast_source(input, exact) : input, after, statistic),
-          .method = method_for(before, "variance " + over.phrase(), true),
-          .offload = [=](Outcome& moved, const Offload& offload) {
-            moved.image = offloaded(cast_source(input, exact), after, over, correction, offload);
-          }};
+          .method = method_for(before, "variance " + over.phrase(), true)};
 }
 
 }  // namespace

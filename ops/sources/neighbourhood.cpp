@@ -65,12 +65,8 @@ ImageInfo Neighbourhood::grid(ImageInfo input) const {
   return input;
 }
 
-SourcePtr Neighbourhood::padded(SourcePtr input) const {
-  return axis ? std::move(input) : with_edges_repeated(std::move(input), extents);
-}
-
 SourcePtr Neighbourhood::source(SourcePtr input, const ImageInfo& output, Statistic statistic) const {
-  input = padded(std::move(input));
+  if (!axis) input = with_edges_repeated(std::move(input), extents);
   const Index slab = slab_voxels(input->info().dtype);
   return computed_source(output, [input, slab, over = *this, statistic = std::move(statistic)](
                                      const Region& region, const Tensor& voxels, const Context& context) {
@@ -84,15 +80,8 @@ SourcePtr Neighbourhood::source(SourcePtr input, const ImageInfo& output, Statis
 }
 
 Tensor Neighbourhood::stacked(const Tensor& block) const {
-  Shape shape;
-  Shape strides;
-  for (const int i : axis ? std::vector{*axis} : std::vector<int>{z_axis, y_axis, x_axis}) {
-    shape.push_back(extents[i]);
-    strides.push_back(block.stride(i));
-  }
-  for (int i = 0; i < image_rank; ++i) shape.push_back(block.extent(i) - extents[i] + 1);
-  strides.append_range(block.strides());
-  return block.view(shape, strides);
+  return stacked_windows(block, extents,
+                         axis ? std::vector{*axis} : std::vector<int>{z_axis, y_axis, x_axis});
 }
 
 std::vector<Parameter> neighbourhood_parameters() {

@@ -23,9 +23,6 @@ struct Neighbourhood {
   /// `input`, but a projection has one voxel along its axis, which spans the whole extent.
   ImageInfo grid(ImageInfo input) const;
 
-  /// `input`, with its edge voxels repeated as far as a window reaches.
-  SourcePtr padded(SourcePtr input) const;
-
   /// Fills `voxels` from the block of the input that they depend on.
   using Statistic = std::function<void(const Tensor& block, const Tensor& voxels, const Context& context)>;
   /// Beyond the image, a window sees the edge voxels repeated. `output` is on `grid()`.

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/base/text.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
@@ -55,6 +56,8 @@ Index most_inputs_of(const Source& input, const Index3& window, const Context& c
 SourcePtr piecewise_source(SourcePtr input, const ImageInfo& output, Reach reach, PieceFunction compute) {
   auto fill = [input = std::move(input), reach = std::move(reach), compute = std::move(compute)](
                   const Region& region, const Tensor& voxels, const Context& context) {
+    if (wants_whole_volumes(context))
+      return compute(region, read_whole(*input, reach.inputs(region), context), voxels, context);
     std::vector<Region> pieces;
     cut_into_pieces(region, reach, most_inputs_of(*input, reach.window, context), pieces);
     for (const Region& piece : pieces)
@@ -62,6 +65,13 @@ SourcePtr piecewise_source(SourcePtr input, const ImageInfo& output, Reach reach
               context);
   };
   return computed_source(output, std::move(fill));
+}
+
+Tensor read_whole(const Source& input, const Region& region, const Context& context) {
+  if (!input.is_in_memory())
+    context.require_memory(static_cast<double>(voxel_count(region) * size_of(input.info().dtype)),
+                           "computing the whole image at once");
+  return input.read(region, context);
 }
 
 }  // namespace voxscope

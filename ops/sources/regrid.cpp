@@ -5,7 +5,6 @@
 #include <optional>
 #include <utility>
 
-#include "ops/sources/offload.h"
 #include "ops/sources/sources.h"
 
 namespace voxscope {
@@ -166,14 +165,15 @@ Vec3 footprint(const Geometry& placement, const Index3& output_size) {
 
 SourcePtr sampled_source(const SourcePtr& input, const ImageInfo& output,
                          const std::array<Sampling, 3>& samplings, const Regridding& how) {
-  if (how.offload != nullptr) return offloaded_sampling(input, output, samplings, how);
-  return how.interpolation == Interpolation::vote ? voted_source(input, output, maps_for(samplings, how))
-                                                  : mapped_source(input, output, maps_for(samplings, how));
+  return how.interpolation == Interpolation::vote
+             ? voted_source(input, output, maps_for(samplings, how))
+             : mapped_source(input, output, maps_for(samplings, how),
+                             SamplingRule{samplings, how.interpolation, how.antialias});
 }
 
 SourcePtr regridded_source(const SourcePtr& input, const ImageInfo& output, const Regridding& how) {
   const std::optional<ParallelGrid> grid = parallel_grid(input->info(), output);
-  if (!grid) return (how.offload != nullptr ? offloaded_warp : warped_source)(input, output, how);
+  if (!grid) return warped_source(input, output, how);
   ImageInfo core = output;
   for (int axis = 0; axis < 3; ++axis) core.size[axis] = grid->samplings[axis].output_size;
   return computed_source(output, [source = sampled_source(input, core, grid->samplings, how),

@@ -8,15 +8,11 @@
 // Sources that put an image on another grid. In each, `output` gives the result's size, dtype and geometry.
 namespace voxscope {
 
-struct Offload;
-
 struct Regridding {
   Interpolation interpolation = Interpolation::linear;
   bool antialias = true;
   /// For samples more than half a voxel outside the input. It must fit the output's dtype.
   double fill = 0;
-  /// The device that samples the whole image at once. Null: the CPU samples each region as it is read.
-  const Offload* offload = nullptr;
 };
 
 /// Along the input's own axes, with the edges repeated however far.

@@ -26,8 +26,10 @@ SourcePtr mended(const SourcePtr& plain, DType dtype,
                                               const Context& context) {
     plain->fill(region, voxels, context);
     const std::vector<Region> parts = slabs(region, piece_voxels);
-    parallel_for(std::ssize(parts), context,
-                 [&](Index i) { mend(parts[i], voxels.crop(relative_to(region, parts[i])), context); });
+    // What a mend reads is needed only here and there, which is not worth a device's while.
+    const Context host = context.on(nullptr);
+    parallel_for(std::ssize(parts), host,
+                 [&](Index i) { mend(parts[i], voxels.crop(relative_to(region, parts[i])), host); });
   };
   return cast_source(computed_source(plain->info(), std::move(fill)), dtype);
 }
@@ -51,16 +53,16 @@ SourcePtr each_through(const SourcePtr& input, DType dtype, Map map) {
 
 // A blend that is not NaN has met no missing voxel, and stays as it is.
 Sampler skipping_missing(Sampler sample, const std::optional<Padding>& padding) {
-  return [=, sample = std::move(sample)](SourcePtr input, DType dtype, double fill, bool auxiliary) {
+  return [=, sample = std::move(sample)](SourcePtr input, DType dtype, double fill) {
     const DType floats = float_holding(input->info().dtype);
     if (padding) input = each_through(input, floats, [=](double v) { return padding->covers(v) ? NAN : v; });
     const SourcePtr sums = sample(each_through(input, floats, [](double v) { return std::isnan(v) ? 0 : v; }),
-                                  DType::float64, fill, true);
+                                  DType::float64, fill);
     const SourcePtr weights =
         sample(each_through(input, DType::float32, [](double v) { return std::isnan(v) ? 0.0 : 1.0; }),
-               DType::float64, 1, true);
+               DType::float64, 1);
     const double no_data = padding ? padding->value : NAN;
-    return mended(sample(input, float_holding(dtype), fill, auxiliary), dtype,
+    return mended(sample(input, float_holding(dtype), fill), dtype,
                   [=](const Region& region, const Tensor& voxels, const Context& context) {
                     if (!has_nan(voxels, context)) return;
                     const Tensor sum = sums->read(region, context).contiguous();
@@ -90,16 +92,16 @@ Tensor alpha_for(const Region& region, const Source& image, const Context& conte
 
 // Where nothing shows, the plain blend of the hidden colours stays.
 Sampler weighing_by_alpha(Sampler sample) {
-  return [sample = std::move(sample)](const SourcePtr& input, DType dtype, double fill, bool auxiliary) {
+  return [sample = std::move(sample)](const SourcePtr& input, DType dtype, double fill) {
     const SourcePtr premultiplied = mended(
         cast_source(input, DType::float64), DType::float64,
         [input](const Region& region, const Tensor& voxels, const Context& context) {
           const Tensor alpha = alpha_for(region, *input, context);
           change_each(voxels, context, [&](double& value, Index i) { value *= alpha.data<double>()[i]; });
         });
-    const SourcePtr sums = sample(premultiplied, DType::float64, fill * fill, true);
-    const SourcePtr weights = sample(input, DType::float64, fill, true);
-    return mended(sample(input, float_holding(dtype), fill, auxiliary), dtype,
+    const SourcePtr sums = sample(premultiplied, DType::float64, fill * fill);
+    const SourcePtr weights = sample(input, DType::float64, fill);
+    return mended(sample(input, float_holding(dtype), fill), dtype,
                   [=](Region region, const Tensor& voxels, const Context& context) {
                     Span& channels = region[channel_axis];
                     channels.end = std::min(channels.end, input->info().channels - 1);
@@ -116,12 +118,12 @@ Sampler weighing_by_alpha(Sampler sample) {
 }
 
 Sampler voting_on_colours(Sampler sample) {
-  return [sample = std::move(sample)](const SourcePtr& input, DType dtype, double fill, bool auxiliary) {
+  return [sample = std::move(sample)](const SourcePtr& input, DType dtype, double fill) {
     const ImageInfo& before = input->info();
     double packed_fill = 0;
     for (Index channel = 0; channel < before.channels; ++channel)
       packed_fill = std::ldexp(packed_fill, static_cast<int>(8 * size_of(before.dtype))) + fill;
-    const SourcePtr voted = sample(packed_colours(input), DType::uint64, packed_fill, auxiliary);
+    const SourcePtr voted = sample(packed_colours(input), DType::uint64, packed_fill);
     ImageInfo after = voted->info();
     after.channels = before.channels;
     after.dtype = before.dtype;

@@ -7,9 +7,8 @@
 
 namespace voxscope {
 
-/// Takes any image on one grid to another, as plain numbers of `dtype`, with `fill` beyond its edges. With
-/// `auxiliary`, the result is only needed here and there, so it is not worth a device's while.
-using Sampler = std::function<SourcePtr(const SourcePtr& input, DType dtype, double fill, bool auxiliary)>;
+/// Takes any image on one grid to another, as plain numbers of `dtype`, with `fill` beyond its edges.
+using Sampler = std::function<SourcePtr(const SourcePtr& input, DType dtype, double fill)>;
 
 /// Where those with data hold less of the weight than this, a sample has no data. The margin is for rounding.
 constexpr double least_weight_with_data = 0.5 - 1e-6;

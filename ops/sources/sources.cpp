@@ -11,7 +11,20 @@
 namespace voxscope {
 
 void dispatch(const Call& call, const Context& context) {
-  execute(cpu_backend(), call, context);
+  const auto* mapping = std::get_if<MapAxes>(&call);
+  const bool only_moves =
+      std::holds_alternative<Cast>(call) || (mapping != nullptr && mapping->arithmetic == Arithmetic::copy &&
+                                             std::holds_alternative<std::monostate>(mapping->rule));
+  execute(context.backend == nullptr || only_moves ? cpu_backend() : *context.backend, call, context);
+}
+
+bool wants_whole_volumes(const Context& context) {
+  return context.backend != nullptr && context.backend->takes_whole_volumes();
+}
+
+Region whole_volumes(Region region, const Index3& size) {
+  for (int axis = 0; axis < 3; ++axis) region[tensor_axis(axis)] = {0, size[axis]};
+  return region;
 }
 
 SourcePtr windowed_source(
@@ -24,25 +37,38 @@ SourcePtr windowed_source(
       region[tensor_axis(axis)] = (*shared)[axis].extent(region[tensor_axis(axis)]);
     return region;
   };
-  auto piece = [shared, compute = std::move(compute)](const Region& outputs, const Tensor& block,
-                                                      const Tensor& voxels, const Context& context) {
+  auto piece = [shared, compute](const Region& outputs, const Tensor& block, const Tensor& voxels,
+                                 const Context& context) {
     AxisMaps windows;
     for (int axis = 0; axis < 3; ++axis) windows[axis] = (*shared)[axis].window(outputs[tensor_axis(axis)]);
     compute(block, voxels, std::move(windows), context);
   };
-  return piecewise_source(std::move(input), output, {inputs, window}, std::move(piece));
+  const SourcePtr in_pieces = piecewise_source(input, output, {inputs, window}, std::move(piece));
+  return computed_source(output, [=, input = std::move(input), compute = std::move(compute),
+                                  size = output.size](const Region& region, const Tensor& voxels,
+                                                      const Context& context) {
+    if (!wants_whole_volumes(context) || region != whole_volumes(region, size))
+      return in_pieces->fill(region, voxels, context);
+    // With the inputs at the edges that no output reads, since an operator's grid counts them.
+    compute(read_whole(*input, whole_volumes(region, input->info().size), context), voxels, *shared, context);
+  });
 }
 
-SourcePtr mapped_source(SourcePtr input, const ImageInfo& output, AxisMaps maps) {
+SourcePtr mapped_source(SourcePtr input, const ImageInfo& output, AxisMaps maps, MapRule rule) {
   // A copy comes first and a cast after it, so that 64-bit labels never pass through a double.
   const bool copies = std::ranges::all_of(maps, &AxisMap::only_copies);
   ImageInfo mapped = output;
   if (copies) mapped.dtype = input->info().dtype;
   const Arithmetic arithmetic = arithmetic_for(maps, input->info().dtype, mapped.dtype);
 
-  const auto compute = [arithmetic](const Tensor& block, const Tensor& voxels, AxisMaps windows,
-                                    const Context& context) {
-    dispatch(MapAxes{block, voxels, std::move(windows), arithmetic}, context);
+  const auto compute = [arithmetic, rule = std::move(rule), from = input->info().size, to = output.size](
+                           const Tensor& block, const Tensor& voxels, AxisMaps windows,
+                           const Context& context) {
+    bool whole = true;
+    for (int axis = 0; axis < 3; ++axis)
+      whole &= windows[axis].input_size() == from[axis] && windows[axis].output_size() == to[axis];
+    dispatch(MapAxes{block, voxels, std::move(windows), arithmetic, Overflow::saturate, rule, whole},
+             context);
   };
   return cast_source(windowed_source(std::move(input), mapped, std::move(maps), compute), output.dtype);
 }

@@ -8,8 +8,14 @@
 // The pieces that filters are made of.
 namespace voxscope {
 
-/// Runs a filter's call on the CPU. Other devices take whole images, through an Offload.
+/// Runs a filter's call on the context's back end. Casts and plain copies are always the CPU's.
 void dispatch(const Call& call, const Context& context);
+
+/// Whether the context's back end asks for that.
+bool wants_whole_volumes(const Context& context);
+
+/// The frames and channels of `region`, and all of a volume of `size`.
+Region whole_volumes(Region region, const Index3& size);
 
 /// A filter that reads `input` through one AxisMap for each axis. `compute` gets the maps from its block of
 /// the input to its voxels.
@@ -19,7 +25,7 @@ SourcePtr windowed_source(
         compute);
 
 /// `input` through one AxisMap for each axis. `output` gives the result's size, dtype and geometry.
-SourcePtr mapped_source(SourcePtr input, const ImageInfo& output, AxisMaps maps);
+SourcePtr mapped_source(SourcePtr input, const ImageInfo& output, AxisMaps maps, MapRule rule = {});
 
 /// The same, with the largest of each output's taps in place of their weighted sum.
 SourcePtr maximised_source(SourcePtr input, const ImageInfo& output, AxisMaps maps);

@@ -58,7 +58,7 @@ SourcePtr smoothed(const SourcePtr& input, const Vec3& radius) {
   ImageInfo info = input->info();
   info.dtype = holds_exactly(DType::float32, info.dtype) ? DType::float32 : DType::float64;
   if (std::ranges::max(radius) == 1) return cast_source(input, info.dtype);
-  return mapped_source(input, info, blur_maps(info.size, radius));
+  return mapped_source(input, info, blur_maps(info.size, radius), AntialiasRule{});
 }
 
 // `run` reads blurred voxels; the result reads those that they were made of.
@@ -84,7 +84,9 @@ SourcePtr warped_source(const SourcePtr& input, const ImageInfo& output, const R
                     .placement = warp_placement(input->info(), output),
                     .interpolation = how.interpolation,
                     .fill = how.fill,
-                    .ties_down = ties_down(input->info())};
+                    .ties_down = ties_down(input->info()),
+                    .image_dtype = input->info().dtype,
+                    .stored_dtype = output.dtype};
   const Vec3 radius = how.antialias ? footprint(plan.placement, output.size) : Vec3{1, 1, 1};
   if (how.interpolation == Interpolation::vote) plan.vote_radius = radius;
   // Picked values keep their type until the end, unless the fill needs the output's.
@@ -95,9 +97,12 @@ SourcePtr warped_source(const SourcePtr& input, const ImageInfo& output, const R
 
   return computed_source(output, [=](const Region& region, const Tensor& voxels, const Context& context) {
     std::vector<Region> blocks;
-    cut_into_blocks(plan, region, blocks);
+    const bool whole = wants_whole_volumes(context);
+    if (whole) blocks = slabs(region, region[z_axis].size() * region[y_axis].size() * region[x_axis].size());
+    if (!whole) cut_into_blocks(plan, region, blocks);
     parallel_for(std::ssize(blocks), context, [&](Index i) {
-      const Region needed = region_needed(plan, blocks[i]);
+      const Region needed =
+          whole ? whole_volumes(blocks[i], plan.input_size) : region_needed(plan, blocks[i]);
       const Tensor samples(sample_dtype, shape_of(blocks[i]));
       SampleAffine call = plan;
       call.input = as_volume(sampled->read(needed, context));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include "ops/devices/devices.h"
 
 namespace voxscope {
 namespace {
@@ -33,7 +34,7 @@ Vec3 clamped_to(const ImageInfo& info, const Vec3& world) {
 Session::Session(const Limits& limits)
     : resources_(make_resources(limits)),
       evaluator_(std::make_shared<Evaluator>(
-          std::min(cache_bytes, Context{.resources = resources_}.memory_limit() / 8))),
+          std::min(cache_bytes, Context{.resources = resources_}.memory_limit() / 8), on_device)),
       previewer_(std::make_shared<Previewer>(*evaluator_)),
       preview_worker_(error_handler(), resources_) {}
 

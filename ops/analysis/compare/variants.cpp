@@ -5,6 +5,7 @@
 #include "core/data/error.h"
 #include "core/pipeline/evaluator.h"
 #include "ops/analysis/compare/pairs.h"
+#include "ops/devices/devices.h"
 #include "ops/filters/upsample.h"
 #include "ops/sources/sources.h"
 
@@ -17,7 +18,7 @@ Outcome computed_on(Step step, Device device, const SourcePtr& input, const Cont
     fail(ErrorCode::bad_argument, "{} makes no image to compare; choose a filter that does", id);
   step.enabled = true;
   step.device = device;
-  Outcome outcome = within(id, [&] { return Evaluator().apply(step, input, context); });
+  Outcome outcome = within(id, [&] { return Evaluator(0, on_device).apply(step, input, context); });
   if (outcome.device == "cpu" && (device == Device::ascend || device == Device::emulator)) {
     fail(ErrorCode::bad_argument,
          "the device {} left {} to the CPU, so there is nothing of its own to check: {}", name(device), id,

@@ -3,6 +3,7 @@
 #include <QSlider>
 #include <cfloat>
 
+#include "ops/devices/devices.h"
 #include "ops/filters/filters.h"
 #include "widgets/panels/controls.h"
 #include "window_fixture.h"
@@ -29,7 +30,7 @@ class RandomWalk : public Workbench {
   void expect_fresh_pictures() {
     user.wait_until_idle();
     const Session& session = user.session();
-    Evaluator evaluator;
+    Evaluator evaluator(0, on_device);
     PreviewRequest request = session.request();
     request.viewports = {};
     const Frame fresh = Previewer(evaluator).make(request, {});

@@ -108,7 +108,7 @@ TEST_F(Offloading, KeepsTheWorkAfterAFaultUnlessToldNotToFallBack) {
 }
 
 TEST_F(Offloading, FollowsEachStepsDeviceThroughTheCache) {
-  Evaluator evaluator;
+  Evaluator evaluator(0, on_device);
   const SourcePtr input = array_source(scan());
   const auto on = [&](Device device) {
     return evaluator.apply(

@@ -1,0 +1,110 @@
+#include "ops/ascend/lowering.h"
+
+#include <algorithm>
+
+#include "core/data/error.h"
+#include "ops/ascend/lowered_calls.h"
+#include "ops/cpu/cpu_backend.h"
+
+namespace voxscope::ascend {
+namespace {
+
+// It is the one type that every resampling operator takes. If it holds every value of the input, a label that
+// is only picked comes back unchanged.
+void require_float32_holds(DType dtype) {
+  if (!holds_exactly(DType::float32, dtype))
+    decline(text("the operator computes in float32, which does not hold every {}", name(dtype)));
+}
+
+[[noreturn]] void decline_antialiasing() {
+  decline("CANN's operators do not anti-alias a volume; without anti-aliasing, they can shrink it");
+}
+
+[[noreturn]] void decline_voting() {
+  decline("CANN has no operator that votes");
+}
+
+void check(Interpolation interpolation) {
+  if (interpolation == Interpolation::cubic) decline("CANN has no cubic interpolation of volumes");
+  if (interpolation == Interpolation::vote) decline_voting();
+}
+
+void check(const MapAxes& call) {
+  if (std::holds_alternative<std::monostate>(call.rule)) decline("CANN has no operator for these weights");
+  if (std::holds_alternative<AntialiasRule>(call.rule)) decline_antialiasing();
+  if (const auto* rule = std::get_if<SamplingRule>(&call.rule)) {
+    check(rule->interpolation);
+    const auto shrinks = [](const Sampling& axis) { return axis.step > 1 + 1e-8 && axis.input_size > 1; };
+    if (blends(rule->interpolation) && rule->antialias && std::ranges::any_of(rule->samplings, shrinks))
+      decline_antialiasing();
+  }
+  require_float32_holds(call.input.dtype());
+  require_float32_holds(call.output.dtype());
+}
+
+void check(const SampleAffine& call) {
+  check(call.interpolation);
+  require_float32_holds(call.image_dtype);
+  if (blends(call.interpolation)) require_float32_holds(call.stored_dtype);
+}
+
+void check(const VoteAxes& /*call*/) {
+  decline_voting();
+}
+
+void check(const WindowMax& call) {
+  require_float32_holds(call.input.dtype());
+}
+
+void require_small_window(const Shape& window) {
+  constexpr Index largest = 1 << 14;
+  if (element_count(window) > largest)
+    decline(text("the operator takes a copy of every window, which may have at most {} voxels", largest));
+}
+
+void check(const WindowVar& call) {
+  require_small_window(call.window);
+}
+
+void check(const WindowKth& call) {
+  require_small_window(call.window);
+}
+
+void check(const auto& /*call*/) {}
+
+}  // namespace
+
+void decline(const std::string& reason) {
+  throw Error(ErrorCode::bad_argument, reason);
+}
+
+void Lowering::cast(const Tensor& from, const Tensor& to) const {
+  execute(cpu_backend(), Cast{from, to}, context);
+}
+
+Tensor Lowering::as(DType dtype, const Tensor& tensor) const {
+  if (tensor.dtype() == dtype) return tensor.contiguous();
+  Tensor converted(dtype, tensor.shape());
+  cast(tensor, converted);
+  return converted;
+}
+
+void require_lowering(const Call& call) {
+  std::visit([](const auto& each) { check(each); }, call);
+}
+
+void run_lowered(const Backend& device, const Call& call, const Context& context) {
+  require_lowering(call);
+  const Lowering on{device, context};
+  std::visit(
+      [&](const auto& each) {
+        if constexpr (requires { lower(each, on); }) {
+          lower(each, on);
+        } else {
+          on.run(call);
+        }
+      },
+      call);
+}
+
+}  // namespace voxscope::ascend
