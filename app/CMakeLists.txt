@@ -4,8 +4,8 @@ find_package(indicators REQUIRED)
 voxscope_layer(app/library USES core_document ops_lessons)
 
 # The same as one library for other projects.
-set(layers core_base core_data core_io core_pipeline core_document ops_contract ops_cpu ops_ascend ops_sources
-           ops_devices ops_filters ops_analysis ops_lessons app_library)
+set(layers core_base core_data core_io core_pipeline core_document ops_contract ops_cpu ops_operators ops_ascend
+           ops_sources ops_devices ops_filters ops_analysis ops_lessons app_library)
 list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
 add_library(library SHARED ${layers})
 target_link_libraries(library PRIVATE app_library)

@@ -18,7 +18,8 @@ set_target_properties(operators PROPERTIES OUTPUT_NAME voxscope_operators LINKER
 add_executable(operators_example EXCLUDE_FROM_ALL example/main.cpp)
 target_link_libraries(operators_example PRIVATE ops_cpu)
 
-voxscope_layer(ops/ascend USES ops_cpu)
+voxscope_layer(ops/operators USES ops_contract)
+voxscope_layer(ops/ascend USES ops_cpu ops_operators)
 add_subdirectory(emulator)
 
 voxscope_layer(ops/sources USES core_pipeline ops_cpu)

@@ -2,14 +2,13 @@
 #include <list>
 #include <nlohmann/json.hpp>
 
-#include "app/cli/op_calls.h"
 #include "app/cli/options.h"
+#include "app/library/operators.h"
 #include "core/base/paths.h"
+#include "core/data/error.h"
 #include "core/io/arrays/npy.h"
 #include "core/pipeline/json.h"
-#include "ops/contract/checks.h"
 #include "ops/devices/devices.h"
-#include "ops/sources/sources.h"
 
 namespace voxscope::cli {
 namespace {
@@ -19,30 +18,49 @@ const Parameter repeat{.name = "repeat",
                        .default_value = 1.0,
                        .range = Range::counting(1)};
 
-std::vector<std::string> operator_names() {
-  std::vector<std::string> names;
-  for (const NamedOperator& known : named_operators()) names.push_back(known.name);
-  return names;
+Option flag_for(const OperatorParameter& parameter) {
+  constexpr std::array placeholders{"", "N", "A[,B...]", "A[,B...]", "NUMBER", "NAME"};
+  Option option{.name = as_flag(parameter.name, ""),
+                .value = placeholders.at(std::to_underlying(parameter.type)),
+                .help = parameter.help,
+                .group = "Operator parameters",
+                .choices = parameter.choices};
+  if (!parameter.choices.empty()) option.help += text(" One of {}.", either(parameter.choices));
+  if (const auto* number = std::get_if<Index>(&parameter.default_value))
+    option.help += text(" Default: {}.", *number);
+  if (const auto* word = std::get_if<std::string>(&parameter.default_value))
+    option.help += text(" Default: {}.", *word);
+  return option;
 }
 
-NamedOperator operator_named(const std::string& name) {
-  for (const NamedOperator& known : named_operators()) {
-    if (known.name == name) return known;
+// By the name of the parameter. Operators share a flag, and one that means something else by it adds its own
+// help.
+std::map<std::string, Option> operator_options() {
+  std::map<std::string, Option> options;
+  for (const OperatorSpec& spec : all_operators()) {
+    for (const OperatorParameter& parameter : spec.parameters) {
+      const Option own = flag_for(parameter);
+      std::string& help = options.try_emplace(parameter.name, own).first->second.help;
+      if (!help.contains(own.help)) help += text(" For {}: {}", spec.name, own.help);
+    }
   }
-  fail(ErrorCode::bad_argument, "there is no operator {:?}; the nearest is {}", name,
-       nearest_name(name, operator_names()));
+  // The command has it for every operator.
+  options.erase("dtype");
+  return options;
 }
 
-// Puts CANN's status before the message of a refusal.
-template <class Work>
-auto with_status(const NamedOperator& chosen, const Work& work) {
-  try {
-    return work();
-  } catch (const Error& error) {
-    const std::optional<int> status = status_of(error);
-    if (!status) throw;
-    fail(error.code(), "{}: status {}: {}", chosen.name, *status, error.what());
-  }
+std::string signature_of(const OperatorSpec& spec) {
+  std::vector<std::string> flags;
+  for (const OperatorParameter& parameter : spec.parameters) flags.push_back(as_flag(parameter.name, ""));
+  return text("{}({}) -> {}: {}. {}", spec.name, join(spec.inputs, ", "), join(spec.outputs, ", "),
+              spec.summary, join(flags, " "));
+}
+
+std::optional<DType> given_dtype(const Arguments& arguments) {
+  if (!arguments.has("--dtype")) return std::nullopt;
+  if (const std::optional<DType> dtype = dtype_named(arguments.one("--dtype"))) return dtype;
+  fail(ErrorCode::bad_argument, "--dtype is {:?}; use a name such as int16, float32 or bfloat16",
+       arguments.one("--dtype"));
 }
 
 void check_count(const Arguments& arguments, const std::string& flag, std::size_t fewest, std::size_t most) {
@@ -53,13 +71,20 @@ void check_count(const Arguments& arguments, const std::string& flag, std::size_
        fewest == most ? text("{}", most) : text("{} or {}", fewest, most));
 }
 
-void check_flags(const NamedOperator& chosen, const Arguments& arguments) {
-  check_count(arguments, "--in", chosen.inputs, chosen.inputs);
-  check_count(arguments, "--out", 1, chosen.outputs);
-  for (const Option& option : operator_options()) {
-    if (!arguments.has(option.name) || std::ranges::contains(chosen.flags, option.name)) continue;
-    fail(ErrorCode::bad_argument, "{} does not apply here; use {}", option.name, either(chosen.flags));
+OperatorValues given_values(const OperatorSpec& spec, const Arguments& arguments) {
+  check_count(arguments, "--in", spec.inputs.size(), spec.inputs.size());
+  check_count(arguments, "--out", 1, spec.outputs.size());
+  OperatorValues values;
+  for (const auto& [name, option] : operator_options()) {
+    if (!arguments.has(option.name)) continue;
+    // One that does not apply is left for `complete` to refuse.
+    const OperatorParameter* parameter = spec.parameter(name);
+    values[name] =
+        parameter != nullptr ? parse_value(*parameter, arguments.one(option.name)) : OperatorValue{};
   }
+  if (const std::optional<DType> dtype = given_dtype(arguments); dtype && spec.inputs.empty())
+    values["dtype"] = name(*dtype);
+  return complete(spec, values);
 }
 
 void check_array_outputs(const Arguments& arguments) {
@@ -73,17 +98,6 @@ void check_array_outputs(const Arguments& arguments) {
   if (paths.size() == 2 && identity_of(paths[0]) == identity_of(paths[1])) {
     fail(ErrorCode::bad_argument, "{} is named for two outputs; give each its own file", paths[1]);
   }
-}
-
-Tensor converted(const Tensor& tensor, DType dtype, const Context& context) {
-  if (tensor.dtype() == dtype) return tensor;
-  if (dtype == DType::boolean) {
-    fail(ErrorCode::bad_argument, "{} is not converted to bool; save the array as bool",
-         name(tensor.dtype()));
-  }
-  Tensor result(dtype, tensor.shape());
-  dispatch(Cast{tensor, result, Overflow::to_infinity}, context);
-  return result;
 }
 
 std::vector<Tensor> read_inputs(const Arguments& arguments, Console& console) {
@@ -125,49 +139,41 @@ void write_outputs(const std::vector<Tensor>& outputs, const Arguments& argument
   for (auto path = paths.begin(); OutputFile& file : files) within(*path++, [&] { file.commit(); });
 }
 
-ExitCode run_operator(const Arguments& arguments, Console& console) {
-  const NamedOperator chosen = operator_named(arguments.one("NAME"));
-  with_status(chosen, [&] { check_flags(chosen, arguments); });
+ExitCode run_op(const Arguments& arguments, Console& console) {
+  const OperatorSpec& spec = operator_named(arguments.one("NAME"));
+  OperatorValues values;
+  with_status(spec, [&] { values = given_values(spec, arguments); });
   const double runs = arguments.has("--repeat") ? std::get<double>(arguments.parsed(repeat)) : 1;
   check_array_outputs(arguments);
   const std::vector<Tensor> inputs = read_inputs(arguments, console);
 
-  Counters counters;
-  Context context = console.task("Computing").silent();
-  context.counters = &counters;
-  const Placement placement = placement_for(chosen_device(arguments));
-  std::string device_reason;
-  std::vector<Tensor> outputs;
+  const Context context = console.task("Computing").silent();
+  const Device device = chosen_device(arguments);
+  // The device starts before the clock does.
+  placement_for(device);
+  OperatorResult computed;
   std::chrono::duration<double, std::milli> best = std::chrono::hours::max();
   for (Index run = 0; run < static_cast<Index>(runs); ++run) {
     context.check_stop();
-    outputs.clear();
+    computed = {};
     const auto start = std::chrono::steady_clock::now();
-    with_status(chosen, [&] {
-      const Prepared prepared = chosen.prepare(inputs, arguments);
-      // A bad call is refused as that, and not as something that the device cannot do.
-      std::visit([](const auto& call) { validate(call); }, prepared.call);
-      device_reason =
-          attempt(placement, [&](const Backend& backend) { execute(backend, prepared.call, context); });
-      if (!placement.backend || !device_reason.empty()) dispatch(prepared.call, context);
-      outputs = prepared.outputs;
-    });
+    computed = run_operator(spec, inputs, values, device, context);
     best = std::min<decltype(best)>(best, std::chrono::steady_clock::now() - start);
   }
-  write_outputs(outputs, arguments, context.silent().counting_in(nullptr));
-  if (!device_reason.empty() && !arguments.has("--json"))
-    console.note(text("{} ran on the CPU, because {}", chosen.name, device_reason));
+  write_outputs(computed.outputs, arguments, context);
+  if (!computed.device_reason.empty() && !arguments.has("--json"))
+    console.note(text("{} ran on the CPU, because {}", spec.name, computed.device_reason));
 
-  const Tensor& result = outputs.front();
+  const Tensor& result = computed.outputs.front();
   if (arguments.has("--json")) {
-    console.result(to_text(Json{{"device", counters.device.load()},
-                                {"device_reason", device_reason},
+    console.result(to_text(Json{{"device", computed.device},
+                                {"device_reason", computed.device_reason},
                                 {"best_ms", best.count()},
                                 {"dtype", name(result.dtype())},
                                 {"shape", result.shape()}}));
   } else {
     console.note(text("{}: {} {}; {:.3f} ms on {}", arguments.one("--out"), name(result.dtype()),
-                      describe(result.shape()), best.count(), counters.device.load()));
+                      describe(result.shape()), best.count(), computed.device));
   }
   return done;
 }
@@ -175,22 +181,18 @@ ExitCode run_operator(const Arguments& arguments, Console& console) {
 }  // namespace
 
 Command op_command() {
+  std::vector<std::string> names;
+  for (const OperatorSpec& spec : all_operators()) names.push_back(spec.name);
   Command command{
       .name = "op",
       .summary = "Run one operator on NumPy arrays",
       .description =
           "Shapes and sizes are in tensor order, slowest axis first, and there is no geometry. A "
           "refusal names its status: 161001 for a missing argument, 161002 for a bad one.",
-      .options = {{.name = "NAME",
-                   .value = "NAME",
-                   .help = text("One of {}.", either(operator_names())),
-                   .choices = operator_names()},
-                  {"--in", "FILE",
-                   "An input array. kl_div takes self and target, and its backward pass the "
-                   "gradient before them.",
+      .options = {{.name = "NAME", .value = "NAME", .help = "One of the operators above.", .choices = names},
+                  {"--in", "FILE", "An input array, once for each that the operator takes, in their order.",
                    true},
-                  {"--out", "FILE", "The result. A second one takes the indices of kthvalue or max pooling.",
-                   true},
+                  {"--out", "FILE", "An output array, in their order. Only the first is needed.", true},
                   {"--dtype", "NAME",
                    "Convert the inputs to this type first, or make linspace in it. A bfloat16 "
                    "result is saved as float32."},
@@ -201,8 +203,10 @@ Command op_command() {
           {{"upsample_trilinear3d --in x.npy --out y.npy --output-size 64,96,96", "x is (N, C, D, H, W)"},
            {"kthvalue --in x.npy --out values.npy --out indices.npy -k 2 --dim 0", "the second smallest"},
            {"linspace --start 0 --end 1 --steps 8 --out ramp.npy --repeat 10 --json", "with its time"}},
-      .run = run_operator};
-  command.options.append_range(operator_options());
+      .run = run_op};
+  command.description += "\n";
+  for (const OperatorSpec& spec : all_operators()) command.description += "\n" + signature_of(spec);
+  for (const auto& [name, option] : operator_options()) command.options.push_back(option);
   return command;
 }
 

@@ -8,81 +8,10 @@
 #include "core/data/error.h"
 #include "ops/ascend/limits.h"
 #include "ops/cpu/cpu_backend.h"
+#include "ops/operators/operator_spec.h"
 
 namespace voxscope::ascend {
 namespace {
-
-// Whole numbers from 1 to 23 in no order, so that every dtype holds them and some are tied.
-Tensor sample(DType dtype, const Shape& shape, double factor = 1, double shift = 0) {
-  std::vector<double> values(element_count(shape));
-  for (Index i = 0; double& value : values) {
-    ++i;
-    value = static_cast<double>((i * i / 3 + 7 * i) % 23 + 1) * factor + shift;
-  }
-  return Tensor::of(dtype, shape, values);
-}
-
-// Each is made afresh, since it holds its outputs. No two axes are alike, so that a mix-up shows.
-std::vector<Call> cases(DType dtype) {
-  std::vector<Call> calls;
-  const auto blank = [&](const Shape& shape) { return Tensor(dtype, shape); };
-  const auto positions = [](const Shape& shape) { return Tensor(DType::int64, shape); };
-  for (const int axes : {2, 3}) {
-    const Shape from = axes == 2 ? Shape{2, 3, 5, 7} : Shape{2, 3, 4, 5, 7};
-    const Shape to = axes == 2 ? Shape{2, 3, 8, 4} : Shape{2, 3, 3, 8, 4};
-    const Shape size(to.begin() + 2, to.end());
-    const Tensor self = sample(dtype, from);
-    for (const UpsampleMode mode :
-         {UpsampleMode::nearest, UpsampleMode::nearest_exact, UpsampleMode::linear}) {
-      for (const bool aligned : {false, true}) {
-        if (aligned && mode != UpsampleMode::linear) continue;
-        calls.emplace_back(Upsample{mode, axes, self, size, aligned, {}, {}, blank(to)});
-        if (mode == UpsampleMode::nearest_exact || (mode == UpsampleMode::linear && axes == 2)) continue;
-        calls.emplace_back(
-            UpsampleBackward{mode, axes, sample(dtype, to), size, from, aligned, {}, {}, blank(from)});
-      }
-      if (axes == 3) calls.emplace_back(Upsample{mode, 3, self, size, false, {0.8, 1.7, 0.6}, {}, blank(to)});
-    }
-    calls.emplace_back(AdaptiveAvgPool{axes, self, size, {}, blank(to)});
-    calls.emplace_back(AdaptiveMaxPool{axes, self, size, {}, blank(to), positions(to)});
-  }
-  const Tensor block = sample(dtype, {3, 40, 5});
-  calls.emplace_back(Var{block, {0, -1}, 1, true, blank({1, 40, 1})});
-  calls.emplace_back(Var{block, {}, 0, false, blank({})});
-  calls.emplace_back(Kthvalue{block, 17, 1, false, blank({3, 5}), positions({3, 5})});
-  for (const bool invert : {false, true}) {
-    calls.emplace_back(IsInScalarTensor{Scalar{8}, block, false, invert, Tensor(DType::boolean, {})});
-    calls.emplace_back(
-        IsInTensorScalar{block, Scalar{8}, false, invert, Tensor(DType::boolean, block.shape())});
-  }
-  calls.emplace_back(Linspace{Scalar{2}, Scalar{99}, 13, blank({13})});
-  if (!is_floating(dtype)) return calls;
-  const Tensor logs = sample(dtype, {4, 6}, -0.125);
-  const Tensor target = sample(dtype, {4, 6}, 1.0 / 32);
-  calls.emplace_back(KlDiv{logs, target, Reduction::none, false, blank({4, 6})});
-  calls.emplace_back(KlDiv{logs, target, Reduction::batchmean, true, blank({1})});
-  calls.emplace_back(KlDivBackward{logs, logs, target, Reduction::none, false, blank({4, 6})});
-  calls.emplace_back(KlDivBackward{sample(dtype, {1}), logs, target, Reduction::mean, true, blank({4, 6})});
-  for (const GridMode mode : {GridMode::linear, GridMode::nearest}) {
-    calls.emplace_back(GridSample{sample(dtype, {1, 2, 4, 5, 7}),
-                                  sample(dtype, {1, 2, 3, 4, 3}, 3.0 / 32, -1.140625),
-                                  mode,
-                                  GridPadding::border,
-                                  false,
-                                  {},
-                                  blank({1, 2, 2, 3, 4})});
-  }
-  return calls;
-}
-
-bool is_valid(const Call& call) {
-  try {
-    std::visit([](const auto& operation) { validate(operation); }, call);
-    return true;
-  } catch (const Error&) {
-    return false;
-  }
-}
 
 double tolerance_for(const std::string& operation, DType dtype) {
   const bool picks = (operation.contains("Nearest") && !operation.contains("Backward")) ||
@@ -104,20 +33,20 @@ double difference(const Tensor& actual, const Tensor& expected) {
   return worst / largest;
 }
 
-void compare(const Backend& backend, const Call& call, const Call& reference, Trial& trial) {
-  const Operation actual = operation_of(call);
+void compare(const Backend& backend, const PreparedCall& actual, const PreparedCall& reference,
+             Trial& trial) {
   try {
-    execute(backend, call);
+    execute(backend, actual.call);
   } catch (const Error& error) {
     trial.verdict = Verdict::fail;
     trial.reason = error.what();
     return;
   }
-  execute(cpu_backend(), reference);
-  for (auto output = actual.outputs.begin(); const Tensor& expected : operation_of(reference).outputs) {
+  execute(cpu_backend(), reference.call);
+  for (auto output = actual.outputs.begin(); const Tensor& expected : reference.outputs) {
     const double error = difference(*output++, expected);
     trial.error = std::max(trial.error, error);
-    if (error <= tolerance_for(actual.name, expected.dtype())) continue;
+    if (error <= tolerance_for(trial.operation, expected.dtype())) continue;
     trial.verdict = Verdict::fail;
     trial.reason = text("the {} result differs from the CPU's", name(expected.dtype()));
   }
@@ -125,19 +54,22 @@ void compare(const Backend& backend, const Call& call, const Call& reference, Tr
 
 // Of every operator if `only` is empty.
 std::vector<Trial> trials(const Backend& backend, DType dtype, const std::string& only) {
-  const std::vector<Call> calls = cases(dtype);
-  const std::vector<Call> references = cases(dtype);
   std::vector<Trial> done;
-  for (std::size_t i = 0; i < calls.size(); ++i) {
-    const std::string operation = operation_of(calls[i]).name;
-    if ((!only.empty() && operation != only) || !is_valid(calls[i])) continue;
-    auto trial = std::ranges::find(done, operation, &Trial::operation);
-    const auto supported = backend.supports(calls[i]);
-    if (trial == done.end()) {
-      trial = done.insert(trial, {operation, dtype, supported ? Verdict::pass : Verdict::left_to_cpu, 0,
-                                  supported.error_or("")});
+  for (const OperatorSpec& spec : all_operators()) {
+    for (const SampleCall& sample : spec.samples) {
+      const std::optional<PreparedCall> actual = prepare(spec, sample, dtype);
+      if (!actual) continue;
+      std::string operation = operation_of(actual->call).name;
+      if (operation.empty()) operation = spec.name;
+      if (!only.empty() && operation != only) continue;
+      auto trial = std::ranges::find(done, operation, &Trial::operation);
+      const auto supported = backend.supports(actual->call);
+      if (trial == done.end()) {
+        trial = done.insert(trial, {operation, dtype, supported ? Verdict::pass : Verdict::left_to_cpu, 0,
+                                    supported.error_or("")});
+      }
+      if (supported) compare(backend, *actual, *prepare(spec, sample, dtype), *trial);
     }
-    if (supported) compare(backend, calls[i], references[i], *trial);
   }
   return done;
 }

@@ -4,7 +4,7 @@
 
 #include "ops/contract/backend.h"
 
-// One list of small calls, which run on a device and on the CPU.
+// The sample calls of every OperatorSpec, run on a device and on the CPU.
 namespace voxscope::ascend {
 
 enum class Verdict { pass, fail, left_to_cpu };

@@ -23,6 +23,7 @@ class Op : public CommandLine {
     save("2d.npy", {1, 1, 1, 5}, {1, 2, 3, 4, 5});
     save("3d.npy", {1, 1, 1, 1, 5}, {1, 2, 3, 4, 5});
     save("one.npy", {}, {1});
+    save("grid.npy", {1, 1, 1, 2, 3}, {0.25, 0, 0, 3, 0, 0});
   }
 };
 
@@ -43,6 +44,7 @@ TEST_F(Op, EveryOperatorIsReachedWithItsFlags) {
       {"adaptive_avg_pool3d --in 2d.npy --output-size 1,1,1", {3}},
       {"adaptive_max_pool2d --in 2d.npy --output-size 1,2", {3, 5}},
       {"adaptive_max_pool3d --in 3d.npy --output-size 1,1,1 --dtype int8", {5}},
+      {"grid_sampler3d --in 3d.npy --in grid.npy --align-corners --padding border", {3.5, 5}},
       {"var --in 2d.npy", {2.5}},
       {"var --in 2d.npy --dim -1,0 --correction -5 --keepdim", {1}},
       {"kthvalue --in 2d.npy -k 2", {2}},

@@ -4,6 +4,8 @@
 #include "emulated.h"
 #include "ops/ascend/limits.h"
 #include "ops/filters/filters.h"
+#include "ops/sources/piecewise.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope::testing {
 namespace {
@@ -105,6 +107,34 @@ TEST_F(Offloading, KeepsTheWorkAfterAFaultUnlessToldNotToFallBack) {
   EXPECT_THAT(route("upsample", scan(), doubled), HasSubstr("361001"));
   EXPECT_THAT(error_of([&] { placed(set_up("upsample", scan(), doubled), {open(), false}, {}); }),
               HasSubstr("361001"));
+}
+
+TEST_F(Offloading, TakesAFilterThatKnowsNothingOfDevices) {
+  const SourcePtr input = array_source(row_image({3, 0, 7, 3}, DType::uint8));
+  const auto mark = [](const Region&, const Tensor& block, const Tensor& voxels, const Context& context) {
+    dispatch(IsInSet{block, {3}, false, voxels}, context);
+  };
+  const Outcome outcome = placed({piecewise_source(input, input->info(), {}, mark)}, {open(), false}, {});
+  EXPECT_EQ(outcome.device, "emulator");
+  EXPECT_THAT(materialize(*outcome.image).voxels.values(), ElementsAre(1, 0, 0, 1));
+}
+
+TEST_F(Offloading, LeavesTheCallsOfEarlierStepsWhereTheyWere) {
+  const Step cubic{&filter_named("resample"), {Given{{"scale", Numbers{2}}, {"method", "cubic"}}}};
+  Pipeline steps{cubic, {&filter_named("pool"), {Given{{"size", Numbers{3}}}}}, {&filter_named("stats")}};
+  for (Step& step : steps) step.device = Device::emulator;
+  const std::vector<Outcome> outcomes = Evaluator(0, on_device).run(steps, array_source(scan()));
+  EXPECT_THAT(outcomes[0].device_reason, HasSubstr("cubic"));
+  EXPECT_EQ(outcomes[1].device, "emulator");
+  EXPECT_THAT(outcomes[2].device_reason, HasSubstr("only on the CPU"));
+}
+
+TEST_F(Offloading, CountsWhatWasClipped) {
+  const Given narrowed{{"size", Numbers{4}}, {"dtype", "uint8"}};
+  const Outcome outcome = placed(set_up("resample", row_image({-9.5, 282}), narrowed), {open(), false}, {});
+  Counters counters;
+  materialize(*outcome.image, {.counters = &counters});
+  EXPECT_EQ(counters.clipped, 2);
 }
 
 TEST_F(Offloading, FollowsEachStepsDeviceThroughTheCache) {

@@ -1,0 +1,49 @@
+#include "app/library/operators.h"
+
+#include "ops/contract/checks.h"
+#include "ops/cpu/cpu_backend.h"
+#include "ops/devices/devices.h"
+
+namespace voxscope {
+
+OperatorResult run_operator(const OperatorSpec& spec, const std::vector<Tensor>& inputs,
+                            const OperatorValues& values, Device device, const Context& context) {
+  const Placement placement = placement_for(device);
+  OperatorResult result;
+  with_status(spec, [&] {
+    // A bad call is refused as that, and not as something that the device cannot do.
+    const PreparedCall prepared = prepare(spec, inputs, values, context);
+    const auto run_on = [&](const Backend& backend) {
+      execute(backend, prepared.call, context);
+      result.device = backend.name();
+    };
+    result.device_reason = attempt(placement, run_on);
+    if (result.device.empty()) run_on(cpu_backend());
+    result.outputs = prepared.outputs;
+  });
+  return result;
+}
+
+void with_status(const OperatorSpec& spec, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    const std::optional<int> status = status_of(error);
+    if (!status) throw;
+    fail(error.code(), "{}: status {}: {}", spec.name, *status, error.what());
+  }
+}
+
+Tensor converted(const Tensor& tensor, DType dtype, const Context& context) {
+  if (tensor.dtype() == dtype) return tensor;
+  if (dtype == DType::boolean) {
+    fail(ErrorCode::bad_argument, "{} is not converted to bool; save the array as bool",
+         name(tensor.dtype()));
+  }
+  context.require_memory(static_cast<double>(tensor.count() * size_of(dtype)), "the array as " + name(dtype));
+  Tensor result(dtype, tensor.shape());
+  execute(cpu_backend(), Cast{tensor, result, Overflow::to_infinity}, context);
+  return result;
+}
+
+}  // namespace voxscope

@@ -1,0 +1,314 @@
+// Every operator. No two axes of a sample are alike, so that a mix-up shows.
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/text.h"
+#include "ops/operators/operator_spec.h"
+
+namespace voxscope {
+namespace {
+
+using enum OperatorType;
+using Scales = std::vector<double>;
+
+OperatorParameter output_size() {
+  return {"output-size", integers, "The forward call's spatial extents, as [D,]H,W."};
+}
+
+OperatorParameter scales() {
+  return {"scales", numbers, "Magnifications that move the samples, as [D,]H,W.", Scales{}};
+}
+
+OperatorParameter align_corners() {
+  return {"align-corners", flag, "Match the centres of the first and last samples.", false};
+}
+
+OperatorParameter layout() {
+  return {"layout",
+          choice,
+          "The order of the axes: auto is channels first.",
+          "auto",
+          {"auto", "NCHW", "NHWC", "NCDHW", "NDHWC", "NCL", "ND"}};
+}
+
+OperatorParameter keepdim() {
+  return {"keepdim", flag, "Keep the reduced axes, with extent 1.", false};
+}
+
+std::vector<OperatorParameter> isin_parameters() {
+  return {{"value", scalar, "The scalar, such as 3, 0.5 or 1+2j."},
+          {"invert", flag, "Negate the answer.", false}};
+}
+
+std::vector<OperatorParameter> kl_parameters() {
+  return {{"reduction", choice, "How the terms are combined.", "mean", {"none", "mean", "sum", "batchmean"}},
+          {"log-target", flag, "The target holds logarithms too.", false}};
+}
+
+Layouts layouts_of(const Operands& in) {
+  return {layout_named(in.get<std::string>("layout")).value_or(Layout::untagged)};
+}
+
+// The choices are in the order of the enumeration.
+template <class Enum>
+Enum chosen(const OperatorParameter& parameter, const Operands& in) {
+  return static_cast<Enum>(std::ranges::find(parameter.choices, in.get<std::string>(parameter.name)) -
+                           parameter.choices.begin());
+}
+
+template <class Operator>
+Call with_outputs(Operator call, Operands& in, DType dtype, Tensor Operator::* output = &Operator::out,
+                  Tensor Operator::* indices = nullptr) {
+  const Shape shape = output_shape(call);
+  call.*output = in.output(dtype, shape);
+  if (indices != nullptr) call.*indices = in.output(DType::int64, shape);
+  return call;
+}
+
+// The input, the spatial size and the output of a resizing sample.
+struct Resizing {
+  Shape from;
+  Shape size;
+  Shape to;
+};
+
+Resizing resizing(int axes) {
+  return axes == 2 ? Resizing{{2, 3, 5, 7}, {8, 4}, {2, 3, 8, 4}}
+                   : Resizing{{2, 3, 4, 5, 7}, {3, 8, 4}, {2, 3, 3, 8, 4}};
+}
+
+std::vector<SampleCall> with_and_without(const std::string& name, const SampleCall& sample) {
+  std::vector<SampleCall> both{sample, sample};
+  both[1].values[name] = true;
+  return both;
+}
+
+OperatorSpec upsample(const std::string& name, const std::string& method, UpsampleMode mode, int axes) {
+  const auto [from, size, to] = resizing(axes);
+  std::vector<SampleCall> samples{{{{from}}, {{"output-size", size}}}};
+  if (mode == UpsampleMode::linear) samples = with_and_without("align-corners", samples[0]);
+  if (axes == 3) samples.push_back({{{from}}, {{"output-size", size}, {"scales", Scales{0.8, 1.7, 0.6}}}});
+  return {name,
+          text("Resize {} axes by {}", axes, method),
+          {"self"},
+          {"out"},
+          {output_size(), scales(), align_corners(), layout()},
+          [=](Operands& in) {
+            return with_outputs(
+                Upsample{mode, axes, in.inputs[0], in.get<Shape>("output-size"),
+                         in.get<bool>("align-corners"), in.get<Scales>("scales"), layouts_of(in)},
+                in, in.inputs[0].dtype());
+          },
+          samples};
+}
+
+OperatorSpec upsample_backward(const std::string& forward, UpsampleMode mode, int axes) {
+  const auto [from, size, to] = resizing(axes);
+  std::vector<SampleCall> samples{{{{to}}, {{"output-size", size}, {"input-size", from}}}};
+  if (mode == UpsampleMode::linear) samples = with_and_without("align-corners", samples[0]);
+  return {forward + "_backward",
+          "The transpose of " + forward,
+          {"grad_out"},
+          {"grad_input"},
+          {output_size(),
+           {"input-size", integers, "The forward call's input, as N,C,[D,]H,W in any layout."},
+           scales(),
+           align_corners(),
+           layout()},
+          [=](Operands& in) {
+            return with_outputs(UpsampleBackward{mode, axes, in.inputs[0], in.get<Shape>("output-size"),
+                                                 in.get<Shape>("input-size"), in.get<bool>("align-corners"),
+                                                 in.get<Scales>("scales"), layouts_of(in)},
+                                in, in.inputs[0].dtype(), &UpsampleBackward::grad_input);
+          },
+          samples};
+}
+
+template <class Pool>
+OperatorSpec pool(int axes, Tensor Pool::* indices = nullptr) {
+  const bool maximum = indices != nullptr;
+  OperatorSpec spec{text("adaptive_{}_pool{}d", maximum ? "max" : "avg", axes),
+                    text("Resize {} axes by the {} of each window", axes, maximum ? "maximum" : "mean"),
+                    {"self"},
+                    {"out"},
+                    {output_size(), layout()},
+                    [=](Operands& in) {
+                      return with_outputs(
+                          Pool{axes, in.inputs[0], in.get<Shape>("output-size"), layouts_of(in)}, in,
+                          in.inputs[0].dtype(), &Pool::out, indices);
+                    },
+                    {{{{resizing(axes).from}}, {{"output-size", resizing(axes).size}}}}};
+  if (maximum) spec.outputs.emplace_back("indices");
+  return spec;
+}
+
+OperatorSpec grid_sampler() {
+  const OperatorParameter mode{"mode", choice, "How a value is found.", "linear", {"linear", "nearest"}};
+  const OperatorParameter padding{
+      "padding", choice, "What lies beyond the input.", "zeros", {"zeros", "border", "reflection"}};
+  const std::vector<SampleInput> inputs{{{1, 2, 4, 5, 7}}, {{1, 2, 3, 4, 3}, 3.0 / 32, -1.140625}};
+  return {"grid_sampler3d",
+          "Sample a volume at the positions in a grid",
+          {"input", "grid"},
+          {"out"},
+          {mode, padding, align_corners(), layout()},
+          [=](Operands& in) {
+            return with_outputs(
+                GridSample{in.inputs[0], in.inputs[1], chosen<GridMode>(mode, in),
+                           chosen<GridPadding>(padding, in), in.get<bool>("align-corners"), layouts_of(in)},
+                in, in.inputs[0].dtype());
+          },
+          {{inputs, {{"padding", "border"}}}, {inputs, {{"padding", "border"}, {"mode", "nearest"}}}}};
+}
+
+std::vector<SampleInput> block() {
+  return {SampleInput{{3, 40, 5}}};
+}
+
+OperatorSpec var() {
+  return {"var",
+          "The variance over some axes",
+          {"self"},
+          {"out"},
+          {{"dim", integers, "The axes to reduce, or else all.", Shape{}},
+           {"correction", integer, "Taken from the count before dividing.", Index{1}},
+           keepdim()},
+          [](Operands& in) {
+            return with_outputs(
+                Var{in.inputs[0], in.get<Shape>("dim"), in.get<Index>("correction"), in.get<bool>("keepdim")},
+                in, in.inputs[0].dtype());
+          },
+          {{block(), {{"dim", Shape{0, -1}}, {"keepdim", true}}}, {block(), {{"correction", Index{0}}}}}};
+}
+
+OperatorSpec kthvalue() {
+  return {"kthvalue",
+          "The k-th smallest value along an axis",
+          {"self"},
+          {"values", "indices"},
+          {{"k", integer, "The rank, counted from 1."},
+           {"dim", integer, "The axis to rank along.", Index{-1}},
+           keepdim()},
+          [](Operands& in) {
+            return with_outputs(
+                Kthvalue{in.inputs[0], in.get<Index>("k"), in.get<Index>("dim"), in.get<bool>("keepdim")}, in,
+                in.inputs[0].dtype(), &Kthvalue::values, &Kthvalue::indices);
+          },
+          {{block(), {{"k", Index{17}}, {"dim", Index{1}}}}}};
+}
+
+OperatorSpec isin_tensor_scalar() {
+  return {"isin_tensor_scalar",
+          "Whether each element equals a scalar",
+          {"element"},
+          {"out"},
+          isin_parameters(),
+          [](Operands& in) {
+            return with_outputs(
+                IsInTensorScalar{in.inputs[0], in.get<Scalar>("value"), false, in.get<bool>("invert")}, in,
+                DType::boolean);
+          },
+          with_and_without("invert", {block(), {{"value", Scalar{8}}}})};
+}
+
+OperatorSpec isin_scalar_tensor() {
+  return {"isin_scalar_tensor",
+          "Whether any element equals a scalar",
+          {"test_elements"},
+          {"out"},
+          isin_parameters(),
+          [](Operands& in) {
+            return with_outputs(
+                IsInScalarTensor{in.get<Scalar>("value"), in.inputs[0], false, in.get<bool>("invert")}, in,
+                DType::boolean);
+          },
+          with_and_without("invert", {block(), {{"value", Scalar{8}}}})};
+}
+
+OperatorSpec kl_div() {
+  const std::vector<SampleInput> inputs{{{4, 6}, -0.125}, {{4, 6}, 1.0 / 32}};
+  return {"kl_div",
+          "The Kullback-Leibler divergence from log-probabilities",
+          {"self", "target"},
+          {"out"},
+          kl_parameters(),
+          [](Operands& in) {
+            const Tensor& self = in.inputs[0];
+            const Tensor& target = in.inputs[1];
+            return with_outputs(
+                KlDiv{self, target, chosen<Reduction>(kl_parameters()[0], in), in.get<bool>("log-target")},
+                in, holds_exactly(self.dtype(), target.dtype()) ? self.dtype() : target.dtype());
+          },
+          {{inputs, {{"reduction", "none"}}}, {inputs, {{"reduction", "batchmean"}, {"log-target", true}}}}};
+}
+
+OperatorSpec kl_div_backward() {
+  const SampleInput logs{{4, 6}, -0.125};
+  const SampleInput target{{4, 6}, 1.0 / 32};
+  return {"kl_div_backward",
+          "The gradient of kl_div by self",
+          {"grad_output", "self", "target"},
+          {"out"},
+          kl_parameters(),
+          [](Operands& in) {
+            return with_outputs(
+                KlDivBackward{in.inputs[0], in.inputs[1], in.inputs[2],
+                              chosen<Reduction>(kl_parameters()[0], in), in.get<bool>("log-target")},
+                in, in.inputs[1].dtype());
+          },
+          {{{logs, logs, target}, {{"reduction", "none"}}},
+           {{SampleInput{{1}}, logs, target}, {{"log-target", true}}}}};
+}
+
+OperatorSpec linspace() {
+  OperatorParameter dtype{"dtype", choice, "The type of the result.", "float32"};
+  for (int each = 0; each <= std::to_underlying(DType::complex128); ++each)
+    dtype.choices.push_back(name(static_cast<DType>(each)));
+  return {"linspace",
+          "Evenly spaced values that include both ends",
+          {},
+          {"out"},
+          {{"start", scalar, "The first value."},
+           {"end", scalar, "The last value."},
+           {"steps", integer, "How many values."},
+           dtype},
+          [=](Operands& in) {
+            return with_outputs(
+                Linspace{in.get<Scalar>("start"), in.get<Scalar>("end"), in.get<Index>("steps")}, in,
+                chosen<DType>(dtype, in));
+          },
+          {SampleCall{{}, {{"start", Scalar{2}}, {"end", Scalar{99}}, {"steps", Index{13}}}}}};
+}
+
+}  // namespace
+
+const std::vector<OperatorSpec>& all_operators() {
+  using enum UpsampleMode;
+  static const std::vector<OperatorSpec> operators{
+      upsample("upsample_nearest2d", "the sample at or before each position", nearest, 2),
+      upsample("upsample_nearest3d", "the sample at or before each position", nearest, 3),
+      upsample("upsample_nearest_exact2d", "the nearest sample", nearest_exact, 2),
+      upsample("upsample_nearest_exact3d", "the nearest sample", nearest_exact, 3),
+      upsample("upsample_bilinear2d", "linear interpolation", linear, 2),
+      upsample("upsample_trilinear3d", "linear interpolation", linear, 3),
+      upsample_backward("upsample_nearest2d", nearest, 2),
+      upsample_backward("upsample_nearest3d", nearest, 3),
+      upsample_backward("upsample_trilinear3d", linear, 3),
+      pool<AdaptiveAvgPool>(2),
+      pool<AdaptiveAvgPool>(3),
+      pool(2, &AdaptiveMaxPool::indices),
+      pool(3, &AdaptiveMaxPool::indices),
+      grid_sampler(),
+      var(),
+      kthvalue(),
+      isin_tensor_scalar(),
+      isin_scalar_tensor(),
+      kl_div(),
+      kl_div_backward(),
+      linspace(),
+  };
+  return operators;
+}
+
+}  // namespace voxscope
