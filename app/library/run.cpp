@@ -9,6 +9,7 @@
 #include "core/pipeline/evaluator.h"
 #include "ops/analysis/report_meter.h"
 #include "ops/analysis/summary.h"
+#include "ops/devices/devices.h"
 #include "ops/sources/sources.h"
 
 namespace voxscope {
@@ -99,7 +100,8 @@ class Runner {
 
  private:
   Outcome take_step(const Pipeline& steps, std::size_t index) {
-    Outcome outcome = Evaluator().apply(with_roles_landed(steps[index]), result_.image, context_.silent());
+    Outcome outcome =
+        Evaluator(0, on_device).apply(with_roles_landed(steps[index]), result_.image, context_.silent());
     result_.steps.push_back({steps[index].filter->id,
                              outcome.method,
                              outcome.device,

@@ -6,6 +6,7 @@
 #include "app/library/batch_summary.h"
 #include "app/library/compare.h"
 #include "app/library/open.h"
+#include "app/library/operators.h"
 #include "app/library/quality_page.h"
 #include "app/library/run.h"
 #include "app/library/snapshot.h"
