@@ -11,4 +11,5 @@ endif()
 voxscope_layer(core/pipeline USES core_data nlohmann_json::nlohmann_json)
 
 add_subdirectory(io)
+add_subdirectory(codecs)
 voxscope_layer(core/document USES core_pipeline core_io)

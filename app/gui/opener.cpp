@@ -107,8 +107,8 @@ void Opener::open_images(const std::vector<Origin>& origins) {
         std::vector<std::pair<Origin, std::vector<Member>>> choices;
         for (const Origin& origin : origins) {
           try {
-            const auto series =
-                origin.read.member.empty() ? list_members(origin.path, origin.read, context) : std::vector<Member>{};
+            const auto series = origin.read.member.empty() ? list_members(origin.path, origin.read, context)
+                                                           : std::vector<Member>{};
             if (series.size() > 1) {
               choices.emplace_back(origin, series);
               continue;

@@ -1,11 +1,12 @@
-find_package(ITK 5.4 REQUIRED COMPONENTS ITKGDCM ITKNIFTI)
-find_package(OpenCV 4 REQUIRED COMPONENTS core imgcodecs)
-find_package(TIFF 4.5 REQUIRED)
+find_package(BZip2 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_library(ISAL_LIBRARY isal REQUIRED)
 
 voxscope_layer(core/io USES core_data
-               LINKS ${ITK_LIBRARIES} opencv_core opencv_imgcodecs TIFF::TIFF pugixml::pugixml
-                     nlohmann_json::nlohmann_json ${ISAL_LIBRARY})
-target_include_directories(core_io SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
+               LINKS BZip2::BZip2 Eigen3::Eigen pugixml::pugixml nlohmann_json::nlohmann_json ${ISAL_LIBRARY})
+
+# Only for the constants and layouts in nifti1.h and tiff.h.
+find_package(ITK 5.4 REQUIRED COMPONENTS ITKNIFTI)
+find_package(TIFF 4.5 REQUIRED)
+target_include_directories(core_io SYSTEM PRIVATE ${ITK_INCLUDE_DIRS} ${TIFF_INCLUDE_DIRS})

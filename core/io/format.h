@@ -40,6 +40,8 @@ struct Format {
   std::vector<std::string> extensions;
   /// Those of headers that keep their voxels in another file. They are read, and never written.
   std::vector<std::string> detached_extensions;
+  /// One of `extensions` that asks for gzip, as .gz does.
+  std::string gzip_extension;
   /// What it can store, narrowest first.
   std::vector<DType> dtypes;
 
@@ -96,12 +98,5 @@ std::vector<DType> c_dtypes();
 
 /// Vectors in LPS and tensors as the upper triangle, which is what ITK takes NRRD and MetaImage to hold.
 SourcePtr arranged_for_itk(const SourcePtr& image);
-
-template <auto read>
-ImageFile open_eagerly(const std::filesystem::path& path, const ReadOptions& options, const Context& context) {
-  InputFile file(path);
-  const Image image = read(file, options, context);
-  return {image.info, image.warnings, {}, [image](const Context&) { return OpenedImage{array_source(image)}; }};
-}
 
 }  // namespace voxscope

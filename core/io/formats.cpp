@@ -3,19 +3,22 @@
 #include "core/io/format.h"
 
 // A file of each format defines the function that its line names. First come those that the reading options
-// or a file beside it decide, and then DICOM, whose preamble may pose as another format.
+// or the names of files decide, and then DICOM, whose preamble may pose as another format.
 #define VOXSCOPE_FORMATS(FORMAT) \
   FORMAT(headerless_format)      \
   FORMAT(nifti_voxels_format)    \
+  FORMAT(slice_folder_format)    \
   FORMAT(dicom_format)           \
   FORMAT(nifti_format)           \
   FORMAT(nrrd_format)            \
   FORMAT(meta_image_format)      \
+  FORMAT(mgh_format)             \
   FORMAT(tiff_format)            \
   FORMAT(npy_format)             \
   FORMAT(png_format)             \
   FORMAT(jpeg_format)            \
-  FORMAT(bmp_format)
+  FORMAT(bmp_format)             \
+  FORMAT(refused_formats)
 
 namespace voxscope {
 
@@ -37,7 +40,8 @@ const Format* find_format(const Probe& probe) {
 std::vector<FileType> file_types() {
   std::vector<FileType> types;
   for (const Format& format : formats()) {
-    if (!format.extensions.empty()) types.push_back({format.name, format.extensions, format.write != nullptr});
+    if (!format.extensions.empty())
+      types.push_back({format.name, format.extensions, format.write != nullptr});
     if (!format.detached_extensions.empty()) {
       types.push_back({format.name + " with a separate header", format.detached_extensions});
     }

@@ -53,7 +53,8 @@ struct ImageFile {
   bool holds_arrays = false;
 };
 
-/// Opens any supported file, known by its content, or a folder of slices. One DICOM slice stands for its series.
+/// Opens any supported file, known by its content, or a folder of slices. One DICOM slice stands for its
+/// series.
 ImageFile open_file(const std::filesystem::path& path, const ReadOptions& options = {},
                     const Context& context = {});
 

@@ -61,8 +61,9 @@ ImageFile open_file(const fs::path& path, const ReadOptions& options, const Cont
       if (write_times(opened.files) != times) refuse_changed_file();
       OpenedImage image = opened.read(reading);
       image.source = described_as(image.source, as_stored(image.source->info()));
-      std::erase_if(image.warnings,
-                    [&](const std::string& warning) { return std::ranges::contains(opened.warnings, warning); });
+      std::erase_if(image.warnings, [&](const std::string& warning) {
+        return std::ranges::contains(opened.warnings, warning);
+      });
       image.warnings.insert_range(image.warnings.begin(), opened.warnings);
       return image;
     });

@@ -75,7 +75,8 @@ std::vector<std::string> write_image(const Source& image, const std::filesystem:
              [&] { sidecars.emplace_back(sidecar.path, overwrite).write_text(sidecar.content); });
     }
     std::optional<GzipSink> gzip;
-    if (lowercase(path.extension().string()) == ".gz") gzip.emplace(file, context);
+    const std::string extension = lowercase(path.extension().string());
+    if (extension == ".gz" || extension == format.gzip_extension) gzip.emplace(file, context);
     if (!gzip && !format.compresses) require_disk_space(path, source.info().byte_size());
     const Written written = format.write(source, *dtype, gzip ? static_cast<Sink&>(*gzip) : file, context);
     if (gzip) gzip->finish();

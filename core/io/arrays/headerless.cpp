@@ -11,7 +11,7 @@ namespace voxscope {
 namespace {
 
 ImageFile open_headerless(const std::filesystem::path& path, const ReadOptions& options,
-                            const Context& /*context*/) {
+                          const Context& /*context*/) {
   const Shape& shape = options.raw_shape;
   if (!options.raw_dtype || shape.empty()) {
     fail(ErrorCode::missing_argument, "a file with no header needs both {} and {}", option("raw-shape"),
@@ -37,12 +37,14 @@ ImageFile open_headerless(const std::filesystem::path& path, const ReadOptions& 
 }  // namespace
 
 Format headerless_format() {
-  return {.name = "Bare voxels",
-          .extensions = {".bin", ".raw"},
-          .recognises = [](const Probe& probe) { return probe.options().raw_dtype || !probe.options().raw_shape.empty(); },
-          .open = open_headerless,
-          .holds_arrays = true,
-          .has_signature = false};
+  return {
+      .name = "Bare voxels",
+      .extensions = {".bin", ".raw"},
+      .recognises =
+          [](const Probe& probe) { return probe.options().raw_dtype || !probe.options().raw_shape.empty(); },
+      .open = open_headerless,
+      .holds_arrays = true,
+      .has_signature = false};
 }
 
 }  // namespace voxscope

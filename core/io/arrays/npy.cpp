@@ -94,12 +94,14 @@ NpyHeader read_header(InputFile& file) {
           value_of(dictionary, "fortran_order").starts_with("True")};
 }
 
-ImageFile open_npy(const std::filesystem::path& path, const ReadOptions& options, const Context& /*context*/) {
+ImageFile open_npy(const std::filesystem::path& path, const ReadOptions& options,
+                   const Context& /*context*/) {
   InputFile file(path);
   const auto [encoding, shape, column_major] = read_header(file);
   ArrayLayout layout = array_layout(encoding.dtype, shape, options.axes);
   if (column_major) std::ranges::reverse(layout.axes);
-  return raw_image_file(layout.info, {path, Packing::detect, file.position(), encoding, layout.axes}, layout.warnings);
+  return raw_image_file(layout.info, {path, Packing::detect, file.position(), encoding, layout.axes},
+                        layout.warnings);
 }
 
 Written write_npy_image(const Source& source, DType dtype, Sink& sink, const Context& context) {

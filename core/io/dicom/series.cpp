@@ -222,7 +222,11 @@ std::vector<Member> list_series(const fs::path& path, const Context& context) {
   if (std::error_code error; !is_directory(path, error)) return {};
   std::vector<Member> members;
   for (const Series& one : series_among(scan_folder(path, context)))
-    members.push_back({.name = one.uid, .description = one.description, .uid = one.uid, .modality = one.modality, .files = one.files});
+    members.push_back({.name = one.uid,
+                       .description = one.description,
+                       .uid = one.uid,
+                       .modality = one.modality,
+                       .files = one.files});
   return members;
 }
 
@@ -234,7 +238,8 @@ OpenedImage open_dicom_folder(const fs::path& folder, const ReadOptions& options
 ImageFile open_dicom(const fs::path& path, const ReadOptions& options, const Context& context) {
   std::optional<InputFile> file;
   if (!is_directory(path)) file.emplace(path);
-  const OpenedImage image = file ? open_dicom_file(*file, options, context) : open_dicom_folder(path, options, context);
+  const OpenedImage image =
+      file ? open_dicom_file(*file, options, context) : open_dicom_folder(path, options, context);
   return {image.source->info(), image.warnings, {}, [image](const Context&) { return image; }};
 }
 
@@ -244,7 +249,8 @@ Format dicom_format() {
   return {.name = "DICOM",
           .extensions = {".dcm", ".dicom", ".ima"},
           .recognises = [](const Probe& probe) { return probe.is_folder() || starts_as_dicom(probe.head()); },
-          .open = open_dicom, .list_members = list_series};
+          .open = open_dicom,
+          .list_members = list_series};
 }
 
 }  // namespace voxscope

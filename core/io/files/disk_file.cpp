@@ -1,9 +1,5 @@
 #include "core/io/files/disk_file.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -38,11 +34,9 @@ void refuse_changed_file() {
 }
 
 FileVersion::FileVersion(int descriptor) {
-  struct stat status{};
-  if (fstat(descriptor, &status) != 0) refuse_unreadable();
-  size_ = status.st_size;
-  seconds_ = status.st_mtim.tv_sec;
-  nanoseconds_ = status.st_mtim.tv_nsec;
+  const std::optional<platform::FileStamp> stamp = platform::stamp_of(descriptor);
+  if (!stamp) refuse_unreadable();
+  stamp_ = *stamp;
 }
 
 void FileVersion::require_current(int descriptor) const {
@@ -50,7 +44,7 @@ void FileVersion::require_current(int descriptor) const {
 }
 
 DiskFile::DiskFile(int descriptor, const FileVersion& version)
-    : descriptor_(fcntl(descriptor, F_DUPFD_CLOEXEC, 0)), version_(version) {
+    : descriptor_(platform::duplicate(descriptor)), version_(version) {
   if (descriptor_ < 0) refuse_unreadable();
 }
 
@@ -60,14 +54,12 @@ DiskFile::DiskFile(double scratch_bytes) {
   if (error) refuse_scratch(error.message());
   if (scratch_bytes > room)
     refuse_scratch(text("it takes {}, and {} are free", byte_count(scratch_bytes), byte_count(room)));
-  std::string name = scratch_folder() + "/voxscope-XXXXXX";
-  descriptor_ = mkostemp(name.data(), O_CLOEXEC);
+  descriptor_ = platform::create_scratch(scratch_folder());
   if (descriptor_ < 0) refuse_scratch(std::strerror(errno));
-  unlink(name.c_str());
 }
 
 DiskFile::~DiskFile() {
-  close(descriptor_);
+  platform::close_file(descriptor_);
 }
 
 bool DiskFile::has_scratch_room(double bytes) {
@@ -78,24 +70,13 @@ bool DiskFile::has_scratch_room(double bytes) {
 }
 
 void DiskFile::read(Index offset, std::span<std::byte> bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t count = pread(descriptor_, bytes.data(), bytes.size(), offset);
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) refuse_unreadable();
-    if (count == 0) refuse_changed_file();
-    bytes = bytes.subspan(count);
-    offset += count;
-  }
+  const Index count = platform::read_at(descriptor_, offset, bytes);
+  if (count < 0) refuse_unreadable();
+  if (count < std::ssize(bytes)) refuse_changed_file();
 }
 
 void DiskFile::write(Index offset, std::span<const std::byte> bytes) const {
-  while (!bytes.empty()) {
-    const ssize_t count = pwrite(descriptor_, bytes.data(), bytes.size(), offset);
-    if (count < 0 && errno == EINTR) continue;
-    if (count <= 0) refuse_scratch(std::strerror(errno));
-    bytes = bytes.subspan(count);
-    offset += count;
-  }
+  if (!platform::write_at(descriptor_, offset, bytes)) refuse_scratch(std::strerror(errno));
 }
 
 void DiskFile::require_unchanged() const {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <span>
 
-#include "core/data/dtype.h"
+#include "core/base/platform/files.h"
 
 namespace voxscope {
 
@@ -21,9 +21,7 @@ class FileVersion {
   bool operator==(const FileVersion&) const = default;
 
  private:
-  Index size_;
-  Index seconds_;
-  Index nanoseconds_;
+  platform::FileStamp stamp_;
 };
 
 /// An open file that any thread reads at any offset. It is not mapped, or a truncation would be a crash.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <memory>
 #include <stdexcept>
 #include <utility>
@@ -45,8 +46,15 @@ std::vector<std::uint8_t> deflate(std::span<const std::byte> before, std::span<c
 
 }  // namespace
 
-GzipSink::GzipSink(Sink& destination, Context context)
-    : destination_(destination), context_(std::move(context)) {
+GzipSink::GzipSink(Sink& destination, Context context, Wrapper wrapper)
+    : destination_(destination),
+      context_(std::move(context)),
+      wrapper_(wrapper),
+      checksum_(wrapper == Wrapper::zlib ? 1 : 0) {
+  if (wrapper == Wrapper::zlib) {
+    destination_.write_text("\x78\x01");
+    return;
+  }
   // No name and no time, which could tell of a patient.
   constexpr std::array<std::uint8_t, 10> header{0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 3};
   destination_.write(std::as_bytes(std::span(header)));
@@ -64,14 +72,16 @@ void GzipSink::write(std::span<const std::byte> bytes) {
     packed[i] = deflate(bytes.first(blocks[i].begin), bytes.subspan(blocks[i].begin, blocks[i].size()));
   });
   for (const auto& block : packed) destination_.write(std::as_bytes(std::span(block)));
-  checksum_ = crc32_gzip_refl(checksum_, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+  const auto add_to_checksum = wrapper_ == Wrapper::zlib ? isal_adler32 : crc32_gzip_refl;
+  checksum_ = add_to_checksum(checksum_, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
   length_ += bytes.size();
 }
 
 void GzipSink::finish() {
   constexpr std::array<std::uint8_t, 2> empty_final_block{3, 0};
   destination_.write(std::as_bytes(std::span(empty_final_block)));
-  const std::array trailer{checksum_, length_};
+  const auto trailer =
+      wrapper_ == Wrapper::zlib ? std::vector{std::byteswap(checksum_)} : std::vector{checksum_, length_};
   destination_.write(std::as_bytes(std::span(trailer)));
 }
 

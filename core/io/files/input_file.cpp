@@ -1,5 +1,6 @@
 #include "core/io/files/input_file.h"
 
+#include <bzlib.h>
 #include <isa-l/igzip_lib.h>
 
 #include <algorithm>
@@ -15,6 +16,8 @@ namespace voxscope {
 namespace {
 
 constexpr Index chunk_bytes = Index{1} << 18;
+// One block, of some 30 bytes, can stand for 45 MB.
+constexpr double best_bzip2_ratio = 2e6;
 constexpr std::array<std::uint8_t, 3> gzip_magic{0x1f, 0x8b, 8};
 
 Index regular_file_size(const std::filesystem::path& path) {
@@ -36,9 +39,9 @@ Index regular_file_size(const std::filesystem::path& path) {
 class InputFile::Stream {
  public:
   Stream(const std::filesystem::path& path, Packing packing, Index start)
-      : size_(regular_file_size(path) - start), file_(std::fopen(path.c_str(), "rbe")) {
+      : size_(regular_file_size(path) - start), file_(platform::open_to_read(path)) {
     if (!file_) fail(ErrorCode::system, "cannot be read: {}", std::strerror(errno));
-    version_.emplace(fileno(file_.get()));
+    version_.emplace(platform::descriptor_of(file_.get()));
     if (size_ <= 0 && start > 0) {
       fail(ErrorCode::bad_file, "the file is truncated: it ends before its data; copy or download it again");
     }
@@ -51,6 +54,10 @@ class InputFile::Stream {
     const bool gzip = first == gzip_magic;
     if (packing == Packing::none || (packing == Packing::detect && !gzip)) return;
     packed_.resize(chunk_bytes);
+    if (packing == Packing::bzip2) {
+      bzip2_.reset(new bz_stream{});
+      return;
+    }
     state_ = std::make_unique<inflate_state>();
     if (packing == Packing::deflate) {
       start_inflating(ISAL_DEFLATE);
@@ -59,13 +66,20 @@ class InputFile::Stream {
     }
   }
 
-  bool is_packed() const { return state_ != nullptr; }
+  bool is_packed() const { return state_ || bzip2_; }
+  double best_ratio() const { return bzip2_ ? best_bzip2_ratio : best_deflate_ratio; }
   Index stored_size() const { return size_; }
 
-  Index read(std::span<std::byte> bytes) { return is_packed() ? inflate(bytes) : read_stored(bytes); }
+  Index read(std::span<std::byte> bytes) {
+    if (bzip2_) return unpack_bzip2(bytes);
+    return state_ ? inflate(bytes) : read_stored(bytes);
+  }
+
   void skip_stored(Index count) { std::fseek(file_.get(), count, SEEK_CUR); }
-  void require_unchanged() const { version_->require_current(fileno(file_.get())); }
-  DiskFilePtr keep_open() const { return std::make_shared<DiskFile>(fileno(file_.get()), *version_); }
+  void require_unchanged() const { version_->require_current(platform::descriptor_of(file_.get())); }
+  DiskFilePtr keep_open() const {
+    return std::make_shared<DiskFile>(platform::descriptor_of(file_.get()), *version_);
+  }
 
  private:
   Index read_stored(std::span<std::byte> bytes) {
@@ -119,14 +133,53 @@ class InputFile::Stream {
              status == ISAL_INCORRECT_CHECKSUM ? "wrong checksum" : "they cannot be inflated");
       }
       done += wanted - state_->avail_out;
-      if (starved && state_->avail_out == wanted && state_->block_state != ISAL_BLOCK_FINISH) {
-        fail(ErrorCode::bad_file,
-             "the compressed data are truncated after {} bytes; copy or download the file again", size_);
+      if (starved && state_->avail_out == wanted && state_->block_state != ISAL_BLOCK_FINISH) refuse_cut();
+    }
+    return done;
+  }
+
+  // Parallel compressors write several streams, one after another.
+  Index unpack_bzip2(std::span<std::byte> bytes) {
+    bz_stream& stream = *bzip2_;
+    Index done = 0;
+    while (done < std::ssize(bytes)) {
+      if (stream.avail_in == 0) {
+        stream.next_in = reinterpret_cast<char*>(packed_.data());
+        stream.avail_in = read_stored(std::as_writable_bytes(std::span(packed_)));
+      }
+      const bool starved = stream.avail_in == 0;
+      if (stream.state == nullptr) {
+        // What follows a whole stream and is not another is padding.
+        if (starved || (stream.total_in_lo32 > 0 && *stream.next_in != 'B')) break;
+        if (BZ2_bzDecompressInit(&stream, 0, 0) != BZ_OK) throw std::bad_alloc();
+      }
+      const Index wanted = std::min(std::ssize(bytes) - done, Index{1} << 30);
+      stream.next_out = reinterpret_cast<char*>(bytes.data() + done);
+      stream.avail_out = wanted;
+      const int status = BZ2_bzDecompress(&stream);
+      done += wanted - stream.avail_out;
+      if (status == BZ_STREAM_END) {
+        BZ2_bzDecompressEnd(&stream);
+      } else if (status != BZ_OK) {
+        fail(ErrorCode::bad_file, "the bzip2 data are corrupt; copy or download the file again");
+      } else if (starved && stream.avail_out == wanted) {
+        refuse_cut();
       }
     }
     return done;
   }
 
+  [[noreturn]] void refuse_cut() const {
+    fail(ErrorCode::bad_file,
+         "the compressed data are truncated after {} bytes; copy or download the file again", size_);
+  }
+
+  struct EndBzip2 {
+    void operator()(bz_stream* stream) const {
+      BZ2_bzDecompressEnd(stream);
+      delete stream;
+    }
+  };
   using Closer = decltype([](std::FILE* file) { std::fclose(file); });
 
   Index size_;
@@ -134,6 +187,7 @@ class InputFile::Stream {
   std::optional<FileVersion> version_;
   std::vector<std::uint8_t> packed_;
   std::unique_ptr<inflate_state> state_;
+  std::unique_ptr<bz_stream, EndBzip2> bzip2_;
 };
 
 InputFile::InputFile(std::filesystem::path path, Packing packing, Index start)
@@ -156,7 +210,7 @@ void InputFile::expect(double count) {
   claimed_end_ = static_cast<double>(position_) + count;
   const Index stored = stream_->stored_size();
   if (!is_packed() && claimed_end_ > static_cast<double>(stored)) refuse_truncated(claimed_end_, stored);
-  if (claimed_end_ > best_deflate_ratio * static_cast<double>(stored)) {
+  if (claimed_end_ > stream_->best_ratio() * static_cast<double>(stored)) {
     fail(ErrorCode::bad_file, "the file is truncated or corrupt: its {} cannot inflate to the {} expected",
          byte_count(static_cast<double>(stored)), byte_count(claimed_end_));
   }
@@ -188,6 +242,7 @@ void InputFile::skip(Index count) {
 
 std::string InputFile::read_rest(Index limit) {
   std::string rest;
+  rest.reserve(std::min(stored_size(), limit));
   std::string chunk(chunk_bytes, '\0');
   while (const Index count = read_some(std::as_writable_bytes(std::span(chunk)))) {
     if (std::ssize(rest) + count > limit) {

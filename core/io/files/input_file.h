@@ -19,6 +19,7 @@ enum class Packing {
   none,     ///< For bare voxels, which can start with any bytes.
   wrapped,  ///< gzip or zlib.
   deflate,  ///< With neither header nor checksum.
+  bzip2,
 };
 
 /// A file's bytes from `start` to the last, inflated if they are packed.

@@ -1,13 +1,9 @@
 #include "core/io/files/output_file.h"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <cerrno>
 #include <cstring>
-#include <random>
 
+#include "core/base/platform/files.h"
 #include "core/data/error.h"
 
 namespace voxscope {
@@ -38,56 +34,41 @@ void check_writable(const fs::path& path, Overwrite overwrite) {
   if (!fs::is_directory(target.parent_path())) {
     fail(ErrorCode::system, "the folder {} does not exist; create it first", target.parent_path().string());
   }
-  require(access(target.parent_path().c_str(), W_OK) == 0);
+  require(platform::may_write(target.parent_path()));
   if (!fs::exists(target)) return;
   if (!fs::is_regular_file(target))
     fail(ErrorCode::system, "exists and is not a regular file; use another name");
   if (overwrite == Overwrite::refuse) {
     fail(ErrorCode::bad_argument, "already exists; use another name, or {} to replace it", option("force"));
   }
-  require(access(target.c_str(), W_OK) == 0);
+  require(platform::may_write(target));
 }
 
 OutputFile::OutputFile(const fs::path& path, Overwrite overwrite)
     : path_(resolved(path)), overwrite_(overwrite) {
   check_writable(path_, overwrite_);
-  temporary_ = path_.parent_path() / text(".voxscope-{}-{:08x}.part", getpid(), std::random_device{}());
-  // A file with no name vanishes even if the process is killed. Network file systems have none.
-  descriptor_ = open(path_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
-  if (descriptor_ < 0) descriptor_ = open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+  temporary_ = platform::temporary_name_beside(path_);
+  descriptor_ = platform::create_replacement(path_, temporary_);
   require(descriptor_ >= 0);
-  // A private file stays private when it is replaced.
-  if (struct stat old{}; stat(path_.c_str(), &old) == 0) fchmod(descriptor_, old.st_mode & 0777);
 }
 
 OutputFile::~OutputFile() {
-  close(descriptor_);
-  unlink(temporary_.c_str());
+  platform::close_file(descriptor_);
+  std::remove(temporary_.c_str());
 }
 
 void OutputFile::write(std::span<const std::byte> bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-    if (written < 0 && errno == EINTR) continue;
-    require(written > 0);
-    bytes = bytes.subspan(written);
-  }
-  // Starts the disk now, so that the sync in commit has little left to wait for.
-  sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+  require(platform::append(descriptor_, bytes));
 }
 
 void OutputFile::commit() {
-  require(fsync(descriptor_) == 0);
-  const auto link_as = [&](const fs::path& name) {
-    const std::string own = text("/proc/self/fd/{}", descriptor_);
-    return linkat(AT_FDCWD, own.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
-  };
+  require(platform::sync_file(descriptor_));
   const bool unnamed = !fs::exists(temporary_);
-  if (unnamed && link_as(path_)) return;
-  // A link never replaces a file. Only a rename does, and that needs a name to start from.
+  if (unnamed && platform::give_name(descriptor_, path_)) return;
+  // Only a rename replaces a file, and that needs a name to start from.
   check_writable(path_, overwrite_);
-  if (unnamed) require(link_as(temporary_));
-  require(rename(temporary_.c_str(), path_.c_str()) == 0);
+  if (unnamed) require(platform::give_name(descriptor_, temporary_));
+  require(std::rename(temporary_.c_str(), path_.c_str()) == 0);
 }
 
 }  // namespace voxscope

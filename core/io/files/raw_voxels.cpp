@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <exception>
 #include <utility>
 #include <vector>
@@ -15,6 +16,16 @@ constexpr Index chunk_elements = Index{1} << 20;
 
 bool is_scaled(const Encoding& encoding) {
   return encoding.slope != 1 || encoding.intercept != 0;
+}
+
+template <class Word>
+void swap_each(std::span<std::byte> bytes) {
+  for (std::size_t at = 0; at + sizeof(Word) <= bytes.size(); at += sizeof(Word)) {
+    Word word = 0;
+    std::memcpy(&word, &bytes[at], sizeof word);
+    word = std::byteswap(word);
+    std::memcpy(&bytes[at], &word, sizeof word);
+  }
 }
 
 // Passes `make(0)` to `make(count - 1)` to `take` in order, and makes each while the one before is taken.
@@ -59,8 +70,9 @@ DiskFilePtr inflated(InputFile& file, double bytes, const Context& context) {
 
 void swap_bytes(std::span<std::byte> bytes, DType dtype) {
   const Index width = size_of(dtype) / (is_complex(dtype) ? 2 : 1);
-  for (auto number = bytes.begin(); number != bytes.end(); number += width)
-    std::reverse(number, number + width);
+  if (width == 2) swap_each<std::uint16_t>(bytes);
+  if (width == 4) swap_each<std::uint32_t>(bytes);
+  if (width == 8) swap_each<std::uint64_t>(bytes);
 }
 
 void convert(const Tensor& from, const Tensor& to, double slope, double intercept) {

@@ -1,5 +1,3 @@
-#include <nifti1_io.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -7,6 +5,7 @@
 
 #include "core/io/nifti/header.h"
 #include "core/io/nifti/layout.h"
+#include "core/io/nifti/quaternion.h"
 #include "core/io/properties.h"
 
 namespace voxscope {
@@ -48,20 +47,11 @@ int intent_code(const ImageInfo& info, DType dtype) {
 
 template <class Header>
 void set_qform(Header& header, const Geometry& ras) {
-  mat44 matrix{};
-  for (int row = 0; row < 3; ++row) {
-    for (int column = 0; column < 3; ++column) matrix.m[row][column] = normalized(ras.axes[column])[row];
-  }
-  float b = 0;
-  float c = 0;
-  float d = 0;
-  float handedness = 1;
-  nifti_mat44_to_quatern(matrix, &b, &c, &d, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr,
-                         &handedness);
-  header.quatern_b = b;
-  header.quatern_c = c;
-  header.quatern_d = d;
-  header.pixdim[0] = handedness;
+  const auto [bcd, left_handed] = quaternion_of(ras.axes);
+  header.quatern_b = bcd[0];
+  header.quatern_c = bcd[1];
+  header.quatern_d = bcd[2];
+  header.pixdim[0] = left_handed ? -1 : 1;
   header.qoffset_x = ras.origin[0];
   header.qoffset_y = ras.origin[1];
   header.qoffset_z = ras.origin[2];

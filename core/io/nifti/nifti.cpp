@@ -35,8 +35,9 @@ ImageFile open_voxels(NiftiHeader header, const fs::path& path, Packing packing)
   ImageInfo& info = header.info;
   info.meaning.gradients = read_gradients_beside(path, info, header.warnings);
   if (!info.meaning.gradients.empty()) info.set_kind(Kind::image, "it is a diffusion series");
-  ImageFile file = raw_image_file(
-      info, {path, packing, header.voxel_offset, header.encoding, stored_axes(header.order)}, header.warnings);
+  ImageFile file =
+      raw_image_file(info, {path, packing, header.voxel_offset, header.encoding, stored_axes(header.order)},
+                     header.warnings);
   file.files.append_range(gradient_files_beside(path));
   return file;
 }

@@ -1,5 +1,3 @@
-#include <nifti1_io.h>
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -10,6 +8,7 @@
 #include "core/io/format.h"
 #include "core/io/nifti/header.h"
 #include "core/io/nifti/layout.h"
+#include "core/io/nifti/quaternion.h"
 
 namespace voxscope {
 namespace {
@@ -18,6 +17,14 @@ using namespace nifti;
 
 bool is_header_size(std::int32_t size) {
   return size == sizeof(Header1) || size == sizeof(Header2);
+}
+
+std::string_view unsupported_type_name(int code) {
+  if (code == DT_COMPLEX64) return "COMPLEX64";
+  if (code == DT_COMPLEX128) return "COMPLEX128";
+  if (code == DT_COMPLEX256) return "COMPLEX256";
+  if (code == DT_FLOAT128) return "FLOAT128";
+  return code == DT_BINARY ? "BINARY" : "UNKNOWN";
 }
 
 template <class Header>
@@ -64,8 +71,6 @@ class Parser {
       kept.dim[axis] = header_.dim[axis];
       kept.pixdim[axis] = get(std::abs(get(header_.pixdim[axis])));
     }
-    // Many write a fourth axis of length 0.
-    if (kept.dim[4] == 0) kept.dim[4] = get<std::remove_cvref_t<decltype(kept.dim[4])>>(1);
     header_ = kept;
   }
 
@@ -86,7 +91,9 @@ class Parser {
         .slice_duration = get(header_.slice_duration),
     };
     const double step = get(header_.pixdim[4]) * seconds_per_unit(info.nifti.units);
-    if (std::isfinite(step) && step > 0) info.frame_step = step;
+    // The other units of a fourth axis are hertz, parts per million and radians per second.
+    const bool timed = XYZT_TO_TIME(info.nifti.units) <= NIFTI_UNITS_USEC;
+    if (timed && std::isfinite(step) && step > 0) info.frame_step = step;
     if (info.nifti.intent_code == NIFTI_INTENT_LABEL || info.nifti.intent_code == NIFTI_INTENT_NEURONAME) {
       info.set_kind(Kind::labels, "the header's intent code says so");
     } else if (info.nifti.intent_code >= NIFTI_FIRST_STATCODE &&
@@ -105,6 +112,8 @@ class Parser {
     std::array<Index, 8> dim{};
     for (int axis = 1; axis < 8; ++axis) {
       dim[axis] = axis <= rank ? get(header_.dim[axis]) : 1;
+      // Many programs write a length of 0 for an axis beyond z that they do not use.
+      if (axis > 3 && dim[axis] == 0) dim[axis] = 1;
       if (dim[axis] < 1) {
         fail(ErrorCode::bad_file, "the image is empty or its header is corrupt: axis {} has length {}", axis,
              dim[axis]);
@@ -155,7 +164,7 @@ class Parser {
     const auto* type = std::ranges::find(datatypes, code, &std::pair<int, DType>::first);
     if (type == datatypes.end()) {
       fail(ErrorCode::bad_file, "the data type {} (code {}) is not supported; store real numbers or RGB",
-           nifti_datatype_string(code), code);
+           unsupported_type_name(code), code);
     }
     encoding.dtype = type->second;
     const double slope = get(header_.scl_slope);
@@ -187,18 +196,16 @@ class Parser {
       return Vec3{get(header_.srow_x[i]), get(header_.srow_y[i]), get(header_.srow_z[i])};
     };
     Geometry geometry{.axes = {column(0), column(1), column(2)}, .origin = column(3)};
-    if (result_.info.size[2] == 1 && length(geometry.axes[2]) == 0) {
+    if (result_.info.size[2] == 1 && length(geometry.axes[2]) == 0 && length(geometry.axes[0]) > 0) {
       geometry.axes[2] = normalized(cross(geometry.axes[0], geometry.axes[1]));
     }
     return geometry;
   }
 
   Geometry from_qform() const {
-    const mat44 rotation =
-        nifti_quatern_to_mat44(get(header_.quatern_b), get(header_.quatern_c), get(header_.quatern_d), 0, 0,
-                               0, 1, 1, 1, get(header_.pixdim[0]));
-    const auto column = [&](int i) { return Vec3{rotation.m[0][i], rotation.m[1][i], rotation.m[2][i]}; };
-    const Geometry unit{.axes = {column(0), column(1), column(2)},
+    const Quaternion rotation{{get(header_.quatern_b), get(header_.quatern_c), get(header_.quatern_d)},
+                              get(header_.pixdim[0]) < 0};
+    const Geometry unit{.axes = unit_axes_of(rotation),
                         .origin = {get(header_.qoffset_x), get(header_.qoffset_y), get(header_.qoffset_z)}};
     return unit.sampled({}, from_pixdim().spacing());
   }
@@ -221,6 +228,10 @@ class Parser {
   void read_geometry() {
     ImageInfo& info = result_.info;
     const double millimetres = millimetres_per_unit(info.nifti.units);
+    if (info.nifti.sform_code > 0 && info.nifti.qform_code > 0 && from_sform().spacing() == Vec3{}) {
+      result_.warnings.emplace_back("the header's sform is empty, so the qform is used");
+      info.nifti.sform_code = 0;
+    }
     if (info.nifti.sform_code > 0) {
       const Geometry sform = from_sform();
       within("sform", [&] { check_geometry(sform); });

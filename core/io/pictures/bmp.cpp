@@ -1,10 +1,9 @@
 #include <algorithm>
 
-#include "core/data/error.h"
+#include "core/data/module.h"
 #include "core/io/files/bytes.h"
 #include "core/io/format.h"
-#include "core/io/pictures/picture.h"
-#include "core/io/pictures/picture_codec.h"
+#include "core/io/pictures/codecs.h"
 
 namespace voxscope {
 namespace {
@@ -58,18 +57,38 @@ Tensor unpack_fields(std::string_view rows, Index width, Index height, Index bit
   return pixels;
 }
 
-Image read_bmp(InputFile& file, const ReadOptions& options, const Context& context) {
-  std::string bytes = file.read_rest(max_picture_file_bytes);
-  const auto field = [&](Index offset) -> Index { return integer_at<std::int32_t>(bytes, offset); };
-  const auto word = [&](Index offset) -> Index { return integer_at<std::uint16_t>(bytes, offset); };
+struct Header {
+  Index width = 0;
+  Index height = 0;
+  bool top_down = false;
+  Index bits = 0;
+  Index compression = plain;
+  /// The palette, which ends where the pixels start.
+  Span table;
+  Index entry_bytes = 4;
+  /// Where in a pixel each colour is, if they are not whole bytes.
+  std::vector<std::uint32_t> masks;
+};
+
+Header parse_header(std::string_view head) {
+  const auto field = [&](Index offset) -> Index { return integer_at<std::int32_t>(head, offset); };
+  const auto word = [&](Index offset) -> Index { return integer_at<std::uint16_t>(head, offset); };
+  const auto mask = [&](Index i) { return integer_at<std::uint32_t>(head, 54 + 4 * i); };
   const Index header_bytes = field(file_header_bytes);
-  const bool os2 = header_bytes == 12;
-  const Index width = os2 ? word(18) : field(18);
-  const Index height = os2 ? word(20) : std::abs(field(22));
-  const Index bits = word(os2 ? 24 : 28);
-  const Index compression = os2 ? Index{plain} : field(30);
   const Span table{file_header_bytes + header_bytes, field(10)};
-  check_pixel_count(width, height);
+  // That of OS/2.
+  if (header_bytes == 12) return {word(18), word(20), false, word(24), plain, table, 3};
+  Header header{field(18), std::abs(field(22)), field(22) < 0, word(28), field(30), table};
+  if (header.bits == 16 && header.compression == plain) header.masks = {0x7c00, 0x3e0, 0x1f};
+  if ((header.bits == 16 || header.bits == 32) && header.compression == bit_fields) {
+    header.masks = {mask(0), mask(1), mask(2)};
+    if (header_bytes >= 56 && mask(3) != 0) header.masks.push_back(mask(3));
+  }
+  return header;
+}
+
+Image decode_bmp(std::string bytes, const Header& header, const Shape& shape, const ReadOptions& options) {
+  const auto& [width, height, top_down, bits, compression, table, entry_bytes, masks] = header;
   const bool runs = compression == runs_of_8 || compression == runs_of_4;
   if (table.size() < 0 ||
       table.end + (runs ? 0 : height * divide_up(width * bits, 32) * 4) > std::ssize(bytes))
@@ -78,28 +97,33 @@ Image read_bmp(InputFile& file, const ReadOptions& options, const Context& conte
 
   const std::string_view data = std::string_view(bytes).substr(table.end);
   if (compression == runs_of_4) refuse_jumps(data);
-  if (bits <= 8) {
-    const Palette palette = take_palette(bytes, table, os2 ? 3 : 4);
-    return apply_palette(
-        image_from_pixels(decode_picture(bytes, "BMP", DType::uint8, {height, width, 1}, context)), palette,
-        options);
-  }
-  if ((bits == 16 && compression == plain) || ((bits == 16 || bits == 32) && compression == bit_fields)) {
-    const auto mask = [&](Index i) { return integer_at<std::uint32_t>(bytes, 54 + 4 * i); };
-    std::vector<std::uint32_t> masks{0x7c00, 0x3e0, 0x1f};
-    if (compression == bit_fields) masks = {mask(0), mask(1), mask(2)};
-    if (compression == bit_fields && header_bytes >= 56 && mask(3) != 0) masks.push_back(mask(3));
-    constexpr int bottom_up = 4;
+  constexpr int bottom_up = 4;
+  if (!masks.empty())
     return upright(image_from_pixels(unpack_fields(data, width, height, bits, masks)),
-                   field(22) < 0 ? 1 : bottom_up);
-  }
-  return image_from_pixels(decode_picture(bytes, "BMP", DType::uint8, {height, width, 3}, context));
+                   top_down ? 1 : bottom_up);
+  const Palette palette = bits <= 8 ? take_palette(bytes, table, entry_bytes) : Palette{};
+  const Tensor pixels(DType::uint8, shape);
+  module_table<BmpCodec>().decode(bytes, pixels);
+  return bits <= 8 ? apply_palette(image_from_pixels(pixels), palette, options) : image_from_pixels(pixels);
+}
+
+ImageFile open_bmp(const std::filesystem::path& path, const ReadOptions& options,
+                   const Context& /*context*/) {
+  const Header header = parse_header(InputFile(path).head());
+  const Shape shape{header.height, header.width,
+                    header.bits <= 8 ? 1 : std::max<Index>(3, std::ssize(header.masks))};
+  return picture_file(DType::uint8, shape, 1, [=] {
+    return decode_bmp(InputFile(path).read_rest(max_picture_file_bytes), header, shape, options);
+  });
 }
 
 }  // namespace
 
 Format bmp_format() {
-  return {.name = "BMP", .extensions = {".bmp"}, .recognises = [](const Probe& probe) { return starts_as_bmp(probe.head()); }, .open = open_eagerly<read_bmp>};
+  return {.name = "BMP",
+          .extensions = {".bmp"},
+          .recognises = [](const Probe& probe) { return starts_as_bmp(probe.head()); },
+          .open = open_bmp};
 }
 
 }  // namespace voxscope

@@ -1,41 +1,13 @@
 #include "core/io/pictures/picture.h"
 
 #include <algorithm>
-#include <ranges>
 #include <utility>
 
 #include "core/data/error.h"
 #include "core/io/arrays/array_axes.h"
 #include "core/io/files/bytes.h"
-#include "core/io/properties.h"
 
 namespace voxscope {
-namespace {
-
-constexpr Index max_pixels = Index{1} << 30;
-
-// A mask is made of regions, and a photograph of specks. Counting runs rather than pixels keeps a plain
-// background out of the verdict.
-bool looks_like_photograph(std::span<const std::uint8_t> indices, Index colours) {
-  Index runs = 0;
-  Index specks = 0;
-  for (auto start = indices.begin(); start != indices.end(); ++runs) {
-    const auto end = std::find_if(start, indices.end(), [&](std::uint8_t index) { return index != *start; });
-    specks += end - start == 1 ? 1 : 0;
-    start = end;
-  }
-  return colours > 8 && runs > 256 && 3 * specks > runs;
-}
-
-}  // namespace
-
-void check_pixel_count(Index width, Index height) {
-  if (width < 1 || height < 1)
-    fail(ErrorCode::bad_file, "the picture is empty or corrupt: it is {} x {}", width, height);
-  if (width > max_pixels / height) {
-    fail(ErrorCode::too_large, "{} x {} pixels is too large; a picture may have at most 2^30", width, height);
-  }
-}
 
 void require_picture(const ImageInfo& info, std::string_view format, Index max_side) {
   if (info.size[2] > 1 || info.frames > 1) {
@@ -48,6 +20,19 @@ void require_picture(const ImageInfo& info, std::string_view format, Index max_s
          describe_size(info.size), format, max_side);
   }
   check_pixel_count(info.size[0], info.size[1]);
+}
+
+ImageFile picture_file(DType dtype, const Shape& shape, int orientation,
+                       const std::function<Image()>& decode) {
+  check_pixel_count(shape[1], shape[0]);
+  const ImageInfo stored{
+      .size = {shape[1], shape[0], 1}, .channels = shape[2], .dtype = dtype, .colour = shape[2] > 1};
+  return {.header = upright(stored, orientation), .read = [=](const Context& context) {
+            context.require_memory(stored.byte_size(), "a picture, which must be read whole,");
+            const Image image = upright(decode(), orientation);
+            context.report(1);
+            return OpenedImage{array_source(image)};
+          }};
 }
 
 Image image_from_pixels(const Tensor& pixels) {
@@ -78,13 +63,18 @@ int exif_orientation(std::string_view exif) {
   return 1;
 }
 
+ImageInfo upright(ImageInfo info, int orientation) {
+  if (orientation < 5 || orientation > 8) return info;
+  std::swap(info.size[0], info.size[1]);
+  std::swap(info.geometry.axes[0][0], info.geometry.axes[1][1]);
+  return info;
+}
+
 Image upright(Image image, int orientation) {
   if (orientation < 2 || orientation > 8) return image;
-  if (orientation >= 5) {
+  image.info = upright(image.info, orientation);
+  if (orientation >= 5)
     image.voxels = image.voxels.permute({frame_axis, channel_axis, z_axis, x_axis, y_axis});
-    image.info.set_shape(image.voxels.shape());
-    std::swap(image.info.geometry.axes[0][0], image.info.geometry.axes[1][1]);
-  }
   const int turn = (orientation - 1) % 4;
   std::vector<int> mirrored;
   if (turn == 1 || turn == 2) mirrored.push_back(x_axis);
@@ -93,50 +83,6 @@ Image upright(Image image, int orientation) {
   const Tensor stored = std::exchange(image.voxels, Tensor(image.voxels.dtype(), image.voxels.shape()));
   copy(stored, image.voxels, mirrored);
   return image;
-}
-
-Image apply_palette(Image indices, const Palette& palette, const ReadOptions& options) {
-  const Tensor stored = indices.voxels.contiguous();
-  const std::span<const std::uint8_t> values(stored.data<std::uint8_t>(), stored.count());
-  std::array<bool, 256> used{};
-  for (const std::uint8_t index : values) used[index] = true;
-  bool grey = true;
-  bool opaque = true;
-  bool identity = true;
-  for (std::size_t index = 0; index < used.size(); ++index) {
-    if (!used[index]) continue;
-    if (index >= palette.size())
-      fail(ErrorCode::bad_file, "the picture is corrupt: its palette has no colour {}", index);
-    const auto [red, green, blue, alpha] = palette[index];
-    grey &= red == green && red == blue;
-    opaque &= alpha == 255;
-    identity &= grey && red == index;
-  }
-  // This is how BMP stores any grey picture, so it says nothing about the kind.
-  if (identity) return indices;
-
-  const bool photograph = looks_like_photograph(values, std::ranges::count(used, true));
-  if (options.kind.value_or(photograph ? Kind::image : Kind::labels) == Kind::labels) {
-    indices.info.set_kind(Kind::labels, "its pixels are indices into a palette");
-    indices.info.meaning.palette = palette;
-    return indices;
-  }
-  ImageInfo& info = indices.info;
-  info.channels = (grey ? 1 : 3) + (opaque ? 0 : 1);
-  info.colour = info.channels > 1;
-  const Tensor colours(DType::uint8, {info.channels, info.frames, info.size[2], info.size[1], info.size[0]});
-  auto* next = colours.data<std::uint8_t>();
-  for (Index channel = 0; channel < info.channels; ++channel) {
-    const Index component = !opaque && channel == info.channels - 1 ? 3 : channel;
-    for (const std::uint8_t index : values) *next++ = palette[index][component];
-  }
-  indices.voxels = colours.permute({channel_axis, frame_axis, z_axis, y_axis, x_axis});
-  return indices;
-}
-
-Palette palette_to_write(const ImageInfo& info, DType dtype) {
-  if (!has(info, Property::palette) || dtype != DType::uint8 || info.channels > 1) return {};
-  return {std::from_range, std::views::take(info.meaning.palette, 256)};
 }
 
 }  // namespace voxscope

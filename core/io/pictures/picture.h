@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/data/error.h"
 #include "core/io/image_file.h"
 
 // What the 2D formats share. "Pixels" are a tensor with the axes (y, x, channels).
@@ -13,10 +14,21 @@ namespace voxscope {
 constexpr Index max_picture_file_bytes = Index{1} << 30;
 
 /// Refuses an empty picture and one of more than 2^30 pixels. Call it before allocating.
-void check_pixel_count(Index width, Index height);
+inline void check_pixel_count(Index width, Index height) {
+  if (width < 1 || height < 1)
+    fail(ErrorCode::bad_file, "the picture is empty or corrupt: it is {} x {}", width, height);
+  if (width > (Index{1} << 30) / height) {
+    fail(ErrorCode::too_large, "{} x {} pixels is too large; a picture may have at most 2^30", width, height);
+  }
+}
 
 /// Refuses to write an image that is not one picture of at most `max_side` pixels a side.
 void require_picture(const ImageInfo& info, std::string_view format, Index max_side);
+
+/// A picture whose stored pixels have `shape`. `decode` gives them once they are known to fit in memory, and
+/// they are then turned as `orientation` asks.
+ImageFile picture_file(DType dtype, const Shape& shape, int orientation,
+                       const std::function<Image()>& decode);
 
 Image image_from_pixels(const Tensor& pixels);
 /// Contiguous.
@@ -26,6 +38,7 @@ Tensor pixels_of(const Source& source, const Context& context);
 int exif_orientation(std::string_view exif);
 /// Turns and mirrors every slice as an EXIF or TIFF orientation asks.
 Image upright(Image image, int orientation);
+ImageInfo upright(ImageInfo info, int orientation);
 
 using Palette = std::vector<Rgba>;
 

@@ -6,7 +6,7 @@
 
 #include "core/data/error.h"
 #include "core/io/arrays/array_axes.h"
-#include "core/io/format.h"
+#include "core/io/text_headers/payload.h"
 #include "core/io/text_headers/text_header.h"
 #include "core/io/units.h"
 
@@ -63,7 +63,7 @@ bool flag(const HeaderFields& fields, std::string_view field, bool fallback) {
   return value[0] == 't' || value[0] == '1';
 }
 
-Payload payload_of(const HeaderFields& fields, Index rank) {
+Payload payload_of(const HeaderFields& fields, Index rank, InputFile& file) {
   std::string type = lowercase(fields.value("ElementType"));
   if (type.ends_with("_array")) type.resize(type.rfind('_'));
   const auto* known =
@@ -75,12 +75,16 @@ Payload payload_of(const HeaderFields& fields, Index rank) {
   Payload payload{.encoding = {known->second, big ? std::endian::big : std::endian::little},
                   .shape = fields.integers("DimSize", rank, 1),
                   .is_text = !flag(fields, "BinaryData", true),
-                  .compressed = flag(fields, "CompressedData", false)};
+                  .packing = flag(fields, "CompressedData", false) ? Packing::wrapped : Packing::none};
+  const bool local = fields.keyword("ElementDataFile") == "local";
+  if (!local) payload.file_names = data_file_names(fields.value("ElementDataFile"), payload.shape, file);
   std::ranges::reverse(payload.shape);
   constexpr std::string_view channels = "ElementNumberOfChannels";
   payload.shape.push_back(fields.has(channels) ? fields.integers(channels, 1, 1)[0] : 1);
-  if (fields.keyword("ElementDataFile") != "local") payload.file_name = fields.value("ElementDataFile");
   if (fields.has("HeaderSize")) payload.skipped_bytes = fields.integers("HeaderSize", 1, -1)[0];
+  // It counts from the start of the file, and so takes in this header.
+  if (local && payload.skipped_bytes > 0)
+    payload.skipped_bytes = std::max<Index>(0, payload.skipped_bytes - file.position());
   return payload;
 }
 
@@ -94,8 +98,10 @@ void set_geometry(ImageInfo& info, const HeaderFields& fields, Index rank) {
   const double unit = millimetres_in(fields.keyword("DistanceUnits")).value_or(1);
   const Index spatial = std::min<Index>(rank, 3);
   for (Index axis = 0; axis < spatial; ++axis) {
-    if (!(spacing[axis] > 0)) {
-      fail(ErrorCode::bad_file, "the spacing along {} is {}; it must be above 0", "xyz"[axis], spacing[axis]);
+    // One below 0 reverses its axis.
+    if (!(std::abs(spacing[axis]) > 0)) {
+      fail(ErrorCode::bad_file, "the spacing along {} is {}; it must be a length", "xyz"[axis],
+           spacing[axis]);
     }
     Vec3& step = info.geometry.axes[axis];
     if (fields.has(matrix_field)) std::copy_n(&matrix[axis * rank], spatial, step.begin());
@@ -110,26 +116,22 @@ void set_geometry(ImageInfo& info, const HeaderFields& fields, Index rank) {
   info.oriented = rank >= 3 && fields.has(matrix_field) && fields.keyword("AnatomicalOrientation") != "???";
 }
 
-Image read_meta_image(InputFile& file, const ReadOptions& /*options*/, const Context& context) {
+ImageFile open_meta_image(const std::filesystem::path& path, const ReadOptions& /*options*/,
+                          const Context& /*context*/) {
+  InputFile file(path);
   const HeaderFields fields = read_fields(file);
   const Index rank = fields.integers("NDims", 1, 1)[0];
   if (rank > 4) fail(ErrorCode::bad_file, "it has {} axes; at most 4 are supported, and channels", rank);
-  ImageInfo info;
+  const Payload payload = payload_of(fields, rank, file);
+  auto [info, axes, warnings] =
+      array_layout(payload.encoding.dtype, payload.shape, std::string("tzyxc").substr(4 - rank));
   set_geometry(info, fields, rank);
-  check_geometry(info.geometry);
-
-  std::vector<std::string> warnings;
-  const Tensor stored = read_payload(file, payload_of(fields, rank), warnings, context);
-  const Tensor voxels = image_from_array(stored, std::string("tzyxc").substr(4 - rank)).voxels;
-  info.set_shape(voxels.shape());
-  info.dtype = voxels.dtype();
   info.colour = info.dtype == DType::uint8 && (info.channels == 3 || info.channels == 4);
   if (info.channels == std::min<Index>(rank, 3) && rank > 1 && is_floating(info.dtype)) {
     info.meaning.components = Components::vector;
     info.meaning.basis = lps_basis;
   }
-  if (!info.oriented) warnings.emplace_back(no_orientation_warning);
-  return {info, voxels, warnings};
+  return payload_file(file, payload, info, axes);
 }
 
 // MetaImage names the side that each axis starts from.
@@ -173,7 +175,7 @@ Format meta_image_format() {
           .detached_extensions = {".mhd"},
           .dtypes = c_dtypes(),
           .recognises = [](const Probe& probe) { return starts_as_meta_image(probe.head()); },
-          .open = open_eagerly<read_meta_image>,
+          .open = open_meta_image,
           .write = write_meta_image,
           .arrange = arranged_for_itk};
 }

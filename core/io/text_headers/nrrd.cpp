@@ -7,8 +7,8 @@
 #include "core/data/error.h"
 #include "core/io/arrays/array_axes.h"
 #include "core/io/files/gzip_sink.h"
-#include "core/io/format.h"
 #include "core/io/text_headers/nrrd_keys.h"
+#include "core/io/text_headers/payload.h"
 #include "core/io/text_headers/text_header.h"
 #include "core/io/units.h"
 
@@ -38,18 +38,19 @@ HeaderFields read_fields(InputFile& file, nrrd::Keys& keys) {
   read_header_line(file);
   for (auto line = read_header_line(file); line && !line->empty(); line = read_header_line(file)) {
     const auto colon = line->find(':');
-    // No colon at all is a name in a list of data files.
     if (line->starts_with('#') || colon == std::string::npos) continue;
     if (line->substr(colon, 2) == ":=") {
       keys[std::string(trim(line->substr(0, colon)))] = trim(line->substr(colon + 2));
     } else {
       fields.add(line->substr(0, colon), line->substr(colon + 1));
     }
+    // The names take the rest of the file.
+    if (fields.has("data file") && split(fields.value("data file"), ' ')[0] == "LIST") break;
   }
   return fields;
 }
 
-Payload payload_of(const HeaderFields& fields) {
+Payload payload_of(const HeaderFields& fields, InputFile& file) {
   const std::string type = lowercase(fields.value("type"));
   const auto* known =
       std::ranges::find_if(type_names, [&](const auto& row) { return is_one_of(type, row.first); });
@@ -58,16 +59,18 @@ Payload payload_of(const HeaderFields& fields) {
   const std::string encoding = lowercase(fields.value("encoding"));
   Payload payload{.encoding = {.dtype = known->second},
                   .shape = fields.integers("sizes", fields.integers("dimension", 1, 1)[0], 1),
-                  .file_name = fields.has("data file") ? fields.value("data file") : "",
-                  .is_text = is_one_of(encoding, "ascii,text,txt"),
-                  .compressed = is_one_of(encoding, "gzip,gz")};
-  if (!payload.is_text && !payload.compressed && encoding != "raw") {
-    fail(ErrorCode::bad_file, "the encoding {:?} is not supported; save it as raw, gzip or ascii",
+                  .is_text = is_one_of(encoding, "ascii,text,txt")};
+  if (is_one_of(encoding, "gzip,gz")) payload.packing = Packing::wrapped;
+  if (is_one_of(encoding, "bzip2,bz2")) payload.packing = Packing::bzip2;
+  if (!payload.is_text && payload.packing == Packing::none && encoding != "raw") {
+    fail(ErrorCode::bad_file, "the encoding {:?} is not supported; save it as raw, gzip, bzip2 or ascii",
          encoding.substr(0, 30));
   }
   if (payload.shape.size() > image_rank) {
     fail(ErrorCode::bad_file, "it has {} axes; at most 5 are supported", payload.shape.size());
   }
+  if (fields.has("data file"))
+    payload.file_names = data_file_names(fields.value("data file"), payload.shape, file);
   std::ranges::reverse(payload.shape);
   if (!payload.is_text && size_of(known->second) > 1 && !is_one_of(fields.keyword("endian"), "little,big")) {
     fail(ErrorCode::bad_file,
@@ -77,7 +80,7 @@ Payload payload_of(const HeaderFields& fields) {
   if (fields.has("line skip")) payload.skipped_lines = fields.integers("line skip", 1, 0)[0];
   if (fields.has("byte skip")) {
     const Index skipped = fields.integers("byte skip", 1, -1)[0];
-    (payload.compressed && skipped > 0 ? payload.skipped_inflated_bytes : payload.skipped_bytes) = skipped;
+    (payload.packing != Packing::none ? payload.skipped_inflated_bytes : payload.skipped_bytes) = skipped;
   }
   return payload;
 }
@@ -152,6 +155,13 @@ Space space_of(const HeaderFields& fields) {
   return space;
 }
 
+// Teem holds a vector that is not there as NaN, and some programs write it so.
+bool is_absent(std::string_view vector) {
+  return vector == "none" || std::ranges::all_of(split(vector, ','), [](std::string_view part) {
+           return part == "nan" || part == "-nan";
+         });
+}
+
 struct Axis {
   std::string kind;
   std::string direction;
@@ -160,7 +170,7 @@ struct Axis {
   double lowest = 0;
   bool node_centred = false;
 
-  bool has_direction() const { return !direction.empty() && direction != "none"; }
+  bool has_direction() const { return !direction.empty() && !is_absent(direction); }
 };
 
 std::vector<Axis> axes_of(const HeaderFields& fields, Index rank) {
@@ -222,7 +232,7 @@ void set_geometry(ImageInfo& info, const HeaderFields& fields, const std::vector
     }
   }
   if (directed > 0) complete_axes(info.geometry, directed);
-  if (space.rank > 0 && fields.has("space origin")) {
+  if (space.rank > 0 && fields.has("space origin") && !is_absent(items_of(fields, "space origin", 1)[0])) {
     const auto origin = space.parse(items_of(fields, "space origin", 1)[0], "space origin");
     info.geometry.origin = {origin[0], origin[1], origin[2]};
   }
@@ -239,7 +249,7 @@ Basis basis_of(const HeaderFields& fields) {
   Basis basis = lps_basis;
   for (int axis = 0; axis < 3; ++axis) {
     basis[axis][axis] = space.factors[axis];
-    if (axis >= std::ssize(columns)) continue;
+    if (axis >= std::ssize(columns) || is_absent(columns[axis])) continue;
     const auto column = space.parse(columns[axis], "measurement frame");
     basis[axis] = {column[0], column[1], column[2]};
   }
@@ -275,28 +285,23 @@ void read_meaning(ImageInfo& info, const HeaderFields& fields, const nrrd::Keys&
   info.set_kind(Kind::image, "it is a diffusion series");
 }
 
-Image read_nrrd(InputFile& file, const ReadOptions& /*options*/, const Context& context) {
+ImageFile open_nrrd(const std::filesystem::path& path, const ReadOptions& /*options*/,
+                    const Context& /*context*/) {
+  InputFile file(path);
   nrrd::Keys keys;
   const HeaderFields fields = read_fields(file, keys);
-  const Payload payload = payload_of(fields);
+  const Payload payload = payload_of(fields, file);
   const std::vector<Axis> axes = axes_of(fields, std::ssize(payload.shape));
   std::string letters = axis_letters(axes);
   if (nrrd::is_diffusion(keys) && !letters.contains('t')) std::ranges::replace(letters, 'c', 't');
-  ImageInfo info;
+  auto [info, stored, warnings] =
+      array_layout(payload.encoding.dtype, payload.shape, {letters.rbegin(), letters.rend()});
   set_geometry(info, fields, axes, letters);
   check_geometry(info.geometry);
-
-  std::vector<std::string> warnings;
-  const Tensor voxels =
-      image_from_array(read_payload(file, payload, warnings, context), {letters.rbegin(), letters.rend()})
-          .voxels;
-  info.set_shape(voxels.shape());
-  info.dtype = voxels.dtype();
   if (lowercase(file.path().filename().string()).contains(".seg.n"))
     info.set_kind(Kind::labels, "its name says so");
   read_meaning(info, fields, keys, letters.contains('c') ? axes[letters.find('c')].kind : "");
-  if (!info.oriented) warnings.emplace_back(no_orientation_warning);
-  return {info, voxels, warnings};
+  return payload_file(file, payload, info, stored);
 }
 
 std::string channel_kind(const ImageInfo& info) {
@@ -372,16 +377,16 @@ Written write_nrrd(const Source& source, DType dtype, Sink& sink, const Context&
 }  // namespace
 
 Format nrrd_format() {
-  return {
-      .name = "NRRD",
-      .extensions = {".nrrd"},
-      .detached_extensions = {".nhdr"},
-      .dtypes = c_dtypes(),
-      .recognises = [](const Probe& probe) { return without_byte_order_mark(probe.head()).starts_with("NRRD00"); },
-      .open = open_eagerly<read_nrrd>,
-      .write = write_nrrd,
-      .arrange = arranged_for_itk,
-      .compresses = true};
+  return {.name = "NRRD",
+          .extensions = {".nrrd"},
+          .detached_extensions = {".nhdr"},
+          .dtypes = c_dtypes(),
+          .recognises =
+              [](const Probe& probe) { return without_byte_order_mark(probe.head()).starts_with("NRRD00"); },
+          .open = open_nrrd,
+          .write = write_nrrd,
+          .arrange = arranged_for_itk,
+          .compresses = true};
 }
 
 }  // namespace voxscope

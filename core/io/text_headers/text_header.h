@@ -15,6 +15,10 @@ std::optional<std::string> read_header_line(InputFile& file);
 
 std::string_view without_byte_order_mark(std::string_view words);
 
+/// Takes the first word off `rest`.
+std::string_view next_word(std::string_view& rest, std::string_view separators);
+std::vector<std::string_view> words_of(std::string_view line);
+
 /// Exactly `count` numbers between blanks. `field` names them in the error.
 std::vector<double> parse_numbers(std::string_view line, Index count, std::string_view field);
 
@@ -36,24 +40,6 @@ class HeaderFields {
  private:
   std::map<std::string, std::vector<std::string>> values_;
 };
-
-/// Where and how a header says that its voxels are stored.
-struct Payload {
-  Encoding encoding;
-  Shape shape;
-  /// Relative to the header. Empty if the voxels follow the header.
-  std::string file_name;
-  bool is_text = false;
-  bool compressed = false;
-  Index skipped_lines = 0;
-  /// Before inflating. -1 means that the voxels are the file's last bytes.
-  Index skipped_bytes = 0;
-  Index skipped_inflated_bytes = 0;
-};
-
-/// `header` has been read to the end of its last line. Bytes to spare add to `warnings`.
-Tensor read_payload(InputFile& header, const Payload& payload, std::vector<std::string>& warnings,
-                    const Context& context);
 
 /// Gives an image of one or two axes the others: 1 mm long, and at right angles to those it has.
 void complete_axes(Geometry& geometry, Index known);

@@ -34,25 +34,23 @@ struct Tags {
   Index plain_offset = -1;
 };
 
-/// The pages of a TIFF file but its thumbnails, through libtiff.
+/// The pages of a TIFF file but its thumbnails.
 class Pages {
  public:
-  /// Follows the whole chain of pages, and refuses a file that cannot hold them.
-  explicit Pages(const std::filesystem::path& path);
-  ~Pages();
+  virtual ~Pages() = default;
 
-  const std::vector<Page>& all() const { return pages_; }
-  const Tags& tags() const { return tags_; }
+  virtual const std::vector<Page>& all() const = 0;
+  virtual const Tags& tags() const = 0;
   /// Decodes a page into a (y, x, samples) view.
-  void read(Index page, const Tensor& pixels);
+  virtual void read(Index page, const Tensor& pixels) = 0;
+};
 
- private:
-  class File;
+/// The table of the module that has libtiff.
+struct Codec {
+  static constexpr auto module = "tiff";
 
-  std::unique_ptr<File> file_;
-  std::vector<Page> pages_;
-  std::vector<std::uint64_t> offsets_;
-  Tags tags_;
+  /// Follows the whole chain of pages, and refuses a file that cannot hold them.
+  std::unique_ptr<Pages> (*open)(const std::filesystem::path& path);
 };
 
 }  // namespace voxscope::tiff

@@ -1,6 +1,8 @@
 #include <cmath>
+#include <mutex>
 
 #include "core/data/error.h"
+#include "core/data/module.h"
 #include "core/io/format.h"
 #include "core/io/tiff/stack.h"
 #include "core/io/tiff/write.h"
@@ -52,7 +54,8 @@ Tensor read_pages(Pages& pages, const Stack& stack, const Context& context) {
   return voxels;
 }
 
-Tensor read_behind_one_page(InputFile& file, const Pages& pages, const Stack& stack, const Context& context) {
+Tensor read_behind_one_page(const std::filesystem::path& path, const Pages& pages, const Stack& stack,
+                            const Context& context) {
   const Page& page = pages.all()[0];
   if (page.samples > 1 && stack.channels > 1) {
     fail(ErrorCode::bad_file,
@@ -63,30 +66,45 @@ Tensor read_behind_one_page(InputFile& file, const Pages& pages, const Stack& st
                        .channels = stack.channels * page.samples};
   const StoredAxes order =
       stored_axes(page.samples > 1 ? ChannelOrder::within_voxels : ChannelOrder::within_slices);
+  InputFile file(path);
   file.skip(pages.tags().plain_offset);
   const Encoding encoding{page.dtype, pages.tags().byte_order, 1, stack.offset_binary ? -32768.0 : 0};
   return as_image_axes(read_raw(file, encoding, stored_shape(info, order), context), order);
 }
 
-Image read_tiff(InputFile& file, const ReadOptions& options, const Context& context) {
-  if (file.is_packed())
-    fail(ErrorCode::bad_file, "a gzipped TIFF is not supported; unpack it with gunzip first");
-  Pages pages(file.path());
-  const Stack stack = describe_stack(pages.tags(), pages.all());
-  Image image = image_of(stack.pages.empty() ? read_behind_one_page(file, pages, stack, context)
-                                             : read_pages(pages, stack, context));
-  image.info.geometry = Geometry{}.sampled({}, stack.spacing);
-  image.info.colour = pages.all()[0].colour && stack.channels == 1;
-  image.info.inverted = pages.all()[0].white_is_zero;
-  if (std::isfinite(stack.frame_step) && stack.frame_step > 0) image.info.frame_step = stack.frame_step;
-  image.warnings = stack.warnings;
+// As it is stored, before any orientation is applied.
+ImageInfo stored_info(const Pages& pages, const Stack& stack) {
+  const Page& first = pages.all()[0];
+  ImageInfo info{.size = {first.width, first.height, stack.slices},
+                 .frames = stack.frames,
+                 .channels = stack.channels * first.samples,
+                 .dtype = first.dtype,
+                 .geometry = Geometry{}.sampled({}, stack.spacing),
+                 .colour = first.colour && stack.channels == 1,
+                 .inverted = first.white_is_zero};
+  if (std::isfinite(stack.frame_step) && stack.frame_step > 0) info.frame_step = stack.frame_step;
   // ImageJ saves the colours of its display in the same way, so there a palette does not tell the kind.
-  if (stack.described) {
-    image.info.meaning.palette = pages.tags().palette;
-  } else if (!pages.tags().palette.empty()) {
-    image = apply_palette(std::move(image), pages.tags().palette, options);
-  }
-  return upright(std::move(image), pages.tags().orientation);
+  if (stack.described) info.meaning.palette = pages.tags().palette;
+  return info;
+}
+
+ImageFile open_tiff(const std::filesystem::path& path, const ReadOptions& options,
+                    const Context& /*context*/) {
+  if (InputFile(path).is_packed())
+    fail(ErrorCode::bad_file, "a gzipped TIFF is not supported; unpack it with gunzip first");
+  const std::shared_ptr<Pages> pages = module_table<Codec>().open(path);
+  const Stack stack = describe_stack(pages->tags(), pages->all());
+  const auto read = [=, in_use = std::make_shared<std::mutex>()](const Context& context) {
+    const std::scoped_lock lock(*in_use);
+    Image image{stored_info(*pages, stack), stack.pages.empty()
+                                                ? read_behind_one_page(path, *pages, stack, context)
+                                                : read_pages(*pages, stack, context)};
+    image.info.dtype = image.voxels.dtype();
+    if (!stack.described && !pages->tags().palette.empty())
+      image = apply_palette(std::move(image), pages->tags().palette, options);
+    return OpenedImage{array_source(upright(std::move(image), pages->tags().orientation))};
+  };
+  return {upright(stored_info(*pages, stack), pages->tags().orientation), stack.warnings, {}, read};
 }
 
 }  // namespace
@@ -96,7 +114,7 @@ Format tiff_format() {
           .extensions = {".tif", ".tiff"},
           .dtypes = c_dtypes(),
           .recognises = [](const Probe& probe) { return starts_as_tiff(probe.head()); },
-          .open = open_eagerly<read_tiff>,
+          .open = open_tiff,
           .write = write_stack};
 }
 

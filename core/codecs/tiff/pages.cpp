@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <fstream>
 
-#include "core/data/error.h"
+#include "core/data/module.h"
 #include "core/io/files/bytes.h"
 
 namespace voxscope::tiff {
@@ -74,9 +74,9 @@ void check_blocks(TIFF* tiff, const Page& page, std::uint64_t file_size) {
     }
     stored += static_cast<double>(bytes);
   }
-  const double needed =
-      tiled ? count * static_cast<double>(TIFFTileSize64(tiff))
-            : claimed_bytes(DType::uint8, {page.width, page.height, page.samples, page.bits}) / 8;
+  const double needed = tiled ? count * static_cast<double>(TIFFTileSize64(tiff))
+                              : static_cast<double>(page.width * page.height) *
+                                    static_cast<double>(page.samples * page.bits) / 8;
   // Zstandard, the strongest of the codecs, stores 128 KB of one value in 4 bytes.
   const double best_ratio =
       short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE ? 1 : 32768;
@@ -126,10 +126,8 @@ Tensor unpacked(const Tensor& stored, const Page& page, const Shape& shape) {
   return block;
 }
 
-}  // namespace
-
 // libtiff reads through this, because it passes over some short reads and prints its complaints.
-class Pages::File {
+class File {
  public:
   explicit File(const std::filesystem::path& path) : size(file_size(path)), stream_(path, std::ios::binary) {
     const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions*)> options(TIFFOpenOptionsAlloc(),
@@ -196,7 +194,22 @@ class Pages::File {
   bool cut_ = false;
 };
 
-Pages::Pages(const std::filesystem::path& path) : file_(std::make_unique<File>(path)) {
+class FilePages : public Pages {
+ public:
+  explicit FilePages(const std::filesystem::path& path);
+
+  const std::vector<Page>& all() const override { return pages_; }
+  const Tags& tags() const override { return tags_; }
+  void read(Index page, const Tensor& pixels) override;
+
+ private:
+  std::unique_ptr<File> file_;
+  std::vector<Page> pages_;
+  std::vector<std::uint64_t> offsets_;
+  Tags tags_;
+};
+
+FilePages::FilePages(const std::filesystem::path& path) : file_(std::make_unique<File>(path)) {
   TIFF* const tiff = file_->tiff.get();
   while (true) {
     if ((field<std::uint32_t>(tiff, TIFFTAG_SUBFILETYPE, 0) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0) {
@@ -211,9 +224,7 @@ Pages::Pages(const std::filesystem::path& path) : file_(std::make_unique<File>(p
   if (pages_.empty()) fail(ErrorCode::bad_file, "it holds only thumbnails, and no image");
 }
 
-Pages::~Pages() = default;
-
-void Pages::read(Index page, const Tensor& pixels) {
+void FilePages::read(Index page, const Tensor& pixels) {
   TIFF* const tiff = file_->tiff.get();
   const Page& layout = pages_[page];
   file_->decoding = false;
@@ -245,4 +256,14 @@ void Pages::read(Index page, const Tensor& pixels) {
   }
 }
 
+std::unique_ptr<Pages> open_pages(const std::filesystem::path& path) {
+  return std::make_unique<FilePages>(path);
+}
+
+}  // namespace
 }  // namespace voxscope::tiff
+
+const void* voxscope_module() {
+  static const voxscope::tiff::Codec table{voxscope::tiff::open_pages};
+  return &table;
+}

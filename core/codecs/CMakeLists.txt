@@ -1,0 +1,7 @@
+find_package(OpenCV 4 REQUIRED COMPONENTS core imgcodecs)
+find_package(PNG 1.6 REQUIRED)
+find_package(TIFF 4.5 REQUIRED)
+
+voxscope_module(core/codecs/bmp FOR core_io LINKS opencv_core opencv_imgcodecs)
+voxscope_module(core/codecs/png FOR core_io LINKS PNG::PNG)
+voxscope_module(core/codecs/tiff FOR core_io LINKS TIFF::TIFF)
