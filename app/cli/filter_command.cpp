@@ -57,6 +57,7 @@ Command filter_command(const FilterSpec& filter) {
     options.append_range(std::array{json_option(), Option{"--csv", "FILE", "Also save the table as CSV."}});
   } else {
     options.push_back({"OUT", "FILE", "The image to write. Its extension chooses the format."});
+    options.append_range(dicom_options());
   }
   if (filter.resamples) options.push_back(report_option());
   options.push_back({"--save-pipeline", "FILE", "Also save these settings, for the run and batch commands."});

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/options.h"
+#include "app/library/members.h"
 #include "core/base/text.h"
 #include "ops/analysis/report.h"
 #include "ops/analysis/summary.h"
@@ -81,7 +82,21 @@ std::string as_text(const ImageInfo& info, const Summary& summary) {
   return info.meaning.segments.empty() ? lines : lines + '\n' + to_text(segment_table(info));
 }
 
+ExitCode show_members(const Arguments& arguments, Console& console) {
+  const std::string& path = arguments.one("IN");
+  const ReadOptions reading = chosen_reading(arguments);
+  std::vector<Member> members = list_members(path, reading, console.task("Reading"));
+  if (members.empty()) {
+    const ImageFile file = open_file(path, reading, console.task("Reading"));
+    members.push_back({.header = file.header, .files = std::ssize(file.files)});
+  }
+  const Table table = member_table(members);
+  console.result(arguments.has("--json") ? to_text(to_json(table)) : to_text(table));
+  return done;
+}
+
 ExitCode info(const Arguments& arguments, Console& console) {
+  if (arguments.has("--members")) return show_members(arguments, console);
   const OpenedImage image = open_input(arguments.one("IN"), chosen_reading(arguments), console);
   const Summary summary = summarize(*image.source, console.task("Measuring"));
   console.result(arguments.has("--json") ? to_text(as_json(image, summary))
@@ -96,9 +111,10 @@ Command info_command() {
       .name = "info",
       .summary = "Show an image's grid, type, kind and range of values",
       .description = "Positions are LPS millimetres. The range and the mean cover the finite values.",
-      .options = {{"IN", "FILE", "The image."}, json_option()},
+      .options = {{"IN", "FILE", "The image."}, {"--members", "", "List the images in it, such as the series of a DICOM folder, from their headers."}, json_option()},
       .examples = {{"t1.nii.gz", "a summary to read"},
-                   {"photo.npy --axes yxc --json", "a colour array, for a script"}},
+                   {"photo.npy --axes yxc --json", "a colour array, for a script"},
+ {"dicom_folder --members", "the names that --member takes"}},
       .run = info};
   command.options.append_range(reading_options());
   return command;

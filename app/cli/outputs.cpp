@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "app/cli/options.h"
 #include "app/library/open.h"
 #include "app/library/text_files.h"
 #include "core/base/paths.h"
@@ -10,6 +11,43 @@
 #include "ops/analysis/report_meter.h"
 
 namespace voxscope::cli {
+namespace {
+
+const Parameter format{.name = "format",
+                       .help = "Write a series of files into the folder OUT.",
+                       .type = ParameterType::choice,
+                       .choices = {"dicom"}};
+const Parameter modality{.name = "modality",
+                         .help = "The kind of series. By default CT if the values are in HU, and otherwise MR.",
+                         .type = ParameterType::choice,
+                         .choices = {"CT", "MR"}};
+
+std::optional<dicom::WriteOptions> chosen_dicom(const Arguments& arguments) {
+  if (!arguments.has("--format")) {
+    for (const char* flag : {"--modality", "--patient-from"}) {
+      if (arguments.has(flag)) fail(ErrorCode::bad_argument, "{} is for a DICOM series; add --format dicom", flag);
+    }
+    return std::nullopt;
+  }
+  check_value(format, format.range, lowercase(arguments.one("--format")));
+  dicom::WriteOptions options;
+  if (arguments.has("--modality")) {
+    const std::string named = uppercase(arguments.one("--modality"));
+    check_value(modality, modality.range, named);
+    options.modality = named == "CT" ? dicom::Modality::ct : dicom::Modality::mr;
+  }
+  if (arguments.has("--patient-from")) options.patient_from = arguments.one("--patient-from");
+  return options;
+}
+
+}  // namespace
+
+std::vector<Option> dicom_options() {
+  std::vector<Option> options{option_for(format), option_for(modality),
+      {"--patient-from", "FILE", "Copy the patient and the study from this DICOM file. Otherwise none is named."}};
+  for (Option& option : options) option.group = "Writing DICOM";
+  return options;
+}
 
 Option report_option() {
   return {"--report", "FILE", "Save the full report as JSON."};
@@ -30,7 +68,8 @@ void check_outputs(const Arguments& arguments, const Pipeline& steps, const std:
   };
   for (const std::string& option : images) {
     if (!arguments.has(option)) continue;
-    check_image_output(arguments.one(option), arguments.overwrite());
+    const auto check = option == "OUT" && chosen_dicom(arguments) ? dicom::check_series_output : check_image_output;
+    check(arguments.one(option), arguments.overwrite());
     claim(arguments.one(option));
   }
   // --force may replace an image with a result, but never with a report.
@@ -50,6 +89,7 @@ void write_result(const Pipeline& steps, const SourcePtr& input, const Arguments
   const std::string& output = arguments.one("OUT");
   const bool report_wanted = arguments.has("--report") || (resamples(steps) && !arguments.has("--quiet"));
   Job job{steps, input, output, arguments.overwrite(), report_wanted};
+  job.dicom = chosen_dicom(arguments);
   for (const Step& step : steps) {
     for (const ExtraOutput& extra : step.filter->extra_outputs) {
       if (arguments.has("--" + extra.name)) job.extras[extra.name] = arguments.one("--" + extra.name);

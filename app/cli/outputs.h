@@ -7,6 +7,8 @@
 namespace voxscope::cli {
 
 Option report_option();
+/// Those that make OUT a folder with a DICOM series.
+std::vector<Option> dicom_options();
 
 /// The files that the steps read beside their input.
 std::vector<std::string> files_named_in(Pipeline steps);

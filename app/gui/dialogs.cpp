@@ -1,8 +1,12 @@
 #include "app/gui/dialogs.h"
 
+#include <QCheckBox>
+#include <QComboBox>
 #include <QDialogButtonBox>
 #include <QFileDialog>
+#include <QFormLayout>
 #include <QHeaderView>
+#include <QLineEdit>
 #include <QMessageBox>
 #include <QPushButton>
 #include <QSettings>
@@ -103,18 +107,39 @@ QString ask_file_to_save(QWidget* parent, const QString& title, const QString& s
   return run_file_dialog(dialog).value(0);
 }
 
-std::optional<std::string> ask_series(QWidget* parent, const std::vector<Member>& series) {
-  Table table{.columns = {"description", "modality", "files", "UID"}};
-  for (const Member& one : series) table.rows.push_back({one.description, one.modality, one.files, one.uid});
-  TableView* view = wide_table("Series", table);
-  view->selectRow(0);
+std::optional<SeriesOutput> ask_series_output(QWidget* parent, const QString& folder, bool has_patient) {
+  auto* form = new QWidget;
+  auto* rows = new QFormLayout(form);
+  rows->setContentsMargins({});
+  auto* path = new QLineEdit(folder);
+  path->setAccessibleName("Folder");
+  auto* browse = new QPushButton("Choose…");
+  browse->setAutoDefault(false);
+  auto* place = new QHBoxLayout;
+  place->addWidget(path);
+  place->addWidget(browse);
+  auto* modality = new QComboBox;
+  modality->setAccessibleName("Modality");
+  modality->addItems({"CT if the values are in HU, otherwise MR", "CT", "MR"});
+  auto* patient = new QCheckBox("Keep the patient and the study of the input");
+  patient->setAccessibleName("Keep the patient");
+  patient->setEnabled(has_patient);
+  rows->addRow("New folder", place);
+  rows->addRow("Modality", modality);
+  rows->addRow("", patient);
+
   QDialog dialog(parent);
-  fill_dialog(dialog, "Choose a series",
-              {note("This folder holds several series. Which one do you want?"), view});
-  QObject::connect(view, &QTableView::doubleClicked, &dialog, &QDialog::accept);
-  dialog.resize(680, 300);
-  if (dialog.exec() != QDialog::Accepted || !view->currentIndex().isValid()) return std::nullopt;
-  return describe(view->table().rows[view->currentIndex().row()].back());
+  fill_dialog(dialog, "Save as DICOM",
+              {form, note("The series gets new UIDs. It names no patient unless you keep the input's.")},
+              QDialogButtonBox::Save | QDialogButtonBox::Cancel);
+  QObject::connect(browse, &QPushButton::clicked, [&] {
+    const QString chosen = ask_folder(&dialog, "Choose where the new folder goes");
+    if (!chosen.isEmpty()) path->setText(QDir(chosen).filePath(QFileInfo(path->text()).fileName()));
+  });
+  dialog.resize(620, 0);
+  if (dialog.exec() != QDialog::Accepted || path->text().isEmpty()) return std::nullopt;
+  constexpr std::array<std::optional<dicom::Modality>, 3> modalities{std::nullopt, dicom::Modality::ct, dicom::Modality::mr};
+  return SeriesOutput{path->text().toStdString(), modalities.at(modality->currentIndex()), patient->isChecked()};
 }
 
 std::optional<Kind> ask_kind(QWidget* parent, const Layer& layer) {

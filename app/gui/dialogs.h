@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/document/layer.h"
+#include "core/io/dicom/write.h"
 
 // Questions that the window asks. Each returns nothing if it is cancelled.
 namespace voxscope::gui {
@@ -17,7 +18,13 @@ QString ask_folder(QWidget* parent, const QString& title);
 QString ask_file_to_save(QWidget* parent, const QString& title, const QString& suggestion,
                          const QStringList& filters);
 
-std::optional<std::string> ask_series(QWidget* parent, const std::vector<Member>& series);
+struct SeriesOutput {
+  std::string folder;
+  std::optional<dicom::Modality> modality;
+  bool keeps_patient = false;
+};
+std::optional<SeriesOutput> ask_series_output(QWidget* parent, const QString& folder, bool has_patient);
+
 /// For a layer whose voxels fit both kinds.
 std::optional<Kind> ask_kind(QWidget* parent, const Layer& layer);
 std::optional<ReadOptions> ask_raw_layout(QWidget* parent, const std::filesystem::path& file);

@@ -12,6 +12,7 @@
 #include "app/library/text_files.h"
 #include "core/base/paths.h"
 #include "core/data/error.h"
+#include "core/io/format.h"
 #include "ops/filters/filters.h"
 #include "widgets/words.h"
 
@@ -26,6 +27,15 @@ std::string beside(const Layer& layer, const std::string& ending) {
   return without_gzip(layer.origin.path).replace_extension().string() + ending;
 }
 
+bool is_dicom(const Origin& origin) {
+  try {
+    const Format* format = origin.path.empty() ? nullptr : find_format({origin.path, origin.read});
+    return format != nullptr && format->name == "DICOM";
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 Exporter::Exporter(QWidget* window, Session& session, Worker& worker, Banner& banner)
@@ -35,7 +45,16 @@ void Exporter::save_result() {
   const Layer layer = *session_.selected();
   const std::string path =
       ask_path("Save the result of " + qt(layer.name()), output_for(layer), image_filters(true));
-  if (path.empty()) return;
+  if (!path.empty()) save_to(layer, path, std::nullopt);
+}
+
+void Exporter::save_dicom() {
+  const Layer layer = *session_.selected();
+  const auto series = ask_series_output(window_, qt(absolute_name(beside(layer, "_dicom"))), is_dicom(layer.origin));
+  if (series) save_to(layer, series->folder, series);
+}
+
+void Exporter::save_to(const Layer& layer, const std::string& path, const std::optional<SeriesOutput>& series) {
   const std::string file_name = fs::path(path).filename();
   worker_.enqueue("Saving " + file_name, [=, this, layers = session_.layers(), device = session_.device(),
                                           evaluator = session_.evaluator()](const Context& context) {
@@ -47,11 +66,15 @@ void Exporter::save_result() {
     if (!result->error.empty()) fail(ErrorCode::bad_argument, "Nothing was saved: {}", result->error);
     Pipeline steps = result->steps;
     std::erase_if(steps, [](const Step& step) { return step.filter->role == FilterRole::measure; });
-    std::vector<std::string> lines =
-        run({steps, result->layer.source, path, Overwrite::allow, false}, context).warnings;
+    // Only the dialog for a file has asked whether to replace it.
+    Job job{steps, result->layer.source, path, series ? Overwrite::refuse : Overwrite::allow, false};
+    if (series) job.dicom = {series->modality};
+    if (series && series->keeps_patient)
+      job.dicom->patient_from = open_file(layer.origin.path, layer.origin.read, context.silent()).files.front();
+    std::vector<std::string> lines = run(job, context).warnings;
     lines.insert(lines.begin(), "Saved " + path);
     return [=, this, saved = result->layer] {
-      outputs_[saved.id] = {path, saved.source->id(), saved.steps};
+      if (!series) outputs_[saved.id] = {path, saved.source->id(), saved.steps};
       session_.mark_saved(saved);
       banner_.show_message(qt(join(lines, "\n")), Banner::Tone::notice);
     };

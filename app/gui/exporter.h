@@ -6,6 +6,8 @@
 
 namespace voxscope::gui {
 
+struct SeriesOutput;
+
 /// Takes work out of the session. Results are written in the background, by the code that the commands use.
 class Exporter {
  public:
@@ -13,6 +15,7 @@ class Exporter {
 
   // These are of the selected layer.
   void save_result();
+  void save_dicom();
   void copy_command();
   void save_pipeline();
 
@@ -30,6 +33,7 @@ class Exporter {
     Pipeline steps;
   };
 
+  void save_to(const Layer& layer, const std::string& path, const std::optional<SeriesOutput>& series);
   /// The layer that `layer` follows, unless a file holds that one's result as it is now.
   const Layer* unsaved_leader_of(const Layer& layer) const;
   /// Where the layer was last saved, or else a name beside its input.

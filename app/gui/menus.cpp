@@ -99,6 +99,7 @@ class MenuBuilder {
     menu.addSeparator();
     shared_.save =
         add_for_layer(menu, "&Save result…", "Ctrl+S", [&window] { window.exporter().save_result(); });
+    add_for_layer(menu, "Save as DICO&M…", "", [&window] { window.exporter().save_dicom(); });
     add_for_layer(menu, "Save p&icture…", "",
                   [&window] { window.exporter().save_picture(window.picture()); });
     add_for_layer(menu, "Save &table…", "", [&window] { window.exporter().save_table(window.table()); });

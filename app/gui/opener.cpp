@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/gui/dialogs.h"
+#include "app/gui/member_chooser.h"
 #include "app/library/open.h"
 #include "app/library/text_files.h"
 #include "core/base/paths.h"
@@ -104,13 +105,13 @@ void Opener::open_images(const std::vector<Origin>& origins) {
       "Opening " + Layer{.origin = origins.front()}.name(), [this, origins](const Context& context) {
         Layers layers;
         QStringList problems;
-        std::vector<std::pair<Origin, std::vector<Member>>> choices;
+        std::vector<MemberChoice> choices;
         for (const Origin& origin : origins) {
           try {
-            const auto series = origin.read.member.empty() ? list_members(origin.path, origin.read, context)
+            const auto members = origin.read.member.empty() ? list_members(origin.path, origin.read, context)
                                                            : std::vector<Member>{};
-            if (series.size() > 1) {
-              choices.emplace_back(origin, series);
+            if (members.size() > 1) {
+              choices.push_back(make_choice(origin, members, context));
               continue;
             }
             Layer layer{.id = new_layer_id(), .origin = origin};
@@ -126,7 +127,7 @@ void Opener::open_images(const std::vector<Origin>& origins) {
 }
 
 void Opener::finish_images(Layers layers, const QStringList& problems,
-                           const std::vector<std::pair<Origin, std::vector<Member>>>& choices) {
+                           const std::vector<MemberChoice>& choices) {
   QStringList messages = problems;
   for (const Layer& layer : layers) {
     remember_file(qt(layer.origin.path));
@@ -141,8 +142,9 @@ void Opener::finish_images(Layers layers, const QStringList& problems,
     if (const std::optional<Kind> kind = ask_kind(window_, layer)) override_kind(layer, *kind);
   }
   add_layers(session_, std::move(layers));
-  for (auto [origin, series] : choices) {
-    origin.read.member = ask_series(window_, series).value_or("");
+  for (const MemberChoice& choice : choices) {
+    Origin origin = choice.origin;
+    origin.read.member = ask_member(window_, choice).value_or("");
     if (!origin.read.member.empty()) open_images({origin});
   }
 }

@@ -6,6 +6,8 @@
 
 namespace voxscope::gui {
 
+struct MemberChoice;
+
 /// Brings images, pipelines and workspaces into the session, in the background.
 class Opener {
  public:
@@ -24,7 +26,7 @@ class Opener {
  private:
   void open_images(const std::vector<Origin>& origins);
   void finish_images(Layers layers, const QStringList& problems,
-                     const std::vector<std::pair<Origin, std::vector<Member>>>& choices);
+                     const std::vector<MemberChoice>& choices);
   void open_workspace(const QString& path);
   void locate_and_load(Workspace workspace, const QString& path);
 

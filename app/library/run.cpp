@@ -19,8 +19,9 @@ bool has_dtype(const Step& step, bool asked) {
   return asked == (step.settings.has("dtype") && step.settings.value("dtype") != dtype->default_value);
 }
 
-Pipeline suited_to(const std::filesystem::path& output, Pipeline pipeline) {
-  if (output.empty() || can_store(output, DType::float32)) return pipeline;
+Pipeline suited_to_output(const Job& job) {
+  Pipeline pipeline = job.steps;
+  if (job.output.empty() || job.dicom || can_store(job.output, DType::float32)) return pipeline;
   for (Step& step : pipeline) {
     if (has_dtype(step, false)) step.settings.values["dtype"] = "same";
   }
@@ -72,7 +73,7 @@ class Runner {
       : job_(job), context_(context), meter_(job.input, !job.report_wanted), result_{.image = job.input} {}
 
   JobResult run() && {
-    const Pipeline steps = suited_to(job_.output, job_.steps);
+    const Pipeline steps = suited_to_output(job_);
     Outcome last;
     for (std::size_t i = 0; i < steps.size(); ++i)
       last = within(describe_step(steps, i), [&] { return take_step(steps, i); });
@@ -117,6 +118,11 @@ class Runner {
   }
 
   void save(const SourcePtr& image) {
+    if (job_.dicom) {
+      // The series' writer may read its image twice, and the report must see each voxel once.
+      keep(image);
+      return result_.warnings.append_range(dicom::write_series(*result_.image, job_.output, *job_.dicom, job_.overwrite, context_));
+    }
     const DType dtype = dtype_to_write(job_, *result_.image, context_);
     result_.image = cast_source(result_.image, dtype);
     result_.warnings.append_range(

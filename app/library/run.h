@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/io/dicom/write.h"
 #include "core/io/image_file.h"
 #include "core/pipeline/pipeline.h"
 #include "ops/analysis/report.h"
@@ -20,6 +21,8 @@ struct Job {
   bool report_wanted = false;
   /// Where to write extra outputs of the last step, by name.
   std::map<std::string, std::filesystem::path> extras;
+  /// If it is set, `output` is a folder, and gets a DICOM series.
+  std::optional<dicom::WriteOptions> dicom;
 };
 
 /// What one step did.

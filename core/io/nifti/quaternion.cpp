@@ -5,11 +5,11 @@
 namespace voxscope::nifti {
 
 std::array<Vec3, 3> unit_axes_of(const Quaternion& quaternion) {
-  const auto& [b, c, d] = quaternion.bcd;
-  const double rest = 1 - dot(quaternion.bcd, quaternion.bcd);
+  const Vec3& bcd = quaternion.bcd;
+  const double rest = 1 - dot(bcd, bcd);
   // Less than this is float32's rounding of a half turn.
   const double a = rest < 1e-7 ? 0 : std::sqrt(rest);
-  const Eigen::Matrix3d turn = Eigen::Quaterniond(a, b, c, d).normalized().toRotationMatrix();
+  const Eigen::Matrix3d turn = Eigen::Quaterniond(a, bcd[0], bcd[1], bcd[2]).normalized().toRotationMatrix();
   // The header's precision, so that a quarter turn has exact ones.
   const auto at = [&](int row, int column) -> double { return static_cast<float>(turn(row, column)); };
   const auto column = [&](int i) { return Vec3{at(0, i), at(1, i), at(2, i)}; };

@@ -216,12 +216,32 @@ TEST_F(Workbench, AFolderOfSeveralSeriesOffersAChoice) {
   const std::filesystem::path series = corpus_folder() / "samples/dicom/three_series";
   if (!std::filesystem::exists(series)) GTEST_SKIP() << "the corpus is not here";
   user.answer({[&](QWidget* dialog) {
+    const QAbstractItemModel& rows = *qobject_cast<QAbstractItemView*>(user.find("Series", dialog))->model();
+    EXPECT_TRUE(rows.index(1, 3).data().toString().endsWith(" x 4"));
+    const QImage picture = rows.index(1, 0).data(Qt::DecorationRole).value<QIcon>().pixmap(64).toImage();
+    EXPECT_GT(qGray(picture.pixel(32, 32)), 0);
     QTest::keyClick(user.find("Series", dialog), Qt::Key_Down);
     Driver::with_button("Open")(dialog);
   }});
   user.drop({series});
   ASSERT_NE(user.session().shown_selection(), nullptr) << said("banner");
   EXPECT_EQ(result().size[2], 4) << "the second largest";
+}
+
+TEST_F(Workbench, AResultIsSavedAsADicomSeries) {
+  const std::filesystem::path scan = put("scan.nii", head());
+  user.drop({scan});
+  user.answer({[&](QWidget* dialog) {
+    EXPECT_FALSE(user.find("Keep the patient", dialog)->isEnabled());
+    user.choose("Modality", "CT", dialog);
+    Driver::with_button("Save")(dialog);
+  }});
+  user.action("Save as DICOM…")->trigger();
+  user.wait_until_idle();
+  const std::vector<Member> saved = list_members(scan.parent_path() / "scan_dicom");
+  ASSERT_EQ(saved.size(), 1) << said("banner");
+  EXPECT_EQ(saved[0].modality, "CT");
+  EXPECT_EQ(saved[0].header->size, result().size);
 }
 
 TEST_F(Workbench, EveryControlHasANameAndTheKeyboardReachesIt) {
