@@ -20,7 +20,9 @@ const Format& output_format(const std::filesystem::path& path) {
       known.push_back(extension);
     }
   }
-  fail(ErrorCode::bad_argument, "the extension names no format that can be written; use {}", either(known));
+  fail(ErrorCode::bad_argument,
+       "the extension names no format that can be written; use {}, or {} for a DICOM series", either(known),
+       option("format", "dicom"));
 }
 
 std::optional<DType> stored_dtype(const Format& format, DType dtype) {
@@ -75,7 +77,8 @@ std::vector<std::string> write_image(const Source& image, const std::filesystem:
              [&] { sidecars.emplace_back(sidecar.path, overwrite).write_text(sidecar.content); });
     }
     std::optional<GzipSink> gzip;
-    if (lowercase(path.extension().string()) == ".gz") gzip.emplace(file, context);
+    const std::string extension = lowercase(path.extension().string());
+    if (extension == ".gz" || extension == format.gzip_extension) gzip.emplace(file, context);
     if (!gzip && !format.compresses) require_disk_space(path, source.info().byte_size());
     const Written written = format.write(source, *dtype, gzip ? static_cast<Sink&>(*gzip) : file, context);
     if (gzip) gzip->finish();
