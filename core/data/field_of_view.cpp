@@ -56,6 +56,11 @@ double cones_inside(const ImageInfo& solid, const ImageInfo& other, const Vec3& 
 
 }  // namespace
 
+bool is_inside(const Vec3& position, const Index3& size, double tolerance) {
+  return std::ranges::all_of(std::array{0, 1, 2},
+                             [&](int axis) { return bounds_of(size[axis], tolerance).holds(position[axis]); });
+}
+
 Vec3 extent_of(const ImageInfo& info) {
   const Vec3 spacing = info.geometry.spacing();
   return {info.size[0] * spacing[0], info.size[1] * spacing[1], info.size[2] * spacing[2]};
@@ -82,11 +87,7 @@ bool reaches_beyond(const ImageInfo& input, const ImageInfo& output) {
   for (int corner = 0; corner < 8; ++corner) {
     Index3 voxel{};
     for (int axis = 0; axis < 3; ++axis) voxel[axis] = (corner >> axis & 1) * (output.size[axis] - 1);
-    const Vec3 position = map.to_world(to_vec3(voxel));
-    for (int axis = 0; axis < 3; ++axis) {
-      if (position[axis] < -0.501 || position[axis] > static_cast<double>(input.size[axis]) - 0.499)
-        return true;
-    }
+    if (!is_inside(map.to_world(to_vec3(voxel)), input.size, 1e-3)) return true;
   }
   return false;
 }

@@ -5,6 +5,22 @@
 // An image's field of view is the solid that its voxels fill, out to their edges.
 namespace voxscope {
 
+/// The positions along an axis that are inside an image, where voxel i is centred on i. Edge voxels reach out
+/// for half a voxel.
+struct AxisBounds {
+  double low = 0;
+  double high = 0;
+
+  bool holds(double position) const { return position >= low && position <= high; }
+};
+
+/// `tolerance` is how far outside the edge a position still counts as on it.
+constexpr AxisBounds bounds_of(Index size, double tolerance = 1e-6) {
+  return {-0.5 - tolerance, static_cast<double>(size) - 0.5 + tolerance};
+}
+
+bool is_inside(const Vec3& position, const Index3& size, double tolerance = 1e-6);
+
 /// In millimetres, along x, y and z.
 Vec3 extent_of(const ImageInfo& info);
 

@@ -100,9 +100,9 @@ AxisMap axis_map(Convention convention, Index from, Index to, std::optional<doub
     case Convention::linear_align_corners:
       return of_operator(UpsampleMode::linear, true);
     case Convention::linear_asymmetric:
-      return linear_map({from, to, 0, step}, false);
+      return kernel_map(linear_kernel, {from, to, 0, step}, false);
     case Convention::linear_antialias:
-      return linear_map({from, to, (step - 1) / 2, step}, true);
+      return kernel_map(linear_kernel, {from, to, (step - 1) / 2, step}, true);
     case Convention::avg_pool:
     case Convention::max_pool:
       return average_pool_map(from, to);

@@ -21,7 +21,7 @@ namespace voxscope {
 /// parameters of their CANN namesakes. The rest are more general, and serve filters and parts of images.
 using Call = std::variant<Upsample, UpsampleBackward, AdaptiveAvgPool, AdaptiveMaxPool, Var, Kthvalue,
                           IsInScalarTensor, IsInTensorScalar, KlDiv, KlDivBackward, Linspace, GridSample,
-                          MapAxes, Cast, VoteAxes, SampleAffine, WindowMax, KthOverAxes, IsInSet>;
+                          MapAxes, Cast, VoteAxes, SamplePoints, WindowMax, KthOverAxes, IsInSet>;
 
 /// A device that computes. It is only given calls that are valid.
 class Backend {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ops/contract/axis_map.h"
+#include "ops/contract/kernel.h"
 
 // The axis maps of medical resampling. Coordinates are input indices: voxel i is centred on i.
 namespace voxscope {
@@ -23,14 +24,8 @@ struct Sampling {
 
 AxisMap nearest_map(const Sampling& sampling);
 
-/// A triangle, with the edge voxels repeated outwards. With `antialias` and a step above 1, it is as much
-/// wider, and its weights inside the image are renormalised. Zero weights are left out, so NaN stays put.
-AxisMap linear_map(const Sampling& sampling, bool antialias);
-
-/// The taps of `linear_map` at one position: fills `weights`, and returns the first input.
-Index triangle_taps(double position, double radius, Index input_size, std::vector<double>& weights);
-
-/// Keys' cubic with a = -0.5, with edges and anti-aliasing as for `linear_map`.
-AxisMap cubic_map(const Sampling& sampling, bool antialias);
+/// The table for one axis, from `kernel_taps`. With `antialias` and a step above 1, the kernel is as much
+/// wider.
+AxisMap kernel_map(const Kernel& kernel, const Sampling& sampling, bool antialias);
 
 }  // namespace voxscope

@@ -3,6 +3,7 @@
 #include "core/data/geometry.h"
 #include "core/data/tensor.h"
 #include "ops/contract/axis_map.h"
+#include "ops/contract/kernel.h"
 
 // Resampling that is not a weighted sum along each axis in turn.
 namespace voxscope {
@@ -15,39 +16,49 @@ struct VoteAxes {
   AxisMaps maps;
 };
 
-enum class Interpolation { nearest, linear, cubic, vote };
-
-constexpr bool blends(Interpolation interpolation) {
-  return interpolation == Interpolation::linear || interpolation == Interpolation::cubic;
-}
-
-/// Samples one small block of a volume at positions on any grid. The tensors are contiguous, of shape (z, y,
-/// x). Linear and cubic take float32 or float64 to float64; nearest and vote keep any dtype.
-struct SampleAffine {
-  Tensor input;
-  Tensor output;
-  /// The index, in the whole volume, of each tensor's first voxel.
-  Index3 input_corner{};
-  Index3 output_corner{};
-  /// Of the whole input. Its edges are repeated for half a voxel, and `fill` lies beyond.
-  Index3 input_size{};
-  /// From an index in the whole output to one in the whole input.
+/// Positions in an input, where voxel i is centred on i: the box of `size` voxels from `corner` through
+/// `placement`, in storage order, unless they are listed.
+struct Points {
+  Index3 corner{};
+  Index3 size{};
   Geometry placement;
-  Interpolation interpolation = Interpolation::linear;
-  /// The half-width of a vote along each input axis.
-  Vec3 vote_radius{1, 1, 1};
+  /// Float64 of shape (3, points): a row for each of x, y and z.
+  Tensor listed;
+
+  Index count() const { return listed ? listed.extent(1) : size[0] * size[1] * size[2]; }
+};
+
+/// How to take a value from anywhere in a volume.
+struct PointSampling {
+  /// Of at most six taps.
+  const Kernel* kernel = &linear_kernel;
+  /// Its `weight_polynomials`, if it blends.
+  std::span<const double> polynomials;
+  /// Of the whole volume. Outside its `bounds_of` lies `fill`.
+  Index3 input_size{};
   double fill = 0;
-  /// For each input axis, whether nearest takes the lower index on a tie.
+  /// Of a vote, along each axis.
+  Vec3 widening{1, 1, 1};
+  /// For each axis, whether nearest takes the lower index on a tie.
   std::array<bool, 3> ties_down{};
 };
 
-/// How far outside the input's edge a position still counts as on it.
-constexpr double edge_tolerance = 1e-6;
+/// Samples a small block of a volume, of shape (z, y, x) and with adjacent elements along x. The block holds
+/// every tap that lies in the volume, and its edge stands in for the others. The output has one value for each
+/// point: float32 or float64 for a blend, which is worked out in that type, and otherwise the input's dtype.
+struct SamplePoints {
+  Tensor input;
+  /// The index of its first voxel in the whole volume.
+  Index3 input_corner{};
+  Points points;
+  PointSampling how;
+  Tensor output;
+};
 
-/// The box of the input, as x, y, z, that a call reads for the outputs from `first` to `last`. Never empty.
-std::array<Span, 3> inputs_needed(const SampleAffine& call, const Index3& first, const Index3& last);
+/// A position this near to a voxel, or to the middle between two, is on it.
+constexpr double voxel_tolerance = 1e-8;
 
 void validate(const VoteAxes& call);
-void validate(const SampleAffine& call);
+void validate(const SamplePoints& call);
 
 }  // namespace voxscope

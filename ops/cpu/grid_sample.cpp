@@ -1,4 +1,4 @@
-// A plain loop, since only the emulator and the self-test come here: on the CPU, filters use SampleAffine.
+// A plain loop, since only the emulator and the self-test come here: on the CPU, filters use SamplePoints.
 
 #include <algorithm>
 #include <cmath>

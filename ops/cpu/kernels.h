@@ -24,12 +24,9 @@ void compute(const WindowMax& call, const Context& context);
 void compute(const KthOverAxes& call, const Context& context);
 void compute(const IsInSet& call, const Context& context);
 void compute(const VoteAxes& call, const Context& context);
-void compute(const SampleAffine& call, const Context& context);
+void compute(const SamplePoints& call, const Context& context);
 
 /// MapAxes with Arithmetic::copy. It moves bytes, so every dtype comes through unchanged.
 void pick_voxels(const MapAxes& call, const Context& context);
-
-/// SampleAffine with Interpolation::vote.
-void vote_voxels(const SampleAffine& call);
 
 }  // namespace voxscope::cpu

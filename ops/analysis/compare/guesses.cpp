@@ -130,7 +130,7 @@ Guess shifted(const SourcePtr& source, const Vec3& shift) {
   }
   AxisMaps maps;
   for (int axis = 0; axis < 3; ++axis)
-    maps[axis] = linear_map({info.size[axis], info.size[axis], -shift[axis], 1}, false);
+    maps[axis] = kernel_map(linear_kernel, {info.size[axis], info.size[axis], -shift[axis], 1}, false);
   ImageInfo blended = info;
   blended.dtype = blended_dtype(info.dtype);
   guess.predicted = mapped_source(source, blended, std::move(maps));

@@ -14,7 +14,7 @@ namespace {
 
 AxisMap stretching(Index inputs, Index outputs, bool cubic = false) {
   const double step = static_cast<double>(inputs) / static_cast<double>(outputs);
-  return (cubic ? cubic_map : linear_map)({inputs, outputs, (step - 1) / 2, step}, true);
+  return kernel_map(cubic ? cubic_kernel : linear_kernel, {inputs, outputs, (step - 1) / 2, step}, true);
 }
 
 Tensor mapped(const Tensor& input, const AxisMaps& maps, Region outputs) {

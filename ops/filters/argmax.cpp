@@ -1,0 +1,95 @@
+// One class of one tile is read at a time, so a resample before this step never exists whole.
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/data/error.h"
+#include "core/pipeline/filter_spec.h"
+#include "ops/cpu/argmax_rows.h"
+#include "ops/sources/results.h"
+#include "ops/sources/sources.h"
+
+namespace voxscope {
+namespace {
+
+// A tile's scores, best scores and winners stay in the last cache.
+constexpr Index tile_voxels = Index{1} << 18;
+constexpr Index most_classes = 1 << 16;
+
+// As near to cubes as whole rows allow, since a resample reads a margin around each.
+std::vector<Region> tiles_of(const Region& region) {
+  const Index rows = divide_up(tile_voxels, region[x_axis].size());
+  const Index depth = std::min(region[z_axis].size(), static_cast<Index>(std::sqrt(rows)));
+  std::vector<Region> tiles;
+  for (const Span& frame : pieces(region[frame_axis], 1)) {
+    for (const Span& z : pieces(region[z_axis], depth)) {
+      for (const Span& y : pieces(region[y_axis], rows / depth))
+        tiles.push_back({frame, region[channel_axis], z, y, region[x_axis]});
+    }
+  }
+  return tiles;
+}
+
+template <class Wide>
+void find_winners(const Source& scores, int class_axis, Region tile, const Tensor& labels, const Context& context) {
+  const Tensor values(scores.info().dtype, labels.shape());
+  const Tensor best(values.dtype(), labels.shape());
+  const Tensor winners(values.dtype(), labels.shape());
+  std::fill_n(best.data<Wide>(), best.count(), NAN);
+  std::fill_n(winners.data<Wide>(), winners.count(), 0);
+  for (Index index = 0, classes = scores.info().shape()[class_axis]; index < classes; ++index) {
+    tile[class_axis] = {index, index + 1};
+    scores.fill(tile, values, context);
+    cpu::keep_larger(values.data<Wide>(), static_cast<Wide>(index), values.count(), best.data<Wide>(),
+                     winners.data<Wide>());
+  }
+  dispatch(Cast{winners, labels}, context);
+}
+
+Outcome argmax(const SourcePtr& input, const Settings& /*settings*/, const Context& /*context*/) {
+  const ImageInfo& before = input->info();
+  const int class_axis = before.channels > 1 ? channel_axis : frame_axis;
+  Shape shape = before.shape();
+  const Index classes = std::exchange(shape[class_axis], 1);
+  if (classes == 1) {
+    fail(ErrorCode::bad_argument,
+         "the input has one channel and one frame, so there are no classes to choose from; for an array whose "
+         "first axis is the class, use {}",
+         option("axes", before.size[2] > 1 ? "cyx" : "czyx"));
+  }
+  if (classes > most_classes)
+    fail(ErrorCode::too_large, "the input has {} classes; the most is {}", classes, most_classes);
+  ImageInfo after = other_quantity(before, classes <= 256 ? DType::uint8 : DType::uint16, Kind::labels,
+                                   "the index of the largest class");
+  after.set_shape(shape);
+  const bool narrow = holds_exactly(DType::float32, before.dtype);
+  const SourcePtr scores = cast_source(input, narrow ? DType::float32 : DType::float64);
+  const auto fill = [=](const Region& region, const Tensor& voxels, const Context& context) {
+    const std::vector<Region> tiles = tiles_of(region);
+    parallel_for(std::ssize(tiles), context, [&](Index i) {
+      (narrow ? find_winners<float> : find_winners<double>)(*scores, class_axis, tiles[i],
+                                                            voxels.crop(relative_to(region, tiles[i])), context);
+    });
+  };
+  return {.image = computed_source(after, fill),
+          .method = text("the largest of {} {}", classes, class_axis == channel_axis ? "channels" : "frames")};
+}
+
+}  // namespace
+
+FilterSpec argmax_filter() {
+  return {.id = "argmax",
+          .title = "Argmax",
+          .summary = "Turn a score for each class into a label map",
+          .description =
+              "Each voxel gets the index of its largest channel, or of its largest frame if there is one channel. "
+              "The lowest index wins a tie, and NaN never wins. After a resample in a pipeline, it works tile by "
+              "tile, so the enlarged scores are never held.",
+          .reading = always<Reading::once>,
+          .examples = {{"logits.nii.gz labels.nii.gz", "one volume for each class"},
+                       {"logits.npy labels.nii.gz --axes czyx", "a network's output"}},
+          .apply = argmax};
+}
+
+}  // namespace voxscope
