@@ -41,6 +41,10 @@ struct PointSampling {
   Vec3 widening{1, 1, 1};
   /// For each axis, whether nearest takes the lower index on a tie.
   std::array<bool, 3> ties_down{};
+  /// The types that the image has and that the samples will be stored in. They say how narrow a type a device
+  /// may compute in, which the tensors' own do not.
+  DType image_dtype = DType::float64;
+  DType stored_dtype = DType::float64;
 };
 
 /// Samples a small block of a volume, of shape (z, y, x) and with adjacent elements along x. The block holds
