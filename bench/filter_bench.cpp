@@ -59,14 +59,14 @@ Compute labels_to(const Numbers& size, const std::string& method) {
 }
 
 // Turned by about 12 degrees about each axis, so that most samples fall inside the cube.
-Compute rotated(Interpolation interpolation) {
+Compute rotated(const Kernel* kernel) {
   return [=](const Tensor& input) {
     ImageInfo grid{.size = {256, 256, 256}, .dtype = input.dtype()};
     const Vec3 x = normalized({1, 0.2, -0.2});
     const Vec3 y = normalized(cross({0.2, -0.2, 1}, x));
     grid.geometry.axes = {0.75 * x, 0.75 * y, 0.75 * cross(x, y)};
     grid.geometry.origin = Vec3{95.5, 95.5, 95.5} - centre_of(grid);
-    return regridded_source(array_source(image_of(input)), grid, {interpolation})->read(grid.region(), {});
+    return regridded_source(array_source(image_of(input)), grid, {kernel})->read(grid.region(), {});
   };
 }
 
@@ -96,9 +96,9 @@ const bool registered = [] {
   add({"resample/shrink_colour", photo, linear_to({500, 375, 1}, true)});
   add({"resample/labels_nearest", atlas, labels_to({362, 434, 362}, "nearest")});
   add({"resample/labels_vote", atlas, labels_to({241, 289, 241}, "vote")});
-  add({"resample/rotated_linear", noise_of(float32, cube), rotated(Interpolation::linear)});
-  add({"resample/rotated_nearest", atlas_cube, rotated(Interpolation::nearest)});
-  add({"resample/rotated_vote", atlas_cube, rotated(Interpolation::vote)});
+  add({"resample/rotated_linear", noise_of(float32, cube), rotated(&linear_kernel)});
+  add({"resample/rotated_nearest", atlas_cube, rotated(&nearest_kernel)});
+  add({"resample/rotated_vote", atlas_cube, rotated(&vote_kernel)});
 
   add_local({"local/variance_2", noise_of(int16, head), variance_within(2)});
   add_local({"local/variance_12", noise_of(int16, head), variance_within(12)});

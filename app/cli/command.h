@@ -59,6 +59,7 @@ Command compare_command();
 Command identify_command();
 Command adjoint_command();
 Command explain_command();
+Command methods_command();
 Command lesson_command();
 Command op_command();
 Command devices_command();

@@ -42,6 +42,7 @@ std::string placeholder(const Parameter& parameter) {
     case ParameterType::list:
       return "A[,B...]";
     case ParameterType::image:
+    case ParameterType::transforms:
       return "FILE";
     default:
       return "N";
@@ -52,7 +53,7 @@ std::string placeholder(const Parameter& parameter) {
 
 Value Arguments::parsed(const Parameter& parameter) const {
   if (parameter.type == ParameterType::flag) return parameter.default_value != Value{true};
-  Value value = parse_value(parameter, one(option_for(parameter).name));
+  Value value = parse_values(parameter, all(option_for(parameter).name));
   check_value(parameter, parameter.range, value);
   return value;
 }
@@ -70,6 +71,7 @@ Index3 Arguments::triple(const Parameter& parameter, Index flat) const {
 Option option_for(const Parameter& parameter) {
   Option option{flag_name(parameter), placeholder(parameter), parameter.help};
   option.choices = parameter.choices;
+  option.repeats = parameter.type == ParameterType::transforms;
   if (parameter.positional) option.name = uppercase(parameter.name);
   if (!parameter.unit.empty()) option.help += text(" In {}.", parameter.unit);
   if (parameter.type == ParameterType::choice) option.help += text(" One of {}.", either(parameter.choices));

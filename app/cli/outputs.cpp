@@ -17,7 +17,7 @@ Option report_option() {
 
 std::vector<std::string> files_named_in(Pipeline steps) {
   std::vector<std::string> paths;
-  for (const ImageArgument* image : image_arguments(steps)) paths.push_back(image->path);
+  for (const std::string* path : paths_in(steps)) paths.push_back(*path);
   return paths;
 }
 

@@ -59,7 +59,7 @@ std::vector<std::string*> paths_in(Workspace& workspace) {
   std::vector<std::string*> paths;
   for (Layer& layer : workspace.layers) {
     if (!layer.origin.path.empty()) paths.push_back(&layer.origin.path);
-    for (ImageArgument* image : image_arguments(layer.steps)) paths.push_back(&image->path);
+    paths.append_range(voxscope::paths_in(layer.steps));
   }
   return paths;
 }

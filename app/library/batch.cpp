@@ -28,7 +28,7 @@ std::string stamp_for(const Recipe& recipe, const ReadOptions& reading, const fs
   std::string facts =
       to_text(to_json(applied, {})) + state_of(input) + reading.member + join(reading.raw_shape, ",");
   if (reading.raw_dtype) facts += name(*reading.raw_dtype);
-  for (const ImageArgument* image : image_arguments(applied.steps)) facts += state_of(image->path);
+  for (const std::string* path : paths_in(applied.steps)) facts += state_of(*path);
   return text("{:016x}", std::hash<std::string>{}(facts));
 }
 

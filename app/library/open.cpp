@@ -3,9 +3,11 @@
 #include <stdexcept>
 
 #include "core/data/error.h"
+#include "core/io/transform_file.h"
 #include "core/pipeline/read_parameters.h"
 #include "ops/analysis/recognition/background.h"
 #include "ops/analysis/recognition/recognise.h"
+#include "ops/sources/folds.h"
 
 namespace voxscope {
 namespace {
@@ -21,7 +23,36 @@ OpenedImage open_argument(const Parameter& parameter, const ImageArgument& argum
   }
 }
 
+void open_transforms(Value& value, const Context& context) {
+  auto* transforms = std::get_if<Transforms>(&value);
+  if (transforms == nullptr) return;
+  for (TransformArgument& transform : *transforms) {
+    if (!transform.registration) transform = opened(transform, context);
+  }
+}
+
 }  // namespace
+
+TransformArgument opened(TransformArgument transform, const Context& context) {
+  const Registration stored = read_registration(transform.path, transform.convention, context);
+  transform.registration = within(transform.path, [&] {
+    return std::make_shared<const Registration>(with_folds(transform.inverse ? inverted(stored) : stored, context));
+  });
+  return transform;
+}
+
+std::vector<std::string*> paths_in(Pipeline& pipeline) {
+  std::vector<std::string*> paths;
+  for (Step& step : pipeline) {
+    for (auto& [name, value] : step.settings.values) {
+      if (auto* image = std::get_if<ImageArgument>(&value)) paths.push_back(&image->path);
+      if (auto* transforms = std::get_if<Transforms>(&value)) {
+        for (TransformArgument& transform : *transforms) paths.push_back(&transform.path);
+      }
+    }
+  }
+  return paths;
+}
 
 SourcePtr recognised(const SourcePtr& stored, std::optional<Kind> stated, const Context& context) {
   return with_background(with_kind(stored, stated, context), context);
@@ -48,6 +79,7 @@ std::vector<std::string> open_arguments(Pipeline& pipeline, const Context& conte
   std::vector<std::string> warnings;
   for (Step& step : pipeline) {
     for (auto& [name, value] : step.settings.values) {
+      open_transforms(value, context);
       auto* argument = std::get_if<ImageArgument>(&value);
       const Parameter* parameter = step.filter->parameter(name);
       if (argument == nullptr || argument->source || parameter == nullptr) continue;

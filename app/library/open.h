@@ -9,6 +9,12 @@ namespace voxscope {
 /// `stored` with its kind and its background decided.
 SourcePtr recognised(const SourcePtr& stored, std::optional<Kind> stated, const Context& context = {});
 
+/// Reads the transform's file, inverts it if it says so, and finds where its fields fold.
+TransformArgument opened(TransformArgument transform, const Context& context = {});
+
+/// The path of every file that the steps name: images and transforms.
+std::vector<std::string*> paths_in(Pipeline& pipeline);
+
 /// Reads a file and recognises what it holds. The voxels may stay on disk, so read them a slab at a time.
 OpenedImage open_image(const std::filesystem::path& path, const ReadOptions& options = {},
                        const Context& context = {});

@@ -4,6 +4,7 @@
 
 #include "app/library/batch.h"
 #include "app/library/compare.h"
+#include "app/library/methods.h"
 #include "app/library/open.h"
 #include "app/library/run.h"
 #include "app/library/text_files.h"

@@ -4,19 +4,33 @@
 #include <utility>
 
 #include "core/data/error.h"
+#include "core/pipeline/tiled.h"
 
 namespace voxscope {
 namespace {
+
+// A file may change under its name, so what was read stands for it.
+std::string key_of(const Value& value) {
+  if (const auto* image = std::get_if<ImageArgument>(&value)) {
+    if (!image->source) fail(ErrorCode::bad_argument, "{} is not open", image->path);
+    return text("{}", image->source->id());
+  }
+  std::string key = describe(value);
+  for (const TransformLink& link : links_in(value)) {
+    key += text(" {}", link.field ? link.field->id() : -1);
+    for (const Vec3& v : {link.affine.axes[0], link.affine.axes[1], link.affine.axes[2], link.affine.origin})
+      key += text(" {} {} {}", v[0], v[1], v[2]);
+  }
+  return key;
+}
 
 std::string step_key(const Step& step, const Settings& settings, const SourcePtr& input,
                      std::vector<Index>& inputs) {
   if (input) inputs.push_back(input->id());
   std::string key = text("{} {} on {}", input ? input->id() : -1, step.filter->id, name(step.device));
   for (const auto& [name, value] : settings.values) {
-    const auto* image = std::get_if<ImageArgument>(&value);
-    if (image != nullptr && !image->source) fail(ErrorCode::bad_argument, "{} is not open", image->path);
-    if (image != nullptr) inputs.push_back(image->source->id());
-    key += text(" {}={}", name, image != nullptr ? text("{}", image->source->id()) : describe(value));
+    key += text(" {}={}", name, key_of(value));
+    for (const SourcePtr& source : sources_in(value)) inputs.push_back(source->id());
   }
   return key;
 }
@@ -31,49 +45,9 @@ Index bytes_held(const Outcome& outcome) {
          (outcome.device == "cpu" ? 0 : static_cast<Index>(info.byte_size()));
 }
 
-Tensor read_through(LruCache<Tensor>& cache, const Source& source, const Region& region,
-                    const Context& context) {
-  std::string key = text("{}", source.id());
-  for (const Span& span : region) key += text(" {}:{}", span.begin, span.end);
-  return cache.get(key, voxel_count(region) * size_of(source.info().dtype), [&] {
-    Tensor voxels(source.info().dtype, shape_of(region));
-    fill_in_slabs(source, region, voxels, context);
-    return voxels;
-  });
-}
-
-// The tiles of an image that a region touches. They are small, so that a slice needs little beside itself.
-std::vector<Region> tiles_of(const ImageInfo& info, const Region& region) {
-  const Shape tile = info.size[2] > 1 ? Shape{1, 1, 16, 32, 64} : Shape{1, 1, 1, 128, 256};
-  const Shape shape = info.shape();
-  std::vector<Region> tiles{region};
-  for (int axis = 0; axis < image_rank; ++axis) {
-    const Span touched{region[axis].begin / tile[axis] * tile[axis],
-                       std::min(shape[axis], divide_up(region[axis].end, tile[axis]) * tile[axis])};
-    for (Region box : std::exchange(tiles, {})) {
-      for (const Span& span : pieces(touched, tile[axis])) {
-        box[axis] = span;
-        tiles.push_back(box);
-      }
-    }
-  }
-  return tiles;
-}
-
-// Without it, each of a chain of steps that read their input repeatedly would multiply the time.
-SourcePtr tiled(const SourcePtr& source, const std::shared_ptr<LruCache<Tensor>>& cache) {
-  return computed_source(
-      source->info(), [=](const Region& region, const Tensor& voxels, const Context& context) {
-        const std::vector<Region> tiles = tiles_of(source->info(), region);
-        parallel_for(std::ssize(tiles), context, [&](Index i) {
-          Region shared;
-          for (int axis = 0; axis < image_rank; ++axis)
-            shared[axis] = {std::max(region[axis].begin, tiles[i][axis].begin),
-                            std::min(region[axis].end, tiles[i][axis].end)};
-          copy(read_through(*cache, *source, tiles[i], context.silent()).crop(relative_to(tiles[i], shared)),
-               voxels.crop(relative_to(region, shared)));
-        });
-      });
+// Small, so that a slice needs little beside itself.
+Shape tile_for(const ImageInfo& info) {
+  return info.size[2] > 1 ? Shape{1, 1, 16, 32, 64} : Shape{1, 1, 1, 128, 256};
 }
 
 }  // namespace
@@ -96,8 +70,9 @@ Outcome Evaluator::apply(const Step& step, const SourcePtr& input, const Context
   const auto set_up = [&] {
     // A step may read its input's voxels more than once, so what happens there is not counted with it.
     SourcePtr given = used ? counted_in(used, nullptr) : nullptr;
+    // Without tiles, each of a chain of steps that read their input repeatedly would multiply the time.
     if (used && caches_ && !used->is_in_memory() && reading_of(filter, settings) == Reading::repeatedly)
-      given = tiled(given, regions_);
+      given = tiled(given, tile_for(given->info()), regions_);
     Outcome outcome = filter.apply(given, settings, context);
     if (place_ && step.device != Device::cpu) outcome = place_(outcome, step.device, context);
     if (outcome.image == given) outcome.image = input;

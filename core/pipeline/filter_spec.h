@@ -13,6 +13,21 @@
 
 namespace voxscope {
 
+struct FoldingField {
+  std::string path;
+  Folds folds;
+};
+
+/// How a step moved the anatomy.
+struct Motion {
+  /// From a point of the input to where it goes, in LPS millimetres, leaving out any displacement fields.
+  Geometry affine;
+  /// There are such fields, so the fill can be anywhere. It has these values.
+  bool deforms = false;
+  Numbers fills;
+  std::vector<FoldingField> folds;
+};
+
 /// What a filter sets up. On the CPU, its images compute their voxels only when they are read.
 struct Outcome {
   SourcePtr image;
@@ -32,6 +47,10 @@ struct Outcome {
   bool has_fill = false;
   /// Where the step took its input to lie, if that is not where the input said.
   std::optional<Geometry> input_geometry;
+  /// Absent if the anatomy stays where it was.
+  std::optional<Motion> motion;
+  /// Some weights are negative, so values can leave the input's range.
+  bool overshoots = false;
   /// For explaining a voxel. Null unless the filter moves values between grids.
   std::function<Stencil()> stencil;
 };

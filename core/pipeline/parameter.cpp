@@ -10,6 +10,10 @@ namespace {
 
 constexpr std::size_t max_list_length = 1 << 16;
 
+bool takes_keep(const Parameter& parameter) {
+  return parameter.type == ParameterType::per_axis && std::ranges::contains(parameter.choices, "keep");
+}
+
 std::string expectation(const Parameter& parameter, const Range& range) {
   switch (parameter.type) {
     case ParameterType::flag:
@@ -17,11 +21,13 @@ std::string expectation(const Parameter& parameter, const Range& range) {
     case ParameterType::choice:
       return either(parameter.choices);
     case ParameterType::per_axis:
-      return describe(range) + ", or one for each axis as x,y,z";
+      return describe(range) + ", or one for each axis as x,y,z" + (takes_keep(parameter) ? ", with keep for an axis that stays" : "");
     case ParameterType::list:
       return describe(range) + ", or several with commas between";
     case ParameterType::image:
       return "the path of an image";
+    case ParameterType::transforms:
+      return text("the paths of 1 to {} transforms", max_transforms);
     case ParameterType::text:
       return "text";
     default:
@@ -38,10 +44,10 @@ bool accepts(const Parameter& parameter, const Range& range, const Value& value)
   const auto* numbers = std::get_if<Numbers>(&value);
   const auto up_to = [&](std::size_t length) {
     return numbers != nullptr && !numbers->empty() && numbers->size() <= length &&
-           std::ranges::all_of(*numbers, [&](double number) { return range.contains(number); });
+           std::ranges::all_of(*numbers, [&](double number) { return range.contains(number) || (number == keep_axis && takes_keep(parameter)); });
   };
   if (const auto* word = std::get_if<std::string>(&value))
-    return parameter.type == ParameterType::text || std::ranges::contains(parameter.choices, *word);
+    return parameter.type == ParameterType::text || (std::ranges::contains(parameter.choices, *word) && !takes_keep(parameter));
   switch (parameter.type) {
     case ParameterType::flag:
       return std::holds_alternative<bool>(value);
@@ -54,6 +60,11 @@ bool accepts(const Parameter& parameter, const Range& range, const Value& value)
       return up_to(max_list_length);
     case ParameterType::image:
       return std::holds_alternative<ImageArgument>(value) && !describe(value).empty();
+    case ParameterType::transforms: {
+      const auto* transforms = std::get_if<Transforms>(&value);
+      return transforms != nullptr && !transforms->empty() && transforms->size() <= max_transforms &&
+             std::ranges::none_of(*transforms, &std::string::empty, &TransformArgument::path);
+    }
     default:
       return std::holds_alternative<double>(value) && range.contains(std::get<double>(value));
   }
@@ -85,20 +96,29 @@ std::string describe(const Range& range) {
 
 Value parse_value(const Parameter& parameter, std::string_view typed) {
   if (parameter.type == ParameterType::image) return ImageArgument{.path = std::string(typed)};
+  if (parameter.type == ParameterType::transforms) return Transforms{parse_transform(typed)};
   if (parameter.type == ParameterType::text) return std::string(typed);
   std::string word = lowercase(trim(typed));
-  if (parameter.type == ParameterType::choice || std::ranges::contains(parameter.choices, word)) return word;
+  const bool keeps = takes_keep(parameter);
+  if (parameter.type == ParameterType::choice || (std::ranges::contains(parameter.choices, word) && !keeps)) return word;
   Numbers numbers;
   // Sizes are printed as 64 x 64 x 32, and people type them back that way.
   const char separator = parameter.type == ParameterType::per_axis && typed.contains('x') ? 'x' : ',';
   for (const std::string_view item : split(typed, separator)) {
     const std::optional<double> number = parse_number(item);
-    if (!number) refuse(parameter, parameter.range, typed);
-    numbers.push_back(*number);
+    if (number ? std::isinf(*number) : !keeps || lowercase(item) != "keep") refuse(parameter, parameter.range, typed);
+    numbers.push_back(number.value_or(keep_axis));
   }
   const bool single = parameter.type == ParameterType::number;
   if (numbers.empty() || (single && numbers.size() > 1)) refuse(parameter, parameter.range, typed);
   return single ? Value{numbers.front()} : numbers;
+}
+
+Value parse_values(const Parameter& parameter, const std::vector<std::string>& typed) {
+  if (parameter.type != ParameterType::transforms) return parse_value(parameter, join(typed, ","));
+  Transforms transforms;
+  for (const std::string& one : typed) transforms.push_back(parse_transform(one));
+  return transforms;
 }
 
 void check_value(const Parameter& parameter, const Range& range, const Value& value) {

@@ -17,6 +17,7 @@ enum class ParameterType {
   per_axis,  ///< Numbers: one for all axes, or x,y,z.
   list,      ///< Numbers: one or more.
   image,
+  transforms,  ///< One or more, each given with a flag of its own.
   text,
 };
 
@@ -44,12 +45,12 @@ struct Parameter {
   ParameterType type = ParameterType::number;
   std::string unit;
   Value default_value;
-  /// For a number: words that it takes as well, such as "auto".
+  /// For a number: words that it takes as well, such as "auto". For numbers per axis, only "keep".
   std::vector<std::string> choices;
   Range range;
   /// Of the parameters that name the same group, exactly one is given. Alone in its group, one is required.
   std::string group;
-  /// For a flag: a group that may be left empty while it is on.
+  /// A group that may be left empty while this is given, or for a flag, while it is on.
   std::string waives;
   /// An argument of the command after IN, instead of a flag.
   bool positional = false;
@@ -69,8 +70,11 @@ std::string flag_name(const Parameter& parameter);
 /// "a whole number from 1 to 512".
 std::string describe(const Range& range);
 
-/// Reads what a user typed. An image is left unopened.
+/// Reads what a user typed. A file is left unopened.
 Value parse_value(const Parameter& parameter, std::string_view typed);
+
+/// The same for a parameter that is given several times, which only transforms may be.
+Value parse_values(const Parameter& parameter, const std::vector<std::string>& typed);
 
 /// Refuses a value of the wrong type or outside `range`.
 void check_value(const Parameter& parameter, const Range& range, const Value& value);

@@ -18,6 +18,7 @@ constexpr int format_version = 1;
 
 Json number_json(double number) {
   if (std::isnan(number)) return "nan";
+  if (number == keep_axis) return "keep";
   return number == std::floor(number) && std::abs(number) <= 0x1p53 ? Json(static_cast<Index>(number))
                                                                     : Json(number);
 }
@@ -35,6 +36,12 @@ Json value_json(const Value& value, const fs::path& folder) {
   Json list;
   if (const auto* numbers = std::get_if<Numbers>(&value)) {
     for (const double number : *numbers) list.push_back(number_json(number));
+  }
+  if (const auto* transforms = std::get_if<Transforms>(&value)) {
+    for (TransformArgument transform : *transforms) {
+      transform.path = stored_path(transform.path, folder);
+      list.push_back(describe(transform));
+    }
   }
   return list;
 }
@@ -64,6 +71,20 @@ ImageArgument image_from(const JsonPlace& place, const fs::path& folder) {
   return {.path = normal_path(folder / place["path"].string()), .read = read_options_from(reading)};
 }
 
+// One needs no list around it.
+std::vector<JsonPlace> one_or_more(const JsonPlace& place, std::size_t most) {
+  return place.value().is_array() ? place.items(most) : std::vector{place};
+}
+
+Transforms transforms_from(const JsonPlace& place, const fs::path& folder) {
+  Transforms transforms;
+  for (const JsonPlace& item : one_or_more(place, max_transforms)) {
+    std::string& path = transforms.emplace_back(parse_transform(item.string())).path;
+    if (!path.empty()) path = normal_path(folder / path);
+  }
+  return transforms;
+}
+
 Value value_from(const JsonPlace& place, const Parameter& parameter, const fs::path& folder) {
   switch (parameter.type) {
     case ParameterType::flag:
@@ -76,12 +97,14 @@ Value value_from(const JsonPlace& place, const Parameter& parameter, const fs::p
       return parameter.choices[place.one_of(parameter.choices)];
     case ParameterType::image:
       return image_from(place, folder);
+    case ParameterType::transforms:
+      return transforms_from(place, folder);
     case ParameterType::text:
       return place.string();
     default:
-      if (!place.value().is_array()) return Numbers{place.number()};
       Numbers numbers;
-      for (const JsonPlace& item : place.items(max_json_bytes)) numbers.push_back(item.number());
+      for (const JsonPlace& item : one_or_more(place, max_json_bytes))
+        numbers.push_back(item.value() == "keep" ? keep_axis : item.number());
       return numbers;
   }
 }

@@ -13,6 +13,10 @@ const Value& Settings::value(const std::string& name) const {
   return found == values.end() ? absent : found->second;
 }
 
+Transforms Settings::transforms(const std::string& name) const {
+  return has(name) ? std::get<Transforms>(value(name)) : Transforms{};
+}
+
 Vec3 Settings::per_axis(const std::string& name) const {
   const Numbers& given = numbers(name);
   return {given.front(), given.size() > 1 ? given[1] : given.front(), given.back()};
@@ -34,9 +38,30 @@ std::string describe(const Value& value) {
   if (const auto* image = std::get_if<ImageArgument>(&value)) return image->path;
   std::vector<std::string> items;
   if (const auto* numbers = std::get_if<Numbers>(&value)) {
-    for (const double number : *numbers) items.push_back(text("{}", number));
+    for (const double number : *numbers) items.push_back(number == keep_axis ? "keep" : text("{}", number));
+  }
+  if (const auto* transforms = std::get_if<Transforms>(&value)) {
+    for (const TransformArgument& transform : *transforms) items.push_back(describe(transform));
   }
   return join(items, ",");
+}
+
+std::vector<TransformLink> links_in(const Value& value) {
+  std::vector<TransformLink> links;
+  if (const auto* transforms = std::get_if<Transforms>(&value)) {
+    for (const TransformArgument& transform : *transforms) {
+      if (transform.registration) links.append_range(transform.registration->links);
+    }
+  }
+  return links;
+}
+
+std::vector<SourcePtr> sources_in(const Value& value) {
+  std::vector<SourcePtr> sources;
+  if (const auto* image = std::get_if<ImageArgument>(&value)) sources.push_back(image->source);
+  for (const TransformLink& link : links_in(value)) sources.push_back(link.field);
+  std::erase(sources, nullptr);
+  return sources;
 }
 
 }  // namespace voxscope

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <map>
 #include <string>
 #include <variant>
@@ -7,6 +8,7 @@
 
 #include "core/data/read_options.h"
 #include "core/data/source.h"
+#include "core/pipeline/transform_argument.h"
 
 namespace voxscope {
 
@@ -22,7 +24,10 @@ struct ImageArgument {
 };
 
 /// A parameter's value, or monostate if it is not given.
-using Value = std::variant<std::monostate, bool, double, std::string, Numbers, ImageArgument>;
+using Value = std::variant<std::monostate, bool, double, std::string, Numbers, ImageArgument, Transforms>;
+
+/// Among the numbers for each axis, the word "keep": that axis stays as it is.
+constexpr double keep_axis = std::numeric_limits<double>::infinity();
 
 /// The values of a filter's parameters, by name.
 struct Settings {
@@ -40,6 +45,8 @@ struct Settings {
   const SourcePtr& image(const std::string& name) const {
     return std::get<ImageArgument>(value(name)).source;
   }
+  /// Empty if none is given.
+  Transforms transforms(const std::string& name) const;
   /// x, y and z. One number stands for all three; with two, which only a 2D image takes, z repeats y.
   Vec3 per_axis(const std::string& name) const;
 
@@ -49,5 +56,11 @@ struct Settings {
 
 /// As it is typed on the command line, with no digit lost.
 std::string describe(const Value& value);
+
+/// The links of those of its transforms that are open.
+std::vector<TransformLink> links_in(const Value& value);
+
+/// The open images and displacement fields that it holds.
+std::vector<SourcePtr> sources_in(const Value& value);
 
 }  // namespace voxscope

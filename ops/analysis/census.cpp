@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/data/field_of_view.h"
 #include "ops/cpu/total_rows.h"
 
 namespace voxscope {
 
-Census::Census(const ImageInfo& image, const std::vector<Grid>& bounds) : image_(image) {
+Census::Census(const ImageInfo& image, const std::vector<Grid>& bounds, CensusOptions options) : image_(image), options_(std::move(options)) {
   for (const Grid& grid : bounds) bounds_.push_back({grid.size, index_map(grid.geometry, image.geometry)});
 }
 
@@ -19,8 +20,9 @@ Span Census::inside(const Vec3& first, Index width) const {
     const Vec3 start = map.to_world(first);
     for (int axis = 0; axis < 3; ++axis) {
       const double step = map.axes[0][axis] == 0 ? 1e-300 : map.axes[0][axis];
-      const double enters = (-0.5001 - start[axis]) / step;
-      const double leaves = (static_cast<double>(size[axis]) - 0.4999 - start[axis]) / step;
+      const AxisBounds inside = bounds_of(size[axis], 1e-4);
+      const double enters = (inside.low - start[axis]) / step;
+      const double leaves = (inside.high - start[axis]) / step;
       low = std::max(low, std::min(enters, leaves));
       high = std::min(high, std::max(enters, leaves));
     }
@@ -28,10 +30,31 @@ Span Census::inside(const Vec3& first, Index width) const {
   return low > high ? Span{} : Span{static_cast<Index>(std::ceil(low)), static_cast<Index>(high) + 1};
 }
 
+void Census::add_range(const std::byte* row, Index width, Totals& totals) const {
+  const auto counts = [&](double value) {
+    return std::isfinite(value) && !(image_.meaning.padding && image_.meaning.padding->covers(value)) &&
+           !std::ranges::contains(options_.fills, value);
+  };
+  const auto take = [&](double value) {
+    if (!counts(value)) return;
+    totals.lowest = std::min(totals.lowest, value);
+    totals.highest = std::max(totals.highest, value);
+  };
+  const cpu::RowTotals found = cpu::total_row(image_.dtype, row, width);
+  take(found.min);
+  take(found.max);
+  if (found.min >= totals.lowest && found.max <= totals.highest) return;
+  // An extreme of the row is no data, and hides the next one.
+  std::vector<double> values(width);
+  to_doubles(image_.dtype, row, values);
+  std::ranges::for_each(values, take);
+}
+
 void Census::add_row(const std::byte* row, Index width, const Vec3& first, Index layer,
                      Totals& totals) const {
   const Span part = inside(first, width);
   const Index size = size_of(image_.dtype);
+  if (options_.range && part.size() > 0) add_range(row + part.begin * size, part.size(), totals);
   const auto weigh = [&](Span span) {
     const double background = image_.meaning.background_of(0);
     const cpu::RowMass found =
@@ -87,12 +110,14 @@ void Census::add(const Region& slab, const Tensor& voxels, const Context& contex
     totals_.moment = totals_.moment + part.moment;
     totals_.mass += part.mass;
     totals_.without_data += part.without_data;
+    totals_.lowest = std::min(totals_.lowest, part.lowest);
+    totals_.highest = std::max(totals_.highest, part.highest);
   }
 }
 
 void Census::add(const Source& image, const Context& context) {
   Region region = image_.region();
-  if (image_.kind != Kind::labels && !image_.may_lack_data())
+  if (image_.kind != Kind::labels && !image_.may_lack_data() && !options_.range)
     region[frame_axis] = region[channel_axis] = {0, 1};
   for_each_slab(image, region, context,
                 [&](const Region& slab, const Tensor& voxels) { add(slab, voxels, context); });

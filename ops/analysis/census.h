@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <map>
 #include <optional>
 
@@ -16,12 +17,19 @@ struct LayerLabel {
   auto operator<=>(const LayerLabel&) const = default;
 };
 
+struct CensusOptions {
+  /// Whether to find the lowest and the highest value.
+  bool range = false;
+  /// Values that the range leaves out, since they may be fill.
+  std::vector<double> fills;
+};
+
 /// Where an image's content lies and how much of it there is. It adds up contiguous slabs, so it can look on
 /// while the image is written.
 class Census {
  public:
   /// Voxels outside any of `bounds` are fill, which is no content.
-  explicit Census(const ImageInfo& image, const std::vector<Grid>& bounds = {});
+  explicit Census(const ImageInfo& image, const std::vector<Grid>& bounds = {}, CensusOptions options = {});
 
   void add(const Region& slab, const Tensor& voxels, const Context& context);
   /// Adds all of an image that counts.
@@ -32,6 +40,9 @@ class Census {
   std::optional<Vec3> centroid() const;
   /// Of a label map: every value but 0 and NaN.
   const std::map<LayerLabel, Index>& labels() const { return totals_.labels; }
+  /// Of the finite values that are data, if the options ask for them.
+  double lowest() const { return totals_.lowest; }
+  double highest() const { return totals_.highest; }
   /// NaN and padding.
   Index without_data() const { return totals_.without_data; }
 
@@ -41,14 +52,18 @@ class Census {
     Vec3 moment{};
     double mass = 0;
     Index without_data = 0;
+    double lowest = std::numeric_limits<double>::infinity();
+    double highest = -lowest;
   };
 
   Span inside(const Vec3& first, Index width) const;
+  void add_range(const std::byte* row, Index width, Totals& totals) const;
   void add_row(const std::byte* row, Index width, const Vec3& first, Index layer, Totals& totals) const;
 
   ImageInfo image_;
   /// Each with the map from the image's indices to its own.
   std::vector<Grid> bounds_;
+  CensusOptions options_;
   Totals totals_;
 };
 

@@ -24,11 +24,34 @@ std::string describe(const LabelChange& change) {
          (change.layer ? text(" in layer {}", *change.layer) : "");
 }
 
+Index folded_voxels(const Motion& motion) {
+  Index voxels = 0;
+  for (const FoldingField& field : motion.folds) voxels += field.folds.voxels;
+  return voxels;
+}
+
+Json motion_json(const Motion& motion) {
+  Json fields = Json::array();
+  for (const auto& [path, folds] : motion.folds) {
+    fields.push_back({{"field", path},
+                      {"voxels", folds.voxels},
+                      {"lowest_jacobian", folds.worst},
+                      {"worst_voxel", folds.worst_voxel},
+                      {"worst_mm", Triple(folds.worst_position)},
+                      {"from_mm", Triple(folds.low)},
+                      {"to_mm", Triple(folds.high)}});
+  }
+  return {{"deforms", motion.deforms},
+          {"volume_scale", motion.affine.voxel_volume()},
+          {"folded_voxels", folded_voxels(motion)},
+          {"folds", fields}};
+}
+
 }  // namespace
 
 std::string summary_of(const Report& report) {
   std::vector<std::string> parts;
-  if (report.centroid_shift_mm) parts.push_back(text("centroid moved {:.3f} mm", *report.centroid_shift_mm));
+  if (report.centroid_shift_mm) parts.push_back(text("centroid moved {:.3f} mm{}", *report.centroid_shift_mm, report.motion ? " beyond the transform" : ""));
   const double percent = volume_of(report.before) / 100;
   parts.push_back(report.gained_mm3 + report.lost_mm3 == 0
                       ? "same field of view"
@@ -46,6 +69,14 @@ std::string summary_of(const Report& report) {
   if (report.no_data_before + report.no_data_after > 0)
     parts.push_back(
         text("{} voxels without data before, and {} after", report.no_data_before, report.no_data_after));
+  if (report.overshoot) {
+    parts.push_back(report.overshoot->largest() == 0 ? "no overshoot"
+        : text("overshoot {:.4g} below and {:.4g} above the input's range", report.overshoot->below, report.overshoot->above));
+  }
+  if (report.motion && report.motion->deforms) {
+    const Index folded = folded_voxels(*report.motion);
+    parts.push_back(folded == 0 ? "no folds" : text("the warp folds at {} of its voxels", folded));
+  }
   if (report.clipped > 0) parts.push_back(text("{} clipped", report.clipped));
   return join(parts, "; ");
 }
@@ -113,6 +144,8 @@ Json to_json(const Report& report) {
             {"gained_mm3", report.gained_mm3},
             {"lost_mm3", report.lost_mm3}}},
           {"centroid_shift_mm", report.centroid_shift_mm ? Json(*report.centroid_shift_mm) : Json()},
+          {"transform", report.motion ? motion_json(*report.motion) : Json()},
+          {"overshoot", report.overshoot ? Json{{"below", report.overshoot->below}, {"above", report.overshoot->above}} : Json()},
           {"clipped", report.clipped},
           {"no_data", {{"before", report.no_data_before}, {"after", report.no_data_after}}},
           {"lost_labels", lost},

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/data/exact_number.h"
-#include "core/data/image.h"
+#include "core/pipeline/filter_spec.h"
 #include "core/pipeline/json.h"
 
 namespace voxscope {
@@ -24,6 +25,14 @@ struct LabelChange {
   double change_percent() const { return 100 * (after_mm3 - before_mm3) / before_mm3; }
 };
 
+/// How far a result's values go beyond the input's lowest and highest. Neither is negative.
+struct Overshoot {
+  double below = 0;
+  double above = 0;
+
+  double largest() const { return std::max(below, above); }
+};
+
 /// What a pipeline did to an image, measured on the voxels.
 struct Report {
   ImageInfo before;
@@ -33,8 +42,12 @@ struct Report {
   /// Field of view.
   double gained_mm3 = 0;
   double lost_mm3 = 0;
-  /// Absent for an empty image.
+  /// From where the transforms, if any, put it. Absent for an empty image, and after a displacement field.
   std::optional<double> centroid_shift_mm;
+  /// Of all steps together. Absent if the anatomy stays where it was.
+  std::optional<Motion> motion;
+  /// Absent unless a kernel has negative weights.
+  std::optional<Overshoot> overshoot;
   Index clipped = 0;
   /// Voxels that are NaN or padding.
   Index no_data_before = 0;

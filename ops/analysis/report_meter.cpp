@@ -16,9 +16,29 @@ std::string reason_for(const Step& step, const ImageInfo& input) {
               input.kind_reason);
 }
 
-bool may_lose_labels(const ImageInfo& before, const ImageInfo& after) {
+bool may_lose_labels(const ImageInfo& before, const ImageInfo& after, bool moved) {
   return after.kind == Kind::labels &&
-         (!on_one_grid(before, after) || !holds_exactly(after.dtype, before.dtype));
+         (moved || !on_one_grid(before, after) || !holds_exactly(after.dtype, before.dtype));
+}
+
+void append(const Motion& next, std::optional<Motion>& so_far) {
+  Motion& motion = so_far ? *so_far : so_far.emplace();
+  motion.affine = compose(next.affine, motion.affine);
+  motion.deforms |= next.deforms;
+  motion.fills.append_range(next.fills);
+  motion.folds.append_range(next.folds);
+}
+
+// Absent if there is no centroid, or if where it should be is not known.
+std::optional<Vec3> centroid_shift(const Census& before, const Census& after, const Motion& motion) {
+  if (!before.centroid() || !after.centroid() || motion.deforms) return std::nullopt;
+  return *after.centroid() - motion.affine.to_world(*before.centroid());
+}
+
+void add_overshoot(const Census& before, const Census& after, Overshoot& overshoot) {
+  if (after.lowest() > after.highest() || before.lowest() > before.highest()) return;
+  overshoot = {std::max(overshoot.below, before.lowest() - after.lowest()),
+               std::max(overshoot.above, after.highest() - before.highest())};
 }
 
 // What is counted: one value for each voxel of a mask in colours, and labels only if they stay labels.
@@ -82,6 +102,13 @@ void ReportMeter::follow(const Step& step, const Outcome& outcome, const Context
     for (Grid& bound : bounds_) move(bound.geometry);
   }
   if (outcome.has_fill) bounds_.push_back({input.size, taken});
+  if (outcome.motion) {
+    for (Grid& bound : bounds_) bound.geometry = compose(outcome.motion->affine, bound.geometry);
+    if (outcome.motion->deforms) bounds_.clear();
+    append(*outcome.motion, motion_);
+    append(*outcome.motion, report_.motion);
+  }
+  overshoots_ |= outcome.overshoots;
   if (step.filter->resamples || report_.reason.empty()) report_.method = outcome.method;
   if (step.filter->resamples) report_.reason = reason_for(step, input);
 }
@@ -94,11 +121,12 @@ void ReportMeter::finish(const Context& context) {
 
 void ReportMeter::end_run(bool is_last, const Context& context) {
   const std::vector<Grid> bounds = std::exchange(bounds_, {});
-  if (start_ == latest_ || (labels_only_ && !may_lose_labels(start_->info(), latest_->info()))) return;
+  const std::optional<Motion> motion = std::exchange(motion_, {});
+  const bool overshoots = std::exchange(overshoots_, false);
+  if (start_ == latest_ || (labels_only_ && !may_lose_labels(start_->info(), latest_->info(), motion.has_value()))) return;
   const SourcePtr before = countable(start_, latest_->info());
   const SourcePtr after = countable(latest_, latest_->info());
-  Run& run = runs_.emplace_back(start_->info(), latest_->info(), Census(before->info()),
-                                Census(after->info(), bounds));
+  Run& run = runs_.emplace_back(start_->info(), latest_->info(), Census(before->info(), {}, {overshoots}), Census(after->info(), bounds, {overshoots, motion ? motion->fills : Numbers{}}), motion, overshoots);
   const Context aside = context.silent().counting_in(nullptr);
   run.before.add(*before, aside);
   awaits_result_ = is_last && after->info().channels == latest_->info().channels;
@@ -111,20 +139,27 @@ void ReportMeter::add(const Region& slab, const Tensor& voxels, const Context& c
 
 Report ReportMeter::report() const {
   Report report = report_;
-  const double shared = shared_volume(report.before, report.after);
-  const auto beyond = [&](double volume) { return volume - shared < 1e-5 * volume ? 0 : volume - shared; };
+  ImageInfo moved = report.before;
+  const Geometry affine = report.motion ? report.motion->affine : Geometry{};
+  moved.geometry = compose(affine, moved.geometry);
+  const double shared = shared_volume(moved, report.after);
+  // In the input's millimetres, whatever a transform does to them.
+  const auto beyond = [&](double volume) {
+    return volume - shared < 1e-5 * volume ? 0 : (volume - shared) / affine.voxel_volume();
+  };
   report.gained_mm3 = beyond(volume_of(report.after));
-  report.lost_mm3 = beyond(volume_of(report.before));
+  report.lost_mm3 = beyond(volume_of(moved));
   if (runs_.empty()) return report;
 
   report.no_data_before = runs_.front().before.without_data();
   report.no_data_after = runs_.back().after.without_data();
   Vec3 shift{};
   for (const Run& run : runs_) {
-    if (run.before.centroid() && run.after.centroid()) {
-      shift = shift + *run.after.centroid() - *run.before.centroid();
+    if (const auto moved_by = centroid_shift(run.before, run.after, run.motion.value_or(Motion{}))) {
+      shift = shift + *moved_by;
       report.centroid_shift_mm = length(shift);
     }
+    if (run.overshoots) add_overshoot(run.before, run.after, report.overshoot ? *report.overshoot : report.overshoot.emplace());
     if (run.before.labels().empty()) continue;
     // Later labels may be other things under the same ids, so only the losses of earlier ones stay.
     std::erase_if(report.labels, std::not_fn(&LabelChange::lost));

@@ -37,6 +37,8 @@ class ReportMeter {
     ImageInfo output;
     Census before;
     Census after;
+    std::optional<Motion> motion;
+    bool overshoots = false;
   };
 
   void end_run(bool is_last, const Context& context);
@@ -49,6 +51,8 @@ class ReportMeter {
   SourcePtr start_;
   SourcePtr latest_;
   std::vector<Grid> bounds_;
+  std::optional<Motion> motion_;
+  bool overshoots_ = false;
 };
 
 /// The whole report, which reads the result once more.

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/data/image.h"
+#include "core/data/field_of_view.h"
 #include "ops/ascend/lowered_calls.h"
 
 namespace voxscope::ascend {
@@ -82,7 +83,7 @@ void sample_grid(const Tensor& from, const Tensor& to, bool linear, const Loweri
 
 void sample(const MapAxes& call, const SamplingRule& rule, const Tensor& from, const Tensor& to,
             const Lowering& on) {
-  bool linear = blends(rule.interpolation);
+  bool linear = rule.kernel->blends();
   if (std::ranges::all_of(std::array{0, 1, 2}, [&](int axis) {
         return is_operators_grid(rule.samplings[axis], call.maps[axis], linear);
       })) {
@@ -112,22 +113,6 @@ Call upsampling(const UpsampleRule& rule, const Tensor& from, const Tensor& to) 
                           rule.scales, {}, to};
 }
 
-// The edge is repeated for half a voxel and the fill lies beyond, which is none of the operator's paddings.
-template <class Position>
-void fill_outside(const SampleAffine& call, const Context& context, const Position& position_of) {
-  const Vec3 size = to_vec3(call.input_size);
-  visit_real(call.output.dtype(), [&]<class T>(T) {
-    const T fill = *Tensor::of(call.output.dtype(), {}, {call.fill}).data<T>();
-    for_each_voxel(call.output, context, [&](const Index3& voxel, Index element) {
-      const Vec3 position = position_of(voxel);
-      const auto outside = [&](int axis) {
-        return std::abs(position[axis] - (size[axis] - 1) / 2) > size[axis] / 2 + edge_tolerance;
-      };
-      if (outside(0) || outside(1) || outside(2)) call.output.data<T>()[element] = fill;
-    });
-  });
-}
-
 }  // namespace
 
 void lower(const MapAxes& call, const Lowering& on) {
@@ -141,20 +126,32 @@ void lower(const MapAxes& call, const Lowering& on) {
   });
 }
 
-void lower(const SampleAffine& call, const Lowering& on) {
-  const bool linear = blends(call.interpolation);
+void lower(const SamplePoints& call, const Lowering& on) {
+  const PointSampling& how = call.how;
+  const bool linear = how.kernel->blends();
+  const Index3& size = call.points.size;
+  const Tensor output = call.output.reshape(call.points.listed ? Shape{1, 1, call.points.count()} : Shape{size[2], size[1], size[0]});
   const auto position_of = [&](const Index3& voxel) {
-    return call.placement.to_world(to_vec3(voxel) + to_vec3(call.output_corner));
+    const Tensor& listed = call.points.listed;
+    if (!listed) return call.points.placement.to_world(to_vec3(voxel) + to_vec3(call.points.corner));
+    const double* x = listed.data<double>() + voxel[0];
+    return Vec3{*x, x[listed.stride(0)], x[2 * listed.stride(0)]};
   };
-  in_float32(call.input, call.output, on, [&](const Tensor& from, const Tensor& to) {
+  in_float32(call.input, output, on, [&](const Tensor& from, const Tensor& to) {
     sample_grid(from, to, linear, on, [&](const Index3& voxel) {
       Vec3 position = position_of(voxel);
       for (int axis = 0; axis < 3 && !linear; ++axis)
-        position[axis] = std::floor(position[axis] + (0.5 + (call.ties_down[axis] ? -1e-8 : 1e-8)));
+        position[axis] = std::floor(position[axis] + how.rounding(axis));
       return position - to_vec3(call.input_corner);
     });
   });
-  fill_outside(call, on.context, position_of);
+  // The edge is repeated for half a voxel and the fill lies beyond, which is none of the operator's paddings.
+  visit_real(output.dtype(), [&]<class T>(T) {
+    const T fill = *Tensor::of(output.dtype(), {}, {how.fill}).data<T>();
+    for_each_voxel(output, on.context, [&](const Index3& voxel, Index element) {
+      if (!is_inside(position_of(voxel), how.input_size)) output.data<T>()[element] = fill;
+    });
+  });
 }
 
 void lower(const WindowMax& call, const Lowering& on) {

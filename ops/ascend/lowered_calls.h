@@ -19,7 +19,7 @@ struct Lowering {
 [[noreturn]] void decline(const std::string& reason);
 
 void lower(const MapAxes& call, const Lowering& on);
-void lower(const SampleAffine& call, const Lowering& on);
+void lower(const SamplePoints& call, const Lowering& on);
 void lower(const WindowMax& call, const Lowering& on);
 
 void lower(const KthOverAxes& call, const Lowering& on);

@@ -24,28 +24,28 @@ void require_float32_holds(DType dtype) {
   decline("CANN has no operator that votes");
 }
 
-void check(Interpolation interpolation) {
-  if (interpolation == Interpolation::cubic) decline("CANN has no cubic interpolation of volumes");
-  if (interpolation == Interpolation::vote) decline_voting();
+void check(const Kernel& kernel) {
+  if (kernel.use == KernelUse::vote) decline_voting();
+  if (kernel.blends() && &kernel != &linear_kernel) decline(text("CANN has no {} interpolation of volumes", kernel.name));
 }
 
 void check(const MapAxes& call) {
   if (std::holds_alternative<std::monostate>(call.rule)) decline("CANN has no operator for these weights");
   if (std::holds_alternative<AntialiasRule>(call.rule)) decline_antialiasing();
   if (const auto* rule = std::get_if<SamplingRule>(&call.rule)) {
-    check(rule->interpolation);
+    check(*rule->kernel);
     const auto shrinks = [](const Sampling& axis) { return axis.step > 1 + 1e-8 && axis.input_size > 1; };
-    if (blends(rule->interpolation) && rule->antialias && std::ranges::any_of(rule->samplings, shrinks))
+    if (rule->kernel->blends() && rule->antialias && std::ranges::any_of(rule->samplings, shrinks))
       decline_antialiasing();
   }
   require_float32_holds(call.input.dtype());
   require_float32_holds(call.output.dtype());
 }
 
-void check(const SampleAffine& call) {
-  check(call.interpolation);
-  require_float32_holds(call.image_dtype);
-  if (blends(call.interpolation)) require_float32_holds(call.stored_dtype);
+void check(const SamplePoints& call) {
+  check(*call.how.kernel);
+  require_float32_holds(call.how.image_dtype);
+  if (call.how.kernel->blends()) require_float32_holds(call.how.stored_dtype);
 }
 
 void check(const VoteAxes& /*call*/) {

@@ -47,7 +47,7 @@ double lanczos(double distance) {
   return 3 * std::sin(pi * distance) * std::sin(pi * distance / 3) / (pi * pi * distance * distance);
 }
 
-constexpr Kernel spline_basis_kernel{.radius = 2, .weight = spline_basis, .degree = 3};
+constexpr Kernel spline_basis_kernel{.name = "bspline", .radius = 2, .weight = spline_basis, .degree = 3};
 constexpr Kernel spline_prefilter_kernel{.radius = 14, .weight = spline_prefilter};
 
 void normalise(std::vector<double>& weights) {

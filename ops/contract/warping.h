@@ -28,6 +28,9 @@ struct Points {
   Index count() const { return listed ? listed.extent(1) : size[0] * size[1] * size[2]; }
 };
 
+/// A position this near to a voxel, or to the middle between two, is on it.
+constexpr double voxel_tolerance = 1e-8;
+
 /// How to take a value from anywhere in a volume.
 struct PointSampling {
   /// Of at most six taps.
@@ -45,6 +48,9 @@ struct PointSampling {
   /// may compute in, which the tensors' own do not.
   DType image_dtype = DType::float64;
   DType stored_dtype = DType::float64;
+
+  /// The nearest voxel is the floor of a position plus this, which sends every tie one way.
+  double rounding(int axis) const { return 0.5 + (ties_down[axis] ? -voxel_tolerance : voxel_tolerance); }
 };
 
 /// Samples a small block of a volume, of shape (z, y, x) and with adjacent elements along x. The block holds
@@ -58,9 +64,6 @@ struct SamplePoints {
   PointSampling how;
   Tensor output;
 };
-
-/// A position this near to a voxel, or to the middle between two, is on it.
-constexpr double voxel_tolerance = 1e-8;
 
 void validate(const VoteAxes& call);
 void validate(const SamplePoints& call);

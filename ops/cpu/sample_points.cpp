@@ -51,9 +51,7 @@ Bits fill_bits(const SamplePoints& call) {
 template <class Bits>
 void pick(const SamplePoints& call) {
   CellGrid grid = grid_of_block(call);
-  // The tolerance sends every tie one way, whatever the rounding of its position.
-  for (int axis = 0; axis < 3; ++axis)
-    grid.shift[axis] = 0.5 + (call.how.ties_down[axis] ? -voxel_tolerance : voxel_tolerance);
+  for (int axis = 0; axis < 3; ++axis) grid.shift[axis] = call.how.rounding(axis);
   const Bits fill = fill_bits<Bits>(call);
   const Bits* block = call.input.data<Bits>();
   alignas(64) std::array<std::int32_t, point_batch> elements;

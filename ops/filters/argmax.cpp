@@ -63,8 +63,8 @@ Outcome argmax(const SourcePtr& input, const Settings& /*settings*/, const Conte
   ImageInfo after = other_quantity(before, classes <= 256 ? DType::uint8 : DType::uint16, Kind::labels,
                                    "the index of the largest class");
   after.set_shape(shape);
-  const bool narrow = holds_exactly(DType::float32, before.dtype);
-  const SourcePtr scores = cast_source(input, narrow ? DType::float32 : DType::float64);
+  const SourcePtr scores = cast_source(input, float_holding(before.dtype));
+  const bool narrow = scores->info().dtype == DType::float32;
   const auto fill = [=](const Region& region, const Tensor& voxels, const Context& context) {
     const std::vector<Region> tiles = tiles_of(region);
     parallel_for(std::ssize(tiles), context, [&](Index i) {

@@ -11,6 +11,7 @@ namespace voxscope {
   DO(crop) \
   DO(normalize) \
   DO(convert) \
+  DO(argmax) \
   DO(upsample) \
   DO(upsample_backward) \
   DO(pool) \

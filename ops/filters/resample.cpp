@@ -6,36 +6,40 @@
 #include "core/data/error.h"
 #include "core/data/field_of_view.h"
 #include "core/pipeline/filter_spec.h"
-#include "ops/sources/channels.h"
+#include "ops/sources/folds.h"
+#include "ops/sources/motion.h"
 #include "ops/sources/regrid.h"
 #include "ops/sources/resample_grid.h"
 #include "ops/sources/results.h"
 #include "ops/sources/sampler.h"
 #include "ops/sources/sources.h"
+#include "ops/sources/transform.h"
 
 namespace voxscope {
 namespace {
 
-Interpolation chosen_interpolation(const Settings& settings, const ImageInfo& input, bool copies) {
+bool is_by_position(const Settings& settings) {
+  return settings.has("like") || settings.has("transform") || settings.value("straighten") == Value{true};
+}
+
+const Kernel& chosen_kernel(const Settings& settings, const ImageInfo& input, bool copies) {
   const std::string& method = settings.choice("method");
   if (method == "auto") {
     // Voxels that are only copied are the same for either kind.
     const Kind kind = copies ? input.kind : certain_kind(input);
-    return kind == Kind::labels ? Interpolation::nearest : Interpolation::linear;
+    return kind == Kind::labels ? nearest_kernel : linear_kernel;
   }
-  if (method == "nearest") return Interpolation::nearest;
-  if (method != "vote") return method == "cubic" ? Interpolation::cubic : Interpolation::linear;
-  if (certain_kind(input) == Kind::labels) return Interpolation::vote;
+  const Kernel& kernel = kernel_named(method);
+  if (kernel.use != KernelUse::vote || certain_kind(input) == Kind::labels) return kernel;
   fail(ErrorCode::bad_argument,
        "vote is for label maps, and this is an image because {}; use {} if it is one", input.kind_reason,
        option("kind", "labels"));
 }
 
 std::string describe_method(const ImageInfo& input, const Regridding& how, bool shrinks) {
-  constexpr std::array names{"nearest", "linear", "cubic", "vote"};
-  std::string method = names.at(std::to_underlying(how.interpolation));
-  if (blends(how.interpolation) && how.antialias && shrinks) method += ", anti-aliased";
-  return method_for(input, method, blends(how.interpolation));
+  std::string method(how.kernel->name);
+  if (how.kernel->blends() && how.antialias && shrinks) method += ", anti-aliased";
+  return method_for(input, method, how.kernel->blends());
 }
 
 // One value for all channels, or one for each.
@@ -91,67 +95,103 @@ void take_grid(ImageInfo& after, const ImageInfo& reference, Outcome& outcome) {
   after.nifti.qform_code = reference.nifti.qform_code;
 }
 
-// Along the input's own axes if there are `samplings`, and otherwise by position.
-SourcePtr resampled(const SourcePtr& input, const ImageInfo& output, const Regridding& how,
-                    const Numbers& fills, const std::optional<std::array<Sampling, 3>>& samplings) {
-  const Sampler plain = [=](const SourcePtr& values, DType dtype, double fill) {
-    ImageInfo sampled = output;
-    sampled.channels = values->info().channels;
-    sampled.dtype = dtype;
-    const Regridding here{how.interpolation, how.antialias, fill};
-    return samplings ? sampled_source(values, sampled, *samplings, here)
-                     : regridded_source(values, sampled, here);
-  };
-  const Sampler sample = respecting(input->info(), how.interpolation, plain);
-  std::vector<SourcePtr> sources;
-  for (const double fill : fills) sources.push_back(sample(input, output.dtype, fill));
-  return described_as(fills.size() == 1 ? sources[0] : channel_from_each(sources), output);
-}
+// Where the samples lie: along the input's own axes if there are `samplings`, and otherwise by position.
+struct Placing {
+  /// The input where it is taken to lie, which is where any affine transform puts it.
+  ImageInfo before;
+  ImageInfo after;
+  std::optional<std::array<Sampling, 3>> samplings;
+  /// Null unless a transform holds a displacement field.
+  std::shared_ptr<const Transform> warp;
+};
 
-Outcome resample(const SourcePtr& given, const Settings& settings, const Context& /*context*/) {
+Placing chosen_grid(const ImageInfo& input, const Settings& settings, Outcome& outcome) {
   const bool straighten = settings.flag("straighten");
   if (straighten && settings.has("like"))
     fail(ErrorCode::bad_argument, "like and straighten exclude each other; give one");
-
-  Outcome outcome;
-  ImageInfo before = given->info();
-  ImageInfo after = before;
-  std::optional<std::array<Sampling, 3>> samplings;
+  Placing placing{input, input};
   if (settings.has("like")) {
     const ImageInfo& reference = settings.image("like")->info();
-    outcome.input_geometry = before.geometry = geometry_beside(before, reference);
-    take_grid(after, reference, outcome);
-  } else {
-    const ResampleGrid grid = resample_grid(straighten ? straightened(before) : before, settings);
-    after.size = grid.size;
-    after.geometry = grid.geometry;
-    if (!straighten) samplings = grid.samplings;
+    outcome.input_geometry = placing.before.geometry = geometry_beside(input, reference);
+    take_grid(placing.after, reference, outcome);
+    return placing;
   }
+  const ResampleGrid grid = resample_grid(straighten ? straightened(input) : input, settings);
+  placing.after.size = grid.size;
+  placing.after.geometry = grid.geometry;
+  if (!is_by_position(settings)) placing.samplings = grid.samplings;
+  return placing;
+}
+
+void apply_transforms(const Settings& settings, Placing& placing, Outcome& outcome, const Context& context) {
+  auto& [before, after, samplings, warp] = placing;
+  const Transforms transforms = settings.transforms("transform");
+  const ImageInfo* reference = settings.has("like") ? &settings.image("like")->info() : nullptr;
+  const std::vector<TransformLink> chain = chain_of(transforms, before, reference);
+  const Motion& motion = outcome.motion.emplace(motion_of(transforms, chain));
+  outcome.warnings.append_range(turn_directions(motion, after));
+  for (const auto& [path, folds] : motion.folds) outcome.warnings.push_back(path + " " + describe(folds));
+  // The slices are no longer those that were acquired, and the file's grid is in another space.
+  after.nifti.dim_info = after.nifti.slice_code = 0;
+  after.nifti.slice_start = after.nifti.slice_end = 0;
+  after.nifti.slice_duration = 0;
+  after.stored_grid = reference != nullptr ? reference->stored_grid : std::nullopt;
+  if (motion.deforms) {
+    require_room_for(after);
+    warp = std::make_shared<Transform>(before, after, chain, context);
+  } else {
+    before.geometry = compose(motion.affine, before.geometry);
+  }
+}
+
+std::string describe_transforms(const Settings& settings, const Motion& motion) {
+  const std::size_t count = settings.transforms("transform").size();
+  if (count > 1) return text(", through {} transforms", count);
+  return motion.deforms ? ", through a warp" : ", through an affine transform";
+}
+
+Outcome resample(const SourcePtr& given, const Settings& settings, const Context& context) {
+  Outcome outcome;
+  Placing placing = chosen_grid(given->info(), settings, outcome);
+  if (settings.has("transform")) apply_transforms(settings, placing, outcome, context);
+  auto& [before, after, samplings, warp] = placing;
   check_tensors(before, after);
-  const SourcePtr input = described_as(given, before);
-  const Regridding how{chosen_interpolation(settings, before, order_onto(before, after).has_value()),
-                       settings.flag("antialias")};
-  const bool keeps_labels = before.kind == Kind::labels && !blends(how.interpolation);
-  after = regridded(after, after.size, settings, !keeps_labels);
+  const Kernel& kernel = chosen_kernel(settings, before, !warp && order_onto(before, after));
+  const Regridding how{.kernel = &kernel, .antialias = settings.flag("antialias"), .transform = warp};
+  after = regridded(after, after.size, settings, before.kind != Kind::labels || kernel.blends());
 
   const Numbers fills = samplings ? Numbers{0} : chosen_fills(settings, before, after.dtype);
   after.meaning.may_have_nan |= std::ranges::any_of(fills, [](double fill) { return std::isnan(fill); });
-  if (!samplings && shared_volume(before, after) == 0)
-    outcome.warnings.emplace_back("the two grids do not overlap, so every voxel is the fill value");
-  outcome.has_fill = reaches_beyond(before, after) && !samplings;
+  if (!samplings && (warp ? !warp->meets_input(context) : shared_volume(before, after) == 0)) {
+    outcome.warnings.emplace_back(
+        outcome.motion ? "the transform sends every voxel outside the input, so all are the fill value; it may need to "
+                         "be inverted, or the chain may be in the wrong order"
+                       : "the two grids do not overlap, so every voxel is the fill value");
+  }
+  outcome.has_fill = warp || (reaches_beyond(before, after) && !samplings);
+  outcome.overshoots = kernel.overshoots();
+  if (warp) outcome.motion->fills = fills;
 
-  outcome.image = resampled(input, after, how, fills, samplings);
-  outcome.stencil = [=] {
-    Stencil stencil = samplings ? sampled_stencil(*samplings, how) : regridded_stencil(before, after, how);
-    stencil.skips_missing = blends(how.interpolation) && (before.may_lack_data() || before.has_alpha());
+  outcome.image = resampled(described_as(given, before), after, how, fills, samplings);
+  outcome.stencil = [placing, how, limits = Context{.resources = context.resources}] {
+    Stencil stencil = placing.samplings ? sampled_stencil(*placing.samplings, how)
+                                        : regridded_stencil(placing.before, placing.after, how, limits);
+    stencil.skips_missing = how.kernel->blends() && (placing.before.may_lack_data() || placing.before.has_alpha());
     return stencil;
   };
   // Shrinking an axis to one voxel averages it, but another image's single slice is only sampled.
-  const Vec3 spans =
-      footprint(index_map(before.geometry, after.geometry), samplings ? before.size : after.size);
+  const Vec3 spans = warp ? warp->footprint()
+                          : footprint(index_map(before.geometry, after.geometry), samplings ? before.size : after.size);
   outcome.method = describe_method(before, how, std::ranges::max(spans) > 1);
+  if (outcome.motion) outcome.method += describe_transforms(settings, *outcome.motion);
   if (outcome.has_fill) outcome.method += describe_fill(settings, before, fills);
   return outcome;
+}
+
+std::vector<std::string> method_names() {
+  std::vector<std::string> names{"auto"};
+  for (const Kernel* kernel : all_kernels()) names.emplace_back(kernel->name);
+  return names;
 }
 
 // The spacing as a header's float32 meant it.
@@ -167,7 +207,7 @@ FilterSpec resample_filter() {
   return {
       .id = "resample",
       .title = "Resample",
-      .summary = "Put a scan on another grid without moving its anatomy",
+      .summary = "Put a scan on another grid, in place or through a registration",
       .description =
           "Intensities are interpolated linearly, with anti-aliasing where an axis shrinks. Label maps are "
           "recognised and take the nearest voxel. Voxels without data are left out of a blend. An axis of "
@@ -176,16 +216,17 @@ FilterSpec resample_filter() {
       .resamples = true,
       .reading =
           [](const Settings& settings) {
-            return settings.has("like") || settings.flag("straighten") ? Reading::repeatedly
+            return is_by_position(settings) ? Reading::repeatedly
                                                                        : Reading::with_margin;
           },
       .parameters =
           {
               {.name = "spacing",
                .label = "Spacing",
-               .help = "The new distance between voxels.",
+               .help = "The new distance between voxels. An axis given as keep stays as it is.",
                .type = ParameterType::per_axis,
                .unit = "mm",
+               .choices = {"keep"},
                .range = {.min = 0, .max = 1e9, .excludes_min = true},
                .group = "grid",
                .suggestion = current_spacing},
@@ -193,6 +234,7 @@ FilterSpec resample_filter() {
                .label = "Size",
                .help = "The new number of voxels, over the same extent.",
                .type = ParameterType::per_axis,
+               .choices = {"keep"},
                .range = Range::counting(1),
                .group = "grid",
                .suggestion =
@@ -210,13 +252,20 @@ FilterSpec resample_filter() {
                .type = ParameterType::image,
                .group = "grid",
                .grid_only = true},
+              {.name = "transform",
+               .label = "Transform",
+               .help = "Move the image through a registration: a file of ITK, ANTs or FreeSurfer, or a displacement "
+                       "field. Give several in the order of antsApplyTransforms. Put inverse: before a name to "
+                       "invert it, and fsl: or ras: before that of a bare 4 x 4 matrix.",
+               .type = ParameterType::transforms,
+               .waives = "grid"},
               {.name = "method",
                .label = "Method",
-               .help = "How values are found: auto is linear for intensities and nearest for labels; vote "
+               .help = "How values are found: auto is linear for intensities and nearest for labels; cubic, bspline and lanczos are sharper, and can overshoot; vote "
                        "takes the label with the most linear weight.",
                .type = ParameterType::choice,
                .default_value = "auto",
-               .choices = {"auto", "nearest", "linear", "cubic", "vote"}},
+               .choices = method_names()},
               {.name = "anchor",
                .label = "Anchor",
                .help = "What stays in place: the centre, the outer edges (by adjusting the spacing) or the "
@@ -239,21 +288,20 @@ FilterSpec resample_filter() {
               {.name = "fill",
                .label = "Fill",
                .help =
-                   "The value beyond the input, where another image's grid or a straightened one reaches: a "
+                   "The value beyond the input, where a transform, another image's grid or a straightened one reaches: a "
                    "number, nan, or auto for the background, such as air in a CT.",
                .default_value = "auto",
                .choices = {"auto"},
                .range = {.takes_nan = true},
-               .applies =
-                   [](const Settings& settings) {
-                     return settings.has("like") || settings.value("straighten") == Value{true};
-                   }},
+               .applies = is_by_position},
               dtype_parameter("float32 for intensities (float64 stays) and the input's for labels"),
           },
       .examples = {{"t1.nii.gz t1_1mm.nii.gz --spacing 1", "1 mm along every axis"},
                    {"ct.nii.gz ct_fine.nii.gz --spacing 0.8,0.8,2.5 --dtype same", "x,y,z; keep int16"},
                    {"atlas.nii.gz atlas_2mm.nii.gz --spacing 2", "labels need no flag"},
                    {"mask.nii.gz mask_ct.nii.gz --like ct.nii.gz", "onto the voxels of another image"},
+                   {"ct.nii.gz ct_1mm.nii.gz --spacing 1,1,keep --method bspline", "a spline, within each slice"},
+                   {"t1.nii.gz t1_mni.nii.gz --like mni.nii.gz --transform 1Warp.nii.gz --transform 0GenericAffine.mat", "through an ANTs registration"},
                    {"photo.png half.png --scale 0.5", "half as many pixels each way"}},
       .apply = resample,
   };

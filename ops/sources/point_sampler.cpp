@@ -41,6 +41,12 @@ Tensor block_of(const Tensor& read) {
 
 }  // namespace
 
+Points points_of(const Region& box, const Geometry& placement) {
+  return {.corner = {box[x_axis].begin, box[y_axis].begin, box[z_axis].begin},
+          .size = {box[x_axis].size(), box[y_axis].size(), box[z_axis].size()},
+          .placement = placement};
+}
+
 cpu::PositionRows rows_of(const Points& points) {
   auto* x = points.listed.data<double>();
   return {x, x + points.listed.stride(0), x + 2 * points.listed.stride(0)};

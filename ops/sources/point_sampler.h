@@ -26,6 +26,9 @@ class PointSampler {
   std::vector<double> polynomials_;
 };
 
+/// The voxels of a box through `placement`.
+Points points_of(const Region& box, const Geometry& placement);
+
 /// The three rows of listed points.
 cpu::PositionRows rows_of(const Points& points);
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/data/field_of_view.h"
 #include "ops/sources/sources.h"
 
 namespace voxscope {
@@ -44,7 +45,8 @@ Span outputs_inside(const Sampling& sampling) {
     return static_cast<Index>(std::clamp(std::ceil((position - sampling.first) / sampling.step), 0.0,
                                          static_cast<double>(sampling.output_size)));
   };
-  return {outputs_before(-0.5 - edge_tolerance), outputs_before(sampling.input_size - 0.5 + edge_tolerance)};
+  const AxisBounds inside = bounds_of(sampling.input_size);
+  return {outputs_before(inside.low), outputs_before(inside.high)};
 }
 
 struct ParallelGrid {
@@ -77,7 +79,7 @@ std::optional<ParallelGrid> parallel_grid(const ImageInfo& input, const ImageInf
 AxisMaps maps_for(const std::array<Sampling, 3>& samplings, const Regridding& how) {
   AxisMaps maps;
   for (int axis = 0; axis < 3; ++axis)
-    maps[axis] = interpolation_map(samplings[axis], how.interpolation, how.antialias);
+    maps[axis] = kernel_map(*how.kernel, samplings[axis], how.antialias);
   return maps;
 }
 
@@ -165,14 +167,14 @@ Vec3 footprint(const Geometry& placement, const Index3& output_size) {
 
 SourcePtr sampled_source(const SourcePtr& input, const ImageInfo& output,
                          const std::array<Sampling, 3>& samplings, const Regridding& how) {
-  return how.interpolation == Interpolation::vote
+  return how.kernel->use == KernelUse::vote
              ? voted_source(input, output, maps_for(samplings, how))
              : mapped_source(input, output, maps_for(samplings, how),
-                             SamplingRule{samplings, how.interpolation, how.antialias});
+                             SamplingRule{samplings, how.kernel, how.antialias});
 }
 
 SourcePtr regridded_source(const SourcePtr& input, const ImageInfo& output, const Regridding& how) {
-  const std::optional<ParallelGrid> grid = parallel_grid(input->info(), output);
+  const std::optional<ParallelGrid> grid = how.transform ? std::nullopt : parallel_grid(input->info(), output);
   if (!grid) return warped_source(input, output, how);
   ImageInfo core = output;
   for (int axis = 0; axis < 3; ++axis) core.size[axis] = grid->samplings[axis].output_size;
@@ -184,12 +186,12 @@ SourcePtr regridded_source(const SourcePtr& input, const ImageInfo& output, cons
 }
 
 Stencil sampled_stencil(const std::array<Sampling, 3>& samplings, const Regridding& how) {
-  return mapped_stencil(maps_for(samplings, how), combination_of(how.interpolation));
+  return mapped_stencil(maps_for(samplings, how), combination_of(*how.kernel));
 }
 
-Stencil regridded_stencil(const ImageInfo& input, const ImageInfo& output, const Regridding& how) {
-  const std::optional<ParallelGrid> grid = parallel_grid(input, output);
-  if (!grid) return warped_stencil(input, output, how);
+Stencil regridded_stencil(const ImageInfo& input, const ImageInfo& output, const Regridding& how, const Context& context) {
+  const std::optional<ParallelGrid> grid = how.transform ? std::nullopt : parallel_grid(input, output);
+  if (!grid) return warped_stencil(input, output, how, context);
   const Stencil core = sampled_stencil(grid->samplings, how);
   return {core.combination,
           [core, axes = grid->axes, size = output.size](const Index3& voxel) -> std::optional<Footprint> {
@@ -202,11 +204,6 @@ Stencil regridded_stencil(const ImageInfo& input, const ImageInfo& output, const
             }
             return core.footprint(in_core);
           }};
-}
-
-AxisMap interpolation_map(const Sampling& sampling, Interpolation interpolation, bool antialias) {
-  if (interpolation == Interpolation::nearest) return nearest_map(sampling);
-  return (interpolation == Interpolation::cubic ? cubic_map : linear_map)(sampling, antialias);
 }
 
 }  // namespace voxscope

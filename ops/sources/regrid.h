@@ -3,16 +3,19 @@
 #include "core/data/source.h"
 #include "core/pipeline/stencil.h"
 #include "ops/contract/sampling.h"
-#include "ops/contract/warping.h"
 
 // Sources that put an image on another grid. In each, `output` gives the result's size, dtype and geometry.
 namespace voxscope {
 
+class Transform;
+
 struct Regridding {
-  Interpolation interpolation = Interpolation::linear;
+  const Kernel* kernel = &linear_kernel;
   bool antialias = true;
   /// For samples more than half a voxel outside the input. It must fit the output's dtype.
   double fill = 0;
+  /// Null if the two geometries say where each sample lies.
+  std::shared_ptr<const Transform> transform;
 };
 
 /// Along the input's own axes, with the edges repeated however far.
@@ -25,16 +28,13 @@ SourcePtr regridded_source(const SourcePtr& input, const ImageInfo& output, cons
 
 SourcePtr warped_source(const SourcePtr& input, const ImageInfo& output, const Regridding& how);
 
-// What each of the three reads.
+// What each of the three reads. The context is kept, for reading displacement fields.
 Stencil sampled_stencil(const std::array<Sampling, 3>& samplings, const Regridding& how);
-Stencil regridded_stencil(const ImageInfo& input, const ImageInfo& output, const Regridding& how);
-Stencil warped_stencil(const ImageInfo& input, const ImageInfo& output, const Regridding& how);
+Stencil regridded_stencil(const ImageInfo& input, const ImageInfo& output, const Regridding& how, const Context& context);
+Stencil warped_stencil(const ImageInfo& input, const ImageInfo& output, const Regridding& how, const Context& context);
 
-/// The table for one axis. A vote has the weights of linear.
-AxisMap interpolation_map(const Sampling& sampling, Interpolation interpolation, bool antialias);
-
-constexpr Combination combination_of(Interpolation interpolation) {
-  return interpolation == Interpolation::vote ? Combination::vote : Combination::sum;
+constexpr Combination combination_of(const Kernel& kernel) {
+  return kernel.use == KernelUse::vote ? Combination::vote : Combination::sum;
 }
 
 /// For each axis, whether nearest takes the lower index on a tie. Ties go to the patient's right, front and

@@ -10,9 +10,15 @@
 namespace voxscope {
 namespace {
 
+bool stays(const ImageInfo& input, const Settings& settings, int axis) {
+  for (const char* name : {"spacing", "size", "scale"}) {
+    if (settings.has(name)) return input.size[axis] == 1 || settings.per_axis(name)[axis] == keep_axis;
+  }
+  return true;
+}
+
 double wanted_size(const ImageInfo& input, const Settings& settings, int axis) {
-  if (input.size[axis] == 1) return 1;
-  if (!settings.has("spacing") && !settings.has("size") && !settings.has("scale")) return input.size[axis];
+  if (stays(input, settings, axis)) return static_cast<double>(input.size[axis]);
   if (settings.has("size")) return settings.per_axis("size")[axis];
   const double factor =
       settings.has("scale")
@@ -78,7 +84,8 @@ ResampleGrid resample_grid(const ImageInfo& input, const Settings& settings) {
   Vec3 first{};
   Vec3 stretch{1, 1, 1};
   for (int axis = 0; axis < 3; ++axis) {
-    if (input.size[axis] == 1) continue;
+    grid.samplings[axis] = {input.size[axis], grid.size[axis]};
+    if (stays(input, settings, axis)) continue;
     const auto old_size = static_cast<double>(input.size[axis]);
     const auto new_size = static_cast<double>(grid.size[axis]);
     stretch[axis] = exact_spacing ? settings.per_axis("spacing")[axis] / input.geometry.spacing()[axis]

@@ -15,10 +15,6 @@ namespace {
 // Enough for all threads, and small beside a slab although it is held several times in double.
 constexpr Index piece_voxels = Index{1} << 18;
 
-DType float_holding(DType dtype) {
-  return holds_exactly(DType::float32, dtype) ? DType::float32 : DType::float64;
-}
-
 // Lets `mend` change the voxels of `plain`, a piece at a time, and then gives them as `dtype`.
 SourcePtr mended(const SourcePtr& plain, DType dtype,
                  std::function<void(const Region&, const Tensor&, const Context&)> mend) {
@@ -133,12 +129,29 @@ Sampler voting_on_colours(Sampler sample) {
 
 }  // namespace
 
-Sampler respecting(const ImageInfo& input, Interpolation interpolation, Sampler sampler) {
-  if (interpolation == Interpolation::vote && has_colour_labels(input))
+Sampler respecting(const ImageInfo& input, const Kernel& kernel, Sampler sampler) {
+  if (kernel.use == KernelUse::vote && has_colour_labels(input))
     return voting_on_colours(std::move(sampler));
-  if (!blends(interpolation)) return sampler;
+  if (!kernel.blends()) return sampler;
   if (input.may_lack_data()) sampler = skipping_missing(std::move(sampler), input.meaning.padding);
   return input.has_alpha() ? weighing_by_alpha(std::move(sampler)) : sampler;
+}
+
+SourcePtr resampled(const SourcePtr& input, const ImageInfo& output, const Regridding& how,
+                    const std::vector<double>& fills, const std::optional<std::array<Sampling, 3>>& samplings) {
+  const Sampler plain = [=](const SourcePtr& values, DType dtype, double fill) {
+    ImageInfo sampled = output;
+    sampled.channels = values->info().channels;
+    sampled.dtype = dtype;
+    Regridding here = how;
+    here.fill = fill;
+    return samplings ? sampled_source(values, sampled, *samplings, here)
+                     : regridded_source(values, sampled, here);
+  };
+  const Sampler sample = respecting(input->info(), *how.kernel, plain);
+  std::vector<SourcePtr> sources;
+  for (const double fill : fills) sources.push_back(sample(input, output.dtype, fill));
+  return described_as(fills.size() == 1 ? sources[0] : channel_from_each(sources), output);
 }
 
 }  // namespace voxscope

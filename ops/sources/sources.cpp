@@ -154,6 +154,10 @@ bool has_nan(const Tensor& voxels, const Context& context) {
   return found;
 }
 
+DType float_holding(DType dtype) {
+  return holds_exactly(DType::float32, dtype) ? DType::float32 : DType::float64;
+}
+
 DType blended_dtype(DType input) {
   return input == DType::float64 ? input : DType::float32;
 }

@@ -54,6 +54,9 @@ double cast_value(double value, DType dtype);
 /// Whether any element is NaN.
 bool has_nan(const Tensor& voxels, const Context& context);
 
+/// Float32 if that holds every value of `dtype`, and otherwise float64.
+DType float_holding(DType dtype);
+
 /// The type that holds a blend of such values: float32, but float64 stays.
 DType blended_dtype(DType input);
 

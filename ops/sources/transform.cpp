@@ -118,15 +118,11 @@ bool Transform::meets_input(const Context& context) const {
 }
 
 Points Transform::positions(const Region& box, const Context& context) const {
-  Points points{.placement = start_};
-  for (int axis = 0; axis < 3; ++axis) {
-    points.corner[axis] = box[tensor_axis(axis)].begin;
-    points.size[axis] = box[tensor_axis(axis)].size();
-  }
+  Points points = points_of(box, start_);
   if (displacements_.empty()) return points;
   const Context host = context.on(nullptr);
   const Index count = points.count();
-  const Points listed{.listed = Tensor(DType::float64, {3, count})};
+  Points listed{.listed = Tensor(DType::float64, {3, count})};
   cpu::place_points(points, 0, count, rows_of(listed));
   const Tensor moves(DType::float32, {3, count});
   for (const Displacement& step : displacements_) {

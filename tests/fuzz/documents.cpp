@@ -37,7 +37,7 @@ std::string fixture(const std::string& name) {
 Value example_of(const Parameter& parameter) {
   if (parameter.type == ParameterType::image) return ImageArgument{"/study/other.nii"};
   if (parameter.type == ParameterType::flag) return true;
-  return parse_value(parameter, parameter.choices.empty() ? "1" : parameter.choices.front());
+  return parse_value(parameter, parameter.choices.empty() || parameter.type == ParameterType::per_axis ? "1" : parameter.choices.front());
 }
 
 // Each filter alone, with its first required parameters.

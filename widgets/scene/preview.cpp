@@ -48,7 +48,7 @@ std::set<Index> inputs_of(const Layers& layers) {
     ids.insert(layer.source->id());
     for (const Step& step : layer.steps) {
       for (const auto& [name, value] : step.settings.values) {
-        if (const auto* image = std::get_if<ImageArgument>(&value)) ids.insert(image->source->id());
+        for (const SourcePtr& source : sources_in(value)) ids.insert(source->id());
       }
     }
   }

@@ -72,7 +72,7 @@ Slice read_slice(const SourcePtr& source, const SlicePlan& plan, Evaluator& eval
   const Shape shape = shape_of(plan.region);
   if (plan.pixel_grid) {
     const SourcePtr pixels =
-        warped_source(source, *plan.pixel_grid, {Interpolation::nearest, false, Slice::outside});
+        warped_source(source, *plan.pixel_grid, {&nearest_kernel, false, Slice::outside});
     return {plan.pixel_grid->geometry,
             pixels->read(plan.region, context).reshape({shape[channel_axis], shape[y_axis], shape[x_axis]}),
             false};
