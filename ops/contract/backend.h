@@ -22,7 +22,7 @@ namespace voxscope {
 using Call =
     std::variant<Upsample, UpsampleBackward, AdaptiveAvgPool, AdaptiveMaxPool, Var, Kthvalue,
                  IsInScalarTensor, IsInTensorScalar, KlDiv, KlDivBackward, Linspace, GridSample, MapAxes,
-                 Cast, VoteAxes, SampleAffine, WindowMax, KthOverAxes, WindowVar, WindowKth, IsInSet>;
+                 Cast, VoteAxes, SamplePoints, WindowMax, KthOverAxes, WindowVar, WindowKth, IsInSet>;
 
 /// A device that computes. It is only given calls that are valid.
 class Backend {
