@@ -126,7 +126,8 @@ std::string objection_to(const KlDiv& call, Chip chip) {
 }
 
 std::string objection_to(const Linspace& call, Chip /*chip*/) {
-  if (!std::isfinite(call.start->real) || !std::isfinite(call.end->real)) return "an end is NaN or infinite";
+  if (!std::isfinite(call.start->real.to_double()) || !std::isfinite(call.end->real.to_double()))
+    return "an end is NaN or infinite";
   return is_integer(call.out.dtype()) || call.out.dtype() == DType::float64
              ? "the NPU rounds a Linspace of integers or float64 differently"
              : "";
