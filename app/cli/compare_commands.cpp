@@ -3,9 +3,7 @@
 #include "app/cli/options.h"
 #include "app/library/compare.h"
 #include "core/data/error.h"
-#include "ops/analysis/compare/identify.h"
 #include "ops/analysis/compare/variants.h"
-#include "ops/analysis/compare/wording.h"
 #include "ops/filters/filters.h"
 
 namespace voxscope::cli {
@@ -44,33 +42,9 @@ const Parameter& align_corners() {
   return *filter_named("upsample-backward").parameter("align-corners");
 }
 
-SourcePtr opened(const std::string& argument, const Arguments& arguments, Console& console) {
-  return open_input(arguments.one(argument), chosen_reading(arguments), console).source;
-}
-
-std::string as_text(const Comparison& comparison, const std::vector<Cause>& causes) {
-  constexpr std::size_t most_labels_shown = 20;
-  std::string lines = verdict_of(comparison) + '\n';
-  const auto line = [&](std::string_view label, const std::string& value) {
-    lines += text("{:<7}{}\n", label, value);
-  };
-  for (const std::string& sentence : explanation_of(comparison, causes)) line("cause", sentence);
-  if (!comparison.same_shape) return lines;
-  line("rule", comparison.tolerance.rule);
-  if (!comparison.worst.empty()) {
-    const VoxelError& worst = comparison.worst.front();
-    line("worst", text("{}: {} against {}", describe_place(worst, comparison.result),
-                       describe_value(worst.result, comparison.result.dtype),
-                       describe_value(worst.reference, comparison.reference.dtype)));
-    lines += '\n' + to_text(metrics_table(comparison));
-  }
-  Table dice = dice_table(comparison);
-  if (dice.rows.empty() || comparison.mismatches == 0) return lines;
-  dice.rows.resize(std::min(dice.rows.size(), most_labels_shown));
-  lines += '\n' + to_text(dice);
-  if (comparison.labels.size() > most_labels_shown)
-    lines += text("These are the lowest of {} labels; --json lists them all.\n", comparison.labels.size());
-  return lines;
+// The flags without a prefix hold for every file, unless it has its own.
+ComparedPath chosen_path(const Arguments& arguments, const std::string& argument, const std::string& of) {
+  return {arguments.one(argument), chosen_reading(arguments, chosen_reading(arguments), of)};
 }
 
 ExitCode run_compare(const Arguments& arguments, Console& console) {
@@ -78,27 +52,31 @@ ExitCode run_compare(const Arguments& arguments, Console& console) {
   if (arguments.has("--rtol")) options.rtol = std::get<double>(arguments.parsed(rtol));
   if (arguments.has("--atol")) options.atol = std::get<double>(arguments.parsed(atol));
   if (arguments.has("--precision")) options.precision = dtype_named(describe(arguments.parsed(precision)));
-  const SourcePtr result = opened("RESULT", arguments, console);
-  const SourcePtr reference = opened("REFERENCE", arguments, console);
-  const auto [comparison, causes] = compare_images(result, reference, options, console.task("Comparing"));
-  console.result(arguments.has("--json") ? to_text(to_json(comparison, causes))
-                                         : as_text(comparison, causes));
-  return comparison.match() ? done : found_failure;
+  std::optional<ComparedPath> input;
+  if (arguments.has("--input")) input = chosen_path(arguments, "--input", "input");
+  const auto report = [&](const auto& found) {
+    console.warn("", found.warnings);
+    console.result(arguments.has("--json") ? to_text(to_json(found)) : to_text(found));
+    return found.match() ? done : found_failure;
+  };
+  return std::visit(report, compare_files(chosen_path(arguments, "RESULT", ""), chosen_path(arguments, "REFERENCE", "reference"),
+                                          options, console.task("Comparing"), input));
 }
 
 std::string as_text(const Identification& found) {
   std::string lines = verdict_of(found) + '\n';
   if (found.convention && !found.all_tie()) {
     for (const ConventionFit& fit : found.fits | std::views::take(found.ties.size() + 1))
-      lines += text("\n{} is used by\n  {}\n", name(fit.convention),
-                    join(libraries_using(fit.convention), "\n  "));
+      lines += text("\n{} is used by\n  {}\n", fit.operation.id,
+                    join(fit.operation.libraries, "\n  "));
   }
   return lines + '\n' + to_text(fits_table(found));
 }
 
 ExitCode run_identify(const Arguments& arguments, Console& console) {
-  const SourcePtr input = opened("INPUT", arguments, console);
-  const SourcePtr output = opened("OUTPUT", arguments, console);
+  const auto opened = [&](const ComparedPath& side) { return open_input(side.path, reading_for(side), console).source; };
+  const SourcePtr input = opened(chosen_path(arguments, "INPUT", ""));
+  const SourcePtr output = opened(chosen_path(arguments, "OUTPUT", "output"));
   const Identification found = identify(input, output, console.task("Trying conventions"));
   console.result(arguments.has("--json") ? to_text(to_json(found)) : as_text(found));
   return found.convention ? done : found_failure;
@@ -125,35 +103,38 @@ Command compare_command() {
       .name = "compare",
       .summary = "Check a result against a reference, and say why they differ",
       .description =
-          "Every voxel is judged, and nothing is resampled. The exit code is 0 for a match, and 1 if "
+          "Every voxel is judged, and nothing is resampled. Two folders or archives have their tensors paired by name, and the first that differs is named. The exit code is 0 for a match, and 1 if "
           "a voxel, the shape or the grid differs.",
-      .options = {{"RESULT", "FILE", "The image to check."},
+      .options = {{"RESULT", "FILE", "The image, archive or dump folder to check."},
                   {"REFERENCE", "FILE", "What it should be."},
                   option_for(rtol),
                   option_for(atol),
                   option_for(precision),
+                  {"--input", "FILE", "What both were computed from, to name the operation behind each."},
                   json_option()},
       .examples = {{"npu.npy cpu.npy", "the verdict, its cause and the metrics"},
                    {"npu.npy cpu.npy --precision bfloat16", "a bfloat16 result that was saved as float32"},
+                   {"npu_dump cpu_dump", "the first layer that differs"},
+                   {"npu.pt cpu.pt --input x.pt", "what each side computed"},
                    {"mask.nii.gz truth.nii.gz --json", "with Dice for each label, for a script"}},
       .run = run_compare};
-  command.options.append_range(reading_options());
+  for (const char* of : {"", "reference", "input"}) command.options.append_range(reading_options(of));
   return command;
 }
 
 Command identify_command() {
   Command command{.name = "identify",
-                  .summary = "Name the convention that resized an input to an output",
+                  .summary = "Name the operation and convention that made an output from an input",
                   .description =
                       "The output may have been rounded to float16, bfloat16 or whole numbers. The exit "
                       "code is 1 if no convention matches.",
-                  .options = {{"INPUT", "FILE", "What was resized."},
+                  .options = {{"INPUT", "FILE", "What went in."},
                               {"OUTPUT", "FILE", "What came out."},
                               json_option()},
                   .examples = {{"input.npy theirs.npy", "the convention, and the libraries that use it"},
                                {"photo.png thumbnail.png --json", "for a script"}},
                   .run = run_identify};
-  command.options.append_range(reading_options());
+  for (const char* of : {"", "output"}) command.options.append_range(reading_options(of));
   return command;
 }
 

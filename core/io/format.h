@@ -28,6 +28,8 @@ class Probe {
   mutable std::string head_;
 };
 
+struct TensorList;
+
 struct Sidecar {
   std::filesystem::path path;
   std::string content;
@@ -52,6 +54,8 @@ struct Format {
                     const Context& context) = nullptr;
   /// For a format that may hold several images.
   std::vector<Member> (*list_members)(const std::filesystem::path& path, const Context& context) = nullptr;
+  /// For a format of bare arrays.
+  TensorList (*list_tensors)(const std::filesystem::path& path, const Context& context) = nullptr;
   /// Stores the source as `dtype`.
   Written (*write)(const Source& source, DType dtype, Sink& sink, const Context& context) = nullptr;
   /// Before that, puts vectors and tensors the way that the format has them.
@@ -74,6 +78,9 @@ const std::vector<Format>& formats();
 
 /// The first that recognises the file or folder, or null.
 const Format* find_format(const Probe& probe);
+
+/// What `open_file` makes of a format's `open`: errors name the path, and a file that changes is refused.
+ImageFile checked_file(const std::filesystem::path& path, bool holds_arrays, const std::function<ImageFile()>& open);
 
 // What several formats share.
 

@@ -7,6 +7,7 @@
 #define VOXSCOPE_FORMATS(FORMAT) \
   FORMAT(headerless_format)      \
   FORMAT(nifti_voxels_format)    \
+  FORMAT(dump_folder_format)     \
   FORMAT(slice_folder_format)    \
   FORMAT(dicom_format)           \
   FORMAT(nifti_format)           \
@@ -15,6 +16,10 @@
   FORMAT(mgh_format)             \
   FORMAT(tiff_format)            \
   FORMAT(npy_format)             \
+  FORMAT(npz_format)             \
+  FORMAT(torch_format)           \
+  FORMAT(safetensors_format)     \
+  FORMAT(atb_format)             \
   FORMAT(png_format)             \
   FORMAT(jpeg_format)            \
   FORMAT(bmp_format)             \

@@ -46,12 +46,15 @@ std::vector<Member> list_members(const fs::path& path, const ReadOptions& option
 }
 
 ImageFile open_file(const fs::path& path, const ReadOptions& options, const Context& context) {
+  const Format* format = within(path.string(), [&] { return &input_format({path, options}); });
+  return checked_file(path, format->holds_arrays, [&] { return format->open(path, options, context); });
+}
+
+ImageFile checked_file(const fs::path& path, bool holds_arrays, const std::function<ImageFile()>& open) {
   ImageFile file = within(path.string(), [&] {
-    const Probe probe(path, options);
-    const Format& format = input_format(probe);
-    ImageFile opened = format.open(path, options, context);
+    ImageFile opened = open();
     opened.header = as_stored(opened.header);
-    opened.holds_arrays = format.holds_arrays;
+    opened.holds_arrays = holds_arrays;
     return opened;
   });
   if (file.files.empty()) file.files = {path};

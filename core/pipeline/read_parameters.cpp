@@ -20,7 +20,7 @@ const std::vector<Parameter>& read_parameters() {
          .help = "Name an array's axes, slowest first, from t (frames), c (channels), z, y and x: yxc.",
          .type = ParameterType::text},
         {.name = "member",
-         .help = "The image to read, if there are several: a volume of a DICOM folder, or a series' UID.",
+         .help = "The image to read, if there are several: a tensor of an archive, a volume of a DICOM folder, or a series' UID.",
          .type = ParameterType::text},
         {.name = "raw-shape",
          .help = "Read a file with no header as an array of this shape, slowest axis first: Z,Y,X.",
@@ -29,7 +29,19 @@ const std::vector<Parameter>& read_parameters() {
         {.name = "raw-dtype",
          .help = "Its little-endian elements.",
          .type = ParameterType::choice,
-         .choices = dtypes}};
+         .choices = dtypes},
+        {.name = "bits-of",
+         .help = "The type of an array whose bits were saved as integers of the same width.",
+         .type = ParameterType::choice,
+         .choices = {"bfloat16", "float16", "float32"}},
+        {.name = "stored-layout",
+         .help = "The Ascend layout that an array is stored in.",
+         .type = ParameterType::choice,
+         .choices = {"NC1HWC0", "NDC1HWC0", "FRACTAL_NZ"}},
+        {.name = "true-shape",
+         .help = "The shape of such an array without its padding: N,C,H,W.",
+         .type = ParameterType::list,
+         .range = Range::counting(1)}};
   }();
   return parameters;
 }
@@ -40,6 +52,9 @@ ReadOptions read_options_from(const Settings& settings, ReadOptions options) {
   if (settings.has("member")) options.member = settings.choice("member");
   if (settings.has("raw-shape")) options.raw_shape.assign_range(settings.numbers("raw-shape"));
   if (settings.has("raw-dtype")) options.raw_dtype = dtype_named(settings.choice("raw-dtype"));
+  if (settings.has("bits-of")) options.bits_of = dtype_named(settings.choice("bits-of"));
+  if (settings.has("stored-layout")) options.stored_layout = settings.choice("stored-layout");
+  if (settings.has("true-shape")) options.true_shape.assign_range(settings.numbers("true-shape"));
   return options;
 }
 
@@ -50,6 +65,9 @@ Settings settings_of(const ReadOptions& options) {
   if (!options.member.empty()) settings.values["member"] = options.member;
   if (!options.raw_shape.empty()) settings.values["raw-shape"] = Numbers(std::from_range, options.raw_shape);
   if (options.raw_dtype) settings.values["raw-dtype"] = name(*options.raw_dtype);
+  if (options.bits_of) settings.values["bits-of"] = name(*options.bits_of);
+  if (!options.stored_layout.empty()) settings.values["stored-layout"] = options.stored_layout;
+  if (!options.true_shape.empty()) settings.values["true-shape"] = Numbers(std::from_range, options.true_shape);
   return settings;
 }
 

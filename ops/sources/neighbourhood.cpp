@@ -62,6 +62,10 @@ ImageInfo Neighbourhood::grid(ImageInfo input) const {
   const Vec3 step = to_vec3({extents[x_axis], extents[y_axis], extents[z_axis]});
   input.geometry = input.geometry.sampled(0.5 * (step - Vec3{1, 1, 1}), step);
   if (axis == frame_axis) input.frame_step = 0;
+  if (axis == channel_axis) {
+    input.colour = false;
+    input.meaning.components = Components::unrelated;
+  }
   return input;
 }
 
@@ -103,7 +107,7 @@ std::vector<Parameter> neighbourhood_parameters() {
        .label = "Axis",
        .help = "Use all the values along this axis, which shrinks to one voxel.",
        .type = ParameterType::choice,
-       .choices = {"x", "y", "z", "frames"},
+       .choices = {"x", "y", "z", "frames", "channels"},
        .group = "over",
        .suggestion = slowest_axis},
   };

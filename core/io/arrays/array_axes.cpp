@@ -42,7 +42,7 @@ ArrayLayout array_layout(DType dtype, const Shape& shape, const std::string& axe
   check_axes(named, shape);
   const bool channels_last = named.ends_with('c');
 
-  ArrayLayout layout{.info = {.dtype = dtype}};
+  ArrayLayout layout{.info = {.dtype = dtype}, .letters = named};
   Shape extents;
   for (int axis = 0; const char letter : axis_letters) {
     extents.push_back(named.find(letter) < shape.size() ? shape[named.find(letter)] : 1);
@@ -67,7 +67,9 @@ Image image_from_array(Tensor array, const std::string& axes) {
 
 Shape array_shape(const ImageInfo& info) {
   const auto [x, y, z] = info.size;
-  if (info.channels > 1) return info.shape();
+  const std::string batch = info.array_axes.stated || info.oriented ? "" : info.array_axes.letters;
+  if (batch == "tcyx" && z == 1) return {info.frames, info.channels, y, x};
+  if (info.channels > 1 || (batch == "tczyx" && info.frames > 1)) return info.shape();
   if (info.frames > 1) return {info.frames, z, y, x};
   return z > 1 ? Shape{z, y, x} : Shape{y, x};
 }

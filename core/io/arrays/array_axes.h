@@ -11,6 +11,8 @@ struct ArrayLayout {
   /// Those that the array lacks come last.
   StoredAxes axes{};
   std::vector<std::string> warnings;
+  /// One for each axis that it has.
+  std::string letters;
 };
 
 /// A bare array as an image. `axes` has one letter from "tczyx" for each axis; if it is empty, they are
@@ -18,7 +20,8 @@ struct ArrayLayout {
 ArrayLayout array_layout(DType dtype, const Shape& shape, const std::string& axes);
 Image image_from_array(Tensor array, const std::string& axes);
 
-/// The shape of the lowest rank, from 2 up, that `image_from_array` reads back as this image.
+/// The shape of the lowest rank, from 2 up, that `image_from_array` reads back as this image. A
+/// network's tensor keeps its batch and channel axes.
 Shape array_shape(const ImageInfo& info);
 
 }  // namespace voxscope

@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include "core/data/error.h"
-#include "core/io/arrays/array_axes.h"
-#include "core/io/files/raw_voxels.h"
-#include "core/io/format.h"
+#include "core/io/tensors/stored_tensor.h"
 
 namespace voxscope {
 namespace {
@@ -29,9 +27,7 @@ ImageFile open_headerless(const std::filesystem::path& path, const ReadOptions& 
          describe(shape), name(*options.raw_dtype), bytes, file.stored_size(), option("raw-shape"),
          option("raw-dtype"));
   }
-  const ArrayLayout layout = array_layout(*options.raw_dtype, shape, options.axes);
-  return raw_image_file(layout.info, {path, Packing::none, 0, {.dtype = *options.raw_dtype}, layout.axes},
-                        layout.warnings);
+  return tensor_image_file({.file = path, .encoding = {*options.raw_dtype}, .shape = shape, .is_batch = false}, options);
 }
 
 }  // namespace

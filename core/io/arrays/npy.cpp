@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "core/data/error.h"
 #include "core/io/arrays/array_axes.h"
 #include "core/io/files/bytes.h"
 #include "core/io/files/raw_voxels.h"
-#include "core/io/format.h"
+#include "core/io/tensors/blocked_layouts.h"
 
 namespace voxscope {
 namespace {
@@ -34,13 +33,13 @@ constexpr std::array<std::pair<std::string_view, DType>, 14> type_codes{{
 }};
 
 // The header is a Python dictionary, such as {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }.
-std::string read_dictionary(InputFile& file) {
-  const std::string start = file.read_text(8);
+std::string read_dictionary(const std::function<std::string(Index)>& read_text) {
+  const std::string start = read_text(8);
   if (!start.starts_with(magic)) fail(ErrorCode::bad_file, "is not a NumPy .npy file");
-  const auto length = integer_at<std::uint32_t>(file.read_text(start[6] == 1 ? 2 : 4), 0);
+  const auto length = integer_at<std::uint32_t>(read_text(start[6] == 1 ? 2 : 4), 0);
   if (length > max_header_bytes)
     fail(ErrorCode::bad_file, "the header is corrupt: it claims {} bytes", length);
-  std::string dictionary = file.read_text(length);
+  std::string dictionary = read_text(length);
   std::ranges::replace(dictionary, '"', '\'');
   return dictionary;
 }
@@ -57,6 +56,7 @@ Encoding parse_encoding(std::string_view value) {
   const std::string_view descr =
       value.starts_with('\'') ? value.substr(1, value.find('\'', 1) - 1) : "record";
   const std::string_view code = descr.substr(std::min(descr.find_first_not_of("<>|="), descr.size()));
+  if (code == "V2") return {.dtype = DType::bfloat16};
   const auto* type = std::ranges::find(type_codes, code, &std::pair<std::string_view, DType>::first);
   if (type == type_codes.end()) {
     fail(ErrorCode::bad_file, "the data type {:?}{} is not supported; save an array of numbers",
@@ -82,26 +82,13 @@ Shape parse_shape(std::string_view value) {
   return shape;
 }
 
-struct NpyHeader {
-  Encoding encoding;
-  Shape shape;
-  bool column_major = false;
-};
-
-NpyHeader read_header(InputFile& file) {
-  const std::string dictionary = read_dictionary(file);
-  return {parse_encoding(value_of(dictionary, "descr")), parse_shape(value_of(dictionary, "shape")),
-          value_of(dictionary, "fortran_order").starts_with("True")};
-}
-
-ImageFile open_npy(const std::filesystem::path& path, const ReadOptions& options,
-                   const Context& /*context*/) {
+TensorList list_npy(const std::filesystem::path& path, const Context& /*context*/) {
   InputFile file(path);
-  const auto [encoding, shape, column_major] = read_header(file);
-  ArrayLayout layout = array_layout(encoding.dtype, shape, options.axes);
-  if (column_major) std::ranges::reverse(layout.axes);
-  return raw_image_file(layout.info, {path, Packing::detect, file.position(), encoding, layout.axes},
-                        layout.warnings);
+  StoredTensor tensor = parse_npy_header([&](Index count) { return file.read_text(count); });
+  tensor.file = path;
+  tensor.offset = file.position();
+  tensor.packing = Packing::detect;
+  return {{tensor}};
 }
 
 Written write_npy_image(const Source& source, DType dtype, Sink& sink, const Context& context) {
@@ -112,15 +99,23 @@ Written write_npy_image(const Source& source, DType dtype, Sink& sink, const Con
 
 }  // namespace
 
-Tensor read_npy(InputFile& file, const Context& context) {
-  auto [encoding, shape, column_major] = read_header(file);
-  std::vector<int> order(shape.size());
-  std::ranges::iota(order, 0);
-  if (column_major) {
-    std::ranges::reverse(shape);
-    std::ranges::reverse(order);
+StoredTensor parse_npy_header(const std::function<std::string(Index count)>& read_text) {
+  const std::string dictionary = read_dictionary(read_text);
+  StoredTensor tensor{.encoding = parse_encoding(value_of(dictionary, "descr")),
+                      .shape = parse_shape(value_of(dictionary, "shape")),
+                      .is_batch = false,
+                      .column_major = value_of(dictionary, "fortran_order").starts_with("True")};
+  if (tensor.encoding.dtype == DType::bfloat16) {
+    tensor.is_batch = true;
+    tensor.warnings.push_back(text("NumPy does not record the type of these 2-byte values, so they are read as bfloat16; {} says otherwise", option("bits-of")));
   }
-  return read_raw(file, encoding, shape, context).permute(order);
+  return tensor;
+}
+
+Tensor read_npy(InputFile& file, const Context& context) {
+  const StoredTensor tensor = parse_npy_header([&](Index count) { return file.read_text(count); });
+  if (!tensor.column_major) return read_raw(file, tensor.encoding, tensor.shape, context);
+  return with_axes_reversed(read_raw(file, tensor.encoding, {tensor.shape.rbegin(), tensor.shape.rend()}, context));
 }
 
 std::string npy_header(DType dtype, const Shape& shape) {
@@ -138,12 +133,11 @@ std::string npy_header(DType dtype, const Shape& shape) {
 }
 
 Format npy_format() {
-  Format format{.name = "NumPy",
+  Format format = tensor_format<list_npy>({.name = "NumPy",
                 .extensions = {".npy"},
                 .recognises = [](const Probe& probe) { return probe.head().starts_with(magic); },
-                .open = open_npy,
-                .write = write_npy_image,
-                .holds_arrays = true};
+                .write = write_npy_image});
+  format.list_members = nullptr;
   for (const auto& [code, dtype] : type_codes) format.dtypes.push_back(dtype);
   return format;
 }

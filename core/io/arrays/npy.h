@@ -2,11 +2,12 @@
 
 #include <string>
 
-#include "core/data/context.h"
-#include "core/data/tensor.h"
-#include "core/io/files/input_file.h"
+#include "core/io/tensors/stored_tensor.h"
 
 namespace voxscope {
+
+/// Describes an array from its header. `read_text` gives so many more bytes.
+StoredTensor parse_npy_header(const std::function<std::string(Index count)>& read_text);
 
 /// A NumPy array of any rank, as it is stored.
 Tensor read_npy(InputFile& file, const Context& context = {});

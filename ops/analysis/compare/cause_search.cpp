@@ -60,6 +60,14 @@ Finding verify(const CauseSearch& search, const Guess& guess, std::vector<Probe>
       compare_voxels(result, *guess.predicted, guess.valid, tolerance, survey, search.context);
   add_probes(search, after.worst, 16, probes);
   if (after.mismatches > comparison.mismatches) return {};
+  // The mismatches of a quiet slice are within this tolerance already, so the guess must lessen their error.
+  for (int axis = 0; axis < image_rank; ++axis) {
+    for (Index i = 0; const double atol : comparison.tolerance.slice_atols[axis]) {
+      const PartError& was = comparison.slices[x_axis - axis][i];
+      const PartError& is = after.slices[x_axis - axis][i++];
+      if (std::isfinite(atol) && was.mismatches > 0 && is.mean_abs() > 0.25 * was.mean_abs()) return {};
+    }
+  }
 
   // An edge that a shift leaves out is not explained by it.
   const Comparison before =

@@ -2,6 +2,7 @@
 
 #include "ops/analysis/compare/causes.h"
 #include "ops/analysis/compare/pairs.h"
+#include "ops/analysis/summary.h"
 
 // The parts of the search for causes.
 namespace voxscope {
@@ -49,6 +50,15 @@ Finding best_of(const CauseSearch& search, std::vector<Guess> guesses);
 std::vector<Guess> flips_and_swaps(const CauseSearch& search);
 std::vector<Guess> gains(const CauseSearch& search);
 std::vector<Guess> shifts(const CauseSearch& search);
+std::vector<Guess> misplacements(const CauseSearch& search);
+std::vector<Guess> other_layouts(const CauseSearch& search);
+std::vector<Guess> channel_gains(const CauseSearch& search);
+
+/// A tail, a box or stretches of memory that hold one value, and all the mismatches.
+std::vector<Cause> unwritten(const CauseSearch& search);
+
+/// One side is the other, limited to a range.
+std::vector<Cause> clamps(const CauseSearch& search, const Summary& of_result);
 
 /// A shift by part of a voxel, whatever interpolated it: the error then follows the reference's gradient.
 std::vector<Cause> fractional_shift(const CauseSearch& search);

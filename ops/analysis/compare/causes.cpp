@@ -4,14 +4,16 @@
 
 #include "core/base/text.h"
 #include "ops/analysis/compare/cause_search.h"
+#include "ops/analysis/compare/hidden_faults.h"
 #include "ops/analysis/compare/rounding.h"
+#include "ops/analysis/compare/tensor_axes.h"
 #include "ops/analysis/compare/wording.h"
 #include "ops/analysis/summary.h"
 
 namespace voxscope {
 namespace {
 
-constexpr std::array roundings{Rounding::whole,    Rounding::truncated, Rounding::floored,
+constexpr std::array roundings{Rounding::whole,    Rounding::truncated, Rounding::floored, Rounding::cut_to_bfloat16, Rounding::cut_to_float16,
                                Rounding::bfloat16, Rounding::float16,   Rounding::float32};
 
 Cause cause_of(Rounding rounding, std::string_view coarse, std::string_view fine) {
@@ -29,7 +31,14 @@ std::vector<Cause> rounded_result(const CauseSearch& search, std::span<const Rou
                                              floating_tolerance(DType::float32, search.survey),
                                              search.comparison.worst, tried, search.context);
   if (rounding == Rounding::none) return {};
-  return {cause_of(rounding, "result", "reference")};
+  std::vector<Cause> causes{cause_of(rounding, "result", "reference")};
+  const VoxelError& worst = search.comparison.worst.front();
+  const cpu::UlpScale half = ulp_scale(DType::float16);
+  if (rounding == Rounding::float16 && std::abs(worst.reference.to_double()) < half.low) {
+    causes.insert(causes.begin(),
+                  {"underflow", text("The values are too small for float16, whose smallest step is {:.2g}.", ulp_at(0, half))});
+  }
+  return causes;
 }
 
 // Many scans hold whole numbers, and are then any slightly wrong result, rounded. So the errors must also be
@@ -73,6 +82,36 @@ std::vector<Cause> one_step_lower(const CauseSearch& search) {
   return {};
 }
 
+// The result is zero wherever it fails, and just where the reference is smallest.
+std::vector<Cause> underflow(const CauseSearch& search) {
+  const Comparison& comparison = search.comparison;
+  if (comparison.zeroed.voxels < comparison.mismatches || !is_floating(comparison.tolerance.precision)) return {};
+  const std::optional<Cause> cause = flushed_values(*search.result, *search.reference, comparison, search.context);
+  return cause ? std::vector{*cause} : std::vector<Cause>{};
+}
+
+// Errors of one sign that are about as large as the tolerance. Larger ones have some other cause.
+std::vector<Cause> slight_bias(const CauseSearch& search) {
+  const Comparison& comparison = search.comparison;
+  const double largest = std::max(-search.survey.low, search.survey.high);
+  if (comparison.tolerance.rtol == 0 || !is_floating(comparison.tolerance.precision) ||
+      comparison.metrics.max_abs > 4 * comparison.tolerance.allowed(largest, 0))
+    return {};
+  const std::optional<Cause> cause = one_sided_errors(*search.result, *search.reference, comparison, search.context);
+  return cause ? std::vector{*cause} : std::vector<Cause>{};
+}
+
+// In a scan, a blank slice or border is told well enough by its place.
+std::vector<Cause> blank_parts(const CauseSearch& search) {
+  std::vector<Cause> causes = unwritten(search);
+  if (causes.empty()) return {};
+  const ImageInfo& info = search.reference->info();
+  const std::vector<Cause> places = confinement(search);
+  if (!places.empty() && !is_array(info) && info.frames * info.channels == 1) return places;
+  causes.append_range(places);
+  return causes;
+}
+
 Finding value_causes(const CauseSearch& search) {
   const Comparison& comparison = search.comparison;
   const Summary result = summarize(*search.result, search.context);
@@ -88,15 +127,20 @@ Finding value_causes(const CauseSearch& search) {
     return {causes};
   }
   if (std::vector<Cause> rounded = rounded_result(search, roundings); !rounded.empty()) return {rounded};
+  if (std::vector<Cause> clamped = clamps(search, result); !clamped.empty()) return {clamped};
+  for (const auto find : {blank_parts, underflow}) {
+    if (std::vector<Cause> causes = find(search); !causes.empty()) return {causes};
+  }
   if (comparison.mismatches == comparison.non_finite_mismatches) return {confinement(search)};
 
   Finding best;
-  for (const auto family : {flips_and_swaps, gains, shifts}) {
+  for (const auto family : {flips_and_swaps, gains, shifts, misplacements, other_layouts}) {
     if (Finding finding = best_of(search, family(search)); finding.left < best.left)
       best = std::move(finding);
     if (best.left == 0) break;
   }
-  for (const auto find : {confinement, one_step_lower, fractional_shift, rounded_reference}) {
+  if (best.causes.empty()) best = best_of(search, channel_gains(search));
+  for (const auto find : {confinement, one_step_lower, fractional_shift, rounded_reference, slight_bias}) {
     if (best.causes.empty()) best.causes = find(search);
   }
   return best;
@@ -113,26 +157,45 @@ Cause non_finite_cause(const Comparison& comparison) {
            describe_value(first.reference, comparison.reference.dtype))};
 }
 
+Finding shape_causes(const CauseSearch& search) {
+  const Finding swapped = best_of(search, flips_and_swaps(search));
+  return swapped.causes.empty() ? best_of(search, other_layouts(search)) : swapped;
+}
+
+// No voxel fails, so no guess can be told from another. Dropped bits still show.
+Finding hidden_causes(const CauseSearch& search) {
+  std::vector<Cause> causes = rounded_result(search, std::array{Rounding::cut_to_bfloat16, Rounding::cut_to_float16});
+  causes.push_back(*search.comparison.hidden_fault);
+  return {causes};
+}
+
 }  // namespace
 
 std::vector<Cause> find_causes(const SourcePtr& result, const SourcePtr& reference,
                                const Comparison& comparison, const Context& context) {
   Finding finding;
-  if (comparison.mismatches > 0 || !comparison.same_shape) {
+  // The rounding of a narrow type that the files do not declare would hide another fault.
+  if (comparison.held_precision && !comparison.options.rtol && !comparison.options.atol) {
+    const Comparison coarse = compare(result, reference, {.precision = comparison.held_precision}, context.silent());
+    if (!coarse.values_match()) {
+      if (std::vector<Cause> causes = find_causes(result, reference, coarse, context); !causes.empty()) return causes;
+    }
+  }
+  if (!comparison.values_match() || !comparison.same_shape) {
     CauseSearch search{aligned_with(result, reference->info()), reference, comparison,
                        survey_of(*reference, context), context.silent()};
     search.probes = probes_for(search);
-    finding = comparison.same_shape ? value_causes(search) : best_of(search, flips_and_swaps(search));
+    finding = !comparison.same_shape ? shape_causes(search) : comparison.hidden_fault ? hidden_causes(search) : value_causes(search);
   }
   std::vector<Cause> causes = std::move(finding.causes);
   // NaN that moved along with everything else is no cause of its own.
   if (comparison.non_finite_mismatches > 0 && finding.left > 0) {
-    const bool leads = causes.empty() || causes.front().id == "slice" || causes.front().id == "border";
+    const bool leads = causes.empty() || causes.front().id == "slice" || causes.front().id == "border" || causes.front().id == "clamp";
     causes.insert(leads ? causes.begin() : causes.end(), non_finite_cause(comparison));
   }
   if (!comparison.grid_difference.empty()) {
     const char* opening = !comparison.same_shape       ? "The shapes differ"
-                          : comparison.mismatches == 0 ? "Only the geometry differs"
+                          : comparison.values_match() ? "Only the geometry differs"
                                                        : "The grids differ";
     causes.push_back({"geometry", text("{}: {}.", opening, comparison.grid_difference)});
   }

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "ops/analysis/compare/comparison.h"
-#include "ops/analysis/compare/pairs.h"
+#include "ops/analysis/compare/tensor_axes.h"
 #include "ops/cpu/float_difference_rows.h"
 
 namespace voxscope {
@@ -23,6 +23,7 @@ void add(PartError& sum, const PartError& part) {
   sum.mismatches += part.mismatches;
   sum.max_abs = std::max(sum.max_abs, part.max_abs);
   sum.sum_abs += part.sum_abs;
+  sum.sums += part.sums;
 }
 
 void add(DifferenceSums& sum, const DifferenceSums& part) {
@@ -44,18 +45,22 @@ Severity severity(const VoxelError& voxel) {
   return {voxel.mismatch, voxel.error};
 }
 
+Index most_worst(bool brief) {
+  return brief ? 1 : Comparison::most_worst;
+}
+
 // Returns what a later voxel must exceed to join the list.
-Severity keep_worst(std::vector<VoxelError>& worst) {
+Severity keep_worst(std::vector<VoxelError>& worst, Index most) {
   std::ranges::stable_sort(worst, std::greater{}, severity);
-  if (std::ssize(worst) < Comparison::most_worst) return {};
-  worst.resize(Comparison::most_worst);
+  if (std::ssize(worst) < most) return {};
+  worst.resize(most);
   return severity(worst.back());
 }
 
 class BlockErrors {
  public:
   BlockErrors(const PairBlock& block, const Comparison& whole, const cpu::DifferenceRule& rule, Severity bar)
-      : block_(block), shape_(whole.result.shape()), tolerance_(whole.tolerance), rule_(rule), bar_(bar) {
+      : block_(block), shape_(whole.result.shape()), tolerance_(whole.tolerance), rule_(rule), bar_(bar), brief_(whole.options.brief), smallest_kept_(smallest_kept(whole.tolerance.precision)) {
     for (int axis = 0; axis < image_rank; ++axis) slices[axis].resize(block.region[axis].size());
     const std::size_t width = slices[x_axis].size();
     for (std::vector<double>& column : columns_) column.resize(width);
@@ -63,9 +68,9 @@ class BlockErrors {
     const Index voxels = element_count(shape_);
     // The squares of smaller values would vanish in float, and a narrow block has too many rows to sum in it.
     const double magnitude = std::max(std::abs(rule.first_value), 1 / rule.bins_per_unit);
-    const bool in_float = voxels >= float_voxels && magnitude > 1e-14 && magnitude < 1e30 && width >= 32;
+    const bool in_float = (brief_ || voxels >= float_voxels) && tolerance_.slice_atols[x_axis].empty() && magnitude > 1e-14 && magnitude < 1e30 && width >= 32;
     const std::function<bool(const FloatRun&)> shortcut = [&](const FloatRun& run) {
-      return take_in_float(run, voxels < sampled_voxels || is_sampled(run));
+      return take_in_float(run, !brief_ && (voxels < sampled_voxels || is_sampled(run)));
     };
     block.for_each_run([&](const PairRun& run) { take(run); }, in_float ? shortcut : nullptr);
     const Index rows = voxel_count(block.region) / block.region[x_axis].size();
@@ -82,6 +87,7 @@ class BlockErrors {
   std::array<std::vector<PartError>, image_rank> slices;
   PartError border;
   PartError interior;
+  Zeroed zeroed;
   std::vector<VoxelError> worst;
 
  private:
@@ -92,7 +98,7 @@ class BlockErrors {
 
   bool take_in_float(const FloatRun& run, bool bins_values) {
     const Index x = run.first[x_axis] - block_.region[x_axis].begin;
-    rule_.atol = tolerance_.atol(run.volume);
+    rule_.atol = tolerance_.row_atol(run);
     const std::optional<DifferenceSums> row =
         cpu::float_difference_row({run.result, run.reference, run.count, &float_columns_[0][x],
                                    &float_columns_[1][x], &float_columns_[2][x]},
@@ -103,7 +109,7 @@ class BlockErrors {
 
   void take(const PairRun& run) {
     const Index x = run.first[x_axis] - block_.region[x_axis].begin;
-    rule_.atol = tolerance_.atol(run.volume);
+    rule_.atol = tolerance_.row_atol(run);
     DifferenceSums row = cpu::difference_row({run.result, run.reference, run.exact_gaps, run.count,
                                               &columns_[0][x], &columns_[1][x], &columns_[2][x]},
                                              rule_, bins);
@@ -113,19 +119,44 @@ class BlockErrors {
       ++unmatched;
       ++columns_[2][x + i];
     }
-    row.mismatches += unmatched;
+    row.mismatches += unmatched + mark_quiet_columns(run, x);
     non_finite_mismatches += unmatched;
     record(run, row, unmatched > 0 ? INFINITY : row.max_abs);
+  }
+
+  // The mismatches that only the tighter atol of a column finds.
+  Index mark_quiet_columns(const PairRun& run, Index x) {
+    Index found = 0;
+    for (Index i = 0; !tolerance_.slice_atols[x_axis].empty() && i < run.count; ++i) {
+      if (run.differs(i, std::abs(run.reference[i]) * rule_.rtol + rule_.atol) || !tolerance_.fails(run, i)) continue;
+      ++found;
+      ++columns_[2][x + i];
+    }
+    return found;
+  }
+
+  template <class Wide>
+  void count_zeroed(const RunOf<Wide>& run) {
+    // Few rows have any, and this loop becomes vector code.
+    int suspects = 0;
+    for (Index i = 0; i < run.count; ++i) suspects += static_cast<int>(run.result[i] == 0) & static_cast<int>(run.reference[i] != 0);
+    for (Index i = 0; suspects > 0 && i < run.count; ++i) {
+      const double size = std::abs(run.reference[i]);
+      if (run.result[i] == 0 && size >= smallest_kept_ && std::isfinite(size))
+        zeroed = {zeroed.voxels + 1, std::max(zeroed.largest, size)};
+    }
   }
 
   template <class Wide>
   void record(const RunOf<Wide>& run, const DifferenceSums& row, double worst_error) {
     add(sums, row);
-    const PartError part{run.count, row.mismatches, row.max_abs, row.abs};
+    const PartError part{run.count, row.mismatches, row.max_abs, row.abs, {row.gap, row.products - row.reference_squares, row.reference_squares}};
     for (int axis = 0; axis < x_axis; ++axis)
       add(slices[axis][run.first[axis] - block_.region[axis].begin], part);
-    split_at_border(run, part);
-    if (Severity{row.mismatches > 0, worst_error} > bar_) collect_worst(run);
+    if (!brief_) split_at_border(run, part);
+    // Against zero, the relative error is 1. A row that fails anyway is looked at only if no error is larger.
+    if (row.max_relative > 0.999 && (row.mismatches == 0 || row.max_relative < 1.001)) count_zeroed(run);
+    if (Severity{row.mismatches > 0, worst_error} > bar_) collect_worst(run, row.mismatches > 0);
   }
 
   bool on_edge(int axis, Index index) const {
@@ -136,7 +167,7 @@ class BlockErrors {
   PartError error_of(const RunOf<Wide>& run, Span elements) const {
     PartError part{elements.size()};
     for (Index i = elements.begin; i < elements.end; ++i) {
-      part.mismatches += run.differs(i, tolerance_.allowed(run.reference[i], run.volume)) ? 1 : 0;
+      part.mismatches += tolerance_.fails(run, i) ? 1 : 0;
       const double error = std::abs(run.gap(i));
       if (!std::isfinite(error)) continue;
       part.max_abs = std::max(part.max_abs, error);
@@ -162,11 +193,11 @@ class BlockErrors {
   }
 
   template <class Wide>
-  void collect_worst(const RunOf<Wide>& run) {
+  void collect_worst(const RunOf<Wide>& run, bool has_mismatches) {
     for (Index i = 0; i < run.count; ++i) {
       const double gap = std::abs(run.gap(i));
-      if (gap == 0 || (bar_.first && gap <= bar_.second) || run.same(i)) continue;
-      const Severity found{run.differs(i, tolerance_.allowed(run.reference[i], run.volume)),
+      if (gap == 0 || ((bar_.first || !has_mismatches) && gap <= bar_.second) || run.same(i)) continue;
+      const Severity found{tolerance_.fails(run, i),
                            std::isnan(gap) ? INFINITY : gap};
       if (found <= bar_) continue;
       const Position at = run.position(i);
@@ -178,7 +209,7 @@ class BlockErrors {
       exact_values(block_.result, inside(block_.region, at), {&voxel.result, 1});
       exact_values(block_.reference, inside(block_.region, at), {&voxel.reference, 1});
       worst.push_back(voxel);
-      if (std::ssize(worst) == 4 * Comparison::most_worst) bar_ = keep_worst(worst);
+      if (std::ssize(worst) == 4 * most_worst(brief_)) bar_ = keep_worst(worst, most_worst(brief_));
     }
   }
 
@@ -187,6 +218,8 @@ class BlockErrors {
   const Tolerance& tolerance_;
   cpu::DifferenceRule rule_;
   Severity bar_;
+  bool brief_;
+  double smallest_kept_;
   std::array<std::vector<double>, 3> columns_;  // The largest error, the sum and the mismatches at each x.
   std::array<std::vector<float>, 3> float_columns_;
 };
@@ -266,8 +299,8 @@ cpu::DifferenceRule rule_for(const Tolerance& tolerance, const Survey& survey) {
 }  // namespace
 
 Comparison compare_voxels(const Source& result, const Source& reference, const Region& region,
-                          const Tolerance& tolerance, const Survey& of_reference, const Context& context) {
-  Comparison whole{.result = result.info(), .reference = reference.info(), .tolerance = tolerance};
+                          const Tolerance& tolerance, const Survey& of_reference, const Context& context, bool brief) {
+  Comparison whole{.result = result.info(), .reference = reference.info(), .options = {.brief = brief}, .tolerance = tolerance};
   for (int axis = 0; axis < image_rank; ++axis)
     whole.slices[axis].resize(whole.result.shape()[tensor_axis(axis)]);
   const cpu::DifferenceRule rule = rule_for(tolerance, of_reference);
@@ -284,13 +317,14 @@ Comparison compare_voxels(const Source& result, const Source& reference, const R
       whole.non_finite_mismatches += part->non_finite_mismatches;
       add(whole.border, part->border);
       add(whole.interior, part->interior);
+      whole.zeroed = {whole.zeroed.voxels + part->zeroed.voxels, std::max(whole.zeroed.largest, part->zeroed.largest)};
       whole.worst.append_range(part->worst);
       for (int axis = 0; axis < image_rank; ++axis) {
         for (Index at = block.region[axis].begin; const PartError& slice : part->slices[axis])
           add(whole.slices[x_axis - axis][at++], slice);
       }
     }
-    bar = keep_worst(whole.worst);
+    bar = keep_worst(whole.worst, most_worst(brief));
     return true;
   });
   whole.voxels = voxel_count(region);
@@ -299,6 +333,39 @@ Comparison compare_voxels(const Source& result, const Source& reference, const R
   whole.equal = histograms.errors[0] - sums.non_finite;
   whole.metrics = metrics_of(sums, whole.voxels - sums.non_finite, histograms);
   whole.histogram = histograms.error_bins();
+  if (brief) whole.metrics.histogram_kl = Metrics::none;
+  return whole;
+}
+
+Comparison compare_planes(const SourcePtr& result, const SourcePtr& reference, const Tolerance& tolerance,
+                          const Survey& of_reference, const Context& context) {
+  const ImageInfo& info = reference->info();
+  const Index width = info.size[0];
+  const Index plane = width * info.size[1];
+  if (width >= 128 || plane > 1 << 14)
+    return compare_voxels(*result, *reference, info.region(), tolerance, of_reference, context, true);
+  const auto folded = [&](const SourcePtr& source) {
+    ImageInfo flat = source->info();
+    flat.size = {plane, 1, info.size[2]};
+    return view_source(flat, [&, source](const Region& region, const Context& reading) {
+      Region planes = info.region();
+      std::copy_n(region.begin(), y_axis, planes.begin());
+      Shape shape = shape_of(region);
+      shape[x_axis] = plane;
+      return source->read(planes, reading).reshape(shape).slice(x_axis, region[x_axis]);
+    });
+  };
+  const SourcePtr ours = folded(result);
+  Comparison whole = compare_voxels(*ours, *folded(reference), ours->info().region(), tolerance, of_reference, context, true);
+  whole.result = result->info();
+  whole.reference = info;
+  const std::vector<PartError> places = std::exchange(whole.slices[0], std::vector<PartError>(width));
+  whole.slices[1].assign(info.size[1], {});
+  for (Index i = 0; i < plane; ++i) {
+    add(whole.slices[0][i % width], places[i]);
+    add(whole.slices[1][i / width], places[i]);
+  }
+  for (VoxelError& worst : whole.worst) worst.voxel = {worst.voxel[0] % width, worst.voxel[0] / width, worst.voxel[2]};
   return whole;
 }
 

@@ -1,6 +1,7 @@
 #include "ops/analysis/compare/comparison.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cfloat>
 #include <map>
 
@@ -8,7 +9,9 @@
 #include "core/data/components.h"
 #include "core/data/error.h"
 #include "core/data/field_of_view.h"
-#include "ops/analysis/compare/pairs.h"
+#include "ops/analysis/compare/hidden_faults.h"
+#include "ops/analysis/compare/tensor_axes.h"
+#include "ops/contract/scalar.h"
 #include "ops/sources/results.h"
 
 namespace voxscope {
@@ -20,6 +23,10 @@ std::string describe_shape(const ImageInfo& info) {
 }
 
 std::string shape_difference(const ImageInfo& result, const ImageInfo& reference) {
+  if (is_array(result) && is_array(reference) && array_shape_of(result) != array_shape_of(reference)) {
+    return text("the result has shape {}, and the reference {}", describe(array_shape_of(result)),
+                describe(array_shape_of(reference)));
+  }
   return text("the result has {}, and the reference {}", describe_shape(result), describe_shape(reference));
 }
 
@@ -113,6 +120,64 @@ float error_at(const PairRun& run, Index i, ErrorKind kind, const cpu::UlpScale&
   return static_cast<float>(std::clamp<double>(error, -FLT_MAX, FLT_MAX));
 }
 
+// Such as a bfloat16 result that was saved as float32. Whole numbers fit any type, and say nothing.
+std::optional<DType> held_precision(const Source& result, const Source& reference, const Comparison& comparison,
+                                    const Context& context) {
+  if (size_of(comparison.tolerance.precision) <= 2 || comparison.voxels < 16) return {};
+  for (const DType narrow : {DType::bfloat16, DType::float16}) {
+    const auto fits = [&](double value) { return std::isnan(value) || rounded_to(narrow, value) == value; };
+    for (const auto& [worst, side] : {std::pair{&VoxelError::result, &PairRun::result}, {&VoxelError::reference, &PairRun::reference}}) {
+      if (!std::ranges::all_of(comparison.worst, [&](const VoxelError& voxel) { return fits((voxel.*worst).to_double()); }))
+        continue;
+      std::atomic<Index> fractions = 0;
+      const auto holds = [&](const PairRun& run) {
+        const std::span values(run.*side, run.count);
+        fractions += std::ranges::count_if(values, [](double value) { return std::abs(4 * value - std::trunc(4 * value)) > 0; });
+        return std::ranges::all_of(values, fits);
+      };
+      if (all_runs(result, reference, context, holds) && fractions >= 8) return narrow;
+    }
+  }
+  return {};
+}
+
+std::optional<Cause> hidden_fault(const Source& result, const Source& reference, const Comparison& comparison,
+                                  const Context& context) {
+  const auto is_nan = [](const PairRun& run) {
+    return std::ranges::all_of(std::span(run.result, run.count), [](double value) { return std::isnan(value); });
+  };
+  if (comparison.non_finite_matches == comparison.voxels && all_runs(result, reference, context, is_nan))
+    return Cause{"non-finite", "Every value of both is NaN."};
+  // Limits of the user's own are the whole rule.
+  if (comparison.options.rtol || comparison.options.atol || comparison.tolerance.rtol == 0) return {};
+  if (std::optional<Cause> flushed = flushed_values(result, reference, comparison, context)) return flushed;
+  return one_sided_errors(result, reference, comparison, context);
+}
+
+Comparison judged(const SourcePtr& result, const SourcePtr& reference, Tolerance tolerance, const Survey& survey,
+                  const CompareOptions& options, const Context& context) {
+  const Region all = reference->info().region();
+  Comparison comparison = options.brief ? compare_planes(result, reference, tolerance, survey, context)
+                                        : compare_voxels(*result, *reference, all, tolerance, survey, context);
+  // Where most voxels fail already, a few more would change nothing.
+  if (!options.atol && is_floating(tolerance.precision) && tolerance.rtol > 0 && 4 * comparison.mismatches < comparison.voxels) {
+    if (const auto quiet = quiet_slices(*reference, comparison, context.silent()); !quiet.empty()) {
+      tolerance.tighten(quiet, reference->info().shape());
+      comparison = compare_voxels(*result, *reference, all, tolerance, survey, context.silent(), options.brief);
+    }
+  }
+  comparison.options = options;
+  if (comparison.mismatches == 0) comparison.hidden_fault = hidden_fault(*result, *reference, comparison, context.silent());
+  if (!comparison.values_match() && is_floating(tolerance.precision) && !options.brief)
+    comparison.held_precision = held_precision(*result, *reference, comparison, context.silent());
+  return comparison;
+}
+
+ImageInfo if_uncertain(ImageInfo info, Kind kind) {
+  if (!info.kind_certain) info.kind = kind;
+  return info;
+}
+
 }  // namespace
 
 bool has_grid(const ImageInfo& info) {
@@ -120,7 +185,7 @@ bool has_grid(const ImageInfo& info) {
 }
 
 SourcePtr aligned_with(const SourcePtr& result, const ImageInfo& reference) {
-  SourcePtr aligned = reordered(result, order_for(result->info(), reference));
+  SourcePtr aligned = with_axes_of(reordered(result, order_for(result->info(), reference)), reference);
   const Meaning& meaning = reference.meaning;
   if (meaning.components == Components::vector && meaning.basis)
     return with_vectors_in(aligned, *meaning.basis);
@@ -135,18 +200,25 @@ Comparison compare(const SourcePtr& result, const SourcePtr& reference, const Co
   const ImageInfo& ours = aligned->info();
   const ImageInfo& theirs = reference->info();
   const Survey survey = survey_of(*reference, context);
-  const Tolerance tolerance = tolerance_for(ours, theirs, survey, options);
-  if (ours.shape() != theirs.shape())
+  const auto tolerance_if = [&](Kind kind) {
+    return tolerance_for(if_uncertain(ours, kind), if_uncertain(theirs, kind), survey, options);
+  };
+  const Tolerance tolerance = tolerance_if(Kind::image);
+  if (ours.shape() != theirs.shape() || array_shapes_differ(ours, theirs))
     return {ours, theirs, options, tolerance, false, shape_difference(ours, theirs)};
 
-  Comparison comparison = compare_voxels(*aligned, *reference, ours.region(), tolerance, survey, context);
-  comparison.options = options;
+  Comparison comparison = judged(aligned, reference, tolerance, survey, options, context);
   comparison.grid_difference =
       order_for(result->info(), theirs) == AxisOrder{}
           ? grid_difference(ours, theirs)
           : text("the same voxels are stored in another order, {} against {}, and were compared by position",
                  result->info().geometry.orientation_code(), theirs.geometry.orientation_code());
-  if (ours.kind == Kind::labels && theirs.kind == Kind::labels)
+  if (const Tolerance strict = tolerance_if(Kind::labels);
+      comparison.match() && strict.rule != tolerance.rule &&
+      compare_voxels(*aligned, *reference, ours.region(), strict, survey, context.silent()).mismatches > 0) {
+    within("they match as images, and not as label maps", [&] { certain_kind(ours.kind_certain ? theirs : ours); });
+  }
+  if (ours.kind == Kind::labels && theirs.kind == Kind::labels && !options.brief)
     comparison.labels = label_overlaps(*aligned, *reference, context.silent());
   return comparison;
 }

@@ -32,12 +32,39 @@ struct Metrics {
   double histogram_kl = none;
 };
 
+struct Cause {
+  /// As docs/comparing.md lists them: "flip-x", "unwritten".
+  std::string id;
+  /// A sentence. Causes that only explain the result together share theirs.
+  std::string evidence;
+};
+
+/// Of gap = result - reference, which tell an offset and a gain.
+struct SignedSums {
+  double gap = 0;
+  /// Of the gap times the reference.
+  double gap_products = 0;
+  double reference_squares = 0;
+
+  void operator+=(const SignedSums& more) {
+    *this = {gap + more.gap, gap_products + more.gap_products, reference_squares + more.reference_squares};
+  }
+};
+
+/// The voxels that are zero in the result alone, with the reference's largest magnitude among them.
+struct Zeroed {
+  Index voxels = 0;
+  double largest = 0;
+};
+
 /// The error in one slice, in the border or in the interior. Only `mismatches` counts NaN and infinity.
 struct PartError {
   Index voxels = 0;
   Index mismatches = 0;
   double max_abs = 0;
   double sum_abs = 0;
+  /// Only for slices along z, channels and frames.
+  SignedSums sums;
 
   double mean_abs() const { return voxels > 0 ? sum_abs / static_cast<double>(voxels) : 0; }
 };
@@ -104,8 +131,14 @@ struct Comparison {
   std::vector<ErrorBin> histogram;
   /// If both are label maps of at most `most_labels`: every label but 0, lowest Dice first.
   std::vector<LabelOverlap> labels;
+  Zeroed zeroed;
+  /// Why the values fail although no voxel does: "bias", "underflow", or "non-finite" if all are NaN.
+  std::optional<Cause> hidden_fault;
+  /// For a mismatch: a type, coarser than the tolerance's, of which one side holds only values.
+  std::optional<DType> held_precision;
 
-  bool match() const { return mismatches == 0 && grid_difference.empty(); }
+  bool values_match() const { return mismatches == 0 && !hidden_fault; }
+  bool match() const { return values_match() && grid_difference.empty(); }
 };
 
 /// False for a bare array, which fits any grid. It stays bare when a filter changes its pixel size.
@@ -115,13 +148,19 @@ bool has_grid(const ImageInfo& info);
 /// tensors stored as the reference's are. Every function here compares that.
 SourcePtr aligned_with(const SourcePtr& result, const ImageInfo& reference);
 
-/// Reads each image once, a slab at a time. Nothing is ever resampled.
+/// Reads each image a slab at a time, and again only to confirm a hidden fault. Nothing is ever resampled. Asks
+/// for the kind if that is uncertain and the verdict depends on it.
 Comparison compare(const SourcePtr& result, const SourcePtr& reference, const CompareOptions& options = {},
                    const Context& context = {});
 
 /// The part of `compare` that judges and measures voxels, for a region of two images of one shape.
 Comparison compare_voxels(const Source& result, const Source& reference, const Region& region,
-                          const Tolerance& tolerance, const Survey& of_reference, const Context& context);
+                          const Tolerance& tolerance, const Survey& of_reference, const Context& context,
+                          bool brief = false);
+
+/// The same for all voxels in brief, with the short rows of each plane taken as one, which is far faster.
+Comparison compare_planes(const SourcePtr& result, const SourcePtr& reference, const Tolerance& tolerance,
+                          const Survey& of_reference, const Context& context);
 
 enum class ErrorKind { signed_error, absolute, relative, ulp };
 

@@ -42,7 +42,7 @@ bool holds_all_mismatches(const CauseSearch& search, const Marks& marks) {
       if (std::ranges::binary_search(marks[axis], run.first[tensor_axis(axis)])) return true;
     }
     for (Index i = 0; i < run.count; ++i) {
-      if (run.differs(i, comparison.tolerance.allowed(run.reference[i], run.volume)) &&
+      if (comparison.tolerance.fails(run, i) &&
           !std::ranges::binary_search(marks[0], run.first[x_axis] + i))
         return false;
     }

@@ -6,37 +6,12 @@
 
 #include "core/base/text.h"
 #include "ops/analysis/compare/cause_search.h"
+#include "ops/analysis/compare/tensor_axes.h"
 #include "ops/contract/sampling.h"
 #include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
-
-using ReadFunction = std::function<Tensor(const Region&, const Context&)>;
-
-// Another view of a Source's voxels, which copies nothing.
-class View : public Source {
- public:
-  View(const ImageInfo& info, ReadFunction read) : Source(info), read_(std::move(read)) {}
-
-  Tensor read(const Region& region, const Context& context) const override { return read_(region, context); }
-  void fill(const Region& region, const Tensor& voxels, const Context& context) const override {
-    copy(read_(region, context), voxels);
-  }
-
- private:
-  ReadFunction read_;
-};
-
-SourcePtr permuted(const SourcePtr& source, const std::vector<int>& order, const Shape& shape) {
-  ImageInfo info = source->info();
-  info.set_shape(shape);
-  return std::make_shared<View>(info, [=](const Region& region, const Context& context) {
-    Region from;
-    for (int axis = 0; axis < image_rank; ++axis) from[order[axis]] = region[axis];
-    return source->read(from, context).permute(order);
-  });
-}
 
 SourcePtr mirrored(const SourcePtr& source, const std::vector<int>& axes) {
   if (axes.empty()) return source;
@@ -86,7 +61,7 @@ Guess rearrangement(const CauseSearch& search, const std::vector<int>& order,
                     const std::vector<int>& flipped) {
   const ImageInfo& result = search.result->info();
   Guess guess{.change = describe_order(order),
-              .predicted = mirrored(permuted(search.reference, order, result.shape()), flipped),
+              .predicted = mirrored(permuted(search.reference, order), flipped),
               .valid = result.region()};
   if (!guess.change.empty()) guess.ids.emplace_back("axis-swap");
   std::vector<std::string> names;
@@ -119,7 +94,7 @@ Guess shifted(const SourcePtr& source, const Vec3& shift) {
     (shift[axis] > 0 ? span.begin : span.end) += std::lround(shift[axis]);
   }
   if (std::ranges::all_of(shift, [](double part) { return part == std::round(part); })) {
-    guess.predicted = std::make_shared<View>(info, [=](Region region, const Context& context) {
+    guess.predicted = view_source(info, [=](Region region, const Context& context) {
       for (int axis = 0; axis < 3; ++axis) {
         Span& span = region[tensor_axis(axis)];
         span = {span.begin - std::lround(shift[axis]), span.end - std::lround(shift[axis])};
@@ -159,7 +134,9 @@ Guess rescaled(const CauseSearch& search, double gain, double offset) {
   if (offset != 0)
     change = gain == 1 ? text("adding {:.6g} to the reference", offset)
                        : text("{} and adding {:.6g}", change, offset);
-  return {{"gain-offset"}, change, computed_source(info, fill), info.region()};
+  Guess guess{{"gain-offset"}, change, computed_source(info, fill), info.region()};
+  if (gain == 1) guess.ids.emplace_back("bias");
+  return guess;
 }
 
 // Central differences of the sixth order, since plain ones understate a sharp slope and so overstate the

@@ -5,11 +5,16 @@
 #include <ranges>
 
 #include "core/data/error.h"
+#include "ops/analysis/compare/tensor_axes.h"
 #include "ops/analysis/summary.h"
 #include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
+
+Operation operation_of(Convention convention) {
+  return {name(convention), title(convention), libraries_using(convention)};
+}
 
 // Tries conventions on one input and output.
 class Trial {
@@ -23,7 +28,7 @@ class Trial {
     // Rounding turns any small values into a flat image, and moves those of a mask by all that they have.
     const Summary summary = summarize(*output, context_);
     if (summary.min == summary.max) return;
-    roundings_ = {Rounding::whole, Rounding::truncated, Rounding::floored, Rounding::bfloat16,
+    roundings_ = {Rounding::whole, Rounding::truncated, Rounding::floored, Rounding::cut_to_bfloat16, Rounding::cut_to_float16, Rounding::bfloat16,
                   Rounding::float16};
     if (summary.max - summary.min >= 16) roundings_.push_back(Rounding::fixed_point);
   }
@@ -31,8 +36,10 @@ class Trial {
   ConventionFit fit(Convention convention, const std::optional<Vec3>& scale = {}) const {
     const SourcePtr predicted =
         convention == Convention::max_pool ? max_pooled() : mapped(maps(convention, scale));
-    return judged({.convention = convention, .scale = scale}, *predicted);
+    return judged({.operation = operation_of(convention), .scale = scale}, *predicted);
   }
+
+  ConventionFit fit(const Candidate& candidate) const { return judged({candidate.operation}, *candidate.compute()); }
 
   // A nearest sample that falls exactly between two voxels goes either way, by how a library rounds its step.
   // Each such slice takes the side that suits the output.
@@ -49,7 +56,7 @@ class Trial {
             (reversed[i].mismatches < kept[i].mismatches ? other : chosen)[axis].taps(i).begin);
       chosen[axis] = std::move(better);
     }
-    return judged({.convention = convention}, *mapped(chosen));
+    return judged({.operation = operation_of(convention)}, *mapped(chosen));
   }
 
  private:
@@ -166,37 +173,57 @@ bool is_tie(const ConventionFit& best, const ConventionFit& other) {
          (best.rounding == Rounding::none || other.rmse <= 1.02 * best.rmse);
 }
 
-}  // namespace
+int best_rank(const std::vector<ConventionFit>& fits) {
+  return fits.empty() ? 3 : rank_of(std::ranges::min(fits, {}, rank_of)).first;
+}
 
-Identification identify(const SourcePtr& input, const SourcePtr& output, const Context& context) {
-  const ImageInfo& from = input->info();
-  const ImageInfo& to = output->info();
-  if (from.frames != to.frames || from.channels != to.channels) {
-    fail(ErrorCode::bad_argument,
-         "as frames, channels, z, y and x, the input is {} and the output {}; resizing changes only the last "
-         "three",
-         describe(from.shape()), describe(to.shape()));
-  }
-  const Trial trial(input, output, context);
+void improve(ConventionFit& fit, const ConventionFit& variant) {
+  if (variant.matches && rank_of(variant) < rank_of(fit)) fit = variant;
+}
+
+// In the order of `all_conventions`.
+std::vector<ConventionFit> convention_fits(const Trial& trial, const ImageInfo& from, const ImageInfo& to) {
   std::vector<ConventionFit> fits;
-  for (const Convention convention : all_conventions) {
-    fits.push_back(trial.fit(convention));
-    context.report(static_cast<double>(fits.size()) / all_conventions.size());
-  }
-  const auto unsettled = [&] { return rank_of(std::ranges::min(fits, {}, rank_of)).first > 1; };
-  const auto improve = [](ConventionFit& fit, const ConventionFit& variant) {
-    if (variant.matches && rank_of(variant) < rank_of(fit)) fit = variant;
-  };
-  if (unsettled()) {
-    for (ConventionFit& fit : fits | std::views::take(2))
-      improve(fit, trial.fit_with_free_ties(fit.convention));
+  for (const Convention convention : all_conventions) fits.push_back(trial.fit(convention));
+  if (best_rank(fits) > 1) {
+    for (const int i : {0, 1}) improve(fits[i], trial.fit_with_free_ties(all_conventions[i]));
   }
   for (const Vec3& scale : likely_scales(from.size, to.size)) {
-    if (!unsettled()) break;
-    for (ConventionFit& fit : fits) {
-      if (follows_scale(fit.convention)) improve(fit, trial.fit(fit.convention, scale));
+    if (best_rank(fits) <= 1) break;
+    for (const auto [fit, convention] : std::views::zip(fits, all_conventions)) {
+      if (follows_scale(convention)) improve(fit, trial.fit(convention, scale));
     }
   }
+  return fits;
+}
+
+// Of an operation's variants, only the best is kept.
+void add_fits(const Trial& trial, const std::vector<Candidate>& candidates, std::vector<ConventionFit>& fits,
+              const Context& context) {
+  for (double done = 0; const Candidate& candidate : candidates) {
+    const ConventionFit fit = trial.fit(candidate);
+    const auto same = std::ranges::find(fits, fit.operation.id, [](const ConventionFit& other) { return other.operation.id; });
+    if (same == fits.end()) {
+      fits.push_back(fit);
+    } else if (rank_of(fit) < rank_of(*same) && (rank_of(*same).first > 0 || fit.rmse < same->rmse / 2)) {
+      *same = fit;
+    }
+    context.report(++done / static_cast<double>(candidates.size()));
+  }
+}
+
+Identification identify_or_nothing(const SourcePtr& input, const SourcePtr& given, const Context& context) {
+  const ImageInfo& from = input->info();
+  const SourcePtr output = with_letters_of(given, from);
+  const ImageInfo& to = output->info();
+  const bool resized = from.frames == to.frames && from.channels == to.channels;
+  const Trial trial(input, output, context);
+  std::vector<ConventionFit> fits;
+  if (resized) fits = convention_fits(trial, from, to);
+  // Rounding may hide what sets two kernels apart, so only an exact match ends the search.
+  if (best_rank(fits) > 0) add_fits(trial, statistic_candidates(input, *output, context.silent()), fits, context);
+  if (best_rank(fits) > 0 && resized) add_fits(trial, resizing_candidates(input, to), fits, context);
+  if (fits.empty()) return {};
 
   // Ties stay in the order of the list, which has the commoner first.
   const ConventionFit best = std::ranges::min(fits, {}, rank_of);
@@ -204,9 +231,27 @@ Identification identify(const SourcePtr& input, const SourcePtr& output, const C
       std::ranges::stable_partition(fits, [&](const ConventionFit& fit) { return is_tie(best, fit); });
   std::ranges::stable_sort(others, {}, rank_of);
   Identification found{.fits = fits};
-  if (best.matches) found.convention = fits.front().convention;
-  for (auto tie = fits.begin() + 1; tie < others.begin(); ++tie) found.ties.push_back(tie->convention);
+  if (best.matches) found.convention = fits.front().operation.id;
+  for (auto tie = fits.begin() + 1; tie < others.begin(); ++tie) found.ties.push_back(tie->operation.id);
   return found;
+}
+
+}  // namespace
+
+Identification identify(const SourcePtr& input, const SourcePtr& output, const Context& context) {
+  Identification found = identify_or_nothing(input, output, context);
+  if (found.fits.empty()) {
+    fail(ErrorCode::bad_argument,
+         "as frames, channels, z, y and x, the input is {} and the output {}; resizing changes only the last "
+         "three, and a statistic leaves one value along its axes",
+         describe(input->info().shape()), describe(output->info().shape()));
+  }
+  return found;
+}
+
+BothIdentified identify_both(const SourcePtr& input, const SourcePtr& result, const SourcePtr& reference,
+                             const Context& context) {
+  return {identify_or_nothing(input, result, context), identify_or_nothing(input, reference, context)};
 }
 
 }  // namespace voxscope

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/pipeline/json.h"
+#include "ops/analysis/compare/candidates.h"
 #include "ops/analysis/compare/rounding.h"
 #include "ops/analysis/convention.h"
 
@@ -8,7 +9,7 @@ namespace voxscope {
 
 /// How near one convention comes to an output.
 struct ConventionFit {
-  Convention convention = Convention::nearest;
+  Operation operation;
   bool matches = false;
   /// What was done to the output afterwards, if it matches.
   Rounding rounding = Rounding::none;
@@ -21,18 +22,18 @@ struct ConventionFit {
 };
 
 struct Identification {
-  /// Absent if none matches.
-  std::optional<Convention> convention;
+  /// The id of the first fit. Absent if none matches.
+  std::optional<std::string> convention;
   /// Others that fit this data and these sizes just as well.
-  std::vector<Convention> ties;
-  /// Every convention: the one found, its ties, and then the rest by their error.
+  std::vector<std::string> ties;
+  /// All that were tried: the one found, its ties, and then the rest by their error.
   std::vector<ConventionFit> fits;
 
-  bool all_tie() const { return ties.size() + 1 == all_conventions.size(); }
+  bool all_tie() const { return ties.size() + 1 >= all_conventions.size(); }
 };
 
-/// Which convention resizes `input` to `output`. Geometry plays no part. Refuses images whose frames or
-/// channels differ in number.
+/// Which operation makes `output` from `input`: a resizing, its backward pass, a pooling, a variance or a k-th
+/// value. Geometry plays no part. Refuses shapes that none of them gives.
 Identification identify(const SourcePtr& input, const SourcePtr& output, const Context& context = {});
 
 /// "Matches linear with align_corners, rounded to float16.", followed by any ties.
@@ -42,5 +43,20 @@ Table fits_table(const Identification& identification);
 
 /// What `identify --json` prints.
 Json to_json(const Identification& identification);
+
+/// What a result and its reference each made of one input. A side that no operation can give has no fits.
+struct BothIdentified {
+  Identification result;
+  Identification reference;
+
+  bool tells_them_apart() const;
+};
+
+BothIdentified identify_both(const SourcePtr& input, const SourcePtr& result, const SourcePtr& reference,
+                             const Context& context = {});
+
+/// "The result is variance over dim 1 with correction 0, and the reference with 1."
+std::string verdict_of(const BothIdentified& both);
+Json to_json(const BothIdentified& both);
 
 }  // namespace voxscope

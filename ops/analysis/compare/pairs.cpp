@@ -25,7 +25,8 @@ const Wide* widened(const Tensor& voxels, const Position& first, Index count, cp
   return room.data();
 }
 
-// Moves to the next row in storage order, if there is one.
+}  // namespace
+
 bool next_row(const Region& region, Position& position) {
   for (int axis = y_axis; axis >= 0; --axis) {
     if (++position[axis] < region[axis].end) return true;
@@ -33,8 +34,6 @@ bool next_row(const Region& region, Position& position) {
   }
   return false;
 }
-
-}  // namespace
 
 void PairBlock::for_each_run(const std::function<void(const PairRun&)>& visit,
                              const std::function<bool(const FloatRun&)>& shortcut) const {

@@ -72,6 +72,9 @@ bool all_runs(const Source& result, const Source& reference, const Context& cont
 /// larger comes back whole.
 std::vector<Region> sample_runs(const Region& region, Index budget);
 
+/// Moves to the next row in storage order, if there is one.
+bool next_row(const Region& region, Position& position);
+
 Region region_at(const Position& position);
 
 ExactNumber exact_value(const Source& source, const Position& position, const Context& context);

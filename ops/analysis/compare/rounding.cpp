@@ -3,20 +3,26 @@
 #include <bit>
 #include <utility>
 
-#include "ops/analysis/compare/pairs.h"
+#include "core/base/text.h"
 
 namespace voxscope {
 namespace {
+
+std::optional<DType> type_cut_to(Rounding rounding) {
+  if (rounding == Rounding::cut_to_bfloat16) return DType::bfloat16;
+  return rounding == Rounding::cut_to_float16 ? std::optional(DType::float16) : std::nullopt;
+}
 
 // Tells whether one value is another, rounded.
 class Rounder {
  public:
   Rounder(Rounding rounding, const Survey& of_fine, Tolerance slack)
       : rounding_(rounding), tolerance_(std::move(slack)) {
-    const std::optional<DType> dtype = dtype_named(name(rounding));
+    const std::optional<DType> cut = type_cut_to(rounding);
+    const std::optional<DType> dtype = cut ? cut : dtype_named(name(rounding));
     if (!dtype) return;
     // Arithmetic in a narrow type is further off than one rounding.
-    tolerance_ = floating_tolerance(*dtype, of_fine);
+    if (!cut) tolerance_ = floating_tolerance(*dtype, of_fine);
     ulp_ = ulp_scale(*dtype);
     dropped_bits_ = static_cast<std::uint64_t>(0x1p52 * ulp_.epsilon) - 1;
   }
@@ -45,6 +51,9 @@ class Rounder {
         return loss >= -slack && loss < 1 + slack;
       case Rounding::fixed_point:
         return std::abs(loss) <= 1 + slack;
+      case Rounding::cut_to_bfloat16:
+      case Rounding::cut_to_float16:
+        return std::abs(loss) < ulp_at(fine, ulp_) + allowed && (fine > 0 ? loss : -loss) >= -allowed;
       default:
         return std::abs(loss) <= allowed + 0.5 * ulp_.low * ulp_.epsilon;
     }
@@ -60,7 +69,7 @@ class Rounder {
 }  // namespace
 
 std::string name(Rounding rounding) {
-  return std::array{"none",     "rounded", "truncated", "floored",
+  return std::array{"none",     "rounded", "truncated", "floored", "truncated-bfloat16", "truncated-float16",
                     "bfloat16", "float16", "float32",   "fixed-point"}
       .at(std::to_underlying(rounding));
 }
@@ -75,6 +84,9 @@ std::string title(Rounding rounding) {
       return "truncated to whole numbers";
     case Rounding::floored:
       return "rounded down to whole numbers";
+    case Rounding::cut_to_bfloat16:
+    case Rounding::cut_to_float16:
+      return text("truncated to {}, and not rounded", name(*type_cut_to(rounding)));
     case Rounding::fixed_point:
       return "computed in whole numbers and at most 1 off";
     default:
@@ -87,7 +99,7 @@ Rounding rounding_between(const Source& coarse, const Source& fine, const Survey
                           std::span<const Rounding> tried, const Context& context) {
   const Index channels = coarse.info().channels;
   for (const Rounding rounding : tried) {
-    if (dtype_named(name(rounding)) && !is_floating(coarse.info().dtype)) continue;
+    if ((dtype_named(name(rounding)) || type_cut_to(rounding)) && !is_floating(coarse.info().dtype)) continue;
     const Rounder rounder(rounding, of_fine, slack);
     const auto accounted_for = [&](const VoxelError& voxel) {
       return rounder.gives(voxel.result.to_double(), voxel.reference.to_double(),
@@ -99,6 +111,11 @@ Rounding rounding_between(const Source& coarse, const Source& fine, const Survey
     };
     if (!std::ranges::all_of(differing, accounted_for) || std::ranges::none_of(differing, needs_rounding))
       continue;
+    // Rounding is never off by more than half a step.
+    const auto shows_a_cut = [&](const VoxelError& voxel) {
+      return voxel.error > 0.6 * ulp_at(voxel.reference.to_double(), ulp_scale(*type_cut_to(rounding)));
+    };
+    if (type_cut_to(rounding) && std::ranges::count_if(differing, shows_a_cut) < 8) continue;
     const auto holds = [&](const PairRun& run) {
       for (Index i = 0; i < run.count; ++i) {
         if (!rounder.gives(run.result[i], run.reference[i], run.volume)) return false;

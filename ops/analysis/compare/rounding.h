@@ -11,6 +11,8 @@ enum class Rounding {
   whole,      ///< To the nearest whole number.
   truncated,  ///< To whole numbers, towards zero.
   floored,    ///< To whole numbers, downwards.
+  cut_to_bfloat16,  ///< With the low bits dropped.
+  cut_to_float16,
   bfloat16,
   float16,
   float32,

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <random>
 #include <set>
 
 #include "core/data/error.h"
-#include "ops/analysis/compare/pairs.h"
 
 namespace voxscope {
 namespace {
@@ -37,15 +37,38 @@ DType coarser(DType a, DType b) {
   return format_of(a).rtol > format_of(b).rtol ? a : b;
 }
 
+void sort_distinct(std::vector<double>& values) {
+  std::erase_if(values, [](double value) { return !std::isfinite(value); });
+  std::ranges::sort(values);
+  values.erase(std::ranges::unique(values).begin(), values.end());
+}
+
+// Single voxels say as much as many times more in runs, and a small volume is quick to read whole.
+std::vector<double> scattered_values(const Tensor& volume, Index count) {
+  std::vector<double> values(count);
+  std::minstd_rand random(1);
+  visit_real(volume.dtype(), [&]<class T>(T) {
+    const auto along = [&](int axis) {
+      return (static_cast<Index>(random()) * volume.extent(axis) >> 31) * volume.stride(axis);
+    };
+    for (double& value : values) {
+      Index offset = 0;
+      for (const int axis : {frame_axis, channel_axis, z_axis, y_axis, x_axis})
+        offset += volume.extent(axis) > 1 ? along(axis) : 0;
+      value = static_cast<double>(volume.data<T>()[offset]);
+    }
+  });
+  sort_distinct(values);
+  return values;
+}
+
 // Sorted. Where a sample meets little but background, the whole region is searched.
 std::vector<double> distinct_values(const Source& source, const Region& region, Index budget,
                                     const Context& context) {
   std::vector<double> values;
   for (const Region& run : sample_runs(region, budget))
     values.append_range(source.read(run, context).values());
-  std::erase_if(values, [](double value) { return !std::isfinite(value); });
-  std::ranges::sort(values);
-  values.erase(std::ranges::unique(values).begin(), values.end());
+  sort_distinct(values);
   if (values.size() >= 4 || voxel_count(region) <= budget || !is_floating(source.info().dtype)) return values;
 
   std::set<double> found(values.begin(), values.end());
@@ -68,6 +91,7 @@ Survey::Scale scale_of(const std::vector<double>& distinct) {
     if (value != 0 && (scale.smallest == 0 || std::abs(value) < scale.smallest))
       scale.smallest = std::abs(value);
   }
+  if (!distinct.empty()) scale.largest = std::max(-distinct.front(), distinct.back());
   return scale;
 }
 
@@ -99,14 +123,20 @@ Survey survey_of(const Source& source, const Context& context) {
   const ImageInfo& info = source.info();
   const Index volumes = info.frames * info.channels;
   const Index volume_voxels = voxel_count(info.region()) / volumes;
-  const std::vector<Region> parts = volumes <= 1024 && volume_voxels >= 64
+  const std::vector<Region> parts = volumes <= 1 << 16 && volume_voxels >= 64
                                         ? slabs(info.region(), volume_voxels)
                                         : std::vector{info.region()};
   Survey survey{.low = INFINITY, .high = -INFINITY};
   for (const Region& part : parts) {
     context.check_stop();
-    const std::vector<double> values = distinct_values(
-        source, part, std::max<Index>(2048, sample_voxels / std::ssize(parts)), context.silent());
+    const Index few = std::max<Index>(96, 2048 / std::ssize(parts));
+    std::vector<double> values;
+    if (voxel_count(part) > few && voxel_count(part) <= 1 << 20)
+      values = scattered_values(source.read(part, context.silent()), few);
+    if (std::ssize(values) < few / 3) {
+      values = distinct_values(source, part, std::max<Index>(2048, sample_voxels / std::ssize(parts)),
+                               context.silent());
+    }
     survey.scales.push_back(scale_of(values));
     if (values.empty()) continue;
     survey.low = std::min(survey.low, values.front());
@@ -119,9 +149,9 @@ Survey survey_of(const Source& source, const Context& context) {
 Tolerance floating_tolerance(DType precision, const Survey& of_reference) {
   const Format& format = format_of(precision);
   Tolerance tolerance{.precision = precision, .rtol = format.rtol, .atols = {}};
-  for (const auto& [spread, smallest] : of_reference.scales) {
+  for (const auto& [spread, smallest, largest] : of_reference.scales) {
     // A mask has no spread, and its zeros may still be a rounding error off.
-    tolerance.atols.push_back(std::max(format.share * spread, format.rtol * std::min(1.0, smallest)));
+    tolerance.atols.push_back(std::max({format.share * spread, format.rtol * std::min(1.0, smallest), subnormal_allowance(precision, largest)}));
   }
   return tolerance;
 }
@@ -145,6 +175,30 @@ Tolerance tolerance_for(const ImageInfo& result, const ImageInfo& reference, con
         options.rtol && options.atol ? "as asked" : text("with {} as asked", options.rtol ? "rtol" : "atol");
   tolerance.rule = rule_of(tolerance, reason);
   return tolerance;
+}
+
+void Tolerance::tighten(const std::vector<QuietSlice>& quiet, const Shape& shape) {
+  for (const auto& [axis, index, own] : quiet) {
+    slice_atols[axis].resize(shape[axis], INFINITY);
+    slice_atols[axis][index] = own;
+  }
+  rule += text(" In {} of far smaller values, atol is as low as {:.3g}.",
+               quiet.size() == 1 ? "one slice" : text("{} slices", quiet.size()),
+               std::ranges::min(quiet, {}, &QuietSlice::atol).atol);
+}
+
+double spread_share(DType precision) {
+  return format_of(precision).share;
+}
+
+double subnormal_allowance(DType precision, double scale) {
+  const double step = ulp_at(0, format_of(precision).ulp);
+  return scale >= 16 * step ? step : 0;
+}
+
+double smallest_kept(DType precision) {
+  // Most processors and libraries flush what is subnormal in float32.
+  return precision == DType::float16 ? 2 * ulp_at(0, ulp_scale(precision)) : 0x1p-120;
 }
 
 cpu::UlpScale ulp_scale(DType precision) {

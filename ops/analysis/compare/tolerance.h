@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/data/source.h"
+#include "ops/analysis/compare/pairs.h"
 #include "ops/cpu/difference_rows.h"
 
 namespace voxscope {
@@ -15,6 +15,17 @@ struct CompareOptions {
   std::optional<double> atol;
   /// The floating-point type that the values were computed in, if it is coarser than the one that holds them.
   std::optional<DType> precision;
+  /// Faster for small images, with the same verdict. The border, the interior and the divergence are not measured, and only one of the worst voxels is listed.
+  bool brief = false;
+
+  bool operator==(const CompareOptions&) const = default;
+};
+
+/// A slice of values far smaller than the rest, with an atol of its own.
+struct QuietSlice {
+  int image_axis = 0;
+  Index index = 0;
+  double atol = 0;
 };
 
 /// A voxel passes if |result - reference| <= atol + rtol * |reference|.
@@ -24,12 +35,31 @@ struct Tolerance {
   double rtol = 0;
   /// One for each frame and channel, in storage order, or one for them all.
   std::vector<double> atols{0};
+  /// By ImageAxis: empty, or the most that atol can be in each slice.
+  std::array<std::vector<double>, image_rank> slice_atols;
   /// The rule, as a sentence.
   std::string rule;
 
   /// `volume` is frame * channels + channel.
   double atol(Index volume) const { return atols[atols.size() > 1 ? volume : 0]; }
   double allowed(double reference, Index volume) const { return std::abs(reference) * rtol + atol(volume); }
+
+  /// Of a row, whose columns may lower it further.
+  template <class Wide>
+  double row_atol(const RunOf<Wide>& run) const {
+    double least = atol(run.volume);
+    for (int axis = 0; axis < x_axis; ++axis) {
+      if (!slice_atols[axis].empty()) least = std::min(least, slice_atols[axis][run.first[axis]]);
+    }
+    return least;
+  }
+  template <class Wide>
+  bool fails(const RunOf<Wide>& run, Index i) const {
+    const std::vector<double>& columns = slice_atols[x_axis];
+    const double least = std::min(row_atol(run), columns.empty() ? INFINITY : columns[run.first[x_axis] + i]);
+    return run.differs(i, std::abs(static_cast<double>(run.reference[i])) * rtol + least);
+  }
+  void tighten(const std::vector<QuietSlice>& quiet, const Shape& shape);
 };
 
 /// What a sample of an image says about its finite values.
@@ -42,6 +72,7 @@ struct Survey {
     double spread = 0;
     /// The smallest magnitude above zero, or zero.
     double smallest = 0;
+    double largest = 0;
   };
   /// For each frame and channel if those are few and large enough, and otherwise one for them all.
   std::vector<Scale> scales;
@@ -55,6 +86,16 @@ Tolerance tolerance_for(const ImageInfo& result, const ImageInfo& reference, con
 
 /// The default for values that were computed in a floating-point `precision`.
 Tolerance floating_tolerance(DType precision, const Survey& of_reference);
+
+/// The default atol, as a share of the values' spread.
+double spread_share(DType precision);
+
+/// One step between the subnormal numbers of a floating-point type, or zero if values of that `scale` lose too
+/// many digits to it.
+double subnormal_allowance(DType precision, double scale);
+
+/// The magnitude from which a right result is not zero.
+double smallest_kept(DType precision);
 
 /// An integer's is 1.
 cpu::UlpScale ulp_scale(DType precision);

@@ -2,7 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/base/options.h"
 #include "core/base/text.h"
+#include "ops/analysis/compare/tensor_axes.h"
 #include "ops/analysis/report.h"
 
 namespace voxscope {
@@ -29,6 +31,23 @@ constexpr std::array<MetricName, 12> metric_names{{
     {"histogram_kl", "KL divergence of the histograms", &Metrics::histogram_kl},
 }};
 
+constexpr std::array<std::pair<std::string_view, std::string_view>, 14> advice_by_cause{{
+    {"unwritten", "Check how the work is split: the last tile, the loop's bounds and the size of the copy back."},
+    {"layout", "Check the tensor's format and strides, and make it contiguous before the call."},
+    {"misplaced", "Check the offset of each channel or batch item, and the order of any concatenation."},
+    {"underflow", "Scale the values up, or keep them in bfloat16 or float32."},
+    {"bias", "Check for a missing or doubled bias term, a wrong constant, and the rounding mode."},
+    {"clamp", "Check for a fused activation or a saturating cast on one side only."},
+    {"truncation", "Round to nearest in the cast."},
+    {"gain-offset", "Check the scale factors, the divisor of a mean or variance, and epsilon."},
+    {"shift", "Check the padding and the coordinate convention, such as align_corners."},
+    {"border", "Check the padding mode, and whether padding counts in an average."},
+    {"slice", "Check the halo and the bounds of the tiles that meet there."},
+    {"axis-swap", "Check the order of the axes on each side."},
+    {"constant", "Check that the kernel ran, and that the stream was synchronised before the copy."},
+    {"non-finite", "Look for an overflow, a division by zero, or memory that was never written."},
+}};
+
 // JSON has no NaN or infinity, and null would not say which it was.
 Json value_json(const ExactNumber& value, DType dtype) {
   if (!std::isfinite(value.to_double())) return describe_value(value, dtype);
@@ -46,7 +65,7 @@ Json part_json(const PartError& part) {
 
 Json slices_json(const Comparison& comparison) {
   Json axes = Json::object();
-  for (int axis = 0; axis < 3; ++axis) {
+  for (int axis = 0; axis < image_rank; ++axis) {
     std::vector<Index> mismatches;
     std::vector<double> max_abs;
     std::vector<double> mean_abs;
@@ -55,10 +74,16 @@ Json slices_json(const Comparison& comparison) {
       max_abs.push_back(slice.max_abs);
       mean_abs.push_back(slice.mean_abs());
     }
-    axes[std::string(1, "xyz"[axis])] = {
+    axes[axis_name(tensor_axis(axis))] = {
         {"mismatches", mismatches}, {"max_abs", max_abs}, {"mean_abs", mean_abs}};
   }
   return axes;
+}
+
+Json channels_json(const Comparison& comparison) {
+  Json list = Json::array();
+  for (const PartError& channel : comparison.slices[x_axis - channel_axis]) list.push_back(part_json(channel));
+  return list;
 }
 
 Json worst_json(const Comparison& comparison) {
@@ -77,7 +102,7 @@ Json worst_json(const Comparison& comparison) {
 
 std::string agreement_of(const Comparison& comparison) {
   if (comparison.non_finite_matches == comparison.voxels)
-    return "every voxel of both is NaN or infinite, so no number was compared";
+    return "both are infinite in the same places, and no number was compared";
   const std::string special = comparison.non_finite_matches > 0 ? text(", {} of them NaN or infinite in both",
                                                                        comparison.non_finite_matches)
                                                                 : "";
@@ -91,6 +116,12 @@ std::string agreement_of(const Comparison& comparison) {
 std::string verdict_of(const Comparison& comparison) {
   if (!comparison.same_shape) return "Mismatch: the shapes differ, so no voxels were compared.";
   if (comparison.match()) return text("Match: {}.", agreement_of(comparison));
+  if (comparison.hidden_fault) {
+    const std::string& id = comparison.hidden_fault->id;
+    if (id == "non-finite") return "Mismatch: every voxel of both is NaN, so no number was compared.";
+    return text("Mismatch: {}, although each voxel is within tolerance.",
+                id == "bias" ? "the errors have one sign" : "small values were flushed to zero");
+  }
   if (comparison.mismatches == 0)
     return text("Mismatch: the grids differ, although {}.", agreement_of(comparison));
   const double percent =
@@ -107,13 +138,29 @@ std::vector<std::string> explanation_of(const Comparison& comparison, const std:
   }
   if (sentences.empty() && !comparison.match()) {
     sentences.emplace_back(
-        "No known cause explains it: not a flip, swap, shift, gain, rounding, border or slice. If the result "
-        "was resized, identify can name its convention from the input.");
+        "No known cause explains it: not a flip, shift, layout, gain, clamp, rounding, border or slice.");
+  }
+  return sentences;
+}
+
+std::vector<std::string> advice_for(const Comparison& comparison, const std::vector<Cause>& causes) {
+  std::vector<std::string> sentences;
+  if (comparison.held_precision) {
+    const std::string type = name(*comparison.held_precision);
+    sentences.push_back(text("One side holds only {} values. If it was computed in that type, use {}.", type,
+                             option("precision", type)));
+  }
+  if (causes.empty() && !comparison.match())
+    sentences.push_back(text("Give the operator's input with {}, to learn what each side computed.", option("input")));
+  for (const auto& [id, advice] : advice_by_cause) {
+    if (!causes.empty() && causes.front().id == id) sentences.emplace_back(advice);
   }
   return sentences;
 }
 
 std::string describe_place(const VoxelError& voxel, const ImageInfo& info) {
+  if (is_network_tensor(info))
+    return array_index(info, {voxel.frame, voxel.channel, voxel.voxel[2], voxel.voxel[1], voxel.voxel[0]});
   return text("x={}, y={}", voxel.voxel[0], voxel.voxel[1]) +
          (info.size[2] > 1 ? text(", z={}", voxel.voxel[2]) : "") +
          (info.frames > 1 ? text(", frame {}", voxel.frame) : "") +
@@ -162,6 +209,7 @@ Json to_json(const Comparison& comparison, const std::vector<Cause>& causes) {
             {"atol", std::ranges::max(atols)},
             {"causes", Json::array()},
             {"evidence", Json::array()},
+            {"advice", Json::array()},
             {"voxels", if_compared(comparison.voxels)},
             {"mismatches", if_compared(comparison.mismatches)},
             {"non_finite_mismatches", if_compared(comparison.non_finite_mismatches)},
@@ -172,6 +220,8 @@ Json to_json(const Comparison& comparison, const std::vector<Cause>& causes) {
     json["causes"].push_back(cause.id);
     json["evidence"].push_back(cause.evidence);
   }
+  for (const std::string& advice : advice_for(comparison, causes))
+    json["advice"].push_back(with_options_spelt(advice, as_flag));
   for (const MetricName& metric : metric_names) json[metric.key] = comparison.metrics.*metric.value;
   Json histogram = Json::array();
   for (const ErrorBin& bin : comparison.histogram)
@@ -183,6 +233,7 @@ Json to_json(const Comparison& comparison, const std::vector<Cause>& causes) {
                {"labels", to_json(dice_table(comparison))},
                {"error_histogram", histogram},
                {"worst", worst_json(comparison)},
+               {"channels", channels_json(comparison)},
                {"slices", if_compared(slices_json(comparison))}});
   return json;
 }

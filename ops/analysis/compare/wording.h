@@ -12,7 +12,10 @@ std::string verdict_of(const Comparison& comparison);
 /// The evidence of each cause, once. For a mismatch with no cause, a sentence that says so.
 std::vector<std::string> explanation_of(const Comparison& comparison, const std::vector<Cause>& causes);
 
-/// "x=3, y=0, z=17", with the frame and the channel if the image has several.
+/// What to try next, as sentences that may advise an `option`.
+std::vector<std::string> advice_for(const Comparison& comparison, const std::vector<Cause>& causes);
+
+/// "x=3, y=0, z=17", with the frame and the channel if the image has several. For a network's tensor, its index.
 std::string describe_place(const VoxelError& voxel, const ImageInfo& info);
 
 /// With every digit that tells it from its neighbours in `dtype`.

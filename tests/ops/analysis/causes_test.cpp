@@ -122,7 +122,7 @@ TEST(Causes, NameTheRounding) {
   const Image large = noise_image(random, {20, 20, 1}, float32, 0, 1e5);
   EXPECT_THAT(why(mapped(large, float16, std::identity{}), large), StartsWith("float16 non-finite:"));
   const Image tiny = noise_image(random, {20, 20, 1}, float32, 0, 1e-8);
-  EXPECT_THAT(why(mapped(tiny, float16, std::identity{}), tiny), StartsWith("float16 constant:"));
+  EXPECT_THAT(why(mapped(tiny, float16, std::identity{}), tiny), StartsWith("underflow float16 constant:"));
 }
 
 TEST(Causes, DoNotBlameAReferenceForHoldingWholeNumbers) {
@@ -258,7 +258,7 @@ TEST(Identify, NamesEachConventionThroughAnyRounding) {
                                              {mapped(exact, int16, std::identity{}), Rounding::whole},
                                              {mapped(exact, float32, truncated), Rounding::truncated}}) {
         const Identification found = identified(input, output);
-        EXPECT_EQ(found.convention, convention) << name(convention) << ": " << verdict_of(found);
+        EXPECT_EQ(found.convention, name(convention)) << name(convention) << ": " << verdict_of(found);
         EXPECT_EQ(found.fits.front().rounding, rounding) << verdict_of(found);
         EXPECT_THAT(found.ties, IsEmpty());
       }
@@ -270,11 +270,11 @@ TEST(Identify, FollowsScaleFactorsAndEitherSideOfATie) {
   Random random(4);
   const Image input = noise_image(random, {23, 17, 1}, float32);
   const Identification found = identified(input, resized(input, Convention::linear, {39, 28, 1}, 1.7));
-  EXPECT_EQ(found.convention, Convention::linear);
+  EXPECT_EQ(found.convention, "linear");
   EXPECT_EQ(found.fits.front().scale, (Vec3{1.7, 1.7, 1}));
   // Output 1 lies exactly between inputs 1 and 2, and the operators take the upper.
   EXPECT_EQ(identified(row_image({10, 70, 30, 40}), row_image({10, 70, 40})).convention,
-            Convention::nearest_exact);
+            "nearest-exact");
 }
 
 TEST(Causes, ValuesAtTheEndsOfADoubleAreNoTrouble) {
@@ -298,8 +298,8 @@ TEST(Identify, SaysWhenItCannotTell) {
   Random random(5);
   const Image input = noise_image(random, {12, 10, 1}, float32);
   const Identification halved = identified(input, resized(input, Convention::avg_pool, {6, 5, 1}));
-  EXPECT_EQ(halved.convention, Convention::linear);
-  EXPECT_THAT(halved.ties, ElementsAre(Convention::avg_pool));
+  EXPECT_EQ(halved.convention, "linear");
+  EXPECT_THAT(halved.ties, ElementsAre("avg-pool"));
   EXPECT_THAT(verdict_of(identified(row_image({3, 3, 3}), row_image({3, 3}))),
               HasSubstr("cannot tell them apart"));
   EXPECT_EQ(identified(input, noise_image(random, {20, 7, 3}, float32)).convention, std::nullopt);

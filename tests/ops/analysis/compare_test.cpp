@@ -146,7 +146,7 @@ TEST(Tolerance, FollowsTheScaleOfTheData) {
   for (const double scale : {1e-25, 1e-8, 1.0, 1e3, 1e25}) {
     const Image reference = noise_image(random, {30, 20, 10}, float32, -scale, scale);
     const auto off_by = [&](double share) {
-      return compared(mapped(reference, float32, [&](double value) { return value + share * scale; }),
+      return compared(mapped(reference, float32, [&](double value) { return value + (share = -share) * scale; }),
                       reference)
           .match();
     };
@@ -207,6 +207,8 @@ TEST(Tolerance, IsEqualityForWholeNumbersAndLabels) {
 TEST(Compare, MatchesNanAndInfinityByPlace) {
   const Image special = row_image({NAN, INFINITY, -INFINITY});
   EXPECT_THAT(verdict_of(compared(special, special)), HasSubstr("no number was compared"));
+  EXPECT_FALSE(compared(row_image({NAN, NAN}), row_image({NAN, NAN})).match());
+  EXPECT_TRUE(compared(row_image({-INFINITY}), row_image({-INFINITY})).match());
   EXPECT_EQ(compared(row_image({INFINITY, -INFINITY, NAN}), special, {.rtol = 1e9, .atol = 1e9}).mismatches,
             3);
   EXPECT_EQ(compared(row_image({NAN, NAN}), row_image({0, 1})).mismatches, 2);
