@@ -1,7 +1,10 @@
 #include "app/gui/analysis_menu.h"
 
+#include <QClipboard>
+#include <QGuiApplication>
 #include <nlohmann/json.hpp>
 
+#include "app/gui/dialogs.h"
 #include "app/gui/main_window.h"
 #include "widgets/session/edits.h"
 
@@ -19,6 +22,11 @@ void add_comparisons(MainWindow& window, QMenu& menu) {
   QAction* mark = add_action(window, menu, "Use the selected layer as the &reference", "C",
                              [&session] { compare_with(session, session.selected()->id); });
   follow(session, mark, [=, &session] { mark->setEnabled(session.layers().size() > 1); });
+  add_action(window, menu, "Two &dump folders…", "", [&window] {
+    const QString result = ask_folder(&window, "Open the dump to check");
+    const QString reference = result.isEmpty() ? "" : ask_folder(&window, "Open the reference dump");
+    if (!reference.isEmpty()) window.opener().open({result, reference});
+  });
   menu.addSection("The last filter, in two ways");
   for (const auto& [title, against] :
        {std::pair<const char*, Counterpart>{"Ascend &NPU against the CPU", Device::ascend},
@@ -62,6 +70,9 @@ void add_analysis_menu(MainWindow& window, QMenu& menu, QToolBar& tools, SharedA
   shared.next_worst = add_action(window, menu, "&Next worst voxel", "N", [&] { inspector.show_worst(1); });
   QAction* previous =
       add_action(window, menu, "&Previous worst voxel", "Shift+N", [&] { inspector.show_worst(-1); });
+  QAction* copy = add_action(window, menu, "Copy the crosshair's &index", "Ctrl+I",
+                             [&] { QGuiApplication::clipboard()->setText(qt(inspector.index_at_crosshair())); });
+  follow(session, copy, [=, &session] { copy->setEnabled(session.pairing().has_value()); });
   QAction* save = add_action(window, menu, "&Save the comparison…", "",
                              [&] { window.exporter().save_comparison(inspector.report()); });
   const auto enable = [&inspector, save, jumps = std::array{shared.worst, shared.next_worst, previous}] {

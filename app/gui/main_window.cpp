@@ -10,6 +10,7 @@
 #include "app/gui/dialogs.h"
 #include "app/gui/lesson_window.h"
 #include "widgets/panels/activity.h"
+#include "widgets/panels/channel_sheet.h"
 #include "widgets/panels/display_panel.h"
 #include "widgets/panels/error_charts.h"
 #include "widgets/panels/filter_panel.h"
@@ -38,6 +39,7 @@ MainWindow::MainWindow(const Limits& limits)
       banner_(new Banner),
       files_(session_.error_handler(), session_.resources()),
       opener_(this, session_, files_, *banner_, [this] { return may_discard(); }),
+      dumps_(session_, opener_, files_, *banner_),
       reloader_(session_, opener_, *statusBar()),
       exporter_(this, session_, files_, *banner_),
       views_(new ViewGrid(session_)),
@@ -52,7 +54,10 @@ MainWindow::MainWindow(const Limits& limits)
   layout->setContentsMargins({});
   layout->setSpacing(0);
   layout->addWidget(banner_);
-  layout->addWidget(views_, 1);
+  auto* beside = new QHBoxLayout;
+  beside->addWidget(views_, 1);
+  beside->addWidget(new ChannelSheet(session_, inspector_));
+  layout->addLayout(beside, 1);
   layout->addWidget(charts_);
   setCentralWidget(centre);
 
@@ -72,9 +77,11 @@ MainWindow::MainWindow(const Limits& limits)
   resize(QSize(1440, 900).boundedTo(screen()->availableSize()));
   // On a small screen, the frame would push the status bar off the edge.
   if (height() + 40 > screen()->availableSize().height()) setWindowState(Qt::WindowMaximized);
+  dumps_.dock()->hide();
   first_layout_ = saveState();
   restoreGeometry(settings.value("geometry").toByteArray());
   restoreState(settings.value("layout").toByteArray());
+  dumps_.dock()->hide();
 }
 
 MainWindow::~MainWindow() {
@@ -99,6 +106,9 @@ void MainWindow::add_docks(const SharedActions& actions) {
       dock("Layers", scrolling_column({new LayerList(session_), new DisplayPanel(session_)}),
            Qt::LeftDockWidgetArea);
   QDockWidget* probe = dock("Probe", scrolling_column({new ProbePanel(session_)}), Qt::LeftDockWidgetArea);
+  addDockWidget(Qt::LeftDockWidgetArea, dumps_.dock());
+  tabifyDockWidget(layers, dumps_.dock());
+  setTabPosition(Qt::LeftDockWidgetArea, QTabWidget::North);
   QDockWidget* filters =
       dock("Filters", new FilterPanel(session_, measurer_, actions.save, actions.copy_command),
            Qt::RightDockWidgetArea);
@@ -137,7 +147,7 @@ void MainWindow::start(const QStringList& files, const ReadOptions& reading) {
 void MainWindow::compare_last() {
   files_.enqueue("Comparing", [this](const Context&) {
     return [this] {
-      if (!problem().isEmpty()) return;
+      if (!problem().isEmpty() || dumps_.is_open()) return;
       if (session_.layers().size() < 2)
         return banner_->show_message("A comparison needs two files: the result, and then the reference.",
                                      Banner::Tone::problem);
@@ -216,6 +226,7 @@ QString MainWindow::problem() const {
 
 void MainWindow::reset_layout() {
   restoreState(first_layout_);
+  dumps_.dock()->setVisible(dumps_.is_open());
 }
 
 bool MainWindow::may_discard() {

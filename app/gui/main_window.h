@@ -2,6 +2,7 @@
 
 #include <QMainWindow>
 
+#include "app/gui/dump_browser.h"
 #include "app/gui/exporter.h"
 #include "app/gui/menus.h"
 #include "app/gui/reloader.h"
@@ -65,6 +66,7 @@ class MainWindow : public QMainWindow {
   Banner* banner_;
   Worker files_;
   Opener opener_;
+  DumpBrowser dumps_;
   Reloader reloader_;
   Exporter exporter_;
   ViewGrid* views_;

@@ -6,11 +6,12 @@
 
 #include "app/gui/dialogs.h"
 #include "app/gui/member_chooser.h"
+#include "app/library/compare.h"
 #include "app/library/open.h"
 #include "app/library/text_files.h"
 #include "core/base/paths.h"
 #include "core/data/error.h"
-#include "core/io/files/raw_voxels.h"
+#include "core/io/format.h"
 #include "ops/filters/filters.h"
 #include "ops/sources/phantom.h"
 #include "widgets/session/edits.h"
@@ -65,6 +66,15 @@ std::vector<std::string*> paths_in(Workspace& workspace) {
   return paths;
 }
 
+bool has_header(const QString& path) {
+  try {
+    const Format* format = find_format({absolute(path), {}});
+    return format != nullptr && format->holds_arrays;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 bool is_there(const fs::path& path) {
   std::error_code unreadable;
   return fs::exists(path, unreadable);
@@ -90,7 +100,7 @@ void Opener::open(const QStringList& paths, const ReadOptions& reading) {
       open_workspace(path);
     } else if (suffix == "json") {
       pipelines << path;
-    } else if (suffix != "bin" && suffix != "raw") {
+    } else if ((suffix != "bin" && suffix != "raw") || has_header(path)) {
       images.push_back({absolute(path), reading});
     } else if (const auto layout = ask_raw_layout(window_, absolute(path))) {
       images.push_back({absolute(path), *layout});
@@ -102,7 +112,9 @@ void Opener::open(const QStringList& paths, const ReadOptions& reading) {
 
 void Opener::open_images(const std::vector<Origin>& origins) {
   worker_.enqueue(
-      "Opening " + Layer{.origin = origins.front()}.name(), [this, origins](const Context& context) {
+      "Opening " + Layer{.origin = origins.front()}.name(), [this, origins](const Context& context) -> Worker::Finish {
+        if (origins.size() == 2 && are_dumps({origins[0].path, origins[0].read}, {origins[1].path, origins[1].read}, context))
+          return [=, this] { on_dumps_(origins[0], origins[1]); };
         Layers layers;
         QStringList problems;
         std::vector<MemberChoice> choices;
@@ -147,6 +159,17 @@ void Opener::finish_images(Layers layers, const QStringList& problems,
     origin.read.member = ask_member(window_, choice).value_or("");
     if (!origin.read.member.empty()) open_images({origin});
   }
+}
+
+void Opener::load_layers(const std::vector<Origin>& origins, const std::function<void(Layers)>& then) {
+  worker_.enqueue("Opening " + Layer{.origin = origins.front()}.name(), [=, this](const Context& context) {
+    Layers layers;
+    for (const Origin& origin : origins) load(layers.emplace_back(new_layer_id(), origin), context);
+    return [=, this] {
+      banner_.hide();
+      then(layers);
+    };
+  });
 }
 
 void Opener::open_phantom(const std::function<void()>& then) {

@@ -18,6 +18,10 @@ class Opener {
   /// Images and DICOM folders become layers, a pipeline goes to the selected layer, and a workspace replaces
   /// all.
   void open(const QStringList& paths, const ReadOptions& reading = {});
+  /// Two dump folders or archives that are opened together go to `handler`: the result, and then the reference.
+  void on_dumps(std::function<void(const Origin&, const Origin&)> handler) { on_dumps_ = std::move(handler); }
+  /// Reads the images, and leaves it to `then` to add them.
+  void load_layers(const std::vector<Origin>& origins, const std::function<void(Layers)>& then);
   void open_phantom(const std::function<void()>& then = [] {});
   void open_pipeline(const QString& path);
   /// Reads a layer's file again. If that fails, the layer stays as it is.
@@ -34,6 +38,7 @@ class Opener {
   Worker& worker_;
   Banner& banner_;
   std::function<bool()> may_discard_;
+  std::function<void(const Origin&, const Origin&)> on_dumps_;
 };
 
 /// What a workspace's name ends in.

@@ -10,7 +10,9 @@ std::vector<std::string> colour_map_names() {
 }
 
 std::string Layer::name() const {
-  return origin.path.empty() ? "Head phantom" : std::filesystem::path(origin.path).filename().string();
+  if (origin.path.empty()) return "Head phantom";
+  const std::string file = std::filesystem::path(origin.path).filename().string();
+  return is_array && !origin.read.member.empty() ? file + ": " + origin.read.member : file;
 }
 
 std::string Layer::label_name(double label) const {

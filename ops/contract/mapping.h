@@ -4,7 +4,6 @@
 
 #include "core/data/tensor.h"
 #include "ops/contract/sampling.h"
-#include "ops/contract/warping.h"
 
 namespace voxscope {
 
@@ -20,7 +19,7 @@ enum class UpsampleMode { nearest, nearest_exact, linear };
 // operator for the rule and none for weights in general.
 struct SamplingRule {
   std::array<Sampling, 3> samplings;
-  Interpolation interpolation = Interpolation::linear;
+  const Kernel* kernel = &linear_kernel;
   bool antialias = true;
 };
 struct UpsampleRule {

@@ -6,6 +6,10 @@
 
 namespace voxscope {
 
+QColor alarm_colour(const QPalette& palette) {
+  return palette.base().color().lightness() < 128 ? QColor(0xe69f00) : QColor(0xc85500);
+}
+
 BarChart::BarChart(const QString& name, std::function<void(std::size_t)> on_pick)
     : on_pick_(std::move(on_pick)) {
   setAccessibleName(name);
@@ -51,7 +55,7 @@ std::optional<std::size_t> BarChart::bar_at(double x) const {
 void BarChart::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   const QColor quiet = palette().placeholderText().color();
-  const QColor alarm = palette().base().color().lightness() < 128 ? QColor(0xe69f00) : QColor(0xc85500);
+  const QColor alarm = alarm_colour(palette());
   painter.fillRect(plot(), palette().base());
   painter.setPen(quiet);
   if (content_.bars.empty())

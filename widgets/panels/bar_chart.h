@@ -7,6 +7,9 @@
 
 namespace voxscope {
 
+/// What marks a fault.
+QColor alarm_colour(const QPalette& palette);
+
 /// Bars side by side. Where they outnumber the pixels, a column shows its tallest, so that no spike is lost.
 class BarChart : public QWidget {
  public:

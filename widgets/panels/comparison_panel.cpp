@@ -5,7 +5,9 @@
 #include <QTabBar>
 #include <cmath>
 
+#include "core/base/options.h"
 #include "core/base/text.h"
+#include "ops/analysis/compare/tensor_axes.h"
 #include "ops/analysis/compare/wording.h"
 #include "widgets/scene/measurements.h"
 #include "widgets/session/edits.h"
@@ -15,12 +17,16 @@ namespace {
 
 enum Page : int { verdict_page, metrics_page, dice_page };
 
-QString convention_text(const Identification& found) {
-  QString verdict = qt(verdict_of(found));
-  if (!found.convention || found.all_tie()) return verdict;
-  return "Made from the input, the result " + verdict.left(1).toLower() + verdict.mid(1) +
-         qt(text(" {} is used by {}.", found.ties.empty() ? "That" : "The first",
-                 join(libraries_using(*found.convention), "; ")));
+constexpr std::array<std::optional<DType>, 4> precisions{std::nullopt, DType::bfloat16, DType::float16, DType::float32};
+
+constexpr std::array<std::pair<const char*, std::string_view>, 9> array_orders{{{"DHW", "zyx"}, {"CHW", "cyx"}, {"HWC", "yxc"},
+  {"NCHW", "tcyx"}, {"NHWC", "tyxc"}, {"NDHW", "tzyx"}, {"CDHW", "czyx"}, {"NCDHW", "tczyx"}, {"NDHWC", "tzyxc"}}};
+
+QString computed_text(const BothIdentified& both) {
+  const Identification& result = both.result;
+  if (result.convention && result.all_tie()) return qt(verdict_of(result));
+  if (!result.convention) return qt(verdict_of(both));
+  return qt(text("{} The result's is used by {}.", verdict_of(both), join(result.fits.front().operation.libraries, "; ")));
 }
 
 QString adjoint_text(const AdjointCheck& check) {
@@ -55,6 +61,7 @@ ComparisonPanel::ComparisonPanel(Session& session, Inspector& inspector, QAction
       names_(make_label("compared names", "quiet")),
       verdict_(make_label("verdict", "task")),
       causes_(make_label("causes")),
+      advice_(make_label("advice")),
       convention_(make_label("identified")),
       adjoint_(make_label("adjoint")),
       worst_(make_label("worst voxel", "quiet")),
@@ -73,15 +80,26 @@ ComparisonPanel::ComparisonPanel(Session& session, Inspector& inspector, QAction
                                   pairing.error_limit.reset();
                                 });
                               })),
+      precision_(make_choice("Precision", {"As stored", "bfloat16", "float16", "float32"},
+                             [this](int choice) { change_pairing(session_, [&](Pairing& pairing) { pairing.precision = precisions.at(choice); }); })),
+      axes_(make_choice("Axes", {}, [this](int choice) {
+        change_pairing(session_, [&](Pairing& pairing) { pairing.axes = axes_->itemData(choice).toString().toStdString(); });
+      })),
+      show_rule_(new QToolButton),
       metrics_(new TableView("Metrics")),
       dice_(new TableView("Dice")) {
   for (const std::string& title : error_titles()) error_kind_->addItem(qt(title));
   set_plain_tooltip(input_,
                     "Name the layer that the result was resized from, to find out which convention did it.");
+  set_plain_tooltip(precision_, "The type that the values were computed in, if the files hold a finer one.");
+  show_rule_->setText("Show the rule");
+  show_rule_->setAccessibleName("Show the rule");
+  show_rule_->setCheckable(true);
+  connect(show_rule_, &QToolButton::toggled, this, [this] { show_findings(); });
   metrics_->horizontalHeader()->setMaximumSectionSize(210);
   pages_->tabBar()->setAccessibleName("Findings");
   pages_->tabBar()->setDrawBase(false);
-  pages_->addTab(scrolling_column({names_, verdict_, convention_, causes_, adjoint_, worst_, rule_}),
+  pages_->addTab(scrolling_column({verdict_, convention_, causes_, advice_, adjoint_, worst_, names_, show_rule_, rule_}),
                  "Verdict");
   pages_->addTab(page_of({metrics_}), "Metrics");
   pages_->addTab(page_of({dice_}), "Dice");
@@ -91,6 +109,8 @@ ComparisonPanel::ComparisonPanel(Session& session, Inspector& inspector, QAction
   QFormLayout* form = make_form(choices);
   form->addRow("Input", input_);
   form->addRow("Map", error_kind_);
+  form->addRow("Precision", precision_);
+  form->addRow("Axes", axes_);
   QWidget* buttons =
       make_row({make_push_button(worst, "Worst voxel"), make_push_button(next_worst, "Next worst")});
   static_cast<QBoxLayout*>(buttons->layout())->setStretch(1, 1);
@@ -147,6 +167,7 @@ void ComparisonPanel::show_pairing() {
   if (!pairing) return;
   say(refusal_, "");
   error_kind_->setCurrentIndex(std::to_underlying(pairing->error_kind));
+  precision_->setCurrentIndex(static_cast<int>(std::ranges::find(precisions, pairing->precision) - precisions.begin()));
   input_->clear();
   input_->addItem("None", qlonglong{no_layer});
   for (const Layer& layer : session_.layers()) {
@@ -155,10 +176,21 @@ void ComparisonPanel::show_pairing() {
   input_->setCurrentIndex(std::max(0, input_->findData(qlonglong{pairing->input})));
 }
 
+void ComparisonPanel::offer_axes(const ImageInfo& reference) {
+  const std::string letters = is_array(reference) ? reference.array_axes.letters : "";
+  axes_->clear();
+  for (const auto& [title, order] : array_orders) {
+    if (order.size() == letters.size()) axes_->addItem(title, qt(std::string(order)));
+  }
+  axes_->setCurrentIndex(axes_->findData(qt(letters)));
+  static_cast<QFormLayout*>(axes_->parentWidget()->layout())->setRowVisible(axes_, axes_->count() > 0);
+}
+
 void ComparisonPanel::show_findings() {
   const ImagePair* pair = session_.frame().pair.get();
   if (pair == nullptr) return;
-  const auto& [comparison, causes, identification, adjoint, problems] = inspector_.findings();
+  const auto& [comparison, sheet, causes, computed, adjoint, problems] = inspector_.findings();
+  offer_axes(pair->reference.image->info());
   const auto named = [](const Variant& variant) {
     return variant.name + ", " + name(variant.image->info().dtype);
   };
@@ -175,15 +207,21 @@ void ComparisonPanel::show_findings() {
   QStringList reasons;
   if (comparison && !comparison->match() && !causes && problems.empty()) reasons << "Looking for causes…";
   // A named convention is an answer, even where no other cause is.
-  if (causes && !(causes->empty() && identification && identification->convention)) {
+  if (causes && !(causes->empty() && computed && computed->result.convention)) {
     for (const std::string& reason : explanation_of(*comparison, *causes)) reasons << qt(reason);
   }
   for (const std::string& problem : problems) reasons << sentence(problem) + '.';
   say(causes_, reasons.join('\n'));
-  say(convention_, identification ? convention_text(*identification) : "");
+  QStringList advice;
+  for (const std::string& words : causes ? advice_for(*comparison, *causes) : std::vector<std::string>{}) {
+    if (!pair->input || !words.contains(option("input"))) advice << message_text(words);
+  }
+  say(advice_, advice.join('\n'));
+  say(convention_, computed ? computed_text(*computed) : "");
   say(adjoint_, adjoint ? adjoint_text(*adjoint) : "");
   say(worst_, comparison ? worst_text(*comparison, inspector_.rank().value_or(0)) : "");
-  say(rule_, comparison && comparison->same_shape ? qt(comparison->tolerance.rule) : "");
+  show_rule_->setVisible(comparison && comparison->same_shape);
+  say(rule_, comparison && comparison->same_shape && show_rule_->isChecked() ? qt(comparison->tolerance.rule) : "");
   if (!comparison) return metrics_->show_table({});
   metrics_->show_table(metrics_table(*comparison));
   dice_->show_table(with_label_names(dice_table(*comparison), layer_with_names(session_)));

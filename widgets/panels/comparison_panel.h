@@ -22,6 +22,7 @@ class ComparisonPanel : public QWidget {
   void add_number(QFormLayout& form, const QString& name, std::optional<double> Pairing::* setting,
                   bool takes_zero);
   void show_pairing();
+  void offer_axes(const ImageInfo& reference);
   void show_findings();
 
   Session& session_;
@@ -30,6 +31,7 @@ class ComparisonPanel : public QWidget {
   QLabel* names_;
   QLabel* verdict_;
   QLabel* causes_;
+  QLabel* advice_;
   QLabel* convention_;
   QLabel* adjoint_;
   QLabel* worst_;
@@ -37,6 +39,9 @@ class ComparisonPanel : public QWidget {
   QLabel* refusal_;
   QComboBox* input_;
   QComboBox* error_kind_;
+  QComboBox* precision_;
+  QComboBox* axes_;
+  QToolButton* show_rule_;
   TableView* metrics_;
   TableView* dice_;
 };

@@ -5,11 +5,10 @@
 #include <cmath>
 
 #include "core/base/text.h"
+#include "ops/analysis/compare/tensor_axes.h"
 
 namespace voxscope {
 namespace {
-
-constexpr std::array axis_names{"x", "y", "z", "channel", "frame"};
 
 // Where mismatches keep to a few slices, that axis tells most. A tie goes to the slowest spatial axis.
 int telling_axis(const Comparison& comparison) {
@@ -94,7 +93,7 @@ void ErrorCharts::offer_axes(const Comparison& comparison) {
   const int wanted = axis_chosen_ && comparison.slices[axis()].size() > 1 ? axis() : telling_axis(comparison);
   axis_->clear();
   for (int axis = 0; axis < image_rank; ++axis) {
-    if (comparison.slices[axis].size() > 1 || axis == wanted) axis_->addItem(axis_names[axis], axis);
+    if (comparison.slices[axis].size() > 1 || axis == wanted) axis_->addItem(qt(axis_title(comparison.reference, tensor_axis(axis))), axis);
   }
   axis_->setCurrentIndex(axis_->findData(wanted));
 }
@@ -115,7 +114,7 @@ void ErrorCharts::show_slices() {
                             .first = "0",
                             .last = QString::number(slices.size() - 1),
                             .current = position()[axis()],
-                            .describe = [slices, name = axis_names[axis()]](std::size_t i) {
+                            .describe = [slices, name = axis_title(comparison->reference, tensor_axis(axis()))](std::size_t i) {
                               return qt(text("{} = {}: {} fail, largest {:.3g}, mean {:.3g}", name, i,
                                              slices[i].mismatches, slices[i].max_abs, slices[i].mean_abs()));
                             }};

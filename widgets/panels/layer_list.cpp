@@ -3,6 +3,7 @@
 #include <QBoxLayout>
 
 #include "core/base/text.h"
+#include "ops/analysis/compare/tensor_axes.h"
 #include "widgets/panels/controls.h"
 #include "widgets/session/edits.h"
 #include "widgets/theme.h"
@@ -76,7 +77,7 @@ void LayerList::refresh() {
   if (layer == nullptr) return say(facts_, "");
   const ImageInfo& info = layer->source->info();
   const QString shape =
-      qt(text("{}, with axes N, C, z, y, x:\n{}\n", name(info.dtype), join(info.shape(), " × ")));
+      qt(text("{}, with axes N, C, {}:\n{}\n", name(info.dtype), is_network_tensor(info) ? "D, H, W" : "z, y, x", join(info.shape(), " × ")));
   const char* kind =
       !info.kind_certain ? "Labels or an image" : (info.kind == Kind::labels ? "Labels" : "An image");
   say(facts_, (layer->is_array ? shape : "") + qt(text("{}, because {}.", kind, info.kind_reason)));

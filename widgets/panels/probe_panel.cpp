@@ -5,7 +5,7 @@
 #include <ranges>
 
 #include "core/base/text.h"
-#include "ops/analysis/compare/pairs.h"
+#include "ops/analysis/compare/tensor_axes.h"
 #include "ops/analysis/compare/wording.h"
 #include "widgets/words.h"
 
@@ -89,6 +89,13 @@ void ProbePanel::add_pair(const ShownLayer& shown, const ProbePoint& point) {
   const ImageInfo& info = shown.sides[after_side].info();
   lines_.front() = {"Voxel",
                     qt(index_text(nearest_voxel(info.geometry, point.world), info.size[2] > 1 ? 3 : 2))};
+  if (is_network_tensor(info)) {
+    const auto [x, y, z] = nearest_voxel(info.geometry, point.world);
+    const Display& display = shown.layer().display;
+    std::vector<std::string> axes;
+    for (const int axis : array_axes_of(info)) axes.push_back(axis_title(info, axis));
+    lines_.front() = {qt(join(axes, ", ")), qt(array_index(info, {std::min(display.frame, info.frames - 1), std::min(display.channel, info.channels - 1), z, y, x}))};
+  }
   for (const Side side : {after_side, before_side, error_side}) {
     const PicturePtr& picture = shown.sides[side].pictures[point.view];
     const Tensor cell = picture ? picture->slice.cell_at(point.world) : Tensor();

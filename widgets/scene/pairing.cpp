@@ -4,7 +4,10 @@
 #include <cmath>
 
 #include "core/data/error.h"
+#include "ops/analysis/compare/tensor_axes.h"
+#include "ops/contract/pool.h"
 #include "ops/filters/filters.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
@@ -83,6 +86,7 @@ std::shared_ptr<const ImagePair> PairMaker::pair(const std::vector<LayerResult>&
   for (const LayerResult* part : {&selected, reference, input})
     key += part != nullptr ? text(" {} {}", part->image()->id(), part->error) : " none";
 
+  key += ' ' + pairing.axes;
   if (key == key_) return pair_;
 
   ImagePair made;
@@ -90,6 +94,9 @@ std::shared_ptr<const ImagePair> PairMaker::pair(const std::vector<LayerResult>&
     auto [result, against] = variants(selected, reference, pairing.against, context);
     made = {std::move(result), std::move(against),
             input != nullptr && input != &selected ? subject_of(*input) : nullptr};
+    for (SourcePtr* image : {&made.result.image, &made.reference.image, &made.input}) {
+      if (*image && !pairing.axes.empty()) *image = with_letters(*image, pairing.axes);
+    }
   } catch (const Error& error) {
     context.check_stop();
     const Variant own{subject_of(selected), selected.layer.name()};
@@ -119,6 +126,29 @@ const std::vector<std::string>& error_titles() {
   static const std::vector<std::string> titles{"Difference", "Absolute error", "Relative error",
                                                "Error in ULP"};
   return titles;
+}
+
+bool has_channel_sheet(const ImageInfo& info) {
+  return info.channels > 1 && info.channels <= 4096 && !info.colour;
+}
+
+Tensor channel_errors(const ImagePair& pair, const Context& context) {
+  const SourcePtr errors = error_map(pair.result.image, pair.reference.image, ErrorKind::absolute);
+  ImageInfo small = errors->info();
+  const Index3 size = std::exchange(small.size, {std::min<Index>(small.size[0], 20), std::min<Index>(small.size[1], 20), 1});
+  AxisMaps windows;
+  for (int axis = 0; axis < 3; ++axis) windows[axis] = average_pool_map(size[axis], small.size[axis]);
+  const SourcePtr pooled = maximised_source(errors, small, std::move(windows));
+  const Tensor largest(DType::float32, {1, small.channels, 1, small.size[1], small.size[0]});
+  fill_with(largest, 0);
+  for (const Region& volume : slabs(small.region(), small.size[0] * small.size[1])) {
+    float* pixel = largest.data<float>() + volume[channel_axis].begin * largest.stride(channel_axis);
+    for (const double error : pooled->read(volume, context.silent()).values()) {
+      if (std::isnan(error) || error > *pixel) *pixel = static_cast<float>(error);
+      ++pixel;
+    }
+  }
+  return largest;
 }
 
 double error_limit_for(const Comparison& comparison, ErrorKind kind) {

@@ -22,6 +22,11 @@ struct Pairing {
   std::optional<double> rtol;
   std::optional<double> atol;
   std::optional<double> error_limit;
+  std::optional<DType> precision;
+  /// What the axes of arrays of that rank are taken to be, from "tczyx". Empty: as they were read.
+  std::string axes;
+
+  CompareOptions options() const { return {rtol, atol, precision}; }
 };
 
 /// A Pairing's images, set up. No voxel is computed until it is read.
@@ -56,6 +61,12 @@ class PairMaker {
 
 /// "Difference", "Absolute error" and so on, in the order of ErrorKind.
 const std::vector<std::string>& error_titles();
+
+/// Whether there are several channels, and few enough to show a picture of each.
+bool has_channel_sheet(const ImageInfo& info);
+
+/// The largest absolute error through the frames and slices of each channel, in a few pixels.
+Tensor channel_errors(const ImagePair& pair, const Context& context);
 
 /// Where an error map's colours should end, so that a few wild voxels do not hide the other faults.
 double error_limit_for(const Comparison& comparison, ErrorKind kind);

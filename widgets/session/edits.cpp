@@ -60,6 +60,19 @@ void add_layers(Session& session, Layers opened) {
   if (first.follows == no_layer) session.select(first.id);
 }
 
+void replace_layers(Session& session, const std::vector<LayerId>& old, Layers opened) {
+  const auto is_old = [&](const Layer& layer) { return std::ranges::contains(old, layer.id) || layer.origin.path.empty(); };
+  const Vec3 middle = middle_voxel(opened.front().source->info());
+  if (std::ranges::all_of(session.layers(), is_old) && !session.document().has_unsaved_work())
+    return session.reset(std::move(opened), middle);
+  for (const Layer& layer : opened) session.mark_saved(layer);
+  session.edit("Open " + opened.front().name(), [&](Layers& layers) {
+    std::erase_if(layers, [&](const Layer& layer) { return std::ranges::contains(old, layer.id); });
+    layers.append_range(opened);
+  });
+  session.move_cursor(middle);
+}
+
 void close_layer(Session& session, LayerId id) {
   session.edit("Close layer", [&](Layers& layers) {
     std::erase_if(layers, [&](const Layer& layer) { return layer.id == id; });
@@ -128,8 +141,9 @@ void compare_with(Session& session, LayerId reference) {
   Pairing pairing{reference};
   for (const Layer& layer : layers) {
     const ImageInfo& info = layer.source->info();
-    if (layer.id != result && info.size != wanted.size && info.frames == wanted.frames &&
-        info.channels == wanted.channels)
+    const bool resized = info.size != wanted.size && info.frames == wanted.frames && info.channels == wanted.channels;
+    const bool reduced = layer.is_array && voxel_count(info.region()) > voxel_count(wanted.region());
+    if (layer.id != result && (resized || reduced))
       pairing.input = layer.id;
   }
   session.select(result);

@@ -8,6 +8,10 @@ namespace voxscope {
 /// Gives newly opened layers their first look and filters, and adds them. They replace an untouched phantom.
 void add_layers(Session& session, Layers opened);
 
+/// Puts `opened` in the place of the layers `old`. If nothing else is open, it is no step to undo, so that the
+/// old voxels are let go.
+void replace_layers(Session& session, const std::vector<LayerId>& old, Layers opened);
+
 void close_layer(Session& session, LayerId id);
 
 /// Appends a filter to the selected layer, with settings that suit what it will be given.

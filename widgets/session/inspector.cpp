@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/data/error.h"
+#include "ops/analysis/compare/tensor_axes.h"
 #include "ops/analysis/compare/wording.h"
 
 namespace voxscope {
@@ -18,7 +19,10 @@ Inspector::Inspector(Session& session)
 Json Inspector::report() const {
   if (!findings_.causes) return {};
   Json json = to_json(*findings_.comparison, *findings_.causes);
-  if (findings_.identification) json["identify"] = to_json(*findings_.identification);
+  if (findings_.computed) {
+    json["computed"] = to_json(*findings_.computed);
+    json["identify"] = json["computed"]["result"];
+  }
   if (findings_.adjoint) json["adjoint"] = to_json(adjoint_table(*findings_.adjoint)).front();
   return json;
 }
@@ -43,10 +47,32 @@ void Inspector::show_worst(int places) {
   notify();
 }
 
+void Inspector::show_channel(Index channel) {
+  if (const ShownLayer* shown = session_.frame().compared())
+    session_.edit_layer(shown->layer().id, "Change frame", [&](Layer& layer) { layer.display.channel = channel; });
+}
+
+std::string Inspector::index_at_crosshair() const {
+  const ShownLayer* shown = session_.frame().compared();
+  if (shown == nullptr) return "";
+  const ImageInfo& info = shown->sides[after_side].info();
+  const auto [x, y, z] = nearest_voxel(info.geometry, session_.cursor());
+  const Display& display = shown->layer().display;
+  return array_index(info, {std::min(display.frame, info.frames - 1), std::min(display.channel, info.channels - 1), z, y, x});
+}
+
+void Inspector::open_on_worst_channel() {
+  const Comparison& comparison = *findings_.comparison;
+  const ImageInfo& info = comparison.reference;
+  const std::pair opened{session_.frame().compared_layer, info.shape()};
+  const bool has_parts = info.frames * info.channels > 1 || is_network_tensor(info);
+  if (std::exchange(opened_, opened) != opened && has_parts && comparison.mismatches > 0) show_worst(0);
+}
+
 void Inspector::follow_session() {
   const std::optional<Pairing>& pairing = session_.pairing();
-  const CompareOptions options = pairing ? CompareOptions{pairing->rtol, pairing->atol} : CompareOptions{};
-  if (pair_ != session_.frame().pair || options.rtol != options_.rtol || options.atol != options_.atol) {
+  const CompareOptions options = pairing ? pairing->options() : CompareOptions{};
+  if (pair_ != session_.frame().pair || options != options_) {
     pair_ = session_.frame().pair;
     options_ = options;
     worker_.cancel();
@@ -85,15 +111,20 @@ void Inspector::inspect() {
     return compare(pair->result.image, pair->reference.image, options, context);
   };
   find<Comparison>("Comparing", &Findings::comparison, judge, [this, pair] {
+    open_on_worst_channel();
+    if (findings_.comparison->same_shape && has_channel_sheet(findings_.comparison->reference)) {
+      find<Tensor>("Drawing the channels", &Findings::channel_errors,
+                   [pair](const Context& context) { return channel_errors(*pair, context); });
+    }
     find<std::vector<Cause>>("Looking for causes", &Findings::causes,
                              [pair, comparison = *findings_.comparison](const Context& context) {
                                return find_causes(pair->result.image, pair->reference.image, comparison,
                                                   context);
                              });
     if (pair->input) {
-      find<Identification>(
-          "Naming the convention", &Findings::identification,
-          [pair](const Context& context) { return identify(pair->input, pair->result.image, context); });
+      find<BothIdentified>("Naming the convention", &Findings::computed, [pair](const Context& context) {
+        return identify_both(pair->input, pair->result.image, pair->reference.image, context);
+      });
     }
     if (pair->backward) {
       find<AdjointCheck>("Checking the adjoint", &Findings::adjoint, [pair](const Context& context) {

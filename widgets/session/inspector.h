@@ -11,8 +11,10 @@ namespace voxscope {
 /// Each part arrives when it is ready, in this order.
 struct Findings {
   std::optional<Comparison> comparison;
+  /// If it has a sheet of channels.
+  std::optional<Tensor> channel_errors;
   std::optional<std::vector<Cause>> causes;
-  std::optional<Identification> identification;
+  std::optional<BothIdentified> computed;
   std::optional<AdjointCheck> adjoint;
   /// Why a part is missing for good.
   std::vector<std::string> problems;
@@ -31,6 +33,9 @@ class Inspector {
   void show_voxel(const Index3& voxel, Index frame, Index channel);
   /// Shows the voxel so many places after the last one shown, in the list of the worst; with 0, the worst.
   void show_worst(int places);
+  void show_channel(Index channel);
+  /// The crosshair in the result's array, as PyTorch indexes it. Empty outside a comparison.
+  std::string index_at_crosshair() const;
   /// In that list, of the last one shown.
   std::optional<std::size_t> rank() const { return rank_; }
 
@@ -41,6 +46,7 @@ class Inspector {
  private:
   void follow_session();
   void inspect();
+  void open_on_worst_channel();
   /// `work` runs in the background, and its result becomes a part of the findings.
   template <class Part>
   void find(const std::string& title, std::optional<Part> Findings::* part,
@@ -52,6 +58,8 @@ class Inspector {
   CompareOptions options_;
   Findings findings_;
   std::optional<std::size_t> rank_;
+  /// The result and the axes that the views were last moved for, so that a reloaded file leaves them alone.
+  std::pair<LayerId, Shape> opened_{no_layer, {}};
   std::vector<std::function<void()>> listeners_;
   QTimer delay_;
   Worker worker_;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/base/text.h"
+#include "ops/analysis/compare/tensor_axes.h"
 #include "widgets/session/edits.h"
 #include "widgets/views/voxel_marks.h"
 #include "widgets/words.h"
@@ -63,9 +64,10 @@ class Annotator {
       const ImageInfo& info = shown->sides[side].info();
       const int axis = axis_across(info.geometry, plane_.normal);
       const Index index = nearest_voxel(info.geometry, frame_.cursor)[axis];
-      if (index >= 0 && index < info.size[axis]) title += qt(text("\n{} = {}", "xyz"[axis], index));
+      if (is_network_tensor(info)) title.clear();
+      if (index >= 0 && index < info.size[axis]) title += qt(text("\n{} = {}", axis_title(info, tensor_axis(axis)), index));
     }
-    if (area.left() == 0) draw_caption(painter_, inner, Qt::AlignLeft | Qt::AlignTop, title);
+    if (area.left() == 0) draw_caption(painter_, inner, Qt::AlignLeft | Qt::AlignTop, title.trimmed());
     const QFont plain = painter_.font();
     QFont bold = plain;
     bold.setBold(true);

@@ -36,6 +36,7 @@ SliceView::SliceView(Session& session, ViewIndex view, std::function<void()> on_
 void SliceView::fit() {
   camera_ = {};
   refresh();
+  probe_under_pointer();
 }
 
 void SliceView::zoom(double factor) {
@@ -48,6 +49,7 @@ void SliceView::close_up(double millimetres) {
   camera_.zoom = std::clamp(camera_.zoom * across / millimetres, 1.0, most_zoom);
   centre_on_crosshair();
   refresh();
+  probe_under_pointer();
 }
 
 void SliceView::centre_on_crosshair() {
@@ -121,7 +123,15 @@ void SliceView::mouseMoveEvent(QMouseEvent* event) {
   } else if (event->modifiers().testFlag(Qt::ShiftModifier)) {
     session_.move_cursor(world_at(pixel, pane));
   }
-  session_.hover(ProbePoint{view_, pane.side, world_at(pixel, pane)});
+  pointer_ = pixel;
+  probe_under_pointer();
+}
+
+// Zooming puts another voxel under a pointer that has not moved.
+void SliceView::probe_under_pointer() {
+  if (!pointer_) return;
+  const Pane pane = pane_at(*pointer_);
+  session_.hover(ProbePoint{view_, pane.side, world_at(*pointer_, pane)});
 }
 
 void SliceView::drag_to(QPointF pixel) {
@@ -173,6 +183,7 @@ void SliceView::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
 }
 
 void SliceView::leaveEvent(QEvent* /*event*/) {
+  pointer_.reset();
   session_.hover(std::nullopt);
 }
 
@@ -213,6 +224,7 @@ void SliceView::zoom_about(QPointF pixel, double factor) {
   camera_.zoom = std::clamp(camera_.zoom * factor, 0.1, most_zoom);
   camera_.pan += held - pane_at(pixel).to_plane(pixel);
   refresh();
+  probe_under_pointer();
 }
 
 void SliceView::step(const Vec3& direction, int voxels) {

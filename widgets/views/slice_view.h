@@ -37,6 +37,7 @@ class SliceView : public QWidget {
   Drag drag_for(const QMouseEvent& event) const;
   void drag_to(QPointF pixel);
   void point_at(const Vec3& world, Side side);
+  void probe_under_pointer();
   Pane pane_at(QPointF pixel) const;
   Vec3 world_at(QPointF pixel, const Pane& pane) const;
   void zoom_about(QPointF pixel, double factor);
@@ -52,6 +53,8 @@ class SliceView : public QWidget {
   SliceCanvas canvas_;
   QWidget* overlay_;
   Drag drag_ = Drag::none;
+  /// Where the pointer is, while it is over this view.
+  std::optional<QPointF> pointer_;
   QPointF pressed_at_;
   QPointF dragged_to_;
   Window pressed_window_;

@@ -14,6 +14,23 @@ const QColor voxel_colour(255, 170, 30);
 constexpr double edges_from_pixels = 14;
 constexpr double values_from_pixels = 36;
 
+// One line for each channel, with as many digits as the cell has room for.
+QString fitted_text(const Tensor& cell, const QFontMetrics& metrics, double size) {
+  QStringList lines;
+  for (const double value : cell.values()) {
+    QString words;
+    for (int digits = size < 70 ? 4 : 6; digits > 0; --digits) {
+      words = value_text({value}, cell.dtype(), digits);
+      // 0.0001234 takes more room than 1.2e-4.
+      if (value != 0 && std::abs(value) < 0.01) words = QString::number(value, 'e', digits - 1);
+      words.replace("e-0", "e-").replace("e+0", "e").replace("e+", "e");
+      if (metrics.horizontalAdvance(words) <= size - 4) break;
+    }
+    lines << words;
+  }
+  return lines.join('\n');
+}
+
 void draw_values(QPainter& painter, const Picture& picture, const QRect& cells, const QTransform& to_widget,
                  double size, const QRectF& pane) {
   const Slice& slice = picture.slice;
@@ -27,11 +44,10 @@ void draw_values(QPainter& painter, const Picture& picture, const QRect& cells, 
     for (int x = cells.left(); x <= cells.right(); ++x) {
       const QPointF centre = to_widget.map(QPointF(x, y));
       if (!free.contains(centre)) continue;
-      const QString words = value_text(slice.values.slice(1, {y, y + 1}).slice(2, {x, x + 1}).values(),
-                                       slice.values.dtype(), size < 70 ? 4 : 6);
+      const QString words = fitted_text(slice.values.slice(1, {y, y + 1}).slice(2, {x, x + 1}), painter.fontMetrics(), size);
       const auto [red, green, blue, alpha] = picture.pixels[y * slice.columns() + x];
       draw_caption(painter, QRectF(centre - QPointF(size, size), QSizeF(2 * size, 2 * size)), Qt::AlignCenter,
-                   QString(words).replace(", ", "\n"),
+                   words,
                    qGray(red, green, blue) > 150 && alpha == 255 ? Qt::black : Qt::white);
     }
   }

@@ -36,10 +36,8 @@ std::vector<int> in_image_order(const ImageInfo& info) {
   return axes;
 }
 
-// The last axes of `source` become the last of `other`. Those that are left over have extent 1.
-SourcePtr relettered(const SourcePtr& source, const ImageInfo& other) {
-  const std::vector<int> from = in_image_order(source->info());
-  const std::vector<int> to = in_image_order(other);
+// The last of `from` become the last of `to`. The axes that are left over have extent 1.
+SourcePtr with_axes_moved(const SourcePtr& source, const std::vector<int>& from, const std::vector<int>& to, const ArrayAxes& axes) {
   if (from == to) return source;
   std::vector<int> order(image_rank, -1);
   for (std::size_t i = 1; i <= std::min(from.size(), to.size()); ++i)
@@ -49,9 +47,14 @@ SourcePtr relettered(const SourcePtr& source, const ImageInfo& other) {
   }
   const SourcePtr moved = permuted(source, order);
   ImageInfo info = moved->info();
-  info.array_axes = other.array_axes;
+  info.array_axes = axes;
   info.colour = false;
+  info.meaning = {};
   return described_as(moved, info);
+}
+
+SourcePtr relettered(const SourcePtr& source, const ImageInfo& other) {
+  return with_axes_moved(source, in_image_order(source->info()), in_image_order(other), other.array_axes);
 }
 
 }  // namespace
@@ -122,6 +125,12 @@ SourcePtr with_letters_of(const SourcePtr& source, const ImageInfo& other) {
   const ArrayAxes& own = source->info().array_axes;
   const bool open = is_array(source->info()) && is_array(other) && !own.stated;
   return open && own.letters.size() == other.array_axes.letters.size() ? relettered(source, other) : source;
+}
+
+SourcePtr with_letters(const SourcePtr& source, const std::string& letters) {
+  if (!is_array(source->info()) || source->info().array_axes.letters.size() != letters.size()) return source;
+  const ImageInfo named{.array_axes = {letters, true}};
+  return with_axes_moved(source, array_axes_of(source->info()), array_axes_of(named), named.array_axes);
 }
 
 bool array_shapes_differ(const ImageInfo& a, const ImageInfo& b) {

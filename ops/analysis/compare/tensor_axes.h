@@ -34,6 +34,9 @@ SourcePtr with_axes_of(const SourcePtr& source, const ImageInfo& other);
 /// An array of the same rank as `other` likewise, whatever its extents.
 SourcePtr with_letters_of(const SourcePtr& source, const ImageInfo& other);
 
+/// An array with its axes named anew, one of "tczyx" for each. Anything else stays as it is.
+SourcePtr with_letters(const SourcePtr& source, const std::string& letters);
+
 /// Whether both are arrays with no axes stated, whose shapes differ in more than leading ones.
 bool array_shapes_differ(const ImageInfo& a, const ImageInfo& b);
 

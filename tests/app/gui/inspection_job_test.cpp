@@ -59,6 +59,7 @@ TEST_F(Inspection, AWrongConventionIsShownAndNamed) {
   compare_files(upsampled(true));
   EXPECT_THAT(said("compared names"), HasSubstr("Result: npu.npy, float32\nReference: cpu.npy, float32"));
   EXPECT_THAT(said("verdict"), ::testing::StartsWith("Mismatch"));
+  user.click("Show the rule");
   EXPECT_THAT(said("rule"), HasSubstr("float32"));
   EXPECT_THAT(said("identified"), AllOf(HasSubstr("linear with align_corners"), HasSubstr("PyTorch")));
   EXPECT_THAT(to_csv(user.window().table()), AllOf(HasSubstr("osine"), HasSubstr("ULP")));

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <QDockWidget>
+
+#include "app/gui/opener.h"
+#include "app/library/compare.h"
+#include "widgets/panels/dump_panel.h"
+
+namespace voxscope::gui {
+
+/// Compares two dumps, lists their tensors, and opens the pair that is picked.
+class DumpBrowser {
+ public:
+  DumpBrowser(Session& session, Opener& opener, Worker& worker, Banner& banner);
+
+  /// Hidden until there are dumps. The window takes it over.
+  QDockWidget* dock() const { return dock_; }
+  void compare(const Origin& result, const Origin& reference);
+  bool is_open() const { return sides_.has_value(); }
+
+ private:
+  void judge();
+  void open_pair(std::size_t row);
+
+  Session& session_;
+  Opener& opener_;
+  Worker& worker_;
+  Banner& banner_;
+  DumpPanel* panel_;
+  QDockWidget* dock_;
+  std::optional<std::array<ComparedPath, 2>> sides_;
+  CompareOptions options_;
+  DumpComparison found_;
+  /// Those of the pair on show, which the next replaces.
+  std::vector<LayerId> layers_;
+};
+
+}  // namespace voxscope::gui
