@@ -59,22 +59,24 @@ ExitCode run_compare(const Arguments& arguments, Console& console) {
     console.result(arguments.has("--json") ? to_text(to_json(found)) : to_text(found));
     return found.match() ? done : found_failure;
   };
-  return std::visit(report, compare_files(chosen_path(arguments, "RESULT", ""), chosen_path(arguments, "REFERENCE", "reference"),
-                                          options, console.task("Comparing"), input));
+  return std::visit(report, compare_files(chosen_path(arguments, "RESULT", ""),
+                                          chosen_path(arguments, "REFERENCE", "reference"), options,
+                                          console.task("Comparing"), input));
 }
 
 std::string as_text(const Identification& found) {
   std::string lines = verdict_of(found) + '\n';
   if (found.convention && !found.all_tie()) {
     for (const ConventionFit& fit : found.fits | std::views::take(found.ties.size() + 1))
-      lines += text("\n{} is used by\n  {}\n", fit.operation.id,
-                    join(fit.operation.libraries, "\n  "));
+      lines += text("\n{} is used by\n  {}\n", fit.operation.id, join(fit.operation.libraries, "\n  "));
   }
   return lines + '\n' + to_text(fits_table(found));
 }
 
 ExitCode run_identify(const Arguments& arguments, Console& console) {
-  const auto opened = [&](const ComparedPath& side) { return open_input(side.path, reading_for(side), console).source; };
+  const auto opened = [&](const ComparedPath& side) {
+    return open_input(side.path, reading_for(side), console).source;
+  };
   const SourcePtr input = opened(chosen_path(arguments, "INPUT", ""));
   const SourcePtr output = opened(chosen_path(arguments, "OUTPUT", "output"));
   const Identification found = identify(input, output, console.task("Trying conventions"));
@@ -103,7 +105,8 @@ Command compare_command() {
       .name = "compare",
       .summary = "Check a result against a reference, and say why they differ",
       .description =
-          "Every voxel is judged, and nothing is resampled. Two folders or archives have their tensors paired by name, and the first that differs is named. The exit code is 0 for a match, and 1 if "
+          "Every voxel is judged, and nothing is resampled. Two folders or archives have their tensors "
+          "paired by name, and the first that differs is named. The exit code is 0 for a match, and 1 if "
           "a voxel, the shape or the grid differs.",
       .options = {{"RESULT", "FILE", "The image, archive or dump folder to check."},
                   {"REFERENCE", "FILE", "What it should be."},
@@ -123,17 +126,16 @@ Command compare_command() {
 }
 
 Command identify_command() {
-  Command command{.name = "identify",
-                  .summary = "Name the operation and convention that made an output from an input",
-                  .description =
-                      "The output may have been rounded to float16, bfloat16 or whole numbers. The exit "
-                      "code is 1 if no convention matches.",
-                  .options = {{"INPUT", "FILE", "What went in."},
-                              {"OUTPUT", "FILE", "What came out."},
-                              json_option()},
-                  .examples = {{"input.npy theirs.npy", "the convention, and the libraries that use it"},
-                               {"photo.png thumbnail.png --json", "for a script"}},
-                  .run = run_identify};
+  Command command{
+      .name = "identify",
+      .summary = "Name the operation and convention that made an output from an input",
+      .description =
+          "The output may have been rounded to float16, bfloat16 or whole numbers. The exit "
+          "code is 1 if no convention matches.",
+      .options = {{"INPUT", "FILE", "What went in."}, {"OUTPUT", "FILE", "What came out."}, json_option()},
+      .examples = {{"input.npy theirs.npy", "the convention, and the libraries that use it"},
+                   {"photo.png thumbnail.png --json", "for a script"}},
+      .run = run_identify};
   for (const char* of : {"", "output"}) command.options.append_range(reading_options(of));
   return command;
 }

@@ -70,8 +70,9 @@ void add_analysis_menu(MainWindow& window, QMenu& menu, QToolBar& tools, SharedA
   shared.next_worst = add_action(window, menu, "&Next worst voxel", "N", [&] { inspector.show_worst(1); });
   QAction* previous =
       add_action(window, menu, "&Previous worst voxel", "Shift+N", [&] { inspector.show_worst(-1); });
-  QAction* copy = add_action(window, menu, "Copy the crosshair's &index", "Ctrl+I",
-                             [&] { QGuiApplication::clipboard()->setText(qt(inspector.index_at_crosshair())); });
+  QAction* copy = add_action(window, menu, "Copy the crosshair's &index", "Ctrl+I", [&] {
+    QGuiApplication::clipboard()->setText(qt(inspector.index_at_crosshair()));
+  });
   follow(session, copy, [=, &session] { copy->setEnabled(session.pairing().has_value()); });
   QAction* save = add_action(window, menu, "&Save the comparison…", "",
                              [&] { window.exporter().save_comparison(inspector.report()); });

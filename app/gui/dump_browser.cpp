@@ -8,9 +8,11 @@ namespace {
 
 QString unpaired_text(const DumpComparison& found) {
   QStringList lines;
-  for (const auto& [side, names] : {std::pair{"result", &found.only_in_result}, {"reference", &found.only_in_reference}}) {
+  for (const auto& [side, names] :
+       {std::pair{"result", &found.only_in_result}, {"reference", &found.only_in_reference}}) {
     if (names->empty()) continue;
-    lines << qt(text("Only in the {}: {}{}.", side, names->front(), names->size() > 1 ? text(" and {} more", names->size() - 1) : ""));
+    lines << qt(text("Only in the {}: {}{}.", side, names->front(),
+                     names->size() > 1 ? text(" and {} more", names->size() - 1) : ""));
   }
   return lines.join('\n');
 }
@@ -19,8 +21,8 @@ QString unpaired_text(const DumpComparison& found) {
 QString headline(const DumpComparison& found) {
   if (found.first_mismatch() == nullptr) return qt(verdict_of(found));
   const auto wrong = std::ranges::count(found.tensors, false, &TensorComparison::match);
-  return qt(text("{} of {} tensors {}. ▶ marks the first{}.", wrong, found.tensors.size(), wrong == 1 ? "differs" : "differ",
-                 found.in_execution_order ? " to be computed" : ""));
+  return qt(text("{} of {} tensors {}. ▶ marks the first{}.", wrong, found.tensors.size(),
+                 wrong == 1 ? "differs" : "differ", found.in_execution_order ? " to be computed" : ""));
 }
 
 }  // namespace

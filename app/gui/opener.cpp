@@ -61,7 +61,7 @@ std::vector<std::string*> paths_in(Workspace& workspace) {
   std::vector<std::string*> paths;
   for (Layer& layer : workspace.layers) {
     if (!layer.origin.path.empty()) paths.push_back(&layer.origin.path);
-    for (ImageArgument* image : image_arguments(layer.steps)) paths.push_back(&image->path);
+    paths.append_range(voxscope::paths_in(layer.steps));
   }
   return paths;
 }
@@ -111,31 +111,33 @@ void Opener::open(const QStringList& paths, const ReadOptions& reading) {
 }
 
 void Opener::open_images(const std::vector<Origin>& origins) {
-  worker_.enqueue(
-      "Opening " + Layer{.origin = origins.front()}.name(), [this, origins](const Context& context) -> Worker::Finish {
-        if (origins.size() == 2 && are_dumps({origins[0].path, origins[0].read}, {origins[1].path, origins[1].read}, context))
-          return [=, this] { on_dumps_(origins[0], origins[1]); };
-        Layers layers;
-        QStringList problems;
-        std::vector<MemberChoice> choices;
-        for (const Origin& origin : origins) {
-          try {
-            const auto members = origin.read.member.empty() ? list_members(origin.path, origin.read, context)
-                                                            : std::vector<Member>{};
-            if (members.size() > 1) {
-              choices.push_back(make_choice(origin, members, context));
-              continue;
-            }
-            Layer layer{.id = new_layer_id(), .origin = origin};
-            load(layer, context);
-            layers.push_back(layer);
-          } catch (const Error& error) {
-            context.check_stop();
-            problems << error.what();
-          }
-        }
-        return [=, this] { finish_images(layers, problems, choices); };
-      });
+  worker_.enqueue("Opening " + Layer{.origin = origins.front()}.name(),
+                  [this, origins](const Context& context) -> Worker::Finish {
+                    if (origins.size() == 2 && are_dumps({origins[0].path, origins[0].read},
+                                                         {origins[1].path, origins[1].read}, context))
+                      return [=, this] { on_dumps_(origins[0], origins[1]); };
+                    Layers layers;
+                    QStringList problems;
+                    std::vector<MemberChoice> choices;
+                    for (const Origin& origin : origins) {
+                      try {
+                        const auto members = origin.read.member.empty()
+                                                 ? list_members(origin.path, origin.read, context)
+                                                 : std::vector<Member>{};
+                        if (members.size() > 1) {
+                          choices.push_back(make_choice(origin, members, context));
+                          continue;
+                        }
+                        Layer layer{.id = new_layer_id(), .origin = origin};
+                        load(layer, context);
+                        layers.push_back(layer);
+                      } catch (const Error& error) {
+                        context.check_stop();
+                        problems << error.what();
+                      }
+                    }
+                    return [=, this] { finish_images(layers, problems, choices); };
+                  });
 }
 
 void Opener::finish_images(Layers layers, const QStringList& problems,

@@ -18,7 +18,8 @@ class Opener {
   /// Images and DICOM folders become layers, a pipeline goes to the selected layer, and a workspace replaces
   /// all.
   void open(const QStringList& paths, const ReadOptions& reading = {});
-  /// Two dump folders or archives that are opened together go to `handler`: the result, and then the reference.
+  /// Two dump folders or archives that are opened together go to `handler`: the result, and then the
+  /// reference.
   void on_dumps(std::function<void(const Origin&, const Origin&)> handler) { on_dumps_ = std::move(handler); }
   /// Reads the images, and leaves it to `then` to add them.
   void load_layers(const std::vector<Origin>& origins, const std::function<void(Layers)>& then);

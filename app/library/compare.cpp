@@ -25,7 +25,8 @@ auto for_image(const std::string& name, const Work& work) {
 
 SourcePtr opened(const ComparedPath& side, const std::string& name, std::vector<std::string>& warnings,
                  const Context& context) {
-  const OpenedImage image = for_image(name, [&] { return open_image(side.path, reading_for(side), context); });
+  const OpenedImage image =
+      for_image(name, [&] { return open_image(side.path, reading_for(side), context); });
   for (const std::string& warning : image.warnings) warnings.push_back(side.path.string() + ": " + warning);
   return image.source;
 }
@@ -37,7 +38,8 @@ struct Pair {
   // A volume's size is not known until it is opened.
   double bytes() const {
     if (result->is_image || reference->is_image) return INFINITY;
-    return claimed_bytes(result->encoding.dtype, result->shape) + claimed_bytes(reference->encoding.dtype, reference->shape);
+    return claimed_bytes(result->encoding.dtype, result->shape) +
+           claimed_bytes(reference->encoding.dtype, reference->shape);
   }
 };
 
@@ -55,13 +57,16 @@ std::map<std::string, const StoredTensor*> by_name(TensorList& list) {
 ComparedPath place_of(const StoredTensor& tensor, ReadOptions read) {
   read.member = tensor.member;
   // Alone, a .npy of four axes is a series of volumes.
-  if (read.axes.empty() && tensor.shape.size() == 4 && tensor.layout.empty() && tensor.file.extension() == ".npy") read.axes = "tcyx";
+  if (read.axes.empty() && tensor.shape.size() == 4 && tensor.layout.empty() &&
+      tensor.file.extension() == ".npy")
+    read.axes = "tcyx";
   return {tensor.file, read};
 }
 
 // A network's tensors are not looked at for their kind: whole numbers are compared exactly in any case.
 OpenedImage read_tensor(const StoredTensor& tensor, const ReadOptions& options, const Context& context) {
-  const ImageFile file = open_tensor(tensor, tensor.is_image ? reading_for({tensor.file, options}) : options, context);
+  const ImageFile file =
+      open_tensor(tensor, tensor.is_image ? reading_for({tensor.file, options}) : options, context);
   OpenedImage image = file.read(context);
   if (!file.holds_arrays || options.kind) image.source = recognised(image.source, options.kind, context);
   return image;
@@ -76,7 +81,8 @@ void record(const Comparison& comparison, TensorComparison& found) {
   found.cosine = comparison.metrics.cosine;
   SignedSums sums;
   for (const PartError& frame : comparison.slices[x_axis - frame_axis]) sums += frame.sums;
-  found.relative_error = found.max_abs == 0 ? 0 : comparison.metrics.euclidean / std::sqrt(sums.reference_squares);
+  found.relative_error =
+      found.max_abs == 0 ? 0 : comparison.metrics.euclidean / std::sqrt(sums.reference_squares);
 }
 
 class PairJudge {
@@ -85,13 +91,17 @@ class PairJudge {
       : readings_{result.read, reference.read}, options_(options) {}
 
   TensorComparison judge(const Pair& pair, std::vector<std::string>& warnings, const Context& context) const {
-    TensorComparison found{pair.result->name, place_of(*pair.result, readings_[0]), place_of(*pair.reference, readings_[1])};
-    const auto is_empty = [](const StoredTensor* tensor) { return tensor->problem.empty() && std::ranges::contains(tensor->shape, 0); };
+    TensorComparison found{pair.result->name, place_of(*pair.result, readings_[0]),
+                           place_of(*pair.reference, readings_[1])};
+    const auto is_empty = [](const StoredTensor* tensor) {
+      return tensor->problem.empty() && std::ranges::contains(tensor->shape, 0);
+    };
     if (is_empty(pair.result) || is_empty(pair.reference)) {
       found.shape = pair.reference->shape;
       found.match = pair.result->shape == found.shape;
       found.verdict = found.match ? "Match: both are empty."
-                                  : text("Mismatch: the result has shape {}, and the reference {}.", describe(pair.result->shape), describe(found.shape));
+                                  : text("Mismatch: the result has shape {}, and the reference {}.",
+                                         describe(pair.result->shape), describe(found.shape));
       return found;
     }
     try {
@@ -106,9 +116,11 @@ class PairJudge {
   }
 
  private:
-  void compare_pair(const Pair& pair, TensorComparison& found, std::vector<std::string>& warnings, const Context& context) const {
+  void compare_pair(const Pair& pair, TensorComparison& found, std::vector<std::string>& warnings,
+                    const Context& context) const {
     const OpenedImage result = read_tensor(*pair.result, readings_[0], context);
-    const OpenedImage reference = for_image("reference", [&] { return read_tensor(*pair.reference, readings_[1], context); });
+    const OpenedImage reference =
+        for_image("reference", [&] { return read_tensor(*pair.reference, readings_[1], context); });
     warnings = result.warnings;
     warnings.append_range(reference.warnings);
     CompareOptions brief = options_;
@@ -131,7 +143,8 @@ std::vector<Pair> paired(TensorList& results, TensorList& references, DumpCompar
   found.in_execution_order = results.in_execution_order || references.in_execution_order;
   std::vector<Pair> pairs;
   for (const StoredTensor& tensor : (references.in_execution_order ? references : results).tensors) {
-    if (ours.contains(tensor.name) && theirs.contains(tensor.name)) pairs.push_back({ours.at(tensor.name), theirs.at(tensor.name)});
+    if (ours.contains(tensor.name) && theirs.contains(tensor.name))
+      pairs.push_back({ours.at(tensor.name), theirs.at(tensor.name)});
   }
   for (const StoredTensor& tensor : results.tensors) {
     if (!theirs.contains(tensor.name)) found.only_in_result.push_back(tensor.name);
@@ -145,7 +158,8 @@ std::vector<Pair> paired(TensorList& results, TensorList& references, DumpCompar
 }  // namespace
 
 ComparisonResult compare_images(const SourcePtr& result, const SourcePtr& reference,
-                                const CompareOptions& options, const Context& context, const SourcePtr& input) {
+                                const CompareOptions& options, const Context& context,
+                                const SourcePtr& input) {
   ComparisonResult found{compare(result, reference, options, context)};
   found.causes = find_causes(result, reference, found.comparison, context);
   if (input) found.computed = identify_both(input, result, reference, context);
@@ -158,7 +172,8 @@ const TensorComparison* DumpComparison::first_mismatch() const {
 }
 
 bool DumpComparison::match() const {
-  return !tensors.empty() && first_mismatch() == nullptr && only_in_result.empty() && only_in_reference.empty();
+  return !tensors.empty() && first_mismatch() == nullptr && only_in_result.empty() &&
+         only_in_reference.empty();
 }
 
 ReadOptions reading_for(const ComparedPath& side) {
@@ -166,16 +181,20 @@ ReadOptions reading_for(const ComparedPath& side) {
   if (!read.raw_dtype && read.raw_shape.empty()) return read;
   // Bare voxels may start as some format does by chance, but then they have just the size that was given.
   std::error_code unreadable;
-  if (read.raw_dtype && claimed_bytes(*read.raw_dtype, read.raw_shape) == static_cast<double>(file_size(side.path, unreadable)))
+  if (read.raw_dtype &&
+      claimed_bytes(*read.raw_dtype, read.raw_shape) == static_cast<double>(file_size(side.path, unreadable)))
     return read;
   read.raw_dtype.reset();
   read.raw_shape.clear();
-  return within(side.path.string(), [&] { return find_format({side.path, read}); }) != nullptr ? read : side.read;
+  return within(side.path.string(), [&] { return find_format({side.path, read}); }) != nullptr ? read
+                                                                                               : side.read;
 }
 
 bool are_dumps(const ComparedPath& result, const ComparedPath& reference, const Context& context) {
   const std::array sides{&result, &reference};
-  const auto is_whole = [](const ComparedPath* side) { return side->read.member.empty() && may_hold_tensors(side->path); };
+  const auto is_whole = [](const ComparedPath* side) {
+    return side->read.member.empty() && may_hold_tensors(side->path);
+  };
   const auto holds_several = [&](const ComparedPath* side) {
     return is_directory(side->path) || list_tensors(side->path, context).tensors.size() > 1;
   };
@@ -192,9 +211,12 @@ DumpComparison compare_dumps(const ComparedPath& result, const ComparedPath& ref
   found.tensors.resize(pairs.size());
   std::vector<std::vector<std::string>> warnings(pairs.size());
   // A small pair cannot occupy every thread, so each thread takes one. Together they stay within a few slabs.
-  const double small = std::min(4.0 * slab_bytes, static_cast<double>(context.memory_limit()) / 4) / context.threads();
+  const double small =
+      std::min(4.0 * slab_bytes, static_cast<double>(context.memory_limit()) / 4) / context.threads();
   for (Index begin = 0, end = 1; begin < std::ssize(pairs); begin = end++) {
-    while (end < std::ssize(pairs) && end - begin < 64 && std::max(pairs[begin].bytes(), pairs[end].bytes()) <= small) ++end;
+    while (end < std::ssize(pairs) && end - begin < 64 &&
+           std::max(pairs[begin].bytes(), pairs[end].bytes()) <= small)
+      ++end;
     parallel_for(end - begin, context.silent(), [&](Index i) {
       found.tensors[begin + i] = judge.judge(pairs[begin + i], warnings[begin + i], context.silent());
     });
@@ -214,13 +236,15 @@ FileComparison compare_files(const ComparedPath& result, const ComparedPath& ref
                              const std::optional<ComparedPath>& input) {
   if (are_dumps(result, reference, context)) {
     if (input)
-      fail(ErrorCode::bad_argument, "{} is for one pair of tensors; choose one with {}", option("input"), option("member"));
+      fail(ErrorCode::bad_argument, "{} is for one pair of tensors; choose one with {}", option("input"),
+           option("member"));
     return compare_dumps(result, reference, options, context);
   }
   std::vector<std::string> warnings;
   const SourcePtr ours = opened(result, "", warnings, context);
   const SourcePtr theirs = opened(reference, "reference", warnings, context);
-  ComparisonResult found = compare_images(ours, theirs, options, context, input ? opened(*input, "input", warnings, context) : nullptr);
+  ComparisonResult found = compare_images(ours, theirs, options, context,
+                                          input ? opened(*input, "input", warnings, context) : nullptr);
   found.warnings = std::move(warnings);
   return found;
 }

@@ -68,8 +68,8 @@ struct DumpComparison {
   bool match() const;
 };
 
-/// Whether `compare_files` pairs their tensors: each is a folder or an archive, and no member is chosen. It reads
-/// headers.
+/// Whether `compare_files` pairs their tensors: each is a folder or an archive, and no member is chosen. It
+/// reads headers.
 bool are_dumps(const ComparedPath& result, const ComparedPath& reference, const Context& context = {});
 
 /// Holds one pair in memory at a time, or several small ones.
@@ -78,8 +78,8 @@ DumpComparison compare_dumps(const ComparedPath& result, const ComparedPath& ref
 
 using FileComparison = std::variant<ComparisonResult, DumpComparison>;
 
-/// Two images, archives or folders. Raw reading options apply only to a file of no known format. Only images can
-/// have an `input`.
+/// Two images, archives or folders. Raw reading options apply only to a file of no known format. Only images
+/// can have an `input`.
 FileComparison compare_files(const ComparedPath& result, const ComparedPath& reference,
                              const CompareOptions& options = {}, const Context& context = {},
                              const std::optional<ComparedPath>& input = {});

@@ -23,7 +23,8 @@ std::string one_sided(const std::vector<std::string>& names, std::string_view si
 // An input says more than the advice to give one.
 std::vector<std::string> advice_for(const ComparisonResult& found) {
   std::vector<std::string> advice = advice_for(found.comparison, found.causes);
-  if (found.computed) std::erase_if(advice, [](const std::string& words) { return words.contains(option("input")); });
+  if (found.computed)
+    std::erase_if(advice, [](const std::string& words) { return words.contains(option("input")); });
   return advice;
 }
 
@@ -59,7 +60,8 @@ std::string to_text(const ComparisonResult& found) {
   std::string lines = verdict_of(comparison) + '\n';
   if (found.computed) lines += line("input", verdict_of(*found.computed));
   if (!found.causes.empty() || !found.computed || !found.computed->tells_them_apart()) {
-    for (const std::string& sentence : explanation_of(comparison, found.causes)) lines += line("cause", sentence);
+    for (const std::string& sentence : explanation_of(comparison, found.causes))
+      lines += line("cause", sentence);
   }
   for (const std::string& sentence : advice_for(found)) lines += line("try", sentence);
   if (!comparison.same_shape) return lines;
@@ -76,7 +78,8 @@ std::string to_text(const ComparisonResult& found) {
   dice.rows.resize(std::min(dice.rows.size(), most_rows));
   lines += '\n' + to_text(dice);
   if (comparison.labels.size() > most_rows)
-    lines += text("These are the lowest of {} labels; {} lists them all.\n", comparison.labels.size(), option("json"));
+    lines += text("These are the lowest of {} labels; {} lists them all.\n", comparison.labels.size(),
+                  option("json"));
   return lines;
 }
 
@@ -91,14 +94,17 @@ std::string verdict_of(const DumpComparison& comparison) {
   const std::size_t pairs = comparison.tensors.size();
   const std::size_t unpaired = comparison.only_in_result.size() + comparison.only_in_reference.size();
   if (pairs == 0) return "Mismatch: no tensor has the same name on both sides, so nothing was compared.";
-  const std::string all = pairs == 1 ? "the one pair of tensors matches" : text("all {} pairs of tensors match", pairs);
+  const std::string all =
+      pairs == 1 ? "the one pair of tensors matches" : text("all {} pairs of tensors match", pairs);
   if (comparison.match()) return text("Match: {}.", all);
   const TensorComparison* first = comparison.first_mismatch();
   if (first == nullptr)
-    return text("Mismatch: {} on one side only, although {}.", unpaired == 1 ? "one tensor is" : text("{} tensors are", unpaired), all);
+    return text("Mismatch: {} on one side only, although {}.",
+                unpaired == 1 ? "one tensor is" : text("{} tensors are", unpaired), all);
   const auto wrong = std::ranges::count(comparison.tensors, false, &TensorComparison::match);
-  return text("Mismatch: {} of {} tensors {}. The first{} is {}.", wrong, pairs, wrong == 1 ? "differs" : "differ",
-              comparison.in_execution_order ? " to be computed" : "", first->name);
+  return text("Mismatch: {} of {} tensors {}. The first{} is {}.", wrong, pairs,
+              wrong == 1 ? "differs" : "differ", comparison.in_execution_order ? " to be computed" : "",
+              first->name);
 }
 
 std::string to_text(const DumpComparison& comparison) {
@@ -109,19 +115,25 @@ std::string to_text(const DumpComparison& comparison) {
       if (std::exchange(said, cause.evidence) != cause.evidence) lines += line("cause", cause.evidence);
     }
     for (const std::string& sentence : first->advice) lines += line("try", sentence);
-    if (!comparison.in_execution_order) lines += line("order", "Neither side records the order of execution.");
+    if (!comparison.in_execution_order)
+      lines += line("order", "Neither side records the order of execution.");
     Table table{.columns = {"tensor", "mismatches", "relative_error", "causes"}};
     for (const TensorComparison& tensor : comparison.tensors) {
       if (tensor.match) continue;
-      table.rows.push_back({tensor.name, tensor.mismatches, std::isnan(tensor.relative_error) ? Cell{} : Cell{tensor.relative_error},
-                            tensor.unreadable ? "not compared" : join(tensor.causes | std::views::transform(&Cause::id), ", ")});
+      table.rows.push_back({tensor.name, tensor.mismatches,
+                            std::isnan(tensor.relative_error) ? Cell{} : Cell{tensor.relative_error},
+                            tensor.unreadable
+                                ? "not compared"
+                                : join(tensor.causes | std::views::transform(&Cause::id), ", ")});
     }
     const std::size_t wrong = table.rows.size();
     table.rows.resize(std::min(wrong, most_rows));
     lines += '\n' + to_text(table);
-    if (wrong > most_rows) lines += text("These are the first of {}; {} lists them all.\n", wrong, option("json"));
+    if (wrong > most_rows)
+      lines += text("These are the first of {}; {} lists them all.\n", wrong, option("json"));
   }
-  return lines + one_sided(comparison.only_in_result, "result") + one_sided(comparison.only_in_reference, "reference");
+  return lines + one_sided(comparison.only_in_result, "result") +
+         one_sided(comparison.only_in_reference, "reference");
 }
 
 Json to_json(const DumpComparison& comparison) {

@@ -5,6 +5,7 @@
 #include "app/library/batch.h"
 #include "app/library/batch_summary.h"
 #include "app/library/compare.h"
+#include "app/library/methods.h"
 #include "app/library/open.h"
 #include "app/library/operators.h"
 #include "app/library/quality_page.h"

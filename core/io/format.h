@@ -80,7 +80,8 @@ const std::vector<Format>& formats();
 const Format* find_format(const Probe& probe);
 
 /// What `open_file` makes of a format's `open`: errors name the path, and a file that changes is refused.
-ImageFile checked_file(const std::filesystem::path& path, bool holds_arrays, const std::function<ImageFile()>& open);
+ImageFile checked_file(const std::filesystem::path& path, bool holds_arrays,
+                       const std::function<ImageFile()>& open);
 
 // What several formats share.
 

@@ -20,7 +20,8 @@ const std::vector<Parameter>& read_parameters() {
          .help = "Name an array's axes, slowest first, from t (frames), c (channels), z, y and x: yxc.",
          .type = ParameterType::text},
         {.name = "member",
-         .help = "The image to read, if there are several: a tensor of an archive, a volume of a DICOM folder, or a series' UID.",
+         .help = "The image to read, if there are several: a tensor of an archive, a volume of a DICOM "
+                 "folder, or a series' UID.",
          .type = ParameterType::text},
         {.name = "raw-shape",
          .help = "Read a file with no header as an array of this shape, slowest axis first: Z,Y,X.",
@@ -67,7 +68,8 @@ Settings settings_of(const ReadOptions& options) {
   if (options.raw_dtype) settings.values["raw-dtype"] = name(*options.raw_dtype);
   if (options.bits_of) settings.values["bits-of"] = name(*options.bits_of);
   if (!options.stored_layout.empty()) settings.values["stored-layout"] = options.stored_layout;
-  if (!options.true_shape.empty()) settings.values["true-shape"] = Numbers(std::from_range, options.true_shape);
+  if (!options.true_shape.empty())
+    settings.values["true-shape"] = Numbers(std::from_range, options.true_shape);
   return settings;
 }
 

@@ -16,6 +16,7 @@ namespace voxscope {
   DO(threshold) \
   DO(mask) \
   DO(convert) \
+  DO(argmax) \
   DO(upsample) \
   DO(upsample_backward) \
   DO(pool) \

@@ -41,6 +41,12 @@ Tensor block_of(const Tensor& read) {
 
 }  // namespace
 
+Points points_of(const Region& box, const Geometry& placement) {
+  return {.corner = {box[x_axis].begin, box[y_axis].begin, box[z_axis].begin},
+          .size = {box[x_axis].size(), box[y_axis].size(), box[z_axis].size()},
+          .placement = placement};
+}
+
 cpu::PositionRows rows_of(const Points& points) {
   auto* x = points.listed.data<double>();
   return {x, x + points.listed.stride(0), x + 2 * points.listed.stride(0)};
@@ -68,8 +74,8 @@ std::optional<Box> PointSampler::input_bounds(const Points& points) const {
   return box;
 }
 
-void PointSampler::sample(const Source& image, const Region& volumes, const Points& points, const Tensor& values,
-                          const Context& context) const {
+void PointSampler::sample(const Source& image, const Region& volumes, const Points& points,
+                          const Tensor& values, const Context& context) const {
   const std::optional<Box> box = input_bounds(points);
   if (!box) return fill_with(values, how_.fill);
   if (is_too_large(*box, points) && !wants_whole_volumes(context)) {

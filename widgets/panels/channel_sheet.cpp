@@ -16,10 +16,12 @@ constexpr int title_height = 24;
 
 QImage picture_of(const Tensor& errors, double limit) {
   const ColourTable& colours = colours_of(ColourMap::heat);
-  QImage picture(static_cast<int>(errors.extent(x_axis)), static_cast<int>(errors.extent(y_axis)), QImage::Format_RGB32);
+  QImage picture(static_cast<int>(errors.extent(x_axis)), static_cast<int>(errors.extent(y_axis)),
+                 QImage::Format_RGB32);
   for (int i = 0; const double error : errors.values()) {
-    const Rgba colour = std::isfinite(error) ? colours[std::lround(std::min(1.0, error / limit) * (colours.size() - 1))]
-                                             : (std::isnan(error) ? nan_colour : infinity_colour);
+    const Rgba colour = std::isfinite(error)
+                            ? colours[std::lround(std::min(1.0, error / limit) * (colours.size() - 1))]
+                            : (std::isnan(error) ? nan_colour : infinity_colour);
     picture.setPixel(i % picture.width(), i / picture.width(), qRgb(colour[0], colour[1], colour[2]));
     ++i;
   }
@@ -28,7 +30,8 @@ QImage picture_of(const Tensor& errors, double limit) {
 
 }  // namespace
 
-ChannelSheet::ChannelSheet(Session& session, Inspector& inspector) : session_(session), inspector_(inspector) {
+ChannelSheet::ChannelSheet(Session& session, Inspector& inspector)
+    : session_(session), inspector_(inspector) {
   setAccessibleName("Errors by channel");
   setFixedWidth(150);
   setCursor(Qt::PointingHandCursor);
@@ -43,10 +46,12 @@ void ChannelSheet::refresh() {
   if (findings.channel_errors) {
     const double limit = error_limit_for(*findings.comparison, ErrorKind::absolute);
     for (Index channel = 0; channel < findings.channel_errors->extent(channel_axis); ++channel)
-      pictures_.push_back(picture_of(findings.channel_errors->slice(channel_axis, {channel, channel + 1}), limit));
+      pictures_.push_back(
+          picture_of(findings.channel_errors->slice(channel_axis, {channel, channel + 1}), limit));
   }
   const ImagePair* pair = session_.frame().pair.get();
-  setVisible(pair != nullptr && session_.frame().has_error && has_channel_sheet(pair->reference.image->info()));
+  setVisible(pair != nullptr && session_.frame().has_error &&
+             has_channel_sheet(pair->reference.image->info()));
   update();
 }
 
@@ -54,7 +59,9 @@ void ChannelSheet::refresh() {
 int ChannelSheet::columns() const {
   int count = 2;
   const int room = width() - 2 * margin;
-  while (count < room / 3 && divide_up(std::ssize(pictures_), count) * (room / count) > height() - title_height - margin) ++count;
+  while (count < room / 3 &&
+         divide_up(std::ssize(pictures_), count) * (room / count) > height() - title_height - margin)
+    ++count;
   return count;
 }
 
@@ -62,7 +69,8 @@ QRect ChannelSheet::area_of(Index channel) const {
   const int count = columns();
   const int pitch = (width() - 2 * margin) / count;
   const int side = pitch - (pitch > 12 ? 3 : 1);
-  return {margin + static_cast<int>(channel % count) * pitch, title_height + static_cast<int>(channel / count) * pitch, side, side};
+  return {margin + static_cast<int>(channel % count) * pitch,
+          title_height + static_cast<int>(channel / count) * pitch, side, side};
 }
 
 void ChannelSheet::paintEvent(QPaintEvent* /*event*/) {
@@ -75,7 +83,8 @@ void ChannelSheet::paintEvent(QPaintEvent* /*event*/) {
   for (Index channel = 0; channel < std::ssize(pictures_); ++channel) {
     const QRect area = area_of(channel);
     painter.drawImage(area, pictures_[channel]);
-    const bool fails = inspector_.findings().comparison->slices[x_axis - channel_axis][channel].mismatches > 0;
+    const bool fails =
+        inspector_.findings().comparison->slices[x_axis - channel_axis][channel].mismatches > 0;
     const bool current = session_.selected() != nullptr && session_.selected()->display.channel == channel;
     if (area.width() >= 22) {
       const QString number = QString::number(channel);

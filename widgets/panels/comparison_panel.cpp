@@ -17,16 +17,25 @@ namespace {
 
 enum Page : int { verdict_page, metrics_page, dice_page };
 
-constexpr std::array<std::optional<DType>, 4> precisions{std::nullopt, DType::bfloat16, DType::float16, DType::float32};
+constexpr std::array<std::optional<DType>, 4> precisions{std::nullopt, DType::bfloat16, DType::float16,
+                                                         DType::float32};
 
-constexpr std::array<std::pair<const char*, std::string_view>, 9> array_orders{{{"DHW", "zyx"}, {"CHW", "cyx"}, {"HWC", "yxc"},
-  {"NCHW", "tcyx"}, {"NHWC", "tyxc"}, {"NDHW", "tzyx"}, {"CDHW", "czyx"}, {"NCDHW", "tczyx"}, {"NDHWC", "tzyxc"}}};
+constexpr std::array<std::pair<const char*, std::string_view>, 9> array_orders{{{"DHW", "zyx"},
+                                                                                {"CHW", "cyx"},
+                                                                                {"HWC", "yxc"},
+                                                                                {"NCHW", "tcyx"},
+                                                                                {"NHWC", "tyxc"},
+                                                                                {"NDHW", "tzyx"},
+                                                                                {"CDHW", "czyx"},
+                                                                                {"NCDHW", "tczyx"},
+                                                                                {"NDHWC", "tzyxc"}}};
 
 QString computed_text(const BothIdentified& both) {
   const Identification& result = both.result;
   if (result.convention && result.all_tie()) return qt(verdict_of(result));
   if (!result.convention) return qt(verdict_of(both));
-  return qt(text("{} The result's is used by {}.", verdict_of(both), join(result.fits.front().operation.libraries, "; ")));
+  return qt(text("{} The result's is used by {}.", verdict_of(both),
+                 join(result.fits.front().operation.libraries, "; ")));
 }
 
 QString adjoint_text(const AdjointCheck& check) {
@@ -81,10 +90,17 @@ ComparisonPanel::ComparisonPanel(Session& session, Inspector& inspector, QAction
                                 });
                               })),
       precision_(make_choice("Precision", {"As stored", "bfloat16", "float16", "float32"},
-                             [this](int choice) { change_pairing(session_, [&](Pairing& pairing) { pairing.precision = precisions.at(choice); }); })),
-      axes_(make_choice("Axes", {}, [this](int choice) {
-        change_pairing(session_, [&](Pairing& pairing) { pairing.axes = axes_->itemData(choice).toString().toStdString(); });
-      })),
+                             [this](int choice) {
+                               change_pairing(session_, [&](Pairing& pairing) {
+                                 pairing.precision = precisions.at(choice);
+                               });
+                             })),
+      axes_(make_choice("Axes", {},
+                        [this](int choice) {
+                          change_pairing(session_, [&](Pairing& pairing) {
+                            pairing.axes = axes_->itemData(choice).toString().toStdString();
+                          });
+                        })),
       show_rule_(new QToolButton),
       metrics_(new TableView("Metrics")),
       dice_(new TableView("Dice")) {
@@ -99,7 +115,8 @@ ComparisonPanel::ComparisonPanel(Session& session, Inspector& inspector, QAction
   metrics_->horizontalHeader()->setMaximumSectionSize(210);
   pages_->tabBar()->setAccessibleName("Findings");
   pages_->tabBar()->setDrawBase(false);
-  pages_->addTab(scrolling_column({verdict_, convention_, causes_, advice_, adjoint_, worst_, names_, show_rule_, rule_}),
+  pages_->addTab(scrolling_column(
+                     {verdict_, convention_, causes_, advice_, adjoint_, worst_, names_, show_rule_, rule_}),
                  "Verdict");
   pages_->addTab(page_of({metrics_}), "Metrics");
   pages_->addTab(page_of({dice_}), "Dice");
@@ -167,7 +184,8 @@ void ComparisonPanel::show_pairing() {
   if (!pairing) return;
   say(refusal_, "");
   error_kind_->setCurrentIndex(std::to_underlying(pairing->error_kind));
-  precision_->setCurrentIndex(static_cast<int>(std::ranges::find(precisions, pairing->precision) - precisions.begin()));
+  precision_->setCurrentIndex(
+      static_cast<int>(std::ranges::find(precisions, pairing->precision) - precisions.begin()));
   input_->clear();
   input_->addItem("None", qlonglong{no_layer});
   for (const Layer& layer : session_.layers()) {
@@ -221,7 +239,8 @@ void ComparisonPanel::show_findings() {
   say(adjoint_, adjoint ? adjoint_text(*adjoint) : "");
   say(worst_, comparison ? worst_text(*comparison, inspector_.rank().value_or(0)) : "");
   show_rule_->setVisible(comparison && comparison->same_shape);
-  say(rule_, comparison && comparison->same_shape && show_rule_->isChecked() ? qt(comparison->tolerance.rule) : "");
+  say(rule_,
+      comparison && comparison->same_shape && show_rule_->isChecked() ? qt(comparison->tolerance.rule) : "");
   if (!comparison) return metrics_->show_table({});
   metrics_->show_table(metrics_table(*comparison));
   dice_->show_table(with_label_names(dice_table(*comparison), layer_with_names(session_)));

@@ -16,8 +16,11 @@ QString error_text(const DumpPanel::Row& row) {
 
 // The ends of msprobe's names are alike, and the list has little room.
 QString short_name(const std::string& name) {
-  return qt(name).remove(".forward").replace(".output.", " out ").replace(".input.", " in ").remove(
-      QRegularExpression("^(Module|Functional)\\."));
+  return qt(name)
+      .remove(".forward")
+      .replace(".output.", " out ")
+      .replace(".input.", " in ")
+      .remove(QRegularExpression("^(Module|Functional)\\."));
 }
 
 }  // namespace
@@ -58,9 +61,11 @@ void DumpPanel::show_dumps(const QString& verdict, const QString& unpaired, std:
   say(unpaired_, unpaired);
   const auto first = std::ranges::find(rows_, false, &Row::match);
   for (auto row = rows_.begin(); row != rows_.end(); ++row) {
-    auto* item = new QTreeWidgetItem(list_, {row == first ? "▶" : (row->match ? "✓" : "✗"), short_name(row->name), error_text(*row)});
+    auto* item = new QTreeWidgetItem(
+        list_, {row == first ? "▶" : (row->match ? "✓" : "✗"), short_name(row->name), error_text(*row)});
     item->setToolTip(1, "<p>" + (qt(row->name) + ": " + message_text(row->verdict)).toHtmlEscaped() + "</p>");
-    item->setData(0, Qt::AccessibleTextRole, row == first ? "first mismatch" : (row->match ? "match" : "mismatch"));
+    item->setData(0, Qt::AccessibleTextRole,
+                  row == first ? "first mismatch" : (row->match ? "match" : "mismatch"));
     item->setForeground(0, row->match ? palette().placeholderText() : alarm_colour(palette()));
     QFont type = font();
     type.setBold(row == first);
@@ -79,12 +84,14 @@ void DumpPanel::pick(std::size_t row) {
 void DumpPanel::show_chart() {
   // From float32's rounding to an error as large as the values.
   constexpr double decades = 8;
-  BarChart::Content content{.top = "1",
-                            .describe = [this](std::size_t i) { return short_name(rows_[i].name) + ": " + error_text(rows_[i]); },
-                            .note = "No tensor is on both sides."};
+  BarChart::Content content{
+      .top = "1",
+      .describe = [this](std::size_t i) { return short_name(rows_[i].name) + ": " + error_text(rows_[i]); },
+      .note = "No tensor is on both sides."};
   if (list_->currentItem() != nullptr) content.current = list_->indexOfTopLevelItem(list_->currentItem());
   for (const Row& row : rows_) {
-    const double height = std::isnan(row.error) ? 1 : std::clamp(1 + std::log10(row.error) / decades, 0.0, 1.0);
+    const double height =
+        std::isnan(row.error) ? 1 : std::clamp(1 + std::log10(row.error) / decades, 0.0, 1.0);
     content.bars.push_back({row.match && std::isnan(row.error) ? 0 : height, !row.match});
   }
   chart_->show_content(std::move(content));

@@ -93,7 +93,8 @@ void ErrorCharts::offer_axes(const Comparison& comparison) {
   const int wanted = axis_chosen_ && comparison.slices[axis()].size() > 1 ? axis() : telling_axis(comparison);
   axis_->clear();
   for (int axis = 0; axis < image_rank; ++axis) {
-    if (comparison.slices[axis].size() > 1 || axis == wanted) axis_->addItem(qt(axis_title(comparison.reference, tensor_axis(axis))), axis);
+    if (comparison.slices[axis].size() > 1 || axis == wanted)
+      axis_->addItem(qt(axis_title(comparison.reference, tensor_axis(axis))), axis);
   }
   axis_->setCurrentIndex(axis_->findData(wanted));
 }
@@ -110,14 +111,15 @@ void ErrorCharts::show_slices() {
   const double largest = height(std::ranges::max(slices, {}, height));
   slices_title_->setText(counted ? "Wrong voxels in each slice"
                                  : "Largest error in each slice; orange ones fail");
-  BarChart::Content content{.top = short_number(largest),
-                            .first = "0",
-                            .last = QString::number(slices.size() - 1),
-                            .current = position()[axis()],
-                            .describe = [slices, name = axis_title(comparison->reference, tensor_axis(axis()))](std::size_t i) {
-                              return qt(text("{} = {}: {} fail, largest {:.3g}, mean {:.3g}", name, i,
-                                             slices[i].mismatches, slices[i].max_abs, slices[i].mean_abs()));
-                            }};
+  BarChart::Content content{
+      .top = short_number(largest),
+      .first = "0",
+      .last = QString::number(slices.size() - 1),
+      .current = position()[axis()],
+      .describe = [slices, name = axis_title(comparison->reference, tensor_axis(axis()))](std::size_t i) {
+        return qt(text("{} = {}: {} fail, largest {:.3g}, mean {:.3g}", name, i, slices[i].mismatches,
+                       slices[i].max_abs, slices[i].mean_abs()));
+      }};
   for (const PartError& slice : slices)
     content.bars.push_back({largest > 0 ? height(slice) / largest : 0, slice.mismatches > 0});
   slices_->show_content(std::move(content));

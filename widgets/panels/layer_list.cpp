@@ -76,8 +76,8 @@ void LayerList::refresh() {
   say(warnings_, warnings.join('\n'));
   if (layer == nullptr) return say(facts_, "");
   const ImageInfo& info = layer->source->info();
-  const QString shape =
-      qt(text("{}, with axes N, C, {}:\n{}\n", name(info.dtype), is_network_tensor(info) ? "D, H, W" : "z, y, x", join(info.shape(), " × ")));
+  const QString shape = qt(text("{}, with axes N, C, {}:\n{}\n", name(info.dtype),
+                                is_network_tensor(info) ? "D, H, W" : "z, y, x", join(info.shape(), " × ")));
   const char* kind =
       !info.kind_certain ? "Labels or an image" : (info.kind == Kind::labels ? "Labels" : "An image");
   say(facts_, (layer->is_array ? shape : "") + qt(text("{}, because {}.", kind, info.kind_reason)));

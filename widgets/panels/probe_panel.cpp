@@ -94,7 +94,9 @@ void ProbePanel::add_pair(const ShownLayer& shown, const ProbePoint& point) {
     const Display& display = shown.layer().display;
     std::vector<std::string> axes;
     for (const int axis : array_axes_of(info)) axes.push_back(axis_title(info, axis));
-    lines_.front() = {qt(join(axes, ", ")), qt(array_index(info, {std::min(display.frame, info.frames - 1), std::min(display.channel, info.channels - 1), z, y, x}))};
+    lines_.front() = {qt(join(axes, ", ")),
+                      qt(array_index(info, {std::min(display.frame, info.frames - 1),
+                                            std::min(display.channel, info.channels - 1), z, y, x}))};
   }
   for (const Side side : {after_side, before_side, error_side}) {
     const PicturePtr& picture = shown.sides[side].pictures[point.view];

@@ -135,7 +135,8 @@ bool has_channel_sheet(const ImageInfo& info) {
 Tensor channel_errors(const ImagePair& pair, const Context& context) {
   const SourcePtr errors = error_map(pair.result.image, pair.reference.image, ErrorKind::absolute);
   ImageInfo small = errors->info();
-  const Index3 size = std::exchange(small.size, {std::min<Index>(small.size[0], 20), std::min<Index>(small.size[1], 20), 1});
+  const Index3 size =
+      std::exchange(small.size, {std::min<Index>(small.size[0], 20), std::min<Index>(small.size[1], 20), 1});
   AxisMaps windows;
   for (int axis = 0; axis < 3; ++axis) windows[axis] = average_pool_map(size[axis], small.size[axis]);
   const SourcePtr pooled = maximised_source(errors, small, std::move(windows));

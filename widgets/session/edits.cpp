@@ -61,7 +61,9 @@ void add_layers(Session& session, Layers opened) {
 }
 
 void replace_layers(Session& session, const std::vector<LayerId>& old, Layers opened) {
-  const auto is_old = [&](const Layer& layer) { return std::ranges::contains(old, layer.id) || layer.origin.path.empty(); };
+  const auto is_old = [&](const Layer& layer) {
+    return std::ranges::contains(old, layer.id) || layer.origin.path.empty();
+  };
   const Vec3 middle = middle_voxel(opened.front().source->info());
   if (std::ranges::all_of(session.layers(), is_old) && !session.document().has_unsaved_work())
     return session.reset(std::move(opened), middle);
@@ -141,10 +143,10 @@ void compare_with(Session& session, LayerId reference) {
   Pairing pairing{reference};
   for (const Layer& layer : layers) {
     const ImageInfo& info = layer.source->info();
-    const bool resized = info.size != wanted.size && info.frames == wanted.frames && info.channels == wanted.channels;
+    const bool resized =
+        info.size != wanted.size && info.frames == wanted.frames && info.channels == wanted.channels;
     const bool reduced = layer.is_array && voxel_count(info.region()) > voxel_count(wanted.region());
-    if (layer.id != result && (resized || reduced))
-      pairing.input = layer.id;
+    if (layer.id != result && (resized || reduced)) pairing.input = layer.id;
   }
   session.select(result);
   session.set_pairing(pairing);

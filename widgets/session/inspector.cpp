@@ -49,7 +49,8 @@ void Inspector::show_worst(int places) {
 
 void Inspector::show_channel(Index channel) {
   if (const ShownLayer* shown = session_.frame().compared())
-    session_.edit_layer(shown->layer().id, "Change frame", [&](Layer& layer) { layer.display.channel = channel; });
+    session_.edit_layer(shown->layer().id, "Change frame",
+                        [&](Layer& layer) { layer.display.channel = channel; });
 }
 
 std::string Inspector::index_at_crosshair() const {
@@ -58,7 +59,8 @@ std::string Inspector::index_at_crosshair() const {
   const ImageInfo& info = shown->sides[after_side].info();
   const auto [x, y, z] = nearest_voxel(info.geometry, session_.cursor());
   const Display& display = shown->layer().display;
-  return array_index(info, {std::min(display.frame, info.frames - 1), std::min(display.channel, info.channels - 1), z, y, x});
+  return array_index(info, {std::min(display.frame, info.frames - 1),
+                            std::min(display.channel, info.channels - 1), z, y, x});
 }
 
 void Inspector::open_on_worst_channel() {

@@ -65,7 +65,8 @@ class Annotator {
       const int axis = axis_across(info.geometry, plane_.normal);
       const Index index = nearest_voxel(info.geometry, frame_.cursor)[axis];
       if (is_network_tensor(info)) title.clear();
-      if (index >= 0 && index < info.size[axis]) title += qt(text("\n{} = {}", axis_title(info, tensor_axis(axis)), index));
+      if (index >= 0 && index < info.size[axis])
+        title += qt(text("\n{} = {}", axis_title(info, tensor_axis(axis)), index));
     }
     if (area.left() == 0) draw_caption(painter_, inner, Qt::AlignLeft | Qt::AlignTop, title.trimmed());
     const QFont plain = painter_.font();

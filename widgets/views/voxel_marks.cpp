@@ -44,11 +44,11 @@ void draw_values(QPainter& painter, const Picture& picture, const QRect& cells, 
     for (int x = cells.left(); x <= cells.right(); ++x) {
       const QPointF centre = to_widget.map(QPointF(x, y));
       if (!free.contains(centre)) continue;
-      const QString words = fitted_text(slice.values.slice(1, {y, y + 1}).slice(2, {x, x + 1}), painter.fontMetrics(), size);
+      const QString words =
+          fitted_text(slice.values.slice(1, {y, y + 1}).slice(2, {x, x + 1}), painter.fontMetrics(), size);
       const auto [red, green, blue, alpha] = picture.pixels[y * slice.columns() + x];
       draw_caption(painter, QRectF(centre - QPointF(size, size), QSizeF(2 * size, 2 * size)), Qt::AlignCenter,
-                   words,
-                   qGray(red, green, blue) > 150 && alpha == 255 ? Qt::black : Qt::white);
+                   words, qGray(red, green, blue) > 150 && alpha == 255 ? Qt::black : Qt::white);
     }
   }
   painter.restore();

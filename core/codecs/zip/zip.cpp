@@ -41,7 +41,8 @@ class Archive : public ZipArchive {
     for (zip_int64_t i = 0; i < count; ++i) {
       zip_stat_t status;
       if (zip_stat_index(handle_.get(), i, 0, &status) != 0) refuse(zip_strerror(handle_.get()));
-      if (status.comp_size > stored || status.size > status.comp_size * (status.comp_method == ZIP_CM_STORE ? 1 : best_ratio))
+      if (status.comp_size > stored ||
+          status.size > status.comp_size * (status.comp_method == ZIP_CM_STORE ? 1 : best_ratio))
         refuse("an entry claims more bytes than it can hold");
       entries_.push_back({status.name, static_cast<Index>(status.size)});
     }
@@ -52,7 +53,8 @@ class Archive : public ZipArchive {
   void read(Index entry, Index offset, std::span<std::byte> bytes) const override {
     const std::scoped_lock lock(mutex_);
     if (!handle_) handle_ = open_handle(path_);
-    const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(zip_fopen_index(handle_.get(), entry, 0), zip_fclose);
+    const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(zip_fopen_index(handle_.get(), entry, 0),
+                                                                  zip_fclose);
     if (!file) refuse(zip_strerror(handle_.get()));
     const auto take = [&](std::span<std::byte> into) {
       const zip_int64_t count = zip_fread(file.get(), into.data(), into.size());

@@ -27,7 +27,8 @@ ImageFile open_headerless(const std::filesystem::path& path, const ReadOptions& 
          describe(shape), name(*options.raw_dtype), bytes, file.stored_size(), option("raw-shape"),
          option("raw-dtype"));
   }
-  return tensor_image_file({.file = path, .encoding = {*options.raw_dtype}, .shape = shape, .is_batch = false}, options);
+  return tensor_image_file(
+      {.file = path, .encoding = {*options.raw_dtype}, .shape = shape, .is_batch = false}, options);
 }
 
 }  // namespace

@@ -107,7 +107,10 @@ StoredTensor parse_npy_header(const std::function<std::string(Index count)>& rea
                       .column_major = value_of(dictionary, "fortran_order").starts_with("True")};
   if (tensor.encoding.dtype == DType::bfloat16) {
     tensor.is_batch = true;
-    tensor.warnings.push_back(text("NumPy does not record the type of these 2-byte values, so they are read as bfloat16; {} says otherwise", option("bits-of")));
+    tensor.warnings.push_back(
+        text("NumPy does not record the type of these 2-byte values, so they are read as bfloat16; {} says "
+             "otherwise",
+             option("bits-of")));
   }
   return tensor;
 }
@@ -115,7 +118,8 @@ StoredTensor parse_npy_header(const std::function<std::string(Index count)>& rea
 Tensor read_npy(InputFile& file, const Context& context) {
   const StoredTensor tensor = parse_npy_header([&](Index count) { return file.read_text(count); });
   if (!tensor.column_major) return read_raw(file, tensor.encoding, tensor.shape, context);
-  return with_axes_reversed(read_raw(file, tensor.encoding, {tensor.shape.rbegin(), tensor.shape.rend()}, context));
+  return with_axes_reversed(
+      read_raw(file, tensor.encoding, {tensor.shape.rbegin(), tensor.shape.rend()}, context));
 }
 
 std::string npy_header(DType dtype, const Shape& shape) {
@@ -133,10 +137,11 @@ std::string npy_header(DType dtype, const Shape& shape) {
 }
 
 Format npy_format() {
-  Format format = tensor_format<list_npy>({.name = "NumPy",
-                .extensions = {".npy"},
-                .recognises = [](const Probe& probe) { return probe.head().starts_with(magic); },
-                .write = write_npy_image});
+  Format format = tensor_format<list_npy>(
+      {.name = "NumPy",
+       .extensions = {".npy"},
+       .recognises = [](const Probe& probe) { return probe.head().starts_with(magic); },
+       .write = write_npy_image});
   format.list_members = nullptr;
   for (const auto& [code, dtype] : type_codes) format.dtypes.push_back(dtype);
   return format;

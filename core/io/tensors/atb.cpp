@@ -21,7 +21,8 @@ Shape numbers_of(const Keys& keys, std::string_view key) {
     if (item.empty()) continue;
     const double number = parse_number(item).value_or(-1);
     if (!(number >= 0 && number < 0x1p53) || number != std::floor(number))
-      fail(ErrorCode::bad_file, "the header's {} has {:?}, which is not a whole number", key, item.substr(0, 16));
+      fail(ErrorCode::bad_file, "the header's {} has {:?}, which is not a whole number", key,
+           item.substr(0, 16));
     numbers.push_back(static_cast<Index>(number));
   }
   return numbers;
@@ -47,20 +48,44 @@ TensorList list_atb(const std::filesystem::path& path, const Context& /*context*
   for (const std::string_view line : split(std::string_view(head).substr(0, end), '\n'))
     keys[line.substr(0, line.find('='))] = line.substr(line.find('=') + 1);
   if (keys.contains("data"))
-    fail(ErrorCode::bad_file, "it holds no values, and refers to {:?}; open that file", keys["data"].substr(0, 200));
+    fail(ErrorCode::bad_file, "it holds no values, and refers to {:?}; open that file",
+         keys["data"].substr(0, 200));
 
   using enum DType;
   StoredTensor tensor{.file = path, .shape = numbers_of(keys, "dims")};
-  tensor.encoding.dtype = decoded<DType>(keys, "dtype", {{0, float32}, {1, float16}, {2, int8}, {3, int32}, {4, uint8}, {6, int16}, {7, uint16}, {8, uint32}, {9, int64}, {10, uint64}, {11, float64}, {12, boolean}, {27, bfloat16}});
+  tensor.encoding.dtype = decoded<DType>(keys, "dtype",
+                                         {{0, float32},
+                                          {1, float16},
+                                          {2, int8},
+                                          {3, int32},
+                                          {4, uint8},
+                                          {6, int16},
+                                          {7, uint16},
+                                          {8, uint32},
+                                          {9, int64},
+                                          {10, uint64},
+                                          {11, float64},
+                                          {12, boolean},
+                                          {27, bfloat16}});
   if (keys.contains("format")) {
-    tensor.layout = decoded<std::string>(keys, "format", {{0, "NCHW"}, {1, "NHWC"}, {2, "ND"}, {3, "NC1HWC0"}, {27, "NDHWC"}, {29, "FRACTAL_NZ"}, {30, "NCDHW"}, {32, "NDC1HWC0"}});
+    tensor.layout = decoded<std::string>(keys, "format",
+                                         {{0, "NCHW"},
+                                          {1, "NHWC"},
+                                          {2, "ND"},
+                                          {3, "NC1HWC0"},
+                                          {27, "NDHWC"},
+                                          {29, "FRACTAL_NZ"},
+                                          {30, "NCDHW"},
+                                          {32, "NDC1HWC0"}});
   }
   check_tensor_shape(tensor.encoding.dtype, tensor.shape);
   tensor.offset = static_cast<Index>(end + last_line.size());
-  const Shape place = keys.contains("$Object.data") ? numbers_of(keys, "$Object.data") : Shape{0, file.stored_size() - tensor.offset};
+  const Shape place = keys.contains("$Object.data") ? numbers_of(keys, "$Object.data")
+                                                    : Shape{0, file.stored_size() - tensor.offset};
   const Index bytes = element_count(tensor.shape) * size_of(tensor.encoding.dtype);
   if (place.size() != 2 || place[1] != bytes || tensor.offset + place[0] + bytes > file.stored_size()) {
-    fail(ErrorCode::bad_file, "shape {} of {} takes {} bytes, which is not what the file holds; dump it again with its data",
+    fail(ErrorCode::bad_file,
+         "shape {} of {} takes {} bytes, which is not what the file holds; dump it again with its data",
          describe(tensor.shape), name(tensor.encoding.dtype), bytes);
   }
   tensor.offset += place[0];

@@ -27,7 +27,8 @@ Joined joined(const std::string& layout, const Shape& stored) {
   }
   if (layout != "FRACTAL_NZ" || rank < 4) {
     fail(ErrorCode::bad_argument, "the stored shape is {}, and {} has the axes {}", describe(stored), layout,
-         layout == "NC1HWC0" ? "N, C1, H, W, C0" : (layout == "NDC1HWC0" ? "N, D, C1, H, W, C0" : "..., N1, M1, M0, N0"));
+         layout == "NC1HWC0" ? "N, C1, H, W, C0"
+                             : (layout == "NDC1HWC0" ? "N, D, C1, H, W, C0" : "..., N1, M1, M0, N0"));
   }
   const int n1 = rank - 4;
   Joined matrices{std::vector<int>(n1), {stored.begin(), stored.begin() + n1}, Shape(n1, 1)};
@@ -40,7 +41,8 @@ Joined joined(const std::string& layout, const Shape& stored) {
 
 // ATB records a matrix as (batch, N1, M1 x M0, N0), which is the same bytes.
 Shape with_rows_in_blocks(const std::string& layout, Shape stored, const Shape& true_shape) {
-  const bool rows_joined = layout == "FRACTAL_NZ" && stored.size() == 4 && stored[2] % 16 == 0 && true_shape.size() >= 2 &&
+  const bool rows_joined = layout == "FRACTAL_NZ" && stored.size() == 4 && stored[2] % 16 == 0 &&
+                           true_shape.size() >= 2 &&
                            stored[2] == divide_up(true_shape.rbegin()[1], 16) * 16 &&
                            stored[1] == divide_up(true_shape.back(), std::max<Index>(1, stored[3])) &&
                            (true_shape.size() == 3 || stored[0] == 1);
@@ -59,8 +61,8 @@ bool is_blocked_layout(const std::string& layout) {
 Shape unblocked_shape(const std::string& layout, const Shape& stored, const Shape& true_shape) {
   const auto [order, padded, blocks] = joined(layout, with_rows_in_blocks(layout, stored, true_shape));
   if (true_shape.empty()) {
-    fail(ErrorCode::missing_argument, "{} pads its blocks, so give the shape without padding, such as {}", layout,
-         option("true-shape", join(padded, ",")));
+    fail(ErrorCode::missing_argument, "{} pads its blocks, so give the shape without padding, such as {}",
+         layout, option("true-shape", join(padded, ",")));
   }
   bool fits = true_shape.size() == padded.size();
   for (std::size_t axis = 0; fits && axis < padded.size(); ++axis)

@@ -10,8 +10,8 @@ namespace voxscope {
 /// NC1HWC0, NDC1HWC0 or FRACTAL_NZ.
 bool is_blocked_layout(const std::string& layout);
 
-/// `true_shape`, once it is known to fit what is stored. Asks for it if it is empty, since padding cannot be told
-/// from values.
+/// `true_shape`, once it is known to fit what is stored. Asks for it if it is empty, since padding cannot be
+/// told from values.
 Shape unblocked_shape(const std::string& layout, const Shape& stored, const Shape& true_shape);
 
 /// As NCHW, NCDHW or a stack of matrices, of a shape that `unblocked_shape` gave.

@@ -31,7 +31,8 @@ bool is_tensor_file(const fs::path& file, bool volumes) {
 // Until `visit` returns false. Hidden files are left out, and links to folders are not followed.
 void for_each_file(const fs::path& folder, const std::function<bool(const fs::path&)>& visit) {
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error); !error && entry != end(entry); entry.increment(error)) {
+  for (fs::recursive_directory_iterator entry(folder, error); !error && entry != end(entry);
+       entry.increment(error)) {
     std::error_code unreadable;
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
@@ -57,7 +58,8 @@ void blank_non_finite(std::string& json) {
   }
 }
 
-// Read as a stream, so that its size and nesting cost little, and a record that a crash cut short still counts.
+// Read as a stream, so that its size and nesting cost little, and a record that a crash cut short still
+// counts.
 struct Record : nlohmann::json::json_sax_t {
   std::string task;
   std::vector<std::string> files;
@@ -80,7 +82,8 @@ struct Record : nlohmann::json::json_sax_t {
   bool end_object() override { return true; }
   bool start_array(std::size_t /*size*/) override { return true; }
   bool end_array() override { return true; }
-  bool parse_error(std::size_t /*position*/, const std::string& /*token*/, const nlohmann::json::exception& /*error*/) override {
+  bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
+                   const nlohmann::json::exception& /*error*/) override {
     return false;
   }
 };
@@ -93,8 +96,10 @@ Record read_record(const fs::path& file) {
   blank_non_finite(json);
   nlohmann::json::sax_parse(json, &record);
   for (const std::string& name : record.files) {
-    if (name.empty() || name == "." || name == ".." || name.find_first_of(std::string_view("/\\\0", 3)) != std::string::npos)
-      fail(ErrorCode::bad_file, "it names the tensor {:?}, which is outside {}", name.substr(0, 200), data_folder);
+    if (name.empty() || name == "." || name == ".." ||
+        name.find_first_of(std::string_view("/\\\0", 3)) != std::string::npos)
+      fail(ErrorCode::bad_file, "it names the tensor {:?}, which is outside {}", name.substr(0, 200),
+           data_folder);
   }
   return record;
 }
@@ -104,7 +109,8 @@ std::string name_of(const fs::path& file, const fs::path& top) {
   std::vector<std::string> parts;
   for (const fs::path& folder : file.lexically_relative(top).parent_path()) {
     const std::string part = folder.string();
-    const bool is_process = part.starts_with("proc") && part.size() > 4 && part.find_first_not_of("0123456789", 4) == std::string::npos;
+    const bool is_process = part.starts_with("proc") && part.size() > 4 &&
+                            part.find_first_not_of("0123456789", 4) == std::string::npos;
     if (part != data_folder) parts.push_back(is_process ? "proc" : part);
   }
   parts.push_back(without_gzip(file).stem().string());
@@ -137,7 +143,9 @@ std::vector<StoredTensor> tensors_in(const fs::path& file, const std::string& na
 }  // namespace
 
 bool in_natural_order(std::string_view a, std::string_view b) {
-  const auto digits = [](std::string_view words) { return std::min(words.size(), words.find_first_not_of("0123456789")); };
+  const auto digits = [](std::string_view words) {
+    return std::min(words.size(), words.find_first_not_of("0123456789"));
+  };
   while (!a.empty() && !b.empty()) {
     const bool numbers = digits(a) > 0 && digits(b) > 0;
     if (numbers && digits(a) != digits(b)) return digits(a) < digits(b);
@@ -173,8 +181,10 @@ TensorList list_folder(const fs::path& folder, const Context& context) {
   std::vector<std::pair<std::string, fs::path>> found;
   for_each_file(folder, [&](const fs::path& file) {
     context.check_stop();
-    if (file.filename() == record_name || is_tensor_file(file, true)) found.emplace_back(sort_key(file), file);
-    if (std::ssize(found) > most_tensors) fail(ErrorCode::too_large, "it holds more than {} tensors, which is the limit", most_tensors);
+    if (file.filename() == record_name || is_tensor_file(file, true))
+      found.emplace_back(sort_key(file), file);
+    if (std::ssize(found) > most_tensors)
+      fail(ErrorCode::too_large, "it holds more than {} tensors, which is the limit", most_tensors);
     return true;
   });
   std::ranges::sort(found, [](const auto& a, const auto& b) { return in_natural_order(a.first, b.first); });
@@ -189,7 +199,8 @@ TensorList list_folder(const fs::path& folder, const Context& context) {
     records.push_back(file);
     task = record.task;
     for (const std::string& name : record.files) {
-      if (const fs::path path = file.parent_path() / data_folder / name; seen.insert(path).second) files.push_back(path);
+      if (const fs::path path = file.parent_path() / data_folder / name; seen.insert(path).second)
+        files.push_back(path);
     }
   }
   TensorList list{.in_execution_order = !files.empty()};
@@ -197,25 +208,31 @@ TensorList list_folder(const fs::path& folder, const Context& context) {
     if (file.filename() != record_name && !seen.contains(file)) files.push_back(file);
   }
   if (files.empty() && !records.empty()) {
-    fail(ErrorCode::bad_file, R"(the dump has no tensors, and its task was {:?}; set "task": "tensor" in msprobe's config.json, and run again)", task.substr(0, 40));
+    fail(
+        ErrorCode::bad_file,
+        R"(the dump has no tensors, and its task was {:?}; set "task": "tensor" in msprobe's config.json, and run again)",
+        task.substr(0, 40));
   }
 
   // One step of one rank pairs with any other.
   const bool one_run = records.size() == 1 && std::ranges::all_of(files, [&](const fs::path& file) {
-    return file.parent_path().parent_path() == records[0].parent_path();
-  });
+                         return file.parent_path().parent_path() == records[0].parent_path();
+                       });
   std::vector<std::vector<StoredTensor>> each(files.size());
   parallel_for(std::ssize(files), context, [&](Index i) {
-    each[i] = tensors_in(files[i], name_of(files[i], one_run ? records[0].parent_path() : folder), context.silent());
+    each[i] = tensors_in(files[i], name_of(files[i], one_run ? records[0].parent_path() : folder),
+                         context.silent());
   });
   list.tensors.assign_range(each | std::views::join | std::views::as_rvalue);
   return list;
 }
 
 Format dump_folder_format() {
-  return tensor_format<list_folder>({.name = "a folder of tensors",
-                                     .recognises = [](const Probe& probe) { return probe.is_folder() && is_tensor_folder(probe.path(), false); },
-                                     .has_signature = false});
+  return tensor_format<list_folder>(
+      {.name = "a folder of tensors",
+       .recognises =
+           [](const Probe& probe) { return probe.is_folder() && is_tensor_folder(probe.path(), false); },
+       .has_signature = false});
 }
 
 }  // namespace voxscope

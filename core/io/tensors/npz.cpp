@@ -24,7 +24,8 @@ StoredTensor describe_entry(const std::shared_ptr<const ZipArchive>& zip, Index 
   tensor.is_batch = true;
   tensor.read = [zip, entry, position, tensor](const Context&) {
     const Shape& shape = tensor.shape;
-    const Tensor elements(tensor.encoding.dtype, tensor.column_major ? Shape(shape.rbegin(), shape.rend()) : shape);
+    const Tensor elements(tensor.encoding.dtype,
+                          tensor.column_major ? Shape(shape.rbegin(), shape.rend()) : shape);
     decode(tensor.encoding, elements, [&](const Tensor& into) { zip->read(entry, position, into.bytes()); });
     zip->close_if_small();
     return tensor.column_major ? with_axes_reversed(elements) : elements;

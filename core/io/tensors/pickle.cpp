@@ -25,7 +25,8 @@ class Parser {
   Id parse() {
     for (char opcode = take(1)[0]; opcode != '.'; opcode = take(1)[0]) {
       if (!read_constant(opcode) && !read_container(opcode) && !read_other(opcode)) {
-        fail(ErrorCode::bad_file, "the pickle has the opcode 0x{:02x}, which tensors do not need; save only tensors",
+        fail(ErrorCode::bad_file,
+             "the pickle has the opcode 0x{:02x}, which tensors do not need; save only tensors",
              static_cast<unsigned char>(opcode));
       }
     }
@@ -46,7 +47,8 @@ class Parser {
 
   void push_id(Id id) {
     if (++pushed_ > Pickle::most_values)
-      fail(ErrorCode::too_large, "the pickle holds more than {} values, which is the limit", Pickle::most_values);
+      fail(ErrorCode::too_large, "the pickle holds more than {} values, which is the limit",
+           Pickle::most_values);
     stack_.push_back(id);
   }
   void push(Pickle::Value value) {
@@ -89,7 +91,8 @@ class Parser {
     const std::string global = module.substr(0, 80) + '.' + name.substr(0, 80);
     if (global != "collections.OrderedDict" && !is_known_(global)) {
       fail(ErrorCode::bad_file,
-           "the pickle names {:?}, which is not a part of a tensor, and no code is ever run; save a tensor, or a "
+           "the pickle names {:?}, which is not a part of a tensor, and no code is ever run; save a tensor, "
+           "or a "
            "dictionary of them such as state_dict()",
            global);
     }
@@ -99,7 +102,8 @@ class Parser {
     std::vector<Id> parts = pop_items(2);
     if (values_[parts[0]].type != Type::global || values_[parts[1]].type != Type::sequence)
       refuse_corrupt("a call has no function or no arguments");
-    if (values_[parts[0]].text != "collections.OrderedDict") return push({.type = Type::call, .items = std::move(parts)});
+    if (values_[parts[0]].text != "collections.OrderedDict")
+      return push({.type = Type::call, .items = std::move(parts)});
     if (!values_[parts[1]].items.empty()) refuse_corrupt("an OrderedDict has arguments");
     push({Type::dictionary});
   }

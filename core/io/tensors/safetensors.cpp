@@ -15,7 +15,9 @@ constexpr std::uint64_t most_header_bytes = 32 << 20;
 constexpr int deepest_nesting = 8;
 
 Shape whole_numbers(const nlohmann::json& entry, const char* key) {
-  const auto is_count = [](const nlohmann::json& number) { return number.is_number_unsigned() && number < Index{1} << 53; };
+  const auto is_count = [](const nlohmann::json& number) {
+    return number.is_number_unsigned() && number < Index{1} << 53;
+  };
   if (!entry.contains(key) || !entry[key].is_array() || !std::ranges::all_of(entry[key], is_count))
     fail(ErrorCode::bad_file, "its {} is not a list of whole numbers", key);
   return entry[key].get<Shape>();
@@ -24,9 +26,11 @@ Shape whole_numbers(const nlohmann::json& entry, const char* key) {
 void describe_entry(const nlohmann::json& entry, Index start, Index file_bytes, StoredTensor& tensor) {
   using enum DType;
   static const std::map<std::string, DType> dtypes{
-      {"BOOL", boolean}, {"U8", uint8},  {"I8", int8},     {"U16", uint16},    {"I16", int16},   {"U32", uint32},  {"I32", int32},
-      {"U64", uint64},   {"I64", int64}, {"F16", float16}, {"BF16", bfloat16}, {"F32", float32}, {"F64", float64}, {"C64", complex64}};
-  const std::string code = entry.contains("dtype") && entry["dtype"].is_string() ? entry["dtype"].get<std::string>() : "";
+      {"BOOL", boolean},  {"U8", uint8},    {"I8", int8},     {"U16", uint16},   {"I16", int16},
+      {"U32", uint32},    {"I32", int32},   {"U64", uint64},  {"I64", int64},    {"F16", float16},
+      {"BF16", bfloat16}, {"F32", float32}, {"F64", float64}, {"C64", complex64}};
+  const std::string code =
+      entry.contains("dtype") && entry["dtype"].is_string() ? entry["dtype"].get<std::string>() : "";
   if (!dtypes.contains(code))
     fail(ErrorCode::bad_file, "the data type {:?} is not supported; save it as float32", code.substr(0, 16));
   tensor.encoding.dtype = dtypes.at(code);
@@ -36,7 +40,8 @@ void describe_entry(const nlohmann::json& entry, Index start, Index file_bytes, 
   const Shape ends = whole_numbers(entry, "data_offsets");
   if (ends.size() != 2 || ends[1] - ends[0] != element_count(shape) * size_of(tensor.encoding.dtype))
     fail(ErrorCode::bad_file, "its data_offsets {} do not fit its shape {}", describe(ends), describe(shape));
-  if (start + ends[1] > file_bytes) fail(ErrorCode::bad_file, "the file is truncated; copy or download it again");
+  if (start + ends[1] > file_bytes)
+    fail(ErrorCode::bad_file, "the file is truncated; copy or download it again");
   tensor.offset = start + ends[0];
 }
 
@@ -46,7 +51,8 @@ TensorList list_safetensors(const std::filesystem::path& path, const Context& /*
   if (length > most_header_bytes)
     fail(ErrorCode::too_large, "the header claims {} bytes; the limit is {}", length, most_header_bytes);
   const auto limit_nesting = [](int depth, auto&&...) {
-    if (depth > deepest_nesting) fail(ErrorCode::too_large, "the header nests more than {} deep", deepest_nesting);
+    if (depth > deepest_nesting)
+      fail(ErrorCode::too_large, "the header nests more than {} deep", deepest_nesting);
     return true;
   };
   const auto header = nlohmann::json::parse(file.read_text(static_cast<Index>(length)), limit_nesting, false);
@@ -74,7 +80,8 @@ bool is_safetensors(const Probe& probe) {
 }  // namespace
 
 Format safetensors_format() {
-  return tensor_format<list_safetensors>({.name = "safetensors", .extensions = {".safetensors"}, .recognises = is_safetensors});
+  return tensor_format<list_safetensors>(
+      {.name = "safetensors", .extensions = {".safetensors"}, .recognises = is_safetensors});
 }
 
 }  // namespace voxscope

@@ -22,7 +22,8 @@ Tensor read_elements(const StoredTensor& tensor, const Context& context) {
   InputFile file(tensor.file, tensor.packing);
   file.skip(tensor.offset);
   if (!tensor.column_major) return read_raw(file, tensor.encoding, tensor.shape, context);
-  return with_axes_reversed(read_raw(file, tensor.encoding, {tensor.shape.rbegin(), tensor.shape.rend()}, context));
+  return with_axes_reversed(
+      read_raw(file, tensor.encoding, {tensor.shape.rbegin(), tensor.shape.rend()}, context));
 }
 
 DType real_dtype(const StoredTensor& tensor, const ReadOptions& options) {
@@ -52,7 +53,8 @@ void check_tensor_shape(DType dtype, const Shape& shape) {
     fail(ErrorCode::too_large, "a tensor has {} axes; the limit is {}", shape.size(), most_tensor_axes);
   Shape at_least_one;
   for (const Index extent : shape) at_least_one.push_back(std::max<Index>(extent, 1));
-  if (std::ranges::any_of(shape, [](Index extent) { return extent < 0; }) || claimed_bytes(dtype, at_least_one) > 0x1p48)
+  if (std::ranges::any_of(shape, [](Index extent) { return extent < 0; }) ||
+      claimed_bytes(dtype, at_least_one) > 0x1p48)
     fail(ErrorCode::bad_file, "a tensor claims the shape {}, which none can have", describe(shape));
 }
 
@@ -61,7 +63,8 @@ ImageFile tensor_image_file(const StoredTensor& tensor, const ReadOptions& optio
   const std::string layout = options.stored_layout.empty() ? tensor.layout : options.stored_layout;
   const bool blocked = is_blocked_layout(layout);
   const Shape shape = blocked ? unblocked_shape(layout, tensor.shape, options.true_shape) : tensor.shape;
-  const std::string stated = options.axes.empty() ? stated_axes(layout, shape.size()) : lowercase(options.axes);
+  const std::string stated =
+      options.axes.empty() ? stated_axes(layout, shape.size()) : lowercase(options.axes);
   const bool is_nchw = stated.empty() && shape.size() == 4 && (tensor.is_batch || blocked);
   const DType dtype = real_dtype(tensor, options);
   ArrayLayout array = array_layout(dtype, shape, is_nchw ? "tcyx" : stated);
@@ -72,7 +75,8 @@ ImageFile tensor_image_file(const StoredTensor& tensor, const ReadOptions& optio
   if (!blocked && !tensor.read) {
     if (tensor.column_major) std::ranges::reverse(array.axes);
     const Encoding encoding{dtype, tensor.encoding.byte_order};
-    return raw_image_file(array.info, {tensor.file, tensor.packing, tensor.offset, encoding, array.axes}, array.warnings);
+    return raw_image_file(array.info, {tensor.file, tensor.packing, tensor.offset, encoding, array.axes},
+                          array.warnings);
   }
   const auto read = [=](const Context& context) {
     context.require_memory(claimed_bytes(dtype, tensor.shape), "a tensor that must be read whole");
@@ -88,9 +92,11 @@ ImageFile open_member(const TensorList& list, const ReadOptions& options, const 
   if (list.tensors.empty()) fail(ErrorCode::bad_file, "it holds no tensor");
   // A lone tensor has no name, so a member that was meant for the other file of a pair does no harm.
   const bool is_only = list.tensors.size() == 1 && (options.member.empty() || list.tensors[0].name.empty());
-  const auto chosen = is_only ? list.tensors.begin() : std::ranges::find(list.tensors, options.member, &StoredTensor::name);
+  const auto chosen =
+      is_only ? list.tensors.begin() : std::ranges::find(list.tensors, options.member, &StoredTensor::name);
   if (chosen == list.tensors.end()) {
-    fail(options.member.empty() ? ErrorCode::missing_argument : ErrorCode::bad_argument, "{}; give {} one of {}",
+    fail(options.member.empty() ? ErrorCode::missing_argument : ErrorCode::bad_argument,
+         "{}; give {} one of {}",
          options.member.empty() ? text("it holds {} tensors", list.tensors.size())
                                 : text("it holds no tensor {:?}", options.member),
          option("member"), names_of(list));

@@ -21,10 +21,18 @@ constexpr std::string_view legacy_magic = "\x80\x02\x8a\x0a\x6c\xfc\x9c\x46";
 // Of torch.FloatStorage, or of torch.float32.
 std::optional<DType> dtype_of(std::string_view global) {
   using enum DType;
-  static const std::map<std::string_view, DType> storages{
-      {"Bool", boolean},  {"Byte", uint8},     {"Char", int8},         {"Short", int16},
-      {"Int", int32},     {"Long", int64},     {"Half", float16},      {"BFloat16", bfloat16},
-      {"Float", float32}, {"Double", float64}, {"ComplexFloat", complex64}, {"ComplexDouble", complex128}};
+  static const std::map<std::string_view, DType> storages{{"Bool", boolean},
+                                                          {"Byte", uint8},
+                                                          {"Char", int8},
+                                                          {"Short", int16},
+                                                          {"Int", int32},
+                                                          {"Long", int64},
+                                                          {"Half", float16},
+                                                          {"BFloat16", bfloat16},
+                                                          {"Float", float32},
+                                                          {"Double", float64},
+                                                          {"ComplexFloat", complex64},
+                                                          {"ComplexDouble", complex128}};
   if (!global.starts_with("torch.")) return {};
   global.remove_prefix(6);
   if (!global.ends_with("Storage")) return dtype_named(global);
@@ -33,15 +41,19 @@ std::optional<DType> dtype_of(std::string_view global) {
 }
 
 bool is_known(const std::string& global) {
-  constexpr std::array<std::string_view, 6> others{
-      "torch._utils._rebuild_tensor_v2", "torch._utils._rebuild_tensor_v3", "torch._utils._rebuild_parameter",
-      "torch.storage.UntypedStorage", "torch.Size", "torch.device"};
+  constexpr std::array<std::string_view, 6> others{"torch._utils._rebuild_tensor_v2",
+                                                   "torch._utils._rebuild_tensor_v3",
+                                                   "torch._utils._rebuild_parameter",
+                                                   "torch.storage.UntypedStorage",
+                                                   "torch.Size",
+                                                   "torch.device"};
   return std::ranges::contains(others, global) || dtype_of(global);
 }
 
 class Lister {
  public:
-  explicit Lister(const std::filesystem::path& path) : path_(path), zip_(module_table<ZipModule>().open(path)) {
+  explicit Lister(const std::filesystem::path& path)
+      : path_(path), zip_(module_table<ZipModule>().open(path)) {
     for (Index i = 0; const ZipArchive::Entry& entry : zip_->entries())
       entries_[entry.name.substr(entry.name.find('/') + 1)] = i++;
     if (entries_.contains("byteorder") && content("byteorder", 16) == "big") order_ = std::endian::big;
@@ -58,7 +70,8 @@ class Lister {
   Index entry(const std::string& name) const {
     const auto found = entries_.find(name);
     if (found == entries_.end())
-      fail(ErrorCode::bad_file, "the archive lacks {:?}, so torch.save did not write it, or did not finish", name.substr(0, 80));
+      fail(ErrorCode::bad_file, "the archive lacks {:?}, so torch.save did not write it, or did not finish",
+           name.substr(0, 80));
     return found->second;
   }
 
@@ -72,7 +85,8 @@ class Lister {
 
   void collect(const Pickle& pickle, const Pickle::Value& value, const std::string& name, int depth) {
     if (depth > deepest_nesting || name.size() > longest_name || ++visited_ > Pickle::most_values) {
-      fail(ErrorCode::too_large, "its values nest more than {} deep, repeat more than {} times or have names of over {} bytes",
+      fail(ErrorCode::too_large,
+           "its values nest more than {} deep, repeat more than {} times or have names of over {} bytes",
            deepest_nesting, Pickle::most_values, longest_name);
     }
     const auto inner = [&](const std::string& key) { return name.empty() ? key : name + '.' + key; };
@@ -81,7 +95,8 @@ class Lister {
     for (std::size_t i = 0; value.type == Type::dictionary && i < value.items.size(); i += 2) {
       const Pickle::Value& key = pickle.item(value, i);
       const Index number = key.type == Type::integer ? key.integer : static_cast<Index>(i / 2);
-      collect(pickle, pickle.item(value, i + 1), inner(key.type == Type::text ? key.text : std::to_string(number)), depth + 1);
+      collect(pickle, pickle.item(value, i + 1),
+              inner(key.type == Type::text ? key.text : std::to_string(number)), depth + 1);
     }
     if (value.type != Type::call) return;
     const std::string& function = pickle.item(value, 0).text;
@@ -90,10 +105,13 @@ class Lister {
     if (function.contains("_rebuild_tensor")) add(pickle, arguments, function.ends_with("v3"), name);
   }
 
-  // The arguments are the storage, offset, shape, strides, requires_grad, hooks, the dtype of v3, and metadata.
+  // The arguments are the storage, offset, shape, strides, requires_grad, hooks, the dtype of v3, and
+  // metadata.
   void add(const Pickle& pickle, const Pickle::Value& arguments, bool names_dtype, const std::string& name) {
-    const Pickle::Value& storage = pickle.item(pickle.item(arguments, 0, Type::persistent), 0, Type::sequence);
-    const std::string& type = (names_dtype ? pickle.item(arguments, 6, Type::global) : pickle.item(storage, 1, Type::global)).text;
+    const Pickle::Value& storage =
+        pickle.item(pickle.item(arguments, 0, Type::persistent), 0, Type::sequence);
+    const std::string& type =
+        (names_dtype ? pickle.item(arguments, 6, Type::global) : pickle.item(storage, 1, Type::global)).text;
     const std::optional<DType> dtype = dtype_of(type);
     if (!dtype) fail(ErrorCode::bad_file, "a tensor has the type {}, which is none of numbers", type);
     const auto integers = [&](std::size_t index) {
@@ -115,7 +133,8 @@ class Lister {
     list_.tensors.push_back(std::move(tensor));
   }
 
-  std::function<Tensor(const Context&)> reader(const StoredTensor& tensor, Index storage, Index offset, Shape strides) const {
+  std::function<Tensor(const Context&)> reader(const StoredTensor& tensor, Index storage, Index offset,
+                                               Shape strides) const {
     const Index size = size_of(tensor.encoding.dtype);
     const Index stored = zip_->entries()[storage].bytes / size;
     bool valid = strides.size() == tensor.shape.size() && offset >= 0;
@@ -125,12 +144,15 @@ class Lister {
       if (tensor.shape[axis] <= 1) strides[axis] = 0;
       spanned += static_cast<double>(tensor.shape[axis] - 1) * static_cast<double>(strides[axis]);
     }
-    if (!valid || (element_count(tensor.shape) > 0 && static_cast<double>(offset) + spanned > static_cast<double>(stored)))
-      fail(ErrorCode::bad_file, "a tensor of shape {} reaches beyond its storage of {} values", describe(tensor.shape), stored);
+    if (!valid || (element_count(tensor.shape) > 0 &&
+                   static_cast<double>(offset) + spanned > static_cast<double>(stored)))
+      fail(ErrorCode::bad_file, "a tensor of shape {} reaches beyond its storage of {} values",
+           describe(tensor.shape), stored);
     return [=, zip = zip_, encoding = tensor.encoding, shape = tensor.shape](const Context& context) {
       context.require_memory(spanned * static_cast<double>(size), "a tensor that must be read whole");
       const Tensor elements(encoding.dtype, {static_cast<Index>(spanned)});
-      decode(encoding, elements, [&](const Tensor& into) { zip->read(storage, offset * size, into.bytes()); });
+      decode(encoding, elements,
+             [&](const Tensor& into) { zip->read(storage, offset * size, into.bytes()); });
       zip->close_if_small();
       return elements.view(shape, strides);
     };
@@ -153,13 +175,15 @@ TensorList list_torch(const std::filesystem::path& path, const Context& /*contex
 
 bool is_torch(const Probe& probe) {
   return probe.head().starts_with(legacy_magic) ||
-         (probe.head().starts_with("PK\3\4") && (probe.head().contains("/data.pkl") || probe.path().extension() == ".pt"));
+         (probe.head().starts_with("PK\3\4") &&
+          (probe.head().contains("/data.pkl") || probe.path().extension() == ".pt"));
 }
 
 }  // namespace
 
 Format torch_format() {
-  return tensor_format<list_torch>({.name = "PyTorch", .extensions = {".pt", ".pth"}, .recognises = is_torch});
+  return tensor_format<list_torch>(
+      {.name = "PyTorch", .extensions = {".pt", ".pth"}, .recognises = is_torch});
 }
 
 }  // namespace voxscope

@@ -28,6 +28,7 @@ struct Candidate {
 std::vector<Candidate> resizing_candidates(const SourcePtr& input, const ImageInfo& output);
 
 /// Variances and k-th values over any axes that leave the shape of `output`.
-std::vector<Candidate> statistic_candidates(const SourcePtr& input, const Source& output, const Context& context);
+std::vector<Candidate> statistic_candidates(const SourcePtr& input, const Source& output,
+                                            const Context& context);
 
 }  // namespace voxscope

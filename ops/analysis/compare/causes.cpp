@@ -13,8 +13,9 @@
 namespace voxscope {
 namespace {
 
-constexpr std::array roundings{Rounding::whole,    Rounding::truncated, Rounding::floored, Rounding::cut_to_bfloat16, Rounding::cut_to_float16,
-                               Rounding::bfloat16, Rounding::float16,   Rounding::float32};
+constexpr std::array roundings{Rounding::whole,           Rounding::truncated,      Rounding::floored,
+                               Rounding::cut_to_bfloat16, Rounding::cut_to_float16, Rounding::bfloat16,
+                               Rounding::float16,         Rounding::float32};
 
 Cause cause_of(Rounding rounding, std::string_view coarse, std::string_view fine) {
   if (dtype_named(name(rounding))) {
@@ -36,7 +37,8 @@ std::vector<Cause> rounded_result(const CauseSearch& search, std::span<const Rou
   const cpu::UlpScale half = ulp_scale(DType::float16);
   if (rounding == Rounding::float16 && std::abs(worst.reference.to_double()) < half.low) {
     causes.insert(causes.begin(),
-                  {"underflow", text("The values are too small for float16, whose smallest step is {:.2g}.", ulp_at(0, half))});
+                  {"underflow", text("The values are too small for float16, whose smallest step is {:.2g}.",
+                                     ulp_at(0, half))});
   }
   return causes;
 }
@@ -85,8 +87,10 @@ std::vector<Cause> one_step_lower(const CauseSearch& search) {
 // The result is zero wherever it fails, and just where the reference is smallest.
 std::vector<Cause> underflow(const CauseSearch& search) {
   const Comparison& comparison = search.comparison;
-  if (comparison.zeroed.voxels < comparison.mismatches || !is_floating(comparison.tolerance.precision)) return {};
-  const std::optional<Cause> cause = flushed_values(*search.result, *search.reference, comparison, search.context);
+  if (comparison.zeroed.voxels < comparison.mismatches || !is_floating(comparison.tolerance.precision))
+    return {};
+  const std::optional<Cause> cause =
+      flushed_values(*search.result, *search.reference, comparison, search.context);
   return cause ? std::vector{*cause} : std::vector<Cause>{};
 }
 
@@ -97,7 +101,8 @@ std::vector<Cause> slight_bias(const CauseSearch& search) {
   if (comparison.tolerance.rtol == 0 || !is_floating(comparison.tolerance.precision) ||
       comparison.metrics.max_abs > 4 * comparison.tolerance.allowed(largest, 0))
     return {};
-  const std::optional<Cause> cause = one_sided_errors(*search.result, *search.reference, comparison, search.context);
+  const std::optional<Cause> cause =
+      one_sided_errors(*search.result, *search.reference, comparison, search.context);
   return cause ? std::vector{*cause} : std::vector<Cause>{};
 }
 
@@ -164,7 +169,8 @@ Finding shape_causes(const CauseSearch& search) {
 
 // No voxel fails, so no guess can be told from another. Dropped bits still show.
 Finding hidden_causes(const CauseSearch& search) {
-  std::vector<Cause> causes = rounded_result(search, std::array{Rounding::cut_to_bfloat16, Rounding::cut_to_float16});
+  std::vector<Cause> causes =
+      rounded_result(search, std::array{Rounding::cut_to_bfloat16, Rounding::cut_to_float16});
   causes.push_back(*search.comparison.hidden_fault);
   return {causes};
 }
@@ -176,27 +182,32 @@ std::vector<Cause> find_causes(const SourcePtr& result, const SourcePtr& referen
   Finding finding;
   // The rounding of a narrow type that the files do not declare would hide another fault.
   if (comparison.held_precision && !comparison.options.rtol && !comparison.options.atol) {
-    const Comparison coarse = compare(result, reference, {.precision = comparison.held_precision}, context.silent());
+    const Comparison coarse =
+        compare(result, reference, {.precision = comparison.held_precision}, context.silent());
     if (!coarse.values_match()) {
-      if (std::vector<Cause> causes = find_causes(result, reference, coarse, context); !causes.empty()) return causes;
+      if (std::vector<Cause> causes = find_causes(result, reference, coarse, context); !causes.empty())
+        return causes;
     }
   }
   if (!comparison.values_match() || !comparison.same_shape) {
     CauseSearch search{aligned_with(result, reference->info()), reference, comparison,
                        survey_of(*reference, context), context.silent()};
     search.probes = probes_for(search);
-    finding = !comparison.same_shape ? shape_causes(search) : comparison.hidden_fault ? hidden_causes(search) : value_causes(search);
+    finding = !comparison.same_shape    ? shape_causes(search)
+              : comparison.hidden_fault ? hidden_causes(search)
+                                        : value_causes(search);
   }
   std::vector<Cause> causes = std::move(finding.causes);
   // NaN that moved along with everything else is no cause of its own.
   if (comparison.non_finite_mismatches > 0 && finding.left > 0) {
-    const bool leads = causes.empty() || causes.front().id == "slice" || causes.front().id == "border" || causes.front().id == "clamp";
+    const bool leads = causes.empty() || causes.front().id == "slice" || causes.front().id == "border" ||
+                       causes.front().id == "clamp";
     causes.insert(leads ? causes.begin() : causes.end(), non_finite_cause(comparison));
   }
   if (!comparison.grid_difference.empty()) {
-    const char* opening = !comparison.same_shape       ? "The shapes differ"
+    const char* opening = !comparison.same_shape      ? "The shapes differ"
                           : comparison.values_match() ? "Only the geometry differs"
-                                                       : "The grids differ";
+                                                      : "The grids differ";
     causes.push_back({"geometry", text("{}: {}.", opening, comparison.grid_difference)});
   }
   return causes;

@@ -33,7 +33,8 @@ struct Parts {
   std::string name(Index part) const {
     if (axes.size() > 1)
       return text("channel {} of frame {}", part % shape[channel_axis], part / shape[channel_axis]);
-    return axes[0] < z_axis ? text("{} {}", axis_name(axes[0]), part) : text("slice {}={}", axis_name(axes[0]), part);
+    return axes[0] < z_axis ? text("{} {}", axis_name(axes[0]), part)
+                            : text("slice {}={}", axis_name(axes[0]), part);
   }
 
   // Calls `visit` with each part that `region` meets, and the box that they share.
@@ -69,12 +70,14 @@ std::vector<Parts> ways_to_cut(const CauseSearch& search, Index least_voxels) {
   const ImageInfo& info = search.reference->info();
   std::vector<std::vector<int>> ways{{channel_axis}, {frame_axis}};
   if (info.frames > 1 && info.channels > 1) ways.push_back({frame_axis, channel_axis});
-  if (is_array(info) && info.channels == 1) ways.append_range(std::vector<std::vector<int>>{{z_axis}, {y_axis}});
+  if (is_array(info) && info.channels == 1)
+    ways.append_range(std::vector<std::vector<int>>{{z_axis}, {y_axis}});
   if (is_array(info)) ways.push_back({x_axis});
   std::vector<Parts> all;
   for (const std::vector<int>& axes : ways) {
     Parts parts{axes, info.shape()};
-    if (parts.count() < 2 || parts.count() > most_parts || search.comparison.voxels < least_voxels * parts.count())
+    if (parts.count() < 2 || parts.count() > most_parts ||
+        search.comparison.voxels < least_voxels * parts.count())
       continue;
     sample(search, parts);
     all.push_back(std::move(parts));
@@ -122,7 +125,10 @@ std::optional<Guess> rearranged(const CauseSearch& search, const Parts& parts) {
     });
   };
   const ImageInfo& info = search.reference->info();
-  return Guess{{"misplaced"}, "putting the reference's " + first_few(moves), computed_source(info, fill), info.region()};
+  return Guess{{"misplaced"},
+               "putting the reference's " + first_few(moves),
+               computed_source(info, fill),
+               info.region()};
 }
 
 struct Line {
@@ -155,8 +161,10 @@ std::optional<Guess> rescaled_parts(const CauseSearch& search, const Parts& part
         (parts.axes[0] >= z_axis && std::ranges::min(expected) == std::ranges::max(expected)))
       continue;
     const auto [gain, offset] = lines[part] = fitted(expected, parts.results[part], with_gain);
-    const bool shifts = std::abs(offset) > 1e-3 * std::abs(gain) * (std::ranges::max(expected) - std::ranges::min(expected));
-    changes.push_back(with_gain ? text("{} by {:.4g}{}", parts.name(part), gain, shifts ? text(" and adding {:.3g}", offset) : "")
+    const bool shifts =
+        std::abs(offset) > 1e-3 * std::abs(gain) * (std::ranges::max(expected) - std::ranges::min(expected));
+    changes.push_back(with_gain ? text("{} by {:.4g}{}", parts.name(part), gain,
+                                       shifts ? text(" and adding {:.3g}", offset) : "")
                                 : text("{:.4g} to {}", offset, parts.name(part)));
   }
   if (changes.empty()) return {};
@@ -195,7 +203,8 @@ std::vector<Guess> channel_gains(const CauseSearch& search) {
     for (const Parts& parts : ways) {
       // A line comes close to any few points.
       if (with_gain && search.comparison.voxels < 16 * parts.count()) continue;
-      if (std::optional<Guess> guess = rescaled_parts(search, parts, with_gain)) guesses.push_back(std::move(*guess));
+      if (std::optional<Guess> guess = rescaled_parts(search, parts, with_gain))
+        guesses.push_back(std::move(*guess));
     }
   }
   return guesses;

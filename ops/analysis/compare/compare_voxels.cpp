@@ -60,7 +60,13 @@ Severity keep_worst(std::vector<VoxelError>& worst, Index most) {
 class BlockErrors {
  public:
   BlockErrors(const PairBlock& block, const Comparison& whole, const cpu::DifferenceRule& rule, Severity bar)
-      : block_(block), shape_(whole.result.shape()), tolerance_(whole.tolerance), rule_(rule), bar_(bar), brief_(whole.options.brief), smallest_kept_(smallest_kept(whole.tolerance.precision)) {
+      : block_(block),
+        shape_(whole.result.shape()),
+        tolerance_(whole.tolerance),
+        rule_(rule),
+        bar_(bar),
+        brief_(whole.options.brief),
+        smallest_kept_(smallest_kept(whole.tolerance.precision)) {
     for (int axis = 0; axis < image_rank; ++axis) slices[axis].resize(block.region[axis].size());
     const std::size_t width = slices[x_axis].size();
     for (std::vector<double>& column : columns_) column.resize(width);
@@ -68,7 +74,8 @@ class BlockErrors {
     const Index voxels = element_count(shape_);
     // The squares of smaller values would vanish in float, and a narrow block has too many rows to sum in it.
     const double magnitude = std::max(std::abs(rule.first_value), 1 / rule.bins_per_unit);
-    const bool in_float = (brief_ || voxels >= float_voxels) && tolerance_.slice_atols[x_axis].empty() && magnitude > 1e-14 && magnitude < 1e30 && width >= 32;
+    const bool in_float = (brief_ || voxels >= float_voxels) && tolerance_.slice_atols[x_axis].empty() &&
+                          magnitude > 1e-14 && magnitude < 1e30 && width >= 32;
     const std::function<bool(const FloatRun&)> shortcut = [&](const FloatRun& run) {
       return take_in_float(run, !brief_ && (voxels < sampled_voxels || is_sampled(run)));
     };
@@ -128,7 +135,8 @@ class BlockErrors {
   Index mark_quiet_columns(const PairRun& run, Index x) {
     Index found = 0;
     for (Index i = 0; !tolerance_.slice_atols[x_axis].empty() && i < run.count; ++i) {
-      if (run.differs(i, std::abs(run.reference[i]) * rule_.rtol + rule_.atol) || !tolerance_.fails(run, i)) continue;
+      if (run.differs(i, std::abs(run.reference[i]) * rule_.rtol + rule_.atol) || !tolerance_.fails(run, i))
+        continue;
       ++found;
       ++columns_[2][x + i];
     }
@@ -139,7 +147,8 @@ class BlockErrors {
   void count_zeroed(const RunOf<Wide>& run) {
     // Few rows have any, and this loop becomes vector code.
     int suspects = 0;
-    for (Index i = 0; i < run.count; ++i) suspects += static_cast<int>(run.result[i] == 0) & static_cast<int>(run.reference[i] != 0);
+    for (Index i = 0; i < run.count; ++i)
+      suspects += static_cast<int>(run.result[i] == 0) & static_cast<int>(run.reference[i] != 0);
     for (Index i = 0; suspects > 0 && i < run.count; ++i) {
       const double size = std::abs(run.reference[i]);
       if (run.result[i] == 0 && size >= smallest_kept_ && std::isfinite(size))
@@ -150,7 +159,11 @@ class BlockErrors {
   template <class Wide>
   void record(const RunOf<Wide>& run, const DifferenceSums& row, double worst_error) {
     add(sums, row);
-    const PartError part{run.count, row.mismatches, row.max_abs, row.abs, {row.gap, row.products - row.reference_squares, row.reference_squares}};
+    const PartError part{run.count,
+                         row.mismatches,
+                         row.max_abs,
+                         row.abs,
+                         {row.gap, row.products - row.reference_squares, row.reference_squares}};
     for (int axis = 0; axis < x_axis; ++axis)
       add(slices[axis][run.first[axis] - block_.region[axis].begin], part);
     if (!brief_) split_at_border(run, part);
@@ -197,8 +210,7 @@ class BlockErrors {
     for (Index i = 0; i < run.count; ++i) {
       const double gap = std::abs(run.gap(i));
       if (gap == 0 || ((bar_.first || !has_mismatches) && gap <= bar_.second) || run.same(i)) continue;
-      const Severity found{tolerance_.fails(run, i),
-                           std::isnan(gap) ? INFINITY : gap};
+      const Severity found{tolerance_.fails(run, i), std::isnan(gap) ? INFINITY : gap};
       if (found <= bar_) continue;
       const Position at = run.position(i);
       VoxelError voxel{.voxel = {at[x_axis], at[y_axis], at[z_axis]},
@@ -299,8 +311,12 @@ cpu::DifferenceRule rule_for(const Tolerance& tolerance, const Survey& survey) {
 }  // namespace
 
 Comparison compare_voxels(const Source& result, const Source& reference, const Region& region,
-                          const Tolerance& tolerance, const Survey& of_reference, const Context& context, bool brief) {
-  Comparison whole{.result = result.info(), .reference = reference.info(), .options = {.brief = brief}, .tolerance = tolerance};
+                          const Tolerance& tolerance, const Survey& of_reference, const Context& context,
+                          bool brief) {
+  Comparison whole{.result = result.info(),
+                   .reference = reference.info(),
+                   .options = {.brief = brief},
+                   .tolerance = tolerance};
   for (int axis = 0; axis < image_rank; ++axis)
     whole.slices[axis].resize(whole.result.shape()[tensor_axis(axis)]);
   const cpu::DifferenceRule rule = rule_for(tolerance, of_reference);
@@ -317,7 +333,8 @@ Comparison compare_voxels(const Source& result, const Source& reference, const R
       whole.non_finite_mismatches += part->non_finite_mismatches;
       add(whole.border, part->border);
       add(whole.interior, part->interior);
-      whole.zeroed = {whole.zeroed.voxels + part->zeroed.voxels, std::max(whole.zeroed.largest, part->zeroed.largest)};
+      whole.zeroed = {whole.zeroed.voxels + part->zeroed.voxels,
+                      std::max(whole.zeroed.largest, part->zeroed.largest)};
       whole.worst.append_range(part->worst);
       for (int axis = 0; axis < image_rank; ++axis) {
         for (Index at = block.region[axis].begin; const PartError& slice : part->slices[axis])
@@ -356,7 +373,8 @@ Comparison compare_planes(const SourcePtr& result, const SourcePtr& reference, c
     });
   };
   const SourcePtr ours = folded(result);
-  Comparison whole = compare_voxels(*ours, *folded(reference), ours->info().region(), tolerance, of_reference, context, true);
+  Comparison whole = compare_voxels(*ours, *folded(reference), ours->info().region(), tolerance, of_reference,
+                                    context, true);
   whole.result = result->info();
   whole.reference = info;
   const std::vector<PartError> places = std::exchange(whole.slices[0], std::vector<PartError>(width));
@@ -365,7 +383,8 @@ Comparison compare_planes(const SourcePtr& result, const SourcePtr& reference, c
     add(whole.slices[0][i % width], places[i]);
     add(whole.slices[1][i / width], places[i]);
   }
-  for (VoxelError& worst : whole.worst) worst.voxel = {worst.voxel[0] % width, worst.voxel[0] / width, worst.voxel[2]};
+  for (VoxelError& worst : whole.worst)
+    worst.voxel = {worst.voxel[0] % width, worst.voxel[0] / width, worst.voxel[2]};
   return whole;
 }
 

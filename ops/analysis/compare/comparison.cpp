@@ -121,18 +121,21 @@ float error_at(const PairRun& run, Index i, ErrorKind kind, const cpu::UlpScale&
 }
 
 // Such as a bfloat16 result that was saved as float32. Whole numbers fit any type, and say nothing.
-std::optional<DType> held_precision(const Source& result, const Source& reference, const Comparison& comparison,
-                                    const Context& context) {
+std::optional<DType> held_precision(const Source& result, const Source& reference,
+                                    const Comparison& comparison, const Context& context) {
   if (size_of(comparison.tolerance.precision) <= 2 || comparison.voxels < 16) return {};
   for (const DType narrow : {DType::bfloat16, DType::float16}) {
     const auto fits = [&](double value) { return std::isnan(value) || rounded_to(narrow, value) == value; };
-    for (const auto& [worst, side] : {std::pair{&VoxelError::result, &PairRun::result}, {&VoxelError::reference, &PairRun::reference}}) {
-      if (!std::ranges::all_of(comparison.worst, [&](const VoxelError& voxel) { return fits((voxel.*worst).to_double()); }))
+    for (const auto& [worst, side] :
+         {std::pair{&VoxelError::result, &PairRun::result}, {&VoxelError::reference, &PairRun::reference}}) {
+      if (!std::ranges::all_of(comparison.worst,
+                               [&](const VoxelError& voxel) { return fits((voxel.*worst).to_double()); }))
         continue;
       std::atomic<Index> fractions = 0;
       const auto holds = [&](const PairRun& run) {
         const std::span values(run.*side, run.count);
-        fractions += std::ranges::count_if(values, [](double value) { return std::abs(4 * value - std::trunc(4 * value)) > 0; });
+        fractions += std::ranges::count_if(
+            values, [](double value) { return std::abs(4 * value - std::trunc(4 * value)) > 0; });
         return std::ranges::all_of(values, fits);
       };
       if (all_runs(result, reference, context, holds) && fractions >= 8) return narrow;
@@ -144,7 +147,8 @@ std::optional<DType> held_precision(const Source& result, const Source& referenc
 std::optional<Cause> hidden_fault(const Source& result, const Source& reference, const Comparison& comparison,
                                   const Context& context) {
   const auto is_nan = [](const PairRun& run) {
-    return std::ranges::all_of(std::span(run.result, run.count), [](double value) { return std::isnan(value); });
+    return std::ranges::all_of(std::span(run.result, run.count),
+                               [](double value) { return std::isnan(value); });
   };
   if (comparison.non_finite_matches == comparison.voxels && all_runs(result, reference, context, is_nan))
     return Cause{"non-finite", "Every value of both is NaN."};
@@ -154,20 +158,24 @@ std::optional<Cause> hidden_fault(const Source& result, const Source& reference,
   return one_sided_errors(result, reference, comparison, context);
 }
 
-Comparison judged(const SourcePtr& result, const SourcePtr& reference, Tolerance tolerance, const Survey& survey,
-                  const CompareOptions& options, const Context& context) {
+Comparison judged(const SourcePtr& result, const SourcePtr& reference, Tolerance tolerance,
+                  const Survey& survey, const CompareOptions& options, const Context& context) {
   const Region all = reference->info().region();
-  Comparison comparison = options.brief ? compare_planes(result, reference, tolerance, survey, context)
-                                        : compare_voxels(*result, *reference, all, tolerance, survey, context);
+  Comparison comparison = options.brief
+                              ? compare_planes(result, reference, tolerance, survey, context)
+                              : compare_voxels(*result, *reference, all, tolerance, survey, context);
   // Where most voxels fail already, a few more would change nothing.
-  if (!options.atol && is_floating(tolerance.precision) && tolerance.rtol > 0 && 4 * comparison.mismatches < comparison.voxels) {
+  if (!options.atol && is_floating(tolerance.precision) && tolerance.rtol > 0 &&
+      4 * comparison.mismatches < comparison.voxels) {
     if (const auto quiet = quiet_slices(*reference, comparison, context.silent()); !quiet.empty()) {
       tolerance.tighten(quiet, reference->info().shape());
-      comparison = compare_voxels(*result, *reference, all, tolerance, survey, context.silent(), options.brief);
+      comparison =
+          compare_voxels(*result, *reference, all, tolerance, survey, context.silent(), options.brief);
     }
   }
   comparison.options = options;
-  if (comparison.mismatches == 0) comparison.hidden_fault = hidden_fault(*result, *reference, comparison, context.silent());
+  if (comparison.mismatches == 0)
+    comparison.hidden_fault = hidden_fault(*result, *reference, comparison, context.silent());
   if (!comparison.values_match() && is_floating(tolerance.precision) && !options.brief)
     comparison.held_precision = held_precision(*result, *reference, comparison, context.silent());
   return comparison;
@@ -216,7 +224,8 @@ Comparison compare(const SourcePtr& result, const SourcePtr& reference, const Co
   if (const Tolerance strict = tolerance_if(Kind::labels);
       comparison.match() && strict.rule != tolerance.rule &&
       compare_voxels(*aligned, *reference, ours.region(), strict, survey, context.silent()).mismatches > 0) {
-    within("they match as images, and not as label maps", [&] { certain_kind(ours.kind_certain ? theirs : ours); });
+    within("they match as images, and not as label maps",
+           [&] { certain_kind(ours.kind_certain ? theirs : ours); });
   }
   if (ours.kind == Kind::labels && theirs.kind == Kind::labels && !options.brief)
     comparison.labels = label_overlaps(*aligned, *reference, context.silent());

@@ -148,8 +148,8 @@ bool has_grid(const ImageInfo& info);
 /// tensors stored as the reference's are. Every function here compares that.
 SourcePtr aligned_with(const SourcePtr& result, const ImageInfo& reference);
 
-/// Reads each image a slab at a time, and again only to confirm a hidden fault. Nothing is ever resampled. Asks
-/// for the kind if that is uncertain and the verdict depends on it.
+/// Reads each image a slab at a time, and again only to confirm a hidden fault. Nothing is ever resampled.
+/// Asks for the kind if that is uncertain and the verdict depends on it.
 Comparison compare(const SourcePtr& result, const SourcePtr& reference, const CompareOptions& options = {},
                    const Context& context = {});
 

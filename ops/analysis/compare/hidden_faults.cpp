@@ -44,7 +44,8 @@ std::array<std::vector<double>, image_rank> sampled_peaks(const Source& source, 
   std::array<std::vector<double>, image_rank> peaks;
   for (int axis = 0; axis < image_rank; ++axis) peaks[axis].resize(shape[axis]);
   const Index rows = element_count(shape) / shape[x_axis];
-  const Index taken = std::min(rows, 2 * std::max<Index>(16, *std::max_element(shape.begin(), shape.end() - 1)));
+  const Index taken =
+      std::min(rows, 2 * std::max<Index>(16, *std::max_element(shape.begin(), shape.end() - 1)));
   for (Index i = 0; i < taken; ++i) {
     Region row = source.info().region();
     for (int axis = 0; axis < x_axis; ++axis) {
@@ -134,17 +135,19 @@ class BiasTest {
   }
 
   std::optional<Cause> confirm(const Drift& drift, const Suspect& suspect) const {
-    const auto agree = [&](Index count) { return 20 * std::max(count, drift.differing - count) >= 19 * drift.differing; };
+    const auto agree = [&](Index count) {
+      return 20 * std::max(count, drift.differing - count) >= 19 * drift.differing;
+    };
     if (drift.differing < 32) return {};
     if (agree(drift.larger) && has_gain(drift.sums, suspect.share)) {
       const double gain = drift.sums.gap_products / drift.sums.reference_squares;
-      return Cause{"bias", text("The errors{} have one sign: values are {:.2g}% too {} on average.", suspect.where,
-                                100 * std::abs(gain), gain > 0 ? "large" : "small")};
+      return Cause{"bias", text("The errors{} have one sign: values are {:.2g}% too {} on average.",
+                                suspect.where, 100 * std::abs(gain), gain > 0 ? "large" : "small")};
     }
     if (!agree(drift.higher) || !has_offset(drift.sums, drift.voxels, suspect.share)) return {};
     const double offset = drift.sums.gap / static_cast<double>(drift.voxels);
-    return Cause{"bias", text("The errors{} have one sign: values are {:.2g} too {} on average.", suspect.where,
-                              std::abs(offset), offset > 0 ? "high" : "low")};
+    return Cause{"bias", text("The errors{} have one sign: values are {:.2g} too {} on average.",
+                              suspect.where, std::abs(offset), offset > 0 ? "high" : "low")};
   }
 
  private:
@@ -179,8 +182,9 @@ std::vector<QuietSlice> quiet_slices(const Source& reference, const Comparison& 
       // A few values may all be small by chance, with the errors of large ones.
       const double scale = peak.magnitude * std::pow(10, 6.0 / static_cast<double>(peak.values));
       // In float32 and float64, what is left of a cancellation looks like a quiet slice.
-      const double noise = ulp_scale(size_of(tolerance.precision) > 4 ? DType::float64 : DType::float32).epsilon *
-                           8 * loosest / share;
+      const double noise =
+          ulp_scale(size_of(tolerance.precision) > 4 ? DType::float64 : DType::float32).epsilon * 8 *
+          loosest / share;
       const double atol = std::max({share * scale, noise, subnormal_allowance(tolerance.precision, scale)});
       if (atol >= std::min(slices[i].max_abs, loosest)) continue;
       if (axis < z_axis || !echoes_a_neighbour(reference, axis, i, context)) quiet.push_back({axis, i, atol});
@@ -215,8 +219,9 @@ std::optional<Cause> flushed_values(const Source& result, const Source& referenc
     return kept <= zeroed.voxels / 1000;
   };
   if (!all_runs(result, reference, context, holds) || 8 * next_wrong > next) return {};
-  return Cause{"underflow", text("The reference's {} smallest values, up to {:.3g}, are all zero in the result.",
-                                 zeroed.voxels, zeroed.largest)};
+  return Cause{"underflow",
+               text("The reference's {} smallest values, up to {:.3g}, are all zero in the result.",
+                    zeroed.voxels, zeroed.largest)};
 }
 
 std::optional<Cause> one_sided_errors(const Source& result, const Source& reference,
@@ -225,7 +230,8 @@ std::optional<Cause> one_sided_errors(const Source& result, const Source& refere
   const ImageInfo& info = reference.info();
   std::vector<Suspect> suspects;
   const auto consider = [&](const SignedSums& sums, Index voxels, double share, const auto& suspect) {
-    if (test.has_gain(sums, share) || test.has_offset(sums, voxels, share)) suspects.push_back(suspect(share));
+    if (test.has_gain(sums, share) || test.has_offset(sums, voxels, share))
+      suspects.push_back(suspect(share));
   };
   SignedSums all;
   for (const PartError& frame : comparison.slices[x_axis - frame_axis]) all += frame.sums;

@@ -28,8 +28,8 @@ class Trial {
     // Rounding turns any small values into a flat image, and moves those of a mask by all that they have.
     const Summary summary = summarize(*output, context_);
     if (summary.min == summary.max) return;
-    roundings_ = {Rounding::whole, Rounding::truncated, Rounding::floored, Rounding::cut_to_bfloat16, Rounding::cut_to_float16, Rounding::bfloat16,
-                  Rounding::float16};
+    roundings_ = {Rounding::whole,          Rounding::truncated, Rounding::floored, Rounding::cut_to_bfloat16,
+                  Rounding::cut_to_float16, Rounding::bfloat16,  Rounding::float16};
     if (summary.max - summary.min >= 16) roundings_.push_back(Rounding::fixed_point);
   }
 
@@ -39,7 +39,9 @@ class Trial {
     return judged({.operation = operation_of(convention), .scale = scale}, *predicted);
   }
 
-  ConventionFit fit(const Candidate& candidate) const { return judged({candidate.operation}, *candidate.compute()); }
+  ConventionFit fit(const Candidate& candidate) const {
+    return judged({candidate.operation}, *candidate.compute());
+  }
 
   // A nearest sample that falls exactly between two voxels goes either way, by how a library rounds its step.
   // Each such slice takes the side that suits the output.
@@ -202,7 +204,8 @@ void add_fits(const Trial& trial, const std::vector<Candidate>& candidates, std:
               const Context& context) {
   for (double done = 0; const Candidate& candidate : candidates) {
     const ConventionFit fit = trial.fit(candidate);
-    const auto same = std::ranges::find(fits, fit.operation.id, [](const ConventionFit& other) { return other.operation.id; });
+    const auto same = std::ranges::find(fits, fit.operation.id,
+                                        [](const ConventionFit& other) { return other.operation.id; });
     if (same == fits.end()) {
       fits.push_back(fit);
     } else if (rank_of(fit) < rank_of(*same) && (rank_of(*same).first > 0 || fit.rmse < same->rmse / 2)) {
@@ -221,7 +224,8 @@ Identification identify_or_nothing(const SourcePtr& input, const SourcePtr& give
   std::vector<ConventionFit> fits;
   if (resized) fits = convention_fits(trial, from, to);
   // Rounding may hide what sets two kernels apart, so only an exact match ends the search.
-  if (best_rank(fits) > 0) add_fits(trial, statistic_candidates(input, *output, context.silent()), fits, context);
+  if (best_rank(fits) > 0)
+    add_fits(trial, statistic_candidates(input, *output, context.silent()), fits, context);
   if (best_rank(fits) > 0 && resized) add_fits(trial, resizing_candidates(input, to), fits, context);
   if (fits.empty()) return {};
 

@@ -32,8 +32,8 @@ struct Identification {
   bool all_tie() const { return ties.size() + 1 >= all_conventions.size(); }
 };
 
-/// Which operation makes `output` from `input`: a resizing, its backward pass, a pooling, a variance or a k-th
-/// value. Geometry plays no part. Refuses shapes that none of them gives.
+/// Which operation makes `output` from `input`: a resizing, its backward pass, a pooling, a variance or a
+/// k-th value. Geometry plays no part. Refuses shapes that none of them gives.
 Identification identify(const SourcePtr& input, const SourcePtr& output, const Context& context = {});
 
 /// "Matches linear with align_corners, rounded to float16.", followed by any ties.

@@ -10,7 +10,9 @@ namespace voxscope {
 namespace {
 
 std::string title_of(const ConventionFit& fit) {
-  return fit.operation.title + (fit.scale ? text(", placed by the scale factors {} instead of the sizes", join(*fit.scale, ", ")) : "");
+  return fit.operation.title +
+         (fit.scale ? text(", placed by the scale factors {} instead of the sizes", join(*fit.scale, ", "))
+                    : "");
 }
 
 std::string computed_by(const Identification& side) {
@@ -39,7 +41,8 @@ std::string verdict_of(const Identification& identification) {
   std::string verdict = "Matches " + title_of(best);
   if (best.rounding != Rounding::none) verdict += ", " + title(best.rounding);
   std::vector<std::string> ties;
-  for (std::size_t i = 1; i <= identification.ties.size(); ++i) ties.push_back(identification.fits[i].operation.title);
+  for (std::size_t i = 1; i <= identification.ties.size(); ++i)
+    ties.push_back(identification.fits[i].operation.title);
   return verdict +
          (ties.empty() ? "." : text(". These sizes and values cannot tell it from {}.", either(ties)));
 }
@@ -84,7 +87,8 @@ bool BothIdentified::tells_them_apart() const {
 std::string verdict_of(const BothIdentified& both) {
   const std::string ours = computed_by(both.result);
   std::string theirs = computed_by(both.reference);
-  if (ours == theirs) return both.result.convention ? text("Both are {}.", ours) : "No known operation gives either.";
+  if (ours == theirs)
+    return both.result.convention ? text("Both are {}.", ours) : "No known operation gives either.";
   // Only the last number differs.
   const std::size_t last = ours.rfind(' ') + 1;
   if (ours.substr(0, last).ends_with(" correction ") && theirs.starts_with(ours.substr(0, last)))
@@ -93,8 +97,12 @@ std::string verdict_of(const BothIdentified& both) {
 }
 
 Json to_json(const BothIdentified& both) {
-  const auto side_json = [](const Identification& side) { return side.fits.empty() ? Json{{"convention", nullptr}} : to_json(side); };
-  return {{"verdict", verdict_of(both)}, {"result", side_json(both.result)}, {"reference", side_json(both.reference)}};
+  const auto side_json = [](const Identification& side) {
+    return side.fits.empty() ? Json{{"convention", nullptr}} : to_json(side);
+  };
+  return {{"verdict", verdict_of(both)},
+          {"result", side_json(both.result)},
+          {"reference", side_json(both.reference)}};
 }
 
 }  // namespace voxscope

@@ -43,9 +43,11 @@ struct MemoryLayout {
 
   Index offset_of(Index element) const {
     Position at{};
-    for (std::size_t axis = shape.size(); axis-- > 0; element /= shape[axis]) at[axis] = element % shape[axis];
+    for (std::size_t axis = shape.size(); axis-- > 0; element /= shape[axis])
+      at[axis] = element % shape[axis];
     Index offset = 0;
-    for (const StoredAxis& axis : stored) offset = offset * axis.extent + at[axis.logical] / axis.step % axis.extent;
+    for (const StoredAxis& axis : stored)
+      offset = offset * axis.extent + at[axis.logical] / axis.step % axis.extent;
     return offset;
   }
 };
@@ -85,9 +87,10 @@ void add_blocked(const ImageInfo& info, std::vector<MemoryLayout>& layouts) {
                          {{n, 0}, outer, {d, 2}, {h, 3}, {w, 4}, {block, 1}}});
     }
     if (2 * w >= block && h >= 8) {
-      layouts.push_back({text("as FRACTAL_NZ with N0 = {}", block),
-                         {matrices, h, w},
-                         {{matrices, 0}, {divide_up(w, block), 2, block}, {divide_up(h, 16) * 16, 1}, {block, 2}}});
+      layouts.push_back(
+          {text("as FRACTAL_NZ with N0 = {}", block),
+           {matrices, h, w},
+           {{matrices, 0}, {divide_up(w, block), 2, block}, {divide_up(h, 16) * 16, 1}, {block, 2}}});
     }
   }
 }
@@ -101,14 +104,15 @@ void add_pitches(const Shape& shape, std::vector<MemoryLayout>& layouts) {
     Shape pitches{unit + 1, unit + 2};
     for (Index alignment = 4; alignment <= 256; alignment *= 2) {
       const Index pitch = divide_up(unit, alignment) * alignment;
-      if (pitch > unit && pitch <= 4 * unit && !std::ranges::contains(pitches, pitch)) pitches.push_back(pitch);
+      if (pitch > unit && pitch <= 4 * unit && !std::ranges::contains(pitches, pitch))
+        pitches.push_back(pitch);
     }
     for (int scope = level + 1; scope < image_rank; ++scope) {
       if (sizes[scope] == sizes[scope - 1]) continue;
       const Index count = sizes[scope] / unit;
       for (const Index pitch : pitches) {
-        layouts.push_back({text("with {} of {} values at a pitch of {}", std::array{"rows", "planes", "volumes"}[level],
-                                unit, pitch),
+        layouts.push_back({text("with {} of {} values at a pitch of {}",
+                                std::array{"rows", "planes", "volumes"}[level], unit, pitch),
                            {count, unit},
                            {{count, 0}, {pitch, 1}}});
       }
@@ -116,13 +120,13 @@ void add_pitches(const Shape& shape, std::vector<MemoryLayout>& layouts) {
   }
 }
 
-// Each element comes from the row-major position that `from` gives. Padding may hold anything, so it takes the
-// result's own value.
+// Each element comes from the row-major position that `from` gives. Padding may hold anything, so it takes
+// the result's own value.
 SourcePtr gathered(const CauseSearch& search, const Tensor& reference, std::function<Index(Index)> from) {
   ImageInfo info = search.result->info();
   info.dtype = DType::float64;
-  const auto fill = [=, result = search.result, from = std::move(from)](const Region& region, const Tensor& voxels,
-                                                                        const Context& context) {
+  const auto fill = [=, result = search.result, from = std::move(from)](
+                        const Region& region, const Tensor& voxels, const Context& context) {
     const Shape strides = row_major_strides(result->info().shape());
     const Tensor own = result->read(region, context);
     Position at;
@@ -159,8 +163,10 @@ std::vector<Guess> other_layouts(const CauseSearch& search) {
 
   std::vector<Guess> guesses;
   if (!comparison.same_shape) {
-    guesses.push_back({{"layout"}, "giving the reference the result's shape, with no value moved",
-                       gathered(search, reference, std::identity{}), all});
+    guesses.push_back({{"layout"},
+                       "giving the reference the result's shape, with no value moved",
+                       gathered(search, reference, std::identity{}),
+                       all});
   }
   std::vector<MemoryLayout> layouts;
   add_axis_orders(info, layouts);

@@ -30,17 +30,18 @@ struct Interpolator {
 
   AxisMap operator()(Index from, Index to) const {
     if (from == to) return AxisMap::identity(from);
-    const double step = align_corners ? static_cast<double>(from - 1) / static_cast<double>(std::max<Index>(1, to - 1))
-                                      : static_cast<double>(from) / static_cast<double>(to);
+    const double step = align_corners
+                            ? static_cast<double>(from - 1) / static_cast<double>(std::max<Index>(1, to - 1))
+                            : static_cast<double>(from) / static_cast<double>(to);
     const Sampling sampling{from, to, align_corners ? 0 : (step - 1) / 2, step};
     if (edges == Edges::repeated) return kernel_map(*kernel, sampling, antialias);
     AxisMap map(from);
     std::vector<double> weights;
     for (Index i = 0; i < to; ++i) {
       // A kernel that is widened at all has no weight outside the input.
-      const Index first = edges == Edges::dropped
-                              ? kernel_taps(*kernel, sampling.position(i), std::max(step, 1 + 1e-9), from, weights)
-                              : mirrored_taps(sampling.position(i), from, weights);
+      const Index first = edges == Edges::dropped ? kernel_taps(*kernel, sampling.position(i),
+                                                                std::max(step, 1 + 1e-9), from, weights)
+                                                  : mirrored_taps(sampling.position(i), from, weights);
       map.append(first, weights);
     }
     return map;
@@ -54,7 +55,8 @@ struct Interpolator {
     weights.assign(std::min(size, middle + reach + 2) - first, 0);
     for (Index tap = middle - reach + 1; tap <= middle + reach; ++tap) {
       const Index folded = std::abs(tap) % period;
-      weights[std::min(folded, period - folded) - first] += kernel->weight(static_cast<double>(tap) - position);
+      weights[std::min(folded, period - folded) - first] +=
+          kernel->weight(static_cast<double>(tap) - position);
     }
     return first;
   }
@@ -68,21 +70,42 @@ struct NamedInterpolator {
 std::vector<NamedInterpolator> interpolators() {
   using enum Edges;
   return {
-      {{"cubic", "cubic with a = -0.75", {"PyTorch interpolate(mode=\"bicubic\")", "OpenCV INTER_CUBIC"}}, {&sharp_cubic_kernel}},
-      {{"cubic-align-corners", "cubic with a = -0.75 and align_corners", {"PyTorch interpolate(mode=\"bicubic\", align_corners=True)"}},
+      {{"cubic", "cubic with a = -0.75", {"PyTorch interpolate(mode=\"bicubic\")", "OpenCV INTER_CUBIC"}},
+       {&sharp_cubic_kernel}},
+      {{"cubic-align-corners",
+        "cubic with a = -0.75 and align_corners",
+        {"PyTorch interpolate(mode=\"bicubic\", align_corners=True)"}},
        {.kernel = &sharp_cubic_kernel, .align_corners = true}},
-      {{"cubic-antialias", "cubic with a = -0.5 and anti-aliasing", {"Pillow BICUBIC", "PyTorch interpolate(mode=\"bicubic\", antialias=True)"}},
+      {{"cubic-antialias",
+        "cubic with a = -0.5 and anti-aliasing",
+        {"Pillow BICUBIC", "PyTorch interpolate(mode=\"bicubic\", antialias=True)"}},
        {&cubic_kernel, true, dropped}},
-      {{"cubic-antialias", "cubic with a = -0.5 and anti-aliasing, and repeated edges", {"Voxscope resample, cubic"}}, {&cubic_kernel, true}},
-      {{"catmull-rom", "cubic with a = -0.5", {"Voxscope resample, cubic without anti-aliasing"}}, {&cubic_kernel}},
+      {{"cubic-antialias",
+        "cubic with a = -0.5 and anti-aliasing, and repeated edges",
+        {"Voxscope resample, cubic"}},
+       {&cubic_kernel, true}},
+      {{"catmull-rom", "cubic with a = -0.5", {"Voxscope resample, cubic without anti-aliasing"}},
+       {&cubic_kernel}},
       {{"lanczos", "Lanczos with three lobes", {"Pillow LANCZOS"}}, {&lanczos_kernel, true, dropped}},
-      {{"lanczos", "Lanczos with three lobes and repeated edges", {"Voxscope resample, lanczos"}}, {&lanczos_kernel, true}},
-      {{"lanczos", "Lanczos with three lobes and no anti-aliasing", {"Voxscope resample, lanczos without anti-aliasing"}}, {&lanczos_kernel}},
-      {{"bspline", "a cubic B-spline", {"SciPy ndimage.zoom(order=3, mode=\"nearest\", grid_mode=True)", "Voxscope resample, bspline"}}, {&bspline_kernel}},
-      {{"bspline", "a cubic B-spline with anti-aliasing", {"Voxscope resample, bspline"}}, {&bspline_kernel, true}},
-      {{"bspline", "a cubic B-spline with mirrored edges", {"ITK BSplineInterpolateImageFunction", "SciPy ndimage.zoom(order=3, mode=\"mirror\", grid_mode=True)"}},
+      {{"lanczos", "Lanczos with three lobes and repeated edges", {"Voxscope resample, lanczos"}},
+       {&lanczos_kernel, true}},
+      {{"lanczos",
+        "Lanczos with three lobes and no anti-aliasing",
+        {"Voxscope resample, lanczos without anti-aliasing"}},
+       {&lanczos_kernel}},
+      {{"bspline",
+        "a cubic B-spline",
+        {"SciPy ndimage.zoom(order=3, mode=\"nearest\", grid_mode=True)", "Voxscope resample, bspline"}},
+       {&bspline_kernel}},
+      {{"bspline", "a cubic B-spline with anti-aliasing", {"Voxscope resample, bspline"}},
+       {&bspline_kernel, true}},
+      {{"bspline",
+        "a cubic B-spline with mirrored edges",
+        {"ITK BSplineInterpolateImageFunction",
+         "SciPy ndimage.zoom(order=3, mode=\"mirror\", grid_mode=True)"}},
        {&bspline_kernel, false, mirrored}},
-      {{"bspline-align-corners", "a cubic B-spline with align_corners", {"SciPy ndimage.zoom(order=3)"}}, {&bspline_kernel, false, mirrored, true}},
+      {{"bspline-align-corners", "a cubic B-spline with align_corners", {"SciPy ndimage.zoom(order=3)"}},
+       {&bspline_kernel, false, mirrored, true}},
   };
 }
 
@@ -110,7 +133,8 @@ struct PoolWindow {
   // With or without ceil_mode.
   bool gives(Index from, Index to) const {
     const Index room = from + 2 * padding - kernel;
-    return room >= 0 && (to - 1 == room / stride || (to - 1 == divide_up(room, stride) && (to - 1) * stride < from + padding));
+    return room >= 0 && (to - 1 == room / stride ||
+                         (to - 1 == divide_up(room, stride) && (to - 1) * stride < from + padding));
   }
 
   // An axis that keeps its size although the window would change it is not pooled.
@@ -121,7 +145,8 @@ struct PoolWindow {
       const Index start = i * stride - padding;
       const Index begin = std::max<Index>(0, start);
       const Index end = std::min(from, start + kernel);
-      append_mean(map, begin, end, counts_padding ? std::min(from + padding, start + kernel) - start : end - begin);
+      append_mean(map, begin, end,
+                  counts_padding ? std::min(from + padding, start + kernel) - start : end - begin);
     }
     return map;
   }
@@ -134,7 +159,9 @@ std::vector<PoolWindow> pool_windows_between(const Index3& from, const Index3& t
     for (Index stride = 1; stride <= widest; ++stride) {
       for (Index padding = 0; 2 * padding <= kernel; ++padding) {
         const PoolWindow window{kernel, stride, padding};
-        const auto fits = [&](Index before, Index after) { return before == after || (before > 1 && window.gives(before, after)); };
+        const auto fits = [&](Index before, Index after) {
+          return before == after || (before > 1 && window.gives(before, after));
+        };
         if (window.gives(from[0], to[0]) && std::ranges::equal(from, to, fits)) windows.push_back(window);
       }
     }
@@ -149,28 +176,44 @@ class Candidates {
   void add(Operation operation, const MapMaker& maker, bool takes_largest = false) {
     list.push_back({std::move(operation), [=, input = input_, size = size_] {
                       AxisMaps maps;
-                      for (int axis = 0; axis < 3; ++axis) maps[axis] = maker(input->info().size[axis], size[axis]);
+                      for (int axis = 0; axis < 3; ++axis)
+                        maps[axis] = maker(input->info().size[axis], size[axis]);
                       ImageInfo info = input->info();
                       info.size = size;
                       if (takes_largest) return maximised_source(input, info, std::move(maps));
-                      info.dtype = holds_exactly(DType::float32, info.dtype) ? DType::float32 : DType::float64;
+                      info.dtype =
+                          holds_exactly(DType::float32, info.dtype) ? DType::float32 : DType::float64;
                       return mapped_source(input, info, std::move(maps));
                     }});
   }
 
   void add_backward(const Operation& forward, const MapMaker& maker) {
-    add({forward.id + "-backward", "the backward pass of " + forward.title, {"The gradient of " + forward.libraries.front()}},
+    add({forward.id + "-backward",
+         "the backward pass of " + forward.title,
+         {"The gradient of " + forward.libraries.front()}},
         [maker](Index from, Index to) { return maker(to, from).transposed(); });
   }
 
   void add_pools(PoolWindow window) {
-    const std::string shape = text("kernel {}, stride {} and padding {}", window.kernel, window.stride, window.padding);
-    const std::vector<std::pair<std::string, Index>> parameters{{"kernel", window.kernel}, {"stride", window.stride}, {"padding", window.padding}};
+    const std::string shape =
+        text("kernel {}, stride {} and padding {}", window.kernel, window.stride, window.padding);
+    const std::vector<std::pair<std::string, Index>> parameters{
+        {"kernel", window.kernel}, {"stride", window.stride}, {"padding", window.padding}};
     add({"max-pool-window", "max pooling with " + shape, {"PyTorch max_pool"}, {}, parameters}, window, true);
-    add({"avg-pool-window", text("average pooling with {}{}", shape, window.padding > 0 ? ", which is not counted" : ""), {"PyTorch avg_pool(count_include_pad=False)"}, {}, parameters}, window);
+    add({"avg-pool-window",
+         text("average pooling with {}{}", shape, window.padding > 0 ? ", which is not counted" : ""),
+         {"PyTorch avg_pool(count_include_pad=False)"},
+         {},
+         parameters},
+        window);
     window.counts_padding = true;
     if (window.padding > 0)
-      add({"avg-pool-padded", text("average pooling with {}, which counts as zeros", shape), {"PyTorch avg_pool"}, {}, parameters}, window);
+      add({"avg-pool-padded",
+           text("average pooling with {}, which counts as zeros", shape),
+           {"PyTorch avg_pool"},
+           {},
+           parameters},
+          window);
   }
 
   std::vector<Candidate> list;
@@ -187,16 +230,24 @@ std::vector<Candidate> resizing_candidates(const SourcePtr& input, const ImageIn
   if (input->info().size != output.size) {
     const std::vector<NamedInterpolator> kernels = interpolators();
     for (const auto& [operation, interpolator] : kernels) candidates.add(operation, interpolator);
-    candidates.add({"avg-pool-floor", "adaptive average pooling whose windows' ends are rounded down", {"No library: PyTorch rounds them up"}}, floored_windows);
-    candidates.add({"max-pool-floor", "adaptive max pooling whose windows' ends are rounded down", {"No library: PyTorch rounds them up"}}, floored_windows, true);
+    candidates.add({"avg-pool-floor",
+                    "adaptive average pooling whose windows' ends are rounded down",
+                    {"No library: PyTorch rounds them up"}},
+                   floored_windows);
+    candidates.add({"max-pool-floor",
+                    "adaptive max pooling whose windows' ends are rounded down",
+                    {"No library: PyTorch rounds them up"}},
+                   floored_windows, true);
     for (const Convention convention : all_conventions) {
       if (convention == Convention::max_pool) continue;
       candidates.add_backward({name(convention), title(convention), libraries_using(convention)},
                               [convention](Index from, Index to) { return axis_map(convention, from, to); });
     }
-    for (const auto& [operation, interpolator] : kernels | std::views::take(3)) candidates.add_backward(operation, interpolator);
+    for (const auto& [operation, interpolator] : kernels | std::views::take(3))
+      candidates.add_backward(operation, interpolator);
   }
-  for (const PoolWindow& window : pool_windows_between(input->info().size, output.size)) candidates.add_pools(window);
+  for (const PoolWindow& window : pool_windows_between(input->info().size, output.size))
+    candidates.add_pools(window);
   return std::move(candidates.list);
 }
 

@@ -69,8 +69,9 @@ class Rounder {
 }  // namespace
 
 std::string name(Rounding rounding) {
-  return std::array{"none",     "rounded", "truncated", "floored", "truncated-bfloat16", "truncated-float16",
-                    "bfloat16", "float16", "float32",   "fixed-point"}
+  return std::array{
+      "none",     "rounded", "truncated", "floored",    "truncated-bfloat16", "truncated-float16",
+      "bfloat16", "float16", "float32",   "fixed-point"}
       .at(std::to_underlying(rounding));
 }
 

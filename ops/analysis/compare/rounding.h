@@ -8,9 +8,9 @@ namespace voxscope {
 
 enum class Rounding {
   none,
-  whole,      ///< To the nearest whole number.
-  truncated,  ///< To whole numbers, towards zero.
-  floored,    ///< To whole numbers, downwards.
+  whole,            ///< To the nearest whole number.
+  truncated,        ///< To whole numbers, towards zero.
+  floored,          ///< To whole numbers, downwards.
   cut_to_bfloat16,  ///< With the low bits dropped.
   cut_to_float16,
   bfloat16,

@@ -46,7 +46,8 @@ class Statistics {
   Statistics(const SourcePtr& input, const Source& output, const Context& context)
       : context_(context), output_(output.info()), outputs_(as_array(output, context).contiguous()) {
     const DType dtype = input->info().dtype;
-    input_ = as_array(*cast_source(input, holds_exactly(DType::float32, dtype) ? DType::float32 : DType::float64), context);
+    input_ = as_array(
+        *cast_source(input, holds_exactly(DType::float32, dtype) ? DType::float32 : DType::float64), context);
   }
 
   void add(const std::vector<Index>& dim, std::vector<Candidate>& candidates) const {
@@ -57,18 +58,24 @@ class Statistics {
     const std::vector<Sample> samples = samples_of(lines, static_cast<int>(dim.size()));
     for (const Index correction : corrections(samples)) {
       for (const bool root : {false, true}) {
-        candidates.push_back({{root ? "deviation" : "variance",
-                               text("{} {} with correction {}", root ? "standard deviation" : "variance", over, correction),
-                               {text("PyTorch {}(correction={})", root ? "std" : "var", correction),
-                                text("NumPy {}(ddof={})", root ? "std" : "var", correction)},
-                               dim,
-                               {{"correction", correction}}},
-                              [=, *this] { return variance(dim, correction, root); }});
+        candidates.push_back(
+            {{root ? "deviation" : "variance",
+              text("{} {} with correction {}", root ? "standard deviation" : "variance", over, correction),
+              {text("PyTorch {}(correction={})", root ? "std" : "var", correction),
+               text("NumPy {}(ddof={})", root ? "std" : "var", correction)},
+              dim,
+              {{"correction", correction}}},
+             [=, *this] { return variance(dim, correction, root); }});
       }
     }
     for (const Index k : ranks(samples)) {
-      candidates.push_back({{"kthvalue", text("kthvalue {} with k = {} of {}", over, k, input_.count() / outputs_.count()), {"PyTorch kthvalue"}, dim, {{"k", k}}},
-                            [=, *this] { return kth(lines, static_cast<int>(dim.size()), k); }});
+      candidates.push_back(
+          {{"kthvalue",
+            text("kthvalue {} with k = {} of {}", over, k, input_.count() / outputs_.count()),
+            {"PyTorch kthvalue"},
+            dim,
+            {{"k", k}}},
+           [=, *this] { return kth(lines, static_cast<int>(dim.size()), k); }});
     }
   }
 
@@ -81,18 +88,21 @@ class Statistics {
 
   std::vector<Sample> samples_of(const Tensor& lines, int axes) const {
     const Index count = outputs_.count();
-    const Index taken = std::clamp<Index>((1 << 20) / (lines.count() / count), 1, std::min<Index>(count, 512));
+    const Index taken =
+        std::clamp<Index>((1 << 20) / (lines.count() / count), 1, std::min<Index>(count, 512));
     std::vector<Sample> samples;
     for (Index i = 0; i < taken; ++i) {
       const Index output = (2 * i + 1) * count / (2 * taken);
       Tensor line = lines;
-      for (Index axis = lines.rank() - 1, rest = output; axis >= axes; rest /= lines.extent(static_cast<int>(axis--))) {
+      for (Index axis = lines.rank() - 1, rest = output; axis >= axes;
+           rest /= lines.extent(static_cast<int>(axis--))) {
         const Index at = rest % lines.extent(static_cast<int>(axis));
         line = line.slice(static_cast<int>(axis), {at, at + 1});
       }
       Sample sample{ExactNumber::at(outputs_.dtype(), outputs_.address(output)).to_double(), line.values()};
       const auto is_finite = [](double value) { return std::isfinite(value); };
-      if (is_finite(sample.output) && std::ranges::all_of(sample.inputs, is_finite)) samples.push_back(std::move(sample));
+      if (is_finite(sample.output) && std::ranges::all_of(sample.inputs, is_finite))
+        samples.push_back(std::move(sample));
     }
     return samples;
   }
@@ -149,11 +159,13 @@ class Statistics {
 
 }  // namespace
 
-std::vector<Candidate> statistic_candidates(const SourcePtr& input, const Source& output, const Context& context) {
+std::vector<Candidate> statistic_candidates(const SourcePtr& input, const Source& output,
+                                            const Context& context) {
   const Shape from = array_shape_of(input->info());
   const bool both_arrays = is_array(input->info()) && is_array(output.info());
   // An image's five axes stand for an array of any rank.
-  const Shape to = both_arrays ? array_shape_of(output.info()) : without_leading_ones(array_shape_of(output.info()));
+  const Shape to =
+      both_arrays ? array_shape_of(output.info()) : without_leading_ones(array_shape_of(output.info()));
   std::optional<Statistics> statistics;
   std::vector<Candidate> candidates;
   for (unsigned chosen = 1; chosen < 1U << from.size(); ++chosen) {

@@ -16,7 +16,8 @@ bool is_same(double a, double b) {
 
 bool varies_among_the_worst(const Comparison& comparison, ExactNumber VoxelError::* side) {
   return std::ranges::any_of(comparison.worst, [&](const VoxelError& voxel) {
-    return voxel.mismatch && !is_same((voxel.*side).to_double(), (comparison.worst.front().*side).to_double());
+    return voxel.mismatch &&
+           !is_same((voxel.*side).to_double(), (comparison.worst.front().*side).to_double());
   });
 }
 
@@ -89,7 +90,8 @@ std::string describe_box(const ImageInfo& info, const Region& box) {
   for (int axis = 0; axis < image_rank; ++axis) {
     const auto [begin, end] = box[axis];
     if (end - begin == info.shape()[axis]) continue;
-    parts.push_back(text("{} = {}{}", axis_title(info, axis), begin, end - begin > 1 ? text(" to {}", end - 1) : ""));
+    parts.push_back(
+        text("{} = {}{}", axis_title(info, axis), begin, end - begin > 1 ? text(" to {}", end - 1) : ""));
   }
   return join(parts, ", ");
 }
@@ -113,10 +115,12 @@ std::vector<Cause> unwritten(const CauseSearch& search) {
   if (found->count == 1 && last.end == comparison.voxels && is_dense(last.size()))
     return cause(text("The last {} values in memory", last.size()));
   const Index in_box = voxel_count(*found->box);
-  if (in_box >= 32 && in_box < comparison.voxels && is_dense(in_box) && holds_only(search, *found->box, value))
+  if (in_box >= 32 && in_box < comparison.voxels && is_dense(in_box) &&
+      holds_only(search, *found->box, value))
     return cause("The values at " + describe_box(comparison.result, *found->box));
   if (!is_dense(found->elements) || found->shortest < (comparison.mismatches >= 32 ? 4 : 8)) return {};
-  if (found->count == 1) return cause(text("The {} values from position {} in memory", last.size(), last.begin));
+  if (found->count == 1)
+    return cause(text("The {} values from position {} in memory", last.size(), last.begin));
   return cause(text("{} stretches of memory, of {} values or more,", found->count, found->shortest));
 }
 
@@ -135,7 +139,8 @@ std::vector<Cause> clamps(const CauseSearch& search, const Summary& of_result) {
     const auto holds = [&](const PairRun& run) {
       for (Index i = 0; i < run.count; ++i) {
         if (!comparison.tolerance.fails(run, i)) continue;
-        const auto [clamped, other] = extra ? std::pair(run.result[i], run.reference[i]) : std::pair(run.reference[i], run.result[i]);
+        const auto [clamped, other] =
+            extra ? std::pair(run.result[i], run.reference[i]) : std::pair(run.reference[i], run.result[i]);
         if (clamped != std::clamp(other, range.min, range.max)) return false;
         (other < range.min ? below : above).store(true, std::memory_order_relaxed);
       }

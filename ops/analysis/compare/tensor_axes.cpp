@@ -37,7 +37,8 @@ std::vector<int> in_image_order(const ImageInfo& info) {
 }
 
 // The last of `from` become the last of `to`. The axes that are left over have extent 1.
-SourcePtr with_axes_moved(const SourcePtr& source, const std::vector<int>& from, const std::vector<int>& to, const ArrayAxes& axes) {
+SourcePtr with_axes_moved(const SourcePtr& source, const std::vector<int>& from, const std::vector<int>& to,
+                          const ArrayAxes& axes) {
   if (from == to) return source;
   std::vector<int> order(image_rank, -1);
   for (std::size_t i = 1; i <= std::min(from.size(), to.size()); ++i)

@@ -151,7 +151,8 @@ Tolerance floating_tolerance(DType precision, const Survey& of_reference) {
   Tolerance tolerance{.precision = precision, .rtol = format.rtol, .atols = {}};
   for (const auto& [spread, smallest, largest] : of_reference.scales) {
     // A mask has no spread, and its zeros may still be a rounding error off.
-    tolerance.atols.push_back(std::max({format.share * spread, format.rtol * std::min(1.0, smallest), subnormal_allowance(precision, largest)}));
+    tolerance.atols.push_back(std::max({format.share * spread, format.rtol * std::min(1.0, smallest),
+                                        subnormal_allowance(precision, largest)}));
   }
   return tolerance;
 }

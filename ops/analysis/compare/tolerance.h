@@ -15,7 +15,8 @@ struct CompareOptions {
   std::optional<double> atol;
   /// The floating-point type that the values were computed in, if it is coarser than the one that holds them.
   std::optional<DType> precision;
-  /// Faster for small images, with the same verdict. The border, the interior and the divergence are not measured, and only one of the worst voxels is listed.
+  /// Faster for small images, with the same verdict. The border, the interior and the divergence are not
+  /// measured, and only one of the worst voxels is listed.
   bool brief = false;
 
   bool operator==(const CompareOptions&) const = default;
@@ -90,8 +91,8 @@ Tolerance floating_tolerance(DType precision, const Survey& of_reference);
 /// The default atol, as a share of the values' spread.
 double spread_share(DType precision);
 
-/// One step between the subnormal numbers of a floating-point type, or zero if values of that `scale` lose too
-/// many digits to it.
+/// One step between the subnormal numbers of a floating-point type, or zero if values of that `scale` lose
+/// too many digits to it.
 double subnormal_allowance(DType precision, double scale);
 
 /// The magnitude from which a right result is not zero.

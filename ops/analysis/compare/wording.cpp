@@ -32,7 +32,8 @@ constexpr std::array<MetricName, 12> metric_names{{
 }};
 
 constexpr std::array<std::pair<std::string_view, std::string_view>, 14> advice_by_cause{{
-    {"unwritten", "Check how the work is split: the last tile, the loop's bounds and the size of the copy back."},
+    {"unwritten",
+     "Check how the work is split: the last tile, the loop's bounds and the size of the copy back."},
     {"layout", "Check the tensor's format and strides, and make it contiguous before the call."},
     {"misplaced", "Check the offset of each channel or batch item, and the order of any concatenation."},
     {"underflow", "Scale the values up, or keep them in bfloat16 or float32."},
@@ -82,7 +83,8 @@ Json slices_json(const Comparison& comparison) {
 
 Json channels_json(const Comparison& comparison) {
   Json list = Json::array();
-  for (const PartError& channel : comparison.slices[x_axis - channel_axis]) list.push_back(part_json(channel));
+  for (const PartError& channel : comparison.slices[x_axis - channel_axis])
+    list.push_back(part_json(channel));
   return list;
 }
 
@@ -151,7 +153,8 @@ std::vector<std::string> advice_for(const Comparison& comparison, const std::vec
                              option("precision", type)));
   }
   if (causes.empty() && !comparison.match())
-    sentences.push_back(text("Give the operator's input with {}, to learn what each side computed.", option("input")));
+    sentences.push_back(
+        text("Give the operator's input with {}, to learn what each side computed.", option("input")));
   for (const auto& [id, advice] : advice_by_cause) {
     if (!causes.empty() && causes.front().id == id) sentences.emplace_back(advice);
   }

@@ -273,8 +273,7 @@ TEST(Identify, FollowsScaleFactorsAndEitherSideOfATie) {
   EXPECT_EQ(found.convention, "linear");
   EXPECT_EQ(found.fits.front().scale, (Vec3{1.7, 1.7, 1}));
   // Output 1 lies exactly between inputs 1 and 2, and the operators take the upper.
-  EXPECT_EQ(identified(row_image({10, 70, 30, 40}), row_image({10, 70, 40})).convention,
-            "nearest-exact");
+  EXPECT_EQ(identified(row_image({10, 70, 30, 40}), row_image({10, 70, 40})).convention, "nearest-exact");
 }
 
 TEST(Causes, ValuesAtTheEndsOfADoubleAreNoTrouble) {

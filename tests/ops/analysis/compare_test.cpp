@@ -146,8 +146,9 @@ TEST(Tolerance, FollowsTheScaleOfTheData) {
   for (const double scale : {1e-25, 1e-8, 1.0, 1e3, 1e25}) {
     const Image reference = noise_image(random, {30, 20, 10}, float32, -scale, scale);
     const auto off_by = [&](double share) {
-      return compared(mapped(reference, float32, [&](double value) { return value + (share = -share) * scale; }),
-                      reference)
+      return compared(
+                 mapped(reference, float32, [&](double value) { return value + (share = -share) * scale; }),
+                 reference)
           .match();
     };
     EXPECT_TRUE(off_by(3e-5)) << scale;
