@@ -40,7 +40,8 @@ Command methods_command() {
   return {.name = "methods",
           .summary = "Find which method of resampling loses least on an image",
           .description =
-              "Each method takes the image to the new grid and back, and the best is listed first. Intensities get "
+              "Each method takes the image to the new grid and back, and the best is listed first. "
+              "Intensities get "
               "RMSE, PSNR, SSIM and overshoot; label maps get Dice and the number of lost labels.",
           .options = options,
           .examples = {{"ct.nii.gz --spacing 2", "five methods, the lowest error first"},

@@ -15,8 +15,8 @@ std::vector<Command> all_commands() {
   std::vector<Command> commands{info_command()};
   for (const FilterSpec& filter : all_filters()) commands.push_back(filter_command(filter));
   commands.append_range(std::array{run_command(), batch_command(), compare_command(), identify_command(),
-                                   adjoint_command(), explain_command(), methods_command(), lesson_command(), op_command(),
-                                   devices_command(), selftest_command()});
+                                   adjoint_command(), explain_command(), methods_command(), lesson_command(),
+                                   op_command(), devices_command(), selftest_command()});
   commands.push_back(completion_command(all_commands));
   for (Command& command : commands) command.options.append_range(general_options());
   return commands;

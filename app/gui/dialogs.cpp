@@ -22,6 +22,19 @@ QStringList run_file_dialog(QFileDialog& dialog) {
   return dialog.selectedFiles();
 }
 
+// The index of the answer. Closing the box gives the last.
+std::size_t ask_which(QWidget* parent, const QString& title, const std::string& words,
+                      const QStringList& answers) {
+  QMessageBox box(QMessageBox::NoIcon, title, qt(words), QMessageBox::NoButton, parent);
+  box.setTextFormat(Qt::PlainText);
+  std::vector<const QAbstractButton*> buttons;
+  for (const QString& answer : answers)
+    buttons.push_back(
+        box.addButton(answer, answer == answers.back() ? QMessageBox::RejectRole : QMessageBox::AcceptRole));
+  box.exec();
+  return std::find(buttons.begin(), buttons.end() - 1, box.clickedButton()) - buttons.begin();
+}
+
 QString last_folder() {
   return QSettings().value("folder").toString();
 }
@@ -118,19 +131,28 @@ std::optional<std::string> ask_series(QWidget* parent, const std::vector<Member>
 }
 
 std::optional<Kind> ask_kind(QWidget* parent, const Layer& layer) {
-  QMessageBox box(
-      QMessageBox::NoIcon, "Labels or an image?",
-      qt(text("{} could be either, because {}.\n\nLabels are never blended when they are resampled. An "
-              "image is interpolated.",
-              layer.name(), layer.source->info().kind_reason)),
-      QMessageBox::NoButton, parent);
-  box.setTextFormat(Qt::PlainText);
-  const QPushButton* labels = box.addButton("Labels", QMessageBox::AcceptRole);
-  const QPushButton* image = box.addButton("Image", QMessageBox::AcceptRole);
-  box.addButton("Decide later", QMessageBox::RejectRole);
-  box.exec();
-  if (box.clickedButton() == labels) return Kind::labels;
-  return box.clickedButton() == image ? std::optional(Kind::image) : std::nullopt;
+  const std::string words = text(
+      "{} could be either, because {}.\n\nLabels are never blended when they are resampled. An "
+      "image is interpolated.",
+      layer.name(), layer.source->info().kind_reason);
+  const std::array<std::optional<Kind>, 3> kinds{Kind::labels, Kind::image, std::nullopt};
+  return kinds.at(ask_which(parent, "Labels or an image?", words, {"Labels", "Image", "Decide later"}));
+}
+
+MatrixConvention ask_convention(QWidget* parent, const std::filesystem::path& file) {
+  const std::string words = text(
+      "{} is a bare 4 × 4 matrix, which does not say what its numbers mean. Which program wrote it?"
+      "\n\nA matrix from FLIRT also needs the image that it leads to, as the grid to match.",
+      file.filename().string());
+  const std::array conventions{MatrixConvention::fsl, MatrixConvention::ras, MatrixConvention::unstated};
+  return conventions.at(
+      ask_which(parent, "Whose matrix?", words, {"FSL FLIRT", "greedy or c3d (RAS)", "Cancel"}));
+}
+
+bool ask_if_transform(QWidget* parent, const Layer& vectors, const Layer& target) {
+  const std::string words =
+      text("{} holds vectors. If it is a displacement field, it can warp {}.", vectors.name(), target.name());
+  return ask_which(parent, "A transform or an image?", words, {"Use as a transform", "Open as a layer"}) == 0;
 }
 
 std::optional<ReadOptions> ask_raw_layout(QWidget* parent, const std::filesystem::path& file) {

@@ -20,6 +20,10 @@ QString ask_file_to_save(QWidget* parent, const QString& title, const QString& s
 std::optional<std::string> ask_series(QWidget* parent, const std::vector<Member>& series);
 /// For a layer whose voxels fit both kinds.
 std::optional<Kind> ask_kind(QWidget* parent, const Layer& layer);
+/// For a bare 4 x 4 matrix. Unstated if it is cancelled.
+MatrixConvention ask_convention(QWidget* parent, const std::filesystem::path& file);
+/// Whether an image of vectors is a displacement field for the `target`, and not a layer of its own.
+bool ask_if_transform(QWidget* parent, const Layer& vectors, const Layer& target);
 std::optional<ReadOptions> ask_raw_layout(QWidget* parent, const std::filesystem::path& file);
 /// Says that an input of a workspace has moved, and asks where to.
 QString ask_new_place(QWidget* parent, const std::filesystem::path& missing);

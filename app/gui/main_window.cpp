@@ -96,7 +96,7 @@ void MainWindow::add_docks(const SharedActions& actions) {
     return made;
   };
   QDockWidget* layers =
-      dock("Layers", scrolling_column({new LayerList(session_), new DisplayPanel(session_)}),
+      dock("Layers", scrolling_column({layer_list_ = new LayerList(session_), new DisplayPanel(session_)}),
            Qt::LeftDockWidgetArea);
   QDockWidget* probe = dock("Probe", scrolling_column({new ProbePanel(session_)}), Qt::LeftDockWidgetArea);
   QDockWidget* filters =
@@ -242,6 +242,7 @@ void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
 }
 
 void MainWindow::dropEvent(QDropEvent* event) {
+  layer_list_->select_at(mapToGlobal(event->position().toPoint()));
   // Later, since a question asked here would hold up the program that the files came from.
   QTimer::singleShot(0, this, [this, paths = local_files(*event->mimeData())] { opener_.open(paths); });
   event->setDropAction(Qt::CopyAction);

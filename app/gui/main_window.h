@@ -7,6 +7,7 @@
 #include "app/gui/reloader.h"
 #include "widgets/panels/comparison_panel.h"
 #include "widgets/panels/explain_panel.h"
+#include "widgets/panels/layer_list.h"
 #include "widgets/panels/results_panel.h"
 #include "widgets/views/view_grid.h"
 
@@ -65,6 +66,7 @@ class MainWindow : public QMainWindow {
   Banner* banner_;
   Worker files_;
   Opener opener_;
+  LayerList* layer_list_ = nullptr;
   Reloader reloader_;
   Exporter exporter_;
   ViewGrid* views_;

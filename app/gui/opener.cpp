@@ -10,6 +10,7 @@
 #include "core/base/paths.h"
 #include "core/data/error.h"
 #include "core/io/files/raw_voxels.h"
+#include "core/io/transform_file.h"
 #include "ops/filters/filters.h"
 #include "ops/sources/phantom.h"
 #include "widgets/session/edits.h"
@@ -77,11 +78,13 @@ Opener::Opener(QWidget* window, Session& session, Worker& worker, Banner& banner
       session_(session),
       worker_(worker),
       banner_(banner),
-      may_discard_(std::move(may_discard)) {}
+      may_discard_(std::move(may_discard)),
+      transforms_(window, session, worker, banner) {}
 
 void Opener::open(const QStringList& paths, const ReadOptions& reading) {
   std::vector<Origin> images;
   QStringList pipelines;
+  QStringList transforms;
   for (const QString& path : paths) {
     const QFileInfo file(path);
     const QString suffix = file.isFile() ? file.suffix().toLower() : "";
@@ -89,6 +92,8 @@ void Opener::open(const QStringList& paths, const ReadOptions& reading) {
       open_workspace(path);
     } else if (suffix == "json") {
       pipelines << path;
+    } else if (suffix != "bin" && suffix != "raw" && is_transform_file(absolute(path))) {
+      transforms << path;
     } else if (suffix != "bin" && suffix != "raw") {
       images.push_back({absolute(path), reading});
     } else if (const auto layout = ask_raw_layout(window_, absolute(path))) {
@@ -97,6 +102,11 @@ void Opener::open(const QStringList& paths, const ReadOptions& reading) {
   }
   if (!images.empty()) open_images(images);
   for (const QString& path : pipelines) open_pipeline(path);
+  if (transforms.empty()) return;
+  // After the images that came with them.
+  worker_.enqueue("Opening the transform", [=, this](const Context&) {
+    return [=, this] { transforms_.add_to_selected(transforms); };
+  });
 }
 
 void Opener::open_images(const std::vector<Origin>& origins) {
@@ -125,8 +135,20 @@ void Opener::open_images(const std::vector<Origin>& origins) {
       });
 }
 
+void Opener::take_fields(Layers& opened) {
+  std::erase_if(opened, [this](const Layer& layer) {
+    const Layer* target = session_.selected();
+    const bool is_field = layer.source->info().meaning.components == Components::vector &&
+                          target != nullptr && !target->origin.path.empty() &&
+                          ask_if_transform(window_, layer, *target);
+    if (is_field) transforms_.add_to_selected({qt(layer.origin.path)});
+    return is_field;
+  });
+}
+
 void Opener::finish_images(Layers layers, const QStringList& problems,
                            const std::vector<std::pair<Origin, std::vector<Member>>>& choices) {
+  take_fields(layers);
   QStringList messages = problems;
   for (const Layer& layer : layers) {
     remember_file(qt(layer.origin.path));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/gui/transform_opener.h"
 #include "core/document/workspace.h"
 #include "widgets/panels/banner.h"
 #include "widgets/session/session.h"
@@ -13,8 +14,8 @@ class Opener {
   Opener(QWidget* window, Session& session, Worker& worker, Banner& banner,
          std::function<bool()> may_discard);
 
-  /// Images and DICOM folders become layers, a pipeline goes to the selected layer, and a workspace replaces
-  /// all.
+  /// Images and DICOM folders become layers, a pipeline or a transform goes to the selected layer, and a
+  /// workspace replaces all.
   void open(const QStringList& paths, const ReadOptions& reading = {});
   void open_phantom(const std::function<void()>& then = [] {});
   void open_pipeline(const QString& path);
@@ -25,6 +26,7 @@ class Opener {
   void open_images(const std::vector<Origin>& origins);
   void finish_images(Layers layers, const QStringList& problems,
                      const std::vector<std::pair<Origin, std::vector<Member>>>& choices);
+  void take_fields(Layers& opened);
   void open_workspace(const QString& path);
   void locate_and_load(Workspace workspace, const QString& path);
 
@@ -33,6 +35,7 @@ class Opener {
   Worker& worker_;
   Banner& banner_;
   std::function<bool()> may_discard_;
+  TransformOpener transforms_;
 };
 
 /// What a workspace's name ends in.

@@ -15,15 +15,19 @@
 namespace voxscope {
 namespace {
 
-// The new grid may end a little short of the old one. Its edge is repeated there, since a fill is no loss of the
-// method's.
+// The new grid may end a little short of the old one. Its edge is repeated there, since a fill is no loss of
+// the method's.
 SourcePtr resampled_back(const SourcePtr& there, const ImageInfo& start, const Regridding& how) {
   ImageInfo back = there->info();
   const Geometry placement = index_map(back.geometry, start.geometry);
   std::array<Sampling, 3> samplings;
   for (int axis = 0; axis < 3; ++axis) {
-    samplings[axis] = {back.size[axis], start.size[axis], placement.origin[axis],
-                       without_header_noise(placement.axes[axis][axis]), 1e-4, ties_down(back)[axis]};
+    samplings[axis] = {back.size[axis],
+                       start.size[axis],
+                       placement.origin[axis],
+                       without_header_noise(placement.axes[axis][axis]),
+                       1e-4,
+                       ties_down(back)[axis]};
   }
   back.size = start.size;
   back.geometry = start.geometry;
@@ -36,7 +40,8 @@ void measure_labels(const SourcePtr& back, const SourcePtr& image, MethodLoss& l
   };
   const Comparison comparison = compare(countable(back), countable(image), {}, context);
   if (comparison.labels.empty()) {
-    fail(ErrorCode::bad_argument, "the label map is empty or has more than {} labels, so it has no Dice to rank by",
+    fail(ErrorCode::bad_argument,
+         "the label map is empty or has more than {} labels, so it has no Dice to rank by",
          Comparison::most_labels);
   }
   loss.lowest_dice = comparison.labels.front().dice();
@@ -51,7 +56,8 @@ void measure_labels(const SourcePtr& back, const SourcePtr& image, MethodLoss& l
 
 MethodRanking rank_methods(const SourcePtr& image, const Settings& grid, const Context& context) {
   if (grid.has("like") || grid.has("transform") || grid.value("straighten") == Value{true})
-    fail(ErrorCode::bad_argument, "methods are ranked along the image's own axes; give a spacing, a size or a scale");
+    fail(ErrorCode::bad_argument,
+         "methods are ranked along the image's own axes; give a spacing, a size or a scale");
   MethodRanking ranking{certain_kind(image->info())};
   const bool labels = ranking.kind == Kind::labels;
   const FilterSpec& resample = filter_named("resample");
@@ -61,7 +67,8 @@ MethodRanking rank_methods(const SourcePtr& image, const Settings& grid, const C
     if (labels ? kernel->blends() : kernel->use == KernelUse::vote) continue;
     Step step{.filter = &resample, .settings = complete(resample, grid), .device = Device::cpu};
     step.settings.values["method"] = std::string(kernel->name);
-    const JobResult there = run({.steps = {step}, .input = image, .report_wanted = kernel->overshoots()}, quiet);
+    const JobResult there =
+        run({.steps = {step}, .input = image, .report_wanted = kernel->overshoots()}, quiet);
     const SourcePtr back =
         held(resampled_back(there.image, image->info(), {kernel, step.settings.flag("antialias")}), quiet);
     MethodLoss& loss = ranking.losses.emplace_back(std::string(kernel->name));
@@ -83,11 +90,13 @@ MethodRanking rank_methods(const SourcePtr& image, const Settings& grid, const C
 
 Table to_table(const MethodRanking& ranking) {
   const bool labels = ranking.kind == Kind::labels;
-  Table table{.columns = labels ? std::vector<std::string>{"method", "mean_dice", "lowest_dice", "lost_labels"}
-                                : std::vector<std::string>{"method", "rmse", "psnr_db", "ssim", "overshoot"}};
+  Table table{.columns = labels
+                             ? std::vector<std::string>{"method", "mean_dice", "lowest_dice", "lost_labels"}
+                             : std::vector<std::string>{"method", "rmse", "psnr_db", "ssim", "overshoot"}};
   for (const MethodLoss& loss : ranking.losses) {
-    table.rows.push_back(labels ? std::vector<Cell>{loss.method, loss.mean_dice, loss.lowest_dice, loss.lost_labels}
-                                : std::vector<Cell>{loss.method, loss.rmse, loss.psnr_db, loss.ssim, loss.overshoot});
+    table.rows.push_back(
+        labels ? std::vector<Cell>{loss.method, loss.mean_dice, loss.lowest_dice, loss.lost_labels}
+               : std::vector<Cell>{loss.method, loss.rmse, loss.psnr_db, loss.ssim, loss.overshoot});
   }
   return table;
 }

@@ -12,7 +12,8 @@ namespace voxscope {
 /// What an image loses on its way to another grid and back by one method.
 struct MethodLoss {
   std::string method;
-  // Of intensities, over the voxels that have data both times. PSNR and SSIM take the input's range as the peak.
+  // Of intensities, over the voxels that have data both times. PSNR and SSIM take the input's range as the
+  // peak.
   double rmse = 0;
   double psnr_db = 0;
   double ssim = 0;

@@ -36,7 +36,8 @@ void open_transforms(Value& value, const Context& context) {
 TransformArgument opened(TransformArgument transform, const Context& context) {
   const Registration stored = read_registration(transform.path, transform.convention, context);
   transform.registration = within(transform.path, [&] {
-    return std::make_shared<const Registration>(with_folds(transform.inverse ? inverted(stored) : stored, context));
+    return std::make_shared<const Registration>(
+        with_folds(transform.inverse ? inverted(stored) : stored, context));
   });
   return transform;
 }

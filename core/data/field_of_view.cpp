@@ -57,8 +57,8 @@ double cones_inside(const ImageInfo& solid, const ImageInfo& other, const Vec3& 
 }  // namespace
 
 bool is_inside(const Vec3& position, const Index3& size, double tolerance) {
-  return std::ranges::all_of(std::array{0, 1, 2},
-                             [&](int axis) { return bounds_of(size[axis], tolerance).holds(position[axis]); });
+  return std::ranges::all_of(
+      std::array{0, 1, 2}, [&](int axis) { return bounds_of(size[axis], tolerance).holds(position[axis]); });
 }
 
 Vec3 extent_of(const ImageInfo& info) {

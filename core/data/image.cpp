@@ -28,7 +28,6 @@ void ImageInfo::set_kind(Kind decided, std::string reason, bool certain) {
 
 void ImageInfo::state_kind(Kind stated) {
   set_kind(stated, "you said so");
-  kind_stated = true;
   // Tensors that are plain numbers to the user stay as they are on any grid, like those in the patient's
   // frame.
   if (meaning.is_tensor() && !meaning.basis) meaning.basis = lps_basis;

@@ -66,8 +66,6 @@ struct ImageInfo {
   std::string kind_reason;
   /// False if the voxels fit both kinds. `kind` is then the likelier, and no result may depend on it.
   bool kind_certain = true;
-  /// The user gave the kind, and so takes any vectors or tensors as plain numbers.
-  bool kind_stated = false;
   Meaning meaning;
   /// The grid that the file had, whatever filters have done since.
   std::optional<Grid> stored_grid;

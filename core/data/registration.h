@@ -5,8 +5,8 @@
 
 #include "core/data/source.h"
 
-// A registration is a pull map: it takes a point of the output (the fixed image) to the point of the input (the
-// moving image) that is sampled for it, both in LPS millimetres.
+// A registration is a pull map: it takes a point of the output (the fixed image) to the point of the input
+// (the moving image) that is sampled for it, both in LPS millimetres.
 namespace voxscope {
 
 /// Which program's rule a bare 4 x 4 matrix follows, since its file does not say.

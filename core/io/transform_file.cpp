@@ -26,16 +26,27 @@ bool is_transform(std::string_view head) {
   return is_itk(head) || (!head.contains('\0') && (is_lta(head) || is_bare_matrix(head)));
 }
 
+// Empty for a folder, or a file that cannot be read.
+std::string head_of(const fs::path& path) {
+  try {
+    return std::string(InputFile(path).head());
+  } catch (const Error&) {
+    return "";
+  }
+}
+
 Registration read_itk(InputFile& file, const Context& context) {
-  const ItkFormat format =
-      is_hdf5(file.head()) ? ItkFormat::hdf5 : (is_itk_text(file.head()) ? ItkFormat::text : ItkFormat::matlab);
+  const ItkFormat format = is_hdf5(file.head())
+                               ? ItkFormat::hdf5
+                               : (is_itk_text(file.head()) ? ItkFormat::text : ItkFormat::matlab);
   if (file.is_packed()) fail(ErrorCode::bad_file, "ITK reads no gzipped transform; unpack it first");
   std::vector<ItkOutline> outlines;
   if (format == ItkFormat::hdf5) {
     // ITK holds a field whole, twice over and in double.
     context.require_memory(4 * static_cast<double>(file.stored_size()), "a transform in HDF5");
   } else {
-    outlines = (format == ItkFormat::text ? outline_itk_text : outline_matlab)(file.read_rest(most_matrix_bytes));
+    outlines =
+        (format == ItkFormat::text ? outline_itk_text : outline_matlab)(file.read_rest(most_matrix_bytes));
   }
   Registration registration;
   for (const ItkTransform& transform : module_table<ItkTransforms>().read(file.path(), format, outlines)) {
@@ -43,7 +54,8 @@ Registration read_itk(InputFile& file, const Context& context) {
     check_affine(transform.affine);
     check_geometry(transform.field.info.geometry);
     registration.flat |= transform.dimensions == 2;
-    registration.links.push_back({transform.affine, transform.field.voxels ? array_source(transform.field) : nullptr});
+    registration.links.push_back(
+        {transform.affine, transform.field.voxels ? array_source(transform.field) : nullptr});
   }
   return registration;
 }
@@ -59,23 +71,27 @@ void check_field(const ImageInfo& info, std::string_view head) {
   const int intent = info.nifti.intent_code;
   if ((intent >= 2006 && intent <= 2009) || intent == 2016 || intent == 2017) {
     fail(ErrorCode::bad_file,
-         "it is {} of FSL's FNIRT or topup, which is not supported; convert it to an ITK displacement field, for "
+         "it is {} of FSL's FNIRT or topup, which is not supported; convert it to an ITK displacement field, "
+         "for "
          "instance with wb_command -convert-warpfield",
          intent == 2006 ? "a warp" : "a file of B-spline coefficients");
   }
   if (head.contains("NREG_TRANS")) {
     fail(ErrorCode::bad_file,
-         "it holds NiftyReg's B-spline coefficients or positions, which are not supported; convert it to an ITK "
+         "it holds NiftyReg's B-spline coefficients or positions, which are not supported; convert it to an "
+         "ITK "
          "displacement field");
   }
   if (info.channels == 1 && info.frames == 3) {
     fail(ErrorCode::bad_file,
-         "it has three frames, as the warps of FNIRT and MRtrix have, whose conventions are not supported; give an "
+         "it has three frames, as the warps of FNIRT and MRtrix have, whose conventions are not supported; "
+         "give an "
          "ITK displacement field, which has three components in each voxel");
   }
   if (info.frames != 1 || info.colour || (info.channels != 3 && (info.channels != 2 || info.size[2] > 1))) {
     fail(ErrorCode::bad_file,
-         "it is an image and no transform: a displacement field has three components in each voxel, or two in 2D");
+         "it is an image and no transform: a displacement field has three components in each voxel, or two "
+         "in 2D");
   }
   if (!info.has_spacing && info.nifti.version == 0)
     fail(ErrorCode::bad_file, "it has no geometry, so where its displacements apply is not known");
@@ -106,11 +122,12 @@ Registration read_registration(const fs::path& path, MatrixConvention convention
 }
 
 bool is_transform_file(const fs::path& path) {
-  try {
-    return is_transform(InputFile(path).head());
-  } catch (const Error&) {
-    return false;
-  }
+  return is_transform(head_of(path));
+}
+
+bool is_bare_matrix_file(const fs::path& path) {
+  const std::string head = head_of(path);
+  return !is_itk(head) && is_bare_matrix(head);
 }
 
 }  // namespace voxscope

@@ -17,4 +17,7 @@ Registration read_registration(const std::filesystem::path& path,
 /// false.
 bool is_transform_file(const std::filesystem::path& path);
 
+/// Whether it is a matrix whose convention must be stated.
+bool is_bare_matrix_file(const std::filesystem::path& path);
+
 }  // namespace voxscope

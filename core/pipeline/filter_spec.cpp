@@ -13,7 +13,8 @@ void check_group(const FilterSpec& filter, const Settings& settings, const std::
   std::vector<std::string> given;
   bool waived = false;
   for (const Parameter& parameter : filter.parameters) {
-    waived |= parameter.waives == group && settings.has(parameter.name) && settings.value(parameter.name) != Value{false};
+    waived |= parameter.waives == group && settings.has(parameter.name) &&
+              settings.value(parameter.name) != Value{false};
     if (parameter.group != group) continue;
     members.push_back(parameter.name);
     if (settings.has(parameter.name)) given.push_back(parameter.name);

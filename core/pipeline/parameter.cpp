@@ -21,7 +21,8 @@ std::string expectation(const Parameter& parameter, const Range& range) {
     case ParameterType::choice:
       return either(parameter.choices);
     case ParameterType::per_axis:
-      return describe(range) + ", or one for each axis as x,y,z" + (takes_keep(parameter) ? ", with keep for an axis that stays" : "");
+      return describe(range) + ", or one for each axis as x,y,z" +
+             (takes_keep(parameter) ? ", with keep for an axis that stays" : "");
     case ParameterType::list:
       return describe(range) + ", or several with commas between";
     case ParameterType::image:
@@ -44,10 +45,13 @@ bool accepts(const Parameter& parameter, const Range& range, const Value& value)
   const auto* numbers = std::get_if<Numbers>(&value);
   const auto up_to = [&](std::size_t length) {
     return numbers != nullptr && !numbers->empty() && numbers->size() <= length &&
-           std::ranges::all_of(*numbers, [&](double number) { return range.contains(number) || (number == keep_axis && takes_keep(parameter)); });
+           std::ranges::all_of(*numbers, [&](double number) {
+             return range.contains(number) || (number == keep_axis && takes_keep(parameter));
+           });
   };
   if (const auto* word = std::get_if<std::string>(&value))
-    return parameter.type == ParameterType::text || (std::ranges::contains(parameter.choices, *word) && !takes_keep(parameter));
+    return parameter.type == ParameterType::text ||
+           (std::ranges::contains(parameter.choices, *word) && !takes_keep(parameter));
   switch (parameter.type) {
     case ParameterType::flag:
       return std::holds_alternative<bool>(value);
@@ -100,13 +104,15 @@ Value parse_value(const Parameter& parameter, std::string_view typed) {
   if (parameter.type == ParameterType::text) return std::string(typed);
   std::string word = lowercase(trim(typed));
   const bool keeps = takes_keep(parameter);
-  if (parameter.type == ParameterType::choice || (std::ranges::contains(parameter.choices, word) && !keeps)) return word;
+  if (parameter.type == ParameterType::choice || (std::ranges::contains(parameter.choices, word) && !keeps))
+    return word;
   Numbers numbers;
   // Sizes are printed as 64 x 64 x 32, and people type them back that way.
   const char separator = parameter.type == ParameterType::per_axis && typed.contains('x') ? 'x' : ',';
   for (const std::string_view item : split(typed, separator)) {
     const std::optional<double> number = parse_number(item);
-    if (number ? std::isinf(*number) : !keeps || lowercase(item) != "keep") refuse(parameter, parameter.range, typed);
+    if (number ? std::isinf(*number) : !keeps || lowercase(item) != "keep")
+      refuse(parameter, parameter.range, typed);
     numbers.push_back(number.value_or(keep_axis));
   }
   const bool single = parameter.type == ParameterType::number;

@@ -6,7 +6,8 @@
 namespace voxscope {
 
 /// A region of `source`, which is computed only if the cache does not have it.
-Tensor read_through(LruCache<Tensor>& cache, const Source& source, const Region& region, const Context& context);
+Tensor read_through(LruCache<Tensor>& cache, const Source& source, const Region& region,
+                    const Context& context);
 
 /// The tiles of shape `tile`, in an image of shape `shape`, that a region touches.
 std::vector<Region> tiles_of(const Shape& shape, const Shape& tile, const Region& region);

@@ -8,7 +8,8 @@
 
 namespace voxscope {
 
-Census::Census(const ImageInfo& image, const std::vector<Grid>& bounds, CensusOptions options) : image_(image), options_(std::move(options)) {
+Census::Census(const ImageInfo& image, const std::vector<Grid>& bounds, CensusOptions options)
+    : image_(image), options_(std::move(options)) {
   for (const Grid& grid : bounds) bounds_.push_back({grid.size, index_map(grid.geometry, image.geometry)});
 }
 

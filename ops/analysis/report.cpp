@@ -51,7 +51,9 @@ Json motion_json(const Motion& motion) {
 
 std::string summary_of(const Report& report) {
   std::vector<std::string> parts;
-  if (report.centroid_shift_mm) parts.push_back(text("centroid moved {:.3f} mm{}", *report.centroid_shift_mm, report.motion ? " beyond the transform" : ""));
+  if (report.centroid_shift_mm)
+    parts.push_back(text("centroid moved {:.3f} mm{}", *report.centroid_shift_mm,
+                         report.motion ? " beyond the transform" : ""));
   const double percent = volume_of(report.before) / 100;
   parts.push_back(report.gained_mm3 + report.lost_mm3 == 0
                       ? "same field of view"
@@ -70,8 +72,10 @@ std::string summary_of(const Report& report) {
     parts.push_back(
         text("{} voxels without data before, and {} after", report.no_data_before, report.no_data_after));
   if (report.overshoot) {
-    parts.push_back(report.overshoot->largest() == 0 ? "no overshoot"
-        : text("overshoot {:.4g} below and {:.4g} above the input's range", report.overshoot->below, report.overshoot->above));
+    parts.push_back(report.overshoot->largest() == 0
+                        ? "no overshoot"
+                        : text("overshoot {:.4g} below and {:.4g} above the input's range",
+                               report.overshoot->below, report.overshoot->above));
   }
   if (report.motion && report.motion->deforms) {
     const Index folded = folded_voxels(*report.motion);
@@ -145,7 +149,9 @@ Json to_json(const Report& report) {
             {"lost_mm3", report.lost_mm3}}},
           {"centroid_shift_mm", report.centroid_shift_mm ? Json(*report.centroid_shift_mm) : Json()},
           {"transform", report.motion ? motion_json(*report.motion) : Json()},
-          {"overshoot", report.overshoot ? Json{{"below", report.overshoot->below}, {"above", report.overshoot->above}} : Json()},
+          {"overshoot", report.overshoot
+                            ? Json{{"below", report.overshoot->below}, {"above", report.overshoot->above}}
+                            : Json()},
           {"clipped", report.clipped},
           {"no_data", {{"before", report.no_data_before}, {"after", report.no_data_after}}},
           {"lost_labels", lost},

@@ -123,10 +123,14 @@ void ReportMeter::end_run(bool is_last, const Context& context) {
   const std::vector<Grid> bounds = std::exchange(bounds_, {});
   const std::optional<Motion> motion = std::exchange(motion_, {});
   const bool overshoots = std::exchange(overshoots_, false);
-  if (start_ == latest_ || (labels_only_ && !may_lose_labels(start_->info(), latest_->info(), motion.has_value()))) return;
+  if (start_ == latest_ ||
+      (labels_only_ && !may_lose_labels(start_->info(), latest_->info(), motion.has_value())))
+    return;
   const SourcePtr before = countable(start_, latest_->info());
   const SourcePtr after = countable(latest_, latest_->info());
-  Run& run = runs_.emplace_back(start_->info(), latest_->info(), Census(before->info(), {}, {overshoots}), Census(after->info(), bounds, {overshoots, motion ? motion->fills : Numbers{}}), motion, overshoots);
+  Run& run = runs_.emplace_back(
+      start_->info(), latest_->info(), Census(before->info(), {}, {overshoots}),
+      Census(after->info(), bounds, {overshoots, motion ? motion->fills : Numbers{}}), motion, overshoots);
   const Context aside = context.silent().counting_in(nullptr);
   run.before.add(*before, aside);
   awaits_result_ = is_last && after->info().channels == latest_->info().channels;
@@ -159,7 +163,8 @@ Report ReportMeter::report() const {
       shift = shift + *moved_by;
       report.centroid_shift_mm = length(shift);
     }
-    if (run.overshoots) add_overshoot(run.before, run.after, report.overshoot ? *report.overshoot : report.overshoot.emplace());
+    if (run.overshoots)
+      add_overshoot(run.before, run.after, report.overshoot ? *report.overshoot : report.overshoot.emplace());
     if (run.before.labels().empty()) continue;
     // Later labels may be other things under the same ids, so only the losses of earlier ones stay.
     std::erase_if(report.labels, std::not_fn(&LabelChange::lost));

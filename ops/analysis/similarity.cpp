@@ -47,7 +47,8 @@ Tensor window_means(const Tensor& values, const Index3& sides, const Context& co
 }
 
 // Over every whole window of two blocks.
-void add_windows(const Tensor& a, const Tensor& b, const Index3& sides, double peak, Sums& sums, const Context& context) {
+void add_windows(const Tensor& a, const Tensor& b, const Index3& sides, double peak, Sums& sums,
+                 const Context& context) {
   // The variances are only needed as a sum.
   const Tensor squares(DType::float64, a.shape());
   const Tensor products(DType::float64, a.shape());
@@ -79,7 +80,8 @@ void add_windows(const Tensor& a, const Tensor& b, const Index3& sides, double p
 }
 
 // The voxels of `box`, and the windows that start in it.
-Sums sums_in(const Source& result, const Source& reference, const Region& box, double peak, const Context& context) {
+Sums sums_in(const Source& result, const Source& reference, const Region& box, double peak,
+             const Context& context) {
   Region wider = box;
   Index3 sides{};
   bool has_windows = true;
@@ -115,8 +117,9 @@ Similarity similarity_of(const SourcePtr& result, const SourcePtr& reference, co
   const double peak = census.highest() - census.lowest();
   const std::vector<Region> boxes = tiles_of(info.shape(), {1, 1, 32, 32, 256}, info.region());
   std::vector<Sums> found(boxes.size());
-  parallel_for(std::ssize(boxes), context,
-               [&](Index i) { found[i] = sums_in(*result, *reference, boxes[i], peak > 0 ? peak : 1, context); });
+  parallel_for(std::ssize(boxes), context, [&](Index i) {
+    found[i] = sums_in(*result, *reference, boxes[i], peak > 0 ? peak : 1, context);
+  });
   Sums all;
   for (const Sums& sums : found) {
     all = {all.squared_error + sums.squared_error, all.voxels + sums.voxels, all.ssim + sums.ssim,

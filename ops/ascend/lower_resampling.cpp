@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/data/image.h"
 #include "core/data/field_of_view.h"
+#include "core/data/image.h"
 #include "ops/ascend/lowered_calls.h"
 
 namespace voxscope::ascend {
@@ -130,7 +130,8 @@ void lower(const SamplePoints& call, const Lowering& on) {
   const PointSampling& how = call.how;
   const bool linear = how.kernel->blends();
   const Index3& size = call.points.size;
-  const Tensor output = call.output.reshape(call.points.listed ? Shape{1, 1, call.points.count()} : Shape{size[2], size[1], size[0]});
+  const Tensor output = call.output.reshape(call.points.listed ? Shape{1, 1, call.points.count()}
+                                                               : Shape{size[2], size[1], size[0]});
   const auto position_of = [&](const Index3& voxel) {
     const Tensor& listed = call.points.listed;
     if (!listed) return call.points.placement.to_world(to_vec3(voxel) + to_vec3(call.points.corner));

@@ -26,7 +26,8 @@ void require_float32_holds(DType dtype) {
 
 void check(const Kernel& kernel) {
   if (kernel.use == KernelUse::vote) decline_voting();
-  if (kernel.blends() && &kernel != &linear_kernel) decline(text("CANN has no {} interpolation of volumes", kernel.name));
+  if (kernel.blends() && &kernel != &linear_kernel)
+    decline(text("CANN has no {} interpolation of volumes", kernel.name));
 }
 
 void check(const MapAxes& call) {

@@ -54,8 +54,9 @@ struct PointSampling {
 };
 
 /// Samples a small block of a volume, of shape (z, y, x) and with adjacent elements along x. The block holds
-/// every tap that lies in the volume, and its edge stands in for the others. The output has one value for each
-/// point: float32 or float64 for a blend, which is worked out in that type, and otherwise the input's dtype.
+/// every tap that lies in the volume, and its edge stands in for the others. The output has one value for
+/// each point: float32 or float64 for a blend, which is worked out in that type, and otherwise the input's
+/// dtype.
 struct SamplePoints {
   Tensor input;
   /// The index of its first voxel in the whole volume.

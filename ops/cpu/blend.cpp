@@ -98,7 +98,11 @@ void blend_voxels(const MapAxes& call, const Context& context) {
   const DType dtype = call.input.dtype();
   const XPass x_pass = x_pass_for(call.maps);
   for_each_tile(call, context, [&](const AxisMap& x_map, Index interleaved) -> TileKernel {
-    return [&, x_map, plan = plan_row<Wide>(x_map, interleaved)](Tile& tile) {
+    return [&, x_map, interleaved, plan = plan_row<Wide>(x_map, interleaved)](Tile& tile) {
+      if (TransposedPasses<Wide>::suits(tile, x_map)) {
+        return context.count_clipped(
+            blend_tile<Wide>(call, tile, TransposedPasses<Wide>(tile, x_map, interleaved, dtype, x_pass)));
+      }
       context.count_clipped(ColumnPasses<Wide>::suits(tile, x_map)
                                 ? blend_tile<Wide>(call, tile, ColumnPasses<Wide>(tile, x_map, dtype, x_pass))
                                 : blend_tile<Wide>(call, tile, RowPasses<Wide>(tile, plan, dtype, x_pass)));

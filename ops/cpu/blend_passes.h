@@ -151,6 +151,97 @@ class RowPasses {
   Plane from_{};
 };
 
+/// For a long kernel along x, whose taps would each need a shuffle: many rows are transposed, so that x is
+/// blended as y and z are. The passes keep their order, so the bits are those of RowPasses.
+template <class Wide>
+class TransposedPasses {
+ public:
+  TransposedPasses(Tile& tile, const AxisMap& x_map, Index interleaved, DType dtype, XPass x_pass)
+      : tile_(tile),
+        x_map_(x_map),
+        interleaved_(interleaved),
+        dtype_(dtype),
+        x_pass_(x_pass),
+        rows_(dtype_of<Wide>, {batch_, tile.input_width()}),
+        columns_(dtype_of<Wide>, {tile.input_width() + tile.output_width(), batch_}),
+        filtered_(dtype_of<Wide>,
+                  {x_pass == XPass::first ? tile.y_map().input_size() : 0, tile.output_width()}) {}
+
+  static bool suits(const Tile& tile, const AxisMap& x_map) {
+    return x_map.most_taps() > 8 && x_map.averages() && tile.y_map().output_size() >= 16 &&
+           tile.input_width() + tile.output_width() <= 1 << 15 &&
+           tile.y_map().input_size() * tile.output_width() <= 1 << 22;
+  }
+
+  Index band_width() const { return x_pass_ == XPass::last ? tile_.input_width() : tile_.output_width(); }
+  Index rows_at_once() const { return batch_; }
+
+  /// The rows of a plane must come in order.
+  void fill_band(Index plane, Span rows, Wide* band) {
+    if (rows.begin == 0) start_plane(plane);
+    for (const Span& part : pieces(rows, batch_)) {
+      Wide* to = band + (part.begin - rows.begin) * band_width();
+      const Index width = x_pass_ == XPass::first ? tile_.output_width() : tile_.input_width();
+      for (Index y = part.begin; y < part.end; ++y)
+        blend_rows(inputs_of(y), width,
+                   (x_pass_ == XPass::middle ? rows_.data<Wide>() : to) + (y - part.begin) * width);
+      if (x_pass_ == XPass::middle) filter_batch(part.size(), to);
+    }
+  }
+
+  void finish(const Ring<Wide>& bands, Index z, Span rows, Wide* to) {
+    blend_rows(bands.taps(tile_.z_map(), z, rows.begin * band_width()), rows.size() * band_width(),
+               x_pass_ == XPass::last ? rows_.data<Wide>() : to);
+    if (x_pass_ == XPass::last) filter_batch(rows.size(), to);
+  }
+
+ private:
+  void start_plane(Index plane) {
+    from_ = tile_.read_plane(plane);
+    if (x_pass_ != XPass::first) return;
+    for (const Span& part : pieces({0, filtered_.extent(0)}, batch_)) {
+      for (Index y = part.begin; y < part.end; ++y)
+        widen_row(dtype_, from_.row(y), tile_.input_width(),
+                  rows_.data<Wide>() + (y - part.begin) * rows_.stride(0));
+      filter_batch(part.size(), filtered_.data<Wide>() + part.begin * filtered_.stride(0));
+    }
+    from_ = {filtered_.address(), filtered_.stride(0) * Index{sizeof(Wide)}};
+  }
+
+  RowStack inputs_of(Index y) const {
+    const AxisMap& y_map = tile_.y_map();
+    return {x_pass_ == XPass::first ? dtype_of<Wide> : dtype_, from_.row(y_map.taps(y).begin),
+            from_.row_stride, y_map.weights(y), y_map.averages()};
+  }
+
+  // From the first `count` of `rows_`. Whole batches are blended, which is faster than a part.
+  void filter_batch(Index count, Wide* to) {
+    Wide* inputs = columns_.data<Wide>();
+    Wide* outputs = inputs + tile_.input_width() * batch_;
+    if (count < batch_) std::fill(inputs, outputs, Wide{0});
+    transpose(rows_.data<Wide>(), tile_.input_width(), count, tile_.input_width(), inputs, batch_);
+    for (Index x = 0, element = 0; x < x_map_.output_size(); ++x) {
+      const std::byte* first = columns_.address(x_map_.taps(x).begin * interleaved_ * batch_);
+      blend_rows(
+          {dtype_of<Wide>, first, interleaved_ * batch_ * Index{sizeof(Wide)}, x_map_.weights(x), true},
+          interleaved_ * batch_, outputs + element);
+      element += interleaved_ * batch_;
+    }
+    transpose(outputs, batch_, tile_.output_width(), count, to, tile_.output_width());
+  }
+
+  Index batch_ = 4 * vector_unit().bytes / Index{sizeof(Wide)};
+  Tile& tile_;
+  const AxisMap& x_map_;
+  Index interleaved_;
+  DType dtype_;
+  XPass x_pass_;
+  Tensor rows_;
+  Tensor columns_;
+  Tensor filtered_;
+  Plane from_{};
+};
+
 /// With the vectors along y, for a tile one voxel wide, as in a sagittal slice, whose rows would leave them
 /// empty. The passes keep their order, so the bits are those of RowPasses.
 template <class Wide>

@@ -174,6 +174,45 @@ HWY_FLATTEN void filter(const RowPlan<Wide>& plan, const Wide* row, Wide* filter
   filter_taps(plan, plan.taps, row, filtered);
 }
 
+// As many rows as a short vector has lanes.
+template <class Wide>
+HWY_INLINE void transpose_square(const Wide* from, Index from_stride, Wide* to, Index to_stride) {
+  const hn::Full128<Wide> d;
+  const auto row = [&](int i) HWY_ATTR { return hn::LoadU(d, from + i * from_stride); };
+  if constexpr (sizeof(Wide) == 8) {
+    hn::StoreU(hn::InterleaveLower(d, row(0), row(1)), d, to);
+    hn::StoreU(hn::InterleaveUpper(d, row(0), row(1)), d, to + to_stride);
+  } else {
+    const auto low_even = hn::InterleaveLower(d, row(0), row(2));
+    const auto low_odd = hn::InterleaveLower(d, row(1), row(3));
+    const auto high_even = hn::InterleaveUpper(d, row(0), row(2));
+    const auto high_odd = hn::InterleaveUpper(d, row(1), row(3));
+    hn::StoreU(hn::InterleaveLower(d, low_even, low_odd), d, to);
+    hn::StoreU(hn::InterleaveUpper(d, low_even, low_odd), d, to + to_stride);
+    hn::StoreU(hn::InterleaveLower(d, high_even, high_odd), d, to + 2 * to_stride);
+    hn::StoreU(hn::InterleaveUpper(d, high_even, high_odd), d, to + 3 * to_stride);
+  }
+}
+
+template <class Wide>
+HWY_FLATTEN void transpose_all(const Wide* from, Index from_stride, Index rows, Index columns, Wide* to,
+                               Index to_stride) {
+  constexpr Index side = 16 / sizeof(Wide);
+  if (rows < side || columns < side) {
+    for (Index i = 0; i < rows * columns; ++i)
+      to[i % columns * to_stride + i / columns] = from[i / columns * from_stride + i % columns];
+    return;
+  }
+  // The last square of each way may overlap the one before.
+  for (Index y = 0; y < rows; y += side) {
+    const Index top = std::min(y, rows - side);
+    for (Index x = 0; x < columns; x += side) {
+      const Index left = std::min(x, columns - side);
+      transpose_square(from + top * from_stride + left, from_stride, to + left * to_stride + top, to_stride);
+    }
+  }
+}
+
 }  // namespace voxscope::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -194,6 +233,15 @@ void filter_row(const RowPlan<float>& plan, const float* row, float* filtered) {
 
 void filter_row(const RowPlan<double>& plan, const double* row, double* filtered) {
   HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(filter<double>)(plan, row, filtered);
+}
+
+void transpose(const float* from, Index from_stride, Index rows, Index columns, float* to, Index to_stride) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(transpose_all<float>)(from, from_stride, rows, columns, to, to_stride);
+}
+
+void transpose(const double* from, Index from_stride, Index rows, Index columns, double* to,
+               Index to_stride) {
+  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(transpose_all<double>)(from, from_stride, rows, columns, to, to_stride);
 }
 
 }  // namespace voxscope::cpu

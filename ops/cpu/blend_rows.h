@@ -50,4 +50,8 @@ struct RowPlan {
 void filter_row(const RowPlan<float>& plan, const float* row, float* filtered);
 void filter_row(const RowPlan<double>& plan, const double* row, double* filtered);
 
+/// Element `column` of each of `rows` rows becomes row `column` of `to`. The strides are in elements.
+void transpose(const float* from, Index from_stride, Index rows, Index columns, float* to, Index to_stride);
+void transpose(const double* from, Index from_stride, Index rows, Index columns, double* to, Index to_stride);
+
 }  // namespace voxscope::cpu

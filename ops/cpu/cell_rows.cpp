@@ -66,7 +66,8 @@ class CellBlender {
         for (int power = degree - 1; power >= 0; --power) {
           const V coefficient = hn::Set(d, static_cast<Wide>(coefficients[power]));
           HWY_UNROLL(3)
-          for (int axis = 0; axis < 3; ++axis) sums[axis] = hn::MulAdd(sums[axis], fractions[axis], coefficient);
+          for (int axis = 0; axis < 3; ++axis)
+            sums[axis] = hn::MulAdd(sums[axis], fractions[axis], coefficient);
         }
         HWY_UNROLL(3)
         for (int axis = 0; axis < 3; ++axis) hn::StoreU(sums[axis], d, weights_[axis][tap] + i);
@@ -85,7 +86,8 @@ class CellBlender {
 
   HWY_INLINE hn::Vec<Short> column_sums(const Wide* first, Index i) const {
     const Short d;
-    const auto row = [&](int y, int z) HWY_ATTR { return hn::LoadU(d, first + y * y_stride_ + z * z_stride_); };
+    const auto row = [&](int y, int z)
+                         HWY_ATTR { return hn::LoadU(d, first + y * y_stride_ + z * z_stride_); };
     if constexpr (Taps == 2) {
       const auto y = hn::Set(d, cells_.fractions[1][i]);
       return between(between(row(0, 0), row(1, 0), y), between(row(0, 1), row(1, 1), y),
@@ -176,8 +178,8 @@ HWY_NOINLINE HWY_FLATTEN void blend_taps(const PointSampling& how, const Wide* b
 }
 
 template <class Wide>
-void blend_points(const PointSampling& how, const Wide* block, const Index3& strides, const Cells<Wide>& cells,
-                  Index count, Wide* values) {
+void blend_points(const PointSampling& how, const Wide* block, const Index3& strides,
+                  const Cells<Wide>& cells, Index count, Wide* values) {
   constexpr std::array by_radius{blend_taps<Wide, 2>, blend_taps<Wide, 4>, blend_taps<Wide, 6>};
   by_radius.at(static_cast<int>(how.kernel->radius) - 1)(how, block, strides, cells, count, values);
 }

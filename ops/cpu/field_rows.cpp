@@ -20,14 +20,16 @@ HWY_FLATTEN float jacobians(const std::array<FieldNeighbours, 3>& axes, float sc
     for (int entry = 0; entry < 9; ++entry) {
       const FieldNeighbours& axis = axes[entry / 3];
       const int component = entry % 3;
-      matrix[entry / 3][component] =
-          hn::MulAdd(hn::Sub(load(d, axis.after[component] + i, lanes), load(d, axis.before[component] + i, lanes)),
-                     hn::Set(d, axis.inverse_distance), hn::Set(d, axis.step[component]));
+      matrix[entry / 3][component] = hn::MulAdd(
+          hn::Sub(load(d, axis.after[component] + i, lanes), load(d, axis.before[component] + i, lanes)),
+          hn::Set(d, axis.inverse_distance), hn::Set(d, axis.step[component]));
     }
     const auto term = [&](int a, int b, int c) HWY_ATTR {
-      return hn::Mul(matrix[0][a], hn::MulSub(matrix[1][b], matrix[2][c], hn::Mul(matrix[1][c], matrix[2][b])));
+      return hn::Mul(matrix[0][a],
+                     hn::MulSub(matrix[1][b], matrix[2][c], hn::Mul(matrix[1][c], matrix[2][b])));
     };
-    const auto determinant = hn::Mul(hn::Set(d, scale), hn::Add(term(0, 1, 2), hn::Add(term(1, 2, 0), term(2, 0, 1))));
+    const auto determinant =
+        hn::Mul(hn::Set(d, scale), hn::Add(term(0, 1, 2), hn::Add(term(1, 2, 0), term(2, 0, 1))));
     store(determinant, d, determinants + i, lanes);
     finite = hn::And(finite, hn::IsFinite(determinant));
     lowest = hn::IfThenElse(only_first(d, lanes, hn::Lt(determinant, lowest)), determinant, lowest);
@@ -43,7 +45,8 @@ namespace voxscope::cpu {
 
 HWY_EXPORT(jacobians);
 
-float jacobian_row(const std::array<FieldNeighbours, 3>& axes, float scale, Index count, float* determinants) {
+float jacobian_row(const std::array<FieldNeighbours, 3>& axes, float scale, Index count,
+                   float* determinants) {
   return HWY_DYNAMIC_DISPATCH(jacobians)(axes, scale, count, determinants);
 }
 

@@ -50,8 +50,8 @@ HWY_FLATTEN void place(const Points& points, Index first, Index count, PositionR
   }
 }
 
-HWY_FLATTEN void displace(Geometry map, std::array<Vec3, 3> steps, DisplacementRows displacements, Index count,
-                          PositionRows positions) {
+HWY_FLATTEN void displace(Geometry map, std::array<Vec3, 3> steps, DisplacementRows displacements,
+                          Index count, PositionRows positions) {
   const Doubles d;
   for_each_vector(d, count, [&](Index i, auto lanes) HWY_ATTR {
     DoubleVector moved[3] = {all(map.origin[0]), all(map.origin[1]), all(map.origin[2])};
@@ -97,7 +97,8 @@ HWY_FLATTEN PositionRange find_range(PositionRows positions, Index count, const 
   return range;
 }
 
-// Calls `keep(axis, offset, fractions)` for each vector. Whole vectors are stored, which a batch has room for.
+// Calls `keep(axis, offset, fractions)` for each vector. Whole vectors are stored, which a batch has room
+// for.
 template <class Keep>
 HWY_INLINE void locate(const CellGrid grid, PositionRows positions, Index count, std::int32_t* elements,
                        const Keep& keep) {

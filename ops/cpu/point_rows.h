@@ -5,10 +5,12 @@
 
 #include "ops/contract/warping.h"
 
-// Row loops on positions. They are in double, and none depends on its neighbours, so cutting a row moves none.
+// Row loops on positions. They are in double, and none depends on its neighbours, so cutting a row moves
+// none.
 namespace voxscope::cpu {
 
-/// The most positions that `locate_cells` and `blend_cells` take. What they work out stays in the first cache.
+/// The most positions that `locate_cells` and `blend_cells` take. What they work out stays in the first
+/// cache.
 constexpr Index point_batch = 128;
 
 /// A row for each of x, y and z.
@@ -52,7 +54,8 @@ struct Cells {
   alignas(64) std::array<std::array<Wide, point_batch>, 3> fractions;
 };
 
-void locate_elements(const CellGrid& grid, const PositionRows& positions, Index count, std::int32_t* elements);
+void locate_elements(const CellGrid& grid, const PositionRows& positions, Index count,
+                     std::int32_t* elements);
 void locate_cells(const CellGrid& grid, const PositionRows& positions, Index count, Cells<float>& cells);
 void locate_cells(const CellGrid& grid, const PositionRows& positions, Index count, Cells<double>& cells);
 

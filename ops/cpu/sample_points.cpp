@@ -148,7 +148,8 @@ class PaddedBlock {
       grid_.highest[axis] -= grid_.lowest[axis];
     }
     grid_.last_element = 0;
-    for (int axis = 0; axis < 3; ++axis) grid_.last_element += (size_[axis] - 2 * radius) * grid_.strides[axis];
+    for (int axis = 0; axis < 3; ++axis)
+      grid_.last_element += (size_[axis] - 2 * radius) * grid_.strides[axis];
     convert(call.input);
   }
 
@@ -165,7 +166,8 @@ class PaddedBlock {
       const Index plane = std::clamp<Index>(z - before_[2], 0, depth - 1) * block.stride(0);
       for (Index y = 0; y < size_[1]; ++y, row += size_[0]) {
         Wide* first = row + before_[0];
-        widen_row(block.dtype(), block.address(plane + std::clamp<Index>(y - before_[1], 0, height - 1) * block.stride(1)),
+        widen_row(block.dtype(),
+                  block.address(plane + std::clamp<Index>(y - before_[1], 0, height - 1) * block.stride(1)),
                   width, first);
         std::fill(row, first, *first);
         std::fill(first + width, row + size_[0], first[width - 1]);
@@ -186,7 +188,8 @@ void blend(const SamplePoints& call) {
   Cells<Wide> cells;
   for_each_batch(call.points, [&](Index first, Index count, const PositionRows& positions) {
     locate_cells(block.grid(), positions, count, cells);
-    blend_cells(call.how, block.voxels(), block.grid().strides, cells, count, call.output.data<Wide>() + first);
+    blend_cells(call.how, block.voxels(), block.grid().strides, cells, count,
+                call.output.data<Wide>() + first);
   });
 }
 
@@ -194,7 +197,8 @@ void blend(const SamplePoints& call) {
 
 // The blocks are small, so it is their caller that spreads them over the threads.
 void compute(const SamplePoints& call, const Context& /*context*/) {
-  if (call.how.kernel->blends()) return call.output.dtype() == DType::float32 ? blend<float>(call) : blend<double>(call);
+  if (call.how.kernel->blends())
+    return call.output.dtype() == DType::float32 ? blend<float>(call) : blend<double>(call);
   visit_bits(call.input.dtype(), [&]<class Bits>(Bits) {
     if (call.how.kernel->use == KernelUse::pick) return pick<Bits>(call);
     std::ranges::max(call.how.widening) > 1 ? vote_widely<Bits>(call) : vote_in_cells<Bits>(call);

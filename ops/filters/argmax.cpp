@@ -32,7 +32,8 @@ std::vector<Region> tiles_of(const Region& region) {
 }
 
 template <class Wide>
-void find_winners(const Source& scores, int class_axis, Region tile, const Tensor& labels, const Context& context) {
+void find_winners(const Source& scores, int class_axis, Region tile, const Tensor& labels,
+                  const Context& context) {
   const Tensor values(scores.info().dtype, labels.shape());
   const Tensor best(values.dtype(), labels.shape());
   const Tensor winners(values.dtype(), labels.shape());
@@ -53,10 +54,11 @@ Outcome argmax(const SourcePtr& input, const Settings& /*settings*/, const Conte
   Shape shape = before.shape();
   const Index classes = std::exchange(shape[class_axis], 1);
   if (classes == 1) {
-    fail(ErrorCode::bad_argument,
-         "the input has one channel and one frame, so there are no classes to choose from; for an array whose "
-         "first axis is the class, use {}",
-         option("axes", before.size[2] > 1 ? "cyx" : "czyx"));
+    fail(
+        ErrorCode::bad_argument,
+        "the input has one channel and one frame, so there are no classes to choose from; for an array whose "
+        "first axis is the class, use {}",
+        option("axes", before.size[2] > 1 ? "cyx" : "czyx"));
   }
   if (classes > most_classes)
     fail(ErrorCode::too_large, "the input has {} classes; the most is {}", classes, most_classes);
@@ -69,27 +71,31 @@ Outcome argmax(const SourcePtr& input, const Settings& /*settings*/, const Conte
     const std::vector<Region> tiles = tiles_of(region);
     parallel_for(std::ssize(tiles), context, [&](Index i) {
       (narrow ? find_winners<float> : find_winners<double>)(*scores, class_axis, tiles[i],
-                                                            voxels.crop(relative_to(region, tiles[i])), context);
+                                                            voxels.crop(relative_to(region, tiles[i])),
+                                                            context);
     });
   };
-  return {.image = computed_source(after, fill),
-          .method = text("the largest of {} {}", classes, class_axis == channel_axis ? "channels" : "frames")};
+  return {
+      .image = computed_source(after, fill),
+      .method = text("the largest of {} {}", classes, class_axis == channel_axis ? "channels" : "frames")};
 }
 
 }  // namespace
 
 FilterSpec argmax_filter() {
-  return {.id = "argmax",
-          .title = "Argmax",
-          .summary = "Turn a score for each class into a label map",
-          .description =
-              "Each voxel gets the index of its largest channel, or of its largest frame if there is one channel. "
-              "The lowest index wins a tie, and NaN never wins. After a resample in a pipeline, it works tile by "
-              "tile, so the enlarged scores are never held.",
-          .reading = always<Reading::once>,
-          .examples = {{"logits.nii.gz labels.nii.gz", "one volume for each class"},
-                       {"logits.npy labels.nii.gz --axes czyx", "a network's output"}},
-          .apply = argmax};
+  return {
+      .id = "argmax",
+      .title = "Argmax",
+      .summary = "Turn a score for each class into a label map",
+      .description =
+          "Each voxel gets the index of its largest channel, or of its largest frame if there is one "
+          "channel. "
+          "The lowest index wins a tie, and NaN never wins. After a resample in a pipeline, it works tile by "
+          "tile, so the enlarged scores are never held.",
+      .reading = always<Reading::once>,
+      .examples = {{"logits.nii.gz labels.nii.gz", "one volume for each class"},
+                   {"logits.npy labels.nii.gz --axes czyx", "a network's output"}},
+      .apply = argmax};
 }
 
 }  // namespace voxscope

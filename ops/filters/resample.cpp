@@ -164,9 +164,10 @@ Outcome resample(const SourcePtr& given, const Settings& settings, const Context
   after.meaning.may_have_nan |= std::ranges::any_of(fills, [](double fill) { return std::isnan(fill); });
   if (!samplings && (warp ? !warp->meets_input(context) : shared_volume(before, after) == 0)) {
     outcome.warnings.emplace_back(
-        outcome.motion ? "the transform sends every voxel outside the input, so all are the fill value; it may need to "
-                         "be inverted, or the chain may be in the wrong order"
-                       : "the two grids do not overlap, so every voxel is the fill value");
+        outcome.motion
+            ? "the transform sends every voxel outside the input, so all are the fill value; it may need to "
+              "be inverted, or the chain may be in the wrong order"
+            : "the two grids do not overlap, so every voxel is the fill value");
   }
   outcome.has_fill = warp || (reaches_beyond(before, after) && !samplings);
   outcome.overshoots = kernel.overshoots();
@@ -176,12 +177,14 @@ Outcome resample(const SourcePtr& given, const Settings& settings, const Context
   outcome.stencil = [placing, how, limits = Context{.resources = context.resources}] {
     Stencil stencil = placing.samplings ? sampled_stencil(*placing.samplings, how)
                                         : regridded_stencil(placing.before, placing.after, how, limits);
-    stencil.skips_missing = how.kernel->blends() && (placing.before.may_lack_data() || placing.before.has_alpha());
+    stencil.skips_missing =
+        how.kernel->blends() && (placing.before.may_lack_data() || placing.before.has_alpha());
     return stencil;
   };
   // Shrinking an axis to one voxel averages it, but another image's single slice is only sampled.
-  const Vec3 spans = warp ? warp->footprint()
-                          : footprint(index_map(before.geometry, after.geometry), samplings ? before.size : after.size);
+  const Vec3 spans =
+      warp ? warp->footprint()
+           : footprint(index_map(before.geometry, after.geometry), samplings ? before.size : after.size);
   outcome.method = describe_method(before, how, std::ranges::max(spans) > 1);
   if (outcome.motion) outcome.method += describe_transforms(settings, *outcome.motion);
   if (outcome.has_fill) outcome.method += describe_fill(settings, before, fills);
@@ -216,8 +219,7 @@ FilterSpec resample_filter() {
       .resamples = true,
       .reading =
           [](const Settings& settings) {
-            return is_by_position(settings) ? Reading::repeatedly
-                                                                       : Reading::with_margin;
+            return is_by_position(settings) ? Reading::repeatedly : Reading::with_margin;
           },
       .parameters =
           {
@@ -254,14 +256,17 @@ FilterSpec resample_filter() {
                .grid_only = true},
               {.name = "transform",
                .label = "Transform",
-               .help = "Move the image through a registration: a file of ITK, ANTs or FreeSurfer, or a displacement "
-                       "field. Give several in the order of antsApplyTransforms. Put inverse: before a name to "
-                       "invert it, and fsl: or ras: before that of a bare 4 x 4 matrix.",
+               .help =
+                   "Move the image through a registration: a file of ITK, ANTs or FreeSurfer, or a "
+                   "displacement "
+                   "field. Give several in the order of antsApplyTransforms. Put inverse: before a name to "
+                   "invert it, and fsl: or ras: before that of a bare 4 x 4 matrix.",
                .type = ParameterType::transforms,
                .waives = "grid"},
               {.name = "method",
                .label = "Method",
-               .help = "How values are found: auto is linear for intensities and nearest for labels; cubic, bspline and lanczos are sharper, and can overshoot; vote "
+               .help = "How values are found: auto is linear for intensities and nearest for labels; cubic, "
+                       "bspline and lanczos are sharper, and can overshoot; vote "
                        "takes the label with the most linear weight.",
                .type = ParameterType::choice,
                .default_value = "auto",
@@ -287,9 +292,9 @@ FilterSpec resample_filter() {
                .waives = "grid"},
               {.name = "fill",
                .label = "Fill",
-               .help =
-                   "The value beyond the input, where a transform, another image's grid or a straightened one reaches: a "
-                   "number, nan, or auto for the background, such as air in a CT.",
+               .help = "The value beyond the input, where a transform, another image's grid or a "
+                       "straightened one reaches: a "
+                       "number, nan, or auto for the background, such as air in a CT.",
                .default_value = "auto",
                .choices = {"auto"},
                .range = {.takes_nan = true},
@@ -300,8 +305,11 @@ FilterSpec resample_filter() {
                    {"ct.nii.gz ct_fine.nii.gz --spacing 0.8,0.8,2.5 --dtype same", "x,y,z; keep int16"},
                    {"atlas.nii.gz atlas_2mm.nii.gz --spacing 2", "labels need no flag"},
                    {"mask.nii.gz mask_ct.nii.gz --like ct.nii.gz", "onto the voxels of another image"},
-                   {"ct.nii.gz ct_1mm.nii.gz --spacing 1,1,keep --method bspline", "a spline, within each slice"},
-                   {"t1.nii.gz t1_mni.nii.gz --like mni.nii.gz --transform 1Warp.nii.gz --transform 0GenericAffine.mat", "through an ANTs registration"},
+                   {"ct.nii.gz ct_1mm.nii.gz --spacing 1,1,keep --method bspline",
+                    "a spline, within each slice"},
+                   {"t1.nii.gz t1_mni.nii.gz --like mni.nii.gz --transform 1Warp.nii.gz --transform "
+                    "0GenericAffine.mat",
+                    "through an ANTs registration"},
                    {"photo.png half.png --scale 0.5", "half as many pixels each way"}},
       .apply = resample,
   };

@@ -60,7 +60,8 @@ AxisMap point_map(Convention convention, const Sampling& sampling, double step) 
   std::vector<double> weights;
   const double radius = convention == Convention::linear_antialias ? std::max(1.0, step) : 1;
   for (Index i = 0; i < sampling.output_size; ++i) {
-    const double position = std::clamp(sampling.position(i), -0.5, static_cast<double>(sampling.input_size) - 0.5);
+    const double position =
+        std::clamp(sampling.position(i), -0.5, static_cast<double>(sampling.input_size) - 0.5);
     const Index first = kernel_taps(linear_kernel, position, radius, sampling.input_size, weights);
     map.append(first, weights);
   }

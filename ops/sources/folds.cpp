@@ -49,7 +49,8 @@ class FoldFinder {
                                            scale_, count, determinants_.data());
     if (std::isnan(lowest)) {
       fail(ErrorCode::bad_file,
-           "the field holds NaN or infinity in or beside row {} of slice {}; every displacement must be finite",
+           "the field holds NaN or infinity in or beside row {} of slice {}; every displacement must be "
+           "finite",
            first[1], first[2]);
     }
     for (Index i = 0; lowest <= 0 && i < count; ++i) {
@@ -118,7 +119,8 @@ Registration with_folds(Registration registration, const Context& context) {
     volume[channel_axis] = {0, 1};
     const std::vector<Region> boxes = slabs(volume, piece_voxels);
     std::vector<Folds> found(boxes.size());
-    parallel_for(std::ssize(boxes), context, [&](Index i) { found[i] = folds_in(*field, boxes[i], context); });
+    parallel_for(std::ssize(boxes), context,
+                 [&](Index i) { found[i] = folds_in(*field, boxes[i], context); });
     link.folds = {};
     for (const Folds& folds : found) merge(folds, link.folds);
   }
@@ -127,9 +129,10 @@ Registration with_folds(Registration registration, const Context& context) {
 
 std::string describe(const Folds& folds) {
   const Vec3& at = folds.worst_position;
-  return text("folds at {} of its voxels, worst at voxel {}, which is LPS ({:.1f}, {:.1f}, {:.1f}) mm, where the "
-              "Jacobian determinant is {:.3g}",
-              folds.voxels, join(folds.worst_voxel, ","), at[0], at[1], at[2], folds.worst);
+  return text(
+      "folds at {} of its voxels, worst at voxel {}, which is LPS ({:.1f}, {:.1f}, {:.1f}) mm, where the "
+      "Jacobian determinant is {:.3g}",
+      folds.voxels, join(folds.worst_voxel, ","), at[0], at[1], at[2], folds.worst);
 }
 
 Basis basis_of_field(const ImageInfo& field) {

@@ -25,21 +25,31 @@ Geometry rotation_of(const Geometry& affine) {
   Geometry turn{.axes = affine.axes};
   for (int pass = 0; pass < 100; ++pass) {
     const Geometry inverse = inverse_of(turn);
-    for (int i = 0; i < 9; ++i) turn.axes[i / 3][i % 3] = (turn.axes[i / 3][i % 3] + inverse.axes[i % 3][i / 3]) / 2;
+    for (int i = 0; i < 9; ++i)
+      turn.axes[i / 3][i % 3] = (turn.axes[i / 3][i % 3] + inverse.axes[i % 3][i / 3]) / 2;
   }
   return turn;
 }
 
+// The user then takes any vectors or tensors as plain numbers.
+bool is_kind_stated(const ImageInfo& info) {
+  ImageInfo stated;
+  stated.state_kind(info.kind);
+  return info.kind_reason == stated.kind_reason;
+}
+
 }  // namespace
 
-std::vector<TransformLink> chain_of(const Transforms& transforms, const ImageInfo& input, const ImageInfo* reference) {
+std::vector<TransformLink> chain_of(const Transforms& transforms, const ImageInfo& input,
+                                    const ImageInfo* reference) {
   std::vector<TransformLink> chain;
   std::size_t from_flirt = 0;
   for (const TransformArgument& transform : transforms) {
     if (!transform.registration) fail(ErrorCode::bad_argument, "{} is not open", transform.path);
     if (transform.registration->flat && input.size[2] > 1) {
-      fail(ErrorCode::bad_argument, "{} is a 2D transform, and the input is a volume of {} slices; give a 3D one",
-           transform.path, input.size[2]);
+      fail(ErrorCode::bad_argument,
+           "{} is a 2D transform, and the input is a volume of {} slices; give a 3D one", transform.path,
+           input.size[2]);
     }
     from_flirt += transform.registration->in_scaled_voxels ? 1 : 0;
     chain.append_range(transform.registration->links);
@@ -47,7 +57,8 @@ std::vector<TransformLink> chain_of(const Transforms& transforms, const ImageInf
   if (chain.size() > most_links) fail(ErrorCode::too_large, "a chain has at most {} transforms", most_links);
   if (from_flirt > 0 && from_flirt < transforms.size()) {
     fail(ErrorCode::bad_argument,
-         "a FLIRT matrix depends on the images at both of its ends, so it chains only with other FLIRT matrices; "
+         "a FLIRT matrix depends on the images at both of its ends, so it chains only with other FLIRT "
+         "matrices; "
          "convert it to ITK's format, for instance with c3d_affine_tool -fsl2ras -oitk");
   }
   if (from_flirt > 0 && reference == nullptr) {
@@ -77,20 +88,23 @@ std::vector<std::string> turn_directions(const Motion& motion, ImageInfo& after)
   Meaning& meaning = after.meaning;
   const Geometry turn = rotation_of(motion.affine);
   const bool turns = motion.deforms || largest_shift(turn, {}, {2, 2, 2}) > 1e-4;
-  if (turns && meaning.components != Components::unrelated && !after.kind_stated) {
-    fail(ErrorCode::bad_argument,
-         "the transform turns the anatomy, and the file says that its channels are {}, which would point the wrong "
-         "way; resample what they were made from instead, or use {} to leave each voxel's numbers as they are",
-         meaning.is_tensor() ? "tensors" : "vectors", option("kind", "image"));
+  if (turns && meaning.components != Components::unrelated && !is_kind_stated(after)) {
+    fail(
+        ErrorCode::bad_argument,
+        "the transform turns the anatomy, and the file says that its channels are {}, which would point the "
+        "wrong "
+        "way; resample what they were made from instead, or use {} to leave each voxel's numbers as they are",
+        meaning.is_tensor() ? "tensors" : "vectors", option("kind", "image"));
   }
   if (!motion.deforms) {
     for (Gradient& gradient : meaning.gradients) gradient.direction = turn.to_world(gradient.direction);
     return {};
   }
   if (meaning.gradients.empty()) return {};
-  if (!after.kind_stated) {
+  if (!is_kind_stated(after)) {
     fail(ErrorCode::bad_argument,
-         "a displacement field turns each voxel differently, so no one table of diffusion gradients fits the result; "
+         "a displacement field turns each voxel differently, so no one table of diffusion gradients fits the "
+         "result; "
          "fit the model first and warp its maps, or use {} to warp the series without its gradients",
          option("kind", "image"));
   }

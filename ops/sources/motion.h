@@ -7,12 +7,13 @@ namespace voxscope {
 
 /// The links of open transforms as one chain in LPS millimetres. FLIRT's matrices need the `reference`, which
 /// is null if there is none. Refuses a chain that does not suit the input.
-std::vector<TransformLink> chain_of(const Transforms& transforms, const ImageInfo& input, const ImageInfo* reference);
+std::vector<TransformLink> chain_of(const Transforms& transforms, const ImageInfo& input,
+                                    const ImageInfo* reference);
 
 Motion motion_of(const Transforms& transforms, const std::vector<TransformLink>& chain);
 
-/// Turns the diffusion gradients of `after` with the anatomy. Refuses what has a direction and cannot be turned
-/// rightly, unless its kind was stated. Returns warnings.
+/// Turns the diffusion gradients of `after` with the anatomy. Refuses what has a direction and cannot be
+/// turned rightly, unless its kind was stated. Returns warnings.
 std::vector<std::string> turn_directions(const Motion& motion, ImageInfo& after);
 
 }  // namespace voxscope

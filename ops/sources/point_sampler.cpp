@@ -74,8 +74,8 @@ std::optional<Box> PointSampler::input_bounds(const Points& points) const {
   return box;
 }
 
-void PointSampler::sample(const Source& image, const Region& volumes, const Points& points, const Tensor& values,
-                          const Context& context) const {
+void PointSampler::sample(const Source& image, const Region& volumes, const Points& points,
+                          const Tensor& values, const Context& context) const {
   const std::optional<Box> box = input_bounds(points);
   if (!box) return fill_with(values, how_.fill);
   if (is_too_large(*box, points) && !wants_whole_volumes(context)) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/data/field_of_view.h"
+#include "ops/sources/shared_tiles.h"
 #include "ops/sources/sources.h"
 
 namespace voxscope {
@@ -78,8 +79,7 @@ std::optional<ParallelGrid> parallel_grid(const ImageInfo& input, const ImageInf
 
 AxisMaps maps_for(const std::array<Sampling, 3>& samplings, const Regridding& how) {
   AxisMaps maps;
-  for (int axis = 0; axis < 3; ++axis)
-    maps[axis] = kernel_map(*how.kernel, samplings[axis], how.antialias);
+  for (int axis = 0; axis < 3; ++axis) maps[axis] = kernel_map(*how.kernel, samplings[axis], how.antialias);
   return maps;
 }
 
@@ -115,6 +115,34 @@ SourcePtr voted_source(const SourcePtr& input, ImageInfo output, AxisMaps maps) 
     dispatch(VoteAxes{block, voxels, std::move(windows)}, context);
   };
   return cast_source(windowed_source(input, output, std::move(maps), vote), dtype);
+}
+
+// With a long kernel along z, a slab reads several times as many planes as it adds. So the planes are blended
+// by themselves and kept for the next slab, which gives the bits of `direct`, whose pass along z comes last
+// too.
+SourcePtr keeping_planes(const SourcePtr& input, const SourcePtr& direct, const AxisMaps& maps) {
+  constexpr Index longest_cheap_margin = 8;
+  constexpr Index tile_depth = 4;
+  const auto& [x, y, z] = maps;
+  if (z.most_taps() <= longest_cheap_margin || z.stretch() < 1 || (x.only_copies() && y.only_copies()))
+    return direct;
+  const ImageInfo& output = direct->info();
+  ImageInfo planes = output;
+  planes.size[2] = z.input_size();
+  planes.dtype = arithmetic_for(maps, input->info().dtype, output.dtype) == Arithmetic::float32
+                     ? DType::float32
+                     : DType::float64;
+  const Index plane_bytes = planes.size[0] * planes.size[1] * size_of(planes.dtype);
+  const AxisMaps along_z{AxisMap::identity(planes.size[0]), AxisMap::identity(planes.size[1]), z};
+  return sharing_tiles(
+      mapped_source(input, planes, {x, y, AxisMap::identity(z.input_size())}),
+      {1, 1, tile_depth, planes.size[1], planes.size[0]},
+      (z.most_taps() + 2 * tile_depth) * plane_bytes + 2 * slab_bytes, output,
+      [=](const SourcePtr& tiles, const Region& region, const Tensor& voxels, const Context& context) {
+        const bool shares = is_slab(region, direct->info().size) && region[y_axis].size() == planes.size[1];
+        (shares && context.backend == nullptr ? mapped_source(tiles, direct->info(), along_z) : direct)
+            ->fill(region, voxels, context);
+      });
 }
 
 }  // namespace
@@ -167,14 +195,15 @@ Vec3 footprint(const Geometry& placement, const Index3& output_size) {
 
 SourcePtr sampled_source(const SourcePtr& input, const ImageInfo& output,
                          const std::array<Sampling, 3>& samplings, const Regridding& how) {
-  return how.kernel->use == KernelUse::vote
-             ? voted_source(input, output, maps_for(samplings, how))
-             : mapped_source(input, output, maps_for(samplings, how),
-                             SamplingRule{samplings, how.kernel, how.antialias});
+  const AxisMaps maps = maps_for(samplings, how);
+  if (how.kernel->use == KernelUse::vote) return voted_source(input, output, maps);
+  return keeping_planes(
+      input, mapped_source(input, output, maps, SamplingRule{samplings, how.kernel, how.antialias}), maps);
 }
 
 SourcePtr regridded_source(const SourcePtr& input, const ImageInfo& output, const Regridding& how) {
-  const std::optional<ParallelGrid> grid = how.transform ? std::nullopt : parallel_grid(input->info(), output);
+  const std::optional<ParallelGrid> grid =
+      how.transform ? std::nullopt : parallel_grid(input->info(), output);
   if (!grid) return warped_source(input, output, how);
   ImageInfo core = output;
   for (int axis = 0; axis < 3; ++axis) core.size[axis] = grid->samplings[axis].output_size;
@@ -189,7 +218,8 @@ Stencil sampled_stencil(const std::array<Sampling, 3>& samplings, const Regriddi
   return mapped_stencil(maps_for(samplings, how), combination_of(*how.kernel));
 }
 
-Stencil regridded_stencil(const ImageInfo& input, const ImageInfo& output, const Regridding& how, const Context& context) {
+Stencil regridded_stencil(const ImageInfo& input, const ImageInfo& output, const Regridding& how,
+                          const Context& context) {
   const std::optional<ParallelGrid> grid = how.transform ? std::nullopt : parallel_grid(input, output);
   if (!grid) return warped_stencil(input, output, how, context);
   const Stencil core = sampled_stencil(grid->samplings, how);

@@ -30,8 +30,10 @@ SourcePtr warped_source(const SourcePtr& input, const ImageInfo& output, const R
 
 // What each of the three reads. The context is kept, for reading displacement fields.
 Stencil sampled_stencil(const std::array<Sampling, 3>& samplings, const Regridding& how);
-Stencil regridded_stencil(const ImageInfo& input, const ImageInfo& output, const Regridding& how, const Context& context);
-Stencil warped_stencil(const ImageInfo& input, const ImageInfo& output, const Regridding& how, const Context& context);
+Stencil regridded_stencil(const ImageInfo& input, const ImageInfo& output, const Regridding& how,
+                          const Context& context);
+Stencil warped_stencil(const ImageInfo& input, const ImageInfo& output, const Regridding& how,
+                       const Context& context);
 
 constexpr Combination combination_of(const Kernel& kernel) {
   return kernel.use == KernelUse::vote ? Combination::vote : Combination::sum;

@@ -130,15 +130,15 @@ Sampler voting_on_colours(Sampler sample) {
 }  // namespace
 
 Sampler respecting(const ImageInfo& input, const Kernel& kernel, Sampler sampler) {
-  if (kernel.use == KernelUse::vote && has_colour_labels(input))
-    return voting_on_colours(std::move(sampler));
+  if (kernel.use == KernelUse::vote && has_colour_labels(input)) return voting_on_colours(std::move(sampler));
   if (!kernel.blends()) return sampler;
   if (input.may_lack_data()) sampler = skipping_missing(std::move(sampler), input.meaning.padding);
   return input.has_alpha() ? weighing_by_alpha(std::move(sampler)) : sampler;
 }
 
 SourcePtr resampled(const SourcePtr& input, const ImageInfo& output, const Regridding& how,
-                    const std::vector<double>& fills, const std::optional<std::array<Sampling, 3>>& samplings) {
+                    const std::vector<double>& fills,
+                    const std::optional<std::array<Sampling, 3>>& samplings) {
   const Sampler plain = [=](const SourcePtr& values, DType dtype, double fill) {
     ImageInfo sampled = output;
     sampled.channels = values->info().channels;

@@ -18,9 +18,10 @@ constexpr double least_weight_with_data = 0.5 - 1e-6;
 /// colours by their alpha. A vote takes a colour as one label.
 Sampler respecting(const ImageInfo& input, const Kernel& kernel, Sampler sampler);
 
-/// `input` on the grid of `output` by those rules: along its own axes if there are `samplings`, and otherwise by
-/// position. `fills` has one value for all channels, or one for each.
+/// `input` on the grid of `output` by those rules: along its own axes if there are `samplings`, and otherwise
+/// by position. `fills` has one value for all channels, or one for each.
 SourcePtr resampled(const SourcePtr& input, const ImageInfo& output, const Regridding& how,
-                    const std::vector<double>& fills, const std::optional<std::array<Sampling, 3>>& samplings);
+                    const std::vector<double>& fills,
+                    const std::optional<std::array<Sampling, 3>>& samplings);
 
 }  // namespace voxscope

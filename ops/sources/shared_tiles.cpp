@@ -31,21 +31,21 @@ bool is_slab(const Region& region, const Index3& size) {
           (region[y_axis].size() == size[1] && region[z_axis].size() > 1));
 }
 
-SourcePtr sharing_tiles(SourcePtr shared, const Shape& tile, const ImageInfo& output, TileReader fill) {
-  const Index wanted = 4 * slab_bytes + static_cast<Index>(output.byte_size() / 2);
-  return computed_source(
-      output, [=, shared = std::move(shared), fill = std::move(fill), size = output.size,
-               shelf = std::make_shared<Shelf>()](const Region& region, const Tensor& voxels, const Context& context) {
-        const Index budget = std::min(wanted, context.memory_limit() / 8);
-        const Index tile_bytes = element_count(tile) * size_of(shared->info().dtype);
-        // A cache that cannot hold the tiles around one place would compute each over and over.
-        if (wants_whole_volumes(context) || budget < 8 * tile_bytes) return fill(shared, region, voxels, context);
-        SourcePtr tiles = shelf->exchange(nullptr);
-        if (!tiles) tiles = tiled(shared, tile, std::make_shared<LruCache<Tensor>>(budget));
-        fill(tiles, region, voxels, context);
-        if (is_slab(region, size) && (region[z_axis].end < size[2] || region[y_axis].end < size[1]))
-          shelf->exchange(tiles);
-      });
+SourcePtr sharing_tiles(SourcePtr shared, const Shape& tile, Index wanted, const ImageInfo& output,
+                        TileReader fill) {
+  return computed_source(output, [=, shared = std::move(shared), fill = std::move(fill), size = output.size,
+                                  shelf = std::make_shared<Shelf>()](
+                                     const Region& region, const Tensor& voxels, const Context& context) {
+    const Index budget = std::min(wanted, context.memory_limit() / 8);
+    const Index tile_bytes = element_count(tile) * size_of(shared->info().dtype);
+    // A cache that cannot hold the tiles around one place would compute each over and over.
+    if (wants_whole_volumes(context) || budget < 8 * tile_bytes) return fill(shared, region, voxels, context);
+    SourcePtr tiles = shelf->exchange(nullptr);
+    if (!tiles) tiles = tiled(shared, tile, std::make_shared<LruCache<Tensor>>(budget));
+    fill(tiles, region, voxels, context);
+    if (is_slab(region, size) && (region[z_axis].end < size[2] || region[y_axis].end < size[1]))
+      shelf->exchange(tiles);
+  });
 }
 
 }  // namespace voxscope

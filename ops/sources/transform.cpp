@@ -19,8 +19,10 @@ Geometry grid_of_field(const ImageInfo& field) {
 }
 
 std::optional<Index3> corner_within(const Index3& field_size, const Geometry& start, const Index3& size) {
-  const Geometry shift{.origin = {std::round(start.origin[0]), std::round(start.origin[1]), std::round(start.origin[2])}};
-  if (!is_inside(shift.origin, field_size) || !is_inside(shift.to_world(to_vec3(size) - Vec3{1, 1, 1}), field_size) ||
+  const Geometry shift{
+      .origin = {std::round(start.origin[0]), std::round(start.origin[1]), std::round(start.origin[2])}};
+  if (!is_inside(shift.origin, field_size) ||
+      !is_inside(shift.to_world(to_vec3(size) - Vec3{1, 1, 1}), field_size) ||
       largest_shift(start, shift, to_vec3(size)) > 1e-4)
     return std::nullopt;
   return Index3{std::lround(shift.origin[0]), std::lround(shift.origin[1]), std::lround(shift.origin[2])};
@@ -72,7 +74,8 @@ Transform::Transform(const ImageInfo& input, const ImageInfo& output, const std:
     const ImageInfo& field = link.field->info();
     arrive_in(grid_of_field(field));
     if (displacements_.empty()) corner_in_field_ = corner_within(field.size, start_, output.size);
-    displacements_.push_back({cast_source(link.field, DType::float32), PointSampler({.input_size = field.size})});
+    displacements_.push_back(
+        {cast_source(link.field, DType::float32), PointSampler({.input_size = field.size})});
     from_voxels = grid_of_field(field);
     from_components = {.axes = basis_of_field(field)};
   }
@@ -82,7 +85,8 @@ Transform::Transform(const ImageInfo& input, const ImageInfo& output, const std:
   // scale.
   const Vec3 typical = typical_footprint(context);
   for (int axis = 0; axis < 3; ++axis) {
-    if (std::abs(std::log(typical[axis] / footprint_[axis])) > std::log(1.25)) footprint_[axis] = typical[axis];
+    if (std::abs(std::log(typical[axis] / footprint_[axis])) > std::log(1.25))
+      footprint_[axis] = typical[axis];
   }
 }
 
@@ -97,7 +101,8 @@ Vec3 Transform::typical_footprint(const Context& context) const {
       const auto distance = static_cast<double>(std::max<Index>(1, std::abs(next[axis] - voxel[axis])));
       local.axes[axis] = (1 / distance) * (position(next, context) - local.origin);
     }
-    for (int axis = 0; axis < 3; ++axis) spans[axis].push_back(voxscope::footprint(local, output_size_)[axis]);
+    for (int axis = 0; axis < 3; ++axis)
+      spans[axis].push_back(voxscope::footprint(local, output_size_)[axis]);
   }
   Vec3 median{};
   for (int axis = 0; axis < 3; ++axis) {
@@ -110,11 +115,13 @@ Vec3 Transform::typical_footprint(const Context& context) const {
 bool Transform::meets_input(const Context& context) const {
   const auto inside = [&](const Index3& voxel) { return is_inside(position(voxel, context), input_size_); };
   if (std::ranges::any_of(lattice(output_size_, 5), inside)) return true;
-  return std::ranges::any_of(
-      slabs(whole({1, 1, output_size_[2], output_size_[1], output_size_[0]}), 1 << 16), [&](const Region& box) {
-        context.check_stop();
-        return PointSampler({&nearest_kernel, {}, input_size_}).input_bounds(positions(box, context)).has_value();
-      });
+  return std::ranges::any_of(slabs(whole({1, 1, output_size_[2], output_size_[1], output_size_[0]}), 1 << 16),
+                             [&](const Region& box) {
+                               context.check_stop();
+                               return PointSampler({&nearest_kernel, {}, input_size_})
+                                   .input_bounds(positions(box, context))
+                                   .has_value();
+                             });
 }
 
 Points Transform::positions(const Region& box, const Context& context) const {

@@ -90,7 +90,8 @@ class Warper {
         sampler_(plan.sampling, plan.preparation ? plan.preparation->margin : Index3{}),
         sample_dtype_(sample_dtype) {}
 
-  void operator()(const SourcePtr& input, const Region& region, const Tensor& voxels, const Context& context) const {
+  void operator()(const SourcePtr& input, const Region& region, const Tensor& voxels,
+                  const Context& context) const {
     std::vector<Region> blocks;
     wants_whole_volumes(context) ? blocks.push_back(region) : cut_into_blocks(region, blocks);
     parallel_for(std::ssize(blocks), context, [&](Index i) {
@@ -121,7 +122,8 @@ class Warper {
     if (urgency(axis) == 0 || is_small(region)) return blocks.push_back(region);
     const Index half = divide_up(region[axis].size(), 2);
     Region part = region;
-    for (const Span& span : pieces(region[axis], axis == x_axis && half > 8 ? divide_up(half, 8) * 8 : half)) {
+    for (const Span& span :
+         pieces(region[axis], axis == x_axis && half > 8 ? divide_up(half, 8) * 8 : half)) {
       part[axis] = span;
       cut_into_blocks(part, blocks);
     }
@@ -167,11 +169,13 @@ SourcePtr warped_source(const SourcePtr& input, const ImageInfo& output, const R
   if (!plan.preparation->is_needed()) return warped_directly(input, output, warper);
   const AxisMaps& maps = plan.preparation->maps;
   for (int axis = 0; axis < 3; ++axis) prepared.size[axis] = maps[axis].output_size();
-  const MapRule rule = how.kernel->prefilter != nullptr ? MapRule{SamplingRule{.kernel = how.kernel}} : AntialiasRule{};
+  const MapRule rule =
+      how.kernel->prefilter != nullptr ? MapRule{SamplingRule{.kernel = how.kernel}} : AntialiasRule{};
   // A tile is computed from its margin too, so a long kernel needs large ones.
   const Index side = how.kernel->radius > cubic_kernel.radius ? 64 : 24;
   const Shape tile = prepared.size[2] > 1 ? Shape{1, 1, side, side, 128} : Shape{1, 1, 1, 4 * side, 512};
-  return sharing_tiles(mapped_source(input, prepared, maps, rule), tile, output, warper);
+  return sharing_tiles(mapped_source(input, prepared, maps, rule), tile,
+                       4 * slab_bytes + static_cast<Index>(output.byte_size() / 2), output, warper);
 }
 
 Stencil warped_stencil(const ImageInfo& input, const ImageInfo& output, const Regridding& how,

@@ -1,8 +1,10 @@
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "core/data/error.h"
 #include "core/document/label_names.h"
 #include "core/document/workspace.h"
+#include "core/io/transform_file.h"
 #include "core/pipeline/pipeline_json.h"
 #include "harness.h"
 #include "ops/filters/filters.h"
@@ -37,7 +39,9 @@ std::string fixture(const std::string& name) {
 Value example_of(const Parameter& parameter) {
   if (parameter.type == ParameterType::image) return ImageArgument{"/study/other.nii"};
   if (parameter.type == ParameterType::flag) return true;
-  return parse_value(parameter, parameter.choices.empty() || parameter.type == ParameterType::per_axis ? "1" : parameter.choices.front());
+  return parse_value(parameter, parameter.choices.empty() || parameter.type == ParameterType::per_axis
+                                    ? "1"
+                                    : parameter.choices.front());
 }
 
 // Each filter alone, with its first required parameters.
@@ -78,12 +82,35 @@ void work_through_lesson(std::string_view bytes) {
   for (const LessonStep& step : parse_lesson(JsonPlace(document)).steps) results_of(step.exercise);
 }
 
+Seeds transform_seeds() {
+  Seeds seeds;
+  for (const auto& file :
+       std::filesystem::directory_iterator(project_folder() / "tests/fixtures/transforms")) {
+    if (file.path().extension() != ".h5") seeds.push_back(file_bytes(file));
+  }
+  return seeds;
+}
+
+// Whatever is accepted has an inverse. HDF5's own parser is not ours to fuzz.
+void open_transform(std::string_view bytes) {
+  static const ScratchFolder folder;
+  const std::filesystem::path file = folder.write("transform", bytes);
+  if (bytes.starts_with("\x89HDF") || !is_transform_file(file)) return;
+  const MatrixConvention convention = bytes.size() % 2 == 0 ? MatrixConvention::fsl : MatrixConvention::ras;
+  const Registration read =
+      read_registration(file, is_bare_matrix_file(file) ? convention : MatrixConvention::unstated);
+  for (const TransformLink& link : inverted(read).links)
+    require(std::isfinite(length(link.affine.origin) + length(link.affine.spacing())),
+            "an inverse is finite");
+}
+
 }  // namespace
 
 std::map<std::string, FuzzTarget> fuzz_targets() {
   return {
       {"pipeline", {pipeline_seeds, open_and_save<recipe_from>}},
       {"workspace", {[] { return Seeds{fixture("workspace_v1.voxscope")}; }, open_and_save<workspace_from>}},
+      {"transform", {transform_seeds, open_transform}},
       {"lesson", {lesson_seeds, work_through_lesson}},
       {"labels", {label_table_seeds, parse_label_names}}};
 }

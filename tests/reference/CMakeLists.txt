@@ -1,4 +1,4 @@
-find_package(ITK 5.4 REQUIRED COMPONENTS ITKImageGrid)
+find_package(ITK 5.4 REQUIRED COMPONENTS ITKImageGrid ITKDisplacementField)
 
 # It resamples whole scans, so it is optimised whatever the precompiled header is.
 add_compile_options(-O2)

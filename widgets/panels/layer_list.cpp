@@ -48,6 +48,12 @@ LayerList::LayerList(Session& session)
   refresh();
 }
 
+void LayerList::select_at(const QPoint& global) {
+  const QPoint point = list_->viewport()->mapFromGlobal(global);
+  if (!list_->isVisible() || !list_->viewport()->rect().contains(point)) return;
+  if (const QListWidgetItem* item = list_->itemAt(point)) session_.select(layer_in(list_->row(item)));
+}
+
 void LayerList::refresh() {
   const Layers& layers = session_.layers();
   const QSignalBlocker silent(list_);

@@ -12,6 +12,9 @@ class LayerList : public QWidget {
  public:
   explicit LayerList(Session& session);
 
+  /// Selects the layer whose row is at a point of the screen, if any is.
+  void select_at(const QPoint& global);
+
  private:
   void refresh();
   void move_selected(int upwards);

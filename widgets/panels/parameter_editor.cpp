@@ -7,6 +7,7 @@
 
 #include "core/data/error.h"
 #include "widgets/panels/controls.h"
+#include "widgets/panels/transform_editor.h"
 
 namespace voxscope {
 namespace {
@@ -154,7 +155,8 @@ class NumberEditor : public Editor {
                             proportions_.empty() ? 0 : proportions_[0]);
     }
     slider_->setVisible(stops_.size() > 1 && number.type != ParameterType::list);
-    const Numbers now = numbers_in(value_in(state));
+    Numbers now = shown_ = numbers_in(value_in(state));
+    std::erase(now, keep_axis);
     const auto nearest = std::ranges::min_element(
         stops_, {}, [&](double stop) { return now.empty() ? 0 : std::abs(stop - now[0]); });
     show_in(slider_, nearest - stops_.begin(), std::max<int>(0, stops_.size() - 1));
@@ -173,12 +175,19 @@ class NumberEditor : public Editor {
     }
   }
 
-  // A count for each axis keeps its proportions; any other number becomes the same on all axes.
+  // A count for each axis keeps its proportions; any other number becomes the same on all axes. An axis
+  // that is kept stays so.
   void slide_to(double stop) {
     if (parameter().type == ParameterType::number) return respond().change(stop, Document::Edit::gesture);
     Numbers numbers = parameter().range.whole && proportions_.size() > 1 ? proportions_ : Numbers{stop};
     if (numbers.size() > 1) {
       for (double& count : numbers) count = std::max(1.0, std::round(count * stop / proportions_[0]));
+    }
+    if (shown_.size() > 1 && std::ranges::contains(shown_, keep_axis)) {
+      numbers.resize(shown_.size(), stop);
+      for (std::size_t axis = 0; axis < shown_.size(); ++axis) {
+        if (shown_[axis] == keep_axis) numbers[axis] = keep_axis;
+      }
     }
     respond().change(numbers, Document::Edit::gesture);
   }
@@ -187,6 +196,7 @@ class NumberEditor : public Editor {
   QSlider* slider_;
   Numbers stops_;
   Numbers proportions_;
+  Numbers shown_;
 };
 
 }  // namespace
@@ -197,6 +207,8 @@ ParameterEditor* make_editor(const Parameter& parameter, const EditorActions& ac
       return new FlagEditor(parameter, actions);
     case ParameterType::choice:
       return new ChoiceEditor(parameter, actions);
+    case ParameterType::transforms:
+      return make_transform_editor(parameter, actions);
     case ParameterType::image:
       return new ImageEditor(parameter, actions);
     default:

@@ -19,6 +19,10 @@ struct EditorActions {
   std::function<void()> end_gesture;
   /// Explains why what was typed is not taken.
   std::function<void(const std::string&)> refuse;
+  /// Asks for a file and adds it to the step's transforms.
+  std::function<void()> add_transform;
+  /// Replaces them with a chain of which some are not open yet.
+  std::function<void(const Transforms&)> open_transforms;
 };
 
 /// The control for one Parameter.

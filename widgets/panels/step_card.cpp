@@ -94,7 +94,12 @@ void StepCard::add_row(const Parameter& first, QFormLayout& form) {
       refresh();
     };
     row.members.push_back(&member);
-    row.editors.push_back(make_editor(member, {change, [this] { session_.end_gesture(); }, refuse}));
+    row.editors.push_back(
+        make_editor(member, {change, [this] { session_.end_gesture(); }, refuse,
+                             [this] { Q_EMIT session_.transform_files_wanted({layer_, position_}); },
+                             [this](const Transforms& chain) {
+                               Q_EMIT session_.transforms_wanted({layer_, position_}, chain);
+                             }}));
     stack->addWidget(row.editors.back());
     labels << qt(member.label);
   }

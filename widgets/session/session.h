@@ -40,6 +40,11 @@ struct ProbePoint {
   Vec3 world;
 };
 
+struct StepPlace {
+  LayerId layer = no_layer;
+  std::size_t position = 0;
+};
+
 /// What the views and panels share: the document, the crosshair, and the latest frame computed from them.
 class Session : public QObject {
   Q_OBJECT
@@ -122,6 +127,10 @@ class Session : public QObject {
   void view_changed();
   void probe_moved();
   void failed(const QString& message);
+  /// The application reads files, so it answers these two: by asking for more transforms for a step, and by
+  /// opening a chain and giving it to the step.
+  void transform_files_wanted(const StepPlace& place);
+  void transforms_wanted(const StepPlace& place, const Transforms& chain);
 
  private:
   void after_edit();

@@ -36,8 +36,8 @@ Window overview_range(const Contrast& contrast) {
 Overview make_overview(const ShownImage& image, const Display& display, const Context& context) {
   const bool labels = image.paint.labels;
   const ImageInfo grid = small_grid(image.info(), labels ? 128 : 200);
-  const SourcePtr small = regridded_source(
-      image.source, grid, {labels ? &nearest_kernel : &linear_kernel, false, NAN});
+  const SourcePtr small =
+      regridded_source(image.source, grid, {labels ? &nearest_kernel : &linear_kernel, false, NAN});
   const auto [low, high] = overview_range(*image.contrast);
   const auto [width, height, depth] = grid.size;
   Overview overview{grid.geometry, Tensor(DType::uint8, {depth, height, width})};

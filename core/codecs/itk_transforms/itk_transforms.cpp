@@ -83,8 +83,8 @@ Image field_of(const AnyTransform& transform, Index dimensions) {
 ItkTransform converted(const AnyTransform& transform) {
   const unsigned dimensions = transform.GetInputSpaceDimension();
   if (dimensions != transform.GetOutputSpaceDimension() || dimensions < 2 || dimensions > 3) {
-    fail(ErrorCode::bad_file, "it maps {} dimensions to {}; only 2D and 3D transforms are supported", dimensions,
-         transform.GetOutputSpaceDimension());
+    fail(ErrorCode::bad_file, "it maps {} dimensions to {}; only 2D and 3D transforms are supported",
+         dimensions, transform.GetOutputSpaceDimension());
   }
   ItkTransform result{.dimensions = static_cast<int>(dimensions)};
   const auto category = transform.GetTransformCategory();
@@ -103,7 +103,8 @@ std::vector<ItkTransform> read_with_itk(const std::filesystem::path& path, ItkFo
   reader->SetFileName(path);
   reader->Read();
   auto& stored = reader->GetTransformList();
-  const bool composite = !stored.empty() && stored.front()->GetTransformTypeAsString().starts_with("Composite");
+  const bool composite =
+      !stored.empty() && stored.front()->GetTransformTypeAsString().starts_with("Composite");
   if (composite) stored.pop_front();
   if (stored.empty() || (!composite && stored.size() > 1)) {
     fail(ErrorCode::bad_file, "it holds {} transforms and no composite of them; give a file with one",

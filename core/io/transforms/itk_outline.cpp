@@ -22,7 +22,8 @@ void add_transform(std::string_view type, std::vector<ItkOutline>& outlines) {
 std::vector<ItkOutline> completed(std::vector<ItkOutline> outlines) {
   if (outlines.empty()) fail(ErrorCode::bad_file, "it holds no transform");
   for (const ItkOutline& outline : outlines) {
-    if (!outline.type.starts_with("Composite") && std::min(outline.parameters, outline.fixed_parameters) < 0) {
+    if (!outline.type.starts_with("Composite") &&
+        std::min(outline.parameters, outline.fixed_parameters) < 0) {
       fail(ErrorCode::bad_file, "the {} of {:?} are missing, so the file is cut short or damaged",
            outline.parameters < 0 ? "parameters" : "fixed parameters", outline.type.substr(0, 80));
     }
@@ -40,7 +41,8 @@ struct MatlabHeader {
 
   // Type 0 is float64 and 10 is float32, both little-endian.
   bool is_real_column() const {
-    return (type == 0 || type == 10) && columns == 1 && imaginary == 0 && name_length > 1 && name_length < 256;
+    return (type == 0 || type == 10) && columns == 1 && imaginary == 0 && name_length > 1 &&
+           name_length < 256;
   }
 };
 
@@ -56,7 +58,8 @@ void refuse_itk_type(std::string_view type) {
   fail(ErrorCode::bad_file,
        "it holds {} ({:?}), which is not supported; turn it into a displacement field in an image file, as "
        "antsApplyTransforms -o [field.nii.gz,1] does",
-       type.contains("BSpline") ? "B-spline coefficients" : "a transform that is not affine", type.substr(0, 80));
+       type.contains("BSpline") ? "B-spline coefficients" : "a transform that is not affine",
+       type.substr(0, 80));
 }
 
 bool is_itk_text(std::string_view contents) {

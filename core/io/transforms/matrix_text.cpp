@@ -33,11 +33,13 @@ Geometry matrix_in(std::span<const std::string_view> lines) {
   for (int row = 0; row < 4; ++row) {
     const std::vector<double> numbers = finite_numbers(lines[row]);
     if (numbers.size() != 4)
-      fail(ErrorCode::bad_file, "row {} of the matrix has {} numbers; it must have 4", row + 1, numbers.size());
+      fail(ErrorCode::bad_file, "row {} of the matrix has {} numbers; it must have 4", row + 1,
+           numbers.size());
     if (row == 3) {
       // FreeSurfer's float32 leaves 0.9999999 there.
       if (length({numbers[0], numbers[1], numbers[2]}) + std::abs(numbers[3] - 1) < 1e-4) break;
-      fail(ErrorCode::bad_file, "the last row is {}; that of an affine matrix is 0 0 0 1", join(numbers, " "));
+      fail(ErrorCode::bad_file, "the last row is {}; that of an affine matrix is 0 0 0 1",
+           join(numbers, " "));
     }
     for (int column = 0; column < 3; ++column) matrix.axes[column][row] = numbers[column];
     matrix.origin[row] = numbers[3];
@@ -59,7 +61,8 @@ class LtaKeys {
     for (const std::string_view line : lines) {
       if (line.ends_with("volume info")) break;
       const std::size_t equals = line.find('=');
-      if (equals != std::string_view::npos) values_.emplace(trim(line.substr(0, equals)), line.substr(equals + 1));
+      if (equals != std::string_view::npos)
+        values_.emplace(trim(line.substr(0, equals)), line.substr(equals + 1));
     }
   }
 
@@ -87,7 +90,8 @@ Geometry lta_volume(const Lines& lines, const std::string& side) {
   const std::string heading = side + " volume info";
   return within(heading, [&] {
     const auto start = std::ranges::find(lines, heading);
-    if (start == lines.end()) fail(ErrorCode::bad_file, "it is missing, and a matrix between voxels needs it");
+    if (start == lines.end())
+      fail(ErrorCode::bad_file, "it is missing, and a matrix between voxels needs it");
     const LtaKeys keys({start + 1, lines.end()});
     if (keys.number("valid") != 1)
       fail(ErrorCode::bad_file, "it is marked as not valid, and a matrix between voxels needs it");
@@ -111,7 +115,8 @@ std::vector<double> finite_numbers(std::string_view line) {
     const std::optional<double> number = parse_number(word);
     if (!number) fail(ErrorCode::bad_file, "{:?} is not a number", word.substr(0, 40));
     if (!std::isfinite(*number))
-      fail(ErrorCode::bad_file, "it holds {}; every number must be finite", std::isnan(*number) ? "NaN" : "infinity");
+      fail(ErrorCode::bad_file, "it holds {}; every number must be finite",
+           std::isnan(*number) ? "NaN" : "infinity");
     numbers.push_back(*number);
     start = line.find_first_not_of(blanks, end);
   }
@@ -128,7 +133,8 @@ Registration parse_bare_matrix(std::string_view contents, MatrixConvention conve
   if (convention == MatrixConvention::ras) return from_ras(matrix);
   if (convention == MatrixConvention::fsl) return {.links = {{inverse_of(matrix)}}, .in_scaled_voxels = true};
   fail(ErrorCode::bad_argument,
-       "a bare 4 x 4 matrix does not say its convention; put fsl: before its name if FSL's FLIRT wrote it, or ras: "
+       "a bare 4 x 4 matrix does not say its convention; put fsl: before its name if FSL's FLIRT wrote it, "
+       "or ras: "
        "if it maps RAS points of the output to the input, as greedy's and c3d's do");
 }
 

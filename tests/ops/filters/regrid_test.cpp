@@ -67,7 +67,7 @@ TEST(Like, AMirroredAndTransposedGridMovesVoxelsWithoutTouchingThem) {
 
 TEST(Like, EveryMethodGivesTheSameBitsInAnyTiling) {
   Random random(21);
-  for (const char* method : {"nearest", "linear", "cubic", "vote"}) {
+  for (const char* method : {"nearest", "linear", "cubic", "bspline", "lanczos", "vote"}) {
     for (int trial = 0; trial < 8; ++trial) {
       const Image image = as_labels(oblique_noise(random, pick_from(random, number_dtypes()), 2));
       const Given settings{
@@ -85,7 +85,7 @@ TEST(Like, TheAffineKernelsAgreeWithTheSeparableOnes) {
   // Slanted just enough to leave the separable path, with the first slice still in place.
   Geometry slanted = parallel;
   slanted.axes[2][0] = 0.01;
-  for (const char* method : {"cubic", "vote"}) {
+  for (const char* method : {"cubic", "bspline", "lanczos", "vote"}) {
     const auto first_slice = [&](const Geometry& grid) {
       return filtered("resample", image, {{"like", grid_like({30, 20, 2}, grid)}, {"method", method}})
           .voxels.slice(z_axis, {0, 1})
