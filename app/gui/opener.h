@@ -7,6 +7,8 @@
 
 namespace voxscope::gui {
 
+struct MemberChoice;
+
 /// Brings images, pipelines and workspaces into the session, in the background.
 class Opener {
  public:
@@ -24,8 +26,7 @@ class Opener {
 
  private:
   void open_images(const std::vector<Origin>& origins);
-  void finish_images(Layers layers, const QStringList& problems,
-                     const std::vector<std::pair<Origin, std::vector<Member>>>& choices);
+  void finish_images(Layers layers, const QStringList& problems, const std::vector<MemberChoice>& choices);
   void take_fields(Layers& opened);
   void open_workspace(const QString& path);
   void locate_and_load(Workspace workspace, const QString& path);

@@ -31,13 +31,6 @@ Geometry rotation_of(const Geometry& affine) {
   return turn;
 }
 
-// The user then takes any vectors or tensors as plain numbers.
-bool is_kind_stated(const ImageInfo& info) {
-  ImageInfo stated;
-  stated.state_kind(info.kind);
-  return info.kind_reason == stated.kind_reason;
-}
-
 }  // namespace
 
 std::vector<TransformLink> chain_of(const Transforms& transforms, const ImageInfo& input,
@@ -88,7 +81,7 @@ std::vector<std::string> turn_directions(const Motion& motion, ImageInfo& after)
   Meaning& meaning = after.meaning;
   const Geometry turn = rotation_of(motion.affine);
   const bool turns = motion.deforms || largest_shift(turn, {}, {2, 2, 2}) > 1e-4;
-  if (turns && meaning.components != Components::unrelated && !is_kind_stated(after)) {
+  if (turns && meaning.components != Components::unrelated && !after.kind_stated) {
     fail(
         ErrorCode::bad_argument,
         "the transform turns the anatomy, and the file says that its channels are {}, which would point the "
@@ -101,7 +94,7 @@ std::vector<std::string> turn_directions(const Motion& motion, ImageInfo& after)
     return {};
   }
   if (meaning.gradients.empty()) return {};
-  if (!is_kind_stated(after)) {
+  if (!after.kind_stated) {
     fail(ErrorCode::bad_argument,
          "a displacement field turns each voxel differently, so no one table of diffusion gradients fits the "
          "result; "
