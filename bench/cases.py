@@ -128,6 +128,19 @@ CASES = {
         exact=True,
         ties=1e-6,
     ),
+    "resample/rotated_bspline": Case(
+        "192³ onto a rotated 256³, B-spline",
+        {"SimpleITK": itk_rotate(sitk.sitkBSpline)},
+        ties=0.15,  # ITK mirrors the edges, which shows in the few voxels next to them.
+    ),
+    "resample/bspline": Case("Head enlarged 1.5 times, B-spline", {"SciPy": peers.scipy_spline}, 60),
+    "resample/argmax": Case(
+        "25 x 96 x 128 x 128 logits doubled, then argmax",
+        {"PyTorch": pytorch(lambda x, size: functional.interpolate(x, size, mode="trilinear").argmax(1))},
+        15,
+        exact=True,
+        ties=1e-5,
+    ),
     "local/variance_2": Case(
         "Variance in 5³, int16 head", {"SciPy": peers.scipy_variance(2)}, tolerance=1e-6
     ),
@@ -141,6 +154,9 @@ CASES = {
     "local/median_8": Case("Median in 17³, int16 40³", {"SimpleITK": itk_median(8)}, exact=True),
     "local/median_picture": Case("Median in 21², uint8 2048²", exact=True),
     "file/resample": Case("File to file, ch2.nii.gz to 0.5 mm", target=6),
+    "file/bspline": Case("File to file, CT to 1 mm, B-spline", target=20),
+    "file/warp_linear": Case("File to file, a head through a warp and an affine", target=3),
+    "file/warp_bspline": Case("The same, B-spline", target=3),
     "file/read_nifti": Case("Reading ch2better.nii.gz, 35 MB unpacked"),
     "file/read_dicom": Case("Reading 300 DICOM slices of 512 x 512"),
     "tenfold/trilinear": Case("Trilinear"),

@@ -4,6 +4,7 @@ dependencies:
   - pytorch-cpu=2.13
   - onednn=3.13
   - simpleitk=2.5
+  - ants=2.6
   - numpy
   - scipy
   - matplotlib-base

@@ -15,6 +15,7 @@ import numpy as np
 import SimpleITK as sitk
 
 import peers
+import registration
 import report
 from cases import CASES, Case
 from report import Result
@@ -134,6 +135,22 @@ def file_to_file() -> Result:
     return result
 
 
+def file_job(name: str) -> Result:
+    """As for `file_to_file`. The results agree away from the edges, which ITK's spline mirrors."""
+    result = Result(name, CASES[name])
+    with tempfile.TemporaryDirectory() as folder:
+        contenders = registration.JOBS[name](Path(folder), PROGRAMS / "voxscope", HEAD)
+        result.ms = {contender: best_ms(work) for contender, work in contenders.items()}
+        results = {
+            contender: peers.as_array(sitk.ReadImage(Path(folder, f"{contender}.nii")))[(slice(30, -30),) * 3]
+            for contender in contenders
+        }
+    ours = results.pop("voxscope")
+    for peer, theirs in results.items():
+        check_agreement(result, peer, ours, theirs)
+    return result
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     choice = parser.add_mutually_exclusive_group()
@@ -166,6 +183,8 @@ def main() -> None:
             results.append(file_to_file())
         else:
             print(f"Leaving out the cases on {HEAD.parent}: install Debian's mricron-data", file=sys.stderr)
+    if HEAD.exists():
+        results += [file_job(name) for name in registration.JOBS if re.search(pattern, name)]
     if not pattern or "window" in pattern:
         output = benchmark(WINDOW, ".")
         results += [result_in(output, name) for name in case_names(WINDOW, pattern)]

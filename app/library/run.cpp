@@ -110,6 +110,9 @@ class Runner {
                              outcome.table,
                              {grid_source(outcome.image->info()), outcome.has_fill}});
     result_.warnings.append_range(outcome.warnings);
+    if (outcome.motion)
+      moves_.push_back(
+          *step_moving_as(steps[index], result_.image->info(), grid_source(outcome.image->info())));
     if (outcome.image == result_.image) return outcome;
     const auto& [counters, dtype] =
         counts_.emplace_back(std::make_shared<Counters>(), outcome.image->info().dtype);
@@ -127,9 +130,13 @@ class Runner {
       auto* image = std::get_if<ImageArgument>(&value);
       if (step.enabled && image != nullptr && image->source && !image->role().empty() &&
           !step.filter->parameter(name)->grid_only)
-        image->source = landed_on(result_.image->info(), image->source, context_);
+        image->source = landed_on(result_.image->info(), moved(image->source), context_);
     }
     return step;
+  }
+
+  SourcePtr moved(const SourcePtr& image) const {
+    return moves_.empty() ? image : Evaluator().run(moves_, image, context_.silent()).back().image;
   }
 
   void keep(const SourcePtr& image) {
@@ -174,6 +181,8 @@ class Runner {
   const Context& context_;
   ReportMeter meter_;
   JobResult result_;
+  /// The transforms so far, as steps for another image.
+  Pipeline moves_;
   /// For each step that made an image, with the type that it made.
   std::vector<std::pair<std::shared_ptr<Counters>, DType>> counts_;
 };

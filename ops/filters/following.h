@@ -14,6 +14,10 @@ Step step_onto(const SourcePtr& grid);
 /// `image` on the voxels of `grid`. If it has them already, in any order, it keeps its values and its type.
 SourcePtr landed_on(const ImageInfo& grid, const SourcePtr& image, const Context& context);
 
+/// The step that moves another image as `step` moved the scan from `input` to the grid `output`. Absent if it
+/// has no transforms.
+std::optional<Step> step_moving_as(const Step& step, const ImageInfo& input, const SourcePtr& output);
+
 /// What a step of the scan made.
 struct StepGrid {
   /// Only its grid is used.

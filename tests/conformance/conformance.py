@@ -14,6 +14,7 @@ import torch
 
 from cases import OPERATORS, coin
 from lessons import snippets_agree
+from resampling import resampling_agrees
 
 # Of the largest finite value expected, or of 1 if that is more.
 TOLERANCES = {"float16": 2e-3, "bfloat16": 1.6e-2, "float32": 2e-5, "complex64": 2e-5}
@@ -90,10 +91,11 @@ def main():
             made[name] += 1
             agreed[name] += agrees(name, seed, Path(folder))
         lessons_agree = snippets_agree(Path(folder))
+        peers_agree = resampling_agrees(Path(folder))
     for name in names:
         print(f"{name:32}{agreed[name]:5} of {made[name]}")
     print(f"{agreed.total()} of {calls} calls agree with PyTorch {torch.__version__}")
-    return 0 if agreed.total() == calls and lessons_agree else 1
+    return 0 if agreed.total() == calls and lessons_agree and peers_agree else 1
 
 
 if __name__ == "__main__":

@@ -27,7 +27,8 @@ Step resample_step(const Given& settings) {
 }
 
 TEST(TransformFiles, OneTurnReadsAlikeFromEveryFormat) {
-  for (const std::string& typed : {fixture("turn.tfm"), fixture("turn.mat"), fixture("turn.lta"), "ras:" + fixture("turn.txt")}) {
+  for (const std::string& typed :
+       {fixture("turn.tfm"), fixture("turn.mat"), fixture("turn.lta"), "ras:" + fixture("turn.txt")}) {
     EXPECT_TRUE(near(affine_in(typed).to_world({11, 0, 0}), {11, 3, 3}, 1e-9)) << typed;
     EXPECT_TRUE(near(affine_in("inverse:" + typed).to_world({11, 4, 5}), {12, 0, 2}, 1e-9)) << typed;
   }
@@ -42,24 +43,29 @@ TEST(TransformFiles, TheLastOfACompositeActsFirst) {
 
 TEST(TransformFiles, FlirtCountsXFromTheOtherEndOfARightHandedImage) {
   const ScratchFolder folder;
-  const std::string shift = "fsl:" + folder.write("shift.mat", "1 0 0 4\n0 1 0 0\n0 0 1 0\n0 0 0 1\n").string();
+  const std::string shift =
+      "fsl:" + folder.write("shift.mat", "1 0 0 4\n0 1 0 0\n0 0 1 0\n0 0 0 1\n").string();
   ImageInfo image{.size = {10, 10, 10}};
   // However it is stored, FLIRT's x grows towards the patient's left here, and the anatomy moves that way.
   for (const double step : {2.0, -2.0}) {
     image.geometry.axes = {{{step, 0, 0}, {0, -2, 0}, {0, 0, 2}}};
     EXPECT_TRUE(near(affine_in(shift, image, image).to_world({1, 2, 3}), {-3, 2, 3}, 1e-9)) << step;
   }
-  EXPECT_THAT(error_of([&] { chain_of({opened(parse_transform(shift))}, image, nullptr); }), HasSubstr("--like"));
+  EXPECT_THAT(error_of([&] { chain_of({opened(parse_transform(shift))}, image, nullptr); }),
+              HasSubstr("--like"));
 }
 
 TEST(TransformFiles, OneRealRegistrationReadsAlikeFromThreePrograms) {
   const std::string stem = corpus_folder() / "scanners/transforms/fsnative_to_bold";
   if (!std::filesystem::exists(stem + ".lta")) GTEST_SKIP() << "there is no corpus";
   // The two grids that the LTA file describes.
-  const ImageInfo moving{.size = {64, 64, 34}, .geometry = {{{{3.125, 0, 0}, {0, -3.125, 0}, {0, 0, 4}}}, {-101, 72, -99}}};
-  const ImageInfo fixed{.size = {256, 256, 256}, .geometry = {{{{1, 0, 0}, {0, 0, -1}, {0, -1, 0}}}, {-127, 133, 127}}};
+  const ImageInfo moving{.size = {64, 64, 34},
+                         .geometry = {{{{3.125, 0, 0}, {0, -3.125, 0}, {0, 0, 4}}}, {-101, 72, -99}}};
+  const ImageInfo fixed{.size = {256, 256, 256},
+                        .geometry = {{{{1, 0, 0}, {0, 0, -1}, {0, -1, 0}}}, {-127, 133, 127}}};
   for (const std::string& typed : {stem + ".lta", "fsl:" + stem + ".fsl"})
-    EXPECT_LT(largest_shift(affine_in(typed, moving, fixed), affine_in(stem + ".tfm"), {100, 100, 100}), 1e-3) << typed;
+    EXPECT_LT(largest_shift(affine_in(typed, moving, fixed), affine_in(stem + ".tfm"), {100, 100, 100}), 1e-3)
+        << typed;
 }
 
 TEST(TransformFiles, BadOnesAreRefusedWithTheCause) {
@@ -84,7 +90,8 @@ TEST(TransformFiles, BadOnesAreRefusedWithTheCause) {
     EXPECT_THAT(error_of([&] { opened(parse_transform(prefix + folder.write("bad", bytes).string())); }),
                 AllOf(HasSubstr("bad: "), HasSubstr(cause)));
   }
-  EXPECT_THAT(error_of([] { affine_in(fixture("flat.tfm"), {.size = {4, 4, 4}}); }), HasSubstr("2D transform"));
+  EXPECT_THAT(error_of([] { affine_in(fixture("flat.tfm"), {.size = {4, 4, 4}}); }),
+              HasSubstr("2D transform"));
   Image frames = image_of(Tensor::of(DType::float32, {3, 1, 2, 2, 2}, Values(24, 0)));
   write_image(*array_source(frames), folder / "fnirt.nii");
   EXPECT_THAT(error_of([&] { read_registration(folder / "fnirt.nii"); }), HasSubstr("FNIRT"));
@@ -92,9 +99,10 @@ TEST(TransformFiles, BadOnesAreRefusedWithTheCause) {
 
 TEST(TransformFiles, TheyStayInPipelinesWithRelativePathsAndCopyAsACommand) {
   const FilterSpec& resample = filter_named("resample");
-  const Pipeline steps{resample_step(
-      {{"transform", parse_values(*resample.parameter("transform"), {"/study/reg/warp.nii", "inverse:ras:/study/fsl:a"})},
-       {"spacing", parse_value(*resample.parameter("spacing"), "1,1,keep")}})};
+  const Pipeline steps{
+      resample_step({{"transform", parse_values(*resample.parameter("transform"),
+                                                {"/study/reg/warp.nii", "inverse:ras:/study/fsl:a"})},
+                     {"spacing", parse_value(*resample.parameter("spacing"), "1,1,keep")}})};
   const Json saved = to_json(steps, "/study");
   EXPECT_EQ(saved[0]["parameters"]["transform"].dump(), R"(["reg/warp.nii","inverse:ras:./fsl:a"])");
   EXPECT_EQ(saved[0]["parameters"]["spacing"].dump(), R"([1,1,"keep"])");
@@ -111,16 +119,20 @@ TEST(TransformReport, CountsNoMotionAsAShiftAndSaysWhatIsLost) {
   const auto shift = std::make_shared<Registration>(Registration{{{{.origin = {2, 0, 0}}}}});
   const Step step = resample_step({{"transform", Transforms{{.path = "shift", .registration = shift}}}});
   EXPECT_THAT(run({{step}, array_source(labels)}).warnings, ElementsAre(HasSubstr("1 label is lost")));
-  const Report report = *run({.steps = {step}, .input = array_source(row_image({0, 0, 0, 7, 3, 0})), .report_wanted = true}).report;
+  const Report report =
+      *run({.steps = {step}, .input = array_source(row_image({0, 0, 0, 7, 3, 0})), .report_wanted = true})
+           .report;
   EXPECT_NEAR(*report.centroid_shift_mm, 0, 1e-9);
   EXPECT_NEAR(report.lost_mm3, 2, 1e-4);
 }
 
 TEST(TransformReport, HasTheOvershootOfASpline) {
-  const Step halves = resample_step({{"spacing", Numbers{0.5}}, {"anchor", "first-voxel"}, {"method", "bspline"}});
+  const Step halves =
+      resample_step({{"spacing", Numbers{0.5}}, {"anchor", "first-voxel"}, {"method", "bspline"}});
   Values impulse(41);
   impulse[20] = 1;
-  const Report report = *run({.steps = {halves}, .input = array_source(row_image(impulse)), .report_wanted = true}).report;
+  const Report report =
+      *run({.steps = {halves}, .input = array_source(row_image(impulse)), .report_wanted = true}).report;
   // The cardinal spline, a voxel and a half from its centre.
   EXPECT_NEAR(report.overshoot->below, 0.127405, 1e-6);
   EXPECT_EQ(report.overshoot->above, 0);
@@ -130,10 +142,11 @@ TEST(ArgmaxPipeline, NeverHoldsEveryClassOfTheEnlargedScores) {
   ImageInfo info{.size = {64, 64, 48}, .channels = 12};
   info.meaning.may_have_nan = false;
   std::atomic<Index> most_channels = 0;
-  const SourcePtr scores = computed_source(info, [&](const Region& region, const Tensor& voxels, const Context&) {
-    if (region[channel_axis].size() > 1) most_channels = region[channel_axis].size();
-    fill_with(voxels, region[channel_axis].begin == 7 ? 1 : 0);
-  });
+  const SourcePtr scores =
+      computed_source(info, [&](const Region& region, const Tensor& voxels, const Context&) {
+        if (region[channel_axis].size() > 1) most_channels = region[channel_axis].size();
+        fill_with(voxels, region[channel_axis].begin == 7 ? 1 : 0);
+      });
   const JobResult result = run({{resample_step({{"scale", Numbers{2}}}), {&filter_named("argmax")}}, scores});
   EXPECT_THAT(materialize(*result.image).voxels.values(), ::testing::Each(7));
   EXPECT_EQ(most_channels, 0);
@@ -144,7 +157,9 @@ TEST(Methods, SsimIsThatOfScikitImage) {
   Values reference;
   Values result;
   for (int i = 0; i < 9 * 10 * 40; ++i) result.push_back(reference.emplace_back(i * i % 17) + i % 5);
-  const auto image = [](const Values& values) { return array_source(image_of(Tensor::of(DType::float32, {1, 1, 9, 10, 40}, values))); };
+  const auto image = [](const Values& values) {
+    return array_source(image_of(Tensor::of(DType::float32, {1, 1, 9, 10, 40}, values)));
+  };
   const Similarity similarity = similarity_of(image(result), image(reference), {});
   EXPECT_NEAR(similarity.ssim, 0.9473444824541105, 1e-12);
   EXPECT_NEAR(similarity.rmse, std::sqrt(6), 1e-12);
@@ -153,8 +168,10 @@ TEST(Methods, SsimIsThatOfScikitImage) {
 
 TEST(Methods, HigherOrdersLoseLessOfAnImageAndLostLabelsAreCounted) {
   std::vector<std::string> order;
-  for (const MethodLoss& loss : rank_methods(head_phantom({30, 36, 30}), {{{"scale", Numbers{1.3}}}}).losses) {
-    if (loss.method == "bspline" || loss.method == "cubic" || loss.method == "linear") order.push_back(loss.method);
+  for (const MethodLoss& loss :
+       rank_methods(head_phantom({30, 36, 30}), {{{"scale", Numbers{1.3}}}}).losses) {
+    if (loss.method == "bspline" || loss.method == "cubic" || loss.method == "linear")
+      order.push_back(loss.method);
   }
   EXPECT_THAT(order, ElementsAre("bspline", "cubic", "linear"));
 

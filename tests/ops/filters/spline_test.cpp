@@ -23,8 +23,8 @@ Value turned_grid(const Index3& size, double step) {
 // scipy.ndimage.zoom(row, 1.5, order=3, mode="nearest", grid_mode=True)
 TEST(Spline, AgreesWithScipyOutToTheEdges) {
   EXPECT_TRUE(near(resized({3, 9, 1, 7, 2, 8, 0, 5}, 12, "bspline"),
-                   {2.3262996, 7.0178972, 8.1286675, 1.653601, 3.765936, 6.7070493, 2.3009665, 5.2052071, 7.3811341,
-                    0.9488184, 1.481964, 5.5964201},
+                   {2.3262996, 7.0178972, 8.1286675, 1.653601, 3.765936, 6.7070493, 2.3009665, 5.2052071,
+                    7.3811341, 0.9488184, 1.481964, 5.5964201},
                    3e-6));
 }
 
@@ -51,7 +51,8 @@ TEST(LongKernels, KeepFlatFlatAndTheirBitsInAnyTiling) {
       const Image image = image_of(random_tensor(random, dtype, {1, 2, 18, 40, 37}));
       ASSERT_TRUE(same_in_any_tiling(random, *set_up("resample", image, settings).image)) << method;
       fill_with(image.voxels, 0.1);
-      ASSERT_THAT(filtered("resample", image, settings).voxels.values(), Each(image.voxels.values()[0])) << method;
+      ASSERT_THAT(filtered("resample", image, settings).voxels.values(), Each(image.voxels.values()[0]))
+          << method;
     }
   }
 }
@@ -64,7 +65,8 @@ TEST(LongKernels, WeighVoxelsAsTheirExplanationsSay) {
     for (int trial = 0; trial < 16; ++trial) {
       const std::string method = std::array{"linear", "cubic", "bspline", "lanczos"}[trial % 4];
       const Outcome outcome = set_up(
-          "resample", image, {{"like", turned_grid({9, 9, 5}, trial < 8 ? 0.8 : 1.4)}, {"method", method}, {"fill", 0.0}});
+          "resample", image,
+          {{"like", turned_grid({9, 9, 5}, trial < 8 ? 0.8 : 1.4)}, {"method", method}, {"fill", 0.0}});
       const Index3 voxel{pick(random, 0, 8), pick(random, 0, 8), pick(random, 0, 4)};
       double sum = 0;
       if (const std::optional<Footprint> taps = outcome.stencil().footprint(voxel)) {
@@ -75,7 +77,8 @@ TEST(LongKernels, WeighVoxelsAsTheirExplanationsSay) {
         for (Index i = 0; i < std::ssize(values); ++i)
           sum += values[i] * weight(0, i % 13) * weight(1, i / 13 % 12) * weight(2, i / 156);
       }
-      EXPECT_NEAR(materialize(*outcome.image).voxels.values()[(voxel[2] * 9 + voxel[1]) * 9 + voxel[0]], sum, 2e-4)
+      EXPECT_NEAR(materialize(*outcome.image).voxels.values()[(voxel[2] * 9 + voxel[1]) * 9 + voxel[0]], sum,
+                  2e-4)
           << method << " with " << instruction_set();
     }
   });
@@ -86,7 +89,8 @@ TEST(LongKernels, OneVoxelWithoutDataTakesOnlyItsOwnPlace) {
   fill_with(image.voxels, 5);
   fill_with(image.voxels.crop({{{0, 1}, {0, 1}, {4, 5}, {10, 11}, {10, 11}}}), NAN);
   for (const char* method : {"bspline", "lanczos"}) {
-    for (Given settings : {Given{{"scale", Numbers{2}}}, Given{{"like", turned_grid({40, 40, 18}, 0.5)}, {"fill", 5.0}}}) {
+    for (Given settings :
+         {Given{{"scale", Numbers{2}}}, Given{{"like", turned_grid({40, 40, 18}, 0.5)}, {"fill", 5.0}}}) {
       settings["method"] = method;
       Values values = filtered("resample", image, settings).voxels.values();
       const auto missing = std::erase_if(values, [](double value) { return std::isnan(value); });

@@ -15,7 +15,8 @@ using Links = std::vector<TransformLink>;
 Value chain(const Links& links) {
   Transforms transforms;
   for (const TransformLink& link : links)
-    transforms.push_back({.path = "link", .registration = std::make_shared<Registration>(with_folds({{link}}, {}))});
+    transforms.push_back(
+        {.path = "link", .registration = std::make_shared<Registration>(with_folds({{link}}, {}))});
   return transforms;
 }
 
@@ -41,7 +42,8 @@ TransformLink random_affine(Random& random, const ImageInfo& image) {
   for (Vec3& axis : affine.axes) {
     for (double& entry : axis) entry += uniform(random, -0.15, 0.15);
   }
-  affine.origin = centre_of(image) - affine.to_world(centre_of(image)) + Vec3{uniform(random, -2, 2), 0.7, -0.4};
+  affine.origin =
+      centre_of(image) - affine.to_world(centre_of(image)) + Vec3{uniform(random, -2, 2), 0.7, -0.4};
   return {affine};
 }
 
@@ -68,11 +70,15 @@ TEST(Transform, ChainsAgreeWithItk) {
       const bool linear = trial < 16;
       const Image image = oblique(image_of(random_tensor(random, DType::int16, {1, 1, 9, 14, 21})));
       const Links links = random_chain(random, image.info, trial);
-      const Image ours = filtered(
-          "resample", image,
-          {{"transform", chain(links)}, {"method", linear ? "linear" : "nearest"}, {"antialias", false}, {"fill", -500.0}});
-      const Tensor theirs = resample_with_itk(image, ours.info, linear ? ItkMethod::linear : ItkMethod::nearest, -500, links);
-      ASSERT_TRUE(near(ours.voxels.values(), theirs.values(), 1e-3)) << instruction_set() << ", trial " << trial;
+      const Image ours = filtered("resample", image,
+                                  {{"transform", chain(links)},
+                                   {"method", linear ? "linear" : "nearest"},
+                                   {"antialias", false},
+                                   {"fill", -500.0}});
+      const Tensor theirs =
+          resample_with_itk(image, ours.info, linear ? ItkMethod::linear : ItkMethod::nearest, -500, links);
+      ASSERT_TRUE(near(ours.voxels.values(), theirs.values(), 1e-3))
+          << instruction_set() << ", trial " << trial;
     }
   });
 }
@@ -86,7 +92,8 @@ TEST(Transform, ASplineAgreesWithItksWhereTheEdgesAreEmpty) {
   const Links links{field_on(image.info.grid(), waves), random_affine(random, image.info)};
   const Image ours =
       filtered("resample", image, {{"transform", chain(links)}, {"method", "bspline"}, {"antialias", false}});
-  EXPECT_TRUE(near(ours.voxels.values(), resample_with_itk(image, ours.info, ItkMethod::bspline, 0, links).values(), 1e-3));
+  EXPECT_TRUE(near(ours.voxels.values(),
+                   resample_with_itk(image, ours.info, ItkMethod::bspline, 0, links).values(), 1e-3));
 }
 
 TEST(Transform, EveryMethodGivesTheSameBitsInAnyTiling) {
@@ -94,8 +101,11 @@ TEST(Transform, EveryMethodGivesTheSameBitsInAnyTiling) {
   for (const char* method : {"nearest", "linear", "cubic", "bspline", "lanczos", "vote"}) {
     const Image image = as_labels(oblique(image_of(random_tensor(random, DType::uint8, {2, 1, 9, 14, 21}))));
     // The last scatters neighbours over the whole input.
-    const auto noise = [&](const Vec3&) { return Vec3{uniform(random, -9, 9), uniform(random, -9, 9), uniform(random, -9, 9)}; };
-    for (const Links& links : {random_chain(random, image.info, 12), Links{field_on(image.info.grid(), noise)}}) {
+    const auto noise = [&](const Vec3&) {
+      return Vec3{uniform(random, -9, 9), uniform(random, -9, 9), uniform(random, -9, 9)};
+    };
+    for (const Links& links :
+         {random_chain(random, image.info, 12), Links{field_on(image.info.grid(), noise)}}) {
       const Given settings{{"transform", chain(links)}, {"method", method}, {"scale", Numbers{0.7, 1, 1.2}}};
       ASSERT_TRUE(same_in_any_tiling(random, *set_up("resample", image, settings).image)) << method;
     }
@@ -114,16 +124,18 @@ TEST(Transform, AFieldThatShrinksIsAntiAliased) {
   Values stripes;
   for (int i = 0; i < 60 * 4; ++i) stripes.push_back(100 * (i % 2));
   const Image image = image_of(Tensor::of(DType::float32, {1, 1, 2, 2, 60}, stripes));
-  const TransformLink fourfold = field_on(image.info.grid(), [](const Vec3& at) { return Vec3{3 * at[0], 0, 0}; });
+  const TransformLink fourfold =
+      field_on(image.info.grid(), [](const Vec3& at) { return Vec3{3 * at[0], 0, 0}; });
   const Values values = filtered("resample", image, {{"transform", chain({fourfold})}}).voxels.values();
   EXPECT_TRUE(near(Values(values.begin() + 2, values.begin() + 12), Values(10, 50), 1e-3));
 }
 
 TEST(Transform, FoldsAreFoundAndNanIsRefused) {
   const Image image = image_of(Tensor::of(DType::float32, {1, 1, 2, 3, 20}, Values(120, 1)));
-  // The slope is -3 between x = 8 and x = 12, so central differences give 1 - 3 at 9, 10 and 11, and 1 - 1.5 beside.
-  const TransformLink crease =
-      field_on(image.info.grid(), [](const Vec3& at) { return Vec3{-3 * std::clamp(at[0] - 10, -2.0, 2.0), 0, 0}; });
+  // The slope is -3 between x = 8 and x = 12, so central differences give 1 - 3 at 9, 10 and 11, and 1 - 1.5
+  // beside.
+  const TransformLink crease = field_on(
+      image.info.grid(), [](const Vec3& at) { return Vec3{-3 * std::clamp(at[0] - 10, -2.0, 2.0), 0, 0}; });
   const Outcome outcome = set_up("resample", image, {{"transform", chain({crease})}});
   const Folds& folds = outcome.motion->folds.at(0).folds;
   EXPECT_EQ(folds.voxels, 5 * 6);
@@ -139,7 +151,8 @@ TEST(Transform, OneThatSendsEverythingOutsideIsSaid) {
   const Image image = image_of(Tensor::of(DType::float32, {1, 1, 2, 2, 2}, Values(8, 1)));
   const TransformLink far = field_on(image.info.grid(), [](const Vec3&) { return Vec3{0, 90, 0}; });
   for (const TransformLink& link : {far, TransformLink{{.origin = {0, 90, 0}}}})
-    EXPECT_THAT(set_up("resample", image, {{"transform", chain({link})}}).warnings, ElementsAre(HasSubstr("outside")));
+    EXPECT_THAT(set_up("resample", image, {{"transform", chain({link})}}).warnings,
+                ElementsAre(HasSubstr("outside")));
 }
 
 TEST(Transform, GradientsTurnWithTheAnatomyAndVectorsAreRefused) {
@@ -150,12 +163,16 @@ TEST(Transform, GradientsTurnWithTheAnatomyAndVectorsAreRefused) {
   const Meaning turned = set_up("resample", series, {{"transform", quarter}}).image->info().meaning;
   EXPECT_TRUE(near(turned.gradients[0].direction, {}, 0));
   EXPECT_TRUE(near(turned.gradients[1].direction, {1, 0, 0}, 1e-12));
-  EXPECT_THAT(error_of([&] { set_up("resample", series, {{"transform", chain({field_on(series.info.grid(), waves)})}}); }),
+  EXPECT_THAT(error_of([&] {
+                set_up("resample", series, {{"transform", chain({field_on(series.info.grid(), waves)})}});
+              }),
               HasSubstr("diffusion gradients"));
 
   Image vectors = image_of(Tensor::of(DType::float32, {1, 3, 2, 2, 2}, Values(24, 1)));
   vectors.info.meaning.components = Components::vector;
-  const auto refusal = [&] { return error_of([&] { set_up("resample", vectors, {{"transform", quarter}}); }); };
+  const auto refusal = [&] {
+    return error_of([&] { set_up("resample", vectors, {{"transform", quarter}}); });
+  };
   EXPECT_THAT(refusal(), HasSubstr("--kind image"));
   vectors.info.state_kind(Kind::image);
   EXPECT_EQ(refusal(), "no error");
