@@ -31,8 +31,8 @@ bool is_slab(const Region& region, const Index3& size) {
           (region[y_axis].size() == size[1] && region[z_axis].size() > 1));
 }
 
-SourcePtr sharing_tiles(SourcePtr shared, const Shape& tile, const ImageInfo& output, TileReader fill) {
-  const Index wanted = 4 * slab_bytes + static_cast<Index>(output.byte_size() / 2);
+SourcePtr sharing_tiles(SourcePtr shared, const Shape& tile, Index wanted, const ImageInfo& output,
+                        TileReader fill) {
   return computed_source(output, [=, shared = std::move(shared), fill = std::move(fill), size = output.size,
                                   shelf = std::make_shared<Shelf>()](
                                      const Region& region, const Tensor& voxels, const Context& context) {

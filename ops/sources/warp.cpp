@@ -174,7 +174,8 @@ SourcePtr warped_source(const SourcePtr& input, const ImageInfo& output, const R
   // A tile is computed from its margin too, so a long kernel needs large ones.
   const Index side = how.kernel->radius > cubic_kernel.radius ? 64 : 24;
   const Shape tile = prepared.size[2] > 1 ? Shape{1, 1, side, side, 128} : Shape{1, 1, 1, 4 * side, 512};
-  return sharing_tiles(mapped_source(input, prepared, maps, rule), tile, output, warper);
+  return sharing_tiles(mapped_source(input, prepared, maps, rule), tile,
+                       4 * slab_bytes + static_cast<Index>(output.byte_size() / 2), output, warper);
 }
 
 Stencil warped_stencil(const ImageInfo& input, const ImageInfo& output, const Regridding& how,
