@@ -111,10 +111,13 @@ Command info_command() {
       .name = "info",
       .summary = "Show an image's grid, type, kind and range of values",
       .description = "Positions are LPS millimetres. The range and the mean cover the finite values.",
-      .options = {{"IN", "FILE", "The image."}, {"--members", "", "List the images in it, such as the series of a DICOM folder, from their headers."}, json_option()},
+      .options = {{"IN", "FILE", "The image."},
+                  {"--members", "",
+                   "List the images in it, such as the series of a DICOM folder, from their headers."},
+                  json_option()},
       .examples = {{"t1.nii.gz", "a summary to read"},
                    {"photo.npy --axes yxc --json", "a colour array, for a script"},
- {"dicom_folder --members", "the names that --member takes"}},
+                   {"dicom_folder --members", "the names that --member takes"}},
       .run = info};
   command.options.append_range(reading_options());
   return command;

@@ -17,15 +17,17 @@ const Parameter format{.name = "format",
                        .help = "Write a series of files into the folder OUT.",
                        .type = ParameterType::choice,
                        .choices = {"dicom"}};
-const Parameter modality{.name = "modality",
-                         .help = "The kind of series. By default CT if the values are in HU, and otherwise MR.",
-                         .type = ParameterType::choice,
-                         .choices = {"CT", "MR"}};
+const Parameter modality{
+    .name = "modality",
+    .help = "The kind of series. By default CT if the values are in HU, and otherwise MR.",
+    .type = ParameterType::choice,
+    .choices = {"CT", "MR"}};
 
 std::optional<dicom::WriteOptions> chosen_dicom(const Arguments& arguments) {
   if (!arguments.has("--format")) {
     for (const char* flag : {"--modality", "--patient-from"}) {
-      if (arguments.has(flag)) fail(ErrorCode::bad_argument, "{} is for a DICOM series; add --format dicom", flag);
+      if (arguments.has(flag))
+        fail(ErrorCode::bad_argument, "{} is for a DICOM series; add --format dicom", flag);
     }
     return std::nullopt;
   }
@@ -43,8 +45,11 @@ std::optional<dicom::WriteOptions> chosen_dicom(const Arguments& arguments) {
 }  // namespace
 
 std::vector<Option> dicom_options() {
-  std::vector<Option> options{option_for(format), option_for(modality),
-      {"--patient-from", "FILE", "Copy the patient and the study from this DICOM file. Otherwise none is named."}};
+  std::vector<Option> options{
+      option_for(format),
+      option_for(modality),
+      {"--patient-from", "FILE",
+       "Copy the patient and the study from this DICOM file. Otherwise none is named."}};
   for (Option& option : options) option.group = "Writing DICOM";
   return options;
 }
@@ -68,7 +73,8 @@ void check_outputs(const Arguments& arguments, const Pipeline& steps, const std:
   };
   for (const std::string& option : images) {
     if (!arguments.has(option)) continue;
-    const auto check = option == "OUT" && chosen_dicom(arguments) ? dicom::check_series_output : check_image_output;
+    const auto check =
+        option == "OUT" && chosen_dicom(arguments) ? dicom::check_series_output : check_image_output;
     check(arguments.one(option), arguments.overwrite());
     claim(arguments.one(option));
   }

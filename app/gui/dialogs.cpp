@@ -138,8 +138,10 @@ std::optional<SeriesOutput> ask_series_output(QWidget* parent, const QString& fo
   });
   dialog.resize(620, 0);
   if (dialog.exec() != QDialog::Accepted || path->text().isEmpty()) return std::nullopt;
-  constexpr std::array<std::optional<dicom::Modality>, 3> modalities{std::nullopt, dicom::Modality::ct, dicom::Modality::mr};
-  return SeriesOutput{path->text().toStdString(), modalities.at(modality->currentIndex()), patient->isChecked()};
+  constexpr std::array<std::optional<dicom::Modality>, 3> modalities{std::nullopt, dicom::Modality::ct,
+                                                                     dicom::Modality::mr};
+  return SeriesOutput{path->text().toStdString(), modalities.at(modality->currentIndex()),
+                      patient->isChecked()};
 }
 
 std::optional<Kind> ask_kind(QWidget* parent, const Layer& layer) {

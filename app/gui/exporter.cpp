@@ -50,11 +50,13 @@ void Exporter::save_result() {
 
 void Exporter::save_dicom() {
   const Layer layer = *session_.selected();
-  const auto series = ask_series_output(window_, qt(absolute_name(beside(layer, "_dicom"))), is_dicom(layer.origin));
+  const auto series =
+      ask_series_output(window_, qt(absolute_name(beside(layer, "_dicom"))), is_dicom(layer.origin));
   if (series) save_to(layer, series->folder, series);
 }
 
-void Exporter::save_to(const Layer& layer, const std::string& path, const std::optional<SeriesOutput>& series) {
+void Exporter::save_to(const Layer& layer, const std::string& path,
+                       const std::optional<SeriesOutput>& series) {
   const std::string file_name = fs::path(path).filename();
   worker_.enqueue("Saving " + file_name, [=, this, layers = session_.layers(), device = session_.device(),
                                           evaluator = session_.evaluator()](const Context& context) {
@@ -70,7 +72,8 @@ void Exporter::save_to(const Layer& layer, const std::string& path, const std::o
     Job job{steps, result->layer.source, path, series ? Overwrite::refuse : Overwrite::allow, false};
     if (series) job.dicom = {series->modality};
     if (series && series->keeps_patient)
-      job.dicom->patient_from = open_file(layer.origin.path, layer.origin.read, context.silent()).files.front();
+      job.dicom->patient_from =
+          open_file(layer.origin.path, layer.origin.read, context.silent()).files.front();
     std::vector<std::string> lines = run(job, context).warnings;
     lines.insert(lines.begin(), "Saved " + path);
     return [=, this, saved = result->layer] {

@@ -24,10 +24,12 @@ constexpr std::size_t most_pictures = 200;
 QImage picture_of(const Image& image) {
   const ImageInfo& info = image.info;
   const Index step = divide_up(std::max(info.size[0], info.size[1]), 8 * picture_side);
-  const Shape shape{info.colour && info.channels >= 3 ? 3 : 1, divide_up(info.size[1], step), divide_up(info.size[0], step)};
+  const Shape shape{info.colour && info.channels >= 3 ? 3 : 1, divide_up(info.size[1], step),
+                    divide_up(info.size[0], step)};
   const Shape& strides = image.voxels.strides();
   const std::vector<double> values =
-      image.voxels.view(shape, {strides[channel_axis], step * strides[y_axis], step * strides[x_axis]}).values();
+      image.voxels.view(shape, {strides[channel_axis], step * strides[y_axis], step * strides[x_axis]})
+          .values();
   std::vector<double> sorted = values;
   std::erase_if(sorted, [](double value) { return !std::isfinite(value); });
   std::ranges::sort(sorted);
@@ -44,7 +46,8 @@ QImage picture_of(const Image& image) {
       const double share = (values[channel % shape[0] * area + i] - low) / range;
       return share > 0 ? static_cast<int>(255 * std::min(share, 1.0)) : 0;
     };
-    slice.setPixel(static_cast<int>(i % shape[2]), static_cast<int>(i / shape[2]), qRgb(level(0), level(1), level(2)));
+    slice.setPixel(static_cast<int>(i % shape[2]), static_cast<int>(i / shape[2]),
+                   qRgb(level(0), level(1), level(2)));
   }
   if (info.inverted) slice.invertPixels();
 
@@ -73,7 +76,8 @@ QTreeWidget* make_list(const MemberChoice& choice) {
   list->setIconSize({picture_side, picture_side});
   for (std::size_t i = 0; i < choice.members.size(); ++i) {
     const Member& member = choice.members[i];
-    auto* row = new QTreeWidgetItem(list, {qt(member.name), qt(member.description), qt(member.modality), qt(size_of_member(member))});
+    auto* row = new QTreeWidgetItem(
+        list, {qt(member.name), qt(member.description), qt(member.modality), qt(size_of_member(member))});
     if (choice.pictures[i].isNull()) continue;
     // Or the selected row's picture would be tinted.
     QIcon icon(QPixmap::fromImage(choice.pictures[i]));
@@ -107,7 +111,8 @@ MemberChoice make_choice(Origin origin, std::vector<Member> members, const Conte
 std::optional<std::string> ask_member(QWidget* parent, const MemberChoice& choice) {
   QDialog dialog(parent);
   dialog.setWindowTitle("Choose an image");
-  auto* question = new QLabel(qt(text("{} holds {} images. Which one do you want?", Layer{.origin = choice.origin}.name(), choice.members.size())));
+  auto* question = new QLabel(qt(text("{} holds {} images. Which one do you want?",
+                                      Layer{.origin = choice.origin}.name(), choice.members.size())));
   question->setTextFormat(Qt::PlainText);
   question->setWordWrap(true);
   QTreeWidget* list = make_list(choice);

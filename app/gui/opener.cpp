@@ -109,7 +109,7 @@ void Opener::open_images(const std::vector<Origin>& origins) {
         for (const Origin& origin : origins) {
           try {
             const auto members = origin.read.member.empty() ? list_members(origin.path, origin.read, context)
-                                                           : std::vector<Member>{};
+                                                            : std::vector<Member>{};
             if (members.size() > 1) {
               choices.push_back(make_choice(origin, members, context));
               continue;

@@ -25,8 +25,7 @@ class Opener {
 
  private:
   void open_images(const std::vector<Origin>& origins);
-  void finish_images(Layers layers, const QStringList& problems,
-                     const std::vector<MemberChoice>& choices);
+  void finish_images(Layers layers, const QStringList& problems, const std::vector<MemberChoice>& choices);
   void open_workspace(const QString& path);
   void locate_and_load(Workspace workspace, const QString& path);
 

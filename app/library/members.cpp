@@ -10,7 +10,8 @@ Table member_table(const std::vector<Member>& members) {
   for (const Member& member : members) {
     table.rows.push_back({member.name, words(member.description), words(member.modality),
                           words(member.header ? describe_size(member.header->size) : ""),
-                          member.header ? Cell(member.header->frames) : Cell(), member.files, words(member.problem)});
+                          member.header ? Cell(member.header->frames) : Cell(), member.files,
+                          words(member.problem)});
   }
   for (Index column = std::ssize(table.columns) - 1; column > 0; --column) {
     if (std::ranges::any_of(table.rows, [&](const auto& row) { return row[column] != Cell(); })) continue;

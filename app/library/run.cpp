@@ -121,7 +121,8 @@ class Runner {
     if (job_.dicom) {
       // The series' writer may read its image twice, and the report must see each voxel once.
       keep(image);
-      return result_.warnings.append_range(dicom::write_series(*result_.image, job_.output, *job_.dicom, job_.overwrite, context_));
+      return result_.warnings.append_range(
+          dicom::write_series(*result_.image, job_.output, *job_.dicom, job_.overwrite, context_));
     }
     const DType dtype = dtype_to_write(job_, *result_.image, context_);
     result_.image = cast_source(result_.image, dtype);

@@ -21,4 +21,9 @@
     <glob pattern="*.mha"/>
     <glob pattern="*.mhd"/>
   </mime-type>
+  <mime-type type="application/x-mgh">
+    <comment>FreeSurfer volume</comment>
+    <glob pattern="*.mgh"/>
+    <glob pattern="*.mgz"/>
+  </mime-type>
 </mime-info>

@@ -30,6 +30,12 @@ PATH=$prefix/bin:$PATH
 expect '*path: \[$ORIGIN/../lib\]*' readelf --dynamic "$prefix/bin/voxscope"
 expect '*path: \[*[!:]\]*' grep 'path: ' <(readelf --dynamic "$build/bin/voxscope")
 expect "voxscope $version (*)" voxscope --version
+# Codecs are modules, which are found beside the libraries and loaded only when they are needed.
+expect '' sed -nE '/NEEDED.*(opencv|itk|gdcm|tiff|png|jp|charls)/Ip' <(readelf --dynamic "$prefix/bin/voxscope")
+voxscope pattern picture.tif --size 8,8,1 --quiet
+expect 'size*8 x 8*' voxscope info picture.tif
+mv "$prefix/lib/libvoxscope_tiff.so" .
+expect '*tiff module cannot be loaded*' bash -c '! voxscope info picture.tif 2>&1'
 voxscope op linspace --start 0 --end 3 --steps 4 --out ramp.npy --device emulator
 mv "$prefix/lib/cann-emulator" emulator
 expect "*the emulator is not in $prefix/lib/cann-emulator*" voxscope devices

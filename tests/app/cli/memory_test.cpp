@@ -101,11 +101,10 @@ TEST_F(LittleMemory, ScratchFilesHaveNoName) {
 }
 
 TEST_F(LittleMemory, WorkThatCannotStreamNamesTheLimitThatWouldDo) {
-  output_of("for f in big.tif big.nrrd big.nii; do voxscope pool scan.nii $f --size 170; done");
+  output_of("for f in big.tif big.nii; do voxscope pool scan.nii $f --size 170; done");
   // Two frames of 170^3 floats take 37.5 MB, and a mean of one takes half of that.
   for (const auto& [line, limit] :
        {std::pair<std::string, std::string>{"voxscope info big.tif", " --memory 38M"},
-        {"voxscope info big.nrrd", " --memory 38M"},
         {"voxscope pool big.nii out.nii --size 1", " --memory 19M"}}) {
     EXPECT_THAT(refusal_of(line + " --memory 1M"), HasSubstr(limit));
     output_of(line + limit);

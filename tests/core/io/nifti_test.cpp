@@ -118,6 +118,20 @@ TEST_F(Nifti, ShearIsKeptInTheSformAlone) {
   EXPECT_EQ(rewritten()->qform_code, 0);
 }
 
+TEST_F(Nifti, AnEmptySformAndAnUnusedAxisOfLengthZeroAreNoFaults) {
+  for (float* row : {header.srow_x, header.srow_y, header.srow_z}) std::fill_n(row, 4, 0);
+  header.dim[0] = 4;
+  header.dim[4] = 0;
+  EXPECT_TRUE(same_place(read().info.geometry, plain_lps));
+  EXPECT_EQ(read().voxels.values(), counting(12));
+}
+
+TEST_F(Nifti, AFourthAxisInHertzIsNoTime) {
+  header.pixdim[4] = 2;
+  header.xyzt_units = NIFTI_UNITS_MM | NIFTI_UNITS_HZ;
+  EXPECT_EQ(read().info.frame_step, 0);
+}
+
 TEST_F(Nifti, ABadPixdimNeedsAnSform) {
   for (const float spacing : {0.0F, NAN, -0.75F}) {
     header = plain_header();

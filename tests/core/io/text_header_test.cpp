@@ -1,3 +1,4 @@
+#include <bzlib.h>
 #include <sys/stat.h>
 
 #include "peers.h"
@@ -22,6 +23,13 @@ using MetaImage = TextHeader;
 std::string nrrd(const std::string& fields, const std::string& encoding = "raw") {
   return "NRRD0004\n# a comment: with a colon\ntype: short\nendian: little\nnote:=a: b\nencoding: " +
          encoding + "\n" + fields + "\n\n";
+}
+
+std::string bzipped(std::string bytes) {
+  std::string packed(1000, '\0');
+  unsigned size = packed.size();
+  BZ2_bzBuffToBuffCompress(packed.data(), &size, bytes.data(), bytes.size(), 1, 0, 0);
+  return packed.substr(0, size);
 }
 
 const std::string volume = "dimension: 3\nsizes: 3 2 2\n";
@@ -83,18 +91,57 @@ TEST_F(Nrrd, ReadsEachEncodingAndSkip) {
   }
 }
 
+TEST_F(TextHeader, EveryLayoutStreamsAndNamesItsFiles) {
+  folder.write("s02.raw", voxels.substr(0, 12));
+  folder.write("s04.raw", voxels.substr(12));
+  folder.write("a b.gz", gzipped("xy" + voxels.substr(0, 12)));
+  folder.write("c.gz", gzipped("wxyz" + voxels.substr(12)));
+  const std::string meta_image = "NDims = 3\nDimSize = 3 2 2\nElementType = MET_SHORT\n";
+  std::string padded = meta_image + "HeaderSize = 200\nElementDataFile = LOCAL\n";
+  padded.resize(200, 'x');
+  for (const auto& [bytes, files] : std::vector<std::pair<std::string, std::size_t>>{
+           {nrrd(volume + "content: a") + voxels, 1},
+           {nrrd(volume + "content: a", "bzip2") + bzipped(voxels.substr(0, 5)) + bzipped(voxels.substr(5)),
+            1},
+           {nrrd(volume + "byte skip: -1", "gzip") + gzipped("xyz" + voxels), 1},
+           {nrrd(volume + "data file: s%02d.raw 2 4 2"), 3},
+           {nrrd(volume + "byte skip: -1\ndata file: LIST\na b.gz\nc.gz", "gzip"), 3},
+           {meta_image + "ElementDataFile = LIST 2D\ns02.raw\ns04.raw\n", 3},
+           {meta_image + "ElementDataFile = s%02d.raw 2 4 2\n", 3},
+           {padded + voxels, 1}}) {
+    const ImageFile file = open_file(write_anew(folder, "a", bytes));
+    EXPECT_EQ(file.files.size(), files) << bytes;
+    EXPECT_FALSE(file.read(in_tiny_memory()).source->is_in_memory()) << bytes;
+    for (const Context& context : {Context{}, in_tiny_memory()})
+      EXPECT_EQ(file.read(context).source->read(file.header.region(), {}).values(), counting(12)) << bytes;
+  }
+}
+
+TEST_F(Nrrd, AVectorOfNanIsNone) {
+  EXPECT_THAT(read(nrrd("dimension: 4\nsizes: 3 2 1 2\nspace: LPS\nspace directions: (nan,nan,nan) (1,0,0) "
+                        "(0,1,0) (0,0,1)") +
+                   voxels)
+                  .voxels.shape(),
+              ElementsAre(1, 3, 2, 1, 2));
+}
+
 TEST_F(Nrrd, RefusesWithTheCause) {
   EXPECT_THAT(error(nrrd(volume + "spacings: 1 0 1") + voxels), HasSubstr("spacing along y"));
   EXPECT_THAT(error(nrrd(volume + "space: LPS\nspace directions: (0,5,0,0) (0,1,0) (0,0,1)") + voxels),
               HasSubstr("malformed"));
   EXPECT_THAT(error(nrrd(volume + "sizes: 2 2 3") + voxels), HasSubstr("twice"));
   EXPECT_THAT(error(nrrd("dimension: 3\nsizes: 30000 30000 30000") + voxels), HasSubstr("truncated"));
-  EXPECT_THAT(error(nrrd(volume + "content: a", "bzip2") + voxels), HasSubstr("\"bzip2\" is not supported"));
+  EXPECT_THAT(error(nrrd(volume + "content: a", "hex") + voxels), HasSubstr("\"hex\" is not supported"));
+  EXPECT_THAT(error(nrrd(volume + "content: a", "bzip2") + voxels), HasSubstr("corrupt"));
+  EXPECT_THAT(error(nrrd(volume + "content: a", "bzip2") + bzipped(voxels).substr(0, 30)),
+              HasSubstr("truncated"));
   EXPECT_THAT(error(nrrd(volume + "content: a", "ascii") + "0 1 2 3 4 5 6 7 8 9 10 70000"),
               HasSubstr("value 12"));
   EXPECT_THAT(error(nrrd(volume + "data file: absent.raw")),
               AllOf(HasSubstr("absent.raw"), HasSubstr("missing")));
-  EXPECT_THAT(error(nrrd(volume + "data file: s%d.raw 1 2 1")), HasSubstr("several data files"));
+  EXPECT_THAT(error(nrrd(volume + "data file: s%d.raw 1 2 1")),
+              AllOf(HasSubstr("s1.raw"), HasSubstr("missing")));
+  EXPECT_THAT(error(nrrd(volume + "data file: s%d.raw 1 2000000000 1")), HasSubstr("200000"));
   ASSERT_EQ(mkfifo((folder / "pipe").c_str(), 0600), 0);
   EXPECT_THAT(error(nrrd(volume + "data file: pipe")), HasSubstr("not a regular file"));
 }
@@ -121,6 +168,11 @@ TEST_F(MetaImage, EachRowOfTheMatrixIsAnAxis) {
   EXPECT_FALSE(image.info.oriented);
 }
 
+TEST_F(MetaImage, ANegativeSpacingReversesItsAxisAsInItk) {
+  const auto path = folder.write("a.mha", meta("ElementSpacing = 1 -2 3\nOffset = 10 20 30") + voxels);
+  EXPECT_TRUE(near(read_image(path).info.geometry.to_world({1, 1, 1}), {11, 18, 33}, 0));
+}
+
 TEST_F(MetaImage, ReadsEachEncodingAndSkip) {
   folder.write("b c.raw", "xyz" + voxels);
   for (const std::string& bytes :
@@ -136,7 +188,7 @@ TEST_F(MetaImage, RefusesWithTheCause) {
   EXPECT_THAT(error(meta("ElementSpacing = 1 1 2,5") + voxels),
               AllOf(HasSubstr("spacing"), HasSubstr("2,5")));
   EXPECT_THAT(error(meta("ElementSpacing = 1 1 0") + voxels), HasSubstr("spacing along z"));
-  EXPECT_THAT(error(meta("", "LIST") + "a.raw\n"), HasSubstr("several data files"));
+  EXPECT_THAT(error(meta("", "LIST") + "a.raw\n"), HasSubstr("need 2 data files"));
   EXPECT_THAT(error(meta("CompressedData = True") + zlib_packed(voxels.substr(2))), HasSubstr("truncated"));
   std::string damaged = zlib_packed(voxels);
   damaged.back() ^= 1;
