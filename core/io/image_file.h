@@ -13,7 +13,8 @@ namespace voxscope {
 struct ReadOptions {
   /// One letter from "tczyx" for each axis of a bare array, slowest first. Empty: by its rank.
   std::string axes;
-  /// The UID of the DICOM series to read. Empty: the only one in the folder, or that of the named file.
+  /// The name of the DICOM volume to read, or its series' UID. Empty: the only one in the folder, or that of
+  /// the named file.
   std::string series;
   /// With both of these, the file is read as bare little-endian elements. Slowest axis first.
   Shape raw_shape;
@@ -24,15 +25,33 @@ struct ReadOptions {
   bool operator==(const ReadOptions&) const = default;
 };
 
+namespace dicom {
+struct Stack;
+}
+
+/// One volume that can be opened. A DICOM series may hold several.
 struct Series {
   std::string uid;
   std::string description;
   std::string modality;
   Index files = 0;
+  /// For ReadOptions::series: the series number, as "5", or "5.2" for the second volume of that series.
+  std::string name;
+  std::optional<Index> number;
+  /// Zeros if the volume cannot be read, and `problem` then says why.
+  Index3 size{};
+  Index frames = 0;
+  std::string problem;
+  /// Its arranged headers. Null if there is a problem.
+  std::shared_ptr<const dicom::Stack> stack;
 };
 
-/// The DICOM series in a folder, most files first. Empty if the path is not a folder of DICOM images.
+/// The DICOM volumes in a folder, or in one file that holds several, from their headers alone. The series
+/// with most files comes first. Empty for any other path.
 std::vector<Series> list_series(const std::filesystem::path& path, const Context& context = {});
+
+/// The middle slice of a listed volume's first frame. Nothing else is decoded.
+Image read_middle_slice(const Series& series, const Context& context = {});
 
 struct OpenedImage {
   SourcePtr source;

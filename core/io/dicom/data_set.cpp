@@ -5,7 +5,7 @@
 #include "core/io/dicom/data_set.h"
 
 #include <algorithm>
-#include <cmath>
+#include <functional>
 #include <utility>
 
 #include "core/data/error.h"
@@ -16,54 +16,29 @@ namespace voxscope::dicom {
 namespace {
 
 constexpr Index max_value_bytes = 1 << 20;
+// A deflated file of a few kilobytes can hold millions of empty items.
+constexpr Index max_items = 5 * max_frames;
+constexpr Index max_kept_bytes = Index{1} << 28;
 constexpr int max_depth = 32;
 constexpr std::uint32_t undefined_length = 0xffff'ffff;
 
 constexpr std::uint32_t item = 0xfffe'e000;
 constexpr std::uint32_t item_end = 0xfffe'e00d;
 constexpr std::uint32_t sequence_end = 0xfffe'e0dd;
-constexpr std::uint32_t per_frame_groups = 0x5200'9230;
 constexpr std::uint32_t float_pixel_data = 0x7fe0'0008;
 constexpr std::uint32_t double_pixel_data = 0x7fe0'0009;
 constexpr std::uint32_t pixel_data = 0x7fe0'0010;
 
-constexpr std::array<std::uint32_t, 8> lifted_sequences{
-    0x0020'9111,  // Frame Content
-    0x0020'9113,  // Plane Position
-    0x0020'9116,  // Plane Orientation
-    0x0028'3000,  // Modality LUT
-    0x0028'9110,  // Pixel Measures
-    0x0028'9145,  // Pixel Value Transformation
-    0x0054'0022,  // Detector Information, where nuclear medicine has its position
-    0x5200'9229,  // Shared Functional Groups
-};
-
-// With no default, so that the compiler notices a Tag that is left out.
-bool is_kept(Tag tag) {
-  using enum Tag;
-  // clang-format off
-  switch (tag) {
-    case stored_sop_class: case transfer_syntax: case character_set: case image_type: case sop_class:
-    case sop_instance: case modality: case series_description: case scanning_sequence: case slice_thickness:
-    case repetition_time: case echo_number: case spacing_between_slices: case frame_time:
-    case imager_pixel_spacing: case series_uid: case instance_number: case position: case orientation:
-    case temporal_position: case temporal_index: case samples_per_pixel: case photometric:
-    case planar_configuration: case frame_count: case rows: case columns: case pixel_spacing:
-    case bits_allocated: case bits_stored: case high_bit: case pixel_representation: case rescale_intercept:
-    case rescale_slope: case palette_descriptor: case palette_red: case palette_green: case palette_blue:
-    case lut_descriptor: case lut_data: case image_index: case frame_offsets:
-    case dose_scaling: case padding_value: case padding_limit: case rescale_type: case pet_units:
-    case dose_units:
-      return true;
-  }
-  // clang-format on
-  return false;
-}
-
-// A value whose length is wrong swallows the elements after it, which may be the patient's.
-bool is_plain_text(std::string_view value) {
-  constexpr char escape = 0x1b;
-  return std::ranges::none_of(value, [](unsigned char letter) { return letter < ' ' && letter != escape; });
+// None for text.
+std::optional<DType> dtype_of_type(std::string_view type) {
+  if (type == "US" || type == "OW") return DType::uint16;
+  if (type == "SS") return DType::int16;
+  if (type == "UL") return DType::uint32;
+  if (type == "SL") return DType::int32;
+  if (type == "FL") return DType::float32;
+  if (type == "FD") return DType::float64;
+  if (type == "OB") return DType::uint8;
+  return std::nullopt;
 }
 
 bool is_type_name(std::string_view letters) {
@@ -82,9 +57,18 @@ struct Syntax {
   std::endian order = std::endian::little;
 };
 
+// Where the elements of a data set or an item go.
+struct Target {
+  /// Null where nothing is wanted.
+  Elements* kept = nullptr;
+  int depth = 0;
+  /// By group and block.
+  std::map<std::uint32_t, std::string> creators;
+};
+
 class Parser {
  public:
-  Parser(InputFile& file, DataSet& data) : file_(file), data_(data) {}
+  Parser(InputFile& file, DataSet& data, std::span<const Tag> also) : file_(file), data_(data), also_(also) {}
 
   /// The elements of group 2, which come before the transfer syntax applies. Returns where they end.
   Index read_meta() {
@@ -93,7 +77,7 @@ class Parser {
       const Index position = file_.position();
       const std::string start = file_.read_text(8);
       if (integer_at<std::uint16_t>(start, 0) != 2) return position;
-      read_value(element_from(start, {.typed = is_type_name(start.substr(4, 2))}), {}, &data_.shared, 0);
+      read_value(element_from(start, {.typed = is_type_name(start.substr(4, 2))}), {}, top_);
     }
   }
 
@@ -110,7 +94,7 @@ class Parser {
       if (element.tag == pixel_data || element.tag == float_pixel_data || element.tag == double_pixel_data) {
         find_pixels(element, *syntax);
       } else {
-        read_value(element, *syntax, &data_.shared, 0);
+        read_value(element, *syntax, top_);
       }
     }
     file_.finish();
@@ -139,23 +123,54 @@ class Parser {
 
   Element next(Syntax syntax) { return element_from(file_.read_text(8), syntax); }
 
-  // `kept` is null where nothing is wanted.
-  void read_value(const Element& element, Syntax syntax, Elements* kept, int depth) {
-    const bool wanted = kept != nullptr && (std::ranges::contains(lifted_sequences, element.tag) ||
-                                            (element.tag == per_frame_groups && depth == 0));
-    if (wanted || element.length == undefined_length) {
+  std::optional<Tag> kept_tag(std::uint32_t code, const Target& target) const {
+    if (target.kept == nullptr) return std::nullopt;
+    if (code >> 16 & 1) {
+      const auto creator = target.creators.find((code & 0xffff'0000) | (code >> 8 & 0xff));
+      return private_tag(code, creator == target.creators.end() ? std::string_view() : creator->second);
+    }
+    const Tag tag{code};
+    if (target.depth > 0 && tag == Tag::per_frame_groups) return std::nullopt;
+    const bool asked_for = target.depth == 0 && std::ranges::contains(also_, tag);
+    return asked_for || !usual_type(tag).empty() ? std::optional(tag) : std::nullopt;
+  }
+
+  // Every Siemens slice has ten kilobytes of private header, and only a mosaic's is needed.
+  bool is_needless(Tag tag) const {
+    return tag == Tag::siemens_image_header && !data_.shared.words(Tag::image_type).contains("MOSAIC");
+  }
+
+  void keep_value(Tag tag, const Element& element, Syntax syntax, Elements& kept) {
+    if (element.length > max_value_bytes) refuse("an element is too long");
+    if ((kept_bytes_ += element.length) > max_kept_bytes) refuse("its header is too long");
+    const bool untyped = element.type.empty() || element.type == "UN" || element.type == "OB";
+    Value value{file_.read_text(element.length), dtype_of_type(untyped ? usual_type(tag) : element.type)};
+    if (syntax.order == std::endian::big && value.dtype && !untyped) {
+      value.bytes.resize(divide_up(element.length, size_of(*value.dtype)) * size_of(*value.dtype));
+      swap_bytes(std::as_writable_bytes(std::span(value.bytes)), *value.dtype);
+    }
+    if (!value.bytes.empty()) kept.values[tag] = std::move(value);
+  }
+
+  void read_value(const Element& element, Syntax syntax, Target& target) {
+    const std::optional<Tag> tag = kept_tag(element.tag, target);
+    const bool listed = tag && usual_type(*tag) == "SQ";
+    const bool lifted = target.kept != nullptr && is_lifted_sequence(element.tag);
+    const bool creator = (element.tag & 0x1'ff00) == 0x1'0000 && element.length <= 64;
+    if (listed || lifted || element.length == undefined_length) {
+      std::vector<Elements> items;
       // What an unknown type holds is always untyped and little-endian.
-      read_sequence(element, element.type == "UN" ? Syntax{.typed = false} : syntax, wanted ? kept : nullptr,
-                    depth + 1);
-    } else if (kept != nullptr && is_kept(Tag{element.tag})) {
-      if (element.length > max_value_bytes) refuse("an element is too long");
-      std::string value = file_.read_text(element.length);
-      const DType unit = element.type == "UL" ? DType::uint32 : DType::uint16;
-      if (syntax.order == std::endian::big && std::string_view("US SS OW UL").contains(element.type)) {
-        value.resize(divide_up(element.length, size_of(unit)) * size_of(unit));
-        swap_bytes(std::as_writable_bytes(std::span(value)), unit);
-      }
-      if (!value.empty()) kept->values[Tag{element.tag}] = std::move(value);
+      read_sequence(element, element.type == "UN" ? Syntax{.typed = false} : syntax, target.depth + 1, [&] {
+        if (!listed) return lifted ? target.kept : nullptr;
+        if (std::ssize(items) == max_frames || ++items_ > max_items) refuse("a sequence has too many items");
+        return &items.emplace_back();
+      });
+      if (!items.empty()) target.kept->sequences[*tag] = std::move(items);
+    } else if (tag && !is_needless(*tag)) {
+      keep_value(*tag, element, syntax, *target.kept);
+    } else if (creator && target.kept != nullptr) {
+      const std::string maker = file_.read_text(element.length);
+      target.creators[element.tag] = trim(std::string_view(maker).substr(0, maker.find('\0')));
     } else {
       file_.skip(element.length);
     }
@@ -173,15 +188,16 @@ class Parser {
     if (file_.position() != end) refuse("an element runs past the end of its sequence");
   }
 
-  void read_sequence(const Element& sequence, Syntax syntax, Elements* kept, int depth) {
+  // `place` says where the next item's elements go.
+  void read_sequence(const Element& sequence, Syntax syntax, int depth,
+                     const std::function<Elements*()>& place) {
     if (depth > max_depth) refuse("its sequences are nested too deeply");
     read_children(sequence, sequence_end, syntax, [&](const Element& entry) {
       if (entry.tag != item) refuse("a sequence holds something other than items");
-      if (kept == nullptr && entry.length != undefined_length) return file_.skip(entry.length);
-      Elements* const target =
-          kept != nullptr && sequence.tag == per_frame_groups ? &data_.per_frame.emplace_back() : kept;
+      Target target{place(), depth};
+      if (target.kept == nullptr && entry.length != undefined_length) return file_.skip(entry.length);
       read_children(entry, item_end, syntax,
-                    [&](const Element& element) { read_value(element, syntax, target, depth); });
+                    [&](const Element& element) { read_value(element, syntax, target); });
     });
   }
 
@@ -203,6 +219,7 @@ class Parser {
     std::vector<Fragment> fragments;
     read_children(pixels, sequence_end, syntax, [&](const Element& entry) {
       if (entry.tag != item) refuse("the pixel data hold something other than fragments");
+      if (++items_ > max_items) refuse("the pixel data have too many fragments");
       fragments.push_back(skip_fragment(entry.length));
     });
     // The first is a table of offsets, which many writers leave empty.
@@ -212,31 +229,13 @@ class Parser {
 
   InputFile& file_;
   DataSet& data_;
+  std::span<const Tag> also_;
+  Target top_{&data_.shared};
+  Index items_ = 0;
+  Index kept_bytes_ = 0;
 };
 
 }  // namespace
-
-std::string_view Elements::words(Tag tag) const {
-  const auto found = values.find(tag);
-  if (found == values.end()) return {};
-  const std::string_view value = found->second;
-  const std::string_view unpadded = trim(value.substr(0, value.find_last_not_of('\0') + 1));
-  return is_plain_text(unpadded) ? unpadded : "?";
-}
-
-std::vector<double> Elements::numbers(Tag tag) const {
-  std::vector<double> all;
-  for (const std::string_view piece : split(words(tag), '\\')) {
-    all.push_back(parse_number(piece).value_or(NAN));
-    if (!std::isfinite(all.back())) return {};
-  }
-  return all;
-}
-
-int Elements::word(Tag tag, int fallback, Index i) const {
-  const auto found = values.find(tag);
-  return found == values.end() ? fallback : integer_at<std::uint16_t>(found->second, 2 * i);
-}
 
 bool has_preamble(std::string_view head) {
   return head.size() >= preamble_bytes && head.substr(preamble_bytes - 4, 4) == "DICM";
@@ -251,8 +250,8 @@ bool starts_as_dicom(std::string_view head) {
   return (group == 2 || group == 8) && integer_at<std::uint16_t>(head, 2) <= 0x18 && short_value;
 }
 
-void read_data_set(InputFile& file, DataSet& data) {
-  const Index body = Parser(file, data).read_meta();
+void read_data_set(InputFile& file, DataSet& data, std::span<const Tag> also) {
+  const Index body = Parser(file, data, {}).read_meta();
   const std::string_view syntax = data.shared.words(Tag::transfer_syntax);
   if (syntax == "1.2.840.10008.1.2.2") data.byte_order = std::endian::big;
   if (syntax == "1.2.840.10008.1.2.1.99") {
@@ -265,7 +264,11 @@ void read_data_set(InputFile& file, DataSet& data) {
   }
   InputFile rest(file.path(), data.packing, data.start);
   rest.skip(body - data.start);
-  Parser(rest, data).read_body();
+  Parser(rest, data, also).read_body();
+  if (const auto frames = data.shared.sequences.find(Tag::per_frame_groups);
+      frames != data.shared.sequences.end()) {
+    for (Elements& frame : frames->second) frame.shared = &data.shared;
+  }
 }
 
 }  // namespace voxscope::dicom

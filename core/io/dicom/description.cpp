@@ -4,7 +4,8 @@
 #include <cmath>
 #include <ranges>
 
-#include "core/data/text.h"
+#include "core/data/error.h"
+#include "core/io/dicom/objects.h"
 
 namespace voxscope::dicom {
 namespace {
@@ -52,16 +53,15 @@ constexpr auto units = std::to_array<Spelling>({{"hu", "HU"},
 
 // A secondary capture may carry the modality of the scan that it was made from, and hold anything.
 std::string_view measuring_modality(const Elements& elements) {
-  const std::string sop_class = text("{}.", elements.words(Tag::sop_class));
-  if (sop_class.starts_with("1.2.840.10008.5.1.4.1.1.7.")) return {};
+  if (is_capture(elements)) return {};
   const auto* known = std::ranges::find(measuring_modalities, elements.words(Tag::modality));
   return known == measuring_modalities.end() ? "" : *known;
 }
 
 // Writers mix up US and SS, so the bits are read as the pixels' are.
 double as_pixel(int word, const ImageFile& file) {
-  if (file.data.shared.word(Tag::pixel_representation, 0) != 1) return word;
-  const int stored = std::min(file.data.shared.word(Tag::bits_stored, 16), 16);
+  if (!file.is_signed()) return word;
+  const int stored = std::min(file.elements().word(Tag::bits_stored, 16), 16);
   if (word >> stored != 0) return static_cast<std::int16_t>(word);
   return word >> (stored - 1) == 0 ? word : word - (1 << stored);
 }
@@ -80,7 +80,11 @@ void unite_padding(Stack& stack) {
   if (stack.rewrites_padding) united = Padding{united->value};
 }
 
-}  // namespace
+// From a fixed list, since a header's text can name a patient.
+std::string_view known_unit(std::string_view spelling) {
+  const auto* known = std::ranges::find(units, lowercase(spelling), &Spelling::first);
+  return known == units.end() ? "" : known->second;
+}
 
 std::string_view unit_of(const Elements& elements) {
   const std::string_view modality = measuring_modality(elements);
@@ -91,25 +95,84 @@ std::string_view unit_of(const Elements& elements) {
   // A CT need name its unit only if that is not HU.
   if (modality == "CT" && (stated.empty() || stated.starts_with("houn")))
     return elements.words(Tag::image_type).contains("LOCALIZER") ? "" : "HU";
-  const auto* known = std::ranges::find(units, stated, &Spelling::first);
-  return known == units.end() ? "" : known->second;
+  return known_unit(stated);
+}
+
+// The padding value and the other end of its range, as they are stored. None if there is no padding.
+std::vector<double> stored_padding(const ImageFile& file) {
+  const Elements& elements = file.elements();
+  if (is_integer(file.dtype)) {
+    const int word = elements.word(Tag::padding_value, -1);
+    if (word < 0) return {};
+    return {as_pixel(word, file), as_pixel(elements.word(Tag::padding_limit, word), file)};
+  }
+  const std::vector<double> value =
+      elements.numbers(elements.either(Tag::float_padding_value, Tag::double_padding_value));
+  if (value.empty()) return {};
+  return {value[0],
+          elements.number(elements.either(Tag::float_padding_limit, Tag::double_padding_limit), value[0])};
 }
 
 std::optional<Padding> padding_of(const Slice& slice) {
   const ImageFile& file = *slice.file;
-  const int word = file.data.shared.word(Tag::padding_value, -1);
-  if (word < 0 || file.channels() > 1 || file.has_modality_lut() || !is_integer(file.dtype))
+  const std::vector<double> stored = stored_padding(file);
+  // A table gives padding a value that data may have too.
+  if (stored.empty() || file.channels() > 1 || file.has_modality_lut() || slice.value_table != nullptr)
     return std::nullopt;
-  const auto rescaled = [&](int bits) { return as_pixel(bits, file) * slice.slope + slice.intercept; };
-  const double value = rescaled(word);
-  const double limit = rescaled(file.data.shared.word(Tag::padding_limit, word));
+  const double value = stored[0] * slice.slope + slice.intercept;
+  const double limit = stored[1] * slice.slope + slice.intercept;
   return Padding{value, std::min(value, limit), std::max(value, limit)};
+}
+
+double scale_number(const Elements& elements, Tag tag, double fallback) {
+  return elements.has(tag) ? elements.exactly(1, tag)[0] : fallback;
+}
+
+// A parametric map must state a slope of 1 and an intercept of 0, which are no rescale.
+bool has_rescale(const Slice& slice) {
+  const Elements& elements = *slice.elements;
+  if (slice.slope != 1 || slice.intercept != 0) return true;
+  return elements.has(Tag::rescale_slope) && sop_class_of(elements) != "1.2.840.10008.5.1.4.1.1.30";
+}
+
+// Further mappings of the same stored values are other units for them.
+void apply_mapping(std::span<const Elements> mappings, Slice& slice) {
+  const Elements& mapping = mappings[0];
+  if (mappings.back().bytes(Tag::mapping_first) != mapping.bytes(Tag::mapping_first)) {
+    fail(
+        ErrorCode::bad_file,
+        "a Real World Value Mapping (0040,9096) in several pieces is not supported; apply it with highdicom");
+  }
+  if (mapping.has(Tag::mapping_table)) {
+    slice.value_table = &mapping;
+  } else {
+    slice.slope = scale_number(mapping, Tag::mapping_slope, 1);
+    slice.intercept = scale_number(mapping, Tag::mapping_intercept, 0);
+  }
+  const std::span<const Elements> codes = mapping.items(Tag::mapping_unit);
+  slice.unit = codes.empty() ? "" : known_unit(codes[0].words(Tag::code_value));
+}
+
+}  // namespace
+
+void read_scaling(Slice& slice) {
+  const Elements& elements = *slice.elements;
+  if (is_segmentation(elements)) return;
+  slice.unit = unit_of(elements);
+  if (slice.file->has_modality_lut()) return;
+  slice.slope = scale_number(elements, elements.either(Tag::dose_scaling, Tag::rescale_slope), 1);
+  slice.intercept = scale_number(elements, Tag::rescale_intercept, 0);
+  const std::span<const Elements> mappings = elements.items(Tag::value_mappings);
+  if (!mappings.empty() && !has_rescale(slice) && slice.file->channels() == 1) apply_mapping(mappings, slice);
+  if (slice.slope == 0)
+    fail(ErrorCode::bad_file, "Rescale Slope (0028,1053) or its like is 0, which would erase the image");
+  slice.padding = padding_of(slice);
 }
 
 void describe_values(Stack& stack) {
   ImageInfo& info = stack.info;
   const Slice& first = stack.positions[0][0];
-  const std::string_view modality = measuring_modality(first.file->data.shared);
+  const std::string_view modality = measuring_modality(first.file->elements());
   if (!modality.empty()) info.set_kind(Kind::image, text("its DICOM modality is {}", modality));
   if (info.colour) return;
   if (std::ranges::contains(zero_outside, modality)) info.meaning.background = {0};

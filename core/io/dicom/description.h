@@ -5,11 +5,8 @@
 // What the headers say of the values: their kind, unit, background and padding.
 namespace voxscope::dicom {
 
-/// From a fixed list, since a header's text can name a patient. Empty if it is not known.
-std::string_view unit_of(const Elements& elements);
-
-/// The slice's padding, after its slope and intercept.
-std::optional<Padding> padding_of(const Slice& slice);
+/// Sets the slice's slope and intercept or table, its unit and its padding.
+void read_scaling(Slice& slice);
 
 /// Fills in the kind and the meaning of a stack whose slices are in place.
 void describe_values(Stack& stack);

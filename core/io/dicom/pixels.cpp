@@ -1,12 +1,13 @@
 #include "core/io/dicom/pixels.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
+#include <ranges>
 
 #include "core/data/error.h"
-#include "core/io/bytes.h"
-#include "core/io/dicom/codecs.h"
+#include "core/data/memory.h"
+#include "core/io/dicom/decompress.h"
+#include "core/io/dicom/lookup.h"
 #include "core/io/raw_voxels.h"
 
 namespace voxscope::dicom {
@@ -24,36 +25,12 @@ Tensor expand_422(const Tensor& stored, const ImageFile& file) {
   return planes.reshape({3, file.rows, file.columns});
 }
 
-Tensor read_native(InputFile& input, const Slice& slice) {
-  const ImageFile& file = *slice.file;
-  const Span span = slice.bytes[0];
-  const bool big = file.data.byte_order == std::endian::big;
-  // Big-endian files swap even bytes in pairs if they call them words, and a frame may start inside a pair.
-  const bool in_pairs = big && file.data.in_words && size_of(file.dtype) == 1;
-  const Index lead = in_pairs ? (span.begin - file.data.fragments[0].bytes.begin) % 2 : 0;
-  const Index count = lead + span.size() / size_of(file.dtype);
-  const Tensor all(file.dtype, {in_pairs ? count + count % 2 : count});
-  input.skip(span.begin - lead);
-  input.read(all.bytes());
-  if (big) swap_bytes(all.bytes(), in_pairs ? DType::uint16 : file.dtype);
-
-  const Tensor stored = all.slice(0, {lead, count});
-  if (file.colours == Colours::ycbcr_422) return expand_422(stored, file);
-  if (file.is_planar()) return stored.reshape({file.samples, file.rows, file.columns});
-  return stored.reshape(file.shape()).permute({2, 0, 1}).contiguous();
-}
-
-Frame read_encapsulated(InputFile& input, const Slice& slice) {
-  std::string bytes;
-  for (const Span& span : slice.bytes) {
-    input.skip(span.begin - input.position());
-    bytes += input.read_text(span.size());
-  }
-  return decompress(bytes, *slice.file);
+Span pixel_bytes(const ImageFile& file) {
+  return {file.data->fragments.front().bytes.begin, file.data->fragments.back().bytes.end};
 }
 
 Tensor as_stored_planes(const Frame& frame, const ImageFile& file) {
-  Tensor bits = frame.bits.permute({2, 0, 1}).contiguous();
+  Tensor bits = frame.planes.contiguous();
   if (bits.dtype() == file.dtype) return bits;
   const Tensor pixels(file.dtype, bits.shape());
   if (bits.byte_size() == pixels.byte_size()) {
@@ -67,9 +44,9 @@ Tensor as_stored_planes(const Frame& frame, const ImageFile& file) {
 // Bits outside those stored may hold anything, such as an overlay, and a sign is not extended into them.
 void keep_stored_bits(const Tensor& pixels, const ImageFile& file) {
   const int allocated = static_cast<int>(8 * size_of(file.dtype));
-  const int stored = file.data.shared.word(Tag::bits_stored, allocated);
-  if (stored == allocated) return;
-  const int high = file.codec == Codec::none ? file.data.shared.word(Tag::high_bit, 0) : 0;
+  const int stored = file.elements().word(Tag::bits_stored, allocated);
+  if (stored == allocated || file.one_bit) return;
+  const int high = file.codec == Codec::none ? file.elements().word(Tag::high_bit, 0) : 0;
   const int above = allocated - (high >= stored && high < allocated ? high + 1 : stored);
   visit_real(file.dtype, [&]<class T>(T) {
     if constexpr (std::is_integral_v<T>) {
@@ -95,49 +72,104 @@ void ycbcr_to_rgb(const Tensor& planes) {
   }
 }
 
-// One channel for each of `tables`.
-Tensor look_up(const Tensor& indices, const ImageFile& file, Tag descriptor, const std::vector<Tag>& tables) {
-  const Elements& elements = file.data.shared;
-  const Index entries = (elements.word(descriptor, 0, 0) + 0xffff) % 0x10000 + 1;  // 0 means 2^16.
-  const int first_word = elements.word(descriptor, 0, 1);
-  const double first =
-      holds_exactly(file.dtype, DType::int8) ? static_cast<std::int16_t>(first_word) : first_word;
-  const Tensor levels(file.decoded_dtype(), {std::ssize(tables), file.rows, file.columns});
-  for (Index channel = 0; const Tag tag : tables) {
-    const std::string table = elements.values.contains(tag) ? elements.values.at(tag) : "";
-    if (std::ssize(table) < entries * size_of(levels.dtype()) || !is_integer(file.dtype)) {
-      fail(ErrorCode::bad_file,
-           "the palette or Modality LUT is missing, truncated or segmented, which is not supported");
-    }
-    // Entries of 8 bits may still take a word each.
-    const bool words = std::ssize(table) >= 2 * entries;
-    std::vector<double> values = indices.values();
-    for (double& value : values) {
-      const auto entry =
-          static_cast<Index>(std::clamp<double>(value - first, 0, static_cast<double>(entries - 1)));
-      const int level =
-          words ? integer_at<std::uint16_t>(table, 2 * entry) : integer_at<std::uint8_t>(table, entry);
-      value = levels.dtype() == DType::uint16 || level < 256 ? level : level >> 8;
-    }
-    from_doubles(values, levels.dtype(), levels.address(channel++ * levels.stride(0)));
-  }
-  return levels;
-}
-
 }  // namespace
 
-Tensor read_pixels(const Slice& slice) {
+PixelReader::PixelReader(const Stack& stack, const Context& context) {
+  std::map<const ImageFile*, Index> first_frames;
+  std::vector<const ImageFile*> files;
+  Index total = 0;
+  for (const Slice& slice : stack.positions | std::views::join) {
+    const ImageFile* file = slice.file.get();
+    if (file->data->packing == Packing::none) continue;
+    if (first_frames.try_emplace(file, slice.frame).first->second == slice.frame) continue;
+    if (!shifts_.try_emplace(file, total - pixel_bytes(*file).begin).second) continue;
+    files.push_back(file);
+    total += pixel_bytes(*file).size();
+  }
+  if (files.empty()) return;
+  // The volume needs as much again.
+  if (has_room_to_hold(2 * static_cast<double>(total))) {
+    memory_ = Tensor(DType::uint8, {total});
+  } else {
+    scratch_ = std::make_shared<DiskFile>(static_cast<double>(total));
+  }
+  parallel_for(std::ssize(files), context,
+               [&](Index i) { within(files[i]->name(), [&] { inflate(*files[i], context); }); });
+}
+
+void PixelReader::inflate(const ImageFile& file, const Context& context) const {
+  InputFile input(file.path, file.data->packing, file.data->start);
+  input.skip(pixel_bytes(file).begin);
+  std::vector<std::byte> buffer;
+  for (const Span& piece : pieces(pixel_bytes(file), Index{1} << 20)) {
+    context.check_stop();
+    const Index offset = piece.begin + shifts_.at(&file);
+    if (memory_) {
+      input.read(memory_.bytes().subspan(offset, piece.size()));
+    } else {
+      buffer.resize(piece.size());
+      input.read(buffer);
+      scratch_->write(offset, buffer);
+    }
+  }
+}
+
+void PixelReader::fetch(const ImageFile& file, Index begin, std::span<std::byte> bytes) const {
+  const auto shift = shifts_.find(&file);
+  if (shift == shifts_.end()) {
+    InputFile input(file.path, file.data->packing, file.data->start);
+    input.skip(begin);
+    input.read(bytes);
+  } else if (memory_) {
+    std::ranges::copy(memory_.bytes().subspan(begin + shift->second, bytes.size()), bytes.begin());
+  } else {
+    scratch_->read(begin + shift->second, bytes);
+  }
+}
+
+Tensor PixelReader::read_native(const Slice& slice) const {
   const ImageFile& file = *slice.file;
-  return within(slice.file_name(), [&] {
-    InputFile input(file.path, file.data.packing, file.data.start);
-    const bool native = file.codec == Codec::none;
-    const Frame frame = native ? Frame{.ycbcr = file.is_ycbcr()} : read_encapsulated(input, slice);
-    Tensor pixels = native ? read_native(input, slice) : as_stored_planes(frame, file);
-    keep_stored_bits(pixels, file);
-    if (file.colours == Colours::palette)
-      return look_up(pixels, file, Tag::palette_descriptor,
-                     {Tag::palette_red, Tag::palette_green, Tag::palette_blue});
-    if (file.has_modality_lut()) return look_up(pixels, file, Tag::lut_descriptor, {Tag::lut_data});
+  const Span span = slice.bytes[0];
+  const bool big = file.data->byte_order == std::endian::big;
+  // Big-endian files swap even bytes in pairs if they call them words, and a frame may start inside a pair.
+  const bool in_pairs = big && file.data->in_words && size_of(file.dtype) == 1;
+  if (in_pairs && pixel_bytes(file).size() % 2 != 0)
+    fail(ErrorCode::bad_file, "the pixel data are truncated: they end within a word");
+  const Index lead = in_pairs ? (span.begin - pixel_bytes(file).begin) % 2 : 0;
+  const Index count = lead + span.size() / size_of(file.dtype);
+  const Tensor all(file.dtype, {in_pairs ? count + count % 2 : count});
+  fetch(file, span.begin - lead, all.bytes());
+  if (big) swap_bytes(all.bytes(), in_pairs ? DType::uint16 : file.dtype);
+
+  const Tensor stored = all.slice(0, {lead, count});
+  if (file.one_bit) return unpack_bits(stored.bytes(), slice.first_bit, file);
+  if (file.colours == Colours::ycbcr_422) return expand_422(stored, file);
+  return as_planes(stored, file, file.is_planar());
+}
+
+std::string PixelReader::read_fragments(const Slice& slice) const {
+  const Index begin = slice.bytes.front().begin;
+  std::string bytes(slice.bytes.back().end - begin, '\0');
+  fetch(*slice.file, begin, std::as_writable_bytes(std::span(bytes)));
+  // Closes the gaps that the fragments' headers leave.
+  Index size = 0;
+  for (const Span& span : slice.bytes) {
+    std::memmove(bytes.data() + size, bytes.data() + span.begin - begin, span.size());
+    size += span.size();
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
+Tensor PixelReader::read(const Slice& slice) const {
+  const ImageFile& file = *slice.file;
+  return within(file.name(), [&] {
+    const Frame frame = file.codec == Codec::none ? Frame{read_native(slice), file.is_ycbcr()}
+                                                  : decompress(read_fragments(slice), file);
+    Tensor pixels = as_stored_planes(frame, file);
+    if (!frame.is_final) keep_stored_bits(pixels, file);
+    if (file.colours == Colours::palette) return palette_colours(pixels, file);
+    if (file.has_modality_lut() || slice.value_table != nullptr) return table_values(pixels, slice);
     if (frame.ycbcr) ycbcr_to_rgb(pixels);
     return pixels;
   });

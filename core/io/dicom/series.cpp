@@ -1,9 +1,12 @@
-// Finds the files of a series among whatever else a folder holds.
+// Names the volumes in a folder, and chooses one.
+
+#include "core/io/dicom/series.h"
 
 #include <algorithm>
-#include <iterator>
+#include <ranges>
+#include <set>
 
-#include "core/data/error.h"
+#include "core/io/dicom/folder.h"
 #include "core/io/dicom/volume.h"
 #include "core/io/format.h"
 
@@ -13,210 +16,249 @@ namespace {
 using namespace dicom;
 namespace fs = std::filesystem;
 
-constexpr Index max_files = 200'000;
-constexpr int max_folder_depth = 6;
+constexpr std::size_t max_listed = 60;
 
-struct Entry {
-  fs::path path;
-  DataSet data;
-  bool is_dicom = false;
-  /// Too little of it can be read to show whether it is DICOM, so it may be what is left of a slice.
-  bool is_stub = false;
-  bool is_empty = false;
-  bool is_text = false;
-  /// What stopped it from being read to the end.
-  std::optional<Error> fault;
+// The image files of one series.
+struct Group {
+  std::string name;
+  std::vector<const Entry*> entries;
 
-  std::string_view series() const { return data.shared.words(Tag::series_uid); }
-  std::string_view sop_class() const {
-    return data.shared.words(data.shared.has(Tag::stored_sop_class) ? Tag::stored_sop_class : Tag::sop_class);
-  }
-  bool is_image() const { return !data.fragments.empty() || data.shared.values.contains(Tag::rows); }
+  std::string_view uid() const { return entries[0]->series(); }
 };
 
-Entry examine(const fs::path& path) {
-  Entry entry{.path = path, .is_stub = true};
-  try {
-    InputFile file(path);
-    entry.is_dicom = has_preamble(file.head());
-    entry.is_stub = std::ssize(file.head()) < preamble_bytes;
-    entry.is_text = !file.head().contains('\0');
-    if (starts_as_dicom(file.head())) read_data_set(file, entry.data);
-  } catch (const Error& error) {
-    std::error_code unknown_size;
-    entry.is_empty = file_size(path, unknown_size) == 0;
-    if (entry.is_empty) return entry;
-    entry.fault = error;
-    // A file that cannot be opened may well be a slice.
-    entry.is_dicom |= error.code() == ErrorCode::system;
+// A volume, or a whole series that cannot be split into volumes.
+struct Member {
+  Series series;
+  std::string first_file;
+  Part part;
+  std::optional<Error> fault;
+
+  bool has(const Entry& entry) const {
+    return fault || std::ranges::any_of(part.slices,
+                                        [&](const Slice& slice) { return slice.file->data == entry.data; });
   }
-  entry.is_dicom |= !entry.sop_class().empty() || entry.is_image();
-  return entry;
+};
+
+std::optional<Index> number_of(const Elements& elements) {
+  const double number = elements.number(Tag::series_number, -1);
+  return number >= 0 && number < 1e12 ? std::optional(static_cast<Index>(number)) : std::nullopt;
 }
 
-std::vector<fs::path> files_under(const fs::path& folder, int depth) {
-  std::vector<fs::path> paths;
-  std::error_code error;
-  Index visited = 0;
-  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error),
-       end;
-       !error && entry != end; entry.increment(error)) {
-    if (entry.depth() >= depth) entry.disable_recursion_pending();
-    if (std::error_code broken_link; entry->is_regular_file(broken_link)) paths.push_back(entry->path());
-    if (++visited > max_files) {
-      fail(ErrorCode::too_large, "the folder holds more than {} files; open the folder of one series",
-           max_files);
-    }
-  }
-  if (error) fail(ErrorCode::system, "the folder cannot be read: {}", error.message());
-  std::ranges::sort(paths);
-  return paths;
+// FNV-1a, which unlike std::hash is the same everywhere.
+std::string digest_of(std::string_view uid) {
+  std::uint32_t hash = 2'166'136'261;
+  for (const unsigned char letter : uid) hash = (hash ^ letter) * 16'777'619;
+  return text("{:08x}", hash);
 }
 
-// The DICOM files among `paths`, whole or not, and the stubs.
-std::vector<Entry> examine_all(const std::vector<fs::path>& paths, const Context& context) {
-  std::vector<Entry> entries(paths.size());
-  parallel_for(std::ssize(paths), context, [&](Index i) { entries[i] = examine(paths[i]); });
-  std::erase_if(entries, [](const Entry& entry) { return !entry.is_dicom && !entry.is_stub; });
-  return entries;
-}
-
-// A disc or an export keeps its images some folders down.
-std::vector<Entry> scan_folder(const fs::path& folder, const Context& context) {
-  std::vector<Entry> entries = examine_all(files_under(folder, 0), context);
-  if (std::ranges::any_of(entries, &Entry::is_image)) return entries;
-  return examine_all(files_under(folder, max_folder_depth), context);
-}
-
-// As UTF-8. Letters of character sets other than Latin-1 and UTF-8 become question marks.
-std::string readable(const Elements& elements, Tag tag) {
-  const std::string_view set = elements.words(Tag::character_set);
-  std::string words;
-  for (const unsigned char letter : elements.words(tag).substr(0, 128)) {
-    if (letter >= 0xa0 && set == "ISO_IR 100") {
-      words += {static_cast<char>(0xc0 | letter >> 6), static_cast<char>(letter & 0xbf)};
-    } else {
-      words += letter >= ' ' && (letter < 0x7f || set == "ISO_IR 192") ? static_cast<char>(letter) : '?';
-    }
-  }
-  return words;
-}
-
-std::vector<Series> series_among(const std::vector<Entry>& entries) {
-  std::vector<Series> all;
+// Most files first. A series is named by its number, unless it lacks one or shares it with another.
+std::vector<Group> groups_among(const std::vector<Entry>& entries) {
+  std::map<std::string_view, Group> by_uid;
   for (const Entry& entry : entries) {
-    if (!entry.is_image()) continue;
-    auto series = std::ranges::find(all, entry.series(), &Series::uid);
-    if (series == all.end()) {
-      series = all.insert(series,
-                          {std::string(entry.series()), readable(entry.data.shared, Tag::series_description),
-                           readable(entry.data.shared, Tag::modality)});
-    }
-    ++series->files;
+    if (entry.is_image()) by_uid[entry.series()].entries.push_back(&entry);
   }
-  std::ranges::stable_sort(all, std::greater{}, &Series::files);
-  return all;
+  std::vector<Group> groups = by_uid | std::views::values | std::ranges::to<std::vector>();
+  const auto number = [](const Group& group) { return number_of(group.entries[0]->elements()); };
+  std::map<std::optional<Index>, Index> users;
+  for (const Group& group : groups) ++users[number(group)];
+  for (Group& group : groups) {
+    const std::optional<Index> own = number(group);
+    group.name = !own              ? digest_of(group.uid())
+                 : users[own] == 1 ? text("{}", *own)
+                                   : text("{}-{}", *own, digest_of(group.uid()));
+  }
+  std::ranges::stable_sort(
+      groups, {}, [&](const Group& group) { return std::pair(-std::ssize(group.entries), number(group)); });
+  return groups;
 }
 
-std::string choose_series(const std::vector<Entry>& entries, const std::string& wanted) {
-  const std::vector<Series> all = series_among(entries);
-  if (all.empty()) {
-    const auto broken =
-        std::ranges::find_if(entries, [](const Entry& entry) { return entry.fault.has_value(); });
-    if (broken != entries.end())
-      fail(broken->fault->code(), "{}: {}", broken->path.filename().string(), broken->fault->what());
+std::vector<Slice> slices_among(const Group& group, const std::vector<Entry>& entries) {
+  std::vector<Slice> slices;
+  const auto add = [&](const Entry& entry) {
+    slices.append_range(within(entry.name(), [&] { return slices_in(entry); }) | std::views::as_rvalue);
+  };
+  for (const Entry* entry : group.entries) add(*entry);
+  // A file that was cut before its pixels may be one of the slices, and the volume would lack it.
+  for (const Entry& entry : entries) {
+    if (entry.is_dicom && !entry.is_image() && (entry.series() == group.uid() || entry.series().empty()) &&
+        (entry.sop_class().empty() || entry.sop_class() == group.entries[0]->sop_class()))
+      add(entry);
+  }
+  return slices;
+}
+
+Member member_of(const Group& group, const Elements& elements, const std::string& first_file, Index files) {
+  const std::string_view letters = elements.words(Tag::character_set);
+  return {{.uid = std::string(group.uid()),
+           .description = elements.readable(Tag::series_description, letters),
+           .modality = elements.readable(Tag::modality, letters),
+           .files = files,
+           .name = group.name,
+           .number = number_of(elements)},
+          first_file};
+}
+
+std::vector<Member> members_of(const Group& group, const std::vector<Entry>& entries) {
+  std::vector<Part> parts;
+  try {
+    parts = split_series(slices_among(group, entries));
+  } catch (const Error& error) {
+    Member whole =
+        member_of(group, group.entries[0]->elements(), group.entries[0]->name(), std::ssize(group.entries));
+    whole.fault = error;
+    return {whole};
+  }
+  const Index volumes = std::ranges::count(parts, false, &Part::is_aside);
+  const std::optional<std::string> stubs = warn_of_stubs(entries, group.entries[0]->path);
+  std::vector<Member> members;
+  for (Index number = 0; Part& part : parts) {
+    std::set<const ImageFile*> files;
+    for (const Slice& slice : part.slices) files.insert(slice.file.get());
+    const ImageFile& first = *part.slices[0].file;
+    Member& member =
+        members.emplace_back(member_of(group, first.elements(), first.name(), std::ssize(files)));
+    if (volumes > 1 && !part.is_aside) member.series.name += text(".{}", ++number);
+    if (stubs) part.warnings.push_back(*stubs);
+    member.part = std::move(part);
+  }
+  return members;
+}
+
+std::vector<Member> members_among(const std::vector<Entry>& entries, const Context& context) {
+  std::vector<Member> members;
+  for (const Group& group : groups_among(entries)) {
+    context.check_stop();
+    members.append_range(members_of(group, entries) | std::views::as_rvalue);
+  }
+  std::erase_if(members, [](const Member& member) { return member.part.is_aside; });
+  return members;
+}
+
+Stack stack_of(Member member) {
+  if (member.fault) throw Error(*member.fault);
+  return stack_slices(std::move(member.part));
+}
+
+Series series_of(Member member) {
+  Series series = member.series;
+  try {
+    series.stack = std::make_shared<Stack>(stack_of(std::move(member)));
+    series.size = series.stack->info.size;
+    series.frames = series.stack->info.frames;
+  } catch (const Error& error) {
+    series.problem = error.what();
+  }
+  return series;
+}
+
+std::string listing_of(const std::vector<Member>& members) {
+  std::string listing;
+  for (const Member& member : members | std::views::take(max_listed)) {
+    const Series series = series_of(member);
+    listing += text("\n  {}  {}  {}, {} file{} from {}, {}{}  {}", series.name, series.uid, series.modality,
+                    series.files, series.files == 1 ? "" : "s", member.first_file,
+                    series.stack ? describe_size(series.size) : "unreadable",
+                    series.frames > 1 ? text(", {} frames", series.frames) : "", series.description);
+  }
+  if (members.size() > max_listed) listing += text("\n  and {} more", members.size() - max_listed);
+  return listing;
+}
+
+Stack only_one_of(std::vector<Member> members) {
+  if (members.size() == 1) return stack_of(std::move(members[0]));
+  if (members.front().series.uid != members.back().series.uid) {
+    fail(ErrorCode::missing_argument,
+         "holds several series; choose one with --member NAME or --series UID:{}", listing_of(members));
+  }
+  const auto odd =
+      std::ranges::find_if(members, [](const Member& member) { return !member.part.differs_in.empty(); });
+  fail(ErrorCode::missing_argument, "holds several volumes in one series{}; choose one with --member NAME:{}",
+       odd == members.end() ? "" : text(", which differ in {}", odd->part.differs_in), listing_of(members));
+}
+
+Stack choose(const std::vector<Entry>& entries, const std::string& wanted, const Context& context) {
+  std::vector<Member> members = members_among(entries, context);
+  if (members.empty()) {
+    const auto broken = std::ranges::find_if(entries, [](const Entry& entry) {
+      return entry.fault || (entry.is_dicom && !is_index(entry.elements()));
+    });
+    if (broken != entries.end() && broken->is_dicom)
+      within(broken->name(), [&] { return slices_in(*broken); });
+    if (broken != entries.end()) fail(broken->fault->code(), "{}: {}", broken->name(), broken->fault->what());
     fail(ErrorCode::bad_file,
          "is a folder with no DICOM images; name an image file, or a folder of DICOM slices");
   }
-  if (wanted.empty() && all.size() == 1) return all[0].uid;
-  if (!wanted.empty() && std::ranges::contains(all, wanted, &Series::uid)) return wanted;
-  std::string listing;
-  for (const Series& series : all) {
-    listing += text("\n  {}  {}, {} file{}  {}", series.uid, series.modality, series.files,
-                    series.files == 1 ? "" : "s", series.description);
-  }
-  if (!wanted.empty()) fail(ErrorCode::bad_argument, "has no series {}; --series can be:{}", wanted, listing);
-  fail(ErrorCode::missing_argument, "holds several series; choose one with --series UID:{}", listing);
-}
-
-std::vector<Slice> slices_in(const Entry& entry) {
-  if (entry.fault) throw Error(*entry.fault);
-  if (entry.data.fragments.empty()) {
-    fail(ErrorCode::bad_file,
-         "this DICOM file has no pixel data: it is truncated, or is not an image but a report, a plan or an "
-         "index");
-  }
-  return slices_of(entry.path, entry.data);
-}
-
-// Slices are numbered, so their names differ in digits alone, or else they share an extension.
-bool may_be_cut_slice(const Entry& stub, const fs::path& slice) {
-  const auto without_digits = [](std::string file_name) {
-    std::erase_if(file_name, [](char letter) { return letter >= '0' && letter <= '9'; });
-    return file_name;
+  const auto is_wanted = [&](const Member& member) {
+    const Series& series = member.series;
+    return wanted.empty() || series.name == wanted || series.uid == wanted ||
+           series.name.starts_with(wanted + '.');
   };
-  return without_digits(stub.path.filename()) == without_digits(slice.filename()) ||
-         (stub.path.extension() == slice.extension() && !stub.is_text);
+  if (std::ranges::none_of(members, is_wanted))
+    fail(ErrorCode::bad_argument, "has no series {}; --member can be:{}", wanted, listing_of(members));
+  std::erase_if(members, std::not_fn(is_wanted));
+  return only_one_of(std::move(members));
 }
 
-// With `named`, the first entry is the file that the user gave.
-OpenedImage open_series(const std::vector<Entry>& entries, std::string_view uid, bool named,
-                        const Context& context) {
-  const auto model = std::ranges::find_if(
-      entries, [&](const Entry& entry) { return entry.is_image() && entry.series() == uid; });
-  std::vector<Slice> slices;
-  std::vector<const Entry*> stubs;
-  for (const Entry& entry : entries) {
-    if (!entry.is_dicom) {
-      if (may_be_cut_slice(entry, model->path)) stubs.push_back(&entry);
-      continue;
-    }
-    // A file that was cut before it named its series may be one of the slices, and the volume would lack it.
-    const bool may_belong = (entry.series() == uid || entry.series().empty()) &&
-                            (entry.sop_class().empty() || entry.sop_class() == model->sop_class());
-    if (entry.is_image() ? entry.series() != uid : !may_belong) continue;
-    std::ranges::move(within(entry.path.filename().string(), [&] { return slices_in(entry); }),
-                      std::back_inserter(slices));
+// The volumes that have slices in the named file.
+std::vector<Member> members_with(const Entry& named, const Context& context) {
+  const std::vector<Slice> own = slices_in(named);
+  const bool alone = !own[0].is_placed() || named.series().empty() || stands_alone(own[0]);
+  const std::vector<Entry> entries = alone ? std::vector{named} : scan_beside(named, context);
+  const std::vector<Group> groups = groups_among(entries);
+  std::vector<Member> members = members_of(*std::ranges::find(groups, named.series(), &Group::uid), entries);
+  const Index volumes =
+      std::ranges::count_if(members, [](const Member& member) { return !member.part.is_aside; });
+  std::erase_if(members, [&](const Member& member) { return !member.has(named); });
+  if (members.empty())
+    fail(ErrorCode::bad_file, "its acquisition only repeats a slice of another; open the folder");
+  if (std::ranges::any_of(members, [](const Member& member) { return !member.part.is_aside; }))
+    std::erase_if(members, [](const Member& member) { return member.part.is_aside; });
+  if (members.size() == 1 && volumes > 1) {
+    members[0].part.warnings.push_back(
+        text("the series holds {} volumes, and only that of this file is opened; the folder lists them all",
+             volumes));
   }
-  OpenedImage image = open_volume(stack_slices(std::move(slices), named), context);
-  if (!stubs.empty()) {
-    image.warnings.push_back(
-        text("{} is {}{}; if a copy failed, the volume lacks slices", stubs[0]->path.filename().string(),
-             stubs[0]->is_empty ? "empty" : "too short to be a slice",
-             stubs.size() == 1 ? "" : text(", and {} more are like it", stubs.size() - 1)));
-  }
-  return image;
+  return members;
 }
 
 OpenedImage open_dicom_file(InputFile& file, const ReadOptions& options, const Context& context) {
-  const fs::path folder = file.path().has_parent_path() ? file.path().parent_path() : ".";
-  const Entry named = examine(file.path());
-  constexpr std::string_view dicomdir_class = "1.2.840.10008.1.3.10";
-  if (named.sop_class() == dicomdir_class || (!options.series.empty() && options.series != named.series())) {
-    return open_dicom_folder(folder, options, context);
-  }
-  std::vector<Slice> own = slices_in(named);
-  // Radiographs and ultrasound films share a series without making a volume.
-  if (!own[0].position || !own[0].orientation || named.series().empty()) {
-    return open_volume(stack_slices(std::move(own), true), context);
-  }
-  std::vector<fs::path> others = files_under(folder, 0);
-  std::erase_if(others, [&](const fs::path& path) { return path.filename() == file.path().filename(); });
-  std::vector<Entry> entries = examine_all(others, context);
-  entries.insert(entries.begin(), named);
-  return open_series(entries, named.series(), true, context);
+  return open_volume(arrange(file.path(), options.series, context), context);
 }
 
 }  // namespace
 
+Stack dicom::arrange(const fs::path& path, const std::string& name, const Context& context) {
+  if (std::error_code error; is_directory(path, error))
+    return choose(scan_folder(path, context), name, context);
+  const Entry named = examine(path);
+  if (is_index(named.elements())) return choose(scan_folder(named.folder(), context), name, context);
+  if (!name.empty() && name != named.series()) return choose(scan_beside(named, context), name, context);
+  return only_one_of(members_with(named, context));
+}
+
 std::vector<Series> list_series(const fs::path& path, const Context& context) {
-  if (std::error_code error; !is_directory(path, error)) return {};
-  return within(path.string(), [&] { return series_among(scan_folder(path, context)); });
+  return within(path.string(), [&] {
+    std::vector<Member> members;
+    if (std::error_code error; is_directory(path, error)) {
+      members = members_among(scan_folder(path, context), context);
+    } else if (const Entry named = examine(path); is_index(named.elements())) {
+      members = members_among(scan_folder(named.folder(), context), context);
+    } else if (named.is_image() && named.elements().items(Tag::per_frame_groups).size() > 1) {
+      members = members_with(named, context);
+      if (members.size() == 1) members.clear();
+    }
+    return members | std::views::as_rvalue | std::views::transform(series_of) |
+           std::ranges::to<std::vector>();
+  });
+}
+
+Image read_middle_slice(const Series& series, const Context& context) {
+  if (!series.stack) throw Error(ErrorCode::bad_file, series.problem);
+  return dicom::read_middle_slice(*series.stack, context);
 }
 
 OpenedImage open_dicom_folder(const fs::path& folder, const ReadOptions& options, const Context& context) {
-  const std::vector<Entry> entries = scan_folder(folder, context);
-  return open_series(entries, choose_series(entries, options.series), false, context);
+  return open_volume(arrange(folder, options.series, context), context);
 }
 
 Format dicom_format() {

@@ -6,39 +6,51 @@
 
 #include "core/data/error.h"
 #include "core/io/dicom/description.h"
+#include "core/io/dicom/mosaic.h"
+#include "core/io/dicom/objects.h"
+#include "core/io/dicom/placement.h"
 #include "core/io/picture.h"
 
 namespace voxscope::dicom {
 namespace {
 
-constexpr double max_frames = 200'000;
+constexpr std::string_view syntax_root = "1.2.840.10008.1.2.";
+
+[[noreturn]] void refuse_syntax(std::string_view uid, std::string_view suffix) {
+  if (suffix.starts_with("4.10"))
+    fail(ErrorCode::bad_file,
+         "MPEG and HEVC video are not supported; turn the frames into pictures with ffmpeg");
+  if (suffix.starts_with("4.11"))
+    fail(ErrorCode::bad_file,
+         "JPEG XL is not supported; export the series uncompressed, or convert it with Weasis");
+  fail(ErrorCode::bad_file,
+       "the transfer syntax {:?} is not supported; export the series uncompressed, or try gdcmconv --raw",
+       uid.substr(0, 64));
+}
 
 Codec codec_of(const DataSet& data) {
   if (!data.encapsulated) return Codec::none;
-  constexpr std::array<std::pair<std::string_view, Codec>, 9> syntaxes{{
-      {"1.2.840.10008.1.2.5", Codec::rle},
-      {"1.2.840.10008.1.2.4.50", Codec::jpeg},
-      {"1.2.840.10008.1.2.4.51", Codec::jpeg},
-      {"1.2.840.10008.1.2.4.57", Codec::jpeg_lossless},
-      {"1.2.840.10008.1.2.4.70", Codec::jpeg_lossless},
-      {"1.2.840.10008.1.2.4.80", Codec::jpeg_ls},
-      {"1.2.840.10008.1.2.4.81", Codec::jpeg_ls},
-      {"1.2.840.10008.1.2.4.90", Codec::jpeg_2000},
-      {"1.2.840.10008.1.2.4.91", Codec::jpeg_2000},
-  }};
+  using Syntax = std::pair<std::string_view, Codec>;
+  using enum Codec;
+  // clang-format off
+  constexpr auto syntaxes = std::to_array<Syntax>({
+      {"1.98", plain}, {"8.1", deflate}, {"5", rle},
+      {"4.50", jpeg}, {"4.51", jpeg}, {"4.53", jpeg}, {"4.55", jpeg}, {"4.57", jpeg}, {"4.70", jpeg},
+      {"4.80", jpeg_ls}, {"4.81", jpeg_ls},
+      {"4.90", jpeg_2000}, {"4.91", jpeg_2000}, {"4.201", jpeg_2000}, {"4.202", jpeg_2000}, {"4.203", jpeg_2000}});
+  // clang-format on
   const std::string_view uid = data.shared.words(Tag::transfer_syntax);
-  const auto* known = std::ranges::find(syntaxes, uid, &std::pair<std::string_view, Codec>::first);
-  if (known == syntaxes.end()) {
-    fail(ErrorCode::bad_file, "the transfer syntax {:?} is not supported; export the series uncompressed",
-         uid.substr(0, 64));
-  }
+  const std::string_view suffix = uid.starts_with(syntax_root) ? uid.substr(syntax_root.size()) : "";
+  const auto* known = std::ranges::find(syntaxes, suffix, &Syntax::first);
+  if (known == syntaxes.end()) refuse_syntax(uid, suffix);
   return known->second;
 }
 
 Colours colours_of(const Elements& elements, Index samples) {
   const std::string_view model = elements.words(Tag::photometric);
   if (samples == 1) {
-    if (model == "MONOCHROME2" || model.empty()) return Colours::grey;
+    // A label map's palette only colours its labels.
+    if (model == "MONOCHROME2" || model.empty() || is_segmentation(elements)) return Colours::grey;
     if (model == "MONOCHROME1") return Colours::inverted_grey;
     if (model == "PALETTE COLOR") return Colours::palette;
   } else if (samples == 3) {
@@ -47,180 +59,136 @@ Colours colours_of(const Elements& elements, Index samples) {
     if (model == "YBR_FULL") return Colours::ycbcr;
     if (model == "YBR_FULL_422") return Colours::ycbcr_422;
   }
-  fail(ErrorCode::bad_file, "Photometric Interpretation {:?} with {} samples is not supported",
+  fail(ErrorCode::bad_file,
+       "Photometric Interpretation {:?} with {} samples is not supported; export it as RGB or grey",
        model.substr(0, 16), samples);
 }
 
-DType dtype_of(const DataSet& data) {
-  const int bits = data.shared.word(Tag::bits_allocated, 0);
-  const std::string_view integer = data.shared.word(Tag::pixel_representation, 0) == 1 ? "int" : "uint";
-  const std::optional<DType> dtype = dtype_named(text("{}{}", data.floating ? "float" : integer, bits));
+void read_depth(ImageFile& file) {
+  const int bits = file.elements().word(Tag::bits_allocated, 0);
+  file.one_bit = bits == 1 && file.samples == 1;
+  if (file.one_bit) return;
+  const std::string_view integer = file.is_signed() ? "int" : "uint";
+  const std::optional<DType> dtype = dtype_named(text("{}{}", file.data->floating ? "float" : integer, bits));
   if (!dtype) {
     fail(ErrorCode::bad_file,
-         "the data type is not supported: Bits Allocated (0028,0100) is {}, and not 8, 16, 32 or 64", bits);
+         "the data type is not supported: Bits Allocated (0028,0100) is {}, and not 1, 8, 16, 32 or 64",
+         bits);
   }
-  const int stored = data.shared.word(Tag::bits_stored, bits);
+  const int stored = file.elements().word(Tag::bits_stored, bits);
   if (stored < 1 || stored > bits)
     fail(ErrorCode::bad_file, "the header is corrupt: it stores {} bits in {}", stored, bits);
-  return *dtype;
+  file.dtype = *dtype;
 }
 
-// None if the element is missing.
-std::vector<double> numbers_of(const Elements& elements, Tag tag, Index count) {
-  std::vector<double> numbers = elements.numbers(tag);
-  if (elements.has(tag) && std::ssize(numbers) != count) {
-    const std::uint32_t code = std::to_underlying(tag);
-    fail(ErrorCode::bad_file, "the element ({:04X},{:04X}) is corrupt: it should be {} number{}", code >> 16,
-         code & 0xffff, count, count == 1 ? "" : "s");
-  }
-  return numbers;
-}
-
-double number_of(const Elements& elements, Tag tag, double fallback) {
-  return elements.has(tag) ? numbers_of(elements, tag, 1)[0] : fallback;
-}
-
-// For values that only order or describe, where a malformed one is no reason to refuse the image.
-double first_number(const Elements& elements, Tag tag, double fallback) {
-  const std::vector<double> numbers = elements.numbers(tag);
-  return numbers.empty() ? fallback : numbers[0];
-}
-
-std::vector<std::vector<Span>> bytes_of_frames(const ImageFile& file) {
-  const double count = number_of(file.data.shared, Tag::frame_count, 1);
+Index frame_count(const Elements& elements) {
+  const double count = elements.has(Tag::frame_count) ? elements.exactly(1, Tag::frame_count)[0] : 1;
   if (count < 1 || count != std::floor(count))
     fail(ErrorCode::bad_file, "the header is corrupt: it claims {} frames", count);
   if (count > max_frames)
     fail(ErrorCode::too_large, "it claims {} frames; a file may have at most {}", count, max_frames);
-  const std::vector<Fragment>& fragments = file.data.fragments;
-  std::vector<std::vector<Span>> frames;
-  if (file.codec == Codec::none) {
-    const Index each = file.rows * file.columns * (file.colours == Colours::ycbcr_422 ? 2 : file.samples) *
-                       size_of(file.dtype);
-    const double needed = count * static_cast<double>(each);
-    const Span all = fragments[0].bytes;
-    // Some writers pad a little. More than that means that the rows or columns are wrong.
-    const auto found = static_cast<double>(all.size());
-    if (found < needed || found > needed + 256) {
-      fail(ErrorCode::bad_file, "the pixel data are {}: {:.0f} bytes expected, {} found",
-           found < needed ? "truncated" : "inconsistent with the header", needed, all.size());
-    }
-    for (const Span& span : pieces({all.begin, all.begin + static_cast<Index>(needed)}, each))
-      frames.push_back({span});
-    return frames;
+  const auto described = static_cast<double>(elements.items(Tag::per_frame_groups).size());
+  if (described != 0 && described != count) {
+    fail(ErrorCode::bad_file,
+         "the header is inconsistent: it describes {} frames, and claims {}; export the file again",
+         described, count);
   }
+  return static_cast<Index>(count);
+}
+
+// From one frame to the next. Single bits should run on without a break, but some writers start each frame at
+// a byte or a word, which only the length shows.
+Index bits_between_frames(const ImageFile& file) {
+  const Index found = file.data->fragments[0].bytes.size();
+  const Index each = 8 * file.frame_bytes();
+  // Some writers pad a little. More than that means that the rows or columns are wrong.
+  const Index slack = file.one_bit ? 1 : 256;
+  const std::vector<Index> steps = file.one_bit
+                                       ? std::vector{file.rows * file.columns, each, 16 * divide_up(each, 16)}
+                                       : std::vector{each};
+  const auto needed = [&](Index step) { return divide_up(file.frames * step, 8); };
+  for (const Index step : steps) {
+    if (found >= needed(step) && found <= needed(step) + slack) return step;
+  }
+  fail(ErrorCode::bad_file, "the pixel data are {}: {} bytes expected, {} found",
+       found < needed(steps[0]) ? "truncated" : "inconsistent with the header", needed(steps[0]), found);
+}
+
+std::vector<Slice> native_frames(const ImageFile& file) {
+  const Index step = bits_between_frames(file);
+  const Index begin = file.data->fragments[0].bytes.begin;
+  const Index bits = file.one_bit ? file.rows * file.columns : step;
+  std::vector<Slice> slices(file.frames);
+  for (Index first = 0; Slice& slice : slices) {
+    slice.bytes = {{begin + first / 8, begin + divide_up(first + bits, 8)}};
+    slice.first_bit = static_cast<int>(first % 8);
+    first += step;
+  }
+  return slices;
+}
+
+std::vector<Slice> encapsulated_frames(const ImageFile& file) {
+  const std::vector<Fragment>& fragments = file.data->fragments;
+  std::vector<std::vector<Span>> frames;
   for (const Fragment& fragment : fragments) {
-    if (frames.empty() || (count > 1 && (fragment.starts_stream || file.codec == Codec::rle)))
+    if (frames.empty() || std::ssize(fragments) == file.frames || (file.frames > 1 && fragment.starts_stream))
       frames.emplace_back();
     frames.back().push_back(fragment.bytes);
   }
-  if (static_cast<double>(frames.size()) != count) {
-    fail(ErrorCode::bad_file, "the pixel data are truncated or corrupt: {} frames expected, {} found", count,
-         frames.size());
+  if (std::ssize(frames) != file.frames) {
+    fail(ErrorCode::bad_file, "the pixel data are truncated or corrupt: {} frames expected, {} found",
+         file.frames, frames.size());
   }
-  return frames;
+  std::vector<Slice> slices;
+  for (std::vector<Span>& bytes : frames) slices.push_back({.bytes = std::move(bytes)});
+  return slices;
 }
 
-void read_geometry(const Elements& elements, Slice& slice) {
-  if (const auto p = numbers_of(elements, Tag::position, 3); !p.empty())
-    slice.position = Vec3{p[0], p[1], p[2]};
-  if (const auto o = numbers_of(elements, Tag::orientation, 6); std::ranges::count(o, 0) != std::ssize(o)) {
-    slice.orientation = {normalized({o[0], o[1], o[2]}), normalized({o[3], o[4], o[5]})};
-    if (!(std::abs(dot(slice.orientation->front(), slice.orientation->back())) < 0.05)) {
-      fail(ErrorCode::bad_file,
-           "Image Orientation (0020,0037) is corrupt: its two axes are not at right angles");
-    }
+std::shared_ptr<const ImageFile> image_file(const std::filesystem::path& path,
+                                            std::shared_ptr<const DataSet> data) {
+  const Elements& elements = data->shared;
+  if (elements.has(Tag::slide_columns) || sop_class_of(elements) == "1.2.840.10008.5.1.4.1.1.77.1.6") {
+    fail(ErrorCode::bad_file,
+         "a whole-slide image, whose frames are tiles, is not supported; convert a region to TIFF with "
+         "bfconvert or OpenSlide");
   }
-  // The distance between rows comes first. Zeros stand for a spacing that is not known.
-  const auto s = numbers_of(
-      elements, elements.has(Tag::pixel_spacing) ? Tag::pixel_spacing : Tag::imager_pixel_spacing, 2);
-  if (std::ranges::count(s, 0) != std::ssize(s)) {
-    if (s[0] <= 0 || s[1] <= 0)
-      fail(ErrorCode::bad_file, "the pixel spacing is {}; it must be above 0", join(s, ", "));
-    slice.pixel_spacing = {s[1], s[0]};
-  }
-  for (const Tag tag : {Tag::slice_thickness, Tag::spacing_between_slices}) {
-    if (const double step = std::abs(first_number(elements, tag, 0)); step > 0) slice.thickness = step;
-  }
-}
-
-// Dose grids and nuclear medicine give the first frame's position alone, and the others as distances from it.
-// Frames with no such distances are a film.
-void place_along_normal(const Elements& elements, std::vector<Slice>& slices) {
-  if (slices.size() == 1 || !slices[0].position || !slices[0].orientation) return;
-  // In nuclear medicine the frames may also be angles, energies or phases of the heart.
-  if (elements.words(Tag::modality) == "NM" && !elements.words(Tag::image_type).contains("RECON TOMO"))
-    return;
-  const std::vector<double> offsets = numbers_of(elements, Tag::frame_offsets, std::ssize(slices));
-  const double step = elements.has(Tag::frame_time) ? 0 : number_of(elements, Tag::spacing_between_slices, 0);
-  const Vec3 normal = cross(slices[0].orientation->front(), slices[0].orientation->back());
-  for (Slice& slice : slices) {
-    const double distance =
-        offsets.empty() ? step * static_cast<double>(slice.frame) : offsets[slice.frame] - offsets[0];
-    slice.position = *slice.position + distance * normal;
-  }
-}
-
-Slice slice_from(const Elements& elements, Index frame) {
-  Slice slice{.frame = frame,
-              .slope = number_of(elements, Tag::dose_scaling, number_of(elements, Tag::rescale_slope, 1)),
-              .intercept = number_of(elements, Tag::rescale_intercept, 0)};
-  if (slice.slope == 0)
-    fail(ErrorCode::bad_file, "Rescale Slope (0028,1053) is 0, which would erase the image");
-  read_geometry(elements, slice);
-  // PET numbers its images through time, even where Instance Number does not.
-  const int time = elements.word(Tag::temporal_index, elements.word(Tag::image_index, 0));
-  slice.sequence = {first_number(elements, Tag::temporal_position, time),
-                    first_number(elements, Tag::echo_number, 0),
-                    first_number(elements, Tag::instance_number, 0), static_cast<double>(frame)};
-  return slice;
+  ImageFile file{.path = path, .data = std::move(data)};
+  file.codec = codec_of(*file.data);
+  file.rows = elements.word(Tag::rows, 0);
+  file.columns = elements.word(Tag::columns, 0);
+  file.samples = elements.word(Tag::samples_per_pixel, 1);
+  read_depth(file);
+  check_pixel_count(file.columns, file.rows);
+  file.colours = colours_of(elements, file.samples);
+  file.frames = frame_count(elements);
+  return std::make_shared<ImageFile>(std::move(file));
 }
 
 }  // namespace
 
-std::vector<Slice> slices_of(const std::filesystem::path& path, DataSet data) {
-  if (data.shared.words(Tag::image_type).contains("MOSAIC")) {
-    fail(
-        ErrorCode::bad_file,
-        "a Siemens mosaic, with its slices tiled in one picture, is not supported; convert it with dcm2niix");
-  }
-  if (data.shared.words(Tag::image_type).contains("RECON GATED TOMO")) {
-    fail(ErrorCode::bad_file,
-         "gated SPECT, with slices and phases in one file, is not supported; export one phase");
-  }
-  const std::vector<Elements> per_frame = std::exchange(data.per_frame, {});
-  const auto file =
-      std::make_shared<ImageFile>(ImageFile{.path = path,
-                                            .codec = codec_of(data),
-                                            .rows = data.shared.word(Tag::rows, 0),
-                                            .columns = data.shared.word(Tag::columns, 0),
-                                            .samples = data.shared.word(Tag::samples_per_pixel, 1),
-                                            .dtype = dtype_of(data)});
-  check_pixel_count(file->columns, file->rows);
-  file->colours = colours_of(data.shared, file->samples);
-  file->data = std::move(data);
-
-  std::vector<std::vector<Span>> frames = bytes_of_frames(*file);
-  if (!per_frame.empty() && per_frame.size() != frames.size()) {
-    fail(ErrorCode::bad_file, "the header is inconsistent: it describes {} frames, and claims {}",
-         per_frame.size(), frames.size());
-  }
-  std::vector<Slice> slices;
-  for (Index frame = 0; frame < std::ssize(frames); ++frame) {
-    Elements elements = per_frame.empty() ? Elements{} : per_frame[frame];
-    elements.values.insert(file->data.shared.values.begin(), file->data.shared.values.end());
-    if (file->has_modality_lut()) {
-      elements.values.erase(Tag::rescale_slope);
-      elements.values.erase(Tag::rescale_intercept);
+std::vector<Slice> slices_of(const std::filesystem::path& path, std::shared_ptr<const DataSet> data) {
+  const std::shared_ptr<const ImageFile> file = image_file(path, std::move(data));
+  std::vector<Slice> slices = file->codec == Codec::none ? native_frames(*file) : encapsulated_frames(*file);
+  const std::span<const Elements> per_frame = file->elements().items(Tag::per_frame_groups);
+  for (Index frame = 0; Slice& slice : slices) {
+    if (per_frame.empty() && frame > 0) {
+      Slice like_first = slices[0];
+      like_first.bytes = std::move(slice.bytes);
+      like_first.first_bit = slice.first_bit;
+      slice = std::move(like_first);
+    } else {
+      slice.file = file;
+      slice.elements = per_frame.empty() ? &file->elements() : &per_frame[frame];
+      slice.rows = file->rows;
+      slice.columns = file->columns;
+      slice.identity = identify(*slice.elements);
+      read_placement(slice);
+      read_scaling(slice);
     }
-    slices.push_back(slice_from(elements, frame));
-    slices.back().file = file;
-    slices.back().padding = padding_of(slices.back());
-    slices.back().unit = unit_of(elements);
-    slices.back().bytes = std::move(frames[frame]);
+    slice.frame = frame++;
   }
-  if (per_frame.empty()) place_along_normal(file->data.shared, slices);
-  return slices;
+  if (per_frame.empty()) place_along_normal(slices);
+  return slices.size() == 1 ? tiles_of(slices[0]) : slices;
 }
 
 }  // namespace voxscope::dicom

@@ -1,14 +1,14 @@
 #include "core/io/dicom/volume.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <limits>
 #include <stdexcept>
 
-#include "core/data/memory.h"
+#include "core/io/dicom/lookup.h"
 #include "core/io/dicom/pixels.h"
-#include "core/io/disk_voxels.h"
+#include "core/io/dicom/segmentation.h"
+#include "core/io/dicom/volume_store.h"
 
 namespace voxscope::dicom {
 namespace {
@@ -18,16 +18,16 @@ constexpr Index chunk_values = 2048;
 // The types to try, in order. A CT's header allows values that int16 cannot hold, but its pixels seldom have
 // any, and int32 would take twice the memory.
 std::vector<DType> candidate_dtypes(const Stack& stack) {
-  const DType decoded = stack.positions[0][0].file->decoded_dtype();
+  const DType decoded = decoded_dtype(stack.positions[0][0]);
   bool unchanged = true;
   bool whole = true;
   bool narrow = true;
   for (const std::vector<Slice>& repeats : stack.positions) {
     for (const Slice& slice : repeats) {
-      unchanged &= slice.slope == 1 && slice.intercept == 0 && slice.file->decoded_dtype() == decoded;
-      whole &= is_integer(slice.file->dtype) && slice.slope == std::floor(slice.slope) &&
+      unchanged &= slice.slope == 1 && slice.intercept == 0 && decoded_dtype(slice) == decoded;
+      whole &= is_integer(decoded_dtype(slice)) && slice.slope == std::floor(slice.slope) &&
                slice.intercept == std::floor(slice.intercept);
-      narrow &= holds_exactly(DType::float32, slice.file->dtype);
+      narrow &= holds_exactly(DType::float32, decoded_dtype(slice));
     }
   }
   unchanged &= !stack.rewrites_padding;
@@ -43,7 +43,8 @@ bool is_padding(const std::optional<Padding>& padding, double value) {
 struct Decoded {
   const Stack& stack;
   const Slice& slice;
-  Tensor pixels = read_pixels(slice);
+  /// Contiguous.
+  Tensor pixels;
 
   void rescaled(Index first, std::span<double> values) const {
     to_doubles(pixels.dtype(), pixels.address(first), values);
@@ -115,87 +116,88 @@ bool fill_slice(const Tensor& target, const Decoded& lower, const Decoded* upper
   return true;
 }
 
-// Where the decoded slices go.
-class Volume {
+// Remembers the latest frame, which in a mosaic holds the next slice too.
+class Decoder {
  public:
-  explicit Volume(const ImageInfo& info) : info_(info) {
-    if (has_room_to_hold(info.byte_size())) {
-      voxels_ = Tensor(info.dtype, info.shape());
-    } else {
-      scratch_ = std::make_shared<DiskFile>(info.byte_size());
-    }
-  }
+  Decoder(const Stack& stack, const PixelReader& reader) : stack_(stack), reader_(reader) {}
 
-  /// Room for (channels, y, x), to fill and then to `keep`.
-  Tensor slice(Index frame, Index z) const {
-    const Shape shape{info_.channels, info_.size[1], info_.size[0]};
-    if (scratch_) return {info_.dtype, shape};
-    return voxels_.view(shape, {voxels_.stride(channel_axis), voxels_.stride(y_axis), 1},
-                        frame * voxels_.stride(frame_axis) + z * voxels_.stride(z_axis));
-  }
-  void keep(Index frame, Index z, const Tensor& filled) const {
-    if (scratch_) scratch_->write((frame * info_.size[2] + z) * filled.byte_size(), filled.bytes());
-  }
-
-  SourcePtr source() const {
-    if (!scratch_) return array_source({info_, voxels_});
-    return disk_source(
-        info_, {scratch_, "the unpacked series", 0, {info_.dtype}, stored_axes(ChannelOrder::within_slices)});
+  Decoded decode(const Slice& slice) {
+    if (latest_ == nullptr || latest_->file != slice.file || latest_->frame != slice.frame)
+      frame_ = reader_.read(slice);
+    latest_ = &slice;
+    const Tensor own = frame_.view({frame_.extent(0), slice.rows, slice.columns},
+                                   row_major_strides(frame_.shape()), slice.first_pixel);
+    return {stack_, slice, own.contiguous()};
   }
 
  private:
-  ImageInfo info_;
-  Tensor voxels_;
-  DiskFilePtr scratch_;
+  const Stack& stack_;
+  const PixelReader& reader_;
+  const Slice* latest_ = nullptr;
+  Tensor frame_;
 };
 
 // Fills the grid's slices from one stored position up to the next.
-bool fill_interval(const Stack& stack, Index frame, Index position, const Volume& volume) {
+bool fill_interval(const Stack& stack, Index frame, Index position, Decoder& decoder,
+                   const VolumeStore& store) {
   const double from = stack.places[position];
   const double to = position + 1 < std::ssize(stack.places) ? stack.places[position + 1] : from + 1;
-  const Decoded lower{stack, stack.positions[position][frame]};
+  const Decoded lower = decoder.decode(stack.positions[position][frame]);
   std::optional<Decoded> upper;
   for (auto z = static_cast<Index>(std::ceil(from)); static_cast<double>(z) < to; ++z) {
     const double weight = (static_cast<double>(z) - from) / (to - from);
-    if (weight > 0 && !upper) upper.emplace(stack, stack.positions[position + 1][frame]);
-    const Tensor target = volume.slice(frame, z);
+    if (weight > 0 && !upper) upper.emplace(decoder.decode(stack.positions[position + 1][frame]));
+    const Tensor target = store.slice(frame, z);
     if (!fill_slice(target, lower, upper ? &*upper : nullptr, weight)) return false;
-    volume.keep(frame, z, target);
+    store.keep(frame, z, target);
   }
   return true;
 }
 
-bool fill(const Stack& stack, const Volume& volume, const Context& context) {
+bool fill(const Stack& stack, const PixelReader& reader, const VolumeStore& store, const Context& context) {
   const Index positions = std::ssize(stack.positions);
-  const Index count = positions * stack.info.frames;
-  std::atomic<bool> fits = true;
-  // In batches, since progress is reported from this thread.
-  for (const Span& batch : pieces({0, count}, 16 * thread_count())) {
-    parallel_for(batch.size(), context, [&](Index i) {
-      if (fits && !fill_interval(stack, (batch.begin + i) / positions, (batch.begin + i) % positions, volume))
-        fits = false;
-    });
-    if (!fits) return false;
-    context.report(static_cast<double>(batch.end) / static_cast<double>(count));
-  }
-  return true;
+  const std::vector<Span> runs = pieces({0, positions}, stack.positions[0][0].is_tile() ? positions : 1);
+  return run_all(std::ssize(runs) * stack.info.frames, context, [&](Index i) {
+    Decoder decoder(stack, reader);
+    const Span run = runs[i % std::ssize(runs)];
+    for (Index position = run.begin; position < run.end; ++position) {
+      if (!fill_interval(stack, i / std::ssize(runs), position, decoder, store)) return false;
+    }
+    return true;
+  });
 }
 
 }  // namespace
 
 OpenedImage open_volume(const Stack& stack, const Context& context) {
+  const PixelReader reader(stack, context);
   // Only decoding shows whether a compressed slice is as large as its header claims.
   const Slice& first = stack.positions[0][0];
-  if (first.file->codec != Codec::none && stack.info.byte_size() > 0x1p28) read_pixels(first);
+  if (first.file->codec != Codec::none && stack.info.byte_size() > 0x1p28) reader.read(first);
+  if (stack.segmentation) return {open_segmentation(stack, reader, context), stack.warnings};
 
   ImageInfo info = stack.info;
   for (const DType dtype : candidate_dtypes(stack)) {
     info.dtype = dtype;
     info.meaning.padding = padding_in(dtype, stack.info.meaning.padding);
-    const Volume volume(info);
-    if (fill(stack, volume, context)) return {volume.source(), stack.warnings};
+    const VolumeStore store(info);
+    if (fill(stack, reader, store, context)) return {store.source(), stack.warnings};
   }
   throw std::logic_error("the widest type holds every value");
+}
+
+Image read_middle_slice(const Stack& stack, const Context& context) {
+  const std::vector<Slice>& middle = stack.positions[stack.positions.size() / 2];
+  Stack one{.info = stack.info,
+            .positions = {stack.segmentation ? middle : std::vector{middle[0]}},
+            .places = {0},
+            .rewrites_padding = stack.rewrites_padding,
+            .segmentation = stack.segmentation};
+  one.info.frames = 1;
+  one.info.size[2] = 1;
+  one.info.geometry.origin = stack.info.geometry.to_world({0, 0, stack.places[stack.places.size() / 2]});
+  const SourcePtr source = open_volume(one, context).source;
+  return {source->info(), source->read(source->info().region(), context)};
 }
 
 }  // namespace voxscope::dicom

@@ -9,4 +9,7 @@ namespace voxscope::dicom {
 /// that there is no room to hold goes to a scratch file, so that no slice is decoded twice.
 OpenedImage open_volume(const Stack& stack, const Context& context);
 
+/// The stored slice in the middle of the first frame, in its place. Nothing else is decoded.
+Image read_middle_slice(const Stack& stack, const Context& context);
+
 }  // namespace voxscope::dicom

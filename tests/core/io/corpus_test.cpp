@@ -1,5 +1,8 @@
 // Real and awkward files from outside the project, each with an answer that other readers agreed on.
 
+#include <gdcmAttribute.h>
+#include <gdcmReader.h>
+
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -61,14 +64,23 @@ Vec3 centroid(const Values& values, const Index3& size, double lowest) {
   return {x_sum / total, y_sum / total, z_sum / total};
 }
 
-void check_geometry(const ImageInfo& info, const Json& expected, double tolerance) {
+// A picture with no spacing has pixels 1 mm wide, and as high as its Pixel Aspect Ratio says. GDCM reads that.
+Json assumed_spacing(const std::filesystem::path& path) {
+  gdcm::Reader reader;
+  reader.SetFileName(path.c_str());
+  gdcm::Attribute<0x0028, 0x0034> ratio{{1, 1}};
+  if (path.extension() == ".dcm" && reader.Read()) ratio.SetFromDataSet(reader.GetFile().GetDataSet());
+  return {1.0, static_cast<double>(ratio[0]) / ratio[1], 1.0};
+}
+
+void check_geometry(const ImageInfo& info, const Json& expected, const std::filesystem::path& path, double tolerance) {
   EXPECT_EQ(info.frames, expected["frames"].get<Index>());
   EXPECT_EQ(info.channels, expected["channels"].get<Index>());
   for (int axis = 0; axis < 3; ++axis) {
     if (axis < 2 || !expected.contains("slice_origins")) {
       EXPECT_EQ(info.size[axis], expected["size"][axis].get<Index>());
     }
-    const Json spacing = expected["spacing"].is_null() ? Json(1.0) : expected["spacing"][axis];
+    const Json spacing = expected["spacing"].is_null() ? assumed_spacing(path)[axis] : expected["spacing"][axis];
     if (spacing.is_null()) continue;
     EXPECT_NEAR(info.geometry.spacing()[axis], spacing.get<double>(), tolerance * spacing.get<double>());
   }
@@ -105,7 +117,7 @@ void check_uneven(const Image& image, const Summary& summary, const Json& expect
 
 void check_sample(const std::filesystem::path& path, const Json& expected) {
   const Image image = read_image(path, {.series = expected.value("series_uid", "")});
-  check_geometry(image.info, expected, 1e-3);
+  check_geometry(image.info, expected, path, 1e-3);
   const Values values = image.voxels.values();
   const Summary summary = summarise(values);
   if (expected.contains("slice_origins")) return check_uneven(image, summary, expected);
@@ -128,7 +140,7 @@ void check_awkward(const std::filesystem::path& path, const Json& expected) {
     return;
   }
   const Image image = read_image(path);
-  check_geometry(image.info, expected, 1e-6);
+  check_geometry(image.info, expected, path, 1e-6);
   const Values values = image.voxels.values();
   const Summary summary = summarise(values);
   const double tolerance = expected.value("tolerance", 1e-6);
@@ -137,6 +149,31 @@ void check_awkward(const std::filesystem::path& path, const Json& expected) {
   EXPECT_EQ(summary.nan, expected["nan"].get<Index>());
   EXPECT_EQ(summary.inf, expected["inf"].get<Index>());
   EXPECT_TRUE(!expected.value("warns", false) || !image.warnings.empty());
+}
+
+// The answers do not tell frames from channels. Those of a colour picture make one centroid together.
+void check_scanner_file(const std::filesystem::path& path, const Json& expected) {
+  if (expected["may_refuse"] == true) {
+    const std::string message = error_of([&] { read_image(path); });
+    EXPECT_THAT(message,
+                ::testing::AnyOf("no error", AllOf(HasSubstr("convert"), Not(HasSubstr("unknown format")))));
+    if (message != "no error") return;
+  }
+  const Image image = read_image(path);
+  const ImageInfo& info = image.info;
+  const Index voxels = info.size[0] * info.size[1] * info.size[2];
+  ASSERT_EQ(voxels, expected["voxels"].get<Index>());
+  EXPECT_EQ(info.frames * info.channels, expected["frames"].get<Index>() * expected["channels"].get<Index>());
+  Values values = image.voxels.values();
+  const Summary summary = summarise(values);
+  check_values(summary, expected, 1e-6 * (summary.max - summary.min));
+  for (Index i = voxels; info.colour && i < voxels * info.channels; ++i)
+    values[i % voxels] += values[i] - summary.min;
+  EXPECT_TRUE(near(info.geometry.to_world(centroid(values, info.size, summary.min)),
+                   vec3(expected["centroid"]), 0.01));
+  if (expected.contains("time_step")) {
+    EXPECT_NEAR(info.frame_step, expected["time_step"].get<double>(), 1e-4);
+  }
 }
 
 void check_all(const std::filesystem::path& list, void (*check)(const std::filesystem::path&, const Json&)) {
@@ -157,6 +194,10 @@ TEST(Corpus, RealFilesGiveTheAgreedAnswers) {
 
 TEST(Corpus, AwkwardFilesAreReadOrRefusedWithTheCause) {
   check_all(corpus_folder() / "awkward/cases.json", check_awkward);
+}
+
+TEST(Corpus, ScannerFilesGiveTheAgreedAnswers) {
+  check_all(corpus_folder() / "scanners/expected.json", check_scanner_file);
 }
 
 }  // namespace

@@ -1,0 +1,126 @@
+#include "core/io/dicom/elements.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <utility>
+
+#include "core/data/error.h"
+#include "core/io/bytes.h"
+
+namespace voxscope::dicom {
+namespace {
+
+// A value whose length is wrong swallows the elements after it, which may be the patient's.
+bool is_plain_text(std::string_view value) {
+  constexpr char escape = 0x1b;
+  return std::ranges::none_of(value, [](unsigned char letter) { return letter < ' ' && letter != escape; });
+}
+
+// The bytes of the first letter, or 0 if they are not the UTF-8 of a letter beyond ASCII and the controls.
+std::size_t utf8_length(std::string_view words) {
+  constexpr std::array<std::uint32_t, 3> lowest{0xa0, 0x800, 0x1'0000};
+  const auto lead = static_cast<std::uint8_t>(words[0]);
+  const std::size_t count = std::countl_one(lead);
+  if (count < 2 || count > 4 || count > words.size()) return 0;
+  std::uint32_t letter = lead & 0x7f >> count;
+  for (const unsigned char next : words.substr(1, count - 1)) {
+    if (next >> 6 != 2) return 0;
+    letter = letter << 6 | (next & 0x3f);
+  }
+  const bool surrogate = letter >= 0xd800 && letter < 0xe000;
+  return letter >= lowest[count - 2] && letter <= 0x10'ffff && !surrogate ? count : 0;
+}
+
+std::vector<double> binary_numbers(const Value& value) {
+  std::vector<double> all(value.bytes.size() / size_of(*value.dtype));
+  visit_real(*value.dtype, [&]<class T>(T number) {
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      std::memcpy(&number, value.bytes.data() + i * sizeof number, sizeof number);
+      all[i] = static_cast<double>(number);
+    }
+  });
+  return all;
+}
+
+}  // namespace
+
+const Value* Elements::find(Tag tag) const {
+  if (const auto found = values.find(tag); found != values.end()) return &found->second;
+  return shared == nullptr ? nullptr : shared->find(tag);
+}
+
+bool Elements::has(Tag tag) const {
+  const Value* value = find(tag);
+  return value != nullptr && (value->dtype || !words(tag).empty());
+}
+
+std::string_view Elements::bytes(Tag tag) const {
+  const Value* value = find(tag);
+  return value == nullptr ? std::string_view() : value->bytes;
+}
+
+std::span<const Elements> Elements::items(Tag tag) const {
+  if (const auto found = sequences.find(tag); found != sequences.end()) return found->second;
+  return shared == nullptr ? std::span<const Elements>() : shared->items(tag);
+}
+
+std::string_view Elements::words(Tag tag) const {
+  const std::string_view value = bytes(tag);
+  const std::string_view unpadded = trim(value.substr(0, value.find_last_not_of('\0') + 1));
+  return is_plain_text(unpadded) ? unpadded : "?";
+}
+
+std::string Elements::readable(Tag tag, std::string_view character_set) const {
+  std::string result;
+  for (std::string_view rest = words(tag).substr(0, 256); !rest.empty();) {
+    const unsigned char letter = rest[0];
+    const std::size_t length = character_set == "ISO_IR 192" ? utf8_length(rest) : 0;
+    if (length > 0) {
+      result += rest.substr(0, length);
+    } else if (letter >= 0xa0 && character_set == "ISO_IR 100") {
+      result += {static_cast<char>(0xc0 | letter >> 6), static_cast<char>(letter & 0xbf)};
+    } else {
+      result += letter >= ' ' && letter < 0x7f ? static_cast<char>(letter) : '?';
+    }
+    rest.remove_prefix(std::max<std::size_t>(length, 1));
+  }
+  return result;
+}
+
+std::vector<double> Elements::numbers(Tag tag) const {
+  const Value* value = find(tag);
+  if (value == nullptr) return {};
+  std::vector<double> all;
+  if (value->dtype) {
+    all = binary_numbers(*value);
+  } else {
+    for (const std::string_view piece : split(words(tag), '\\'))
+      all.push_back(parse_number(piece).value_or(NAN));
+  }
+  if (!std::ranges::all_of(all, [](double one) { return std::isfinite(one); })) all.clear();
+  return all;
+}
+
+double Elements::number(Tag tag, double fallback) const {
+  const std::vector<double> all = numbers(tag);
+  return all.empty() ? fallback : all[0];
+}
+
+std::vector<double> Elements::exactly(Index count, Tag tag) const {
+  std::vector<double> all = numbers(tag);
+  if (std::ssize(all) != count && has(tag)) {
+    const std::uint32_t code = std::to_underlying(tag);
+    fail(ErrorCode::bad_file, "the element ({:04X},{:04X}) is corrupt: it should be {} number{}", code >> 16,
+         code & 0xffff, count, count == 1 ? "" : "s");
+  }
+  return all;
+}
+
+int Elements::word(Tag tag, int fallback, Index i) const {
+  const Value* value = find(tag);
+  return value == nullptr ? fallback : integer_at<std::uint16_t>(value->bytes, 2 * i);
+}
+
+}  // namespace voxscope::dicom
