@@ -4,6 +4,8 @@
 
 #include "../core/io/dicom_fixture.h"
 #include "core/data/text.h"
+#include "core/io/dicom/jpeg_stream.h"
+#include "core/io/dicom/siemens_header.h"
 #include "core/io/format.h"
 #include "harness.h"
 
@@ -140,6 +142,82 @@ Seeds dicom_seeds() {
   return seeds;
 }
 
+Seeds scanner_seeds() {
+  const auto echo = [](int number, double z, int acquisition, const char* type) {
+    return Dicom::slice(number, z)
+        .set(0x0008'0008, "CS", type)
+        .set(0x0008'0032, "TM", text("10150{}", acquisition))
+        .set(0x0008'0060, "CS", "MR")
+        .set(0x0018'0020, "CS", "EP")
+        .set_doubles(0x0018'9087, {1000})
+        .set(0x0020'0012, "IS", text("{}", acquisition));
+  };
+  const Dicom mapping = Dicom().set_doubles(0x0040'9212, {0.5, 2}).set_word(0x0040'9216, 1);
+  const Dicom region = Dicom()
+                           .set_word(0x0018'6024, 3)
+                           .set_word(0x0018'6026, 3)
+                           .set_doubles(0x0018'602c, {0.1})
+                           .set_doubles(0x0018'602e, {0.1});
+  Dicom palette = Dicom::slice(1, 0).set(Dicom::photometric, "CS", "PALETTE COLOR");
+  palette.set(0x0028'1101, "US", bytes_of({4, 0, 16}, DType::uint16));
+  for (std::uint32_t colour = 1; colour <= 3; ++colour)
+    palette.set(0x0028'1220 + colour, "OW", bytes_of({0, 1, 5, 1, 2, 9, 2, 1, 0, 0}, DType::uint16));
+  return {siemens_mosaic("1").file(),
+          uih_grid().file(),
+          palette.file(),
+          Dicom::slice(1, 0)
+              .erase(Dicom::pixel_spacing)
+              .set_items(0x0018'6011, {region})
+              .set_items(0x0040'9096, {mapping})
+              .file(),
+          folder_of({echo(1, 0, 1, "M"), echo(2, 0, 1, "P"), echo(3, 2, 1, "M"), echo(4, 2, 1, "P")}),
+          folder_of({echo(1, 0, 1, "M"), echo(2, 2, 1, "M"), echo(3, 0.1, 2, "M"), echo(4, 2.1, 2, "M"),
+                     echo(5, 0.1, 3, "M")})};
+}
+
+Seeds segmentation_seeds() {
+  const std::string inflatable = zlib_packed("\x11\x01");
+  const std::string runs = bytes_of({1, 64}, DType::uint32) + std::string(56, '\0') + "\1\x11\1";
+  const Dicom one = segmentation("BINARY", {{0, 1}}, "\x11\x01");
+  return {
+      segmentation("BINARY", {{0, 1}, {4, 2}, {0, 2}}, "\x11\x07\x05\x01").file(),
+      segmentation("FRACTIONAL", {{0, 1}, {2, 2}}, std::string(18, 'a')).file(),
+      segmentation("LABELMAP", {{0, 1}, {6, 1}}, std::string(18, '\2')).file(),
+      Dicom(one).set_fragments("1.2.840.10008.1.2.8.1", {inflatable.substr(2, inflatable.size() - 6)}).file(),
+      Dicom(one).set_fragments("1.2.840.10008.1.2.5", {runs}).file()};
+}
+
+Seeds siemens_seeds() {
+  const std::string header =
+      siemens_header({{"NumberOfImagesInMosaic", {"3", ""}}, {"SliceNormalVector", {"0", "0.6", "0.8"}}});
+  // The first version has no mark.
+  return {header, siemens_header({{"Empty", {}}, {"NumberOfImagesInMosaic", {"3"}}}).substr(8)};
+}
+
+void read_private_header(std::string_view bytes) {
+  require(std::isfinite(read_siemens_header(bytes).tile_count.value_or(0)), "a count is a number");
+}
+
+Seeds jpeg_seeds() {
+  const ScratchFolder folder;
+  Seeds seeds;
+  for (const Index channels : {1, 3}) {
+    write_image(*array_source(oblique_image(DType::uint8, {1, channels, 1, 9, 10})), folder / "a.jpg",
+                Overwrite::allow);
+    seeds.push_back(file_bytes(folder / "a.jpg"));
+  }
+  const std::string lossless = transcoded(Dicom::slice(1, 0).file(), "1.2.840.10008.1.2.4.70");
+  seeds.push_back(lossless.substr(lossless.find("\xff\xd8\xff")));
+  return seeds;
+}
+
+void read_jpeg_stream(std::string_view bytes) {
+  const std::optional<JpegHeader> header = read_jpeg_header(bytes);
+  if (!header) return;
+  const auto pixels = decode_jpeg_pixels(*header, header->ycbcr.value_or(false));
+  require(!pixels || pixels->shape() == header->shape, "the pixels are as described");
+}
+
 void read_series(std::string_view bytes) {
   const ScratchFolder folder;
   for (int number = 0; const auto file : std::views::split(bytes, next_file) | std::views::take(8))
@@ -155,7 +233,11 @@ std::map<std::string, FuzzTarget> fuzz_targets() {
           {"npy", file_target(npy_format(), npy_seeds)},
           {"nrrd", file_target(nrrd_format(), nrrd_seeds)},
           {"metaimage", file_target(meta_image_format(), meta_image_seeds)},
-          {"dicom", {dicom_seeds, read_series}}};
+          {"dicom", {dicom_seeds, read_series}},
+          {"dicom-scanners", {scanner_seeds, read_series}},
+          {"dicom-seg", {segmentation_seeds, read_series}},
+          {"siemens-header", {siemens_seeds, read_private_header}},
+          {"jpeg", {jpeg_seeds, read_jpeg_stream}}};
 }
 
 }  // namespace voxscope::testing

@@ -35,12 +35,17 @@ void forget_idle_contrast(std::vector<Slice>& slices, Index positions) {
 
 // MR may take every other slice in one pass and the rest in the next. They are one volume if together they
 // have the spacing that they state.
-bool are_interleaved_on_purpose(const std::vector<Slice>& slices, Index positions) {
+bool are_interleaved_on_purpose(const std::vector<Slice>& slices, const std::vector<Index>& levels,
+                                Index positions) {
   const Elements& elements = *slices[0].elements;
-  if (elements.words(Tag::modality) != "MR" || positions != std::ssize(slices) || positions < 3) return false;
-  std::vector<double> heights;
-  for (const Slice& slice : slices) heights.push_back(dot(*slice.position, slices[0].normal()));
-  std::ranges::sort(heights);
+  if (elements.words(Tag::modality) != "MR" || positions < 3) return false;
+  std::vector<double> heights(positions);
+  std::vector<Index> repeats(positions);
+  for (std::size_t i = 0; i < slices.size(); ++i) {
+    heights[levels[i]] = dot(*slices[i].position, slices[0].normal());
+    ++repeats[levels[i]];
+  }
+  if (std::ranges::count(repeats, repeats[0]) != positions) return false;
   const double stated = std::abs(elements.number(Tag::spacing_between_slices, 0));
   return std::ranges::all_of(heights | std::views::pairwise_transform(std::minus{}),
                              [&](double back) { return std::abs(back + stated) < 0.02 * stated; });
@@ -133,7 +138,7 @@ std::vector<Part> split_by_acquisition(Part part) {
   const Index positions = std::ranges::max(levels) + 1;
   forget_idle_contrast(slices, positions);
   const std::vector<Slab> slabs =
-      slabs_of(passes_of(slices, levels, are_interleaved_on_purpose(slices, positions)),
+      slabs_of(passes_of(slices, levels, are_interleaved_on_purpose(slices, levels, positions)),
                slices[0].elements->words(Tag::modality) == "CT");
   std::vector<Chain> chains;
   // The latest chain of each set of contrasts.

@@ -16,8 +16,7 @@ constexpr double least_drift_mm = 0.02;
 // `share` of the way from the first pixel to the opposite corner.
 Vec3 point_on(const Slice& slice, double share) {
   const auto [x_step, y_step] = slice.pixel_spacing.value_or(std::array{1.0, 1.0});
-  return *slice.position +
-         share * x_step * static_cast<double>(slice.columns) * slice.orientation->front() +
+  return *slice.position + share * x_step * static_cast<double>(slice.columns) * slice.orientation->front() +
          share * y_step * static_cast<double>(slice.rows) * slice.orientation->back();
 }
 
@@ -49,14 +48,17 @@ std::vector<Moment> moments_of(std::vector<Slice>& slices) {
   return moments | std::views::values | std::views::as_rvalue | std::ranges::to<std::vector>();
 }
 
-// 0 if there is only one position.
+// 0 if there is only one position. A pass over every third slice has longer steps than it states.
 double smallest_step(const Moment& moment) {
   double smallest = 0;
   for (const auto& [below, above] : moment | std::views::pairwise) {
     const double step = above.height - below.height;
     if (step > least_drift_mm && (smallest == 0 || step < smallest)) smallest = step;
   }
-  return smallest;
+  const Slice& slice = *moment[0].slice;
+  const bool stated =
+      slice.elements->has(Tag::spacing_between_slices) || slice.elements->has(Tag::slice_thickness);
+  return stated ? std::min(smallest, slice.thickness) : smallest;
 }
 
 const Placed& nearest_to(const Placed& placed, const Moment& moment) {

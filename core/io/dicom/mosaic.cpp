@@ -16,14 +16,15 @@ constexpr double max_tiles = 4096;
 std::vector<Slice> cut_tiles(const Slice& picture, double count, bool square) {
   const ImageFile& file = *picture.file;
   const double side = std::ceil(std::sqrt(count));
+  const double rows = square ? side : std::ceil(count / side);
   if (!(count >= 1 && count <= max_tiles) || count != std::floor(count) ||
-      side > static_cast<double>(std::min(file.rows, file.columns))) {
+      side > static_cast<double>(file.columns) || rows > static_cast<double>(file.rows)) {
     fail(ErrorCode::bad_file,
          "the header is corrupt: it claims {} slices in a mosaic of {} x {} pixels; export the series again",
          count, file.columns, file.rows);
   }
   const auto across = static_cast<Index>(side);
-  const Index down = square ? across : divide_up(static_cast<Index>(count), across);
+  const auto down = static_cast<Index>(rows);
   const Index width = file.columns / across;
   const Index height = file.rows / down;
   std::vector<Slice> tiles(static_cast<Index>(count), picture);

@@ -28,8 +28,7 @@ bool lie_alike(const Slice& a, const Slice& b, double tolerance) {
 // Empty if they could be slices of one volume.
 std::string_view difference(const Slice& a, const Slice& b, double tolerance) {
   if (!lie_alike(a, b, tolerance)) return "Image Orientation (0020,0037)";
-  if (a.rows != b.rows || a.columns != b.columns)
-    return "size, Rows (0028,0010) or Columns (0028,0011)";
+  if (a.rows != b.rows || a.columns != b.columns) return "size, Rows (0028,0010) or Columns (0028,0011)";
   if (a.file->channels() != b.file->channels() ||
       (a.file->colours == Colours::inverted_grey) != (b.file->colours == Colours::inverted_grey)) {
     return "Photometric Interpretation (0028,0004)";

@@ -202,7 +202,9 @@ Stack choose(const std::vector<Entry>& entries, const std::string& wanted, const
 // The volumes that have slices in the named file.
 std::vector<Member> members_with(const Entry& named, const Context& context) {
   const std::vector<Slice> own = slices_in(named);
-  const bool alone = !own[0].is_placed() || named.series().empty() || stands_alone(own[0]);
+  // Several volumes in one file take their names from the whole folder, which is where a name is looked up.
+  const bool alone = (!own[0].is_placed() || named.series().empty() || stands_alone(own[0])) &&
+                     split_series(own).size() == 1;
   const std::vector<Entry> entries = alone ? std::vector{named} : scan_beside(named, context);
   const std::vector<Group> groups = groups_among(entries);
   std::vector<Member> members = members_of(*std::ranges::find(groups, named.series(), &Group::uid), entries);

@@ -188,6 +188,11 @@ std::vector<Slice> slices_of(const std::filesystem::path& path, std::shared_ptr<
     slice.frame = frame++;
   }
   if (per_frame.empty()) place_along_normal(slices);
+  if (slices.size() > 1 && file->elements().words(Tag::image_type).contains("MOSAIC") &&
+      slices.front().position == slices.back().position) {
+    fail(ErrorCode::bad_file,
+         "several mosaics in one file are not supported; export the series without mosaics");
+  }
   return slices.size() == 1 ? tiles_of(slices[0]) : slices;
 }
 

@@ -64,7 +64,8 @@ Vec3 centroid(const Values& values, const Index3& size, double lowest) {
   return {x_sum / total, y_sum / total, z_sum / total};
 }
 
-// A picture with no spacing has pixels 1 mm wide, and as high as its Pixel Aspect Ratio says. GDCM reads that.
+// A picture with no spacing has pixels 1 mm wide, and as high as its Pixel Aspect Ratio says. GDCM reads
+// that.
 Json assumed_spacing(const std::filesystem::path& path) {
   gdcm::Reader reader;
   reader.SetFileName(path.c_str());
@@ -73,14 +74,16 @@ Json assumed_spacing(const std::filesystem::path& path) {
   return {1.0, static_cast<double>(ratio[0]) / ratio[1], 1.0};
 }
 
-void check_geometry(const ImageInfo& info, const Json& expected, const std::filesystem::path& path, double tolerance) {
+void check_geometry(const ImageInfo& info, const Json& expected, const std::filesystem::path& path,
+                    double tolerance) {
   EXPECT_EQ(info.frames, expected["frames"].get<Index>());
   EXPECT_EQ(info.channels, expected["channels"].get<Index>());
   for (int axis = 0; axis < 3; ++axis) {
     if (axis < 2 || !expected.contains("slice_origins")) {
       EXPECT_EQ(info.size[axis], expected["size"][axis].get<Index>());
     }
-    const Json spacing = expected["spacing"].is_null() ? assumed_spacing(path)[axis] : expected["spacing"][axis];
+    const Json spacing =
+        expected["spacing"].is_null() ? assumed_spacing(path)[axis] : expected["spacing"][axis];
     if (spacing.is_null()) continue;
     EXPECT_NEAR(info.geometry.spacing()[axis], spacing.get<double>(), tolerance * spacing.get<double>());
   }

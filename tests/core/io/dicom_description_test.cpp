@@ -1,16 +1,9 @@
-#include "core/data/text.h"
 #include "dicom_fixture.h"
 
 namespace voxscope::testing {
 namespace {
 
 constexpr std::uint32_t modality = 0x0008'0060, padding_value = 0x0028'0120, padding_limit = 0x0028'0121;
-
-Image read_all(const std::vector<Dicom>& slices) {
-  const ScratchFolder folder;
-  for (int number = 0; const Dicom& slice : slices) folder.write(text("{}", number++), slice.file());
-  return read_image(folder.path());
-}
 
 ImageInfo info_of(const Dicom& slice) {
   return read_all({slice}).info;
@@ -60,6 +53,55 @@ TEST(DicomDescription, PaddingIsOneValueThoughSlopesDiffer) {
 TEST(DicomDescription, UnevenSlicesDoNotBlendPaddingWithData) {
   const Image image = read_all({padded(1, 0, {0, 0}), padded(2, 1, {-2000, 0}), padded(3, 4, {9, 30})});
   EXPECT_THAT(image.voxels.values(), ElementsAre(0, 0, -2000, 0, -2000, 10, 9, 20, 9, 30));
+}
+
+TEST(DicomDescription, ARealWorldMappingAppliesWhereThereIsNoRescale) {
+  const Dicom line = Dicom()
+                         .set_items(0x0040'08ea, {Dicom().set(0x0008'0100, "SH", "ms")})
+                         .set_doubles(0x0040'9224, {-1})
+                         .set_doubles(0x0040'9225, {0.5});
+  Dicom slice = Dicom::slice(1, 0, 8).set(modality, "CS", "MR").set_items(0x0040'9096, {line});
+  EXPECT_THAT(first_pixels(read_all({slice})), ElementsAre(3));
+  EXPECT_EQ(info_of(slice).meaning.unit, "ms");
+  EXPECT_THAT(first_pixels(read_all({Dicom(slice).set(Dicom::slope, "DS", "2")})), ElementsAre(16));
+  const Dicom map =
+      Dicom(slice).set(0x0008'0016, "UI", "1.2.840.10008.5.1.4.1.1.30").set(Dicom::slope, "DS", "1");
+  EXPECT_THAT(first_pixels(read_all({map})), ElementsAre(3));
+  const Dicom table = Dicom().set_doubles(0x0040'9212, {0.1, 0.7}).set_word(0x0040'9216, 9);
+  EXPECT_THAT(read_all({slice.set_items(0x0040'9096, {table})}).voxels.values(),
+              ElementsAre(0.1, 0.1, 0.7, 0.7, 0.7, 0.7));
+  EXPECT_THAT(error_of_all({slice.set_items(0x0040'9096, {table, line})}), HasSubstr("several pieces"));
+}
+
+TEST(DicomDescription, PicturesHaveOtherSourcesOfSpacing) {
+  const Dicom bare = Dicom::slice(1, 0).erase(Dicom::pixel_spacing);
+  const auto spacing = [](const Dicom& picture) { return info_of(picture).geometry.spacing(); };
+  EXPECT_TRUE(near(spacing(Dicom(bare).set(0x3002'0011, "DS", "2\\3")), {3, 2, 7}, 0));
+  EXPECT_TRUE(near(spacing(Dicom(bare).set(0x0018'2010, "DS", "2\\3")), {3, 2, 7}, 0));
+  EXPECT_TRUE(near(spacing(Dicom(bare).set(0x0028'0034, "IS", "3\\2")), {1, 1.5, 7}, 0));
+  const auto region = [](int x_unit, double x_step) {
+    return Dicom()
+        .set_word(0x0018'6024, x_unit)
+        .set_word(0x0018'6026, 3)
+        .set_doubles(0x0018'602c, {x_step})
+        .set_doubles(0x0018'602e, {0.03});
+  };
+  EXPECT_TRUE(near(spacing(Dicom(bare).set_items(0x0018'6011, {region(4, 9), region(3, 0.02)})),
+                   {0.2, 0.3, 7}, 1e-12));
+  EXPECT_TRUE(
+      near(spacing(Dicom(bare).set_items(0x0018'6011, {region(3, 9), region(3, 0.02)})), {1, 1, 7}, 0));
+}
+
+TEST(DicomDescription, WhatIsNotReadIsRefusedByName) {
+  const auto object = [](const char* suffix) {
+    return Dicom::slice(1, 0).set(0x0008'0016, "UI", std::string("1.2.840.10008.5.1.4.1.1.") + suffix);
+  };
+  EXPECT_THAT(error_of_all({object("481.3").erase(Dicom::pixel_data)}),
+              AllOf(HasSubstr("RTSTRUCT"), HasSubstr("plastimatch")));
+  EXPECT_THAT(error_of_all({object("4.2").erase(Dicom::pixel_data)}), HasSubstr("spec2nii"));
+  EXPECT_THAT(error_of_all({object("77.1.6")}), AllOf(HasSubstr("whole-slide"), HasSubstr("OpenSlide")));
+  EXPECT_THAT(error_of_all({object("77.1.1.1").set_fragments("1.2.840.10008.1.2.4.102", {"film"})}),
+              HasSubstr("ffmpeg"));
 }
 
 }  // namespace

@@ -84,6 +84,21 @@ Dicom& Dicom::set_pixels(const Values& values, DType dtype, int rows, int column
       .set(pixel_data, bits == 8 ? "OB" : "OW", bytes_of(values, dtype));
 }
 
+Dicom& Dicom::set_doubles(std::uint32_t tag, const Values& values) {
+  return set(tag, "FD", bytes_of(values, DType::float64));
+}
+
+Dicom& Dicom::set_fragments(const std::string& syntax_uid, const std::vector<std::string>& fragments) {
+  syntax_ = syntax_uid;
+  std::string content = header(0xfffe'e000, "", 0);
+  for (std::string fragment : fragments) {
+    fragment.resize(fragment.size() + fragment.size() % 2);
+    content += header(0xfffe'e000, "", fragment.size()) + fragment;
+  }
+  encoded_[pixel_data] = wrapped(pixel_data, "OB", content, 0xfffe'e0dd, true);
+  return *this;
+}
+
 Dicom& Dicom::erase(std::uint32_t tag) {
   encoded_.erase(tag);
   return *this;
@@ -97,9 +112,96 @@ std::string Dicom::elements() const {
 
 std::string Dicom::file() const {
   const std::string meta =
-      Dicom().set(0x0002'0002, "UI", ct_class).set(0x0002'0010, "UI", "1.2.840.10008.1.2.1").elements();
+      Dicom().set(0x0002'0002, "UI", ct_class).set(0x0002'0010, "UI", syntax_).elements();
   return std::string(128, '\0') + "DICM" + header(0x0002'0000, "UL", 4) + little_endian(meta.size(), 4) +
          meta + elements();
+}
+
+Image read_all(const std::vector<Dicom>& files) {
+  const ScratchFolder folder;
+  for (int number = 0; const Dicom& file : files) folder.write(text("{}", number++), file.file());
+  return read_image(folder.path());
+}
+
+std::string error_of_all(const std::vector<Dicom>& files) {
+  return error_of([&] { read_all(files); });
+}
+
+Values first_pixels(const Image& image) {
+  return image.voxels.slice(y_axis, {0, 1}).slice(x_axis, {0, 1}).values();
+}
+
+std::string siemens_header(const std::map<std::string, std::vector<std::string>>& fields) {
+  const auto numbers = [](const Values& values) { return bytes_of(values, DType::uint32); };
+  std::string bytes = "SV10\4\3\2\1" + numbers({static_cast<double>(fields.size()), 77});
+  for (const auto& [name, items] : fields) {
+    const auto count = static_cast<double>(items.size());
+    bytes += name + std::string(64 - name.size(), '\0') + numbers({count, 0, 0, count, 77});
+    for (const std::string& item : items) {
+      const auto size = static_cast<double>(item.size() + 1);
+      bytes += numbers({size, size, 77, size}) + item + std::string(4 - item.size() % 4, '\0');
+    }
+  }
+  return bytes;
+}
+
+Dicom siemens_mosaic(const std::string& normal_x) {
+  return Dicom::slice(1, 30)
+      .set(0x0008'0008, "CS", R"(ORIGINAL\PRIMARY\M\MOSAIC)")
+      .set(0x0008'0060, "CS", "MR")
+      .set(0x0018'0088, "DS", "4")
+      .set(Dicom::orientation, "DS", R"(0\1\0\0\0\-1)")
+      .set(0x0029'0011, "LO", "SIEMENS CSA HEADER")
+      .set(
+          0x0029'1110, "OB",
+          siemens_header({{"NumberOfImagesInMosaic", {"3 "}}, {"SliceNormalVector", {normal_x, "0", "0.0"}}}))
+      .set_pixels(counting(8), DType::int16, 2, 4);
+}
+
+Dicom uih_grid() {
+  std::vector<Dicom> tiles;
+  for (int i = 0; i < 5; ++i) tiles.push_back(Dicom().set(Dicom::position, "DS", text(R"(1\2\{})", -3 * i)));
+  return Dicom::slice(1, 0)
+      .erase(Dicom::position)
+      .set(0x0008'0008, "CS", R"(ORIGINAL\PRIMARY\M\VFRAME)")
+      .set(0x0065'0010, "LO", "Image Private Header")
+      .set(0x0065'1050, "DS", "5")
+      .set_items(0x0065'1051, tiles, false);
+}
+
+Dicom segmentation(const std::string& type, const std::vector<std::pair<double, int>>& frames,
+                   const std::string& pixels) {
+  const auto code = [](const char* value, const char* meaning) {
+    return Dicom()
+        .set(0x0008'0100, "SH", value)
+        .set(0x0008'0102, "SH", "SCT")
+        .set(0x0008'0104, "LO", meaning);
+  };
+  // sRGB's pure red is (53.24, 80.09, 67.20) in CIELab.
+  const Dicom liver = Dicom()
+                          .set_items(0x0062'0003, {code("85756007", "Tissue")})
+                          .set_word(0x0062'0004, 1)
+                          .set(0x0062'0005, "LO", "liver")
+                          .set(0x0062'000d, "US", bytes_of({34891, 53479, 50166}, DType::uint16))
+                          .set_items(0x0062'000f, {code("10200004", "Liver")});
+  std::vector<Dicom> groups;
+  for (const auto& [z, segment] : frames) {
+    groups.push_back(Dicom()
+                         .set_items(0x0020'9113, {Dicom().set(Dicom::position, "DS", text(R"(0\0\{})", z))})
+                         .set_items(0x0062'000a, {Dicom().set_word(0x0062'000b, segment)}));
+  }
+  Dicom file = Dicom::slice(1, 0).erase(Dicom::position).set_pixels({0}, DType::uint8, 3, 3);
+  if (type == "BINARY") file.set_word(0x0028'0100, 1).set_word(0x0028'0101, 1).set_word(0x0028'0102, 0);
+  return file
+      .set(0x0008'0016, "UI",
+           type == "LABELMAP" ? "1.2.840.10008.5.1.4.1.1.66.7" : "1.2.840.10008.5.1.4.1.1.66.4")
+      .set(0x0008'0060, "CS", "SEG")
+      .set(0x0018'0088, "DS", "2")
+      .set(Dicom::frames, "IS", text("{}", frames.size()))
+      .set(0x0062'0001, "CS", type)
+      .set_items(0x0062'0002, {liver, Dicom().set_word(0x0062'0004, 2).set(0x0062'0005, "LO", "tumour")})
+      .set_items(0x5200'9230, groups)
+      .set(Dicom::pixel_data, "OB", pixels);
 }
 
 std::string transcoded(const std::string& file, const std::string& syntax_uid) {

@@ -22,6 +22,10 @@ class Dicom {
   /// Of undefined length, or of a length that is given.
   Dicom& set_items(std::uint32_t tag, const std::vector<Dicom>& items, bool delimited = true);
   Dicom& set_pixels(const Values& values, DType dtype, int rows, int columns, int samples = 1);
+  /// As FD.
+  Dicom& set_doubles(std::uint32_t tag, const Values& values);
+  /// Encapsulated pixel data, and the transfer syntax that `file` then states.
+  Dicom& set_fragments(const std::string& syntax_uid, const std::vector<std::string>& fragments);
   Dicom& erase(std::uint32_t tag);
 
   std::string elements() const;
@@ -30,7 +34,30 @@ class Dicom {
 
  private:
   std::map<std::uint32_t, std::string> encoded_;
+  std::string syntax_ = "1.2.840.10008.1.2.1";
 };
+
+/// The image of these files in one folder, and the message with which reading them fails.
+Image read_all(const std::vector<Dicom>& files);
+std::string error_of_all(const std::vector<Dicom>& files);
+
+/// The first pixel of each slice, frame by frame.
+Values first_pixels(const Image& image);
+
+/// Siemens' private header, with these fields and their items.
+std::string siemens_header(const std::map<std::string, std::vector<std::string>>& fields);
+
+/// Three sagittal slices of 2 x 1 pixels, 4 mm apart, in a mosaic of 4 x 2 pixels that count up from 0.
+/// `normal_x` is the way that they run.
+Dicom siemens_mosaic(const std::string& normal_x);
+
+/// Five axial slices of one pixel in a UIH grid of 3 x 2 pixels that count up from 0. They run downwards.
+Dicom uih_grid();
+
+/// A segmentation with the segments 1 and 2, whose frames are given by their z and their segment. Its pixels
+/// are 3 x 3 and its slices 2 mm apart.
+Dicom segmentation(const std::string& type, const std::vector<std::pair<double, int>>& frames,
+                   const std::string& pixels);
 
 /// A file in another transfer syntax, converted by GDCM.
 std::string transcoded(const std::string& file, const std::string& syntax_uid);

@@ -75,9 +75,10 @@ Outcome decode_jpeg_2000(std::string_view stream, const Allocate& allocate) {
   opj_dparameters_t parameters;
   opj_set_default_decoder_parameters(&parameters);
 
+  // Cut streams are refused by default. Asking for strict mode would also drop, in silence, the last
+  // tile-part of streams that count them one short.
   opj_image_t* header = nullptr;
   const bool opened = opj_setup_decoder(codec.get(), &parameters) == OPJ_TRUE &&
-                      opj_decoder_set_strict_mode(codec.get(), OPJ_TRUE) == OPJ_TRUE &&
                       opj_read_header(input.get(), codec.get(), &header) == OPJ_TRUE;
   const std::unique_ptr<opj_image_t, decltype(&opj_image_destroy)> image(header, opj_image_destroy);
   if (!opened) return std::unexpected(problem);
