@@ -1,6 +1,7 @@
 #include "core/data/source.h"
 
 #include <atomic>
+#include <stdexcept>
 
 namespace voxscope {
 namespace {
@@ -57,10 +58,10 @@ class CountedSource : public DescribedSource {
       : DescribedSource(source, source->info()), counters_(std::move(counters)) {}
 
   Tensor read(const Region& region, const Context& context) const override {
-    return DescribedSource::read(region, context.counting_in(counters_.get()));
+    return DescribedSource::read(region, context.counting_in(counters_.get()).on(nullptr));
   }
   void fill(const Region& region, const Tensor& voxels, const Context& context) const override {
-    DescribedSource::fill(region, voxels, context.counting_in(counters_.get()));
+    DescribedSource::fill(region, voxels, context.counting_in(counters_.get()).on(nullptr));
   }
 
  private:
@@ -85,6 +86,10 @@ SourcePtr array_source(const Image& image, std::shared_ptr<void> reservation) {
 
 SourcePtr computed_source(ImageInfo info, FillFunction fill) {
   return std::make_shared<ComputedSource>(std::move(info), std::move(fill));
+}
+
+SourcePtr grid_source(ImageInfo info) {
+  return computed_source(std::move(info), [](auto&&...) { throw std::logic_error("a grid has no voxels"); });
 }
 
 SourcePtr described_as(SourcePtr source, ImageInfo info) {

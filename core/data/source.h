@@ -41,10 +41,14 @@ SourcePtr array_source(const Image& image, std::shared_ptr<void> reservation = {
 /// Voxels that `fill` computes when they are asked for.
 SourcePtr computed_source(ImageInfo info, FillFunction fill);
 
+/// Only a description, for a filter that takes nothing but the grid. Reading it is a bug.
+SourcePtr grid_source(ImageInfo info);
+
 /// The same voxels under another description, which has the same shape and dtype.
 SourcePtr described_as(SourcePtr source, ImageInfo info);
 
 /// The same voxels, but what happens in computing them counts in `counters`, or nowhere, whoever reads them.
+/// They are another step's work, so they do not go to the reader's back end either.
 SourcePtr counted_in(const SourcePtr& source, std::shared_ptr<Counters> counters);
 
 /// All of `region` in `voxels`, a slab at a time, so that no step before `source` is ever held whole.

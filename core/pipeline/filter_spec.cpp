@@ -13,7 +13,8 @@ void check_group(const FilterSpec& filter, const Settings& settings, const std::
   std::vector<std::string> given;
   bool waived = false;
   for (const Parameter& parameter : filter.parameters) {
-    waived |= parameter.waives == group && settings.flag(parameter.name);
+    waived |= parameter.waives == group && settings.has(parameter.name) &&
+              settings.value(parameter.name) != Value{false};
     if (parameter.group != group) continue;
     members.push_back(parameter.name);
     if (settings.has(parameter.name)) given.push_back(parameter.name);
@@ -75,7 +76,9 @@ Settings suggested_settings(const FilterSpec& filter, const ImageInfo& input) {
   Settings settings;
   std::set<std::string> groups;
   for (const Parameter& parameter : filter.parameters) {
-    const bool leads = !parameter.group.empty() && groups.insert(parameter.group).second;
+    const bool leads = parameter.group.empty()
+                           ? parameter.default_value == Value{} && parameter.type == ParameterType::number
+                           : groups.insert(parameter.group).second;
     settings.values[parameter.name] =
         leads && parameter.suggestion ? parameter.suggestion(input) : parameter.default_value;
   }

@@ -13,7 +13,20 @@
 
 namespace voxscope {
 
-struct Offload;
+struct FoldingField {
+  std::string path;
+  Folds folds;
+};
+
+/// How a step moved the anatomy.
+struct Motion {
+  /// From a point of the input to where it goes, in LPS millimetres, leaving out any displacement fields.
+  Geometry affine;
+  /// There are such fields, so the fill can be anywhere. It has these values.
+  bool deforms = false;
+  Numbers fills;
+  std::vector<FoldingField> folds;
+};
 
 /// What a filter sets up. On the CPU, its images compute their voxels only when they are read.
 struct Outcome {
@@ -30,13 +43,14 @@ struct Outcome {
   std::string device_reason;
   /// What a device took to compute the images while the step was set up.
   double device_seconds = 0;
-  /// Replaces the images with ones that a device has computed, or throws the reason why it cannot. Null if
-  /// the work is no operator's.
-  std::function<void(Outcome& outcome, const Offload& offload)> offload;
   /// The image reaches beyond its input, where it holds a fill value.
   bool has_fill = false;
   /// Where the step took its input to lie, if that is not where the input said.
   std::optional<Geometry> input_geometry;
+  /// Absent if the anatomy stays where it was.
+  std::optional<Motion> motion;
+  /// Some weights are negative, so values can leave the input's range.
+  bool overshoots = false;
   /// For explaining a voxel. Null unless the filter moves values between grids.
   std::function<Stencil()> stencil;
 };
@@ -83,6 +97,10 @@ struct FilterSpec {
   bool keeps_quantity = false;
   /// It takes samples on a new grid, so a pipeline with it always gets a report.
   bool resamples = false;
+  /// It works on values and not on places, so the other images of a case take it too.
+  bool changes_values = false;
+  /// The `dtype` that "auto" stands for if the output is a picture, which holds no floats.
+  std::string picture_dtype = "same";
   /// It is the transpose of a forward pass, which the adjoint check can test.
   bool is_backward_pass = false;
   /// How it reads its input. Without this, `Reading::with_margin`.
@@ -93,8 +111,6 @@ struct FilterSpec {
   /// Takes completed settings. It may read the input, to find a sum for instance, so the window calls it off
   /// its own thread.
   std::function<Outcome(const SourcePtr& input, const Settings& settings, const Context& context)> apply;
-  /// Moves what `apply` has set up to another device, if it can and should. Null: it stays on the CPU.
-  std::function<Outcome(const Outcome& on_cpu, Device device, const Context& context)> place;
 
   /// Null if there is none.
   const Parameter* parameter(const std::string& name) const;
@@ -109,7 +125,8 @@ Reading reading_of(const FilterSpec& filter, const Settings& settings);
 /// Refuses completed settings that do not suit this input.
 void check_against(const FilterSpec& filter, const Settings& settings, const ImageInfo& input);
 
-/// Settings to start a form from: the defaults, and a suggestion for the first of each group.
+/// Settings to start a form from: the defaults, and a suggestion for a number without one and for the
+/// first of each group.
 Settings suggested_settings(const FilterSpec& filter, const ImageInfo& input);
 
 }  // namespace voxscope

@@ -18,6 +18,7 @@ constexpr int format_version = 1;
 
 Json number_json(double number) {
   if (std::isnan(number)) return "nan";
+  if (number == keep_axis) return "keep";
   return number == std::floor(number) && std::abs(number) <= 0x1p53 ? Json(static_cast<Index>(number))
                                                                     : Json(number);
 }
@@ -27,6 +28,7 @@ Json value_json(const Value& value, const fs::path& folder) {
   if (const auto* number = std::get_if<double>(&value)) return number_json(*number);
   if (const auto* words = std::get_if<std::string>(&value)) return *words;
   if (const auto* image = std::get_if<ImageArgument>(&value)) {
+    if (!image->role().empty()) return image->path;
     Json named{{"path", stored_path(image->path, folder)}};
     for (const auto& [name, option] : settings_of(image->read).values)
       named[name] = value_json(option, folder);
@@ -35,6 +37,12 @@ Json value_json(const Value& value, const fs::path& folder) {
   Json list;
   if (const auto* numbers = std::get_if<Numbers>(&value)) {
     for (const double number : *numbers) list.push_back(number_json(number));
+  }
+  if (const auto* transforms = std::get_if<Transforms>(&value)) {
+    for (TransformArgument transform : *transforms) {
+      transform.path = stored_path(transform.path, folder);
+      list.push_back(describe(transform));
+    }
   }
   return list;
 }
@@ -50,7 +58,10 @@ Value value_from(const JsonPlace& place, const Parameter& parameter, const fs::p
 
 // A path, or an object with a path and how to read it.
 ImageArgument image_from(const JsonPlace& place, const fs::path& folder) {
-  if (!place.value().is_object()) return {.path = normal_path(folder / place.string())};
+  if (!place.value().is_object()) {
+    const ImageArgument named{place.string()};
+    return named.role().empty() ? ImageArgument{normal_path(folder / named.path)} : named;
+  }
   std::vector<std::string> keys = names_of(read_parameters(), &Parameter::name);
   keys.emplace_back("path");
   place.allow_only(keys);
@@ -62,6 +73,20 @@ ImageArgument image_from(const JsonPlace& place, const fs::path& folder) {
     within(place.path(), [&] { check_value(parameter, parameter.range, value); });
   }
   return {.path = normal_path(folder / place["path"].string()), .read = read_options_from(reading)};
+}
+
+// One needs no list around it.
+std::vector<JsonPlace> one_or_more(const JsonPlace& place, std::size_t most) {
+  return place.value().is_array() ? place.items(most) : std::vector{place};
+}
+
+Transforms transforms_from(const JsonPlace& place, const fs::path& folder) {
+  Transforms transforms;
+  for (const JsonPlace& item : one_or_more(place, max_transforms)) {
+    std::string& path = transforms.emplace_back(parse_transform(item.string())).path;
+    if (!path.empty()) path = normal_path(folder / path);
+  }
+  return transforms;
 }
 
 Value value_from(const JsonPlace& place, const Parameter& parameter, const fs::path& folder) {
@@ -76,12 +101,14 @@ Value value_from(const JsonPlace& place, const Parameter& parameter, const fs::p
       return parameter.choices[place.one_of(parameter.choices)];
     case ParameterType::image:
       return image_from(place, folder);
+    case ParameterType::transforms:
+      return transforms_from(place, folder);
     case ParameterType::text:
       return place.string();
     default:
-      if (!place.value().is_array()) return Numbers{place.number()};
       Numbers numbers;
-      for (const JsonPlace& item : place.items(max_json_bytes)) numbers.push_back(item.number());
+      for (const JsonPlace& item : one_or_more(place, max_json_bytes))
+        numbers.push_back(item.value() == "keep" ? keep_axis : item.number());
       return numbers;
   }
 }
@@ -118,7 +145,7 @@ std::string stored_path(const fs::path& path, const fs::path& folder) {
   if (Json::parse(to_text(Json(stored))) != stored)
     fail(ErrorCode::bad_argument, "the name {} is not UTF-8, so JSON cannot hold it; rename the file",
          stored);
-  return stored;
+  return ImageArgument{stored}.role().empty() ? stored : "./" + stored;
 }
 
 std::string kind_choice(std::optional<Kind> kind) {
@@ -150,18 +177,28 @@ Pipeline steps_from(const JsonPlace& list, const std::vector<FilterSpec>& filter
 }
 
 Json to_json(const Recipe& recipe, const fs::path& folder) {
-  return {{"format", format_name},
-          {"version", format_version},
-          {"input",
-           {{"kind", kind_choice(recipe.kind)}, {"axes", recipe.axes.empty() ? Json() : Json(recipe.axes)}}},
-          {"steps", to_json(recipe.steps, folder)}};
+  Json document{
+      {"format", format_name},
+      {"version", format_version},
+      {"input",
+       {{"kind", kind_choice(recipe.kind)}, {"axes", recipe.axes.empty() ? Json() : Json(recipe.axes)}}},
+      {"steps", to_json(recipe.steps, folder)}};
+  for (const auto& [kind, steps] : recipe.followers)
+    document["followers"].push_back({{"kind", name(kind)}, {"steps", to_json(steps, folder)}});
+  return document;
 }
 
 Recipe recipe_from(const JsonPlace& document, const std::vector<FilterSpec>& filters,
                    const fs::path& folder) {
   document.expect_format(format_name, format_version);
-  document.allow_only({"format", "version", "input", "steps"});
+  document.allow_only({"format", "version", "input", "steps", "followers"});
   Recipe recipe{.steps = steps_from(document["steps"], filters, folder)};
+  for (const JsonPlace& follower :
+       document.has("followers") ? document["followers"].items(max_steps) : std::vector<JsonPlace>{}) {
+    follower.allow_only({"kind", "steps"});
+    recipe.followers.push_back({static_cast<Kind>(follower["kind"].one_of({"image", "labels"})),
+                                steps_from(follower["steps"], filters, folder)});
+  }
   if (!document.has("input")) return recipe;
   const JsonPlace input = document["input"];
   input.allow_only({"kind", "axes"});

@@ -1,7 +1,6 @@
 #include "ops/filters/filters.h"
 
 #include "core/data/error.h"
-#include "ops/devices/devices.h"
 
 namespace voxscope {
 
@@ -9,9 +8,15 @@ namespace voxscope {
 // clang-format off
 #define FOR_EACH_FILTER(DO) \
   DO(resample) \
+  DO(reorient) \
   DO(crop) \
+  DO(pad) \
   DO(normalize) \
+  DO(rescale) \
+  DO(threshold) \
+  DO(mask) \
   DO(convert) \
+  DO(argmax) \
   DO(upsample) \
   DO(upsample_backward) \
   DO(pool) \
@@ -27,21 +32,8 @@ namespace voxscope {
 #define CALL(name) name##_filter(),
 FOR_EACH_FILTER(DECLARE)
 
-namespace {
-
-std::vector<FilterSpec> on_any_device(std::vector<FilterSpec> filters) {
-  for (FilterSpec& filter : filters) {
-    filter.place = [](const Outcome& on_cpu, Device device, const Context& context) {
-      return placed(on_cpu, placement_for(device), context);
-    };
-  }
-  return filters;
-}
-
-}  // namespace
-
 const std::vector<FilterSpec>& all_filters() {
-  static const std::vector<FilterSpec> filters = on_any_device({FOR_EACH_FILTER(CALL)});
+  static const std::vector<FilterSpec> filters{FOR_EACH_FILTER(CALL)};
   return filters;
 }
 
