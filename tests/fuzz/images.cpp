@@ -195,7 +195,7 @@ Seeds siemens_seeds() {
 }
 
 void read_private_header(std::string_view bytes) {
-  require(std::isfinite(read_siemens_header(bytes).tile_count.value_or(0)), "a count is a number");
+  require(std::isfinite(dicom::read_siemens_header(bytes).tile_count.value_or(0)), "a count is a number");
 }
 
 Seeds jpeg_seeds() {

@@ -142,7 +142,8 @@ class Parser {
 
   void keep_value(Tag tag, const Element& element, Syntax syntax, Elements& kept) {
     if (element.length > max_value_bytes) refuse("an element is too long");
-    if ((kept_bytes_ += element.length) > max_kept_bytes) refuse("its header is too long");
+    kept_bytes_ += element.length;
+    if (kept_bytes_ > max_kept_bytes) refuse("its header is too long");
     const bool untyped = element.type.empty() || element.type == "UN" || element.type == "OB";
     Value value{file_.read_text(element.length), dtype_of_type(untyped ? usual_type(tag) : element.type)};
     if (syntax.order == std::endian::big && value.dtype && !untyped) {

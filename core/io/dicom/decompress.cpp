@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
 #include "core/data/error.h"
 #include "core/io/bytes.h"
@@ -124,7 +123,7 @@ Frame decode_plain(std::string_view bytes, const ImageFile& file) {
   if (!fills(bytes, file.frame_bytes()) || file.colours == Colours::ycbcr_422) refuse(other_size);
   if (file.one_bit) return {unpack_bits(std::as_bytes(std::span(bytes)), 0, file)};
   const Tensor stored(file.dtype, file.shape());
-  std::memcpy(stored.address(), bytes.data(), stored.byte_size());
+  bytes.copy(stored.data<char>(), stored.byte_size());
   return {as_planes(stored, file, file.is_planar()), file.is_ycbcr()};
 }
 
@@ -135,7 +134,7 @@ Frame decode_deflated(std::string_view bytes, const ImageFile& file) {
   const Tensor plain(DType::uint8, {room});
   const auto state = std::make_unique<inflate_state>();
   isal_inflate_init(state.get());
-  state->next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(bytes.data()));
+  state->next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(std::span(bytes).data()));
   state->avail_in = bytes.size();
   state->next_out = plain.data<std::uint8_t>();
   state->avail_out = room;

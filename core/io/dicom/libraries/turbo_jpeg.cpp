@@ -21,7 +21,7 @@ std::unexpected<std::string> failure(const Handle& handle) {
 Outcome decode_jpeg(std::string_view stream, const Allocate& allocate) {
   const Handle handle(tj3Init(TJINIT_DECOMPRESS), tj3Destroy);
   void* const decoder = handle.get();
-  const auto* bytes = reinterpret_cast<const unsigned char*>(stream.data());
+  const auto* bytes = reinterpret_cast<const unsigned char*>(std::span(stream).data());
   if (!handle || tj3Set(decoder, TJPARAM_SCANLIMIT, max_scans) != 0 ||
       tj3DecompressHeader(decoder, bytes, stream.size()) != 0) {
     return failure(handle);
