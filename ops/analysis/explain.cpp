@@ -85,14 +85,46 @@ void read_values(std::span<Tap> taps, const Source& image, const ExplainedStep& 
   }
 }
 
-Explanation about_voxel(const Source& own, const Source& other, const ExplainedStep& step,
-                        const Index3& voxel, const Context& context) {
+Explanation about_voxel(const Source& own, const ExplainedStep& step, const Index3& voxel, const Vec3& position,
+                        const Context& context) {
   Tap itself{voxel};
   read_values({&itself, 1}, own, step, context);
-  return {.combination = step.stencil.combination,
-          .voxel = voxel,
-          .position = index_map(other.info().geometry, own.info().geometry).to_world(to_vec3(voxel)),
-          .value = itself.value};
+  return {.combination = step.stencil.combination, .voxel = voxel, .position = position, .value = itself.value};
+}
+
+// From the output's voxels to the input's, leaving out any displacement fields.
+Geometry placement_of(const ExplainedStep& step) {
+  return index_map(compose(step.motion.affine, step.input->info().geometry), step.output->info().geometry);
+}
+
+// Through a field, an output lies at the middle of its weights.
+Vec3 position_in_input(const ExplainedStep& step, const Index3& output) {
+  const std::optional<Footprint> footprint = step.motion.deforms ? step.stencil.footprint(output) : std::nullopt;
+  if (!footprint) return placement_of(step).to_world(to_vec3(output));
+  Vec3 middle{};
+  for (int axis = 0; axis < 3; ++axis) {
+    for (Index at = (*footprint)[axis].first; const double weight : (*footprint)[axis].weights)
+      middle[axis] += weight * static_cast<double>(at++);
+  }
+  return middle;
+}
+
+Index3 nearest_voxel(const Vec3& position, const Index3& size) {
+  Index3 nearest{};
+  for (int axis = 0; axis < 3; ++axis)
+    nearest[axis] = std::llround(std::clamp(position[axis], 0.0, size[axis] - 1.0));
+  return nearest;
+}
+
+// A field has no inverse, so each guess is corrected by where the nearest output really lies.
+Vec3 position_in_output(const ExplainedStep& step, const Index3& input) {
+  const Geometry back = inverse_of(placement_of(step));
+  Vec3 guess = back.to_world(to_vec3(input));
+  for (int pass = 0; step.motion.deforms && pass < 20; ++pass) {
+    const Index3 nearest = nearest_voxel(guess, step.output->info().size);
+    guess = to_vec3(nearest) + back.to_world(to_vec3(input)) - back.to_world(position_in_input(step, nearest));
+  }
+  return guess;
 }
 
 // A grid at any angle has no table to transpose. The outputs that read a voxel touch each other, so they are
@@ -100,10 +132,7 @@ Explanation about_voxel(const Source& own, const Source& other, const ExplainedS
 std::vector<Tap> readers_of(const ExplainedStep& step, const Index3& voxel, const Vec3& position,
                             const Context& context) {
   const Index3& size = step.output->info().size;
-  Index3 nearest{};
-  for (int axis = 0; axis < 3; ++axis)
-    nearest[axis] = std::llround(std::clamp(position[axis], 0.0, size[axis] - 1.0));
-  std::vector<Index3> waiting = voxels_in(box_around(nearest, 2, size));
+  std::vector<Index3> waiting = voxels_in(box_around(nearest_voxel(position, size), 2, size));
   std::set<Index3> seen(std::from_range, waiting);
   std::vector<Tap> readers;
   while (!waiting.empty()) {
@@ -158,7 +187,7 @@ void leave_out_missing(std::vector<Tap>& taps, const ExplainedStep& step, const 
 
 Explanation explain_output(const ExplainedStep& step, const Index3& voxel, const Context& context) {
   require_inside(voxel, step.output->info().size, "output");
-  Explanation explanation = about_voxel(*step.output, *step.input, step, voxel, context);
+  Explanation explanation = about_voxel(*step.output, step, voxel, position_in_input(step, voxel), context);
   const std::optional<Footprint> footprint = step.stencil.footprint(voxel);
   if (!footprint) return explanation;
   std::vector<Tap>& taps = explanation.taps;
@@ -179,7 +208,7 @@ Explanation explain_output(const ExplainedStep& step, const Index3& voxel, const
 
 Explanation explain_input(const ExplainedStep& step, const Index3& voxel, const Context& context) {
   require_inside(voxel, step.input->info().size, "input");
-  Explanation explanation = about_voxel(*step.input, *step.output, step, voxel, context);
+  Explanation explanation = about_voxel(*step.input, step, voxel, position_in_output(step, voxel), context);
   explanation.backward = true;
   explanation.taps = readers_of(step, voxel, explanation.position, context);
   read_values(explanation.taps, *step.output, step, context);

@@ -6,7 +6,7 @@
 
 #include "core/base/table.h"
 #include "core/data/source.h"
-#include "core/pipeline/stencil.h"
+#include "core/pipeline/filter_spec.h"
 #include "ops/analysis/convention.h"
 
 // Where one voxel comes from, and where one goes.
@@ -43,6 +43,7 @@ struct ExplainedStep {
   Stencil stencil;
   Index frame = 0;
   Index channel = 0;
+  Motion motion;
 };
 
 // The values are read from the images, so they are what the kernels gave.

@@ -128,11 +128,14 @@ void ReportMeter::end_run(bool is_last, const Context& context) {
     return;
   const SourcePtr before = countable(start_, latest_->info());
   const SourcePtr after = countable(latest_, latest_->info());
-  Run& run = runs_.emplace_back(
-      start_->info(), latest_->info(), Census(before->info(), {}, {overshoots}),
-      Census(after->info(), bounds, {overshoots, motion ? motion->fills : Numbers{}}), motion, overshoots);
   const Context aside = context.silent().counting_in(nullptr);
-  run.before.add(*before, aside);
+  Census was(before->info(), {}, {overshoots});
+  was.add(*before, aside);
+  // Only a fill outside the input's range could pass for overshoot.
+  Numbers fills = motion ? motion->fills : Numbers{};
+  std::erase_if(fills, [&](double fill) { return fill >= was.lowest() && fill <= was.highest(); });
+  Run& run = runs_.emplace_back(start_->info(), latest_->info(), std::move(was),
+                                Census(after->info(), bounds, {overshoots, fills}), motion, overshoots);
   awaits_result_ = is_last && after->info().channels == latest_->info().channels;
   if (!awaits_result_) run.after.add(*after, aside);
 }

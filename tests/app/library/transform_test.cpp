@@ -3,7 +3,10 @@
 #include "app/library/command_text.h"
 #include "app/library/voxscope.h"
 #include "core/io/transform_file.h"
+#include "core/pipeline/evaluator.h"
+#include "ops/analysis/explain.h"
 #include "ops/analysis/similarity.h"
+#include "ops/filters/following.h"
 #include "ops/sources/motion.h"
 #include "ops/sources/phantom.h"
 #include "ops/sources/transform.h"
@@ -136,6 +139,27 @@ TEST(TransformReport, HasTheOvershootOfASpline) {
   // The cardinal spline, a voxel and a half from its centre.
   EXPECT_NEAR(report.overshoot->below, 0.127405, 1e-6);
   EXPECT_EQ(report.overshoot->above, 0);
+}
+
+TEST(TransformExplanation, FindsAVoxelAndItsReadersWhereTheFieldPutThem) {
+  const SourcePtr input = array_source(image_of(Tensor::of(DType::float32, {1, 1, 2, 2, 30}, Values(120, 1))));
+  const Step step = resample_step({{"transform", Transforms{opened({fixture("composite.h5")})}}, {"antialias", false}});
+  const Outcome outcome = Evaluator().apply(step, input);
+  const ExplainedStep explained{input, outcome.image, outcome.stencil(), 0, 0, *outcome.motion};
+  EXPECT_TRUE(near(explain_output(explained, {5, 0, 0}).position, {16, 0, 0}, 1e-6));
+  const std::vector<Tap> readers = explain_input(explained, {16, 0, 0}).taps;
+  ASSERT_EQ(readers.size(), 1);
+  EXPECT_THAT(readers[0].index, ElementsAre(5, 0, 0));
+}
+
+TEST(TransformFollowers, LabelsMoveWithTheirScan) {
+  const SourcePtr scan = array_source(row_image({0, 10, 20, 30, 40, 50}));
+  const auto shift = std::make_shared<Registration>(Registration{{{{.origin = {2, 0, 0}}}}});
+  const Pipeline steps{resample_step({{"transform", Transforms{{.path = "shift", .registration = shift}}}})};
+  const std::array made{StepGrid{run({steps, scan}).image, true}};
+  const SourcePtr labels = array_source(as_labels(row_image({0, 0, 0, 4, 4, 0}, DType::uint8)));
+  EXPECT_THAT(materialize(*run({following_steps(scan, steps, made, Kind::labels, {}), labels}).image).voxels.values(),
+              ElementsAre(0, 4, 4, 0, 0, 0));
 }
 
 TEST(ArgmaxPipeline, NeverHoldsEveryClassOfTheEnlargedScores) {
