@@ -60,12 +60,12 @@ MethodRanking rank_methods(const SourcePtr& image, const Settings& grid, const C
          "methods are ranked along the image's own axes; give a spacing, a size or a scale");
   MethodRanking ranking{certain_kind(image->info())};
   const bool labels = ranking.kind == Kind::labels;
-  const FilterSpec& resample = filter_named("resample");
+  const FilterSpec* resample = &filter_named("resample");
   const Context quiet = context.silent();
   for (double done = 0; const Kernel* kernel : all_kernels()) {
     context.report(done++ / static_cast<double>(all_kernels().size()));
     if (labels ? kernel->blends() : kernel->use == KernelUse::vote) continue;
-    Step step{.filter = &resample, .settings = complete(resample, grid), .device = Device::cpu};
+    Step step{.filter = resample, .settings = complete(*resample, grid), .device = Device::cpu};
     step.settings.values["method"] = std::string(kernel->name);
     const JobResult there =
         run({.steps = {step}, .input = image, .report_wanted = kernel->overshoots()}, quiet);
