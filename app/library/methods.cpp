@@ -69,8 +69,8 @@ MethodRanking rank_methods(const SourcePtr& image, const Settings& grid, const C
     step.settings.values["method"] = std::string(kernel->name);
     const JobResult there =
         run({.steps = {step}, .input = image, .report_wanted = kernel->overshoots()}, quiet);
-    const SourcePtr back =
-        held(resampled_back(there.image, image->info(), {kernel, step.settings.flag("antialias")}), quiet);
+    // A blur on the way back would take away what the new grid still holds.
+    const SourcePtr back = held(resampled_back(there.image, image->info(), {kernel, false}), quiet);
     MethodLoss& loss = ranking.losses.emplace_back(std::string(kernel->name));
     if (labels) {
       measure_labels(back, image, loss, quiet);

@@ -65,7 +65,11 @@ std::pair<Index, Index> tile_depth_and_height(const MapAxes& call, Index volumes
   // Neighbours in z both filter the input planes that they share, so a tile should span many.
   const Index z_cuts =
       std::clamp<Index>(call.input.extent(z_axis) / (4 * z_taps), 1, std::min(per_volume, depth));
-  const Index y_cuts = std::max(divide_up(per_volume, z_cuts), divide_up(height, cached_height));
+  // Likewise in y, where a tile should be twice as high as its kernel reaches.
+  const double reach = static_cast<double>(call.maps[1].most_taps()) * std::min(1.0, call.maps[1].stretch());
+  const Index most_y_cuts = std::max<Index>(1, height / std::max<Index>(1, static_cast<Index>(2 * reach)));
+  const Index y_cuts =
+      std::max(std::min(divide_up(per_volume, z_cuts), most_y_cuts), divide_up(height, cached_height));
   return {divide_up(depth, z_cuts), divide_up(height, y_cuts)};
 }
 

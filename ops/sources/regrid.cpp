@@ -123,6 +123,7 @@ SourcePtr voted_source(const SourcePtr& input, ImageInfo output, AxisMaps maps) 
 SourcePtr keeping_planes(const SourcePtr& input, const SourcePtr& direct, const AxisMaps& maps) {
   constexpr Index longest_cheap_margin = 8;
   constexpr Index tile_depth = 4;
+  constexpr Index strip_voxels = 1 << 17;
   const auto& [x, y, z] = maps;
   if (z.most_taps() <= longest_cheap_margin || z.stretch() < 1 || (x.only_copies() && y.only_copies()))
     return direct;
@@ -134,15 +135,30 @@ SourcePtr keeping_planes(const SourcePtr& input, const SourcePtr& direct, const 
                      : DType::float64;
   const Index plane_bytes = planes.size[0] * planes.size[1] * size_of(planes.dtype);
   const AxisMaps along_z{AxisMap::identity(planes.size[0]), AxisMap::identity(planes.size[1]), z};
-  return sharing_tiles(
-      mapped_source(input, planes, {x, y, AxisMap::identity(z.input_size())}),
-      {1, 1, tile_depth, planes.size[1], planes.size[0]},
-      (z.most_taps() + 2 * tile_depth) * plane_bytes + 2 * slab_bytes, output,
-      [=](const SourcePtr& tiles, const Region& region, const Tensor& voxels, const Context& context) {
-        const bool shares = is_slab(region, direct->info().size) && region[y_axis].size() == planes.size[1];
-        (shares && context.backend == nullptr ? mapped_source(tiles, direct->info(), along_z) : direct)
-            ->fill(region, voxels, context);
-      });
+  const Index wanted =
+      (z.most_taps() + 3 * tile_depth) * plane_bytes + slab_voxels(output.dtype) * size_of(planes.dtype);
+  const auto fill = [=](const SourcePtr& tiles, const Region& region, const Tensor& voxels,
+                        const Context& context) {
+    Region column = region;
+    column[z_axis] = along_z[2].extent(region[z_axis]);
+    column[y_axis] = column[x_axis] = {0, 1};
+    const bool shares =
+        is_slab(region, direct->info().size) && region[y_axis].size() == planes.size[1] &&
+        (voxel_count(column) + 2 * tile_depth) * plane_bytes <= std::min(wanted, tile_budget(context));
+    if (!shares || context.backend != nullptr) return direct->fill(region, voxels, context);
+    // This computes the new planes on all threads, and strips of them then fit the cache.
+    tiles->read(column, context);
+    const SourcePtr blended = mapped_source(tiles, direct->info(), along_z);
+    const std::vector<Span> strips =
+        pieces(region[y_axis], divide_up(strip_voxels, voxel_count(column) * planes.size[0]));
+    parallel_for(std::ssize(strips), context, [&](Index i) {
+      Region strip = region;
+      strip[y_axis] = strips[i];
+      blended->fill(strip, voxels.crop(relative_to(region, strip)), context);
+    });
+  };
+  return sharing_tiles(mapped_source(input, planes, {x, y, AxisMap::identity(z.input_size())}),
+                       {1, 1, tile_depth, planes.size[1], planes.size[0]}, wanted, output, fill);
 }
 
 }  // namespace

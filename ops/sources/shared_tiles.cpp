@@ -25,6 +25,10 @@ class Shelf {
 
 }  // namespace
 
+Index tile_budget(const Context& context) {
+  return context.memory_limit() / 8;
+}
+
 bool is_slab(const Region& region, const Index3& size) {
   return region[x_axis].size() == size[0] && region != whole_volumes(region, size) &&
          (voxel_count(region) >= slab_voxels(DType::float64) / 2 ||
@@ -36,7 +40,7 @@ SourcePtr sharing_tiles(SourcePtr shared, const Shape& tile, Index wanted, const
   return computed_source(output, [=, shared = std::move(shared), fill = std::move(fill), size = output.size,
                                   shelf = std::make_shared<Shelf>()](
                                      const Region& region, const Tensor& voxels, const Context& context) {
-    const Index budget = std::min(wanted, context.memory_limit() / 8);
+    const Index budget = std::min(wanted, tile_budget(context));
     const Index tile_bytes = element_count(tile) * size_of(shared->info().dtype);
     // A cache that cannot hold the tiles around one place would compute each over and over.
     if (wants_whole_volumes(context) || budget < 8 * tile_bytes) return fill(shared, region, voxels, context);

@@ -14,6 +14,9 @@ using TileReader = std::function<void(const SourcePtr& tiles, const Region& regi
 SourcePtr sharing_tiles(SourcePtr shared, const Shape& tile, Index wanted, const ImageInfo& output,
                         TileReader fill);
 
+/// The most that such tiles may take.
+Index tile_budget(const Context& context);
+
 /// Whether a region is large and is not the whole of a volume, so that its neighbour is likely to be next.
 bool is_slab(const Region& region, const Index3& size);
 
