@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.28)
 project(Voxscope VERSION 0.2.0 LANGUAGES C CXX)
 
 option(VOXSCOPE_WINDOW "Build voxscope-gui, which needs Qt and VTK" ON)
+option(VOXSCOPE_PYTHON "Build the Python module, which needs nanobind" ON)
 option(VOXSCOPE_TESTS "Build the tests" ON)
 option(VOXSCOPE_FUZZ "Instrument the parsers for libFuzzer, which needs clang" OFF)
 
@@ -20,6 +21,11 @@ add_compile_options(-fPIC)
 add_link_options(LINKER:--as-needed)
 # Where the modules are, until they are installed.
 add_link_options(LINKER:-rpath,${PROJECT_BINARY_DIR}/lib)
+
+if(SKBUILD)
+  # A wheel uses the libraries of the environment that it is built in.
+  cmake_path(SET CMAKE_BUILD_RPATH NORMALIZE ${CMAKE_CXX_COMPILER}/../../lib)
+endif()
 
 find_package(nlohmann_json REQUIRED)
 

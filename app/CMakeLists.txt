@@ -25,6 +25,10 @@ target_link_libraries(voxscope PRIVATE app_cli)
 voxscope_precompile(voxscope standard)
 add_dependencies(voxscope cann_emulator)
 
+if(VOXSCOPE_PYTHON)
+  add_subdirectory(python)
+endif()
+
 if(VOXSCOPE_WINDOW)
   voxscope_layer(app/gui USES app_library widgets PRECOMPILED window)
   target_compile_definitions(app_gui PUBLIC VOXSCOPE_VERSION="${PROJECT_VERSION}")

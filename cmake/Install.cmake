@@ -38,3 +38,6 @@ if(VOXSCOPE_WINDOW)
 endif()
 
 add_custom_target(installed ALL DEPENDS ${programs} operators library voxscope.bash)
+if(VOXSCOPE_PYTHON)
+  add_dependencies(installed python)
+endif()

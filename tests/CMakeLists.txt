@@ -50,6 +50,13 @@ add_dependencies(test_app_cli voxscope kill_at_limit)
 
 add_subdirectory(fuzz)
 
+if(VOXSCOPE_PYTHON)
+  # ./dev test names the Python of python/environment.yml.
+  add_test(NAME python COMMAND sh -c "exec \"\${VOXSCOPE_TEST_PYTHON:-python}\" -B -m pytest -q -p no:cacheprovider"
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_property(TEST python PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()
+
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh ${PROJECT_BINARY_DIR} ${PROJECT_VERSION})
 set_property(TEST install PROPERTY ENVIRONMENT CMAKE=${CMAKE_COMMAND} CXX=${CMAKE_CXX_COMPILER} CXXFLAGS=${CMAKE_CXX_FLAGS}
                                                LD_LIBRARY_PATH=${CMAKE_BUILD_RPATH})

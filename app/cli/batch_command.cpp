@@ -3,7 +3,6 @@
 #include "app/cli/options.h"
 #include "app/cli/outputs.h"
 #include "app/library/batch_summary.h"
-#include "app/library/quality_page.h"
 #include "app/library/text_files.h"
 #include "core/base/paths.h"
 #include "core/data/error.h"
@@ -37,13 +36,8 @@ BatchPlan chosen_plan(const Arguments& arguments, const Context& context) {
     fail(ErrorCode::bad_argument, "give either the images to read, or a table of them with --cases");
   if (const std::string other = has_cases ? "--keep-folders" : "--name"; arguments.has(other))
     fail(ErrorCode::bad_argument, "{} is for a batch {} --cases", other, has_cases ? "without" : "with");
-  BatchLayout layout{arguments.one("--out-dir"), "", arguments.has("--keep-folders"),
-                     by_role(arguments, "--name")};
-  if (arguments.has("--extension")) {
-    const std::string& typed = arguments.one("--extension");
-    layout.extension = typed.starts_with('.') ? typed : '.' + typed;
-    can_store("output" + layout.extension, DType::uint8);  // Refuses an unknown one.
-  }
+  const BatchLayout layout{arguments.one("--out-dir"), arguments.has("--extension") ? arguments.one("--extension") : "",
+                           arguments.has("--keep-folders"), by_role(arguments, "--name")};
   return has_cases ? plan_cases(arguments.one("--cases"), layout)
                    : plan_files(arguments.all("IN"), layout, context);
 }
@@ -130,9 +124,7 @@ ExitCode run_cohort(const Arguments& arguments, Console& console) {
       batch,
       [&](const Case& one, const CaseResult& result) { say_result(plan, one, result, ++count, console); },
       console.task("Working"));
-  std::vector<fs::path> extras = save_cohort_tables(batch, results, "stats" + suffix);
-  if (batch.snapshots)
-    save_quality_page(plan, results, extras.emplace_back(plan.folder / ("qc" + suffix + ".html")));
+  const std::vector<fs::path> extras = save_cohort_files(batch, results, suffix);
   if (arguments.has("--summary")) {
     const std::string& path = arguments.one("--summary");
     save_text(summary_text(plan, results, lowercase(path).ends_with(".json")), path,
@@ -143,11 +135,7 @@ ExitCode run_cohort(const Arguments& arguments, Console& console) {
     return std::ranges::count(results, status, &CaseResult::status);
   };
   if (arguments.has("--json")) {
-    Json rows = Json::array();
-    for (auto result = results.begin(); const Case& one : plan.cases) {
-      for (Json& row : summary_json(plan, one, *result++)) rows.push_back(std::move(row));
-    }
-    console.result(to_text(rows));
+    console.result(to_text(summary_json(plan, results)));
   } else {
     console.note(text("{} done, {} skipped, {} failed", with(CaseStatus::done), with(CaseStatus::skipped),
                       with(CaseStatus::failed)));

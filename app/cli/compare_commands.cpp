@@ -5,24 +5,10 @@
 #include "core/data/error.h"
 #include "ops/analysis/compare/variants.h"
 #include "ops/filters/filters.h"
+#include "app/library/compare_options.h"
 
 namespace voxscope::cli {
 namespace {
-
-const Parameter rtol{.name = "rtol",
-                     .help =
-                         "The error allowed, as a share of each reference value. The default follows the "
-                         "coarser dtype.",
-                     .range = {.min = 0}};
-const Parameter atol{.name = "atol",
-                     .help =
-                         "The error allowed on top of that. The default follows the coarser dtype and the "
-                         "spread of the reference's values.",
-                     .range = {.min = 0}};
-const Parameter precision{.name = "precision",
-                          .help = "The type that the values were computed in, if the files hold a finer one.",
-                          .type = ParameterType::choice,
-                          .choices = {"bfloat16", "float16", "float32"}};
 
 const Parameter from_size{.name = "from",
                           .help = "The size of the forward call's input.",
@@ -48,10 +34,11 @@ ComparedPath chosen_path(const Arguments& arguments, const std::string& argument
 }
 
 ExitCode run_compare(const Arguments& arguments, Console& console) {
-  CompareOptions options;
-  if (arguments.has("--rtol")) options.rtol = std::get<double>(arguments.parsed(rtol));
-  if (arguments.has("--atol")) options.atol = std::get<double>(arguments.parsed(atol));
-  if (arguments.has("--precision")) options.precision = dtype_named(describe(arguments.parsed(precision)));
+  Settings tolerances;
+  for (const Parameter& parameter : compare_parameters()) {
+    if (arguments.has(flag_name(parameter))) tolerances.values[parameter.name] = arguments.parsed(parameter);
+  }
+  const CompareOptions options = compare_options_from(tolerances);
   std::optional<ComparedPath> input;
   if (arguments.has("--input")) input = chosen_path(arguments, "--input", "input");
   const auto report = [&](const auto& found) {
@@ -110,9 +97,6 @@ Command compare_command() {
           "a voxel, the shape or the grid differs.",
       .options = {{"RESULT", "FILE", "The image, archive or dump folder to check."},
                   {"REFERENCE", "FILE", "What it should be."},
-                  option_for(rtol),
-                  option_for(atol),
-                  option_for(precision),
                   {"--input", "FILE", "What both were computed from, to name the operation behind each."},
                   json_option()},
       .examples = {{"npu.npy cpu.npy", "the verdict, its cause and the metrics"},
@@ -121,6 +105,7 @@ Command compare_command() {
                    {"npu.pt cpu.pt --input x.pt", "what each side computed"},
                    {"mask.nii.gz truth.nii.gz --json", "with Dice for each label, for a script"}},
       .run = run_compare};
+  command.options.insert_range(command.options.begin() + 2, compare_parameters() | std::views::transform(option_for));
   for (const char* of : {"", "reference", "input"}) command.options.append_range(reading_options(of));
   return command;
 }

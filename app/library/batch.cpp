@@ -75,14 +75,17 @@ std::vector<std::string> prepare(Batch& batch, const Context& context) {
     warnings.append_range(open_arguments(*steps, context, has_roles));
     // A file counts by its content, so that a study may be moved.
     Pipeline described = *steps;
+    std::map<std::string*, std::vector<std::filesystem::path>> files;
+    for (std::string* path : paths_in(described)) files[path] = {*path};
     for (ImageArgument* image : image_arguments(described)) {
-      if (!image->role().empty()) {
+      if (image->role().empty()) {
+        files[&image->path] = open_file(image->path, image->read, context).files;
+      } else {
         require_role(plan, image->role(), "a step names");
-        continue;
+        files.erase(&image->path);
       }
-      also_read.push_back(image->path);
-      image->path = '/' + checksum_of(open_file(image->path, image->read, context).files, context);
     }
+    for (const auto& [path, parts] : files) also_read.push_back(std::exchange(*path, '/' + checksum_of(parts, context)));
     facts += to_text(to_json(described, {}));
   }
   batch.steps_checksum = checksum_of_text(facts);

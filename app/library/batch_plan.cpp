@@ -17,6 +17,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// With its dot, if one is given.
+std::string extension_in(const BatchLayout& layout) {
+  if (layout.extension.empty()) return "";
+  const std::string extension = layout.extension.starts_with('.') ? layout.extension : '.' + layout.extension;
+  can_store("output" + extension, DType::uint8);  // Refuses an unknown one.
+  return extension;
+}
+
 std::string output_name(const fs::path& input, const std::string& extension) {
   const std::string file_name = input.filename();
   const std::string fallback = extension.empty() ? ".nii.gz" : extension;
@@ -123,7 +131,7 @@ std::vector<std::string> patterns_for(const std::vector<std::string>& roles, con
     const auto given = layout.names.find(layout.names.contains(role) ? role : "");
     patterns.push_back(given != layout.names.end()
                            ? given->second
-                           : "{id}/{role}" + (layout.extension.empty() ? ".nii.gz" : layout.extension));
+                           : "{id}/{role}" + (layout.extension.empty() ? ".nii.gz" : extension_in(layout)));
   }
   return patterns;
 }
@@ -140,7 +148,7 @@ BatchPlan plan_files(const std::vector<std::string>& inputs, const BatchLayout& 
   for (const auto& [typed, namesake] : images) {
     const fs::path below = layout.keep_folders ? namesake.parent_path().lexically_relative(shared) : "";
     plan.cases.push_back(
-        {typed, {typed}, {normal_path(layout.folder / below / output_name(namesake, layout.extension))}});
+        {typed, {typed}, {normal_path(layout.folder / below / output_name(namesake, extension_in(layout)))}});
   }
   refuse_shared_outputs(
       plan, layout.keep_folders ? "rename one" : "use " + option("keep-folders") + " to keep them apart");

@@ -5,6 +5,7 @@
 
 #include "app/library/case_record.h"
 #include "core/data/error.h"
+#include "app/library/quality_page.h"
 
 namespace voxscope {
 namespace {
@@ -92,22 +93,28 @@ Table summary_rows(const BatchPlan& plan, const Case& one, const CaseResult& res
   return rows_from(plan, one, result, roles_of(plan, one, result));
 }
 
-Json summary_json(const BatchPlan& plan, const Case& one, const CaseResult& result) {
-  const Json roles = roles_of(plan, one, result);
-  Json rows = to_json(rows_from(plan, one, result, roles));
-  for (std::size_t role = 0; role < roles.size(); ++role) rows[role].update(roles[role].at("result"));
-  return rows;
+Json summary_json(const BatchPlan& plan, std::span<const CaseResult> results) {
+  Json all = Json::array();
+  for (auto result = results.begin(); const Case& one : plan.cases) {
+    const Json roles = roles_of(plan, one, *result);
+    Json rows = to_json(rows_from(plan, one, *result++, roles));
+    for (std::size_t role = 0; role < roles.size(); ++role) rows[role].update(roles[role].at("result"));
+    all.insert(all.end(), rows.begin(), rows.end());
+  }
+  return all;
 }
 
-std::vector<std::filesystem::path> save_cohort_tables(const Batch& batch, std::span<const CaseResult> results,
-                                                      const std::string& name) {
+std::vector<std::filesystem::path> save_cohort_files(const Batch& batch, std::span<const CaseResult> results,
+                                                     const std::string& suffix) {
   std::vector<std::filesystem::path> paths;
   for (const Step& step : batch.recipe.steps) {
     if (!step.enabled || step.filter->role != FilterRole::measure) continue;
     const Index index = std::ssize(paths);
-    paths.push_back(batch.plan.folder / text("{}{}.csv", name, index == 0 ? "" : std::to_string(index + 1)));
+    paths.push_back(batch.plan.folder / text("stats{}{}.csv", index == 0 ? "" : std::to_string(index + 1), suffix));
     within(paths.back().string(), [&] { save_table(batch.plan, results, index, paths.back()); });
   }
+  if (batch.snapshots)
+    save_quality_page(batch.plan, results, paths.emplace_back(batch.plan.folder / text("qc{}.html", suffix)));
   return paths;
 }
 

@@ -10,12 +10,12 @@ namespace voxscope {
 /// A row for each role of a case. Those of a table of cases start with `id` and `role`.
 Table summary_rows(const BatchPlan& plan, const Case& one, const CaseResult& result);
 
-/// The same rows, each with its report and its steps.
-Json summary_json(const BatchPlan& plan, const Case& one, const CaseResult& result);
+/// The rows of every case, each with its report and its steps.
+Json summary_json(const BatchPlan& plan, std::span<const CaseResult> results);
 
-/// Saves the tables of each measuring step as one for the whole cohort: `name`.csv in the batch's folder, and
-/// then `name`2.csv for a second step. Returns the files.
-std::vector<std::filesystem::path> save_cohort_tables(const Batch& batch, std::span<const CaseResult> results,
-                                                      const std::string& name);
+/// Saves in the batch's folder what is about the whole cohort, and returns the files: stats.csv with the tables of a
+/// measuring step, stats2.csv for a second one, and qc.html if there are snapshots. `suffix` ends each name.
+std::vector<std::filesystem::path> save_cohort_files(const Batch& batch, std::span<const CaseResult> results,
+                                                     const std::string& suffix = "");
 
 }  // namespace voxscope

@@ -88,7 +88,11 @@ class Runner {
     // The result is measured while it is written, so that it is not computed twice.
     meter_.finish(context_);
     const SourcePtr image = meter_.awaits_result() ? watched(result_.image, meter_) : result_.image;
-    job_.output.empty() ? keep(image) : save(image);
+    if (job_.take) {
+      job_.take(*image, context_);
+    } else {
+      job_.output.empty() ? keep(image) : save(image);
+    }
     for (const auto& [extra, path] : job_.extras) {
       for (const std::string& warning : write_image(
                *(is_picture(path) ? as_upright_picture(last.extras.at(extra)) : last.extras.at(extra)), path,

@@ -24,6 +24,8 @@ struct Job {
   std::map<std::string, std::filesystem::path> extras;
   /// If it is set, `output` is a folder, and gets a DICOM series.
   std::optional<dicom::WriteOptions> dicom;
+  /// If it is set, it gets the result in place of a file, and must read each voxel once, in storage order.
+  std::function<void(const Source& result, const Context& context)> take;
 };
 
 /// What one step did.

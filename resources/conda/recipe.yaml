@@ -14,6 +14,7 @@ tests:
   - script:
       - voxscope selftest --device emulator
       - voxscope-gui --version
+      - python -c "import voxscope"
 
 about:
   summary: Resample scans and label maps, in a window or on the command line

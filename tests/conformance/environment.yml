@@ -7,3 +7,4 @@ dependencies:
   - scipy
   - pillow
   - numpy
+  - pytest

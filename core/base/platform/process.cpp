@@ -1,6 +1,7 @@
 #include "core/base/platform/process.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <semaphore.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -96,8 +97,12 @@ bool errors_go_to_terminal() {
 }
 
 std::filesystem::path program_path() {
+  Dl_info symbol;
+  link_map* file = nullptr;
+  dladdr1(reinterpret_cast<void*>(&errors_go_to_terminal), &symbol, reinterpret_cast<void**>(&file), RTLD_DL_LINKMAP);
   std::error_code unknown;
-  return std::filesystem::read_symlink("/proc/self/exe", unknown);
+  // The program itself has no name there.
+  return canonical(std::filesystem::path(file != nullptr && *file->l_name != 0 ? file->l_name : "/proc/self/exe"), unknown);
 }
 
 std::expected<void*, std::string> load_library(const std::filesystem::path& file, bool global) {

@@ -65,13 +65,18 @@ Image image_from_array(Tensor array, const std::string& axes) {
   return {layout.info, as_image_axes(array, layout.axes), layout.warnings};
 }
 
-Shape array_shape(const ImageInfo& info) {
-  const auto [x, y, z] = info.size;
+std::string array_letters(const ImageInfo& info) {
   const std::string batch = info.array_axes.stated || info.oriented ? "" : info.array_axes.letters;
-  if (batch == "tcyx" && z == 1) return {info.frames, info.channels, y, x};
-  if (info.channels > 1 || (batch == "tczyx" && info.frames > 1)) return info.shape();
-  if (info.frames > 1) return {info.frames, z, y, x};
-  return z > 1 ? Shape{z, y, x} : Shape{y, x};
+  if (batch == "tcyx" && info.size[2] == 1) return "tcyx";
+  if (info.channels > 1 || (batch == "tczyx" && info.frames > 1)) return "tczyx";
+  if (info.frames > 1) return "tzyx";
+  return info.size[2] > 1 ? "zyx" : "yx";
+}
+
+Shape array_shape(const ImageInfo& info) {
+  Shape shape;
+  for (const char letter : array_letters(info)) shape.push_back(info.shape()[axis_letters.find(letter)]);
+  return shape;
 }
 
 }  // namespace voxscope

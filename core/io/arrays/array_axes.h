@@ -23,5 +23,7 @@ Image image_from_array(Tensor array, const std::string& axes);
 /// The shape of the lowest rank, from 2 up, that `image_from_array` reads back as this image. A
 /// network's tensor keeps its batch and channel axes.
 Shape array_shape(const ImageInfo& info);
+/// The letter of each of its axes.
+std::string array_letters(const ImageInfo& info);
 
 }  // namespace voxscope

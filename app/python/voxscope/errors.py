@@ -1,0 +1,26 @@
+import os
+import warnings
+
+
+class Error(Exception):
+    """Says what was wrong, and what would work."""
+
+
+class ArgumentError(Error, ValueError):
+    """A keyword is missing or has a value that it does not take."""
+
+
+class FileError(Error, OSError):
+    """A file cannot be read or written."""
+
+
+class TooLargeError(Error, MemoryError):
+    """Something is beyond a stated limit or the memory that may be used."""
+
+
+class VoxscopeWarning(UserWarning):
+    """Such as a label that was lost, or values that were clipped."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, VoxscopeWarning, stacklevel=2, skip_file_prefixes=(os.path.dirname(__file__) + os.sep,))

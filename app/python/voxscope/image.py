@@ -1,0 +1,257 @@
+from __future__ import annotations
+
+import copy
+import math
+import os
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from voxscope import neighbours
+from voxscope.arrays import numpy_from
+from voxscope.engine import engine
+from voxscope.errors import ArgumentError
+from voxscope.filters import Filters
+from voxscope.keywords import FilePath
+from voxscope.records import Record, parsed
+from voxscope.slicing import box_for
+from voxscope.sources import ArraySource, FileSource, Remembering, Source
+from voxscope.steps import Filter, Pipeline, Steps
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, DTypeLike
+
+type ImageLike = Image | FilePath | ArrayLike
+type Kind = Literal["image", "labels"]
+
+ALL_AXES = "tczyx"
+
+
+class Image(Filters, Remembering):
+    """A scan, a label map or a tensor. Each filter is a method, and nothing is computed until it is needed."""
+
+    _source: Source | None
+    _steps: tuple[Steps, ...] = ()
+
+    def __init__(
+        self,
+        array: Any,
+        *,
+        axes: str | None = None,
+        spacing: ArrayLike | None = None,
+        origin: ArrayLike | None = None,
+        direction: ArrayLike | None = None,
+        kind: Kind | None = None,
+    ) -> None:
+        """Shares the array's memory, so leave the array as it is while the Image is in use.
+
+        Args:
+            array: From NumPy or DLPack. One that can only be sliced, such as Zarr's, is read a region at a time.
+            axes: A letter from "tczyx" for each axis. By default "yx", "zyx", "tzyx" or "tczyx".
+            spacing: Millimetres between voxels, as (x, y, z).
+            origin: The centre of the first voxel, in LPS millimetres.
+            direction: A matrix whose columns are the directions of x, y and z in LPS, as SimpleITK's.
+            kind: Whether it holds intensities or labels. By default the voxels decide.
+        """
+        if isinstance(array, str | os.PathLike):
+            raise ArgumentError(f"array is the path {os.fspath(array)!r}; use voxscope.open")
+        if kind not in (None, "image", "labels"):
+            raise ArgumentError(f"kind is {kind!r}; use 'image' or 'labels'")
+        geometry = {"spacing": spacing, "origin": origin, "direction": direction}
+        self._source = ArraySource(array, {"axes": axes, "kind": kind}, geometry)
+        self._source.header()
+
+    @staticmethod
+    def _made(source: Source | None, steps: tuple[Steps, ...] = ()) -> Image:
+        image = Image.__new__(Image)
+        image._source, image._steps = source, steps
+        return image
+
+    def _then(self, step: Steps) -> Image:
+        return Image._made(self._source, (*self._steps, step))
+
+    def _job(self) -> tuple[Any, list[Any]]:
+        steps = [step for steps in self._steps for step in steps.opened()]
+        return self._source and self._source.voxels(), steps
+
+    def _measure(self, step: Filter) -> list[Record]:
+        return list(parsed(engine.measure(*self._then(step)._job(), False)).steps[-1].table)
+
+    def _voxels(self) -> Any:
+        return self._once("voxels", lambda: engine.set_up(*self._job()))
+
+    def _grid(self) -> Any:
+        return self._source.header() if self._source and not self._steps else self._voxels()
+
+    def _about_grid(self) -> Any:
+        return self._once("about grid", lambda: parsed(engine.description(self._grid())))
+
+    def _about(self) -> Any:
+        return self._once("about", lambda: parsed(engine.description(self._voxels())))
+
+    def _about_array(self) -> Any:
+        # A file's type and channels are only certain once it is read.
+        return self._about() if isinstance(self._source, FileSource) else self._about_grid()
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """That of `np.asarray(image)`, and of a saved .npy file."""
+        return tuple(self._about_array().shape)
+
+    @property
+    def axes(self) -> str:
+        """A letter for each axis of `shape`: t for frames, c for channels, and z, y and x."""
+        return str(self._about_array().axes)
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """float32 stands for bfloat16, which only DLPack can pass on."""
+        return np.dtype(self._about_array().dtype.replace("bfloat16", "float32"))
+
+    @property
+    def spacing(self) -> tuple[float, ...]:
+        """Millimetres between voxels along x, y and z."""
+        return tuple(self._about_grid().spacing)
+
+    @property
+    def origin(self) -> tuple[float, ...]:
+        """The centre of the first voxel, in LPS millimetres."""
+        return tuple(self._about_grid().origin)
+
+    @property
+    def direction(self) -> tuple[float, ...]:
+        """Row by row, the matrix whose columns are the directions of x, y and z in LPS."""
+        return tuple(self._about_grid().direction)
+
+    @property
+    def kind(self) -> Kind:
+        return "labels" if self._about().kind == "labels" else "image"
+
+    @property
+    def label_names(self) -> dict[int, str]:
+        return {int(label): name for label, name in self._about().label_names}
+
+    @property
+    def report(self) -> Record:
+        """What the steps did to the anatomy and the values, as `run --json` prints it."""
+        return self._once("report", lambda: Record(parsed(engine.measure(*self._job(), True))))
+
+    def run(self, pipeline: FilePath) -> Image:
+        """Adds the steps of a pipeline file."""
+        steps, source = Pipeline(pipeline), self._source
+        if source and steps.reading and not self._steps:
+            source = copy.copy(source)
+            source.reading = steps.reading | {name: value for name, value in source.reading.items() if value}
+        return Image._made(source, (*self._steps, steps))
+
+    def save(self, path: FilePath, *, force: bool = False) -> None:
+        """Writes the format that the extension names, whole or not at all. `force` replaces a file."""
+        engine.save(*self._job(), os.path.expanduser(path), force)
+
+    def _own_array(self) -> np.ndarray | None:
+        """The array that it was made from, if that is all there is to it."""
+        source = self._source
+        if self._steps or not isinstance(source, ArraySource) or source.is_sliced:
+            return None
+        own = self._about_grid().own_axes
+        array: np.ndarray = source.array.transpose([own.index(axis) for axis in ALL_AXES if axis in own])
+        return array.reshape(self.shape)
+
+    def _tensor(self) -> Any:
+        if (array := self._own_array()) is not None:
+            return engine.tensor_of(array, self._about_grid().dtype == "bfloat16")
+        return engine.compute(*self._job())
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
+        array = self._own_array()
+        if array is None or array.dtype != self.dtype:
+            array, copy = numpy_from(self._tensor()), None
+        return np.array(array, dtype, copy=copy) if copy is not None else np.asarray(array, dtype)
+
+    def __dlpack__(self, **options: Any) -> Any:
+        array = self._own_array()
+        # NumPy's own capsule says whether the memory is read-only.
+        shared = array if array is not None and array.dtype == self.dtype and min(array.strides) >= 0 else None
+        return (self._tensor().dlpack() if shared is None else shared).__dlpack__(**options)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return 1, 0
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, key: Any) -> Any:
+        """Computes only the voxels that are asked for, with the same bits as in the whole."""
+        spans, rest = box_for(key, self.shape)
+        extents = [stop - start for start, stop in spans]
+        if math.prod(extents) == 0:
+            return np.empty(extents, self.dtype)[rest]
+        by_axis = dict(zip(self.axes, spans, strict=True))
+        box = engine.read_region(self._voxels(), [by_axis.get(axis, (0, 1)) for axis in ALL_AXES])
+        return numpy_from(box).reshape(extents)[rest]
+
+    def __repr__(self) -> str:
+        if not self._steps:
+            return f"<voxscope.Image: {self._about_grid().summary}>"
+        return f"<voxscope.Image: {', '.join(getattr(step, 'name', 'a pipeline') for step in self._steps)}>"
+
+    def _repr_png_(self) -> bytes:
+        import tempfile
+        from pathlib import Path
+
+        with tempfile.TemporaryDirectory() as folder:
+            picture = Path(folder, "slices.png")
+            engine.save(engine.snapshot(self._voxels()), [], picture, False)
+            return picture.read_bytes()
+
+    def to_dask(self, chunks: Any = "auto") -> Any:
+        """A Dask array with the same bits as `np.asarray(image)`. `chunks` is as for `dask.array.from_array`."""
+        from voxscope.cluster import chunked
+
+        return chunked(self, chunks)
+
+    @staticmethod
+    def from_nibabel(image: Any, *, kind: Kind | None = None) -> Image:
+        array, keywords = neighbours.from_nibabel(image)
+        return Image(array, **keywords | ({"kind": kind} if kind else {}))
+
+    @staticmethod
+    def from_sitk(image: Any, *, kind: Kind | None = None) -> Image:
+        array, keywords = neighbours.from_sitk(image)
+        return Image(array, **keywords, kind=kind)
+
+    def _with_all_axes(self) -> np.ndarray:
+        extents = dict(zip(self.axes, self.shape, strict=True))
+        return np.asarray(self).reshape([extents.get(axis, 1) for axis in ALL_AXES])
+
+    def to_nibabel(self) -> Any:
+        """A Nifti1Image, whose axes are (x, y, z) and whose affine is in RAS."""
+        return neighbours.to_nibabel(self._with_all_axes(), self._about())
+
+    def to_sitk(self) -> Any:
+        return neighbours.to_sitk(self._with_all_axes(), self._about())
+
+
+def open(path: FilePath, **reading: Any) -> Image:
+    """Reads the header of a file or a folder of slices. The voxels are read when they are needed.
+
+    Args:
+        reading: The flags for reading an image, as keywords: kind, axes, member, raw_shape and the rest.
+    """
+    source = FileSource(path, reading)
+    source.header()
+    return Image._made(source)
+
+
+def as_image(given: Any) -> Image:
+    if isinstance(given, Image):
+        return given
+    if isinstance(given, str | os.PathLike):
+        return open(given)
+    if hasattr(given, "affine") and hasattr(given, "dataobj"):
+        return Image.from_nibabel(given)
+    return Image.from_sitk(given) if hasattr(given, "GetDirection") else Image(given)

@@ -1,0 +1,11 @@
+from typing import Any
+
+from voxscope.comparing import compare
+from voxscope.image import ImageLike
+
+
+def assert_close(result: ImageLike, reference: ImageLike, **keywords: Any) -> None:
+    """Raises an AssertionError that names the cause, unless they match. Takes the keywords of `compare`."""
+    __tracebackhide__ = True
+    if not (found := compare(result, reference, **keywords)):
+        raise AssertionError(str(found))

@@ -1,0 +1,100 @@
+"""A stand-in for `torch.nn.functional.interpolate`."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch.nn import functional
+
+from voxscope import ops
+
+# Fewer axes are resized as three with a depth of 1. For each mode: its ranks, its operator and the transpose.
+OPERATORS: dict[str, tuple[tuple[int, ...], Any, Any]] = {
+    "nearest": ((1, 2, 3), ops.upsample_nearest3d, ops.upsample_nearest3d_backward),
+    "nearest-exact": ((1, 2, 3), ops.upsample_nearest_exact3d, None),
+    "linear": ((1,), ops.upsample_trilinear3d, ops.upsample_trilinear3d_backward),
+    "bilinear": ((2,), ops.upsample_trilinear3d, ops.upsample_trilinear3d_backward),
+    "trilinear": ((3,), ops.upsample_trilinear3d, ops.upsample_trilinear3d_backward),
+    "area": ((1, 2, 3), ops.adaptive_avg_pool3d, None),
+}
+
+
+def _apply(x: torch.Tensor, operator: Any, keywords: dict[str, Any]) -> torch.Tensor:
+    # Like PyTorch's, the result keeps its channels last.
+    if x.is_contiguous() or not x.is_contiguous(memory_format=torch.channels_last_3d):
+        return operator(x, **keywords)  # type: ignore[no-any-return]
+    return operator(x.movedim(1, -1), layout="NDHWC", **keywords).movedim(-1, 1)  # type: ignore[no-any-return]
+
+
+class _Linear(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
+    """Any linear map, given with its transpose, so that it has derivatives of every order."""
+
+    @staticmethod
+    def forward(ctx: Any, x: torch.Tensor, call: Any, transpose: Any) -> torch.Tensor:
+        ctx.calls = call, transpose
+        # Autograd would forbid changing a view in place.
+        return _apply(x, *call).detach()
+
+    @staticmethod
+    def backward(ctx: Any, gradient: torch.Tensor) -> Any:
+        return _Linear.apply(gradient, *reversed(ctx.calls)), None, None
+
+    @staticmethod
+    def jvp(ctx: Any, tangent: torch.Tensor, *_: None) -> Any:
+        return _Linear.apply(tangent, *ctx.calls)
+
+
+def _keywords(
+    extents: Sequence[int], size: Any, scale_factor: Any, uses_scales: bool
+) -> dict[str, Any] | None:
+    """None for a call that PyTorch refuses."""
+    if (size is None) == (scale_factor is None):
+        return None
+    given = scale_factor if size is None else size
+    each = list(given) if isinstance(given, list | tuple) else [given] * len(extents)
+    if len(each) != len(extents) or not all(isinstance(one, int if size is not None else int | float) for one in each):
+        return None
+    sizes = each if size is not None else [math.floor(n * scale) for n, scale in zip(extents, each, strict=True)]
+    if min(sizes) < 1:
+        return None
+    ones = [1] * (3 - len(extents))
+    return {"output_size": ones + sizes} | ({"scales": ones + each} if size is None and uses_scales else {})
+
+
+def interpolate(
+    input: torch.Tensor,
+    size: int | Sequence[int] | None = None,
+    scale_factor: float | Sequence[float] | None = None,
+    mode: str = "nearest",
+    align_corners: bool | None = None,
+    recompute_scale_factor: bool | None = None,
+    antialias: bool = False,
+) -> torch.Tensor:
+    """As PyTorch's, with autograd. A call that no operator of ours covers goes to PyTorch."""
+    ranks, operator, transpose = OPERATORS.get(mode, ((), None, None))
+    rank, is_linear = input.dim() - 2, mode.endswith("linear")
+    tracked = (input.requires_grad and torch.is_grad_enabled()) or torch.autograd.forward_ad._current_level >= 0
+    covered = (
+        rank in ranks
+        and type(input) in (torch.Tensor, torch.nn.Parameter)
+        and input.is_cpu
+        and input.numel() > 0
+        and (input.is_floating_point() or (input.dtype == torch.uint8 and mode.startswith("nearest")))
+        and not (antialias or (recompute_scale_factor and size is not None))
+        and (is_linear or align_corners is None)
+        and (transpose is not None or not tracked)
+        and not (torch.jit.is_tracing() or torch.compiler.is_compiling() or torch._C._are_functorch_transforms_active())
+    )
+    uses_scales = not recompute_scale_factor and mode != "area"
+    keywords = _keywords(input.shape[2:], size, scale_factor, uses_scales) if covered else None
+    if keywords is None:
+        return functional.interpolate(input, size, scale_factor, mode, align_corners, recompute_scale_factor, antialias)
+    if align_corners:
+        keywords["align_corners"] = True
+    x = input if rank == 3 else input[(slice(None), slice(None)) + (None,) * (3 - rank)]
+    if tracked:
+        y: torch.Tensor = _Linear.apply(x, (operator, keywords), (transpose, keywords | {"input_size": x.shape}))
+    else:
+        y = _apply(x, operator, keywords)
+    return y if rank == 3 else y[(slice(None), slice(None)) + (0,) * (3 - rank)]
