@@ -47,6 +47,7 @@ DumpBrowser::DumpBrowser(Session& session, Opener& opener, Worker& worker, Banne
 
 void DumpBrowser::compare(const Origin& result, const Origin& reference) {
   sides_ = {{{result.path, result.read}, {reference.path, reference.read}}};
+  row_ = no_row;
   judge();
 }
 
@@ -61,12 +62,15 @@ void DumpBrowser::judge() {
       dock_->show();
       dock_->raise();
       const TensorComparison* first = found_.first_mismatch();
-      if (!found_.tensors.empty()) panel_->pick(first != nullptr ? first - found_.tensors.data() : 0);
+      if (!found_.tensors.empty())
+        panel_->pick(row_ < found_.tensors.size() ? row_
+                                                  : (first != nullptr ? first - found_.tensors.data() : 0));
     };
   });
 }
 
 void DumpBrowser::open_pair(std::size_t row) {
+  if (std::exchange(row_, row) == row) return;
   const TensorComparison& tensor = found_.tensors.at(row);
   if (tensor.unreadable) return banner_.show_message(sentence(tensor.verdict), Banner::Tone::problem);
   const auto origin_of = [](ComparedPath side) {

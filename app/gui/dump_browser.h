@@ -19,6 +19,8 @@ class DumpBrowser {
   bool is_open() const { return sides_.has_value(); }
 
  private:
+  static constexpr std::size_t no_row = -1;
+
   void judge();
   void open_pair(std::size_t row);
 
@@ -31,6 +33,7 @@ class DumpBrowser {
   std::optional<std::array<ComparedPath, 2>> sides_;
   CompareOptions options_;
   DumpComparison found_;
+  std::size_t row_ = no_row;
   /// Those of the pair on show, which the next replaces.
   std::vector<LayerId> layers_;
 };
