@@ -8,6 +8,7 @@
 #include "app/gui/reloader.h"
 #include "widgets/panels/comparison_panel.h"
 #include "widgets/panels/explain_panel.h"
+#include "widgets/panels/layer_list.h"
 #include "widgets/panels/results_panel.h"
 #include "widgets/views/view_grid.h"
 
@@ -67,6 +68,7 @@ class MainWindow : public QMainWindow {
   Worker files_;
   Opener opener_;
   DumpBrowser dumps_;
+  LayerList* layer_list_ = nullptr;
   Reloader reloader_;
   Exporter exporter_;
   ViewGrid* views_;

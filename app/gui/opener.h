@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/gui/transform_opener.h"
 #include "core/document/workspace.h"
 #include "widgets/panels/banner.h"
 #include "widgets/session/session.h"
@@ -15,8 +16,8 @@ class Opener {
   Opener(QWidget* window, Session& session, Worker& worker, Banner& banner,
          std::function<bool()> may_discard);
 
-  /// Images and DICOM folders become layers, a pipeline goes to the selected layer, and a workspace replaces
-  /// all.
+  /// Images and DICOM folders become layers, a pipeline or a transform goes to the selected layer, and a
+  /// workspace replaces all.
   void open(const QStringList& paths, const ReadOptions& reading = {});
   /// Two dump folders or archives that are opened together go to `handler`: the result, and then the
   /// reference.
@@ -31,6 +32,7 @@ class Opener {
  private:
   void open_images(const std::vector<Origin>& origins);
   void finish_images(Layers layers, const QStringList& problems, const std::vector<MemberChoice>& choices);
+  void take_fields(Layers& opened);
   void open_workspace(const QString& path);
   void locate_and_load(Workspace workspace, const QString& path);
 
@@ -40,6 +42,7 @@ class Opener {
   Banner& banner_;
   std::function<bool()> may_discard_;
   std::function<void(const Origin&, const Origin&)> on_dumps_;
+  TransformOpener transforms_;
 };
 
 /// What a workspace's name ends in.

@@ -26,6 +26,15 @@ bool is_transform(std::string_view head) {
   return is_itk(head) || (!head.contains('\0') && (is_lta(head) || is_bare_matrix(head)));
 }
 
+// Empty for a folder, or a file that cannot be read.
+std::string head_of(const fs::path& path) {
+  try {
+    return std::string(InputFile(path).head());
+  } catch (const Error&) {
+    return "";
+  }
+}
+
 Registration read_itk(InputFile& file, const Context& context) {
   const ItkFormat format = is_hdf5(file.head())
                                ? ItkFormat::hdf5
@@ -113,11 +122,12 @@ Registration read_registration(const fs::path& path, MatrixConvention convention
 }
 
 bool is_transform_file(const fs::path& path) {
-  try {
-    return is_transform(InputFile(path).head());
-  } catch (const Error&) {
-    return false;
-  }
+  return is_transform(head_of(path));
+}
+
+bool is_bare_matrix_file(const fs::path& path) {
+  const std::string head = head_of(path);
+  return !is_itk(head) && is_bare_matrix(head);
 }
 
 }  // namespace voxscope

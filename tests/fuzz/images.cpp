@@ -4,7 +4,9 @@
 
 #include "../core/io/dicom_fixture.h"
 #include "core/base/text.h"
+#include "core/io/dicom/siemens_header.h"
 #include "core/io/format.h"
+#include "core/io/pictures/jpeg_stream.h"
 #include "harness.h"
 
 namespace voxscope::testing {
@@ -27,30 +29,40 @@ void check(const Image& image) {
   image.voxels.contiguous();
 }
 
-FuzzTarget file_target(const Format& format, const std::function<Seeds()>& seeds) {
-  return {seeds, [format](std::string_view bytes) {
-            // Other formats' decoders are not ours to fuzz.
-            if (!format.recognises(bytes.substr(0, 1024))) return;
+FuzzTarget file_target(const std::string& name, const std::function<Seeds()>& seeds) {
+  return {seeds, [name](std::string_view bytes) {
             static const ScratchFolder folder;
-            // For headers that keep their voxels in another file.
-            static const auto voxels = folder.write("a.img", std::string(256, '\1'));
-            check(read_image(write_anew(folder, "a.hdr", bytes), {}, limited()));
+            // For headers that keep their voxels in other files.
+            static const std::array voxels{folder.write("a.img", std::string(256, '\1')),
+                                           folder.write("s1", "abcd"), folder.write("s2", "efgh")};
+            const std::filesystem::path path = write_anew(folder, "a.hdr", bytes);
+            // Each target keeps to its own format.
+            const Format* format = find_format({path, {}});
+            if (format != nullptr && format->name == name) check(read_image(path, {}, limited()));
           }};
 }
 
-// Small images of several types and ranks, as we write them.
-Seeds written(const std::string& name, const Seeds& others = {}) {
-  Seeds seeds = others;
+Seeds written_as(const std::string& name, const std::vector<Image>& images) {
+  Seeds seeds;
   const ScratchFolder folder;
-  for (Image image :
-       {oblique_image(DType::uint8, {1, 3, 1, 2, 3}), oblique_image(DType::int16, {1, 1, 2, 2, 3}),
-        oblique_image(DType::float32, {2, 1, 2, 1, 2}), oblique_image(DType::int64, {2, 2, 1, 2, 1})}) {
-    image.info.colour = image.info.channels == 3;
-    image.info.nifti.version = image.info.frames > 1 ? 2 : 1;
+  for (const Image& image : images) {
     write_image(*array_source(image), folder / name, Overwrite::allow);
     seeds.push_back(file_bytes(folder / name));
   }
   return seeds;
+}
+
+// Small images of several types and ranks, as we write them.
+Seeds written(const std::string& name, Seeds others = {}) {
+  std::vector images{
+      oblique_image(DType::uint8, {1, 3, 1, 2, 3}), oblique_image(DType::int16, {1, 1, 2, 2, 3}),
+      oblique_image(DType::float32, {2, 1, 2, 1, 2}), oblique_image(DType::int64, {2, 2, 1, 2, 1})};
+  for (Image& image : images) {
+    image.info.colour = image.info.channels == 3;
+    image.info.nifti.version = image.info.frames > 1 ? 2 : 1;
+  }
+  others.append_range(written_as(name, images));
+  return others;
 }
 
 Seeds nifti_seeds() {
@@ -76,11 +88,15 @@ Seeds npy_seeds() {
 
 Seeds nrrd_seeds() {
   return written(
-      "a.nrrd", {"NRRD0004\n# a\ntype: float\ndimension: 2\nsizes: 2 2\nspacings: 1 2.5\naxis mins: 0 -1\n"
-                 "centers: node cell\nunits: \"cm\" \"um\"\nencoding: ascii\nkey:=value\n\n1 2,3 nan\n",
-                 "NRRD0005\ntype: short\ndimension: 3\nsizes: 2 2 2\nspace: RAS\nkinds: list domain space\n"
-                 "space directions: none (1,0,0) (0,1,0)\nspace origin: (1,2,3)\nendian: big\nencoding: raw\n"
-                 "line skip: 0\nbyte skip: -1\ndata file: a.img\n"});
+      "a.nrrd",
+      {"NRRD0004\n# a\ntype: float\ndimension: 2\nsizes: 2 2\nspacings: 1 2.5\naxis mins: 0 -1\n"
+       "centers: node cell\nunits: \"cm\" \"um\"\nencoding: ascii\nkey:=value\n\n1 2,3 nan\n",
+       "NRRD0005\ntype: short\ndimension: 3\nsizes: 2 2 2\nspace: RAS\nkinds: list domain space\n"
+       "space directions: none (1,0,0) (0,1,0)\nspace origin: (1,2,3)\nendian: big\nencoding: raw\n"
+       "line skip: 0\nbyte skip: -1\ndata file: a.img\n",
+       "NRRD0005\ntype: uchar\ndimension: 3\nsizes: 2 2 2\nencoding: raw\ndata file: LIST 2\ns1\ns2\n",
+       "NRRD0005\ntype: uchar\ndimension: 3\nsizes: 2 2 2\nencoding: raw\ndata file: s%01d 2 1 -1\n",
+       "NRRD0005\ntype: uchar\ndimension: 1\nsizes: 2\nencoding: bzip2\nbyte skip: -1\n\nBZh91AY&SY"});
 }
 
 Seeds meta_image_seeds() {
@@ -92,6 +108,35 @@ Seeds meta_image_seeds() {
                   "NDims = 2\nDimSize = 2 2\nCompressedData = True\nElementType = MET_UCHAR\n"
                   "ElementDataFile = LOCAL\n" +
                       zlib_packed("abcd")});
+}
+
+Seeds mgh_seeds() {
+  return written_as("a.mgh", {oblique_image(DType::uint8, {1, 1, 2, 2, 3}),
+                              oblique_image(DType::float32, {2, 1, 2, 1, 2})});
+}
+
+Seeds png_seeds() {
+  Image mask = oblique_image(DType::uint8, {1, 1, 1, 20, 20});
+  mask.info.kind = Kind::labels;
+  mask.info.meaning.palette = {{1, 2, 3, 0}, {4, 5, 6, 255}};
+  return written_as("a.png", {mask, oblique_image(DType::uint16, {1, 3, 1, 2, 2})});
+}
+
+Seeds slice_name_seeds() {
+  return {"z1\nz2\nz10", "z1_c1\nz1_c2\nz2_c1\nz2_c2", "01\n1\n2"};
+}
+
+// One input is the names of a folder's files, a line each.
+void read_slices(std::string_view bytes) {
+  static const std::string slice = png_seeds().back();
+  const ScratchFolder folder;
+  for (const std::string_view line : split(bytes, '\n') | std::views::take(8)) {
+    std::string name(line.substr(0, 200));
+    std::erase_if(name, [](char letter) { return letter == '/' || letter == '\0'; });
+    folder.write(name + ".png", slice);
+  }
+  for (const Member& member : list_members(folder.path(), {}, limited()))
+    check(read_image(folder.path(), {.member = member.name}, limited()));
 }
 
 // One input is a folder: its files, with this between them.
@@ -144,6 +189,82 @@ Seeds dicom_seeds() {
   return seeds;
 }
 
+Seeds scanner_seeds() {
+  const auto echo = [](int number, double z, int acquisition, const char* type) {
+    return Dicom::slice(number, z)
+        .set(0x0008'0008, "CS", type)
+        .set(0x0008'0032, "TM", text("10150{}", acquisition))
+        .set(0x0008'0060, "CS", "MR")
+        .set(0x0018'0020, "CS", "EP")
+        .set_doubles(0x0018'9087, {1000})
+        .set(0x0020'0012, "IS", text("{}", acquisition));
+  };
+  const Dicom mapping = Dicom().set_doubles(0x0040'9212, {0.5, 2}).set_word(0x0040'9216, 1);
+  const Dicom region = Dicom()
+                           .set_word(0x0018'6024, 3)
+                           .set_word(0x0018'6026, 3)
+                           .set_doubles(0x0018'602c, {0.1})
+                           .set_doubles(0x0018'602e, {0.1});
+  Dicom palette = Dicom::slice(1, 0).set(Dicom::photometric, "CS", "PALETTE COLOR");
+  palette.set(0x0028'1101, "US", bytes_of({4, 0, 16}, DType::uint16));
+  for (std::uint32_t colour = 1; colour <= 3; ++colour)
+    palette.set(0x0028'1220 + colour, "OW", bytes_of({0, 1, 5, 1, 2, 9, 2, 1, 0, 0}, DType::uint16));
+  return {siemens_mosaic("1").file(),
+          uih_grid().file(),
+          palette.file(),
+          Dicom::slice(1, 0)
+              .erase(Dicom::pixel_spacing)
+              .set_items(0x0018'6011, {region})
+              .set_items(0x0040'9096, {mapping})
+              .file(),
+          folder_of({echo(1, 0, 1, "M"), echo(2, 0, 1, "P"), echo(3, 2, 1, "M"), echo(4, 2, 1, "P")}),
+          folder_of({echo(1, 0, 1, "M"), echo(2, 2, 1, "M"), echo(3, 0.1, 2, "M"), echo(4, 2.1, 2, "M"),
+                     echo(5, 0.1, 3, "M")})};
+}
+
+Seeds segmentation_seeds() {
+  const std::string inflatable = zlib_packed("\x11\x01");
+  const std::string runs = bytes_of({1, 64}, DType::uint32) + std::string(56, '\0') + "\1\x11\1";
+  const Dicom one = segmentation("BINARY", {{0, 1}}, "\x11\x01");
+  return {
+      segmentation("BINARY", {{0, 1}, {4, 2}, {0, 2}}, "\x11\x07\x05\x01").file(),
+      segmentation("FRACTIONAL", {{0, 1}, {2, 2}}, std::string(18, 'a')).file(),
+      segmentation("LABELMAP", {{0, 1}, {6, 1}}, std::string(18, '\2')).file(),
+      Dicom(one).set_fragments("1.2.840.10008.1.2.8.1", {inflatable.substr(2, inflatable.size() - 6)}).file(),
+      Dicom(one).set_fragments("1.2.840.10008.1.2.5", {runs}).file()};
+}
+
+Seeds siemens_seeds() {
+  const std::string header =
+      siemens_header({{"NumberOfImagesInMosaic", {"3", ""}}, {"SliceNormalVector", {"0", "0.6", "0.8"}}});
+  // The first version has no mark.
+  return {header, siemens_header({{"Empty", {}}, {"NumberOfImagesInMosaic", {"3"}}}).substr(8)};
+}
+
+void read_private_header(std::string_view bytes) {
+  require(std::isfinite(dicom::read_siemens_header(bytes).tile_count.value_or(0)), "a count is a number");
+}
+
+Seeds jpeg_seeds() {
+  const ScratchFolder folder;
+  Seeds seeds;
+  for (const Index channels : {1, 3}) {
+    write_image(*array_source(oblique_image(DType::uint8, {1, channels, 1, 9, 10})), folder / "a.jpg",
+                Overwrite::allow);
+    seeds.push_back(file_bytes(folder / "a.jpg"));
+  }
+  const std::string lossless = transcoded(Dicom::slice(1, 0).file(), "1.2.840.10008.1.2.4.70");
+  seeds.push_back(lossless.substr(lossless.find("\xff\xd8\xff")));
+  return seeds;
+}
+
+void read_jpeg_stream(std::string_view bytes) {
+  const std::optional<JpegHeader> header = read_jpeg_header(bytes);
+  if (!header) return;
+  const auto pixels = decode_jpeg_pixels(*header, header->ycbcr.value_or(false));
+  require(!pixels || pixels->shape() == header->shape, "the pixels are as described");
+}
+
 void read_series(std::string_view bytes) {
   const ScratchFolder folder;
   for (int number = 0; const auto file : std::views::split(bytes, next_file) | std::views::take(8))
@@ -155,11 +276,18 @@ void read_series(std::string_view bytes) {
 }  // namespace
 
 std::map<std::string, FuzzTarget> fuzz_targets() {
-  return {{"nifti", file_target(nifti_format(), nifti_seeds)},
-          {"npy", file_target(npy_format(), npy_seeds)},
-          {"nrrd", file_target(nrrd_format(), nrrd_seeds)},
-          {"metaimage", file_target(meta_image_format(), meta_image_seeds)},
-          {"dicom", {dicom_seeds, read_series}}};
+  return {{"nifti", file_target("NIfTI", nifti_seeds)},
+          {"npy", file_target("NumPy", npy_seeds)},
+          {"nrrd", file_target("NRRD", nrrd_seeds)},
+          {"metaimage", file_target("MetaImage", meta_image_seeds)},
+          {"mgh", file_target("MGH", mgh_seeds)},
+          {"png", file_target("PNG", png_seeds)},
+          {"slice-names", {slice_name_seeds, read_slices}},
+          {"dicom", {dicom_seeds, read_series}},
+          {"dicom-scanners", {scanner_seeds, read_series}},
+          {"dicom-seg", {segmentation_seeds, read_series}},
+          {"siemens-header", {siemens_seeds, read_private_header}},
+          {"jpeg", {jpeg_seeds, read_jpeg_stream}}};
 }
 
 }  // namespace voxscope::testing
