@@ -133,14 +133,6 @@ CASES = {
         {"SimpleITK": itk_rotate(sitk.sitkBSpline)},
         ties=0.15,  # ITK mirrors the edges, which shows in the few voxels next to them.
     ),
-    "resample/bspline": Case("Head enlarged 1.5 times, B-spline", {"SciPy": peers.scipy_spline}, 60),
-    "resample/argmax": Case(
-        "25 x 96 x 128 x 128 logits doubled, then argmax",
-        {"PyTorch": pytorch(lambda x, size: functional.interpolate(x, size, mode="trilinear").argmax(1))},
-        15,
-        exact=True,
-        ties=1e-5,
-    ),
     "local/variance_2": Case(
         "Variance in 5³, int16 head", {"SciPy": peers.scipy_variance(2)}, tolerance=1e-6
     ),
@@ -157,8 +149,12 @@ CASES = {
     "file/bspline": Case("File to file, CT to 1 mm, B-spline", target=20),
     "file/warp_linear": Case("File to file, a head through a warp and an affine", target=3),
     "file/warp_bspline": Case("The same, B-spline", target=3),
+    "file/batch": Case("A batch of 100 scans of 96 x 96 x 64, to 1.5 mm", target=8),
     "file/read_nifti": Case("Reading ch2better.nii.gz, 35 MB unpacked"),
     "file/read_dicom": Case("Reading 300 DICOM slices of 512 x 512"),
+    "python/bspline": Case("Head enlarged 1.5 times, B-spline", target=60),
+    "python/argmax": Case("25 x 96 x 128 x 128 logits doubled, then argmax", target=15, exact=True, ties=1e-5),
+    "python/interpolate": Case("`interpolate`, 32³ to 64³", target=2),
     "tenfold/trilinear": Case("Trilinear"),
     "tenfold/average_pool": Case("Average pool"),
     "tenfold/variance": Case("Variance"),

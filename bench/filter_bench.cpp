@@ -70,15 +70,6 @@ Compute rotated(const Kernel* kernel) {
   };
 }
 
-Tensor doubled_argmax(const Tensor& logits) {
-  Image image = image_of(logits);
-  // As opening an image finds out.
-  image.info.meaning.may_have_nan = false;
-  const Pipeline steps{{&filter_named("resample"), {{{"scale", Numbers{2}}}}}, {&filter_named("argmax")}};
-  const SourcePtr labels = Evaluator().run(steps, array_source(image)).back().image;
-  return labels->read(labels->info().region(), {});
-}
-
 Compute variance_within(double radius) {
   return filter("variance", {{"radius", Numbers{radius}}});
 }
@@ -109,9 +100,6 @@ const bool registered = [] {
   add({"resample/rotated_nearest", atlas_cube, rotated(&nearest_kernel)});
   add({"resample/rotated_vote", atlas_cube, rotated(&vote_kernel)});
   add({"resample/rotated_bspline", noise_of(float32, cube), rotated(&bspline_kernel)});
-  add({"resample/bspline", noise_of(float32, head),
-       filter("resample", {{"scale", Numbers{1.5}}, {"method", "bspline"}, {"anchor", "extent"}})});
-  add_local({"resample/argmax", noise_of(float32, {1, 25, 96, 128, 128}), doubled_argmax});
 
   add_local({"local/variance_2", noise_of(int16, head), variance_within(2)});
   add_local({"local/variance_12", noise_of(int16, head), variance_within(12)});

@@ -108,11 +108,6 @@ def itk_median(radius: int) -> Peer:
     return simple_itk(lambda image, _: sitk.Median(image, [radius] * 3))
 
 
-def scipy_spline(given: np.ndarray, ours: np.ndarray) -> Work:
-    factors = np.divide(ours.shape[2:], given.shape[2:])
-    return lambda: ndimage.zoom(given[0, 0], factors, order=3, mode="nearest", grid_mode=True)
-
-
 def scipy_median(radius: int) -> Peer:
     return numpy(lambda given: ndimage.median_filter(given[0, 0], 2 * radius + 1, mode="nearest"))
 

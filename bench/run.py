@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import SimpleITK as sitk
 
+import in_python
 import peers
 import registration
 import report
@@ -151,6 +152,42 @@ def file_job(name: str) -> Result:
     return result
 
 
+def small_scans() -> Result:
+    """As for `file_to_file`."""
+    result = Result("file/batch", CASES["file/batch"])
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        head = sitk.Cast(peers.resized(sitk.ReadImage(HEAD), (96, 96, 64), sitk.sitkLinear), sitk.sitkInt16)
+        head.SetSpacing((1.5, 1.5, 3))
+        scans = [folder / f"{number}.nii.gz" for number in range(100)]
+        for number, scan in enumerate(scans):
+            sitk.WriteImage(head * 7 + number, scan)
+        steps = [{"filter": "resample", "parameters": {"spacing": 1.5, "dtype": "same"}}]
+        (folder / "p.json").write_text(json.dumps({"format": "voxscope-pipeline", "version": 1, "steps": steps}))
+        (folder / "theirs").mkdir()
+
+        def with_simple_itk() -> None:
+            for scan in scans:
+                image = peers.resized(sitk.ReadImage(scan), (96, 96, 128), sitk.sitkLinear)
+                sitk.WriteImage(image, folder / "theirs" / scan.name)
+
+        ours = registration.command(folder, PROGRAMS / "voxscope", "batch", "p.json", *scans, "--out-dir=ours", "--force")
+        result.ms = {"voxscope": best_ms(ours), "SimpleITK": best_ms(with_simple_itk)}
+        last = (peers.as_array(sitk.ReadImage(folder / side / scans[-1].name)) for side in ("ours", "theirs"))
+        check_agreement(result, "SimpleITK", *last)
+    return result
+
+
+def python_job(name: str) -> Result:
+    result = Result(name, CASES[name])
+    contenders = in_python.JOBS[name]()
+    result.ms = {contender: best_ms(work) for contender, work in contenders.items()}
+    ours = peers.as_array(contenders.pop("voxscope")())
+    for peer, work in contenders.items():
+        check_agreement(result, peer, ours, peers.as_array(work()))
+    return result
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     choice = parser.add_mutually_exclusive_group()
@@ -185,6 +222,9 @@ def main() -> None:
             print(f"Leaving out the cases on {HEAD.parent}: install Debian's mricron-data", file=sys.stderr)
     if HEAD.exists():
         results += [file_job(name) for name in registration.JOBS if re.search(pattern, name)]
+    if HEAD.exists() and re.search(pattern, "file/batch"):
+        results.append(small_scans())
+    results += [python_job(name) for name in in_python.JOBS if re.search(pattern, name)]
     if not pattern or "window" in pattern:
         output = benchmark(WINDOW, ".")
         results += [result_in(output, name) for name in case_names(WINDOW, pattern)]
