@@ -38,11 +38,15 @@ std::vector<fs::file_time_type> write_times(const std::vector<fs::path>& files) 
 }  // namespace
 
 std::vector<Member> list_members(const fs::path& path, const ReadOptions& options, const Context& context) {
-  return within(path.string(), [&] {
-    const Format* format = find_format({path, options});
-    return format != nullptr && format->list_members != nullptr ? format->list_members(path, context)
-                                                                : std::vector<Member>{};
-  });
+  const Format* format = nullptr;
+  try {
+    format = find_format({path, options});
+  } catch (const Error&) {
+    // What cannot be read has no members, and opening it says why.
+    return {};
+  }
+  if (format == nullptr || format->list_members == nullptr) return {};
+  return within(path.string(), [&] { return format->list_members(path, context); });
 }
 
 ImageFile open_file(const fs::path& path, const ReadOptions& options, const Context& context) {
