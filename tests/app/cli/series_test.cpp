@@ -7,7 +7,11 @@ namespace voxscope::testing {
 namespace {
 
 TEST_F(CommandLine, WritesListsAndChoosesDicomSeries) {
-  put("in.nii", scan({1, 1, 3, 4, 5}));
+  Values ramp;
+  for (int i = 0; i < 60; ++i) ramp.push_back(10.25 * i - 100);
+  Image scan = image_of(Tensor::of(DType::float32, {1, 1, 3, 4, 5}, ramp));
+  scan.info.oriented = true;
+  put("in.nii", scan);
   output_of("mkdir d && voxscope convert in.nii d/ct --format dicom --modality ct --dtype int16");
   output_of("voxscope resample in.nii d/mr --size 2 --format dicom --patient-from d/ct/000001.dcm");
   const Json members = Json::parse(output_of("voxscope info d --members --json"));

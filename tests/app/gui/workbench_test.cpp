@@ -236,7 +236,7 @@ TEST_F(Workbench, AResultIsSavedAsADicomSeries) {
     user.choose("Modality", "CT", dialog);
     Driver::with_button("Save")(dialog);
   }});
-  user.action("Save as DICOM…")->trigger();
+  user.action("Save as DICOM")->trigger();
   user.wait_until_idle();
   const std::vector<Member> saved = list_members(scan.parent_path() / "scan_dicom");
   ASSERT_EQ(saved.size(), 1) << said("banner");
