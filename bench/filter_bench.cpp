@@ -40,11 +40,17 @@ Tensor label_map(const Shape& shape) {
   return labels;
 }
 
+// With what opening an image finds out about it.
+SourcePtr as_opened(const Tensor& voxels, Kind kind = Kind::image) {
+  Image image = image_of(voxels);
+  image.info.kind = kind;
+  image.info.meaning.may_have_nan = false;
+  return array_source(image);
+}
+
 Compute filter(const std::string& id, const Given& settings, Kind kind = Kind::image) {
   return [=](const Tensor& input) {
-    Image image = image_of(input);
-    image.info.kind = kind;
-    const SourcePtr result = Evaluator().apply({&filter_named(id), {settings}}, array_source(image)).image;
+    const SourcePtr result = Evaluator().apply({&filter_named(id), {settings}}, as_opened(input, kind)).image;
     return result->read(result->info().region(), {});
   };
 }
@@ -66,7 +72,7 @@ Compute rotated(const Kernel* kernel) {
     const Vec3 y = normalized(cross({0.2, -0.2, 1}, x));
     grid.geometry.axes = {0.75 * x, 0.75 * y, 0.75 * cross(x, y)};
     grid.geometry.origin = Vec3{95.5, 95.5, 95.5} - centre_of(grid);
-    return regridded_source(array_source(image_of(input)), grid, {kernel})->read(grid.region(), {});
+    return regridded_source(as_opened(input), grid, {kernel})->read(grid.region(), {});
   };
 }
 

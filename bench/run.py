@@ -163,7 +163,9 @@ def small_scans() -> Result:
         for number, scan in enumerate(scans):
             sitk.WriteImage(head * 7 + number, scan)
         steps = [{"filter": "resample", "parameters": {"spacing": 1.5, "dtype": "same"}}]
-        (folder / "p.json").write_text(json.dumps({"format": "voxscope-pipeline", "version": 1, "steps": steps}))
+        (folder / "p.json").write_text(
+            json.dumps({"format": "voxscope-pipeline", "version": 1, "steps": steps})
+        )
         (folder / "theirs").mkdir()
 
         def with_simple_itk() -> None:
@@ -171,7 +173,9 @@ def small_scans() -> Result:
                 image = peers.resized(sitk.ReadImage(scan), (96, 96, 128), sitk.sitkLinear)
                 sitk.WriteImage(image, folder / "theirs" / scan.name)
 
-        ours = registration.command(folder, PROGRAMS / "voxscope", "batch", "p.json", *scans, "--out-dir=ours", "--force")
+        ours = registration.command(
+            folder, PROGRAMS / "voxscope", "batch", "p.json", *scans, "--out-dir=ours", "--force"
+        )
         result.ms = {"voxscope": best_ms(ours), "SimpleITK": best_ms(with_simple_itk)}
         last = (peers.as_array(sitk.ReadImage(folder / side / scans[-1].name)) for side in ("ours", "theirs"))
         check_agreement(result, "SimpleITK", *last)

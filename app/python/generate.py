@@ -59,9 +59,13 @@ def declaration(parameter: Spec, optional: bool) -> str:
     return f"{parameter['name']}: {' | '.join(types + ['None'] * (default is None))} = {default!r}"
 
 
-def function(name: str, arguments: list[str], returns: str, about: list[str], parameters: list[Spec], body: str) -> str:
+def function(
+    name: str, arguments: list[str], returns: str, about: list[str], parameters: list[Spec], body: str
+) -> str:
     listed = [
-        textwrap.fill(f"{each['name']}: {each['help']}", 100, initial_indent="    ", subsequent_indent=" " * 8)
+        textwrap.fill(
+            f"{each['name']}: {each['help']}", 100, initial_indent="    ", subsequent_indent=" " * 8
+        )
         for each in parameters
     ]
     paragraphs = [textwrap.fill(words, 100) for words in about if words] + ["\n".join(["Args:", *listed])]
@@ -80,8 +84,13 @@ def filter_function(spec: Spec, stub: bool) -> str:
     if spec["outputs"]:
         words = " ".join(f"{name}: {words}" for name, words in spec["outputs"].items())
         further.append(
-            {"name": "output", "type": "choice", "choices": list(spec["outputs"]), "default": None,
-             "help": f"Another result to give in place of the main one. {words}"}
+            {
+                "name": "output",
+                "type": "choice",
+                "choices": list(spec["outputs"]),
+                "default": None,
+                "help": f"Another result to give in place of the main one. {words}",
+            }
         )
     arguments = [declaration(each, False) for each in own if each["positional"]]
     arguments += ["*"] + [declaration(each, True) for each in own + further if not each.get("positional")]
@@ -94,8 +103,12 @@ def filter_function(spec: Spec, stub: bool) -> str:
     }[spec["role"]]
     is_method = spec["role"] != "generate"
     text = function(
-        spec["name"].replace("-", "_"), ["self"] * is_method + arguments, returns,
-        [spec["summary"] + ".", spec["description"]], own + further, "..." if stub else body,
+        spec["name"].replace("-", "_"),
+        ["self"] * is_method + arguments,
+        returns,
+        [spec["summary"] + ".", spec["description"]],
+        own + further,
+        "..." if stub else body,
     )
     return textwrap.indent(text, "    " * is_method)
 
@@ -114,7 +127,9 @@ def filters_module(specs: list[Spec], stub: bool) -> str:
     generators = [spec for spec in specs if spec["role"] == "generate"]
     return "".join(
         [
-            HEAD.format("Every filter. Generated from the engine's specs.", "from voxscope.steps import Filter"),
+            HEAD.format(
+                "Every filter. Generated from the engine's specs.", "from voxscope.steps import Filter"
+            ),
             f"\n__all__ = {[spec['name'].replace('-', '_') for spec in generators]}\n",
             *(filter_function(spec, stub) for spec in generators),
             "\n\nclass Filters:\n",

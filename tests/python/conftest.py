@@ -57,6 +57,8 @@ def study(tmp_path):
     write_nifti("labels.nii.gz", np.uint8((z // 10 + 2 * (y // 15)) * (abs(x - 20) < 12)))
     steps = [{"filter": "resample", "parameters": {"spacing": [2]}}, {"filter": "stats", "parameters": {}}]
     Path("prepare.json").write_text(json.dumps({"format": "voxscope-pipeline", "version": 1, "steps": steps}))
-    Path("cases.csv").write_text("id,image,labels\n" + "".join(f"s{n},ct.nii.gz,labels.nii.gz\n" for n in range(6)))
+    Path("cases.csv").write_text(
+        "id,image,labels\n" + "".join(f"s{n},ct.nii.gz,labels.nii.gz\n" for n in range(6))
+    )
     yield tmp_path
     os.chdir(before)

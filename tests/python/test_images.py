@@ -18,7 +18,12 @@ import voxscope as vs
     ("file", "name", "keywords", "flags"),
     [
         ("ct", "resample", {"spacing": 1.1, "method": "bspline"}, "--spacing 1.1 --method bspline"),
-        ("ct", "resample", {"spacing": (3, 3, "keep"), "antialias": False}, "--spacing 3,3,keep --no-antialias"),
+        (
+            "ct",
+            "resample",
+            {"spacing": (3, 3, "keep"), "antialias": False},
+            "--spacing 3,3,keep --no-antialias",
+        ),
         ("ct", "upsample", {"size": np.array([9, 8, 7]), "dtype": np.int16}, "--size 9,8,7 --dtype int16"),
         ("ct", "normalize", {"mask": Path("labels.nii.gz")}, "--mask labels.nii.gz"),
         ("labels", "resample", {"spacing": 1, "method": "vote"}, "--spacing 1 --method vote"),
@@ -44,7 +49,7 @@ def test_pipelines_reports_and_tables_are_the_commands(study):
 
 def test_every_filter_and_operator_has_a_documented_function():
     manual = (Path(__file__).parents[2] / "docs" / "filters.md").read_text()
-    sections = re.findall(r"^## ([a-z-]+)\n(.*?)(?=^## |\Z)", manual, re.M | re.S)
+    sections = re.findall(r"^## ([a-z-]+)\n(.*?)(?=^## |\Z)", manual, re.MULTILINE | re.DOTALL)
     assert len(sections) > 15
     for name, words in sections:
         function = getattr(vs.Image, name.replace("-", "_"), None) or getattr(vs, name)
@@ -55,7 +60,17 @@ def test_every_filter_and_operator_has_a_documented_function():
     assert all(name in listed for name in vs.ops.__all__)
 
 
-KEYS = [3, -1, np.s_[2:9], np.s_[::-3, 4, 1::2], np.s_[..., -2], np.s_[None, 1, :, None], np.s_[5:2], (1, 2, 3), [3, 1]]
+KEYS = [
+    3,
+    -1,
+    np.s_[2:9],
+    np.s_[::-3, 4, 1::2],
+    np.s_[..., -2],
+    np.s_[None, 1, :, None],
+    np.s_[5:2],
+    (1, 2, 3),
+    [3, 1],
+]
 
 
 @pytest.mark.parametrize("key", KEYS, ids=str)
@@ -73,7 +88,13 @@ def read_only(array):
 
 @pytest.mark.parametrize(
     "arrange",
-    [np.asfortranarray, read_only, lambda a: a[::-1, :, ::-2], lambda a: a[:, ::2], lambda a: a.astype(np.float16)],
+    [
+        np.asfortranarray,
+        read_only,
+        lambda a: a[::-1, :, ::-2],
+        lambda a: a[:, ::2],
+        lambda a: a.astype(np.float16),
+    ],
 )
 def test_arrays_are_shared_whatever_their_strides(arrange):
     array = arrange(noise(6, 8, 10))
@@ -81,7 +102,9 @@ def test_arrays_are_shared_whatever_their_strides(arrange):
     assert np.shares_memory(np.asarray(image), array)
     assert np.asarray(image).flags.writeable == array.flags.writeable
     doubled = image.upsample(scale=2, mode="nearest", dtype="same")
-    np.testing.assert_array_equal(np.from_dlpack(doubled), array.repeat(2, 0).repeat(2, 1).repeat(2, 2), strict=True)
+    np.testing.assert_array_equal(
+        np.from_dlpack(doubled), array.repeat(2, 0).repeat(2, 1).repeat(2, 2), strict=True
+    )
     np.testing.assert_array_equal(vs.ops.kthvalue(array, k=1, dim=1)[0], array.min(1), strict=True)
 
 
@@ -119,7 +142,9 @@ def test_nibabel_and_simple_itk_agree_on_every_voxels_place(study):
         np.testing.assert_array_equal(image.to_nibabel().dataobj, np.asarray(theirs.dataobj), strict=True)
         corner = (39, 29, 19)
         np.testing.assert_allclose(
-            image.to_sitk().TransformIndexToPhysicalPoint(corner), itk.TransformIndexToPhysicalPoint(corner), atol=1e-4
+            image.to_sitk().TransformIndexToPhysicalPoint(corner),
+            itk.TransformIndexToPhysicalPoint(corner),
+            atol=1e-4,
         )
         assert image.to_sitk()[3, 2, 1] == itk[3, 2, 1]
 

@@ -23,4 +23,6 @@ class VoxscopeWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, VoxscopeWarning, stacklevel=2, skip_file_prefixes=(os.path.dirname(__file__) + os.sep,))
+    warnings.warn(
+        message, VoxscopeWarning, stacklevel=2, skip_file_prefixes=(os.path.dirname(__file__) + os.sep,)
+    )

@@ -175,7 +175,9 @@ class Image(Filters, Remembering):
     def __dlpack__(self, **options: Any) -> Any:
         array = self._own_array()
         # NumPy's own capsule says whether the memory is read-only.
-        shared = array if array is not None and array.dtype == self.dtype and min(array.strides) >= 0 else None
+        shared = (
+            array if array is not None and array.dtype == self.dtype and min(array.strides) >= 0 else None
+        )
         return (self._tensor().dlpack() if shared is None else shared).__dlpack__(**options)
 
     def __dlpack_device__(self) -> tuple[int, int]:

@@ -15,7 +15,9 @@ def from_nibabel(image: Any) -> tuple[Any, dict[str, Any]]:
     header = image.header
     is_nifti = hasattr(header, "get_xyzt_units")
     if is_nifti and header.get_intent()[0] in ("symmetric matrix", "general matrix"):
-        raise ArgumentError("the image holds tensors, which must turn with the anatomy; read its file with voxscope.open")
+        raise ArgumentError(
+            "the image holds tensors, which must turn with the anatomy; read its file with voxscope.open"
+        )
     affine = header.get_best_affine() if image.affine is None else image.affine
     steps = RAS_TO_LPS @ affine[:3] * (MILLIMETRES.get(header.get_xyzt_units()[0], 1) if is_nifti else 1)
     spacing = np.linalg.norm(steps[:, :3], axis=0)
@@ -25,12 +27,18 @@ def from_nibabel(image: Any) -> tuple[Any, dict[str, Any]]:
         array, axes = np.stack([array[name] for name in array.dtype.names], -1), axes + "c"
     kind = "labels" if is_nifti and header.get_intent()[0] in ("label", "neuroname") else None
     return array, {
-        "axes": axes, "spacing": spacing, "origin": steps[:, 3], "direction": steps[:, :3] / spacing, "kind": kind,
+        "axes": axes,
+        "spacing": spacing,
+        "origin": steps[:, 3],
+        "direction": steps[:, :3] / spacing,
+        "kind": kind,
     }
 
 
 def storable(voxels: np.ndarray) -> np.ndarray:
-    return voxels.astype({"bool": "uint8", "float16": "float32"}.get(voxels.dtype.name, voxels.dtype), copy=False)
+    return voxels.astype(
+        {"bool": "uint8", "float16": "float32"}.get(voxels.dtype.name, voxels.dtype), copy=False
+    )
 
 
 def to_nibabel(voxels: np.ndarray, about: Any) -> Any:
@@ -41,7 +49,9 @@ def to_nibabel(voxels: np.ndarray, about: Any) -> Any:
     if channels == 1:
         array = array[..., 0] if frames > 1 else array[..., 0, 0]
     affine = np.eye(4)
-    affine[:3] = RAS_TO_LPS @ np.column_stack([np.reshape(about.direction, (3, 3)) * about.spacing, about.origin])
+    affine[:3] = RAS_TO_LPS @ np.column_stack(
+        [np.reshape(about.direction, (3, 3)) * about.spacing, about.origin]
+    )
     image = nibabel.Nifti1Image(array, affine, dtype=array.dtype)
     image.header.set_xyzt_units("mm", "sec")
     if frames > 1 and about.frame_step:

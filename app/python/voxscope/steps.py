@@ -21,13 +21,20 @@ class Steps(Remembering):
 
 class Filter(Steps):
     def __init__(
-        self, name: str, keywords: dict[str, Any], images: dict[str, bool], device: str, output: str | None = None
+        self,
+        name: str,
+        keywords: dict[str, Any],
+        images: dict[str, bool],
+        device: str,
+        output: str | None = None,
     ) -> None:
         """`images` names the keywords that take one, and says of each whether only its grid is used."""
         from voxscope.image import as_image
 
         self.name, self.device, self.output, self.folder = name, device, output or "", os.getcwd()
-        self.images = {key: (as_image(keywords[key]), grid) for key, grid in images.items() if keywords[key] is not None}
+        self.images = {
+            key: (as_image(keywords[key]), grid) for key, grid in images.items() if keywords[key] is not None
+        }
         self.keywords = typed({key: value for key, value in keywords.items() if key not in images})
         self._step(dict.fromkeys(self.images, SOME_IMAGE))
 

@@ -53,9 +53,13 @@ def _keywords(
         return None
     given = scale_factor if size is None else size
     each = list(given) if isinstance(given, list | tuple) else [given] * len(extents)
-    if len(each) != len(extents) or not all(isinstance(one, int if size is not None else int | float) for one in each):
+    if len(each) != len(extents) or not all(
+        isinstance(one, int if size is not None else int | float) for one in each
+    ):
         return None
-    sizes = each if size is not None else [math.floor(n * scale) for n, scale in zip(extents, each, strict=True)]
+    sizes = (
+        each if size is not None else [math.floor(n * scale) for n, scale in zip(extents, each, strict=True)]
+    )
     if min(sizes) < 1:
         return None
     ones = [1] * (3 - len(extents))
@@ -74,7 +78,9 @@ def interpolate(
     """As PyTorch's, with autograd. A call that no operator of ours covers goes to PyTorch."""
     ranks, operator, transpose = OPERATORS.get(mode, ((), None, None))
     rank, is_linear = input.dim() - 2, mode.endswith("linear")
-    tracked = (input.requires_grad and torch.is_grad_enabled()) or torch.autograd.forward_ad._current_level >= 0
+    tracked = (
+        input.requires_grad and torch.is_grad_enabled()
+    ) or torch.autograd.forward_ad._current_level >= 0
     covered = (
         rank in ranks
         and type(input) in (torch.Tensor, torch.nn.Parameter)
@@ -84,17 +90,25 @@ def interpolate(
         and not (antialias or (recompute_scale_factor and size is not None))
         and (is_linear or align_corners is None)
         and (transpose is not None or not tracked)
-        and not (torch.jit.is_tracing() or torch.compiler.is_compiling() or torch._C._are_functorch_transforms_active())
+        and not (
+            torch.jit.is_tracing()
+            or torch.compiler.is_compiling()
+            or torch._C._are_functorch_transforms_active()
+        )
     )
     uses_scales = not recompute_scale_factor and mode != "area"
     keywords = _keywords(input.shape[2:], size, scale_factor, uses_scales) if covered else None
     if keywords is None:
-        return functional.interpolate(input, size, scale_factor, mode, align_corners, recompute_scale_factor, antialias)
+        return functional.interpolate(
+            input, size, scale_factor, mode, align_corners, recompute_scale_factor, antialias
+        )
     if align_corners:
         keywords["align_corners"] = True
     x = input if rank == 3 else input[(slice(None), slice(None)) + (None,) * (3 - rank)]
     if tracked:
-        y: torch.Tensor = _Linear.apply(x, (operator, keywords), (transpose, keywords | {"input_size": x.shape}))
+        y: torch.Tensor = _Linear.apply(
+            x, (operator, keywords), (transpose, keywords | {"input_size": x.shape})
+        )
     else:
         y = _apply(x, operator, keywords)
     return y if rank == 3 else y[(slice(None), slice(None)) + (0,) * (3 - rank)]
