@@ -1,4 +1,5 @@
-// Most files use these. A header that few use is better left out: its templates are instantiated in every file.
+// Most files use these. A header that few use is better left out: its templates are instantiated in every
+// file.
 #pragma once
 
 #include <algorithm>
