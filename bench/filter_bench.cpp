@@ -40,11 +40,17 @@ Tensor label_map(const Shape& shape) {
   return labels;
 }
 
+// With what opening an image finds out about it.
+SourcePtr as_opened(const Tensor& voxels, Kind kind = Kind::image) {
+  Image image = image_of(voxels);
+  image.info.kind = kind;
+  image.info.meaning.may_have_nan = false;
+  return array_source(image);
+}
+
 Compute filter(const std::string& id, const Given& settings, Kind kind = Kind::image) {
   return [=](const Tensor& input) {
-    Image image = image_of(input);
-    image.info.kind = kind;
-    const SourcePtr result = Evaluator().apply({&filter_named(id), {settings}}, array_source(image)).image;
+    const SourcePtr result = Evaluator().apply({&filter_named(id), {settings}}, as_opened(input, kind)).image;
     return result->read(result->info().region(), {});
   };
 }
@@ -66,17 +72,8 @@ Compute rotated(const Kernel* kernel) {
     const Vec3 y = normalized(cross({0.2, -0.2, 1}, x));
     grid.geometry.axes = {0.75 * x, 0.75 * y, 0.75 * cross(x, y)};
     grid.geometry.origin = Vec3{95.5, 95.5, 95.5} - centre_of(grid);
-    return regridded_source(array_source(image_of(input)), grid, {kernel})->read(grid.region(), {});
+    return regridded_source(as_opened(input), grid, {kernel})->read(grid.region(), {});
   };
-}
-
-Tensor doubled_argmax(const Tensor& logits) {
-  Image image = image_of(logits);
-  // As opening an image finds out.
-  image.info.meaning.may_have_nan = false;
-  const Pipeline steps{{&filter_named("resample"), {{{"scale", Numbers{2}}}}}, {&filter_named("argmax")}};
-  const SourcePtr labels = Evaluator().run(steps, array_source(image)).back().image;
-  return labels->read(labels->info().region(), {});
 }
 
 Compute variance_within(double radius) {
@@ -109,9 +106,6 @@ const bool registered = [] {
   add({"resample/rotated_nearest", atlas_cube, rotated(&nearest_kernel)});
   add({"resample/rotated_vote", atlas_cube, rotated(&vote_kernel)});
   add({"resample/rotated_bspline", noise_of(float32, cube), rotated(&bspline_kernel)});
-  add({"resample/bspline", noise_of(float32, head),
-       filter("resample", {{"scale", Numbers{1.5}}, {"method", "bspline"}, {"anchor", "extent"}})});
-  add_local({"resample/argmax", noise_of(float32, {1, 25, 96, 128, 128}), doubled_argmax});
 
   add_local({"local/variance_2", noise_of(int16, head), variance_within(2)});
   add_local({"local/variance_12", noise_of(int16, head), variance_within(12)});

@@ -37,7 +37,7 @@ const std::vector<FilterSpec>& all_filters() {
   return filters;
 }
 
-const FilterSpec& filter_named(const std::string& id) {
+const FilterSpec& filter_named(std::string_view id) {
   std::vector<std::string> ids;
   for (const FilterSpec& filter : all_filters()) {
     if (filter.id == id) return filter;
