@@ -111,8 +111,7 @@ Value parse_value(const Parameter& parameter, std::string_view typed) {
   const char separator = parameter.type == ParameterType::per_axis && typed.contains('x') ? 'x' : ',';
   for (const std::string_view item : split(typed, separator)) {
     const std::optional<double> number = parse_number(item);
-    if (number ? std::isinf(*number) : !keeps || lowercase(item) != "keep")
-      refuse(parameter, parameter.range, typed);
+    if (!number && (!keeps || lowercase(item) != "keep")) refuse(parameter, parameter.range, typed);
     numbers.push_back(number.value_or(keep_axis));
   }
   const bool single = parameter.type == ParameterType::number;

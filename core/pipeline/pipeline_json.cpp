@@ -18,7 +18,6 @@ constexpr int format_version = 1;
 
 Json number_json(double number) {
   if (std::isnan(number)) return "nan";
-  if (number == keep_axis) return "keep";
   return number == std::floor(number) && std::abs(number) <= 0x1p53 ? Json(static_cast<Index>(number))
                                                                     : Json(number);
 }
@@ -36,7 +35,7 @@ Json value_json(const Value& value, const fs::path& folder) {
   }
   Json list;
   if (const auto* numbers = std::get_if<Numbers>(&value)) {
-    for (const double number : *numbers) list.push_back(number_json(number));
+    for (const double number : *numbers) list.push_back(number == keep_axis ? "keep" : number_json(number));
   }
   if (const auto* transforms = std::get_if<Transforms>(&value)) {
     for (TransformArgument transform : *transforms) {

@@ -28,8 +28,9 @@ struct ImageArgument {
 /// A parameter's value, or monostate if it is not given.
 using Value = std::variant<std::monostate, bool, double, std::string, Numbers, ImageArgument, Transforms>;
 
-/// Among the numbers for each axis, the word "keep": that axis stays as it is.
-constexpr double keep_axis = std::numeric_limits<double>::infinity();
+/// Among the numbers for each axis, the word "keep": that axis stays as it is. No arithmetic gives this
+/// number by mistake, as it may give infinity or NaN.
+constexpr double keep_axis = std::numeric_limits<double>::lowest();
 
 /// The values of a filter's parameters, by name.
 struct Settings {
