@@ -19,5 +19,6 @@ voxscope_module(core/codecs/tiff FOR core_io LINKS TIFF::TIFF)
 voxscope_module(core/codecs/zip FOR core_io LINKS ${ZIP_LIBRARY})
 
 find_package(ITK 5.4 REQUIRED COMPONENTS ITKIOTransformHDF5 ITKIOTransformInsightLegacy ITKIOTransformMatlab)
-voxscope_module(core/codecs/itk_transforms FOR core_io LINKS ${ITK_LIBRARIES})
+find_library(HDF5_C_LIBRARY hdf5 REQUIRED)
+voxscope_module(core/codecs/itk_transforms FOR core_io LINKS ${ITK_LIBRARIES} ${HDF5_C_LIBRARY})
 target_include_directories(module_itk_transforms SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})

@@ -99,7 +99,7 @@ constexpr Kernel bspline_kernel{.name = "bspline",
                                 .weight = cardinal_spline,
                                 .prefilter = &spline_prefilter_kernel,
                                 .basis = &spline_basis_kernel};
-constexpr Kernel lanczos_kernel{.name = "lanczos", .radius = 3, .weight = lanczos, .degree = 11};
+constexpr Kernel lanczos_kernel{.name = "lanczos", .radius = 3, .weight = lanczos, .degree = 13};
 constexpr Kernel vote_kernel{.name = "vote", .use = KernelUse::vote, .weight = triangle};
 
 std::span<const Kernel* const> all_kernels() {

@@ -1,5 +1,6 @@
 #include "core/io/transforms/itk_transforms.h"
 
+#include <hdf5.h>
 #include <itkHDF5TransformIO.h>
 #include <itkMatlabTransformIO.h>
 #include <itkTransform.h>
@@ -121,6 +122,8 @@ std::vector<ItkTransform> read(const std::filesystem::path& path, ItkFormat form
   // Neither HDF5 nor ITK's factories may be used by two threads.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
+  // HDF5 would print its stack of errors, besides throwing.
+  if (format == ItkFormat::hdf5) H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   try {
     for (const ItkOutline& outline : outlines) check_lengths(outline);
     return read_with_itk(path, format);

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
-#include "core/data/image.h"
+#include "core/data/field_of_view.h"
 #include "operator_support.h"
 #include "ops/contract/sampling.h"
-#include "ops/cpu/affine_rows.h"
 #include "ops/cpu/tiles.h"
 #include "ops/cpu/windows.h"
 
@@ -89,22 +88,69 @@ TEST(Casts, LongRowsRoundTiesToEvenAndCountALateOutlier) {
   });
 }
 
-TEST(Affine, TheInteriorHasTheBitsOfTheGeneralPath) {
+double summed_taps(const Kernel& kernel, const Values& voxels, const Index3& size, const Vec3& position) {
+  std::array<Values, 3> weights;
+  Index3 first{};
+  for (int axis = 0; axis < 3; ++axis)
+    first[axis] = kernel_taps(kernel, position[axis], 1, size[axis], weights[axis]);
+  double sum = 0;
+  for (Index z = 0; z < std::ssize(weights[2]); ++z) {
+    for (Index y = 0; y < std::ssize(weights[1]); ++y) {
+      for (Index x = 0; x < std::ssize(weights[0]); ++x) {
+        const double weight = weights[0][x] * weights[1][y] * weights[2][z];
+        if (weight != 0)
+          sum += weight * voxels[((first[2] + z) * size[1] + first[1] + y) * size[0] + first[0] + x];
+      }
+    }
+  }
+  return sum;
+}
+
+TEST(Points, BlendsAreTheSumsOfTheirKernelsTaps) {
   for_each_trial(40, [](Random& random) {
-    const Shape shape{coin(random) ? 1 : 5, 6, 40};
-    const Tensor block = coin(random) ? tied_tensor(random, DType::float32, shape)
-                                      : random_tensor(random, DType::float32, shape);
-    const Vec3 size = to_vec3({shape[2], shape[1], shape[0]});
-    cpu::SampleLine line{
-        .first = 3, .count = pick_from(random, awkward_lengths), .volume_size = size, .block_size = size};
+    const Kernel& kernel = *pick_from(random, std::vector{&linear_kernel, &cubic_kernel, &lanczos_kernel});
+    const Index3 size{40, 6, coin(random) ? 1 : 5};
+    Values voxels = random_tensor(random, DType::float32, {size[2], size[1], size[0]}).values();
+    voxels[2 * 40 + 7] = voxels[3 * 40 + 20] = NAN;
     // Half of the lines meet voxels exactly, where a NaN next door must stay there.
-    line.start = coin(random) ? Vec3{1, 2, 0} : Vec3{1.3, 1.7, 0.2};
-    line.step = line.start[0] == 1 ? Vec3{0.5, 0, 0} : Vec3{0.47, 0.031, shape[0] > 1 ? 0.043 : -0.005};
-    const Tensor fast(DType::float64, {line.count});
-    const Tensor general(DType::float64, {line.count});
-    cpu::interpolate_interior(line, block.data<float>(), fast.data<double>());
-    cpu::interpolate_line(line, 2, DType::float32, block.address(), 0, general.data<double>());
-    EXPECT_TRUE(same_bits(fast, general));
+    const bool exact = coin(random);
+    Points line{.corner = {3, 0, 0}, .size = {pick_from(random, awkward_lengths), 1, 1}};
+    line.placement.origin = exact ? Vec3{-3, 2, 0} : Vec3{-1.8, -0.4, 0.2};
+    line.placement.axes[0] = exact ? Vec3{0.5, 0, 0} : Vec3{0.47, 0.061, size[2] > 1 ? 0.043 : -0.005};
+    const Values polynomials = weight_polynomials(kernel);
+    const Tensor output(coin(random) ? DType::float32 : DType::float64, {line.count()});
+    execute(cpu_backend(),
+            SamplePoints{.input = Tensor::of(DType::float32, {size[2], size[1], size[0]}, voxels),
+                         .points = line,
+                         .how = {&kernel, polynomials, size, 500},
+                         .output = output});
+    Values expected;
+    for (Index x = 3; x < 3 + line.count(); ++x) {
+      const Vec3 position = line.placement.to_world(to_vec3({x, 0, 0}));
+      const Vec3 in_plane{position[0], position[1], size[2] > 1 ? position[2] : 0};
+      expected.push_back(is_inside(position, size) ? summed_taps(kernel, voxels, size, in_plane) : 500);
+    }
+    EXPECT_TRUE(near(output.values(), expected, output.dtype() == DType::float32 ? 2e-4 : 1e-6))
+        << kernel.name;
+  });
+}
+
+TEST(Blends, TransposedRowsOfALongKernelGiveTheBitsOfSingleRows) {
+  for_each_trial(4, [](Random& random) {
+    const Tensor input = random_tensor(random, DType::int16, {1, 1, 6, 50, 45});
+    for (const Index3& size : {Index3{50, 70, 7}, Index3{31, 41, 7}, Index3{31, 41, 4}}) {
+      AxisMaps maps;
+      for (int axis = 0; axis < 3; ++axis) {
+        const Index inputs = input.extent(tensor_axis(axis));
+        const double step = static_cast<double>(inputs) / static_cast<double>(size[axis]);
+        maps[axis] = kernel_map(bspline_kernel, {inputs, size[axis], (step - 1) / 2, step}, true);
+      }
+      Region row = whole({1, 1, size[2], size[1], size[0]});
+      const Tensor expected = mapped(input, maps, row);
+      row[y_axis].begin = pick(random, 0, size[1] - 1);
+      row[y_axis].end = row[y_axis].begin + 1;
+      EXPECT_TRUE(same_bits(mapped(input, maps, row), expected.crop(row)));
+    }
   });
 }
 
