@@ -30,5 +30,10 @@ dependencies:
   - cli11
   - nlohmann_json
   - indicators
+  - python=3.12
+  - numpy
+  - nanobind>=2.12
+  - scikit-build-core # with pip, for installing the Python module
+  - pip
   - gtest
   - benchmark
