@@ -60,17 +60,17 @@ MethodRanking rank_methods(const SourcePtr& image, const Settings& grid, const C
          "methods are ranked along the image's own axes; give a spacing, a size or a scale");
   MethodRanking ranking{certain_kind(image->info())};
   const bool labels = ranking.kind == Kind::labels;
-  const FilterSpec& resample = filter_named("resample");
+  const FilterSpec* resample = &filter_named("resample");
   const Context quiet = context.silent();
   for (double done = 0; const Kernel* kernel : all_kernels()) {
     context.report(done++ / static_cast<double>(all_kernels().size()));
     if (labels ? kernel->blends() : kernel->use == KernelUse::vote) continue;
-    Step step{.filter = &resample, .settings = complete(resample, grid), .device = Device::cpu};
+    Step step{.filter = resample, .settings = complete(*resample, grid), .device = Device::cpu};
     step.settings.values["method"] = std::string(kernel->name);
     const JobResult there =
         run({.steps = {step}, .input = image, .report_wanted = kernel->overshoots()}, quiet);
-    const SourcePtr back =
-        held(resampled_back(there.image, image->info(), {kernel, step.settings.flag("antialias")}), quiet);
+    // A blur on the way back would take away what the new grid still holds.
+    const SourcePtr back = held(resampled_back(there.image, image->info(), {kernel, false}), quiet);
     MethodLoss& loss = ranking.losses.emplace_back(std::string(kernel->name));
     if (labels) {
       measure_labels(back, image, loss, quiet);
