@@ -60,7 +60,8 @@ MethodRanking rank_methods(const SourcePtr& image, const Settings& grid, const C
          "methods are ranked along the image's own axes; give a spacing, a size or a scale");
   MethodRanking ranking{certain_kind(image->info())};
   const bool labels = ranking.kind == Kind::labels;
-  const FilterSpec& resample = filter_named("resample");
+  const FilterSpec* const resample_filter = &filter_named("resample");
+  const FilterSpec& resample = *resample_filter;
   const Context quiet = context.silent();
   for (double done = 0; const Kernel* kernel : all_kernels()) {
     context.report(done++ / static_cast<double>(all_kernels().size()));
