@@ -36,7 +36,8 @@ BatchPlan chosen_plan(const Arguments& arguments, const Context& context) {
     fail(ErrorCode::bad_argument, "give either the images to read, or a table of them with --cases");
   if (const std::string other = has_cases ? "--keep-folders" : "--name"; arguments.has(other))
     fail(ErrorCode::bad_argument, "{} is for a batch {} --cases", other, has_cases ? "without" : "with");
-  const BatchLayout layout{arguments.one("--out-dir"), arguments.has("--extension") ? arguments.one("--extension") : "",
+  const BatchLayout layout{arguments.one("--out-dir"),
+                           arguments.has("--extension") ? arguments.one("--extension") : "",
                            arguments.has("--keep-folders"), by_role(arguments, "--name")};
   return has_cases ? plan_cases(arguments.one("--cases"), layout)
                    : plan_files(arguments.all("IN"), layout, context);

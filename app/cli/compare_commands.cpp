@@ -2,10 +2,10 @@
 
 #include "app/cli/options.h"
 #include "app/library/compare.h"
+#include "app/library/compare_options.h"
 #include "core/data/error.h"
 #include "ops/analysis/compare/variants.h"
 #include "ops/filters/filters.h"
-#include "app/library/compare_options.h"
 
 namespace voxscope::cli {
 namespace {
@@ -105,7 +105,8 @@ Command compare_command() {
                    {"npu.pt cpu.pt --input x.pt", "what each side computed"},
                    {"mask.nii.gz truth.nii.gz --json", "with Dice for each label, for a script"}},
       .run = run_compare};
-  command.options.insert_range(command.options.begin() + 2, compare_parameters() | std::views::transform(option_for));
+  command.options.insert_range(command.options.begin() + 2,
+                               compare_parameters() | std::views::transform(option_for));
   for (const char* of : {"", "reference", "input"}) command.options.append_range(reading_options(of));
   return command;
 }

@@ -85,7 +85,8 @@ std::vector<std::string> prepare(Batch& batch, const Context& context) {
         files.erase(&image->path);
       }
     }
-    for (const auto& [path, parts] : files) also_read.push_back(std::exchange(*path, '/' + checksum_of(parts, context)));
+    for (const auto& [path, parts] : files)
+      also_read.push_back(std::exchange(*path, '/' + checksum_of(parts, context)));
     facts += to_text(to_json(described, {}));
   }
   batch.steps_checksum = checksum_of_text(facts);

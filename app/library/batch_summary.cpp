@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "app/library/case_record.h"
-#include "core/data/error.h"
 #include "app/library/quality_page.h"
+#include "core/data/error.h"
 
 namespace voxscope {
 namespace {
@@ -110,7 +110,8 @@ std::vector<std::filesystem::path> save_cohort_files(const Batch& batch, std::sp
   for (const Step& step : batch.recipe.steps) {
     if (!step.enabled || step.filter->role != FilterRole::measure) continue;
     const Index index = std::ssize(paths);
-    paths.push_back(batch.plan.folder / text("stats{}{}.csv", index == 0 ? "" : std::to_string(index + 1), suffix));
+    paths.push_back(batch.plan.folder /
+                    text("stats{}{}.csv", index == 0 ? "" : std::to_string(index + 1), suffix));
     within(paths.back().string(), [&] { save_table(batch.plan, results, index, paths.back()); });
   }
   if (batch.snapshots)

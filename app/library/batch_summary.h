@@ -13,8 +13,9 @@ Table summary_rows(const BatchPlan& plan, const Case& one, const CaseResult& res
 /// The rows of every case, each with its report and its steps.
 Json summary_json(const BatchPlan& plan, std::span<const CaseResult> results);
 
-/// Saves in the batch's folder what is about the whole cohort, and returns the files: stats.csv with the tables of a
-/// measuring step, stats2.csv for a second one, and qc.html if there are snapshots. `suffix` ends each name.
+/// Saves in the batch's folder what is about the whole cohort, and returns the files: stats.csv with the
+/// tables of a measuring step, stats2.csv for a second one, and qc.html if there are snapshots. `suffix` ends
+/// each name.
 std::vector<std::filesystem::path> save_cohort_files(const Batch& batch, std::span<const CaseResult> results,
                                                      const std::string& suffix = "");
 

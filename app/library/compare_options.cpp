@@ -5,11 +5,13 @@ namespace voxscope {
 const std::vector<Parameter>& compare_parameters() {
   static const std::vector<Parameter> parameters{
       {.name = "rtol",
-       .help = "The error allowed, as a share of each reference value. The default follows the coarser dtype.",
+       .help =
+           "The error allowed, as a share of each reference value. The default follows the coarser dtype.",
        .range = {.min = 0}},
       {.name = "atol",
-       .help = "The error allowed on top of that. The default follows the coarser dtype and the spread of the "
-               "reference's values.",
+       .help =
+           "The error allowed on top of that. The default follows the coarser dtype and the spread of the "
+           "reference's values.",
        .range = {.min = 0}},
       {.name = "precision",
        .help = "The type that the values were computed in, if the files hold a finer one.",

@@ -63,7 +63,8 @@ Tensor with_image_axes(Tensor array, const StoredAxes& axes) {
 
 // As for a file, four axes of a network's tensor are a batch of pictures.
 ArrayLayout layout_of(DType dtype, const Shape& shape, const std::string& axes, bool is_batch) {
-  ArrayLayout layout = array_layout(dtype, shape, axes.empty() && is_batch && shape.size() == 4 ? "tcyx" : axes);
+  ArrayLayout layout =
+      array_layout(dtype, shape, axes.empty() && is_batch && shape.size() == 4 ? "tcyx" : axes);
   layout.info.array_axes = {layout.letters, !axes.empty()};
   warn(layout.warnings);
   return layout;
@@ -75,10 +76,12 @@ Voxels from_array(const Tensor& array, const std::string& axes, bool is_batch) {
 }
 
 // `read` takes a start and a stop for each of the array's axes, and returns a Tensor.
-Voxels from_slices(const nb::callable& read, const std::string& dtype, const Shape& shape, const std::string& axes) {
+Voxels from_slices(const nb::callable& read, const std::string& dtype, const Shape& shape,
+                   const std::string& axes) {
   if (!dtype_named(dtype)) fail(ErrorCode::bad_argument, "the array's dtype is {}; use numbers", dtype);
   const ArrayLayout layout = layout_of(*dtype_named(dtype), shape, axes, false);
-  const auto fill = [layout, reader = shared(read)](const Region& region, const Tensor& voxels, const Context&) {
+  const auto fill = [layout, reader = shared(read)](const Region& region, const Tensor& voxels,
+                                                    const Context&) {
     std::vector<std::pair<Index, Index>> spans;
     for (const int axis : layout.axes | std::views::take(layout.letters.size()))
       spans.emplace_back(region[axis].begin, region[axis].end);
@@ -88,35 +91,41 @@ Voxels from_slices(const nb::callable& read, const std::string& dtype, const Sha
       block = with_image_axes(nb::cast<Tensor>((*reader)(spans)), layout.axes);
     }
     if (block.shape() != voxels.shape() || block.dtype() != voxels.dtype())
-      fail(ErrorCode::bad_argument, "a slice of the array has not the shape or the dtype that the array states");
+      fail(ErrorCode::bad_argument,
+           "a slice of the array has not the shape or the dtype that the array states");
     copy(block, voxels);
   };
   return {computed_source(layout.info, fill)};
 }
 
 std::vector<double> checked(const std::string& keyword, std::vector<double> numbers,
-                            const std::vector<std::size_t>& counts, const Range& range, const std::string& form) {
+                            const std::vector<std::size_t>& counts, const Range& range,
+                            const std::string& form) {
   if (!std::ranges::contains(counts, numbers.size()) ||
       !std::ranges::all_of(numbers, [&](double number) { return range.contains(number); }))
     fail(ErrorCode::bad_argument, "{} is {}; use {}", keyword, describe(Value{numbers}), form);
   return numbers;
 }
 
-Voxels placed(const Voxels& image, const std::optional<Numbers>& spacing, const std::optional<Numbers>& origin,
-              const std::optional<Numbers>& direction) {
+Voxels placed(const Voxels& image, const std::optional<Numbers>& spacing,
+              const std::optional<Numbers>& origin, const std::optional<Numbers>& direction) {
   ImageInfo info = image.source->info();
   const std::size_t fewest = info.size[2] > 1 ? 3 : 2;
   Numbers steps = checked("spacing", spacing.value_or(Numbers{1}), {1, fewest, 3}, Range::positive(),
                           "millimetres above 0: one number, or (x, y, z)");
   steps.resize(3, steps.size() == 1 ? steps[0] : 1);
-  if (origin) std::ranges::copy(checked("origin", *origin, {fewest, 3}, {}, "(x, y, z) in millimetres"), info.geometry.origin.begin());
+  if (origin)
+    std::ranges::copy(checked("origin", *origin, {fewest, 3}, {}, "(x, y, z) in millimetres"),
+                      info.geometry.origin.begin());
   if (direction) {
     const Numbers cells = checked("direction", *direction, {fewest * fewest, 9}, {}, "a 3 x 3 matrix");
     const std::size_t side = cells.size() == 4 ? 2 : 3;
     for (std::size_t i = 0; i < cells.size(); ++i) info.geometry.axes[i % side][i / side] = cells[i];
     for (const Vec3& axis : info.geometry.axes) {
       if (std::abs(length(axis) - 1) > 1e-3)
-        fail(ErrorCode::bad_argument, "direction has a column of length {:.6g}; give unit vectors, and their lengths as spacing", length(axis));
+        fail(ErrorCode::bad_argument,
+             "direction has a column of length {:.6g}; give unit vectors, and their lengths as spacing",
+             length(axis));
     }
     info.oriented = side == 3;
   }
@@ -131,11 +140,16 @@ void bind_arrays(nb::module_& module) {
   nb::class_<Voxels>(module, "Voxels");
   nb::class_<Tensor>(module, "Tensor")
       .def_prop_ro("is_bfloat16", [](const Tensor& tensor) { return tensor.dtype() == DType::bfloat16; })
-      .def("bits", [](const Tensor& tensor) {
-        return array_of<nb::numpy>(tensor, tensor.dtype() == DType::bfloat16 ? DType::uint16 : tensor.dtype());
-      }, nb::rv_policy::reference)
-      .def("dlpack", [](const Tensor& tensor) { return array_of<nb::array_api>(tensor, tensor.dtype()); },
-           nb::rv_policy::reference);
+      .def(
+          "bits",
+          [](const Tensor& tensor) {
+            return array_of<nb::numpy>(tensor,
+                                       tensor.dtype() == DType::bfloat16 ? DType::uint16 : tensor.dtype());
+          },
+          nb::rv_policy::reference)
+      .def(
+          "dlpack", [](const Tensor& tensor) { return array_of<nb::array_api>(tensor, tensor.dtype()); },
+          nb::rv_policy::reference);
   module.def("tensor_of", tensor_of, nb::arg("array").noconvert(), nb::arg("is_bfloat16"));
   module.def("from_array", from_array);
   module.def("from_slices", from_slices);

@@ -19,9 +19,9 @@ Ending ending_of(const CaseResult& result) {
 }
 
 // `inputs` is a table of cases, or else files.
-Batch planned(const BatchLayout& layout, const fs::path& pipeline, const std::variant<std::string, std::vector<std::string>>& inputs,
- const Keywords& reading, const std::map<std::string, Keywords>& kinds,
-              const std::string& device) {
+Batch planned(const BatchLayout& layout, const fs::path& pipeline,
+              const std::variant<std::string, std::vector<std::string>>& inputs, const Keywords& reading,
+              const std::map<std::string, Keywords>& kinds, const std::string& device) {
   Batch batch{.recipe = load_recipe(pipeline)};
   for (Step& step : batch.recipe.steps) step.device = device_named(device);
   batch.reading = reading_from(reading, batch.recipe.reading());
@@ -35,7 +35,8 @@ Batch planned(const BatchLayout& layout, const fs::path& pipeline, const std::va
 
 nb::str finish(const Batch& batch, const std::vector<Ending>& endings) {
   std::vector<CaseResult> results;
-  for (const auto& [status, rest] : endings) results.push_back({static_cast<CaseStatus>(status), rest.first, rest.second});
+  for (const auto& [status, rest] : endings)
+    results.push_back({static_cast<CaseStatus>(status), rest.first, rest.second});
   return for_python(released([&](const Context&) {
     save_cohort_files(batch, results);
     return summary_json(batch.plan, results);
@@ -48,20 +49,26 @@ void bind_batch(nb::module_& module) {
   nb::class_<BatchLayout>(module, "BatchLayout")
       .def(nb::init<fs::path, std::string, bool, std::map<std::string, std::string>>());
   nb::class_<Batch>(module, "Batch")
-      .def("prepare", [](Batch& batch, bool force, bool snapshots) {
-        batch.overwrite = force ? Overwrite::allow : Overwrite::refuse;
-        batch.snapshots = snapshots;
-        warn(released([&](const Context& context) { return prepare(batch, context); }));
-      })
+      .def("prepare",
+           [](Batch& batch, bool force, bool snapshots) {
+             batch.overwrite = force ? Overwrite::allow : Overwrite::refuse;
+             batch.snapshots = snapshots;
+             warn(released([&](const Context& context) { return prepare(batch, context); }));
+           })
       .def_prop_ro("count", [](const Batch& batch) { return batch.plan.cases.size(); })
-      .def("run_case", [](const Batch& batch, std::size_t index) {
-        return released([&](const Context& context) { return ending_of(run_case(batch, batch.plan.cases.at(index), context)); });
-      })
-      .def("run", [](const Batch& batch) {
-        return released([&](const Context& context) {
-          return run_batch(batch, {}, context) | std::views::transform(ending_of) | std::ranges::to<std::vector>();
-        });
-      })
+      .def("run_case",
+           [](const Batch& batch, std::size_t index) {
+             return released([&](const Context& context) {
+               return ending_of(run_case(batch, batch.plan.cases.at(index), context));
+             });
+           })
+      .def("run",
+           [](const Batch& batch) {
+             return released([&](const Context& context) {
+               return run_batch(batch, {}, context) | std::views::transform(ending_of) |
+                      std::ranges::to<std::vector>();
+             });
+           })
       .def("finish", finish);
   module.attr("failed") = std::to_underlying(CaseStatus::failed);
   module.def("planned", planned);

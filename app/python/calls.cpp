@@ -44,7 +44,8 @@ void raise_in_python(const std::exception_ptr& thrown, void* /*payload*/) {
   } catch (const Error& error) {
     constexpr std::array classes{"ArgumentError", "ArgumentError", "FileError",
                                  "FileError",     "TooLargeError", "Error"};
-    const nb::object type = nb::module_::import_("voxscope.errors").attr(classes.at(std::to_underlying(error.code())));
+    const nb::object type =
+        nb::module_::import_("voxscope.errors").attr(classes.at(std::to_underlying(error.code())));
     PyErr_SetObject(type.ptr(), for_python(std::string_view(error.what())).ptr());
   }
 }
@@ -74,7 +75,8 @@ Settings settings_from(const std::vector<Parameter>& parameters, const Keywords&
     if (found == parameters.end()) {
       std::vector<std::string> known;
       for (const Parameter& parameter : parameters) known.push_back(as_keyword(parameter.name));
-      fail(ErrorCode::bad_argument, "there is no keyword {:?}; the nearest is {}", keyword, nearest_name(keyword, known));
+      fail(ErrorCode::bad_argument, "there is no keyword {:?}; the nearest is {}", keyword,
+           nearest_name(keyword, known));
     }
     // So that an error names it as it was typed.
     Parameter parameter = *found;

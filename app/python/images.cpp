@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/library/compare.h"
+#include "app/library/compare_options.h"
 #include "app/library/open.h"
 #include "app/library/run.h"
 #include "app/library/snapshot.h"
@@ -12,7 +13,6 @@
 #include "core/pipeline/evaluator.h"
 #include "ops/devices/devices.h"
 #include "ops/filters/filters.h"
-#include "app/library/compare_options.h"
 
 namespace voxscope::python {
 namespace {
@@ -27,7 +27,7 @@ nb::str description(const Voxels& image) {
   Json names = Json::array();
   for (const Segment& segment : info.meaning.segments) names.push_back({segment.label, segment.name});
   return for_python(Json{{"shape", array_shape(info)},
-{"axes", array_letters(info)},
+                         {"axes", array_letters(info)},
                          {"own_axes", info.array_axes.letters},
                          {"dtype", name(info.dtype)},
                          {"spacing", Numbers(std::from_range, info.geometry.spacing())},
@@ -52,12 +52,13 @@ Voxels read_voxels(const ImageFile& file, const fs::path& path, const Keywords& 
   return {image.source};
 }
 
-Step make_step(const std::string& id, const Keywords& keywords, const std::string& device, const std::string& output,
-               const fs::path& folder) {
+Step make_step(const std::string& id, const Keywords& keywords, const std::string& device,
+               const std::string& output, const fs::path& folder) {
   const FilterSpec& filter = filter_named(id);
   if (!output.empty() && !std::ranges::contains(filter.extra_outputs, output, &ExtraOutput::name))
     fail(ErrorCode::bad_argument, "output is {:?}; use {:?}", output, filter.extra_outputs.at(0).name);
-  Pipeline steps{{&filter, complete(filter, settings_from(filter.parameters, keywords)), true, output, device_named(device)}};
+  Pipeline steps{{&filter, complete(filter, settings_from(filter.parameters, keywords)), true, output,
+                  device_named(device)}};
   for (auto& [name, value] : steps[0].settings.values) {
     if (auto* transforms = std::get_if<Transforms>(&value)) {
       for (TransformArgument& transform : *transforms) transform.path = folder / transform.path;
@@ -88,7 +89,8 @@ Voxels set_up(const std::optional<Voxels>& input, const Pipeline& steps) {
 
 // The caller may write to it, so it is never a view of what a Source holds.
 Tensor copy_of(const Source& source, const Region& region, const Context& context) {
-  context.require_memory(static_cast<double>(voxel_count(region)) * size_of(source.info().dtype), "the array");
+  context.require_memory(static_cast<double>(voxel_count(region)) * size_of(source.info().dtype),
+                         "the array");
   const Tensor voxels(source.info().dtype, shape_of(region));
   fill_in_slabs(source, region, voxels, context);
   return voxels;
@@ -134,20 +136,27 @@ Finding finding_of(const auto& found) {
 }
 
 void bind_comparisons(nb::module_& module) {
-  module.def("compare", [](const Voxels& result, const Voxels& reference, const std::optional<Voxels>& input,
-                           const Keywords& keywords) {
-    const CompareOptions options = tolerances(keywords);
-    return finding_of(released([&](const Context& context) {
-      return compare_images(result.source, reference.source, options, context, source_of(input));
-    }));
-  }, nb::arg("result"), nb::arg("reference"), nb::arg("input").none(), nb::arg("keywords"));
-  module.def("compare_files", [](const fs::path& result, const fs::path& reference, const Keywords& keywords) {
-    const CompareOptions options = tolerances(keywords);
-    return std::visit([](const auto& found) { return finding_of(found); },
-                      released([&](const Context& context) { return compare_files({result}, {reference}, options, context); }));
-  });
+  module.def(
+      "compare",
+      [](const Voxels& result, const Voxels& reference, const std::optional<Voxels>& input,
+         const Keywords& keywords) {
+        const CompareOptions options = tolerances(keywords);
+        return finding_of(released([&](const Context& context) {
+          return compare_images(result.source, reference.source, options, context, source_of(input));
+        }));
+      },
+      nb::arg("result"), nb::arg("reference"), nb::arg("input").none(), nb::arg("keywords"));
+  module.def("compare_files",
+             [](const fs::path& result, const fs::path& reference, const Keywords& keywords) {
+               const CompareOptions options = tolerances(keywords);
+               return std::visit([](const auto& found) { return finding_of(found); },
+                                 released([&](const Context& context) {
+                                   return compare_files({result}, {reference}, options, context);
+                                 }));
+             });
   module.def("identify", [](const Voxels& input, const Voxels& output) {
-    const Identification found = released([&](const Context& context) { return identify(input.source, output.source, context); });
+    const Identification found =
+        released([&](const Context& context) { return identify(input.source, output.source, context); });
     return Finding{for_python(to_json(found)), for_python(std::string_view(verdict_of(found)))};
   });
 }
@@ -180,11 +189,16 @@ void bind_images(nb::module_& module) {
   module.def("read_region", read_region);
   module.def("compute", compute, input, steps);
   module.def("save", save, input, steps, nb::arg("path"), nb::arg("force"));
-  module.def("measure", [](const std::optional<Voxels>& image, const Pipeline& pipeline, bool report) {
-    return for_python(to_json(run_job({.steps = pipeline, .input = source_of(image), .report_wanted = report})));
-  }, input, steps, nb::arg("report"));
+  module.def(
+      "measure",
+      [](const std::optional<Voxels>& image, const Pipeline& pipeline, bool report) {
+        return for_python(
+            to_json(run_job({.steps = pipeline, .input = source_of(image), .report_wanted = report})));
+      },
+      input, steps, nb::arg("report"));
   module.def("snapshot", [](const Voxels& image) {
-    return Voxels{array_source(released([&](const Context& context) { return snapshot(image.source, {}, context); }))};
+    return Voxels{
+        array_source(released([&](const Context& context) { return snapshot(image.source, {}, context); }))};
   });
   bind_comparisons(module);
 }

@@ -25,7 +25,8 @@ std::vector<Tensor> call(const std::string& name, const std::vector<Tensor>& inp
   const Device asked = device_named(device);
   const OperatorResult result =
       released([&](const Context& context) { return run_operator(spec, inputs, values, asked, context); });
-  if (!result.device_reason.empty()) warn({text("{} ran on the CPU, because {}", name, result.device_reason)});
+  if (!result.device_reason.empty())
+    warn({text("{} ran on the CPU, because {}", name, result.device_reason)});
   return result.outputs;
 }
 

@@ -13,7 +13,8 @@ template <class... Types>
 Json default_of(const std::variant<Types...>& value) {
   return std::visit(
       []<class T>(const T& held) -> Json {
-        if constexpr (std::is_arithmetic_v<T> || std::same_as<T, std::string> || std::same_as<T, Numbers>) return held;
+        if constexpr (std::is_arithmetic_v<T> || std::same_as<T, std::string> || std::same_as<T, Numbers>)
+          return held;
         return std::same_as<T, Shape> ? Json::array() : Json();
       },
       value);
@@ -51,7 +52,11 @@ Json spec_of(const OperatorSpec& spec) {
                           {"default", default_of(parameter.default_value)},
                           {"choices", parameter.choices}});
   }
-  return {{"name", spec.name}, {"summary", spec.summary}, {"inputs", spec.inputs}, {"outputs", spec.outputs}, {"parameters", parameters}};
+  return {{"name", spec.name},
+          {"summary", spec.summary},
+          {"inputs", spec.inputs},
+          {"outputs", spec.outputs},
+          {"parameters", parameters}};
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ target_include_directories(module_jpeg_2000 SYSTEM PRIVATE ${OPENJPEG_INCLUDE_DI
 voxscope_module(core/codecs/jpeg_ls FOR core_io LINKS charls)
 voxscope_module(core/codecs/png FOR core_io LINKS PNG::PNG)
 voxscope_module(core/codecs/tiff FOR core_io LINKS TIFF::TIFF)
-voxscope_module(core/codecs/zip FOR core_io LINKS ${ZIP_LIBRARY})
+voxscope_module(core/codecs/zip FOR core_io LINKS ${ZIP_LIBRARY} ${ISAL_LIBRARY})
 
 find_package(ITK 5.4 REQUIRED COMPONENTS ITKIOTransformHDF5 ITKIOTransformInsightLegacy ITKIOTransformMatlab)
 voxscope_module(core/codecs/itk_transforms FOR core_io LINKS ${ITK_LIBRARIES})

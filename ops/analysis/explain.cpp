@@ -85,11 +85,12 @@ void read_values(std::span<Tap> taps, const Source& image, const ExplainedStep& 
   }
 }
 
-Explanation about_voxel(const Source& own, const ExplainedStep& step, const Index3& voxel, const Vec3& position,
-                        const Context& context) {
+Explanation about_voxel(const Source& own, const ExplainedStep& step, const Index3& voxel,
+                        const Vec3& position, const Context& context) {
   Tap itself{voxel};
   read_values({&itself, 1}, own, step, context);
-  return {.combination = step.stencil.combination, .voxel = voxel, .position = position, .value = itself.value};
+  return {
+      .combination = step.stencil.combination, .voxel = voxel, .position = position, .value = itself.value};
 }
 
 // From the output's voxels to the input's, leaving out any displacement fields.
@@ -99,7 +100,8 @@ Geometry placement_of(const ExplainedStep& step) {
 
 // Through a field, an output lies at the middle of its weights.
 Vec3 position_in_input(const ExplainedStep& step, const Index3& output) {
-  const std::optional<Footprint> footprint = step.motion.deforms ? step.stencil.footprint(output) : std::nullopt;
+  const std::optional<Footprint> footprint =
+      step.motion.deforms ? step.stencil.footprint(output) : std::nullopt;
   if (!footprint) return placement_of(step).to_world(to_vec3(output));
   Vec3 middle{};
   for (int axis = 0; axis < 3; ++axis) {
@@ -122,7 +124,8 @@ Vec3 position_in_output(const ExplainedStep& step, const Index3& input) {
   Vec3 guess = back.to_world(to_vec3(input));
   for (int pass = 0; step.motion.deforms && pass < 20; ++pass) {
     const Index3 nearest = nearest_voxel(guess, step.output->info().size);
-    guess = to_vec3(nearest) + back.to_world(to_vec3(input)) - back.to_world(position_in_input(step, nearest));
+    guess =
+        to_vec3(nearest) + back.to_world(to_vec3(input)) - back.to_world(position_in_input(step, nearest));
   }
   return guess;
 }

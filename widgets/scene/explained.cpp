@@ -22,9 +22,12 @@ ExplainedVoxel explain_at(const LayerResult& result, const VoxelQuestion& questi
   found.input = result.input_of(found.step)->info();
   found.output = outcome.image->info();
   const Display& display = result.layer.display;
-  const ExplainedStep step{result.input_of(found.step), outcome.image, outcome.stencil(),
+  const ExplainedStep step{result.input_of(found.step),
+                           outcome.image,
+                           outcome.stencil(),
                            std::min(display.frame, found.input.frames - 1),
-                           std::min(display.channel, found.input.channels - 1), outcome.motion.value_or(Motion{})};
+                           std::min(display.channel, found.input.channels - 1),
+                           outcome.motion.value_or(Motion{})};
   const ImageInfo& own = question.backward ? found.input : found.output;
   Index3 voxel = nearest_voxel(own.geometry, world);
   // An image that is one slice thick is shown wherever the crosshair is.

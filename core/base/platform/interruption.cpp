@@ -22,7 +22,8 @@ Interruption::Interruption() {
   if (gettid() != getpid()) return;
   struct sigaction action{};
   sigaction(SIGINT, nullptr, &action);
-  if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN || (action.sa_flags & SA_SIGINFO) != 0) return;
+  if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN || (action.sa_flags & SA_SIGINFO) != 0)
+    return;
   installed_ = action.sa_handler != on_interrupt;
   if (installed_) {
     if (interrupted.stop_requested()) interrupted = {};

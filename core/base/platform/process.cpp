@@ -99,10 +99,13 @@ bool errors_go_to_terminal() {
 std::filesystem::path program_path() {
   Dl_info symbol;
   link_map* file = nullptr;
-  dladdr1(reinterpret_cast<void*>(&errors_go_to_terminal), &symbol, reinterpret_cast<void**>(&file), RTLD_DL_LINKMAP);
+  dladdr1(reinterpret_cast<void*>(&errors_go_to_terminal), &symbol, reinterpret_cast<void**>(&file),
+          RTLD_DL_LINKMAP);
   std::error_code unknown;
   // The program itself has no name there.
-  return canonical(std::filesystem::path(file != nullptr && *file->l_name != 0 ? file->l_name : "/proc/self/exe"), unknown);
+  return canonical(
+      std::filesystem::path(file != nullptr && *file->l_name != 0 ? file->l_name : "/proc/self/exe"),
+      unknown);
 }
 
 std::expected<void*, std::string> load_library(const std::filesystem::path& file, bool global) {

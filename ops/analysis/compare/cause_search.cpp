@@ -47,6 +47,15 @@ double screen(const CauseSearch& search, const Guess& guess, const std::vector<P
   return after == 0 ? 0 : after / before;
 }
 
+// A voxel on the very edge of the tolerance is brought within it by almost any change.
+bool mends_the_worst(const CauseSearch& search, const Guess& guess) {
+  if (!search.comparison.same_shape || search.probes.empty()) return true;
+  const Probe& worst = search.probes.front();
+  if (!contains(guess.valid, worst.position)) return true;
+  const double predicted = exact_value(*guess.predicted, worst.position, search.context).to_double();
+  return !(std::abs(worst.result - predicted) > 0.5 * std::abs(worst.result - worst.reference));
+}
+
 // Tries a guess on every voxel. Those that it gets worst join the probes, where they rule out similar
 // guesses.
 Finding verify(const CauseSearch& search, const Guess& guess, std::vector<Probe>& probes) {
@@ -59,7 +68,8 @@ Finding verify(const CauseSearch& search, const Guess& guess, std::vector<Probe>
   const Comparison after =
       compare_voxels(result, *guess.predicted, guess.valid, tolerance, survey, search.context);
   add_probes(search, after.worst, 16, probes);
-  if (after.mismatches > comparison.mismatches) return {};
+  if (after.mismatches > comparison.mismatches || (after.mismatches == 0 && !mends_the_worst(search, guess)))
+    return {};
   // The mismatches of a quiet slice are within this tolerance already, so the guess must lessen their error.
   for (int axis = 0; axis < image_rank; ++axis) {
     for (Index i = 0; const double atol : comparison.tolerance.slice_atols[axis]) {

@@ -113,7 +113,9 @@ std::vector<Cause> blank_parts(const CauseSearch& search) {
   const ImageInfo& info = search.reference->info();
   const std::vector<Cause> places = confinement(search);
   if (!places.empty() && !is_array(info) && info.frames * info.channels == 1) return places;
-  causes.append_range(places);
+  // A tail lies at an edge, and is no fault of the border.
+  std::ranges::copy_if(places, std::back_inserter(causes),
+                       [](const Cause& place) { return place.id != "border"; });
   return causes;
 }
 

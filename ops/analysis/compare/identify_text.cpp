@@ -16,7 +16,9 @@ std::string title_of(const ConventionFit& fit) {
 }
 
 std::string computed_by(const Identification& side) {
-  return side.convention ? title_of(side.fits.front()) : "no known operation";
+  if (!side.convention) return "no known operation";
+  return title_of(side.fits[0]) +
+         (side.ties.empty() ? "" : text(" (or {}, which is the same here)", side.fits[1].operation.title));
 }
 
 Json parameters_json(const Operation& operation) {

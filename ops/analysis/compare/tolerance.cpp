@@ -45,17 +45,15 @@ void sort_distinct(std::vector<double>& values) {
 
 // Single voxels say as much as many times more in runs, and a small volume is quick to read whole.
 std::vector<double> scattered_values(const Tensor& volume, Index count) {
-  std::vector<double> values(count);
+  const Tensor dense = volume.contiguous();
+  const Index voxels = dense.count();
+  std::vector<double> values;
+  values.reserve(count);
   std::minstd_rand random(1);
-  visit_real(volume.dtype(), [&]<class T>(T) {
-    const auto along = [&](int axis) {
-      return (static_cast<Index>(random()) * volume.extent(axis) >> 31) * volume.stride(axis);
-    };
-    for (double& value : values) {
-      Index offset = 0;
-      for (const int axis : {frame_axis, channel_axis, z_axis, y_axis, x_axis})
-        offset += volume.extent(axis) > 1 ? along(axis) : 0;
-      value = static_cast<double>(volume.data<T>()[offset]);
+  visit_real(dense.dtype(), [&]<class T>(T) {
+    for (Index i = 0; i < count; ++i) {
+      const auto value = static_cast<double>(dense.data<T>()[static_cast<Index>(random()) * voxels >> 31]);
+      if (value != 0 || i < 8) values.push_back(value);
     }
   });
   sort_distinct(values);
@@ -129,11 +127,11 @@ Survey survey_of(const Source& source, const Context& context) {
   Survey survey{.low = INFINITY, .high = -INFINITY};
   for (const Region& part : parts) {
     context.check_stop();
-    const Index few = std::max<Index>(96, 2048 / std::ssize(parts));
+    const Index few = std::max<Index>(64, 2048 / std::ssize(parts));
     std::vector<double> values;
     if (voxel_count(part) > few && voxel_count(part) <= 1 << 20)
       values = scattered_values(source.read(part, context.silent()), few);
-    if (std::ssize(values) < few / 3) {
+    if (std::ssize(values) < few / 4) {
       values = distinct_values(source, part, std::max<Index>(2048, sample_voxels / std::ssize(parts)),
                                context.silent());
     }
@@ -149,7 +147,14 @@ Survey survey_of(const Source& source, const Context& context) {
 Tolerance floating_tolerance(DType precision, const Survey& of_reference) {
   const Format& format = format_of(precision);
   Tolerance tolerance{.precision = precision, .rtol = format.rtol, .atols = {}};
-  for (const auto& [spread, smallest, largest] : of_reference.scales) {
+  // Channels are made from each other's values, so one that is only somewhat smaller has the errors of the
+  // rest.
+  std::vector<double> spreads(std::from_range,
+                              of_reference.scales | std::views::transform(&Survey::Scale::spread));
+  const auto middle = spreads.begin() + std::ssize(spreads) / 2;
+  std::ranges::nth_element(spreads, middle);
+  for (const auto& [own, smallest, largest] : of_reference.scales) {
+    const double spread = own >= *middle / 8 ? std::max(own, *middle) : own;
     // A mask has no spread, and its zeros may still be a rounding error off.
     tolerance.atols.push_back(std::max({format.share * spread, format.rtol * std::min(1.0, smallest),
                                         subnormal_allowance(precision, largest)}));

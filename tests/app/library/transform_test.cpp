@@ -142,8 +142,10 @@ TEST(TransformReport, HasTheOvershootOfASpline) {
 }
 
 TEST(TransformExplanation, FindsAVoxelAndItsReadersWhereTheFieldPutThem) {
-  const SourcePtr input = array_source(image_of(Tensor::of(DType::float32, {1, 1, 2, 2, 30}, Values(120, 1))));
-  const Step step = resample_step({{"transform", Transforms{opened({fixture("composite.h5")})}}, {"antialias", false}});
+  const SourcePtr input =
+      array_source(image_of(Tensor::of(DType::float32, {1, 1, 2, 2, 30}, Values(120, 1))));
+  const Step step =
+      resample_step({{"transform", Transforms{opened({fixture("composite.h5")})}}, {"antialias", false}});
   const Outcome outcome = Evaluator().apply(step, input);
   const ExplainedStep explained{input, outcome.image, outcome.stencil(), 0, 0, *outcome.motion};
   EXPECT_TRUE(near(explain_output(explained, {5, 0, 0}).position, {16, 0, 0}, 1e-6));
@@ -158,8 +160,9 @@ TEST(TransformFollowers, LabelsMoveWithTheirScan) {
   const Pipeline steps{resample_step({{"transform", Transforms{{.path = "shift", .registration = shift}}}})};
   const std::array made{StepGrid{run({steps, scan}).image, true}};
   const SourcePtr labels = array_source(as_labels(row_image({0, 0, 0, 4, 4, 0}, DType::uint8)));
-  EXPECT_THAT(materialize(*run({following_steps(scan, steps, made, Kind::labels, {}), labels}).image).voxels.values(),
-              ElementsAre(0, 4, 4, 0, 0, 0));
+  EXPECT_THAT(
+      materialize(*run({following_steps(scan, steps, made, Kind::labels, {}), labels}).image).voxels.values(),
+      ElementsAre(0, 4, 4, 0, 0, 0));
 }
 
 TEST(ArgmaxPipeline, NeverHoldsEveryClassOfTheEnlargedScores) {
