@@ -15,6 +15,7 @@
 #include "core/io/format.h"
 #include "ops/filters/filters.h"
 #include "widgets/words.h"
+#include "core/data/field_of_view.h"
 
 namespace voxscope::gui {
 namespace {
@@ -189,9 +190,29 @@ std::string Exporter::output_for(const Layer& layer) const {
 }
 
 Pipeline Exporter::standalone_steps(const Layer& layer) const {
-  Pipeline steps = layer.steps;
-  if (const Layer* leader = leader_of(session_.layers(), layer)) {
-    steps.push_back({&filter_named("resample"), {{{"like", ImageArgument{output_for(*leader)}}}}});
+  const Layer* leader = leader_of(session_.layers(), layer);
+  if (leader == nullptr) return layer.steps;
+  const auto shown = [&](const Layer& wanted) {
+    for (const ShownLayer& one : session_.frame().layers) {
+      if (one.layer().id == wanted.id && one.layer().follows == wanted.follows && one.layer().steps == wanted.steps)
+        return &one.result;
+    }
+    fail(ErrorCode::bad_argument, "The last change is still being computed; try again once it shows");
+  };
+  const bool on_its_voxels = on_one_grid(layer.source->info(), shown(*leader)->layer.source->info());
+  Pipeline steps = shown(layer)->steps;
+  // Only the leader's last grid is in a file, and FLIRT's matrices hold only for the leader's own voxels.
+  int grids = 0;
+  for (Step& step : steps | std::views::drop(layer.steps.size())) {
+    if (!step.settings.has("like")) continue;
+    const bool from_flirt = std::ranges::contains(step.settings.transforms("transform"), MatrixConvention::fsl,
+                                                  &TransformArgument::convention);
+    if (++grids > 1 || (from_flirt && !on_its_voxels)) {
+      fail(ErrorCode::bad_argument,
+           "This layer follows {} in a way that it cannot repeat alone; save the pipeline of that layer, and run both "
+           "as a case of a batch", leader->name());
+    }
+    step.settings.values["like"] = ImageArgument{output_for(*leader)};
   }
   return steps;
 }

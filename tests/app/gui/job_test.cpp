@@ -179,6 +179,7 @@ TEST_F(Job, AFollowersCommandNeverTakesTheGridOfAnOutdatedFile) {
   save_result("scan out.nii");
   user.type("Spacing", "20");
   user.select_layer("atlas.nii");
+  user.wait_until_idle();
   user.click("Copy as command");
   const std::string command = QGuiApplication::clipboard()->text().toStdString();
   EXPECT_THAT(run_shell("/", command).err, AllOf(HasSubstr("scan out.nii"), HasSubstr("--force")));
@@ -189,6 +190,42 @@ TEST_F(Job, AFollowersCommandNeverTakesTheGridOfAnOutdatedFile) {
   user.answer({Driver::with_file(folder / "steps.json")});
   user.action("Save pipeline")->trigger();
   EXPECT_THAT(said("banner"), HasSubstr("save that layer's result first"));
+}
+
+TEST_F(Job, AFollowersCommandAndItsCaseRepeatTheScansTransform) {
+  user.drop({put("scan.nii", head()), put("atlas.nii", atlas())});
+  user.select_layer("scan.nii");
+  user.answer({Driver::with_button("greedy or c3d (RAS)")});
+  user.drop({folder.write("shift.mat", "1 0 0 0\n0 1 0 30\n0 0 1 0\n0 0 0 1\n")});
+  user.wait_until_idle();
+  save_result("scan out.nii");
+  user.answer({Driver::with_file(folder / "steps.json")});
+  user.action("Save pipeline")->trigger();
+  user.select_layer("atlas.nii");
+  save_result("atlas out.nii");
+  EXPECT_NE(read_image(folder / "atlas out.nii").voxels.values(), atlas().voxels.values());
+  expect_command_to_repeat("atlas out.nii");
+
+  folder.write("cases.csv", "id,scan,atlas\none,scan.nii,atlas.nii\n");
+  ASSERT_EQ(run_shell(folder.path(), "voxscope batch steps.json --cases cases.csv --out-dir all").code, 0);
+  EXPECT_TRUE(inflated(folder / "all/one/scan.nii.gz") == inflated(folder / "scan out.nii"));
+  EXPECT_TRUE(inflated(folder / "all/one/atlas.nii.gz") == inflated(folder / "atlas out.nii"));
+}
+
+TEST_F(Job, AFileThatFitsBothKindsIsAskedAbout) {
+  // Nested bands, as in a dose map or in the layers of a cortex.
+  std::vector<double> bands;
+  for (int i = 0; i < 40 * 40 * 40; ++i)
+    bands.push_back(std::floor(std::hypot(i % 40 - 20, i / 40 % 40 - 20, i / 1600 - 20) / 2));
+  const Image either = image_of(Tensor::of(DType::uint8, {1, 1, 40, 40, 40}, bands));
+  for (const auto& [answer, kind] : {std::pair{"Labels", Kind::labels}, {"Image", Kind::image}}) {
+    user.restart({});
+    user.answer({Driver::with_button(answer)});
+    user.drop({put(text("{}.nii", answer), either)});
+    user.wait_until_idle();
+    EXPECT_EQ(result().kind, kind);
+    EXPECT_EQ(is_grey(colour_at(axial_view, {10, 20, 20})), kind == Kind::image);
+  }
 }
 
 TEST_F(Job, AProjectionFillsTheViewsUntilItsInputIsShown) {
