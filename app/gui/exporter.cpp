@@ -12,10 +12,10 @@
 #include "app/library/text_files.h"
 #include "core/base/paths.h"
 #include "core/data/error.h"
+#include "core/data/field_of_view.h"
 #include "core/io/format.h"
 #include "ops/filters/filters.h"
 #include "widgets/words.h"
-#include "core/data/field_of_view.h"
 
 namespace voxscope::gui {
 namespace {
@@ -194,7 +194,8 @@ Pipeline Exporter::standalone_steps(const Layer& layer) const {
   if (leader == nullptr) return layer.steps;
   const auto shown = [&](const Layer& wanted) {
     for (const ShownLayer& one : session_.frame().layers) {
-      if (one.layer().id == wanted.id && one.layer().follows == wanted.follows && one.layer().steps == wanted.steps)
+      if (one.layer().id == wanted.id && one.layer().follows == wanted.follows &&
+          one.layer().steps == wanted.steps)
         return &one.result;
     }
     fail(ErrorCode::bad_argument, "The last change is still being computed; try again once it shows");
@@ -205,12 +206,14 @@ Pipeline Exporter::standalone_steps(const Layer& layer) const {
   int grids = 0;
   for (Step& step : steps | std::views::drop(layer.steps.size())) {
     if (!step.settings.has("like")) continue;
-    const bool from_flirt = std::ranges::contains(step.settings.transforms("transform"), MatrixConvention::fsl,
-                                                  &TransformArgument::convention);
+    const bool from_flirt = std::ranges::contains(step.settings.transforms("transform"),
+                                                  MatrixConvention::fsl, &TransformArgument::convention);
     if (++grids > 1 || (from_flirt && !on_its_voxels)) {
       fail(ErrorCode::bad_argument,
-           "This layer follows {} in a way that it cannot repeat alone; save the pipeline of that layer, and run both "
-           "as a case of a batch", leader->name());
+           "This layer follows {} in a way that it cannot repeat alone; save the pipeline of that layer, and "
+           "run both "
+           "as a case of a batch",
+           leader->name());
     }
     step.settings.values["like"] = ImageArgument{output_for(*leader)};
   }

@@ -130,7 +130,7 @@ class RandomWalk : public Workbench {
   }
 
   std::vector<std::filesystem::path> files_;
-  const QStringList opening_menus_{"Add filter", "Save result…", "Contrast presets"};
+  const QStringList opening_menus_{"Add filter", "Add transform", "Save result…", "Contrast presets"};
   const std::vector<const char*> actions_{"Undo",
                                           "Undo",
                                           "Undo",

@@ -33,7 +33,9 @@ TEST_F(Workbench, WithNoFileThePhantomInvitesOneAndGivesWayToIt) {
 
 TEST_F(Workbench, EveryFilterWorksAsSoonAsItIsAdded) {
   user.drop({put("scan.nii", head())});
+  user.drop({put("scores.nii", image_of(random_tensor(random, DType::float32, {2, 1, 6, 7, 8})))});
   for (const FilterSpec& filter : all_filters()) {
+    user.select_layer(filter.id == "argmax" ? "scores.nii" : "scan.nii");
     user.action(qt(filter.title))->trigger();
     QWidget* card = user.find("Step 2");
     for (const Parameter& parameter : filter.parameters) {

@@ -101,7 +101,7 @@ TEST(TransformFiles, BadOnesAreRefusedWithTheCause) {
 }
 
 TEST(TransformFiles, TheyStayInPipelinesWithRelativePathsAndCopyAsACommand) {
-  const FilterSpec& resample = all_filters().front();
+  const FilterSpec& resample = filter_named("resample");
   const Pipeline steps{
       resample_step({{"transform", parse_values(*resample.parameter("transform"),
                                                 {"/study/reg/warp.nii", "inverse:ras:/study/fsl:a"})},
