@@ -1,4 +1,4 @@
-#include "tests/app/gui/window_fixture.h"
+#include "window_fixture.h"
 
 namespace voxscope::testing {
 namespace {
