@@ -11,7 +11,7 @@ namespace {
 const std::vector listed_conventions{Convention::nearest, Convention::nearest_exact, Convention::linear,
                                      Convention::avg_pool, Convention::max_pool};
 
-bool always(const Exercise& /*exercise*/) {
+bool to_every_exercise(const Exercise& /*exercise*/) {
   return true;
 }
 bool resizes(const Exercise& exercise) {
@@ -92,7 +92,7 @@ ExercisePanel::ExercisePanel(LessonSession& lesson_session, std::function<void()
 void ExercisePanel::add_array_row() {
   start_row();
   add_choice(
-      "View", "View", {"1D row", "2D grid", "3D cell", "Statistics"}, always,
+      "View", "View", {"1D row", "2D grid", "3D cell", "Statistics"}, to_every_exercise,
       [](const Exercise& now) { return std::to_underlying(now.stage); },
       [](Exercise& next, int stage) {
         if (Stage(stage) != next.stage) next = plain_exercise(Stage(stage));
