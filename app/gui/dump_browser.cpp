@@ -83,7 +83,8 @@ void DumpBrowser::open_pair(std::size_t row) {
     pairing.against = pair[1].id;
     pairing.input = no_layer;
     pairing.error_limit.reset();
-    replace_layers(session_, std::exchange(layers_, {pair[0].id, pair[1].id}), std::move(pair));
+    const std::vector<LayerId> old = std::exchange(layers_, {pair[0].id, pair[1].id});
+    replace_layers(session_, old, std::move(pair));
     session_.select(layers_[0]);
     session_.set_pairing(pairing);
   });
