@@ -111,6 +111,7 @@ ComparisonPanel::ComparisonPanel(Session& session, Inspector& inspector, QAction
   show_rule_->setText("Show the rule");
   show_rule_->setAccessibleName("Show the rule");
   show_rule_->setCheckable(true);
+  show_rule_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
   connect(show_rule_, &QToolButton::toggled, this, [this] { show_findings(); });
   metrics_->horizontalHeader()->setMaximumSectionSize(210);
   pages_->tabBar()->setAccessibleName("Findings");
@@ -238,6 +239,7 @@ void ComparisonPanel::show_findings() {
   say(convention_, computed ? computed_text(*computed) : "");
   say(adjoint_, adjoint ? adjoint_text(*adjoint) : "");
   say(worst_, comparison ? worst_text(*comparison, inspector_.rank().value_or(0)) : "");
+  show_rule_->setArrowType(show_rule_->isChecked() ? Qt::DownArrow : Qt::RightArrow);
   show_rule_->setVisible(comparison && comparison->same_shape);
   say(rule_,
       comparison && comparison->same_shape && show_rule_->isChecked() ? qt(comparison->tolerance.rule) : "");

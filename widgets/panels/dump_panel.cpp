@@ -11,7 +11,7 @@ namespace voxscope {
 namespace {
 
 QString error_text(const DumpPanel::Row& row) {
-  return std::isnan(row.error) ? "–" : qt(row.error == 0 ? "0" : text("{:.0e}", row.error));
+  return std::isnan(row.error) ? "–" : qt(text("{:.{}g}", row.error, row.error < 0.01 ? 1 : 2));
 }
 
 // The ends of msprobe's names are alike, and the list has little room.
@@ -41,7 +41,7 @@ DumpPanel::DumpPanel(std::function<void(std::size_t)> on_pick)
   header.setMinimumSectionSize(16);
   header.resizeSection(0, 22);
   header.setSectionResizeMode(1, QHeaderView::Stretch);
-  header.resizeSection(2, fontMetrics().horizontalAdvance("8e-08") + 16);
+  header.resizeSection(2, fontMetrics().horizontalAdvance("0.0008") + 16);
   chart_->setFixedHeight(84);
   QLabel* title = make_label("chart title", "quiet");
   title->setText("Relative error by layer, on a log scale");

@@ -177,20 +177,29 @@ Finding hidden_causes(const CauseSearch& search) {
   return {causes};
 }
 
+// The rounding of a narrow type that the files do not declare would hide another fault.
+std::vector<Cause> causes_at_held_precision(const SourcePtr& result, const SourcePtr& reference,
+                                            const Comparison& comparison, const Context& context) {
+  if (!comparison.held_precision || comparison.options.rtol || comparison.options.atol) return {};
+  const Comparison coarse =
+      compare(result, reference, {.precision = comparison.held_precision}, context.silent());
+  if (coarse.values_match()) return {};
+  std::vector<Cause> causes = find_causes(result, reference, coarse, context);
+  for (Cause& cause : causes) {
+    if (cause.evidence.starts_with("Equal")) cause.evidence.replace(0, 1, "Nearly e");
+    cause.evidence += text(" That is at the precision of {}.", name(*comparison.held_precision));
+  }
+  return causes;
+}
+
 }  // namespace
 
 std::vector<Cause> find_causes(const SourcePtr& result, const SourcePtr& reference,
                                const Comparison& comparison, const Context& context) {
   Finding finding;
-  // The rounding of a narrow type that the files do not declare would hide another fault.
-  if (comparison.held_precision && !comparison.options.rtol && !comparison.options.atol) {
-    const Comparison coarse =
-        compare(result, reference, {.precision = comparison.held_precision}, context.silent());
-    if (!coarse.values_match()) {
-      if (std::vector<Cause> causes = find_causes(result, reference, coarse, context); !causes.empty())
-        return causes;
-    }
-  }
+  if (std::vector<Cause> causes = causes_at_held_precision(result, reference, comparison, context);
+      !causes.empty())
+    return causes;
   if (!comparison.values_match() || !comparison.same_shape) {
     CauseSearch search{aligned_with(result, reference->info()), reference, comparison,
                        survey_of(*reference, context), context.silent()};

@@ -105,7 +105,7 @@ std::vector<Cause> unwritten(const CauseSearch& search) {
     return {};
   const double value = comparison.worst.front().result.to_double();
   const std::optional<Stretches> found = stretches_of(search, value);
-  if (!found) return {};
+  if (!found || found->elements == comparison.voxels) return {};
   // In sparse data, any lost voxel lies in a long stretch of background.
   const auto is_dense = [&](Index elements) { return 8 * comparison.mismatches >= elements; };
   const auto cause = [&](const std::string& where) {
