@@ -120,6 +120,30 @@ std::optional<fs::path> located(const fs::path& folder, std::string written) {
   return std::nullopt;
 }
 
+// Such as an age, a site or remarks. A word of its own in each row could be the name of a file that is missing.
+bool holds_facts(const CaseTable& cases, std::size_t column, const fs::path& folder) {
+  std::set<std::string> words;
+  bool unlike_names = false;
+  for (const CaseTable::Row& row : cases.rows) {
+    const std::string& cell = row.paths[column];
+    const bool is_number = parse_number(cell).has_value();
+    const bool is_path = cell.find_first_of("/\\") != std::string::npos || fs::path(cell).extension().string().size() > 1;
+    if ((is_path && !is_number) || located(folder, cell)) return false;
+    unlike_names |= !cell.empty() && (is_number || cell.contains(' ') || !words.insert(cell).second);
+  }
+  return unlike_names;
+}
+
+CaseTable without_facts(CaseTable cases, const fs::path& folder) {
+  for (std::size_t column = cases.roles.size(); column-- > 0 && cases.roles.size() > 1;) {
+    if (!holds_facts(cases, column, folder)) continue;
+    cases.warnings.push_back(text("the column {} names no files, so it is left out", cases.roles[column]));
+    cases.roles.erase(cases.roles.begin() + column);
+    for (CaseTable::Row& row : cases.rows) row.paths.erase(row.paths.begin() + column);
+  }
+  return cases;
+}
+
 std::vector<std::string> patterns_for(const std::vector<std::string>& roles, const BatchLayout& layout) {
   for (const auto& [role, pattern] : layout.names) {
     if (!role.empty() && !std::ranges::contains(roles, role))
@@ -157,7 +181,7 @@ BatchPlan plan_files(const std::vector<std::string>& inputs, const BatchLayout& 
 
 BatchPlan plan_cases(const fs::path& table, const BatchLayout& layout) {
   const CaseTable cases = within(
-      table.string(), [&] { return parse_case_table(InputFile(table).read_rest(max_case_table_bytes)); });
+      table.string(), [&] { return without_facts(parse_case_table(InputFile(table).read_rest(max_case_table_bytes)), table.parent_path()); });
   const std::vector<std::string> patterns = patterns_for(cases.roles, layout);
   BatchPlan plan{.folder = layout.folder, .roles = cases.roles};
   for (const std::string& warning : cases.warnings) plan.warnings.push_back(table.string() + ": " + warning);

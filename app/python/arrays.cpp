@@ -3,6 +3,7 @@
 #include <nanobind/ndarray.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "app/python/engine.h"
 #include "core/io/arrays/array_axes.h"

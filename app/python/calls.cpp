@@ -64,6 +64,8 @@ std::string as_keyword(std::string name) {
 }
 
 std::string from_keyword(std::string keyword) {
+  // Python's own words, such as from, are spelt from_.
+  if (keyword.ends_with('_')) keyword.pop_back();
   std::ranges::replace(keyword, '_', '-');
   return keyword;
 }

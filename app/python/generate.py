@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import keyword
 import sys
 import textwrap
 from pathlib import Path
@@ -150,6 +151,9 @@ def operators_module(specs: list[Spec], stub: bool) -> str:
 def main(package: Path) -> None:
     sys.path.insert(0, str(package / "lib"))
     specs = json.loads(importlib.import_module("voxscope_engine").specs())
+    for spec in specs["filters"] + specs["operators"]:
+        for parameter in spec["parameters"]:
+            parameter["name"] += "_" * keyword.iskeyword(parameter["name"])
     for suffix, stub in (("py", False), ("pyi", True)):
         (package / f"filters.{suffix}").write_text(filters_module(specs["filters"], stub), "utf-8")
         (package / f"ops.{suffix}").write_text(operators_module(specs["operators"], stub), "utf-8")

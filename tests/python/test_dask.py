@@ -12,6 +12,7 @@ from distributed import Client, LocalCluster, WorkerPlugin
 import voxscope as vs
 
 WORKER_MEMORY = 400 << 20
+TURNED = vs.Image(np.zeros((20, 30, 40)), direction=[[0.8, -0.6, 0], [0.6, 0.8, 0], [0, 0, 1]])
 
 
 @pytest.fixture(scope="module")
@@ -22,11 +23,11 @@ def client():
 
 
 @pytest.mark.parametrize(
-    "keywords", [{"spacing": 0.7, "method": "bspline"}, {"spacing": 2.3}, {"rotate": (10, 20, 30)}]
+    "keywords", [{"spacing": 0.7, "method": "bspline"}, {"spacing": 2.3}, {"like": TURNED}]
 )
 def test_chunks_of_any_source_equal_the_whole(tmp_path, keywords):
     array = noise(20, 30, 40)
-    whole = np.asarray(vs.Image(array).resample(**keywords).normalize())
+    whole = np.asarray(vs.Image(array, direction=np.eye(3)).resample(**keywords).normalize())
     with h5py.File(tmp_path / "a.h5", "w") as file:
         file["a"] = array
         for source in (
@@ -35,7 +36,7 @@ def test_chunks_of_any_source_equal_the_whole(tmp_path, keywords):
             file["a"],
             dask.array.from_array(array, 11),
         ):
-            chunks = vs.Image(source).resample(**keywords).normalize().to_dask(chunks=17)
+            chunks = vs.Image(source, direction=np.eye(3)).resample(**keywords).normalize().to_dask(chunks=17)
             assert chunks.compute(scheduler="threads").tobytes() == whole.tobytes()
 
 
@@ -44,7 +45,7 @@ def test_a_volume_larger_than_the_workers_goes_from_zarr_to_zarr(client, tmp_pat
     shape = (1024, 512, 512)
     stored = zarr.create_array(tmp_path / "in.zarr", shape=shape, chunks=(32, 256, 256), dtype="f4")
     for z in range(0, shape[0], 32):
-        stored[z : z + 32] = np.arange(z, z + 32, dtype="f4")[:, None, None]
+        stored[z : z + 32] = np.broadcast_to(np.arange(z, z + 32, dtype="f4")[:, None, None], (32, *shape[1:]))
     assert stored.nbytes > 2 * WORKER_MEMORY
     halved = vs.Image(stored, kind="image").resample(spacing=2, antialias=False)
     halved.to_dask(chunks=(16, 256, 256)).to_zarr(tmp_path / "out.zarr")

@@ -26,6 +26,7 @@ import voxscope as vs
         ),
         ("ct", "upsample", {"size": np.array([9, 8, 7]), "dtype": np.int16}, "--size 9,8,7 --dtype int16"),
         ("ct", "normalize", {"mask": Path("labels.nii.gz")}, "--mask labels.nii.gz"),
+        ("ct", "rescale", {"from_": (-50, 80)}, "--from=-50,80"),
         ("labels", "resample", {"spacing": 1, "method": "vote"}, "--spacing 1 --method vote"),
     ],
 )
@@ -54,7 +55,7 @@ def test_every_filter_and_operator_has_a_documented_function():
     for name, words in sections:
         function = getattr(vs.Image, name.replace("-", "_"), None) or getattr(vs, name)
         for keyword in inspect.signature(function).parameters.keys() - {"self", "device", "output"}:
-            assert keyword.replace("_", "-") in words.lower()
+            assert keyword.strip("_").replace("_", "-") in words.lower()
             assert f"{keyword}: " in function.__doc__
     listed = command("op", "--help")
     assert all(name in listed for name in vs.ops.__all__)

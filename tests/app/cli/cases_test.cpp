@@ -55,6 +55,16 @@ TEST_F(Cases, LabelsStayOnTheirScanThroughEveryStep) {
   EXPECT_EQ(get("out/labelsTr/007.nii").info.geometry, get("out/007/image.nii.gz").info.geometry);
 }
 
+TEST_F(Cases, ColumnsOfFactsAreLeftOutButMissingFilesAreNot) {
+  make_cases({"a", "b"});
+  write_steps(R"({"filter": "reorient"})");
+  folder.write("cases.csv", "id,age,image,site\na,61.5,scan0.nii,Basel\nb,40,scan1.nii,Basel\n");
+  EXPECT_THAT(run(batch).err, AllOf(HasSubstr("column age names no files"), HasSubstr("column site")));
+  EXPECT_TRUE(exists(folder / "out/b/image.nii.gz"));
+  folder.write("cases.csv", "id,image,labels\na,scan0.nii,labels0\nb,scan1.nii,labels1\n");
+  EXPECT_THAT(refusal_of(batch), HasSubstr("2 of its files are missing"));
+}
+
 TEST_F(Cases, AStepMayNameARoleAndAnotherScanTakesTheStepsOnValues) {
   make_cases({"a"});
   folder.write("cases.csv", "id,image,labels,second\na,scan0.nii,labels0.nii,scan0.nii\n");
