@@ -1,9 +1,10 @@
 """Resample scans without moving anatomy or blending labels, and find out why two results differ."""
 
+# First, so that the process gets the C++ runtime that the engine needs, and not an older one through NumPy.
+from voxscope.engine import engine, set_limits  # isort: skip
 from voxscope import ops, testing
 from voxscope.cohorts import batch
 from voxscope.comparing import compare, identify
-from voxscope.engine import engine, set_limits
 from voxscope.errors import ArgumentError, Error, FileError, TooLargeError, VoxscopeWarning
 from voxscope.filters import *
 from voxscope.image import Image, open

@@ -6,7 +6,12 @@ from typing import Any
 
 from voxscope.errors import ArgumentError
 
-engine: Any = importlib.import_module("voxscope.lib.voxscope_engine")
+try:
+    engine: Any = importlib.import_module("voxscope.lib.voxscope_engine")
+except ImportError as error:
+    if "libstdc++" in str(error):
+        error.add_note("A C++ runtime older than GCC 14's is loaded already; import voxscope before NumPy.")
+    raise
 os.register_at_fork(after_in_child=engine.after_fork)
 
 
