@@ -226,7 +226,11 @@ Identification identify_or_nothing(const SourcePtr& input, const SourcePtr& give
   // Rounding may hide what sets two kernels apart, so only an exact match ends the search.
   if (best_rank(fits) > 0)
     add_fits(trial, statistic_candidates(input, *output, context.silent()), fits, context);
-  if (best_rank(fits) > 0 && resized) add_fits(trial, resizing_candidates(input, to), fits, context);
+  // Pooling by 2 at an odd size is also linear with a scale of one half, so both are listed.
+  const bool scaled =
+      std::ranges::any_of(fits, [](const ConventionFit& fit) { return fit.scale.has_value(); });
+  if ((best_rank(fits) > 0 || scaled) && resized)
+    add_fits(trial, resizing_candidates(input, to), fits, context);
   if (fits.empty()) return {};
 
   // Ties stay in the order of the list, which has the commoner first.
