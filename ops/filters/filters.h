@@ -11,6 +11,6 @@ namespace voxscope {
 const std::vector<FilterSpec>& all_filters();
 
 /// Refuses an unknown id, naming the nearest.
-const FilterSpec& filter_named(const std::string& id);
+const FilterSpec& filter_named(std::string_view id);
 
 }  // namespace voxscope

@@ -21,13 +21,20 @@ def client():
         yield connected
 
 
-@pytest.mark.parametrize("keywords", [{"spacing": 0.7, "method": "bspline"}, {"spacing": 2.3}, {"rotate": (10, 20, 30)}])
+@pytest.mark.parametrize(
+    "keywords", [{"spacing": 0.7, "method": "bspline"}, {"spacing": 2.3}, {"rotate": (10, 20, 30)}]
+)
 def test_chunks_of_any_source_equal_the_whole(tmp_path, keywords):
     array = noise(20, 30, 40)
     whole = np.asarray(vs.Image(array).resample(**keywords).normalize())
     with h5py.File(tmp_path / "a.h5", "w") as file:
         file["a"] = array
-        for source in (array, zarr.array(array, chunks=(9, 9, 9)), file["a"], dask.array.from_array(array, 11)):
+        for source in (
+            array,
+            zarr.array(array, chunks=(9, 9, 9)),
+            file["a"],
+            dask.array.from_array(array, 11),
+        ):
             chunks = vs.Image(source).resample(**keywords).normalize().to_dask(chunks=17)
             assert chunks.compute(scheduler="threads").tobytes() == whole.tobytes()
 

@@ -10,14 +10,21 @@ def test_operators_agree_with_numpy(device):
     x = noise(2, 3, 4, 6, 8)
     pooled = vs.ops.adaptive_avg_pool3d(x, output_size=(2, 3, 4), device=device)
     np.testing.assert_allclose(pooled, x.reshape(2, 3, 2, 2, 3, 2, 4, 2).mean((3, 5, 7)), atol=1e-4)
-    np.testing.assert_allclose(vs.ops.var(x, dim=(0, -1), correction=0, device=device), x.var((0, -1)), rtol=1e-5)
+    np.testing.assert_allclose(
+        vs.ops.var(x, dim=(0, -1), correction=0, device=device), x.var((0, -1)), rtol=1e-5
+    )
 
 
 def test_scalars_are_exact():
     large = np.array([2**62, 2**62 + 1])
     assert vs.ops.isin_tensor_scalar(large, value=2**62 + 1).tolist() == [False, True]
-    assert vs.ops.isin_tensor_scalar(np.array([1 + 2j, 1]), value=1 + 2j, invert=True).tolist() == [False, True]
-    np.testing.assert_array_equal(vs.ops.linspace(start=0, end=1, steps=5, dtype=np.float64), np.linspace(0, 1, 5))
+    assert vs.ops.isin_tensor_scalar(np.array([1 + 2j, 1]), value=1 + 2j, invert=True).tolist() == [
+        False,
+        True,
+    ]
+    np.testing.assert_array_equal(
+        vs.ops.linspace(start=0, end=1, steps=5, dtype=np.float64), np.linspace(0, 1, 5)
+    )
 
 
 def test_a_mismatch_names_its_cause():

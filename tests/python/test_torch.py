@@ -13,7 +13,11 @@ theirs = torch.nn.functional.interpolate
 def calls():
     for rank, linear in enumerate(["linear", "bilinear", "trilinear"], 1):
         for mode in ("nearest", "nearest-exact", "area", linear):
-            for target in ({"size": (7, 3, 8)[:rank]}, {"scale_factor": 2}, {"scale_factor": (1.7, 0.6, 1.3)[:rank]}):
+            for target in (
+                {"size": (7, 3, 8)[:rank]},
+                {"scale_factor": 2},
+                {"scale_factor": (1.7, 0.6, 1.3)[:rank]},
+            ):
                 yield rank, target | {"mode": mode}
         yield rank, {"size": 9, "mode": linear, "align_corners": True}
         yield rank, {"scale_factor": 1.7, "mode": linear, "recompute_scale_factor": True}
@@ -41,7 +45,9 @@ def test_second_and_forward_derivatives_and_changes_in_place():
     def enlarged(x):
         return vs.torch.interpolate(x, size=7, mode="trilinear").mul_(2) ** 2
 
-    assert torch.autograd.gradcheck(enlarged, x, fast_mode=True, check_forward_ad=True, check_batched_grad=False)
+    assert torch.autograd.gradcheck(
+        enlarged, x, fast_mode=True, check_forward_ad=True, check_batched_grad=False
+    )
     assert torch.autograd.gradgradcheck(enlarged, x, fast_mode=True)
 
 
@@ -63,7 +69,12 @@ def test_forked_loaders_give_the_parents_bits(study):
     image = vs.open("ct.nii.gz").resample(spacing=1)
     whole = np.asarray(image)
     loader = torch.utils.data.DataLoader(
-        [image] * 6, None, num_workers=2, collate_fn=torch.from_dlpack, multiprocessing_context="fork", timeout=60
+        [image] * 6,
+        None,
+        num_workers=2,
+        collate_fn=torch.from_dlpack,
+        multiprocessing_context="fork",
+        timeout=60,
     )
     assert [np.array_equal(tensor.numpy(), whole) for tensor in loader] == [True] * 6
 

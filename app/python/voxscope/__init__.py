@@ -5,7 +5,7 @@ from voxscope.cohorts import batch
 from voxscope.comparing import compare, identify
 from voxscope.engine import engine, set_limits
 from voxscope.errors import ArgumentError, Error, FileError, TooLargeError, VoxscopeWarning
-from voxscope.filters import *  # noqa: F403 (the filters that generate an image)
+from voxscope.filters import *
 from voxscope.image import Image, open
 from voxscope.records import Record
 from voxscope.window import view

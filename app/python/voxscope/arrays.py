@@ -26,14 +26,18 @@ def as_numpy(array: Any) -> tuple[np.ndarray, bool]:
     if hasattr(array, "__dlpack__") and not hasattr(array, "__array__"):
         array = np.from_dlpack(array)
     if hasattr(array, "mask") and np.ma.is_masked(array):
-        raise ArgumentError("the array has masked values; give array.filled(np.nan), which marks them as no data")
+        raise ArgumentError(
+            "the array has masked values; give array.filled(np.nan), which marks them as no data"
+        )
     array = np.asarray(array)
     if array.dtype.kind not in "biufc":
         if array.dtype.name != "bfloat16":
             raise ArgumentError(f"the array's dtype is {array.dtype}; use numbers")
         return array.view(np.uint16), True
     # The engine counts strides in elements of this machine's byte order.
-    if not (array.dtype.isnative and array.flags.aligned) or any(step % array.itemsize for step in array.strides):
+    if not (array.dtype.isnative and array.flags.aligned) or any(
+        step % array.itemsize for step in array.strides
+    ):
         array = array.astype(array.dtype.newbyteorder("="), order="C")
     return array, False
 

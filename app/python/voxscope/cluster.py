@@ -68,7 +68,9 @@ def spread(plan: Plan, client: Any) -> list[Any]:
             try:
                 endings.append(future.result())
             except KilledWorker:
-                endings.append((engine.failed, (0.0, "every worker that took this case died; give them more memory")))
+                endings.append(
+                    (engine.failed, (0.0, "every worker that took this case died; give them more memory"))
+                )
     finally:
         client.cancel(futures)
     return endings

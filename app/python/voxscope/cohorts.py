@@ -50,7 +50,11 @@ def batch(
         kind: "image" or "labels" for the first role, or one for each role that is named.
     """
     is_table = isinstance(cases, str | os.PathLike)
-    inputs = os.path.abspath(cases) if isinstance(cases, str | os.PathLike) else [os.path.abspath(one) for one in cases]
+    inputs = (
+        os.path.abspath(cases)
+        if isinstance(cases, str | os.PathLike)
+        else [os.path.abspath(one) for one in cases]
+    )
     if keep_folders if is_table else name:
         raise ArgumentError("name is for a table of cases, and keep_folders for a list of images")
     names = {"": name} if isinstance(name, str) else dict(name or {})
@@ -66,7 +70,9 @@ def batch(
         endings = spread(plan, client)
     rows: list[Record] = parsed(plan.prepared().finish(endings))
     for message in dict.fromkeys(
-        row.message if row.status == "failed" else f"{row.input}: {row.message}" for row in rows if row.message
+        row.message if row.status == "failed" else f"{row.input}: {row.message}"
+        for row in rows
+        if row.message
     ):
         warn(message)
     return rows

@@ -8,7 +8,9 @@ def box_for(key: Any, shape: tuple[int, ...]) -> tuple[list[tuple[int, int]], An
     """The start and stop on each axis of a box that holds `array[key]`, and the key that takes it from that box."""
     parts = list(key) if isinstance(key, tuple) else [key]
     plain = all(
-        part is None or part is ... or (isinstance(part, int | np.integer | slice) and not isinstance(part, bool))
+        part is None
+        or part is ...
+        or (isinstance(part, int | np.integer | slice) and not isinstance(part, bool))
         for part in parts
     )
     spans = [(0, extent) for extent in shape]

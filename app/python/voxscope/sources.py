@@ -38,7 +38,9 @@ class Source(Remembering):
         raise NotImplementedError
 
     def voxels(self) -> Any:
-        return self._once("voxels", lambda: engine.recognised(self.header(), typed({"kind": self.reading.get("kind")})))
+        return self._once(
+            "voxels", lambda: engine.recognised(self.header(), typed({"kind": self.reading.get("kind")}))
+        )
 
 
 class FileSource(Source):
@@ -89,4 +91,6 @@ class ArraySource(Source):
 
         # Slices may have another type than the array states, as nibabel's do once they are scaled.
         first = read([(0, 1)] * len(array.shape))
-        return engine.from_slices(read, "bfloat16" if first.is_bfloat16 else first.bits().dtype.name, array.shape, axes)
+        return engine.from_slices(
+            read, "bfloat16" if first.is_bfloat16 else first.bits().dtype.name, array.shape, axes
+        )
