@@ -2,5 +2,6 @@
 name: voxscope-mypy
 channels: [conda-forge]
 dependencies:
+  - python=3.12
   - mypy
   - numpy

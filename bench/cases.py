@@ -150,6 +150,7 @@ CASES = {
     "file/warp_linear": Case("File to file, a head through a warp and an affine", target=3),
     "file/warp_bspline": Case("The same, B-spline", target=3),
     "file/batch": Case("A batch of 100 scans of 96 x 96 x 64, to 1.5 mm", target=8),
+    "file/dumps": Case("Comparing two dumps of 500 tensors of 16 x 32³", target=5),
     "file/read_nifti": Case("Reading ch2better.nii.gz, 35 MB unpacked"),
     "file/read_dicom": Case("Reading 300 DICOM slices of 512 x 512"),
     "python/bspline": Case("Head enlarged 1.5 times, B-spline", target=60),

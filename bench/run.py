@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import SimpleITK as sitk
+import torch
 
 import in_python
 import peers
@@ -182,6 +183,28 @@ def small_scans() -> Result:
     return result
 
 
+def dumps() -> Result:
+    """As for `file_to_file`. Both sides fail unless every pair matches."""
+    result = Result("file/dumps", CASES["file/dumps"])
+    with tempfile.TemporaryDirectory() as name:
+        ours, theirs = Path(name, "result"), Path(name, "reference")
+        ours.mkdir()
+        theirs.mkdir()
+        generator = torch.Generator().manual_seed(0)
+        for number in range(500):
+            tensor = torch.randn(1, 16, 32, 32, 32, generator=generator)
+            torch.save(tensor, theirs / f"{number}.pt")
+            torch.save(tensor * (1 + 2e-7 * torch.randn(32, generator=generator)), ours / f"{number}.pt")
+
+        def with_pytorch() -> None:
+            for file in ours.iterdir():
+                torch.testing.assert_close(torch.load(file), torch.load(theirs / file.name))
+
+        command = registration.command(Path(name), PROGRAMS / "voxscope", "compare", ours, theirs)
+        result.ms = {"voxscope": best_ms(command), "PyTorch": best_ms(with_pytorch)}
+    return result
+
+
 def python_job(name: str) -> Result:
     result = Result(name, CASES[name])
     contenders = in_python.JOBS[name]()
@@ -228,6 +251,8 @@ def main() -> None:
         results += [file_job(name) for name in registration.JOBS if re.search(pattern, name)]
     if HEAD.exists() and re.search(pattern, "file/batch"):
         results.append(small_scans())
+    if re.search(pattern, "file/dumps"):
+        results.append(dumps())
     results += [python_job(name) for name in in_python.JOBS if re.search(pattern, name)]
     if not pattern or "window" in pattern:
         output = benchmark(WINDOW, ".")

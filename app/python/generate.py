@@ -81,7 +81,7 @@ def keywords_of(parameters: list[Spec]) -> str:
 
 def filter_function(spec: Spec, stub: bool) -> str:
     own = spec["parameters"]
-    further = [DEVICE]
+    further: list[Spec] = [DEVICE]
     if spec["outputs"]:
         words = " ".join(f"{name}: {words}" for name, words in spec["outputs"].items())
         further.append(

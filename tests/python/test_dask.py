@@ -45,7 +45,9 @@ def test_a_volume_larger_than_the_workers_goes_from_zarr_to_zarr(client, tmp_pat
     shape = (1024, 512, 512)
     stored = zarr.create_array(tmp_path / "in.zarr", shape=shape, chunks=(32, 256, 256), dtype="f4")
     for z in range(0, shape[0], 32):
-        stored[z : z + 32] = np.broadcast_to(np.arange(z, z + 32, dtype="f4")[:, None, None], (32, *shape[1:]))
+        stored[z : z + 32] = np.broadcast_to(
+            np.arange(z, z + 32, dtype="f4")[:, None, None], (32, *shape[1:])
+        )
     assert stored.nbytes > 2 * WORKER_MEMORY
     halved = vs.Image(stored, kind="image").resample(spacing=2, antialias=False)
     halved.to_dask(chunks=(16, 256, 256)).to_zarr(tmp_path / "out.zarr")

@@ -110,7 +110,7 @@ class Image(Filters, Remembering):
     @property
     def dtype(self) -> np.dtype[Any]:
         """float32 stands for bfloat16, which only DLPack can pass on."""
-        return np.dtype(self._about_array().dtype.replace("bfloat16", "float32"))
+        return np.dtype(str(self._about_array().dtype).replace("bfloat16", "float32"))
 
     @property
     def spacing(self) -> tuple[float, ...]:

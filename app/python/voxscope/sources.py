@@ -69,6 +69,7 @@ class ArraySource(Source):
     def __init__(self, array: Any, reading: dict[str, Any], geometry: dict[str, Any]) -> None:
         self.is_batch = is_torch(array)
         self.is_sliced = hasattr(array, "shape") and not hasattr(array, "__dlpack__") and len(array.shape) > 0
+        self.array: Any
         self.array, self.is_bfloat16 = (array, False) if self.is_sliced else as_numpy(array)
         self.reading = reading
         self.geometry = [numbers_in(keyword, given) for keyword, given in geometry.items()]

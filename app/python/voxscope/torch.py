@@ -20,11 +20,11 @@ OPERATORS: dict[str, tuple[tuple[int, ...], Any, Any]] = {
 }
 
 
-def _apply(x: torch.Tensor, operator: Any, keywords: dict[str, Any]) -> torch.Tensor:
+def _apply(x: torch.Tensor, operator: Any, keywords: dict[str, Any]) -> Any:
     # Like PyTorch's, the result keeps its channels last.
     if x.is_contiguous() or not x.is_contiguous(memory_format=torch.channels_last_3d):
-        return operator(x, **keywords)  # type: ignore[no-any-return]
-    return operator(x.movedim(1, -1), layout="NDHWC", **keywords).movedim(-1, 1)  # type: ignore[no-any-return]
+        return operator(x, **keywords)
+    return operator(x.movedim(1, -1), layout="NDHWC", **keywords).movedim(-1, 1)
 
 
 class _Linear(torch.autograd.Function):  # type: ignore[misc, unused-ignore]
