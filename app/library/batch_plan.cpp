@@ -120,14 +120,16 @@ std::optional<fs::path> located(const fs::path& folder, std::string written) {
   return std::nullopt;
 }
 
-// Such as an age, a site or remarks. A word of its own in each row could be the name of a file that is missing.
+// Such as an age, a site or remarks. A word of its own in each row could be the name of a file that is
+// missing.
 bool holds_facts(const CaseTable& cases, std::size_t column, const fs::path& folder) {
   std::set<std::string> words;
   bool unlike_names = false;
   for (const CaseTable::Row& row : cases.rows) {
     const std::string& cell = row.paths[column];
     const bool is_number = parse_number(cell).has_value();
-    const bool is_path = cell.find_first_of("/\\") != std::string::npos || fs::path(cell).extension().string().size() > 1;
+    const bool is_path =
+        cell.find_first_of("/\\") != std::string::npos || fs::path(cell).extension().string().size() > 1;
     if ((is_path && !is_number) || located(folder, cell)) return false;
     unlike_names |= !cell.empty() && (is_number || cell.contains(' ') || !words.insert(cell).second);
   }
@@ -180,8 +182,10 @@ BatchPlan plan_files(const std::vector<std::string>& inputs, const BatchLayout& 
 }
 
 BatchPlan plan_cases(const fs::path& table, const BatchLayout& layout) {
-  const CaseTable cases = within(
-      table.string(), [&] { return without_facts(parse_case_table(InputFile(table).read_rest(max_case_table_bytes)), table.parent_path()); });
+  const CaseTable cases = within(table.string(), [&] {
+    return without_facts(parse_case_table(InputFile(table).read_rest(max_case_table_bytes)),
+                         table.parent_path());
+  });
   const std::vector<std::string> patterns = patterns_for(cases.roles, layout);
   BatchPlan plan{.folder = layout.folder, .roles = cases.roles};
   for (const std::string& warning : cases.warnings) plan.warnings.push_back(table.string() + ": " + warning);

@@ -28,23 +28,12 @@ std::vector<std::string> advice_for(const ComparisonResult& found) {
   return advice;
 }
 
-Json spelt(const std::vector<std::string>& sentences) {
-  Json list = Json::array();
-  for (const std::string& sentence : sentences) list.push_back(with_options_spelt(sentence, as_flag));
-  return list;
-}
-
 Json tensor_json(const TensorComparison& tensor) {
-  Json json{{"name", tensor.name},
-            {"match", tensor.match},
-            {"verdict", with_options_spelt(tensor.verdict, as_flag)},
-            {"causes", Json::array()},
-            {"evidence", Json::array()},
-            {"advice", spelt(tensor.advice)},
-            {"shape", tensor.shape},
-            {"mismatches", tensor.mismatches},
-            {"max_abs", tensor.max_abs},
-            {"relative_error", tensor.relative_error},
+  Json json{{"name", tensor.name},       {"match", tensor.match},
+            {"verdict", tensor.verdict}, {"causes", Json::array()},
+            {"evidence", Json::array()}, {"advice", tensor.advice},
+            {"shape", tensor.shape},     {"mismatches", tensor.mismatches},
+            {"max_abs", tensor.max_abs}, {"relative_error", tensor.relative_error},
             {"cosine", tensor.cosine}};
   for (const Cause& cause : tensor.causes) {
     json["causes"].push_back(cause.id);
@@ -85,7 +74,7 @@ std::string to_text(const ComparisonResult& found) {
 
 Json to_json(const ComparisonResult& found) {
   Json json = to_json(found.comparison, found.causes);
-  json["advice"] = spelt(advice_for(found));
+  json["advice"] = advice_for(found);
   if (found.computed) json["computed"] = to_json(*found.computed);
   return json;
 }

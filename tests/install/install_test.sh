@@ -60,7 +60,7 @@ for example in ops app; do
   "$CMAKE" --build $example
 done
 expect "10 12.5 17.5 20" ops/upsample
-voxscope pattern in.nii --size 8,8,8 --quiet
-expect "4 x 4 x 4, 2 x 2 x 2 mm, float32; *same field of view" app/resample in.nii library.nii
+voxscope pattern in.nii --size 8,8,8 --quiet # of 200 x 240 x 200 mm
+expect "100 x 120 x 100, 2 x 2 x 2 mm, float32; *same field of view" app/resample in.nii library.nii
 voxscope resample in.nii command.nii --spacing 2 --quiet
 cmp library.nii command.nii

@@ -223,8 +223,7 @@ Json to_json(const Comparison& comparison, const std::vector<Cause>& causes) {
     json["causes"].push_back(cause.id);
     json["evidence"].push_back(cause.evidence);
   }
-  for (const std::string& advice : advice_for(comparison, causes))
-    json["advice"].push_back(with_options_spelt(advice, as_flag));
+  json["advice"] = advice_for(comparison, causes);
   for (const MetricName& metric : metric_names) json[metric.key] = comparison.metrics.*metric.value;
   Json histogram = Json::array();
   for (const ErrorBin& bin : comparison.histogram)

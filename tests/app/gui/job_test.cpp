@@ -221,7 +221,7 @@ TEST_F(Job, AFileThatFitsBothKindsIsAskedAbout) {
   for (const auto& [answer, kind] : {std::pair{"Labels", Kind::labels}, {"Image", Kind::image}}) {
     user.restart({});
     user.answer({Driver::with_button(answer)});
-    user.drop({put(text("{}.nii", answer), either)});
+    user.drop({put(std::string(answer) + ".nii", either)});
     user.wait_until_idle();
     EXPECT_EQ(result().kind, kind);
     EXPECT_EQ(is_grey(colour_at(axial_view, {10, 20, 20})), kind == Kind::image);
