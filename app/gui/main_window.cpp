@@ -6,6 +6,7 @@
 #include <QSettings>
 #include <QStackedWidget>
 #include <QStatusBar>
+#include <QTabBar>
 
 #include "app/gui/dialogs.h"
 #include "app/gui/lesson_window.h"
@@ -107,7 +108,12 @@ void MainWindow::add_docks(const SharedActions& actions) {
            Qt::LeftDockWidgetArea);
   QDockWidget* probe = dock("Probe", scrolling_column({new ProbePanel(session_)}), Qt::LeftDockWidgetArea);
   addDockWidget(Qt::LeftDockWidgetArea, dumps_.dock());
-  tabifyDockWidget(layers, dumps_.dock());
+  // Only once it is shown, since Qt keeps a tab bar that is not in use as an unseen stop for the Tab key.
+  connect(dumps_.dock()->toggleViewAction(), &QAction::toggled, this, [this, layers](bool shown) {
+    if (!shown || tabifiedDockWidgets(layers).contains(dumps_.dock())) return;
+    tabifyDockWidget(layers, dumps_.dock());
+    for (QTabBar* bar : findChildren<QTabBar*>(Qt::FindDirectChildrenOnly)) bar->setAccessibleName("Panels");
+  });
   setTabPosition(Qt::LeftDockWidgetArea, QTabWidget::North);
   QDockWidget* filters =
       dock("Filters", new FilterPanel(session_, measurer_, actions.save, actions.copy_command),

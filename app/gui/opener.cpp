@@ -154,8 +154,8 @@ void Opener::take_fields(Layers& opened) {
   std::erase_if(opened, [this](const Layer& layer) {
     const Layer* target = session_.selected();
     const bool is_field = layer.source->info().meaning.components == Components::vector &&
-                          target != nullptr && !target->origin.path.empty() &&
-                          ask_if_transform(window_, layer, *target);
+                          layer.source->info().frames == 1 && target != nullptr &&
+                          !target->origin.path.empty() && ask_if_transform(window_, layer, *target);
     if (is_field) transforms_.add_to_selected({qt(layer.origin.path)});
     return is_field;
   });

@@ -39,7 +39,8 @@ TEST_F(Workbench, EveryFilterWorksAsSoonAsItIsAdded) {
     user.action(qt(filter.title))->trigger();
     QWidget* card = user.find("Step 2");
     for (const Parameter& parameter : filter.parameters) {
-      if (parameter.positional) user.choose(qt(parameter.label), "scan.nii", card);
+      if (parameter.positional || parameter.name == "with")
+        user.choose(qt(parameter.label), "scan.nii", card);
     }
     user.wait_for_frame();
     EXPECT_EQ(user.window().problem().toStdString(), "") << filter.id;
