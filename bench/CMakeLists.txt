@@ -5,7 +5,7 @@ find_package(VTK 9.6 REQUIRED COMPONENTS CommonCore CommonDataModel ImagingCore)
 
 add_library(bench_support OBJECT EXCLUDE_FROM_ALL cases.cpp main.cpp)
 target_include_directories(bench_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(bench_support PUBLIC app_common benchmark::benchmark)
+target_link_libraries(bench_support PUBLIC app_library benchmark::benchmark)
 
 file(GLOB sources CONFIGURE_DEPENDS *_bench.cpp)
 list(FILTER sources EXCLUDE REGEX "/window_bench\\.cpp$")
