@@ -88,9 +88,9 @@ void say_what_was_done(const SourcePtr& input, const JobResult& result, const Ar
     if (!method.empty()) parts.push_back(steps.size() == 1 ? method : steps[i].filter + ": " + method);
   }
   console.note(arguments.one("OUT") + ": " + join(parts, "; "));
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    const std::string where = describe_device(steps[i]);
-    if (!where.empty()) console.note(text("  {} ran {}", steps[i].filter, where));
+  for (const StepResult& step : steps) {
+    const std::string where = describe_device(step);
+    if (!where.empty()) console.note(text("  {} ran {}", step.filter, where));
   }
   if (result.report) console.note("  " + summary_of(*result.report));
 }

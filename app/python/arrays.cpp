@@ -43,7 +43,7 @@ Tensor tensor_of(const Array& array, bool is_bfloat16) {
     strides[axis] = -strides[axis];
     mirrored.push_back(axis);
   }
-  const Tensor view = Tensor::wrap(dtype, shape, strides, {std::make_shared<Array>(array), first});
+  Tensor view = Tensor::wrap(dtype, shape, strides, {std::make_shared<Array>(array), first});
   if (mirrored.empty()) return view;
   const Tensor forwards(dtype, shape);
   copy(view, forwards, mirrored);
@@ -138,7 +138,7 @@ Voxels placed(const Voxels& image, const std::optional<Numbers>& spacing,
 }  // namespace
 
 void bind_arrays(nb::module_& module) {
-  nb::class_<Voxels>(module, "Voxels");
+  const nb::class_<Voxels> voxels(module, "Voxels");
   nb::class_<Tensor>(module, "Tensor")
       .def_prop_ro("is_bfloat16", [](const Tensor& tensor) { return tensor.dtype() == DType::bfloat16; })
       .def(

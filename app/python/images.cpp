@@ -46,7 +46,7 @@ Voxels read_voxels(const ImageFile& file, const fs::path& path, const Keywords& 
   const OpenedImage image = released([&](const Context& context) {
     OpenedImage stored = file.read(context);
     stored.source = recognised(stored.source, kind, context);
-    return with_names_beside(stored, path);
+    return stored;
   });
   warn(image.warnings, path);
   return {image.source};
@@ -166,7 +166,7 @@ void bind_comparisons(nb::module_& module) {
 void bind_images(nb::module_& module) {
   const nb::arg input = nb::arg("input").none();
   const nb::arg steps = nb::arg("steps");
-  nb::class_<Step>(module, "Step");
+  const nb::class_<Step> step(module, "Step");
   nb::class_<ImageFile>(module, "File")
       .def_prop_ro("header", [](const ImageFile& file) { return Voxels{grid_source(file.header)}; })
       .def("read", read_voxels);
@@ -177,6 +177,11 @@ void bind_images(nb::module_& module) {
   module.def("recognised", [](const Voxels& image, const Keywords& keywords) {
     const std::optional<Kind> kind = reading_from(keywords).kind;
     return Voxels{released([&](const Context& context) { return recognised(image.source, kind, context); })};
+  });
+  module.def("with_names_beside", [](const Voxels& image, const fs::path& path) {
+    const OpenedImage named = with_names_beside({image.source}, path);
+    warn(named.warnings, path);
+    return Voxels{named.source};
   });
   module.def("description", description);
   module.def("make_step", make_step);

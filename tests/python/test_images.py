@@ -48,6 +48,16 @@ def test_pipelines_reports_and_tables_are_the_commands(study):
     assert vs.open("ct.nii.gz").stats() == json.loads(command("stats", "ct.nii.gz", "--json"))
 
 
+def test_labels_take_names_from_a_table_but_outputs_stay_the_commands(study):
+    Path("labels.txt").write_text("1 liver\n2 spleen\n3 aorta\n")
+    labels = vs.open("labels.nii.gz")
+    assert labels.label_names == {1: "liver", 2: "spleen", 3: "aorta"}
+    assert vs.open("ct.nii.gz").stats(labels=labels)[2].name == "spleen"
+    labels.save("ours.nrrd")
+    command("convert", "labels.nii.gz", "theirs.nrrd")
+    assert Path("ours.nrrd").read_bytes() == Path("theirs.nrrd").read_bytes()
+
+
 def test_every_filter_and_operator_has_a_documented_function():
     manual = (Path(__file__).parents[2] / "docs" / "filters.md").read_text()
     sections = re.findall(r"^## ([a-z-]+)\n(.*?)(?=^## |\Z)", manual, re.MULTILINE | re.DOTALL)

@@ -80,6 +80,15 @@ class Image(Filters, Remembering):
     def _voxels(self) -> Any:
         return self._once("voxels", lambda: engine.set_up(*self._job()))
 
+    def _named(self) -> Any:
+        """The voxels, with any table of label names that lies beside their file."""
+        source = self._source
+        return (
+            engine.with_names_beside(self._voxels(), source.path)
+            if isinstance(source, FileSource)
+            else self._voxels()
+        )
+
     def _grid(self) -> Any:
         return self._source.header() if self._source and not self._steps else self._voxels()
 
@@ -133,7 +142,7 @@ class Image(Filters, Remembering):
 
     @property
     def label_names(self) -> dict[int, str]:
-        return {int(label): name for label, name in self._about().label_names}
+        return {int(label): name for label, name in parsed(engine.description(self._named())).label_names}
 
     @property
     def report(self) -> Record:

@@ -43,7 +43,7 @@ class Filter(Steps):
 
     def _steps(self) -> list[Any]:
         given = self.images.items()
-        return [self._step({key: image._grid() if grid else image._voxels() for key, (image, grid) in given})]
+        return [self._step({key: image._grid() if grid else image._named() for key, (image, grid) in given})]
 
 
 class Pipeline(Steps):
