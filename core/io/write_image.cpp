@@ -54,24 +54,24 @@ std::vector<std::string> write_warnings(const Format& format, const ImageInfo& i
 
 }  // namespace
 
-std::vector<std::string> write_image(const Source& image, const std::filesystem::path& path,
+std::vector<std::string> write_image(const Source& source, const std::filesystem::path& path,
                                      Overwrite overwrite, const Context& context) {
   return within(path.string(), [&] {
     const Format& format = output_format(path);
-    const SourcePtr borrowed(SourcePtr(), &image);
+    const SourcePtr borrowed(SourcePtr(), &source);
     const SourcePtr arranged = format.arrange != nullptr ? format.arrange(borrowed) : borrowed;
-    const Source& source = *arranged;
-    const std::optional<DType> dtype = stored_dtype(format, source.info().dtype);
+    const Source& stored = *arranged;
+    const std::optional<DType> dtype = stored_dtype(format, stored.info().dtype);
     if (!dtype) {
       std::vector<std::string> names;
       for (const DType storable : format.dtypes) names.push_back(name(storable));
       fail(ErrorCode::bad_argument, "{} cannot hold {} values; save as .nii.gz, or convert with {}",
-           format.name, name(source.info().dtype), option("dtype", either(names)));
+           format.name, name(stored.info().dtype), option("dtype", either(names)));
     }
     OutputFile file(path, overwrite);
     std::vector<std::string> warnings;
     std::list<OutputFile> sidecars;
-    for (const Sidecar& sidecar : format.sidecars != nullptr ? format.sidecars(source.info(), path, warnings)
+    for (const Sidecar& sidecar : format.sidecars != nullptr ? format.sidecars(stored.info(), path, warnings)
                                                              : std::vector<Sidecar>{}) {
       within(sidecar.path.filename().string(),
              [&] { sidecars.emplace_back(sidecar.path, overwrite).write_text(sidecar.content); });
@@ -79,13 +79,13 @@ std::vector<std::string> write_image(const Source& image, const std::filesystem:
     std::optional<GzipSink> gzip;
     const std::string extension = lowercase(path.extension().string());
     if (extension == ".gz" || extension == format.gzip_extension) gzip.emplace(file, context);
-    if (!gzip && !format.compresses) require_disk_space(path, source.info().byte_size());
-    const Written written = format.write(source, *dtype, gzip ? static_cast<Sink&>(*gzip) : file, context);
+    if (!gzip && !format.compresses) require_disk_space(path, stored.info().byte_size());
+    const Written written = format.write(stored, *dtype, gzip ? static_cast<Sink&>(*gzip) : file, context);
     if (gzip) gzip->finish();
     context.check_stop();
     for (OutputFile& sidecar : sidecars) sidecar.commit();
     file.commit();
-    warnings.append_range(write_warnings(format, source.info(), written));
+    warnings.append_range(write_warnings(format, stored.info(), written));
     return warnings;
   });
 }

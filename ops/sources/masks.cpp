@@ -22,7 +22,7 @@ Region first_volume(Region region) {
 SourcePtr mask_where(const SourcePtr& image, std::function<bool(double, Index)> test) {
   const ImageInfo& input = image->info();
   ImageInfo info = other_quantity(input, DType::uint8, Kind::labels, "a mask");
-  const SourcePtr marks = pointwise_source(
+  SourcePtr marks = pointwise_source(
       image, info,
       [test = std::move(test), padding = input.meaning.padding](std::span<double> values, Index channel) {
         for (double& value : values)
@@ -63,7 +63,7 @@ SourcePtr masked(const SourcePtr& image, const SourcePtr& mask, std::vector<doub
                                    const Region& region, const Tensor& voxels, const Context& context) {
     image->fill(region, voxels, context);
     const Tensor inside = mask->read(first_volume(region), context).contiguous();
-    const Shape shape = voxels.shape();
+    const Shape& shape = voxels.shape();
     const Index width = shape[x_axis];
     const Index size = size_of(voxels.dtype());
     const Index rows = inside.count() / width;

@@ -71,7 +71,7 @@ Numbers chosen_fills(const Settings& settings, const ImageInfo& input, DType dty
 }
 
 std::string describe_fill(const Settings& settings, const ImageInfo& input, const Numbers& fills) {
-  const std::string value = std::isnan(fills[0]) ? "NaN" : join(fills, ", ");
+  std::string value = std::isnan(fills[0]) ? "NaN" : join(fills, ", ");
   if (settings.value("fill") != Value{"auto"}) return value;
   const bool air = input.meaning.unit == "HU" && fills[0] < -900;
   return text("{} ({})", air ? "air" : "the background", value);

@@ -89,11 +89,11 @@ Seeds npy_seeds() {
 Seeds nrrd_seeds() {
   return written(
       "a.nrrd",
-      {"NRRD0004\n# a\ntype: float\ndimension: 2\nsizes: 2 2\nspacings: 1 2.5\naxis mins: 0 -1\n"
-       "centers: node cell\nunits: \"cm\" \"um\"\nencoding: ascii\nkey:=value\n\n1 2,3 nan\n",
-       "NRRD0005\ntype: short\ndimension: 3\nsizes: 2 2 2\nspace: RAS\nkinds: list domain space\n"
-       "space directions: none (1,0,0) (0,1,0)\nspace origin: (1,2,3)\nendian: big\nencoding: raw\n"
-       "line skip: 0\nbyte skip: -1\ndata file: a.img\n",
+      {("NRRD0004\n# a\ntype: float\ndimension: 2\nsizes: 2 2\nspacings: 1 2.5\naxis mins: 0 -1\n"
+        "centers: node cell\nunits: \"cm\" \"um\"\nencoding: ascii\nkey:=value\n\n1 2,3 nan\n"),
+       ("NRRD0005\ntype: short\ndimension: 3\nsizes: 2 2 2\nspace: RAS\nkinds: list domain space\n"
+        "space directions: none (1,0,0) (0,1,0)\nspace origin: (1,2,3)\nendian: big\nencoding: raw\n"
+        "line skip: 0\nbyte skip: -1\ndata file: a.img\n"),
        "NRRD0005\ntype: uchar\ndimension: 3\nsizes: 2 2 2\nencoding: raw\ndata file: LIST 2\ns1\ns2\n",
        "NRRD0005\ntype: uchar\ndimension: 3\nsizes: 2 2 2\nencoding: raw\ndata file: s%01d 2 1 -1\n",
        "NRRD0005\ntype: uchar\ndimension: 1\nsizes: 2\nencoding: bzip2\nbyte skip: -1\n\nBZh91AY&SY"});

@@ -173,6 +173,7 @@ bool is_tensor_folder(const fs::path& path, bool volumes) {
     });
   } catch (const Error&) {
     // What was seen until then decides, and reading the folder says what is wrong with it.
+    return tensors > others;
   }
   return recorded || tensors > others;
 }

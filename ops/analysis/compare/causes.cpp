@@ -111,7 +111,7 @@ std::vector<Cause> blank_parts(const CauseSearch& search) {
   std::vector<Cause> causes = unwritten(search);
   if (causes.empty()) return {};
   const ImageInfo& info = search.reference->info();
-  const std::vector<Cause> places = confinement(search);
+  std::vector<Cause> places = confinement(search);
   if (!places.empty() && !is_array(info) && info.frames * info.channels == 1) return places;
   // A tail lies at an edge, and is no fault of the border.
   std::ranges::copy_if(places, std::back_inserter(causes),

@@ -138,7 +138,7 @@ class Statistics {
     Var call{input_, dim, correction};
     const Tensor values = call.out = Tensor(input_.dtype(), output_shape(call));
     dispatch(call, context_);
-    const SourcePtr image = as_image(values, output_);
+    SourcePtr image = as_image(values, output_);
     if (!root) return image;
     return pointwise_source(image, values.dtype(), [](std::span<double> numbers, Index /*channel*/) {
       for (double& number : numbers) number = std::sqrt(number);

@@ -96,6 +96,25 @@ std::string describe_box(const ImageInfo& info, const Region& box) {
   return join(parts, ", ");
 }
 
+// Where one side is clamped to `range`, if that explains every mismatch. Otherwise empty.
+std::string clamped_limits(const CauseSearch& search, const Summary& range, bool in_result) {
+  std::atomic<bool> below = false;
+  std::atomic<bool> above = false;
+  const auto holds = [&](const PairRun& run) {
+    for (Index i = 0; i < run.count; ++i) {
+      if (!search.comparison.tolerance.fails(run, i)) continue;
+      const auto [clamped, other] =
+          in_result ? std::pair(run.result[i], run.reference[i]) : std::pair(run.reference[i], run.result[i]);
+      if (clamped != std::clamp(other, range.min, range.max)) return false;
+      (other < range.min ? below : above).store(true, std::memory_order_relaxed);
+    }
+    return true;
+  };
+  if (!all_runs(*search.result, *search.reference, search.context, holds)) return "";
+  if (below && above) return text("to {:.6g} and {:.6g}", range.min, range.max);
+  return below ? text("below at {:.6g}", range.min) : text("above at {:.6g}", range.max);
+}
+
 }  // namespace
 
 std::vector<Cause> unwritten(const CauseSearch& search) {
@@ -134,22 +153,8 @@ std::vector<Cause> clamps(const CauseSearch& search, const Summary& of_result) {
     if (!varies_among_the_worst(comparison, free)) continue;
     const Summary range = extra ? of_result : summarize(*search.reference, search.context);
     if (!(range.min < range.max) || (worst.*held != range.min && worst.*held != range.max)) continue;
-    std::atomic<bool> below = false;
-    std::atomic<bool> above = false;
-    const auto holds = [&](const PairRun& run) {
-      for (Index i = 0; i < run.count; ++i) {
-        if (!comparison.tolerance.fails(run, i)) continue;
-        const auto [clamped, other] =
-            extra ? std::pair(run.result[i], run.reference[i]) : std::pair(run.reference[i], run.result[i]);
-        if (clamped != std::clamp(other, range.min, range.max)) return false;
-        (other < range.min ? below : above).store(true, std::memory_order_relaxed);
-      }
-      return true;
-    };
-    if (!all_runs(*search.result, *search.reference, search.context, holds)) continue;
-    const std::string limits = below && above ? text("to {:.6g} and {:.6g}", range.min, range.max)
-                               : below        ? text("below at {:.6g}", range.min)
-                                              : text("above at {:.6g}", range.max);
+    const std::string limits = clamped_limits(search, range, extra);
+    if (limits.empty()) continue;
     return {{"clamp", extra ? text("The result is clamped {}, and the reference is not.", limits)
                             : text("The reference is clamped {}, and the result is not.", limits)}};
   }

@@ -34,7 +34,8 @@ class DicomWrite : public ::testing::Test {
     const gdcm::ByteValue* value =
         reader.GetFile().GetDataSet().GetDataElement(gdcm::Tag(tag)).GetByteValue();
     return value == nullptr ? ""
-                            : std::string(trim(std::string(value->GetPointer(), value->GetLength()).c_str()));
+                            : std::string(trim(std::string_view(
+                                  value->GetPointer(), strnlen(value->GetPointer(), value->GetLength()))));
   }
 
   bool has_program(const std::string& name) const {

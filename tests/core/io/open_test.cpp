@@ -89,7 +89,8 @@ TEST_F(Open, ASmoothPictureWithAPaletteIsAPhotographUnlessItsColoursAreUnrelated
   Values indices;
   for (int y = 0; y < 300; ++y) {
     for (int x = 0; x < 300; ++x)
-      indices.push_back(std::floor(12 + 11.9 * std::sin(x / 4 * 0.2) * std::sin(y / 4 * 0.2)));
+      indices.push_back(
+          std::floor(12 + 11.9 * std::sin(std::floor(x / 4.0) * 0.2) * std::sin(std::floor(y / 4.0) * 0.2)));
   }
   for (const int stride : {1, 11}) {
     Image image = image_of(Tensor::of(DType::uint8, {1, 1, 1, 300, 300}, indices));

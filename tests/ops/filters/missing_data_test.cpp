@@ -15,7 +15,8 @@ Value like(const ImageInfo& grid) {
 Image ball(double inside, double outside) {
   Values values;
   for (Index i = 0; i < 24 * 24 * 24; ++i)
-    values.push_back(std::hypot(i % 24 - 11.3, i / 24 % 24 - 11.6, i / 576 - 11.5) < 7 ? inside : outside);
+    values.push_back(
+        std::hypot(i % 24 - 11.3, i / 24 % 24 - 11.6, std::floor(i / 576.0) - 11.5) < 7 ? inside : outside);
   return image_of(Tensor::of(DType::float32, {1, 1, 24, 24, 24}, values));
 }
 

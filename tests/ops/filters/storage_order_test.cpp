@@ -19,7 +19,7 @@ AxisOrder random_order(Random& random) {
 Image stored_as(const Image& image, const AxisOrder& order) {
   Image stored = materialize(*reordered(array_source(image), order));
   Geometry& geometry = stored.info.geometry;
-  for (Vec3* v : {&geometry.axes[0], &geometry.axes[1], &geometry.axes[2], &geometry.origin}) {
+  for (Vec3* v : {geometry.axes.data(), &geometry.axes[1], &geometry.axes[2], &geometry.origin}) {
     for (double& part : *v) part = static_cast<float>(part);
   }
   return stored;
