@@ -26,4 +26,4 @@ def view(*images: ImageLike) -> None:
                 image.save(paths[-1])
         ended = subprocess.run([program, *paths], capture_output=True, text=True, check=False)
     if ended.returncode != 0:
-        raise Error(f"the window could not open: {ended.stderr.strip()}")
+        raise Error(f"the window ended with status {ended.returncode}. {ended.stderr}".strip())
