@@ -87,6 +87,11 @@ Seeds npy_seeds() {
 }
 
 Seeds nrrd_seeds() {
+  // "ab", from bzip2.
+  const std::string packed(
+      "\102\132\150\071\061\101\131\046\123\131\351\223\375\315\000\000\000\001\000"
+      "\060\000\040\000\041\000\202\261\167\044\123\205\011\016\231\077\334\320",
+      37);
   return written(
       "a.nrrd",
       {("NRRD0004\n# a\ntype: float\ndimension: 2\nsizes: 2 2\nspacings: 1 2.5\naxis mins: 0 -1\n"
@@ -96,7 +101,7 @@ Seeds nrrd_seeds() {
         "line skip: 0\nbyte skip: -1\ndata file: a.img\n"),
        "NRRD0005\ntype: uchar\ndimension: 3\nsizes: 2 2 2\nencoding: raw\ndata file: LIST 2\ns1\ns2\n",
        "NRRD0005\ntype: uchar\ndimension: 3\nsizes: 2 2 2\nencoding: raw\ndata file: s%01d 2 1 -1\n",
-       "NRRD0005\ntype: uchar\ndimension: 1\nsizes: 2\nencoding: bzip2\nbyte skip: -1\n\nBZh91AY&SY"});
+       "NRRD0005\ntype: uchar\ndimension: 1\nsizes: 2\nencoding: bzip2\nbyte skip: -1\n\n" + packed});
 }
 
 Seeds meta_image_seeds() {
@@ -123,7 +128,7 @@ Seeds png_seeds() {
 }
 
 Seeds slice_name_seeds() {
-  return {"z1\nz2\nz10", "z1_c1\nz1_c2\nz2_c1\nz2_c2", "01\n1\n2"};
+  return {"z1\nz2\nz10", "z1_c1\nz1_c2\nz2_c1\nz2_c2", "01\n02\n3"};
 }
 
 // One input is the names of a folder's files, a line each.

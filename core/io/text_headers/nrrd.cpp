@@ -45,7 +45,7 @@ HeaderFields read_fields(InputFile& file, nrrd::Keys& keys) {
       fields.add(line->substr(0, colon), line->substr(colon + 1));
     }
     // The names take the rest of the file.
-    if (fields.has("data file") && split(fields.value("data file"), ' ')[0] == "LIST") break;
+    if (fields.has("data file") && (fields.value("data file") + ' ').starts_with("LIST ")) break;
   }
   return fields;
 }

@@ -137,6 +137,7 @@ TEST_F(Nrrd, RefusesWithTheCause) {
               HasSubstr("truncated"));
   EXPECT_THAT(error(nrrd(volume + "content: a", "ascii") + "0 1 2 3 4 5 6 7 8 9 10 70000"),
               HasSubstr("value 12"));
+  EXPECT_THAT(error(nrrd(volume + "data file: ")), HasSubstr("names no data file"));
   EXPECT_THAT(error(nrrd(volume + "data file: absent.raw")),
               AllOf(HasSubstr("absent.raw"), HasSubstr("missing")));
   EXPECT_THAT(error(nrrd(volume + "data file: s%d.raw 1 2 1")),
