@@ -74,6 +74,7 @@ if(VOXSCOPE_WINDOW)
                 LAUNCHER xvfb-run --auto-servernum "--server-args=-screen 0 1600x1000x24")
   add_dependencies(test_app_gui voxscope voxscope-gui kill_at_limit)
   set_property(TEST app/gui PROPERTY ENVIRONMENT VOXSCOPE_EMULATOR=${PROJECT_BINARY_DIR}/cann-emulator)
+  set_property(TEST app/gui PROPERTY COST 1000) # The longest, so it starts first.
   if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
     add_library(keep_loaded MODULE app/keep_loaded.c)
     set_property(TEST app/gui APPEND PROPERTY ENVIRONMENT LD_PRELOAD=$<TARGET_FILE:keep_loaded>)

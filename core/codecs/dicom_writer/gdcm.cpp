@@ -17,7 +17,8 @@ std::expected<std::string, std::string> encode_dicom(std::span<const Attribute> 
       if (value.size() % 2 != 0) value += attribute.type == "UI" ? '\0' : ' ';
       gdcm::DataElement element(gdcm::Tag(attribute.tag));
       element.SetVR(gdcm::VR::GetVRType(std::string(attribute.type).c_str()));
-      element.SetByteValue(value.data(), static_cast<std::uint32_t>(value.size()));
+      if (!attribute.value.empty())
+        element.SetByteValue(value.data(), static_cast<std::uint32_t>(value.size()));
       if (attribute.tag >> 16 == 2) {
         file.GetHeader().Replace(element);
       } else {
