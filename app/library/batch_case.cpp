@@ -107,13 +107,13 @@ class CaseRun {
     return steps;
   }
 
-  std::optional<Pipeline> own_steps(std::size_t role) const {
+  const Follower* follower_for(std::size_t role) const {
     Index earlier = 0;
     for (std::size_t other = 1; other < role; ++other) earlier += kind_of(other) == kind_of(role) ? 1 : 0;
     for (const Follower& follower : batch_.recipe.followers) {
-      if (follower.kind == kind_of(role) && earlier-- == 0) return follower.steps;
+      if (follower.kind == kind_of(role) && earlier-- == 0) return &follower;
     }
-    return std::nullopt;
+    return nullptr;
   }
 
   Json compute() {
@@ -124,9 +124,12 @@ class CaseRun {
     std::vector<StepGrid> made;
     for (std::size_t role = 0; role < inputs.size(); ++role) {
       const ImageInfo& input = inputs[role].source->info();
-      const Pipeline steps = role == 0 ? batch_.recipe.steps
-                                       : following_steps(inputs[0].source, batch_.recipe.steps, made,
-                                                         input.kind, own_steps(role));
+      const Follower* own = follower_for(role);
+      const Pipeline steps = role == 0
+                                 ? batch_.recipe.steps
+                                 : following_steps(inputs[0].source, batch_.recipe.steps, made, input.kind,
+                                                   own != nullptr ? std::optional(own->steps) : std::nullopt,
+                                                   own != nullptr ? own->method : "auto");
       const JobResult result = run_role(role, with_roles(steps, inputs), inputs[role].source);
       for (const StepResult& step : role == 0 ? result.steps : std::vector<StepResult>{})
         made.push_back(step.made);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
-#include <numeric>
 #include <ranges>
 
 #include "app/library/case_record.h"
@@ -34,17 +33,10 @@ p, dl { margin: 6px 0 } dt { font-weight: 600 } dd { margin: 0 0 6px } dd, body 
 </style>
 )";
 
-enum class Concern { failed, lost, unusual, warned, none };
-
-struct Finding {
-  Concern concern = Concern::none;
-  std::vector<std::string> notes;
-
-  void add(Concern found, std::string note) {
-    concern = std::min(concern, found);
-    notes.push_back(std::move(note));
-  }
-};
+void add(CaseFinding& finding, Concern found, std::string note) {
+  finding.concern = std::min(finding.concern, found);
+  finding.notes.push_back(std::move(note));
+}
 
 std::string escaped(std::string_view words) {
   std::string html;
@@ -80,7 +72,7 @@ struct Measured {
 
 // Unusual is beyond five robust deviations from the median, which a few bad cases cannot drag along.
 void find_outliers(const std::string& measure, const std::vector<Measured>& cases,
-                   std::vector<Finding>& findings) {
+                   std::vector<CaseFinding>& findings) {
   if (cases.size() < 4) return;
   const auto median = [&](const auto& of) {
     return median_of({std::from_range, cases | std::views::transform(of)});
@@ -91,32 +83,33 @@ void find_outliers(const std::string& measure, const std::vector<Measured>& case
                median(&Measured::slack));
   for (const Measured& one : cases) {
     if (std::abs(one.value - usual) > limit)
-      findings[one.index].add(Concern::unusual, text("Unusual {}: {:.4g}, where the median is {:.4g}",
-                                                     measure, one.value, usual));
+      add(findings[one.index], Concern::unusual,
+          text("Unusual {}: {:.4g}, where the median is {:.4g}", measure, one.value, usual));
   }
 }
 
-std::vector<Finding> findings_of(const BatchPlan& plan, std::span<const CaseResult> results) {
-  std::vector<Finding> findings(results.size());
+std::vector<CaseFinding> findings_of(const BatchPlan& plan, std::span<const CaseResult> results) {
+  std::vector<CaseFinding> findings(results.size());
   std::map<std::string, std::vector<Measured>> measures;
   for (std::size_t i = 0; i < results.size(); ++i) {
+    findings[i].index = i;
     const std::optional<Json> record =
         results[i].status == CaseStatus::failed ? std::nullopt : read_record(plan, plan.cases[i]);
     if (!record) {
-      findings[i].add(Concern::failed, results[i].error);
+      add(findings[i], Concern::failed, results[i].error);
       continue;
     }
     for (auto role = plan.roles.begin(); const Json& found : record->at("roles")) {
       const std::string owner = role->empty() ? "" : *role + ": ";
       ++role;
       for (const std::string warning : found.at("result").at("warnings"))
-        findings[i].add(
+        add(findings[i],
             warning.contains(" is lost") || warning.contains(" are lost") ? Concern::lost : Concern::warned,
             owner + warning);
     }
     for (const auto& [measure, numbers] : record->at("snapshot").items()) {
       if (measure.starts_with("labelled volume") && numbers.at(0) == 0)
-        findings[i].add(Concern::lost, "No voxel has a label");
+        add(findings[i], Concern::lost, "No voxel has a label");
       if (numbers.at(0).is_number() && numbers.at(1).is_number())
         measures[measure].push_back({i, numbers.at(0), numbers.at(1)});
     }
@@ -125,7 +118,7 @@ std::vector<Finding> findings_of(const BatchPlan& plan, std::span<const CaseResu
   return findings;
 }
 
-std::string section_of(const BatchPlan& plan, const Case& one, const Finding& finding) {
+std::string section_of(const BatchPlan& plan, const Case& one, const CaseFinding& finding) {
   constexpr std::array classes{"failed", "lost", "unusual", "warned", "fine"};
   std::string html = text("<section class=\"{}\"><div><h2>{}</h2>\n",
                           classes.at(std::to_underlying(finding.concern)), escaped(one.id));
@@ -141,7 +134,7 @@ std::string section_of(const BatchPlan& plan, const Case& one, const Finding& fi
                  escaped(found.at("grid").get<std::string>()));
     ++role;
   }
-  const std::string picture = InputFile(case_file(plan, one, ".jpg")).read_rest(slab_bytes);
+  const std::string picture = InputFile(snapshot_file(plan, one)).read_rest(slab_bytes);
   return html +
          text(
              "</dl></div><img alt=\"Slices\" loading=\"lazy\" src=\"data:image/jpeg;base64,{}\"></section>\n",
@@ -163,7 +156,7 @@ Json take_snapshot(const BatchPlan& plan, const Case& one, const Json& record, c
   for (std::size_t role = 1; role < roles.size() && !options.labels; ++role) {
     if (roles[role].at("kind") == "labels") options.labels = output(role);
   }
-  write_image(*array_source(snapshot(scan, options, context)), case_file(plan, one, ".jpg"), Overwrite::allow,
+  write_image(*array_source(snapshot(scan, options, context)), snapshot_file(plan, one), Overwrite::allow,
               context);
 
   // Each is its value and its slack.
@@ -187,23 +180,35 @@ Json take_snapshot(const BatchPlan& plan, const Case& one, const Json& record, c
   return measures;
 }
 
-void save_quality_page(const BatchPlan& plan, std::span<const CaseResult> results,
-                       const std::filesystem::path& path) {
-  const std::vector<Finding> findings = findings_of(plan, results);
-  std::vector<std::size_t> order(findings.size());
-  std::ranges::iota(order, 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return findings[i].concern; });
+std::filesystem::path snapshot_file(const BatchPlan& plan, const Case& one) {
+  return case_file(plan, one, ".jpg");
+}
+
+std::vector<CaseFinding> worst_first(const BatchPlan& plan, std::span<const CaseResult> results) {
+  std::vector<CaseFinding> findings = findings_of(plan, results);
+  std::ranges::stable_sort(findings, {}, &CaseFinding::concern);
+  return findings;
+}
+
+std::string describe(std::span<const CaseFinding> findings) {
   std::vector<std::string> counts;
   for (int concern = 0; const char* words : {"failed", "lost labels", "unlike the rest", "with warnings",
                                              "with nothing to note"}) {
-    if (const auto count = std::ranges::count(findings, Concern{concern++}, &Finding::concern); count > 0)
+    if (const auto count = std::ranges::count(findings, Concern{concern++}, &CaseFinding::concern); count > 0)
       counts.push_back(text("{} {}", count, words));
   }
+  return join(counts, ", ");
+}
+
+void save_quality_page(const BatchPlan& plan, std::span<const CaseResult> results,
+                       const std::filesystem::path& path) {
+  const std::vector<CaseFinding> findings = worst_first(plan, results);
   within(path.string(), [&] {
     OutputFile file(path, Overwrite::allow);
-    file.write_text(text("{}<h1>{} case{}</h1>\n<p>{}. The worst come first.</p>\n", page_start, order.size(),
-                         order.size() == 1 ? "" : "s", join(counts, ", ")));
-    for (const std::size_t i : order) file.write_text(section_of(plan, plan.cases[i], findings[i]));
+    file.write_text(text("{}<h1>{} case{}</h1>\n<p>{}. The worst come first.</p>\n", page_start,
+                         findings.size(), findings.size() == 1 ? "" : "s", describe(findings)));
+    for (const CaseFinding& finding : findings)
+      file.write_text(section_of(plan, plan.cases[finding.index], finding));
     file.commit();
   });
 }

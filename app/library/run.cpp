@@ -112,7 +112,8 @@ class Runner {
                              outcome.device,
                              outcome.device_reason,
                              outcome.table,
-                             {grid_source(outcome.image->info()), outcome.has_fill}});
+                             {grid_source(outcome.image->info()), outcome.has_fill},
+                             outcome.traffic});
     result_.warnings.append_range(outcome.warnings);
     if (outcome.motion)
       moves_.push_back(

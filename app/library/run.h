@@ -37,6 +37,7 @@ struct StepResult {
   std::string device_reason;
   std::optional<Table> table;
   StepGrid made;
+  std::shared_ptr<const Traffic> traffic;
 };
 
 struct JobResult {

@@ -61,6 +61,18 @@ Contrast measure_contrast(const Source& source, const Display& display, const Co
   if (contrast.is_ct) contrast.automatic = ct_presets().front().window;
   if (source.info().colour && source.info().dtype == DType::uint8) contrast.automatic = {0, 255};
 
+  // A map may have a few strong voxels among many zeros, so the zeros are left out.
+  std::vector<double> others = sample;
+  std::erase(others, 0.0);
+  const auto end = [&](double share) {
+    return others.empty() ? 0 : others[std::lround(share * (others.size() - 1))];
+  };
+  const double reach = std::max(-end(0.002), end(0.998));
+  contrast.centred = reach > 0 ? Window{-reach, reach} : Window{-1, 1};
+  contrast.is_signed = !contrast.is_ct && -end(0.002) > 0.1 * reach &&
+                       std::abs(sample[sample.size() / 2]) < 0.1 * reach &&
+                       !(std::abs(source.info().meaning.background_of(0)) > 0.1 * reach);
+
   contrast.histogram_range = widened_if_flat(
       {std::min(contrast.automatic.low, at(0.001)), std::max(contrast.automatic.high, at(0.9995))});
   const auto [low, high] = contrast.histogram_range;

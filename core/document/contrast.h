@@ -14,6 +14,10 @@ struct Contrast {
   Window automatic;
   /// The values look like Hounsfield units.
   bool is_ct = false;
+  /// They lie on both sides of zero, and most of the image is near it.
+  bool is_signed = false;
+  /// The automatic window for colours that have zero in their middle.
+  Window centred;
   /// Even bins over `histogram_range`, which leaves out rare extremes.
   std::vector<Index> histogram;
   Window histogram_range;

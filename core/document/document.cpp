@@ -28,7 +28,7 @@ void Document::reset(Layers layers) {
 void Document::reload(const Layer& fresh) {
   for (State& state : history_) {
     for (Layer& layer : state.layers) {
-      if (layer.id != fresh.id) continue;
+      if (layer.id != fresh.id || layer.origin.read.axes != fresh.origin.read.axes) continue;
       layer.source = fresh.source;
       layer.as_kind = fresh.as_kind;
       layer.is_array = fresh.is_array;
@@ -58,13 +58,14 @@ void Document::redo() {
 }
 
 void Document::mark_saved(const Layer& layer) {
-  saved_[layer.id] = {layer.steps, layer.follows};
+  saved_[layer.id] = {layer.steps, layer.follows, layer.follow_method};
 }
 
 bool Document::has_unsaved_work() const {
   return std::ranges::any_of(layers(), [&](const Layer& layer) {
     const auto saved = saved_.find(layer.id);
-    return saved == saved_.end() || saved->second != std::pair(layer.steps, layer.follows);
+    return saved == saved_.end() ||
+           saved->second != std::tuple(layer.steps, layer.follows, layer.follow_method);
   });
 }
 

@@ -50,7 +50,7 @@ class Document {
   std::vector<State> history_{1};
   std::size_t position_ = 0;
   bool in_gesture_ = false;
-  std::map<LayerId, std::pair<Pipeline, LayerId>> saved_;
+  std::map<LayerId, std::tuple<Pipeline, LayerId, std::string>> saved_;
 };
 
 /// Never returned twice. Safe on any thread.

@@ -6,10 +6,19 @@
 namespace voxscope {
 
 std::vector<std::string> colour_map_names() {
-  return {"grey", "inverted", "heat", "ocean", "diverging"};
+  return {"grey", "inverted", "heat", "ocean", "diverging", "blue-red"};
+}
+
+void LabelChoice::show(double label, bool shown) {
+  if (shown == only) {
+    listed.insert(label);
+  } else {
+    listed.erase(label);
+  }
 }
 
 std::string Layer::name() const {
+  if (!title.empty()) return title;
   if (origin.path.empty()) return "Head phantom";
   const std::string file = std::filesystem::path(origin.path).filename().string();
   return is_array && !origin.read.member.empty() ? file + ": " + origin.read.member : file;

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,10 +21,25 @@ struct Window {
   bool operator==(const Window&) const = default;
 };
 
-enum class ColourMap { grey, inverted, heat, ocean, diverging };
+enum class ColourMap { grey, inverted, heat, ocean, diverging, blue_red };
 
 /// In the order of ColourMap.
 std::vector<std::string> colour_map_names();
+
+/// Whether zero is in the middle of its colours.
+constexpr bool is_centred(ColourMap map) {
+  return map >= ColourMap::diverging;
+}
+
+/// Which labels are drawn: all but those listed, or only those.
+struct LabelChoice {
+  std::set<double> listed;
+  bool only = false;
+
+  bool shows(double label) const { return (!std::isnan(label) && listed.contains(label)) == only; }
+  void show(double label, bool shown);
+  bool operator==(const LabelChoice&) const = default;
+};
 
 /// How a layer is drawn. None of it changes a voxel.
 struct Display {
@@ -35,6 +52,11 @@ struct Display {
   bool outline = false;
   Index frame = 0;
   Index channel = 0;
+  /// An overlay is clear from the low one, which is not above zero, to the high one. Automatic if absent.
+  std::optional<Window> thresholds;
+  /// An overlay covers every other square, and is opaque there.
+  bool checkerboard = false;
+  LabelChoice labels;
 
   bool operator==(const Display&) const = default;
 };
@@ -68,6 +90,12 @@ struct Layer {
   Display display;
   /// From a file of bare numbers, which is more likely an operator's tensor than a scan.
   bool is_array = false;
+  /// Its values lie on both sides of a background of zero, as those of a statistical map do.
+  bool is_signed = false;
+  /// How it is resampled onto the grid that it follows.
+  std::string follow_method = "auto";
+  /// What the user calls it. Empty for the name of its file.
+  std::string title;
 
   std::string name() const;
   /// Empty if the label has none.

@@ -13,52 +13,59 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr auto format_name = "voxscope-workspace";
-constexpr int format_version = 1;
+constexpr int format_version = 2;
 constexpr double max_index = 0x1p53;
 
 Json text_or_null(const std::string& words) {
   return words.empty() ? Json() : Json(words);
 }
 
-Json origin_json(const Origin& origin, const fs::path& folder) {
-  const ReadOptions& read = origin.read;
-  return {{"path", origin.path.empty() ? Json() : Json(stored_path(origin.path, folder))},
-          {"kind", kind_choice(origin.read.kind)},
-          {"axes", text_or_null(read.axes)},
-          {"series", text_or_null(read.member)},
-          {"raw_shape", read.raw_shape},
-          {"raw_dtype", read.raw_dtype ? Json(name(*read.raw_dtype)) : Json()}};
+Json dtype_json(std::optional<DType> dtype) {
+  return dtype ? Json(name(*dtype)) : Json();
 }
 
-Origin origin_from(const JsonPlace& place, const fs::path& folder) {
-  place.allow_only({"path", "kind", "axes", "series", "raw_shape", "raw_dtype"});
-  Origin origin{.read = {.kind = kind_from(place["kind"])}};
-  if (place.has("path")) origin.path = normal_path(folder / place["path"].string());
-  if (place.has("axes")) origin.read.axes = place["axes"].string();
-  if (place.has("series")) origin.read.member = place["series"].string();
-  for (const JsonPlace& extent : place["raw_shape"].items(image_rank)) {
-    origin.read.raw_shape.push_back(static_cast<Index>(extent.number(1, max_index)));
-  }
-  if (place.has("raw_dtype")) {
-    origin.read.raw_dtype = dtype_named(place["raw_dtype"].string());
-    if (!origin.read.raw_dtype) place["raw_dtype"].refuse_type("a dtype");
-  }
-  return origin;
+std::optional<DType> dtype_in(const JsonPlace& place, const std::string& key) {
+  if (!place.has(key)) return std::nullopt;
+  const std::optional<DType> dtype = dtype_named(place[key].string());
+  if (!dtype) place[key].refuse_type("a dtype");
+  return dtype;
+}
+
+Shape shape_in(const JsonPlace& place, const std::string& key) {
+  constexpr std::size_t most_axes = 8;
+  Shape shape;
+  for (const JsonPlace& extent : place.has(key) ? place[key].items(most_axes) : std::vector<JsonPlace>{})
+    shape.push_back(static_cast<Index>(extent.number(1, max_index)));
+  return shape;
+}
+
+Json window_json(const std::optional<Window>& window) {
+  return window ? Json{{"low", window->low}, {"high", window->high}} : Json();
+}
+
+LabelChoice labels_from(const JsonPlace& place) {
+  place.allow_only({"only", "listed"});
+  LabelChoice choice{.only = place["only"].flag()};
+  for (const JsonPlace& label : place["listed"].items(max_json_bytes)) choice.listed.insert(label.number());
+  return choice;
 }
 
 Json display_json(const Display& display) {
   return {{"visible", display.visible},
           {"opacity", display.opacity},
           {"colour_map", colour_map_names().at(std::to_underlying(display.colour_map))},
-          {"window",
-           display.window ? Json{{"low", display.window->low}, {"high", display.window->high}} : Json()},
+          {"window", window_json(display.window)},
           {"outline", display.outline},
           {"frame", display.frame},
-          {"channel", display.channel}};
+          {"channel", display.channel},
+          {"thresholds", window_json(display.thresholds)},
+          {"checkerboard", display.checkerboard},
+          {"labels", {{"only", display.labels.only}, {"listed", display.labels.listed}}}};
 }
 
 Display display_from(const JsonPlace& place) {
-  place.allow_only({"visible", "opacity", "colour_map", "window", "outline", "frame", "channel"});
+  place.allow_only({"visible", "opacity", "colour_map", "window", "outline", "frame", "channel", "thresholds",
+                    "checkerboard", "labels"});
   Display display{.visible = place["visible"].flag(),
                   .opacity = place["opacity"].number(0, 1),
                   .colour_map = static_cast<ColourMap>(place["colour_map"].one_of(colour_map_names())),
@@ -69,19 +76,56 @@ Display display_from(const JsonPlace& place) {
     display.window = {place["window"]["low"].number(), place["window"]["high"].number()};
     if (display.window->high <= display.window->low) place["window"].refuse("high must be above low");
   }
+  if (place.has("thresholds")) {
+    constexpr double most = std::numeric_limits<double>::max();
+    display.thresholds = {place["thresholds"]["low"].number(-most, 0), place["thresholds"]["high"].number()};
+  }
+  display.checkerboard = place.has("checkerboard") && place["checkerboard"].flag();
+  if (place.has("labels")) display.labels = labels_from(place["labels"]);
   return display;
 }
 
 }  // namespace
 
+Json to_json(const Origin& origin, const fs::path& folder) {
+  const ReadOptions& read = origin.read;
+  return {{"path", origin.path.empty() ? Json() : Json(stored_path(origin.path, folder))},
+          {"kind", kind_choice(origin.read.kind)},
+          {"axes", text_or_null(read.axes)},
+          {"series", text_or_null(read.member)},
+          {"raw_shape", read.raw_shape},
+          {"raw_dtype", dtype_json(read.raw_dtype)},
+          {"bits_of", dtype_json(read.bits_of)},
+          {"stored_layout", text_or_null(read.stored_layout)},
+          {"true_shape", read.true_shape}};
+}
+
+Origin origin_from(const JsonPlace& place, const fs::path& folder) {
+  place.allow_only(
+      {"path", "kind", "axes", "series", "raw_shape", "raw_dtype", "bits_of", "stored_layout", "true_shape"});
+  const auto words = [&](const std::string& key) { return place.has(key) ? place[key].string() : ""; };
+  return {place.has("path") ? normal_path(folder / words("path")).string() : "",
+          {.axes = words("axes"),
+           .member = words("series"),
+           .raw_shape = shape_in(place, "raw_shape"),
+           .raw_dtype = dtype_in(place, "raw_dtype"),
+           .kind = kind_from(place["kind"]),
+           .bits_of = dtype_in(place, "bits_of"),
+           .stored_layout = words("stored_layout"),
+           .true_shape = shape_in(place, "true_shape")}};
+}
+
 Json to_json(const Workspace& workspace, const fs::path& folder) {
   Json layers = Json::array();
   for (const Layer& layer : workspace.layers) {
     const Layer* leader = leader_of(workspace.layers, layer);
-    layers.push_back({{"input", origin_json(layer.origin, folder)},
-                      {"steps", within(layer.name(), [&] { return to_json(layer.steps, folder); })},
-                      {"follows", leader != nullptr ? Json(leader - workspace.layers.data()) : Json()},
-                      {"display", display_json(layer.display)}});
+    layers.push_back(
+        {{"input", to_json(layer.origin, folder)},
+         {"title", text_or_null(layer.title)},
+         {"steps", within(layer.name(), [&] { return to_json(layer.steps, folder, Unfinished::keep); })},
+         {"follows", leader != nullptr ? Json(leader - workspace.layers.data()) : Json()},
+         {"follow_method", layer.follow_method},
+         {"display", display_json(layer.display)}});
   }
   return {{"format", format_name},
           {"version", format_version},
@@ -92,17 +136,20 @@ Json to_json(const Workspace& workspace, const fs::path& folder) {
 Workspace workspace_from(const JsonPlace& document, const std::vector<FilterSpec>& filters,
                          const fs::path& folder) {
   document.expect_format(format_name, format_version);
-  document.allow_only({"format", "version", "cursor", "layers"});
+  document.allow_only({"format", "version", "cursor", "layers", "view"});
   Workspace workspace;
   for (int axis = 0; const JsonPlace& coordinate : document["cursor"].items(3))
     workspace.cursor[axis++] = coordinate.number(-1e12, 1e12);
   const std::vector<JsonPlace> places = document["layers"].items(max_layers);
   for (const JsonPlace& place : places) {
-    place.allow_only({"input", "steps", "follows", "display"});
+    place.allow_only({"input", "title", "steps", "follows", "follow_method", "display"});
     workspace.layers.push_back({.id = new_layer_id(),
                                 .origin = origin_from(place["input"], folder),
-                                .steps = steps_from(place["steps"], filters, folder),
+                                .steps = steps_from(place["steps"], filters, folder, Unfinished::keep),
                                 .display = display_from(place["display"])});
+    Layer& layer = workspace.layers.back();
+    if (place.has("title")) layer.title = place["title"].string();
+    if (place.has("follow_method")) layer.follow_method = method_from(place["follow_method"], filters);
   }
   for (std::size_t i = 0; i < places.size(); ++i) {
     if (!places[i].has("follows")) continue;

@@ -74,7 +74,8 @@ Outcome Evaluator::apply(const Step& step, const SourcePtr& input, const Context
     if (used && caches_ && !used->is_in_memory() && reading_of(filter, settings) == Reading::repeatedly)
       given = tiled(given, tile_for(given->info()), regions_);
     Outcome outcome = filter.apply(given, settings, context);
-    if (place_ && step.device != Device::cpu) outcome = place_(outcome, step.device, context);
+    const auto again = [&](const SourcePtr& stand_in) { return filter.apply(stand_in, settings, context); };
+    if (place_ && step.device != Device::cpu) outcome = place_({outcome, step.device, used, again}, context);
     if (outcome.image == given) outcome.image = input;
     return SetUp{outcome, inputs};
   };

@@ -7,8 +7,18 @@
 
 namespace voxscope {
 
-/// Moves a step that is set up for the CPU to another device, if it can and should.
-using Placer = std::function<Outcome(const Outcome& on_cpu, Device device, const Context& context)>;
+/// A step that is set up for the CPU, and may be moved.
+struct StepToPlace {
+  Outcome on_cpu;
+  Device device = Device::automatic;
+  /// The result of the step before, as that gave it. Null if the step generates its image.
+  SourcePtr input;
+  /// Sets the step up again, on a stand-in for that input.
+  std::function<Outcome(const SourcePtr& stand_in)> set_up_on;
+};
+
+/// Moves a step to another device, if it can and should.
+using Placer = std::function<Outcome(const StepToPlace& step, const Context& context)>;
 
 /// Turns steps into Sources, of which any region can be read without computing the rest. It remembers steps
 /// and regions by their input and settings, so going back to earlier settings costs nothing. Safe to share

@@ -76,9 +76,10 @@ Settings suggested_settings(const FilterSpec& filter, const ImageInfo& input) {
   Settings settings;
   std::set<std::string> groups;
   for (const Parameter& parameter : filter.parameters) {
-    const bool leads = parameter.group.empty()
-                           ? parameter.default_value == Value{} && parameter.type == ParameterType::number
-                           : groups.insert(parameter.group).second;
+    const bool leads =
+        parameter.group.empty()
+            ? parameter.default_value == Value{} && parameter.type == ParameterType::number
+            : (!parameter.suits || parameter.suits(input)) && groups.insert(parameter.group).second;
     settings.values[parameter.name] =
         leads && parameter.suggestion ? parameter.suggestion(input) : parameter.default_value;
   }

@@ -28,6 +28,12 @@ struct Motion {
   std::vector<FoldingField> folds;
 };
 
+/// The bytes that a step has moved to a device and back. They grow if its result is fetched later.
+struct Traffic {
+  std::atomic<Index> uploaded_bytes = 0;
+  std::atomic<Index> downloaded_bytes = 0;
+};
+
 /// What a filter sets up. On the CPU, its images compute their voxels only when they are read.
 struct Outcome {
   SourcePtr image;
@@ -43,6 +49,8 @@ struct Outcome {
   std::string device_reason;
   /// What a device took to compute the images while the step was set up.
   double device_seconds = 0;
+  /// Null on the CPU.
+  std::shared_ptr<const Traffic> traffic;
   /// The image reaches beyond its input, where it holds a fill value.
   bool has_fill = false;
   /// Where the step took its input to lie, if that is not where the input said.
@@ -85,12 +93,24 @@ struct ExtraOutput {
   std::string help;
 };
 
+/// A common use of a filter, which people look for by a name of its own.
+struct Use {
+  std::string title;
+  /// What else it is called, between commas.
+  std::string other_names;
+  /// What differs from the suggested settings. A value that is not given clears one.
+  Settings settings;
+};
+
 /// All that there is to know about a filter. Its command, help, form and JSON are generated from this.
 struct FilterSpec {
   std::string id;
   std::string title;
   /// One line.
   std::string summary;
+  /// What else it is called, between commas, for finding it.
+  std::string other_names;
+  std::vector<Use> uses;
   std::string description;
   FilterRole role = FilterRole::transform;
   /// The result holds the same quantity as the input, so one contrast suits both.
@@ -103,6 +123,10 @@ struct FilterSpec {
   std::string picture_dtype = "same";
   /// It is the transpose of a forward pass, which the adjoint check can test.
   bool is_backward_pass = false;
+  /// Its `start` and `size` are a box of its input's voxels, which can be dragged.
+  bool keeps_box = false;
+  /// Whether it is worth offering for an image. Without this, always.
+  std::function<bool(const ImageInfo& input)> suits;
   /// How it reads its input. Without this, `Reading::with_margin`.
   std::function<Reading(const Settings& settings)> reading;
   std::vector<Parameter> parameters;
@@ -126,7 +150,7 @@ Reading reading_of(const FilterSpec& filter, const Settings& settings);
 void check_against(const FilterSpec& filter, const Settings& settings, const ImageInfo& input);
 
 /// Settings to start a form from: the defaults, and a suggestion for a number without one and for the
-/// first of each group.
+/// first of each group that suits the input.
 Settings suggested_settings(const FilterSpec& filter, const ImageInfo& input);
 
 }  // namespace voxscope

@@ -60,6 +60,8 @@ struct Parameter {
   std::function<Range(const ImageInfo&, const Settings&)> range_for;
   /// Whether it has any effect with these settings, which may be incomplete. A form hides it otherwise.
   std::function<bool(const Settings&)> applies;
+  /// Whether it means anything for this image. A form hides it otherwise, unless it is set.
+  std::function<bool(const ImageInfo&)> suits;
   /// What a form starts from if there is no default.
   std::function<Value(const ImageInfo&)> suggestion;
 };

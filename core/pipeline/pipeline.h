@@ -26,6 +26,8 @@ using Pipeline = std::vector<Step>;
 struct Follower {
   Kind kind = Kind::labels;
   Pipeline steps;
+  /// How it is resampled on that move.
+  std::string method = "auto";
 };
 
 }  // namespace voxscope

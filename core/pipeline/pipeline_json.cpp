@@ -112,7 +112,21 @@ Value value_from(const JsonPlace& place, const Parameter& parameter, const fs::p
   }
 }
 
-Step step_from(const JsonPlace& place, const std::vector<FilterSpec>& filters, const fs::path& folder) {
+Settings stored_settings(const Step& step, Unfinished unfinished) {
+  try {
+    return complete(*step.filter, step.settings);
+  } catch (const Error& error) {
+    if (unfinished == Unfinished::refuse || error.code() != ErrorCode::missing_argument) throw;
+  }
+  Settings settings = step.settings;
+  for (const Parameter& parameter : step.filter->parameters) {
+    if (!settings.has(parameter.name)) settings.values[parameter.name] = parameter.default_value;
+  }
+  return settings;
+}
+
+Step step_from(const JsonPlace& place, const std::vector<FilterSpec>& filters, const fs::path& folder,
+               Unfinished unfinished) {
   place.allow_only({"filter", "enabled", "output", "parameters"});
   const FilterSpec& filter = filters[place["filter"].one_of(names_of(filters, &FilterSpec::id))];
   Step step{.filter = &filter, .enabled = !place.has("enabled") || place["enabled"].flag()};
@@ -128,7 +142,7 @@ Step step_from(const JsonPlace& place, const std::vector<FilterSpec>& filters, c
         step.settings.values[parameter.name] = value_from(given[parameter.name], parameter, folder);
     }
   }
-  step.settings = within(place.path() + ".parameters", [&] { return complete(filter, step.settings); });
+  step.settings = within(place.path() + ".parameters", [&] { return stored_settings(step, unfinished); });
   return step;
 }
 
@@ -156,12 +170,18 @@ std::optional<Kind> kind_from(const JsonPlace& choice) {
   return kinds.at(choice.one_of({"auto", "image", "labels"}));
 }
 
-Json to_json(const Pipeline& steps, const fs::path& folder) {
+std::string method_from(const JsonPlace& choice, const std::vector<FilterSpec>& filters) {
+  const std::vector<std::string>& methods =
+      std::ranges::find_if(filters, &FilterSpec::resamples)->parameter("method")->choices;
+  return methods[choice.one_of(methods)];
+}
+
+Json to_json(const Pipeline& steps, const fs::path& folder, Unfinished unfinished) {
   Json list = Json::array();
   for (const Step& step : steps) {
     Json& entry = list.emplace_back(Json{{"filter", step.filter->id}, {"enabled", step.enabled}});
     if (!step.output.empty()) entry["output"] = step.output;
-    const Settings settings = within(step.filter->id, [&] { return complete(*step.filter, step.settings); });
+    const Settings settings = within(step.filter->id, [&] { return stored_settings(step, unfinished); });
     for (const Parameter& parameter : step.filter->parameters) {
       entry["parameters"][parameter.name] = value_json(settings.value(parameter.name), folder);
     }
@@ -169,9 +189,11 @@ Json to_json(const Pipeline& steps, const fs::path& folder) {
   return list;
 }
 
-Pipeline steps_from(const JsonPlace& list, const std::vector<FilterSpec>& filters, const fs::path& folder) {
+Pipeline steps_from(const JsonPlace& list, const std::vector<FilterSpec>& filters, const fs::path& folder,
+                    Unfinished unfinished) {
   Pipeline steps;
-  for (const JsonPlace& item : list.items(max_steps)) steps.push_back(step_from(item, filters, folder));
+  for (const JsonPlace& item : list.items(max_steps))
+    steps.push_back(step_from(item, filters, folder, unfinished));
   return steps;
 }
 
@@ -182,8 +204,9 @@ Json to_json(const Recipe& recipe, const fs::path& folder) {
       {"input",
        {{"kind", kind_choice(recipe.kind)}, {"axes", recipe.axes.empty() ? Json() : Json(recipe.axes)}}},
       {"steps", to_json(recipe.steps, folder)}};
-  for (const auto& [kind, steps] : recipe.followers)
-    document["followers"].push_back({{"kind", name(kind)}, {"steps", to_json(steps, folder)}});
+  for (const auto& [kind, steps, method] : recipe.followers)
+    document["followers"].push_back(
+        {{"kind", name(kind)}, {"steps", to_json(steps, folder)}, {"method", method}});
   return document;
 }
 
@@ -194,9 +217,10 @@ Recipe recipe_from(const JsonPlace& document, const std::vector<FilterSpec>& fil
   Recipe recipe{.steps = steps_from(document["steps"], filters, folder)};
   for (const JsonPlace& follower :
        document.has("followers") ? document["followers"].items(max_steps) : std::vector<JsonPlace>{}) {
-    follower.allow_only({"kind", "steps"});
+    follower.allow_only({"kind", "steps", "method"});
     recipe.followers.push_back({static_cast<Kind>(follower["kind"].one_of({"image", "labels"})),
                                 steps_from(follower["steps"], filters, folder)});
+    if (follower.has("method")) recipe.followers.back().method = method_from(follower["method"], filters);
   }
   if (!document.has("input")) return recipe;
   const JsonPlace input = document["input"];

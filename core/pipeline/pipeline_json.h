@@ -30,9 +30,16 @@ Json to_json(const Recipe& recipe, const std::filesystem::path& folder);
 Recipe recipe_from(const JsonPlace& document, const std::vector<FilterSpec>& filters,
                    const std::filesystem::path& folder);
 
-Json to_json(const Pipeline& steps, const std::filesystem::path& folder);
+/// What becomes of a step that still lacks a value that it needs. A workspace keeps it.
+enum class Unfinished { refuse, keep };
+
+Json to_json(const Pipeline& steps, const std::filesystem::path& folder,
+             Unfinished unfinished = Unfinished::refuse);
 Pipeline steps_from(const JsonPlace& list, const std::vector<FilterSpec>& filters,
-                    const std::filesystem::path& folder);
+                    const std::filesystem::path& folder, Unfinished unfinished = Unfinished::refuse);
+
+/// One of the methods that a follower can be resampled by.
+std::string method_from(const JsonPlace& choice, const std::vector<FilterSpec>& filters);
 
 std::string stored_path(const std::filesystem::path& path, const std::filesystem::path& folder);
 

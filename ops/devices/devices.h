@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "core/pipeline/filter_spec.h"
+#include "core/pipeline/evaluator.h"
 #include "ops/contract/backend.h"
 
 // Which back end a choice of Device leads to, and what happens when that cannot do the work.
@@ -40,6 +40,6 @@ std::string attempt(const Placement& placement, const std::function<void(const B
 Outcome placed(const Outcome& on_cpu, const Placement& placement, const Context& context);
 
 /// `placed` for the device of a step: what an Evaluator takes to reach every device.
-Outcome on_device(const Outcome& on_cpu, Device device, const Context& context);
+Outcome on_device(const StepToPlace& step, const Context& context);
 
 }  // namespace voxscope

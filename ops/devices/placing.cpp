@@ -82,8 +82,8 @@ Outcome placed(const Outcome& on_cpu, const Placement& placement, const Context&
   return outcome;
 }
 
-Outcome on_device(const Outcome& on_cpu, Device device, const Context& context) {
-  return placed(on_cpu, placement_for(device), context);
+Outcome on_device(const StepToPlace& step, const Context& context) {
+  return placed(step.on_cpu, placement_for(step.device), context);
 }
 
 }  // namespace voxscope

@@ -87,6 +87,7 @@ FilterSpec argmax_filter() {
       .id = "argmax",
       .title = "Argmax",
       .summary = "Turn a score for each class into a label map",
+      .other_names = "segmentation, prediction, logits, classes",
       .description =
           "Each voxel gets the index of its largest channel, or of its largest frame if there is one "
           "channel. "

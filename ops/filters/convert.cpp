@@ -47,6 +47,7 @@ FilterSpec convert_filter() {
       .id = "convert",
       .title = "Convert type",
       .summary = "Save the same voxels and geometry in another format or type",
+      .other_names = "cast, dtype, format",
       .description = "The output's extension chooses the format. Values change only if a dtype is asked for.",
       .keeps_quantity = true,
       .changes_values = true,

@@ -5,6 +5,7 @@
 #include "ops/filters/following.h"
 #include "ops/sources/masks.h"
 #include "ops/sources/measures.h"
+#include "ops/sources/results.h"
 
 namespace voxscope {
 namespace {
@@ -103,9 +104,11 @@ FilterSpec crop_filter() {
       .id = "crop",
       .title = "Crop",
       .summary = "Keep a box of voxels, in its place",
+      .other_names = "cut, trim, box, ROI, region of interest",
       .description =
           "The origin moves with the box, so the anatomy does not. An axis of size 1 stays as it is.",
       .keeps_quantity = true,
+      .keeps_box = true,
       .reading =
           [](const Settings& settings) {
             return settings.flag("foreground") ? Reading::repeatedly : Reading::once;
@@ -122,7 +125,8 @@ FilterSpec crop_filter() {
                       .help = "How many voxels to keep. Without it, all the rest.",
                       .type = ParameterType::per_axis,
                       .range = Range::counting(1),
-                      .applies = is_typed},
+                      .applies = is_typed,
+                      .suggestion = scaled_size(1)},
                      {.name = "mask",
                       .label = "Around",
                       .help = "Keep the box around this mask, whatever its grid.",

@@ -126,6 +126,7 @@ FilterSpec divergence_filter() {
       .id = "divergence",
       .title = "KL divergence",
       .summary = "Map the Kullback-Leibler divergence of one image from another",
+      .other_names = "KL, relative entropy",
       .description =
           "The input P and the image Q are each divided by their sum. The map is P log(P / Q), so it adds up "
           "to the divergence; it is 0 where P is 0, and infinite where only Q is. Both must lie on one grid.",

@@ -1,5 +1,6 @@
 #include "ops/filters/following.h"
 
+#include <ranges>
 #include <utility>
 
 #include "core/data/axis_order.h"
@@ -35,7 +36,7 @@ std::optional<Step> step_moving_as(const Step& step, const ImageInfo& input, con
 }
 
 Pipeline following_steps(const SourcePtr& scan, const Pipeline& scan_steps, std::span<const StepGrid> made,
-                         Kind kind, const std::optional<Pipeline>& own) {
+                         Kind kind, const std::optional<Pipeline>& own, const std::string& method) {
   Pipeline steps = own.value_or(Pipeline{});
   Pipeline of_values;
   SourcePtr input = scan;
@@ -56,6 +57,7 @@ Pipeline following_steps(const SourcePtr& scan, const Pipeline& scan_steps, std:
   const bool is_there = !steps.empty() && steps.back().settings.has("transform") &&
                         steps.back().settings.value("like") == step_onto(input).settings.value("like");
   if (!is_there) steps.push_back(step_onto(input));
+  for (Step& move : steps | std::views::drop(own ? own->size() : 0)) move.settings.values["method"] = method;
   if (kind == Kind::image && !own) steps.append_range(of_values);
   return steps;
 }

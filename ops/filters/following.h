@@ -27,8 +27,8 @@ struct StepGrid {
 
 /// The steps that take an image to where the scan's steps took `scan`. It lands on the result's grid, after
 /// any steps of its `own`. Intensities without such steps then take those of the scan that change only
-/// values.
+/// values. It is resampled by `method`.
 Pipeline following_steps(const SourcePtr& scan, const Pipeline& scan_steps, std::span<const StepGrid> made,
-                         Kind kind, const std::optional<Pipeline>& own);
+                         Kind kind, const std::optional<Pipeline>& own, const std::string& method = "auto");
 
 }  // namespace voxscope

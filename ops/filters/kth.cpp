@@ -80,6 +80,19 @@ FilterSpec kth_filter() {
       .id = "kth",
       .title = "K-th value",
       .summary = "Take the k-th smallest value along an axis or around each voxel",
+      .other_names = "percentile, rank, quantile",
+      .uses =
+          {{"Median",
+            "denoise, despeckle, smooth",
+            {{{"radius", Numbers{1}}, {"axis", Value{}}, {"percentile", 50.0}}}},
+           {"Maximum intensity projection",
+            "MIP",
+            {{{"radius", Value{}}, {"axis", "z"}, {"percentile", 100.0}}}},
+           {"Minimum intensity projection",
+            "MinIP",
+            {{{"radius", Value{}}, {"axis", "z"}, {"percentile", 0.0}}}},
+           {"Dilate", "grow, maximum", {{{"radius", Numbers{1}}, {"axis", Value{}}, {"percentile", 100.0}}}},
+           {"Erode", "shrink, minimum", {{{"radius", Numbers{1}}, {"axis", Value{}}, {"percentile", 0.0}}}}},
       .description =
           "Along an axis this is a minimum, median or maximum projection, and in a window a median "
           "or rank filter. Values keep their type, and equal values keep their order. A percentile leaves "

@@ -19,6 +19,7 @@ FilterSpec mask_filter() {
       .id = "mask",
       .title = "Mask",
       .summary = "Clear an image outside a mask",
+      .other_names = "skull strip, cut out",
       .description = "The mask is every voxel that is not 0, and is matched by position, whatever its grid.",
       .changes_values = true,
       .reading = always<Reading::once>,

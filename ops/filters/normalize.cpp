@@ -114,6 +114,8 @@ FilterSpec normalize_filter() {
       .id = "normalize",
       .title = "Normalize",
       .summary = "Clip to two percentiles, and scale to mean 0 and deviation 1",
+      .other_names = "normalise, z-score, standardize, whiten",
+      .uses = {{"Clip", "clamp, window, Hounsfield", {{{"zscore", false}}}}},
       .description =
           "Each channel is measured over all its frames and finite voxels, background included; the mean and "
           "the population deviation are those after clipping. If both percentiles fall on one value, nothing "

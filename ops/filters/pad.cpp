@@ -58,6 +58,7 @@ FilterSpec pad_filter() {
       .id = "pad",
       .title = "Pad",
       .summary = "Add voxels evenly on both sides, without moving the anatomy",
+      .other_names = "extend, border, margin",
       .description =
           "An odd voxel goes to the patient's right, front or top, or else to the end of the axis. An axis "
           "that is long enough, or of size 1, stays as it is.",

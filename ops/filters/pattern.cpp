@@ -101,6 +101,7 @@ FilterSpec pattern_filter() {
       .id = "pattern",
       .title = "Pattern",
       .summary = "Make a ramp, a test pattern or a head phantom",
+      .other_names = "generate, checkerboard, synthetic",
       .description =
           "An impulse shows a filter's weights, a ramp its shift, and stripes or a zone plate its "
           "aliasing. Voxels are 1 mm, but the phantom always spans 200 x 240 x 200 mm and has "

@@ -36,6 +36,7 @@ FilterSpec pool_filter() {
       .id = "pool",
       .title = "Pool",
       .summary = "Shrink to a size by the mean or the maximum of each window",
+      .other_names = "downsample, binning, average pooling, max pooling",
       .description =
           "Adaptive pooling: windows overlap where the sizes do not divide. In a label map the highest label "
           "of a window wins, so regions grow into the background; resample keeps their size. An axis of size "

@@ -30,9 +30,11 @@ FilterSpec reorient_filter() {
   return {.id = "reorient",
           .title = "Reorient",
           .summary = "Flip and swap the axes into one order, without interpolating",
+          .other_names = "flip, transpose, canonical, RAS, LPS",
           .description =
               "Every voxel keeps its value and its place in the patient. A tilted volume stays tilted.",
           .keeps_quantity = true,
+          .suits = [](const ImageInfo& input) { return input.oriented; },
           .reading = always<Reading::once>,
           .parameters = {{.name = "to",
                           .label = "To",

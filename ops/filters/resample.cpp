@@ -173,6 +173,9 @@ FilterSpec resample_filter() {
       .id = "resample",
       .title = "Resample",
       .summary = "Put a scan on another grid, in place or through a registration",
+      .other_names =
+          "resize, zoom, scale, interpolate, reslice, regrid, isotropic, downsample, warp, register, "
+          "transform",
       .description =
           "Intensities are interpolated linearly, with anti-aliasing where an axis shrinks. Label maps are "
           "recognised and take the nearest voxel. Voxels without data are left out of a blend. An axis of "
@@ -193,6 +196,7 @@ FilterSpec resample_filter() {
                .choices = {"keep"},
                .range = {.min = 0, .max = 1e9, .excludes_min = true},
                .group = "grid",
+               .suits = [](const ImageInfo& input) { return input.has_spacing; },
                .suggestion = current_spacing},
               {.name = "size",
                .label = "Size",
@@ -224,7 +228,8 @@ FilterSpec resample_filter() {
                    "field. Give several in the order of antsApplyTransforms. Put inverse: before a name to "
                    "invert it, and fsl: or ras: before that of a bare 4 x 4 matrix.",
                .type = ParameterType::transforms,
-               .waives = "grid"},
+               .waives = "grid",
+               .suits = [](const ImageInfo& input) { return input.has_spacing; }},
               {.name = "method",
                .label = "Method",
                .help = "How values are found: auto is linear for intensities and nearest for labels; cubic, "
@@ -251,7 +256,8 @@ FilterSpec resample_filter() {
                .help = "Turn a tilted or oblique volume onto the patient's axes.",
                .type = ParameterType::flag,
                .default_value = false,
-               .waives = "grid"},
+               .waives = "grid",
+               .suits = [](const ImageInfo& input) { return input.oriented && input.size[2] > 1; }},
               {.name = "fill",
                .label = "Fill",
                .help = "The value beyond the input, where a transform, another image's grid or a "

@@ -47,6 +47,7 @@ FilterSpec rescale_filter() {
       .id = "rescale",
       .title = "Rescale",
       .summary = "Map one range of values onto another, such as a window onto 8 bits",
+      .other_names = "window, level, contrast, 8 bit",
       .description =
           "A PNG or JPEG output gets uint8 unless a type is asked for. A label map passes through unchanged.",
       .changes_values = true,

@@ -31,6 +31,7 @@ FilterSpec select_filter() {
       .id = "select",
       .title = "Select values",
       .summary = "Make a mask of the voxels that hold any of some values",
+      .other_names = "isin, pick labels, extract",
       .description =
           "The mask is uint8, with 1 for a match. For a floating-point image each value is first "
           "rounded to the image's type. NaN matches nothing.",

@@ -101,6 +101,7 @@ FilterSpec stats_filter() {
       .id = "stats",
       .title = "Statistics",
       .summary = "Tabulate count, volume, mean, deviation and percentiles, whole or per label",
+      .other_names = "measure, mean, volume, ROI",
       .description =
           "The count and the statistics cover the finite values of all frames and channels; the volume is "
           "that of the region in one frame. Percentiles are exact, and interpolate between ranks.",

@@ -39,6 +39,7 @@ FilterSpec threshold_filter() {
   return {.id = "threshold",
           .title = "Threshold",
           .summary = "Make a mask of the voxels above a level, below one, or between two",
+          .other_names = "binarize, binarise, segment",
           .description =
               "The mask is uint8. The levels themselves are outside it, and so are voxels without data.",
           .changes_values = true,

@@ -202,6 +202,7 @@ FilterSpec upsample_filter() {
       .id = "upsample",
       .title = "Upsample (operator)",
       .summary = "Resize exactly as a network's upsampling layer does",
+      .other_names = "interpolate, align corners, PyTorch",
       .description =
           "Nothing is anti-aliased, and plain nearest leans towards the first voxel; the geometry says where "
           "the samples lie. An axis of size 1 stays as it is. To put a scan on another grid, use resample.",

@@ -40,6 +40,7 @@ FilterSpec variance_filter() {
       .id = "variance",
       .title = "Variance",
       .summary = "Map the variance along an axis, across frames or around each voxel",
+      .other_names = "noise, texture, deviation",
       .description =
           "Sums are kept in float64, and the result is float32 (float64 stays). A NaN or an "
           "infinity among the values gives NaN.",
