@@ -40,7 +40,8 @@ double longest_stall(const std::function<void()>& work) {
   return longest;
 }
 
-void measure_slider(const Driver& user, Figures& figures) {
+// The median seconds of a step until its slices are computed, and until they are repainted.
+std::pair<double, double> measure_slider(const Driver& user) {
   auto& slider = dynamic_cast<QSlider&>(*user.find("Spacing slider"));
   std::vector<double> computed;
   std::vector<double> repainted;
@@ -54,8 +55,40 @@ void measure_slider(const Driver& user, Figures& figures) {
   }
   slider.setSliderDown(false);
   user.wait_until_idle();
-  figures["slider_to_slices"] = median(computed);
-  figures["slider_to_repaint"] = median(repainted);
+  return {median(computed), median(repainted)};
+}
+
+// A smooth field of a few millimetres, on a coarser grid than the scan's.
+Image gentle_warp() {
+  ImageInfo info = head_phantom({128, 128, 75})->info();
+  info.channels = 3;
+  info.dtype = DType::float32;
+  info.meaning = {.components = Components::vector, .basis = lps_basis};
+  const Tensor voxels(info.dtype, info.shape());
+  for (Index i = 0; i < voxels.count(); ++i)
+    voxels.data<float>()[i] =
+        3 * std::sin(static_cast<float>(i % 128) / 15 + static_cast<float>(i / 128 % 128) / 20);
+  return {info, voxels};
+}
+
+void measure_costly_steps(const Driver& user, const std::filesystem::path& folder, Figures& figures) {
+  const auto measure = [&](const std::string& name) {
+    user.type("Spacing", "0.5");
+    user.wait_for_frame();
+    figures["stall_filtering"] = std::max(
+        figures["stall_filtering"], longest_stall([&] { figures[name] = measure_slider(user).second; }));
+  };
+  user.choose("Method", "bspline");
+  measure("slider_bspline");
+  user.choose("Method", "auto");
+  user.click("Every method");
+  measure("slider_methods");
+  user.click("After");
+  write_image(*array_source(gentle_warp()), folder / "warp.nii");
+  user.answer({Driver::with_button("Use as a transform")});
+  user.drop({folder / "warp.nii"});
+  measure("slider_warp");
+  user.click("Remove transform");
 }
 
 // Through every step of every lesson, with an edit and a click in each, and a drag where there is a point.
@@ -95,7 +128,9 @@ Figures measure_window() {
   user.wait_until_idle();
   Figures figures;
   figures["stall_loading"] = longest_stall([&] { user.drop({path / "scan.nii.gz"}); });
-  figures["stall_filtering"] = longest_stall([&] { measure_slider(user, figures); });
+  figures["stall_filtering"] = longest_stall(
+      [&] { std::tie(figures["slider_to_slices"], figures["slider_to_repaint"]) = measure_slider(user); });
+  measure_costly_steps(user, path, figures);
 
   const auto start_saving = [&] {
     user.answer({Driver::with_file(path / "result.nii.gz")});
@@ -117,8 +152,9 @@ Figures measure_window() {
 }
 
 const bool registered = [] {
-  for (const std::string name : {"slider_to_slices", "slider_to_repaint", "stall_loading", "stall_filtering",
-                                 "stall_saving", "cancel_to_idle", "lesson_median", "lesson_slowest"}) {
+  for (const std::string name : {"slider_to_slices", "slider_to_repaint", "slider_bspline", "slider_warp",
+                                 "slider_methods", "stall_loading", "stall_filtering", "stall_saving",
+                                 "cancel_to_idle", "lesson_median", "lesson_slowest"}) {
     const auto report = [name](benchmark::State& state) {
       if (qEnvironmentVariableIsEmpty("DISPLAY")) return state.SkipWithMessage("there is no display");
       static const Figures figures = measure_window();

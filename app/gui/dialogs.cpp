@@ -240,6 +240,7 @@ void show_shortcuts(QWidget* parent, const QList<QAction*>& actions) {
                {"Zoom", "Right drag, Ctrl + wheel"},
                {"Pan", "Middle drag"},
                {"Contrast", "Ctrl + drag"},
+               {"Rename a layer", "F2, double click"},
                {"Maximise a view", "Double click"},
                {"Turn the 3D view", "Drag, arrows"}}};
   for (const QAction* action : actions) {

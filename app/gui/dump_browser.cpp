@@ -51,6 +51,27 @@ void DumpBrowser::compare(const Origin& result, const Origin& reference) {
   judge();
 }
 
+std::optional<StoredDumps> DumpBrowser::stored() const {
+  if (!sides_ || layers_.empty() || !session_.pairing() ||
+      session_.pairing()->against != Counterpart{layers_[1]})
+    return std::nullopt;
+  const auto& [result, reference] = *sides_;
+  return StoredDumps{{result.path, result.read}, {reference.path, reference.read}, row_};
+}
+
+void DumpBrowser::restore(const std::optional<StoredDumps>& dumps) {
+  const LayerId* reference =
+      session_.pairing() ? std::get_if<LayerId>(&session_.pairing()->against) : nullptr;
+  if (!dumps || reference == nullptr) {
+    sides_.reset();
+    return dock_->hide();
+  }
+  options_ = session_.pairing()->options();
+  layers_ = {session_.selected()->id, *reference};
+  compare(dumps->result, dumps->reference);
+  row_ = dumps->row;
+}
+
 void DumpBrowser::judge() {
   worker_.enqueue("Comparing the dumps", [this, sides = *sides_, options = options_](const Context& context) {
     return [this, found = compare_dumps(sides[0], sides[1], options, context)] {

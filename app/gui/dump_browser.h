@@ -3,6 +3,7 @@
 #include <QDockWidget>
 
 #include "app/gui/opener.h"
+#include "app/gui/stored_view.h"
 #include "app/library/compare.h"
 #include "widgets/panels/dump_panel.h"
 
@@ -17,6 +18,11 @@ class DumpBrowser {
   QDockWidget* dock() const { return dock_; }
   void compare(const Origin& result, const Origin& reference);
   bool is_open() const { return sides_.has_value(); }
+
+  /// Absent unless a pair of the dumps is being compared.
+  std::optional<StoredDumps> stored() const;
+  /// Lists the dumps again, of which the session is comparing that row. Without dumps, it closes the list.
+  void restore(const std::optional<StoredDumps>& dumps);
 
  private:
   static constexpr std::size_t no_row = -1;

@@ -37,7 +37,43 @@ bool is_dicom(const Origin& origin) {
   }
 }
 
+// The layer's own series, or that whose grid it is put on.
+std::optional<Origin> series_of(const Layer& layer, const Layers& layers) {
+  std::vector<Origin> origins{layer.origin};
+  if (const Layer* leader = leader_of(layers, layer)) origins.push_back(leader->origin);
+  for (const Step& step : layer.steps) {
+    if (const auto* grid = std::get_if<ImageArgument>(&step.settings.value("like"));
+        grid != nullptr && step.enabled)
+      origins.push_back({grid->path, grid->read});
+  }
+  const auto found = std::ranges::find_if(origins, is_dicom);
+  return found == origins.end() ? std::nullopt : std::optional(*found);
+}
+
+// A picture stays one. PNG holds no floats, so a step that makes another quantity needs TIFF.
+std::string extension_for(const Layer& layer) {
+  const ImageInfo& info = layer.source->info();
+  const std::string own = lowercase(fs::path(layer.origin.path).extension().string());
+  if (own.starts_with(".tif") && info.size[2] * info.frames == 1) return ".tif";
+  if (info.size[2] * info.frames > 1 || layer.is_array ||
+      !(info.colour || own == ".png" || own == ".bmp" || own.starts_with(".jp")))
+    return ".nii.gz";
+  const auto fits_png = [](const Step& step) {
+    return step.filter->keeps_quantity || step.filter->picture_dtype != "same";
+  };
+  return std::ranges::all_of(layer.steps, fits_png) && can_store("a.png", info.dtype) ? ".png" : ".tif";
+}
+
 }  // namespace
+
+Recipe recipe_of(const Layer& layer, const Layers& layers) {
+  Recipe recipe{layer.steps, layer.origin.read.kind, layer.origin.read.axes};
+  for (const Layer& other : layers) {
+    if (other.follows == layer.id)
+      recipe.followers.push_back({other.source->info().kind, other.steps, other.follow_method});
+  }
+  return recipe;
+}
 
 Exporter::Exporter(QWidget* window, Session& session, Worker& worker, Banner& banner)
     : window_(window), session_(session), worker_(worker), banner_(banner) {}
@@ -51,8 +87,8 @@ void Exporter::save_result() {
 
 void Exporter::save_dicom() {
   const Layer layer = *session_.selected();
-  const auto series =
-      ask_series_output(window_, qt(absolute_name(beside(layer, "_dicom"))), is_dicom(layer.origin));
+  const auto series = ask_series_output(window_, qt(absolute_name(beside(layer, "_dicom"))),
+                                        series_of(layer, session_.layers()).has_value());
   if (series) save_to(layer, series->folder, series);
 }
 
@@ -72,9 +108,9 @@ void Exporter::save_to(const Layer& layer, const std::string& path,
     // Only the dialog for a file has asked whether to replace it.
     Job job{steps, result->layer.source, path, series ? Overwrite::refuse : Overwrite::allow, false};
     if (series) job.dicom = {series->modality};
-    if (series && series->keeps_patient)
-      job.dicom->patient_from =
-          open_file(layer.origin.path, layer.origin.read, context.silent()).files.front();
+    if (const std::optional<Origin> patient =
+            series && series->keeps_patient ? series_of(layer, layers) : std::nullopt)
+      job.dicom->patient_from = open_file(patient->path, patient->read, context.silent()).files.front();
     std::vector<std::string> lines = run(job, context).warnings;
     lines.insert(lines.begin(), "Saved " + path);
     return [=, this, saved = result->layer] {
@@ -103,33 +139,37 @@ void Exporter::copy_command() {
 
 void Exporter::save_pipeline() {
   const Layer layer = *session_.selected();
-  const std::string path =
-      ask_path("Save the pipeline", beside(layer, "_pipeline.json"), {"Pipelines (*.json)"});
-  if (path.empty()) return;
-  attempt([&] {
+  Recipe recipe = recipe_of(layer, session_.layers());
+  // Any refusal comes before a name is asked for.
+  const bool ready = attempt([&] {
     if (const Layer* leader = unsaved_leader_of(layer)) {
       fail(ErrorCode::bad_argument, "This layer follows the grid of {}; save that layer's result first",
            leader->name());
     }
-    Recipe recipe{standalone_steps(layer), layer.origin.read.kind, layer.origin.read.axes};
-    for (const Layer& other : session_.layers()) {
-      if (other.follows == layer.id) recipe.followers.push_back({other.source->info().kind, other.steps});
-    }
+    recipe.steps = standalone_steps(layer);
+    within("The pipeline cannot be saved yet", [&] { return to_json(recipe, {}); });
+    return QString();
+  });
+  const std::string path =
+      ready ? ask_path("Save the pipeline", beside(layer, "_pipeline.json"), {"Pipelines (*.json)"}) : "";
+  if (path.empty()) return;
+  attempt([&] {
     save_recipe(recipe, path, Overwrite::allow);
     session_.mark_saved(layer);
     return "Saved " + qt(path);
   });
 }
 
-bool Exporter::save_workspace() {
+bool Exporter::save_workspace(const StoredView& view) {
   const std::string path =
       ask_path("Save the workspace", beside(session_.layers().front(), workspace_extension),
                {QString("Workspaces (*%1)").arg(workspace_extension)});
   return !path.empty() && attempt([&] {
     if (!lowercase(path).ends_with(workspace_extension))
       fail(ErrorCode::bad_argument, "A workspace's name must end in {}", workspace_extension);
-    save_text(to_text(to_json(Workspace{session_.layers(), session_.cursor()}, folder_of(path))), path,
-              Overwrite::allow);
+    Json document = to_json(Workspace{session_.layers(), session_.cursor()}, folder_of(path));
+    document["view"] = to_json(view, session_.layers(), folder_of(path));
+    save_text(to_text(document), path, Overwrite::allow);
     for (const Layer& layer : session_.layers()) session_.mark_saved(layer);
     remember_file(qt(path));
     return "Saved " + qt(path);
@@ -148,7 +188,7 @@ void Exporter::save_picture(const QPixmap& picture) {
 
 void Exporter::save_table(const Table& table) {
   if (table.rows.empty())
-    return banner_.show_message("There is no table to save: show Labels, Statistics or Profile first.",
+    return banner_.show_message("There is no table to save: show Labels, Statistics, Profile or Time first.",
                                 Banner::Tone::notice);
   const std::string path = ask_path("Save the table", beside(*session_.selected(), "_table.csv"),
                                     {"CSV (*.csv)", "JSON (*.json)"});
@@ -179,14 +219,9 @@ const Layer* Exporter::unsaved_leader_of(const Layer& layer) const {
 
 std::string Exporter::output_for(const Layer& layer) const {
   if (const auto saved = outputs_.find(layer.id); saved != outputs_.end()) return saved->second.path;
-  const ImageInfo& info = layer.source->info();
   const bool resamples =
       std::ranges::all_of(layer.steps, [](const Step& step) { return step.filter->resamples; });
-  const std::string extension = lowercase(fs::path(layer.origin.path).extension().string());
-  const bool stays_picture =
-      resamples && info.size[2] == 1 && (extension == ".png" || extension.starts_with(".jp"));
-  return beside(layer,
-                std::string(resamples ? "_resampled" : "_filtered") + (stays_picture ? ".png" : ".nii.gz"));
+  return beside(layer, (resamples ? "_resampled" : "_filtered") + extension_for(layer));
 }
 
 Pipeline Exporter::standalone_steps(const Layer& layer) const {
@@ -234,7 +269,7 @@ std::string Exporter::ask_path(const QString& title, const std::string& suggesti
 
 bool Exporter::attempt(const std::function<QString()>& work) {
   try {
-    banner_.show_message(work(), Banner::Tone::notice);
+    if (const QString said = work(); !said.isEmpty()) banner_.show_message(said, Banner::Tone::notice);
     return true;
   } catch (const std::exception& error) {
     banner_.show_message(error.what(), Banner::Tone::problem);

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "app/gui/stored_view.h"
 #include "core/pipeline/json.h"
+#include "core/pipeline/pipeline_json.h"
 #include "widgets/panels/banner.h"
 #include "widgets/session/session.h"
 
@@ -20,7 +22,7 @@ class Exporter {
   void save_pipeline();
 
   /// Returns whether it was saved.
-  bool save_workspace();
+  bool save_workspace(const StoredView& view);
   void save_picture(const QPixmap& picture);
   void save_table(const Table& table);
   void save_comparison(const Json& report);
@@ -42,6 +44,7 @@ class Exporter {
   Pipeline standalone_steps(const Layer& layer) const;
   /// Empty if it was cancelled or names an open input.
   std::string ask_path(const QString& title, const std::string& suggestion, const QStringList& filters);
+  /// Shows what `work` says, if anything, or why it failed.
   bool attempt(const std::function<QString()>& work);
 
   QWidget* window_;
@@ -50,6 +53,9 @@ class Exporter {
   Banner& banner_;
   std::map<LayerId, Output> outputs_;
 };
+
+/// The steps of a layer that follows no other, with those of its followers.
+Recipe recipe_of(const Layer& layer, const Layers& layers);
 
 /// Whole or not at all.
 void save_png(const QImage& picture, const std::string& path, Overwrite overwrite);

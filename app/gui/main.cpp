@@ -111,6 +111,11 @@ int run_window(int argc, char** argv) {
 
   MainWindow window(limits);
   window.show();
+  if (parser.isSet("screenshot") && !window.views().draws()) {
+    complain(
+        "no screenshot is taken, because this display has no OpenGL 3.2 to draw the slices; try xvfb-run");
+    return could_not_run;
+  }
   if (parser.isSet("screenshot")) take_screenshot_when_idle(window, parser.value("screenshot").toStdString());
   QTimer::singleShot(0, &window, [&] {
     window.start(parser.positionalArguments(), {.axes = parser.value("axes").toStdString(),

@@ -3,20 +3,25 @@
 #include <QCloseEvent>
 #include <QDockWidget>
 #include <QMimeData>
+#include <QScrollArea>
 #include <QSettings>
 #include <QStackedWidget>
 #include <QStatusBar>
 #include <QTabBar>
 
+#include "app/gui/cases_window.h"
 #include "app/gui/dialogs.h"
 #include "app/gui/lesson_window.h"
+#include "app/gui/methods_panel.h"
 #include "widgets/panels/activity.h"
 #include "widgets/panels/channel_sheet.h"
 #include "widgets/panels/display_panel.h"
 #include "widgets/panels/error_charts.h"
 #include "widgets/panels/filter_panel.h"
+#include "widgets/panels/label_list.h"
 #include "widgets/panels/layer_list.h"
 #include "widgets/panels/probe_panel.h"
+#include "widgets/panels/reading_order.h"
 #include "widgets/session/edits.h"
 #include "widgets/theme.h"
 
@@ -47,6 +52,8 @@ MainWindow::MainWindow(const Limits& limits)
       results_(new ResultsPanel(session_, measurer_)),
       charts_(new ErrorCharts(session_, inspector_)),
       explanation_(new ExplainPanel(session_)),
+      methods_(new MethodsPanel(session_)),
+      cases_(new CasesWindow(this, session_)),
       convention_(make_label("convention", "quiet")) {
   setWindowIcon(icon("voxscope"));
   setAcceptDrops(true);
@@ -71,6 +78,9 @@ MainWindow::MainWindow(const Limits& limits)
   for (const auto signal : {&Session::layers_changed, &Session::results_changed})
     connect(&session_, signal, this, [this] { show_state(); });
   connect(&session_, &Session::view_changed, this, [this] { show_mode(); });
+  opener_.on_workspace([this](const StoredView& stored) { show_stored(stored); });
+  settling_.setSingleShot(true);
+  settling_.callOnTimeout([this] { share_room(); });
   show_state();
   charts_->hide();
 
@@ -89,6 +99,7 @@ MainWindow::~MainWindow() {
   // The panels and views refer to the session, which as a member would otherwise go first.
   session_.disconnect();
   if (focusWidget() != nullptr) focusWidget()->blockSignals(true);
+  delete cases_;
   qDeleteAll(findChildren<QDockWidget*>());
   delete statusBar();
   delete centralWidget();
@@ -103,10 +114,13 @@ void MainWindow::add_docks(const SharedActions& actions) {
     addDockWidget(area, made);
     return made;
   };
-  QDockWidget* layers =
-      dock("Layers", scrolling_column({layer_list_ = new LayerList(session_), new DisplayPanel(session_)}),
-           Qt::LeftDockWidgetArea);
-  QDockWidget* probe = dock("Probe", scrolling_column({new ProbePanel(session_)}), Qt::LeftDockWidgetArea);
+  auto* labels = new LabelList(session_, measurer_);
+  QDockWidget* layers = dock(
+      "Layers", scrolling_column({layer_list_ = new LayerList(session_), new DisplayPanel(session_), labels}),
+      Qt::LeftDockWidgetArea);
+  static_cast<QBoxLayout*>(labels->parentWidget()->layout())->setStretchFactor(labels, 1);
+  QDockWidget* probe =
+      dock("Probe", scrolling_column({probe_ = new ProbePanel(session_)}), Qt::LeftDockWidgetArea);
   addDockWidget(Qt::LeftDockWidgetArea, dumps_.dock());
   // Only once it is shown, since Qt keeps a tab bar that is not in use as an unseen stop for the Tab key.
   connect(dumps_.dock()->toggleViewAction(), &QAction::toggled, this, [this, layers](bool shown) {
@@ -115,16 +129,48 @@ void MainWindow::add_docks(const SharedActions& actions) {
     for (QTabBar* bar : findChildren<QTabBar*>(Qt::FindDirectChildrenOnly)) bar->setAccessibleName("Panels");
   });
   setTabPosition(Qt::LeftDockWidgetArea, QTabWidget::North);
-  QDockWidget* filters =
-      dock("Filters", new FilterPanel(session_, measurer_, actions.save, actions.copy_command),
-           Qt::RightDockWidgetArea);
+  QDockWidget* filters = dock(
+      "Filters",
+      filters_ = new FilterPanel(session_, measurer_, actions.save, actions.run_cases, actions.copy_command),
+      Qt::RightDockWidgetArea);
   comparison_ = new ComparisonPanel(session_, inspector_, actions.worst, actions.next_worst);
   auto* pages = new QStackedWidget;
-  for (QWidget* page : std::initializer_list<QWidget*>{results_, comparison_, explanation_})
+  for (QWidget* page : std::initializer_list<QWidget*>{results_, comparison_, explanation_, methods_})
     pages->addWidget(page);
   findings_ = dock("Results", pages, Qt::RightDockWidgetArea);
   resizeDocks({layers, filters}, {262, 330}, Qt::Horizontal);
-  resizeDocks({layers, probe, filters, findings_}, {460, 200, 400, 260}, Qt::Vertical);
+  for (QDockWidget* fitted : {probe, filters})
+    fitted->findChild<QScrollArea*>()->widget()->installEventFilter(this);
+  installEventFilter(this);
+}
+
+bool MainWindow::eventFilter(QObject* watched, QEvent* event) {
+  if (event->type() == (watched == this ? QEvent::Resize : QEvent::LayoutRequest)) settling_.start();
+  return QMainWindow::eventFilter(watched, event);
+}
+
+// The filters and the probe get the height that they need, as long as the panel beside them stays of use.
+void MainWindow::share_room() {
+  const int mode = static_cast<QStackedWidget&>(*findings_->widget()).currentIndex();
+  const int room = centralWidget()->height();
+  const std::array heights{mode, room, filters_->full_height(), probe_->sizeHint().height()};
+  if (std::exchange(shared_by_, heights) == heights) return;
+  auto* filters = findChild<QDockWidget*>("Filters");
+  const int title = filters->height() - filters_->height();
+  const int findings =
+      std::max(std::array{205, room * 72 / 100, room * 55 / 100, 255}.at(mode), room - heights[2] - title);
+  const int probe = std::min(room / 3, heights[3] + title + 14);
+  resizeDocks({filters, findings_, findChild<QDockWidget*>("Layers"), findChild<QDockWidget*>("Probe")},
+              {room - findings, findings, room - probe, probe}, Qt::Vertical);
+}
+
+bool MainWindow::focusNextPrevChild(bool next) {
+  const QList<QWidget*> stops = reading_order(*this);
+  if (stops.empty()) return false;
+  const qsizetype at = stops.indexOf(focusWidget());
+  stops[(at + (next ? 1 : stops.size() - (at < 0 ? 0 : 1))) % stops.size()]->setFocus(
+      next ? Qt::TabFocusReason : Qt::BacktabFocusReason);
+  return true;
 }
 
 void MainWindow::add_status_bar() {
@@ -133,7 +179,8 @@ void MainWindow::add_status_bar() {
   statusBar()->setSizeGripEnabled(false);
   statusBar()->addWidget(convention_, 1);
   statusBar()->addPermanentWidget(new Activity(
-      {&files_, &session_.preview_worker(), &inspector_.worker(), &measurer_.worker()},
+      {&files_, &session_.preview_worker(), &inspector_.worker(), &methods_->worker(), &cases_->worker(),
+       &measurer_.worker()},
       [this](const std::string& title) {
         const bool behind = session_.preview_worker().busy() && !files_.busy();
         banner_->show_message(qt(title) + " was cancelled." +
@@ -176,7 +223,31 @@ LessonWindow& MainWindow::show_lessons() {
   return *lessons_;
 }
 
+void MainWindow::show_cases() {
+  cases_->show();
+  cases_->raise();
+  cases_->activateWindow();
+}
+
+bool MainWindow::save_workspace() {
+  return exporter_.save_workspace(
+      {session_.view(), session_.selected()->id, session_.pairing(), session_.question(), dumps_.stored()});
+}
+
+void MainWindow::show_stored(const StoredView& stored) {
+  dumps_.restore(std::nullopt);
+  session_.select(stored.selected);
+  session_.set_question(stored.question);
+  session_.set_pairing(stored.pairing);
+  session_.change_view([&](ViewSettings& view) {
+    view.ray_caster = std::exchange(view, stored.view).ray_caster;
+    if (view.arrangement == Arrangement::error && !stored.pairing) view.arrangement = Arrangement::after;
+  });
+  dumps_.restore(stored.dumps);
+}
+
 Table MainWindow::table() const {
+  if (session_.view().arrangement == Arrangement::methods) return methods_->table();
   if (session_.pairing()) return comparison_->table();
   return session_.question() ? explanation_->table() : results_->table();
 }
@@ -187,14 +258,15 @@ QPixmap MainWindow::picture() const {
 
 void MainWindow::show_mode() {
   auto& pages = static_cast<QStackedWidget&>(*findings_->widget());
-  const int mode = session_.pairing() ? 1 : (session_.question() ? 2 : 0);
+  const int mode =
+      session_.pairing()
+          ? 1
+          : (session_.question() ? 2 : (session_.view().arrangement == Arrangement::methods ? 3 : 0));
   if (mode == pages.currentIndex()) return;
   pages.setCurrentIndex(mode);
-  findings_->setWindowTitle(std::array{"Results", "Comparison", "Explanation"}.at(mode));
+  findings_->setWindowTitle(std::array{"Results", "Comparison", "Explanation", "Methods"}.at(mode));
   charts_->setVisible(session_.pairing().has_value());
-  const int share = std::array{39, 72, 55}.at(mode);
-  resizeDocks({findChild<QDockWidget*>("Filters"), findings_},
-              {height() * (100 - share) / 100, height() * share / 100}, Qt::Vertical);
+  settling_.start();
 }
 
 void MainWindow::invite() {
@@ -219,7 +291,8 @@ void MainWindow::show_state() {
 
 bool MainWindow::is_idle() const {
   return !files_.busy() && session_.is_current() && !measurer_.busy() && !inspector_.busy() &&
-         !reloader_.busy() && !views_->busy();
+         !reloader_.busy() && !views_->busy() && !results_->busy() && !methods_->busy() && !cases_->busy() &&
+         !settling_.isActive();
 }
 
 QString MainWindow::problem() const {
@@ -238,14 +311,17 @@ void MainWindow::reset_layout() {
 bool MainWindow::may_discard() {
   if (!session_.document().has_unsaved_work()) return true;
   const UnsavedChoice choice = ask_about_unsaved_work(this);
-  return choice == UnsavedChoice::discard || (choice == UnsavedChoice::save && exporter_.save_workspace());
+  return choice == UnsavedChoice::discard || (choice == UnsavedChoice::save && save_workspace());
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
   const bool saving = files_.busy() && files_.title().starts_with("Saving");
-  event->setAccepted((!saving || ask_to_stop(this, files_.title())) && may_discard());
+  event->setAccepted((!saving || ask_to_stop(this, files_.title())) &&
+                     (!cases_->busy() || ask_to_stop(this, cases_->worker().title())) && may_discard());
   if (!event->isAccepted()) return;
   files_.cancel();
+  cases_->worker().cancel();
+  cases_->close();
   if (lessons_ != nullptr) lessons_->close();
   QSettings settings;
   settings.setValue("geometry", saveGeometry());

@@ -12,9 +12,15 @@
 #include "widgets/panels/results_panel.h"
 #include "widgets/views/view_grid.h"
 
+namespace voxscope {
+class FilterPanel;
+}
+
 namespace voxscope::gui {
 
+class CasesWindow;
 class LessonWindow;
+class MethodsPanel;
 
 /// Holds the parts of the workbench and places them. What they do is their own business.
 class MainWindow : public QMainWindow {
@@ -28,12 +34,16 @@ class MainWindow : public QMainWindow {
   /// Once the files that are being opened are there, takes the last three as input, result and reference.
   void compare_last();
   LessonWindow& show_lessons();
+  void show_cases();
+  /// Returns whether it was saved.
+  bool save_workspace();
 
   Session& session() { return session_; }
   Inspector& inspector() { return inspector_; }
   Opener& opener() { return opener_; }
   Exporter& exporter() { return exporter_; }
   ViewGrid& views() { return *views_; }
+  FilterPanel& filters() { return *filters_; }
   ResultsPanel& results() { return *results_; }
 
   /// The table that is on show.
@@ -49,6 +59,8 @@ class MainWindow : public QMainWindow {
   void reset_layout();
 
  protected:
+  bool focusNextPrevChild(bool next) override;
+  bool eventFilter(QObject* watched, QEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
   void dragEnterEvent(QDragEnterEvent* event) override;
   void dropEvent(QDropEvent* event) override;
@@ -58,6 +70,8 @@ class MainWindow : public QMainWindow {
   void add_status_bar();
   void show_state();
   void show_mode();
+  void share_room();
+  void show_stored(const StoredView& stored);
   void invite();
   bool may_discard();
 
@@ -76,9 +90,18 @@ class MainWindow : public QMainWindow {
   QWidget* charts_;
   ComparisonPanel* comparison_ = nullptr;
   ExplainPanel* explanation_;
-  /// Holds the results, the comparison or the explanation.
+  FilterPanel* filters_ = nullptr;
+  MethodsPanel* methods_;
+  QWidget* probe_ = nullptr;
+  /// Holds the results, the comparison, the explanation or the methods.
   QDockWidget* findings_ = nullptr;
   LessonWindow* lessons_ = nullptr;
+  CasesWindow* cases_;
+  /// Runs out once the panels have been laid out anew.
+  QTimer settling_;
+  /// The heights that the room was last shared out by, so that a divider that was dragged stays until they
+  /// change.
+  std::array<int, 4> shared_by_{};
   QLabel* convention_;
   QList<QAction*> invitations_;
   QByteArray first_layout_;

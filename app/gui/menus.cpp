@@ -10,6 +10,7 @@
 #include "app/gui/main_window.h"
 #include "ops/filters/filters.h"
 #include "widgets/panels/display_panel.h"
+#include "widgets/panels/filter_panel.h"
 #include "widgets/session/edits.h"
 
 namespace voxscope::gui {
@@ -67,6 +68,13 @@ class MenuBuilder {
     update();
   }
 
+  /// Hides an action while it means nothing for what is open.
+  void show_if(QAction* action, bool (*suits)(const Frame&)) {
+    follow(action, &Session::frame_changed, [=, &session = session_] {
+      action->setVisible(!session.frame().layers.empty() && suits(session.frame()));
+    });
+  }
+
   // In the order of Device. One that is not there says why under each step.
   void add_device_chooser() {
     QComboBox* chooser = make_choice(
@@ -105,13 +113,13 @@ class MenuBuilder {
     add_for_layer(menu, "Save &table…", "", [&window] { window.exporter().save_table(window.table()); });
     shared_.copy_command = add_for_layer(menu, "&Copy as command", "Ctrl+Shift+C",
                                          [&window] { window.exporter().copy_command(); });
+    shared_.run_cases = add_for_layer(menu, "R&un on cases…", "", [&window] { window.show_cases(); });
     menu.addSeparator();
     add_for_layer(menu, "Open pipe&line…", "", open_chosen("Open a pipeline", {"Pipelines (*.json)"}));
     add_for_layer(menu, "Save &pipeline…", "", [&window] { window.exporter().save_pipeline(); });
     add(menu, "Open wor&kspace…", "",
         open_chosen("Open a workspace", {QString("Workspaces (*%1)").arg(workspace_extension)}));
-    add_for_layer(menu, "Save &workspace…", "Ctrl+Shift+S",
-                  [&window] { window.exporter().save_workspace(); });
+    add_for_layer(menu, "Save &workspace…", "Ctrl+Shift+S", [&window] { window.save_workspace(); });
     menu.addSeparator();
     add(menu, "&Quit", "Ctrl+Q", [&window] { window.close(); });
     add_tool(*tools_, shared_.open, "open", "Open");
@@ -148,6 +156,9 @@ class MenuBuilder {
     add_history("Redo", "Ctrl+Shift+Z; Ctrl+Y", &Session::redo, &Document::redo_title);
     tools_->addSeparator();
     menu.addSeparator();
+    add_for_layer(menu, "F&ind a filter…", "Ctrl+K", [&window = window_] { window.filters().find_filter(); });
+    add_for_layer(menu, "Go to the step's &values", "Ctrl+E",
+                  [&window = window_] { window.filters().focus_values(); });
     QMenu& filters = *menu.addMenu("Add &filter");
     for (const FilterSpec& filter : all_filters())
       add_for_layer(filters, qt(filter.title), "", [&] { add_step(session, filter); });
@@ -157,11 +168,15 @@ class MenuBuilder {
     Session& session = session_;
     add_for_layer(menu, "&Next layer", "]", [&] { select_neighbour(session, 1); });
     add_for_layer(menu, "&Previous layer", "[", [&] { select_neighbour(session, -1); });
+    add_for_layer(menu, "&Duplicate layer", "Ctrl+D",
+                  [&] { duplicate_layer(session, session.selected()->id); });
     add_for_layer(menu, "Close la&yer", "Ctrl+W", [&] { close_layer(session, session.selected()->id); });
     menu.addSeparator();
-    add_setting(menu, "&Show labels", "S", &ViewSettings::labels, true);
-    add_for_layer(menu, "&Fainter labels", "A", [&] { change_label_opacity(session, -0.1); });
-    add_for_layer(menu, "S&tronger labels", "D", [&] { change_label_opacity(session, 0.1); });
+    for (QAction* action : {add_setting(menu, "&Show labels", "S", &ViewSettings::labels, true),
+                            add(menu, "&Fainter labels", "A", [&] { change_label_opacity(session, -0.1); }),
+                            add(menu, "S&tronger labels", "D", [&] { change_label_opacity(session, 0.1); })})
+      show_if(action,
+              [](const Frame& frame) { return std::ranges::any_of(frame.layers, &ShownLayer::has_labels); });
     menu.addSeparator();
     add_for_layer(menu, "&Automatic contrast", "Ctrl+J", [&] { set_window(session, std::nullopt); });
     menu.addMenu(make_contrast_menu(session, &menu));
@@ -184,6 +199,16 @@ class MenuBuilder {
     add_tool(*tools_, add_setting(menu, "&Side by side", "3", arrangement, Arrangement::side_by_side),
              "side-by-side", "Side by side");
     add_tool(*tools_, add_setting(menu, "&Wipe", "4", arrangement, Arrangement::wipe), "wipe", "Wipe");
+    QAction* methods = add_for_layer(menu, "Every met&hod", "6", [&] {
+      if (session.view().arrangement == Arrangement::methods)
+        return session.change_view([](ViewSettings& view) { view.arrangement = Arrangement::after; });
+      session.change_view([&](ViewSettings& view) { view.methods_view = views.aimed_view(); });
+      compare_methods(session);
+    });
+    methods->setCheckable(true);
+    follow(methods, &Session::view_changed,
+           [=, &session] { methods->setChecked(session.view().arrangement == Arrangement::methods); });
+    add_tool(*tools_, methods, "methods", "Methods");
     QAction* error = add_setting(menu, "E&rror map", "5", arrangement, Arrangement::error);
     add_tool(*tools_, error, "difference", "Error");
     follow(error, &Session::view_changed,
@@ -203,7 +228,10 @@ class MenuBuilder {
     add_tool(*tools_, add_setting(menu, "Draw a profile &line", "L", &ViewSettings::drawing_line, true),
              "line");
     add_setting(menu, "&Crosshair", "X", &ViewSettings::crosshair, true);
-    add_setting(menu, "Tr&ue patient planes", "P", &ViewSettings::patient_planes, true);
+    show_if(add_setting(menu, "Tr&ue patient planes", "P", &ViewSettings::patient_planes, true),
+            [](const Frame& frame) {
+              return !frame.only_view && frame.base().sides[after_side].info().oriented;
+            });
     add_volume_menu(*menu.addMenu("&3D"));
     menu.addSeparator();
     add_theme_action(window_, menu);
@@ -223,7 +251,25 @@ class MenuBuilder {
     }
     menu.addSeparator();
     add_setting(menu, "Slice &planes", "", &ViewSettings::planes_in_3d, true);
+    add_setting(menu, "&Cut at the crosshair", "K", &ViewSettings::cut_in_3d, true);
+    add_caster_menu(*menu.addMenu("&Draw with"));
     add_menu_tool(*tools_, menu, "cube", "3D");
+    show_if(menu.menuAction(), [](const Frame& frame) { return !frame.only_view; });
+  }
+
+  // A matter of the machine, so it is remembered there and not in a workspace.
+  void add_caster_menu(QMenu& menu) {
+    const QStringList names{"auto", "gpu", "cpu"};
+    const auto remembered = static_cast<RayCaster>(
+        std::max<qsizetype>(0, names.indexOf(QSettings().value("volume_rendering").toString())));
+    session_.change_view([&](ViewSettings& view) { view.ray_caster = remembered; });
+    auto* casters = new QActionGroup(&menu);
+    for (int i = 0; const char* title : {"&Whichever suits", "The &graphics card", "The &CPU"}) {
+      QAction* action = casters->addAction(
+          add_setting(menu, title, "", &ViewSettings::ray_caster, static_cast<RayCaster>(i)));
+      QObject::connect(action, &QAction::triggered,
+                       [name = names[i++]] { QSettings().setValue("volume_rendering", name); });
+    }
   }
 
   MainWindow& window_;

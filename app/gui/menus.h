@@ -15,6 +15,7 @@ struct SharedActions {
   QAction* worst = nullptr;
   QAction* next_worst = nullptr;
   QAction* save = nullptr;
+  QAction* run_cases = nullptr;
   QAction* copy_command = nullptr;
 };
 

@@ -39,13 +39,23 @@ void load_label_names(Layer& layer) {
   }
 }
 
-void load(Layer& layer, const Context& context) {
-  const Origin& origin = layer.origin;
+// An array of four axes is most often a network's NCHW. Taken so, it is at worst not blended where it could
+// be.
+enum class FourAxes { as_stored, nchw };
+
+void load(Layer& layer, const Context& context, FourAxes four_axes = FourAxes::as_stored) {
+  Origin& origin = layer.origin;
   OpenedImage stored;
   if (origin.path.empty()) {
     stored.source = held(head_phantom(), context);
   } else {
-    const ImageFile file = open_file(origin.path, origin.read, context);
+    ImageFile file = open_file(origin.path, origin.read, context);
+    const ArrayAxes axes = file.header.array_axes;
+    if (four_axes == FourAxes::nchw && file.holds_arrays && !axes.stated && axes.letters == "tzyx" &&
+        origin.read.raw_shape.empty()) {
+      origin.read.axes = "tcyx";
+      file = open_file(origin.path, origin.read, context);
+    }
     layer.is_array = file.holds_arrays;
     stored = file.read(context);
   }
@@ -53,6 +63,8 @@ void load(Layer& layer, const Context& context) {
     layer.as_kind.at(std::to_underlying(kind)) = recognised(stored.source, kind, context);
   layer.source = origin.read.kind ? layer.as_kind.at(std::to_underlying(*origin.read.kind))
                                   : recognised(stored.source, std::nullopt, context);
+  layer.is_signed = layer.source->info().kind == Kind::image &&
+                    measure_contrast(*layer.source, {}, context.silent()).is_signed;
   layer.warnings = stored.warnings;
   if (!origin.path.empty()) load_label_names(layer);
   layer.warnings.append_range(open_arguments(layer.steps, context));
@@ -90,7 +102,23 @@ Opener::Opener(QWidget* window, Session& session, Worker& worker, Banner& banner
       worker_(worker),
       banner_(banner),
       may_discard_(std::move(may_discard)),
-      transforms_(window, session, worker, banner) {}
+      transforms_(window, session, worker, banner) {
+  QObject::connect(&session, &Session::axes_wanted, window,
+                   [this](LayerId id, const QString& letters) { change_axes(id, letters); });
+}
+
+void Opener::change_axes(LayerId id, const QString& letters) {
+  Origin origin = find_layer(session_.layers(), id)->origin;
+  origin.read.axes = letters.toStdString();
+  load_layers({origin}, [=, this](Layers read) {
+    session_.edit_layer(id, "Change axes", [&](Layer& layer) {
+      layer.origin = origin;
+      layer.source = read[0].source;
+      layer.as_kind = read[0].as_kind;
+    });
+    session_.move_cursor(middle_voxel(read[0].source->info()));
+  });
+}
 
 void Opener::open(const QStringList& paths, const ReadOptions& reading) {
   std::vector<Origin> images;
@@ -139,7 +167,7 @@ void Opener::open_images(const std::vector<Origin>& origins) {
                           continue;
                         }
                         Layer layer{.id = new_layer_id(), .origin = origin};
-                        load(layer, context);
+                        load(layer, context, FourAxes::nchw);
                         layers.push_back(layer);
                       } catch (const Error& error) {
                         context.check_stop();
@@ -228,6 +256,7 @@ void Opener::open_pipeline(const QString& path) {
         if (recipe.kind) override_kind(layer, *recipe.kind);
       });
       session_.mark_saved(*session_.selected());
+      if (recipe.steps.size() > 1) collapse_steps(session_, session_.selected()->id);
     };
   });
 }
@@ -252,11 +281,15 @@ void Opener::open_workspace(const QString& path) {
     const Json document = load_json(file);
     const Workspace workspace =
         within(file, [&] { return workspace_from(JsonPlace(document), all_filters(), folder_of(file)); });
-    return [=, this] { locate_and_load(workspace, path); };
+    const JsonPlace top(document);
+    const StoredView view = within(file, [&] {
+      return top.has("view") ? view_from(top["view"], workspace.layers, folder_of(file)) : StoredView{};
+    });
+    return [=, this] { locate_and_load(workspace, view, path); };
   });
 }
 
-void Opener::locate_and_load(Workspace workspace, const QString& path) {
+void Opener::locate_and_load(Workspace workspace, const StoredView& view, const QString& path) {
   // Files that moved together are asked for once.
   std::map<fs::path, fs::path> moved;
   for (std::string* stored : paths_in(workspace)) {
@@ -271,12 +304,13 @@ void Opener::locate_and_load(Workspace workspace, const QString& path) {
                                   Banner::Tone::problem);
     moved[old.parent_path()] = fs::path(*stored).parent_path();
   }
-  worker_.enqueue("Opening the workspace", [this, workspace, path](const Context& context) {
+  worker_.enqueue("Opening the workspace", [this, workspace, view, path](const Context& context) {
     Layers layers = workspace.layers;
     for (Layer& layer : layers) load(layer, context);
     return [=, this, cursor = workspace.cursor] {
       banner_.hide();
       session_.reset(layers, cursor);
+      on_workspace_(view);
       remember_file(qt(absolute(path)));
     };
   });

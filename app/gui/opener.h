@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/gui/stored_view.h"
 #include "app/gui/transform_opener.h"
 #include "core/document/workspace.h"
 #include "widgets/panels/banner.h"
@@ -22,6 +23,8 @@ class Opener {
   /// Two dump folders or archives that are opened together go to `handler`: the result, and then the
   /// reference.
   void on_dumps(std::function<void(const Origin&, const Origin&)> handler) { on_dumps_ = std::move(handler); }
+  /// `handler` is told how to look at a workspace once its layers are in the session.
+  void on_workspace(std::function<void(const StoredView&)> handler) { on_workspace_ = std::move(handler); }
   /// Reads the images, and leaves it to `then` to add them.
   void load_layers(const std::vector<Origin>& origins, const std::function<void(Layers)>& then);
   void open_phantom(const std::function<void()>& then = [] {});
@@ -34,7 +37,8 @@ class Opener {
   void finish_images(Layers layers, const QStringList& problems, const std::vector<MemberChoice>& choices);
   void take_fields(Layers& opened);
   void open_workspace(const QString& path);
-  void locate_and_load(Workspace workspace, const QString& path);
+  void locate_and_load(Workspace workspace, const StoredView& view, const QString& path);
+  void change_axes(LayerId id, const QString& letters);
 
   QWidget* window_;
   Session& session_;
@@ -42,6 +46,7 @@ class Opener {
   Banner& banner_;
   std::function<bool()> may_discard_;
   std::function<void(const Origin&, const Origin&)> on_dumps_;
+  std::function<void(const StoredView&)> on_workspace_;
   TransformOpener transforms_;
 };
 

@@ -20,12 +20,19 @@ std::string listed(std::vector<std::string> terms, const std::string& separator,
   return join(terms, separator);
 }
 
+// If some terms must be left out, they are the lightest.
+std::vector<Tap> in_written_order(std::vector<Tap> taps, std::size_t most_terms) {
+  if (taps.size() > most_terms)
+    std::ranges::stable_sort(taps, std::greater(), [](const Tap& tap) { return std::abs(tap.weight); });
+  return taps;
+}
+
 std::string where_it_goes(const Explanation& explanation, int axes, std::size_t most_terms) {
   if (explanation.taps.empty()) return "no output reads it, so it gets no gradient";
   const bool competes = explanation.combination == Combination::largest;
   std::vector<std::string> terms;
   double total = 0;
-  for (const Tap& tap : explanation.taps) {
+  for (const Tap& tap : in_written_order(explanation.taps, most_terms)) {
     const std::string output = index_text(tap.index, axes);
     const std::string fate = !explanation.value ? "competes" : (tap.weight > 0 ? "wins" : "loses");
     terms.push_back(competes ? text("{} in {}", fate, output)
@@ -86,7 +93,7 @@ std::string written_out(const Explanation& explanation, int axes, std::size_t mo
   const bool largest = explanation.combination == Combination::largest;
   std::vector<std::string> terms;
   double sum = 0;
-  for (const Tap& tap : explanation.taps) {
+  for (const Tap& tap : in_written_order(explanation.taps, most_terms)) {
     const std::string operand = !explanation.value ? "in" + index_text(tap.index, axes)
                                                    : (largest ? plain_number : factor)(tap.value);
     terms.push_back(largest ? operand : factor(tap.weight) + " × " + operand);

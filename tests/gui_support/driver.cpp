@@ -4,6 +4,7 @@
 #include <QApplication>
 #include <QFileDialog>
 #include <QListWidget>
+#include <QMenu>
 #include <QMimeData>
 #include <QOpenGLWidget>
 #include <QSettings>
@@ -146,6 +147,33 @@ void Driver::select_layer(const QString& name) const {
   const auto* list = window_->findChild<QListWidget*>();
   const QRect row = list->visualItemRect(list->findItems(name, Qt::MatchExactly).at(0));
   QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, row.center());
+}
+
+void Driver::add_filter(const QString& typed) const {
+  wait_for_frame();
+  click("Add filter");
+  type("Find a filter", typed);
+  wait_for_frame();
+}
+
+void Driver::follow_link(const QString& label, int nth) const {
+  QWidget* words = find(label);
+  words->setFocus();
+  for (int link = 0; link <= nth; ++link) QTest::keyClick(words, Qt::Key_Tab);
+  QTest::keyClick(words, Qt::Key_Return);
+  wait_until_idle();
+}
+
+void Driver::pick_from_menu(const QStringList& titles) const {
+  for (const QString& title : titles) {
+    auto* menu = as<QMenu>(QApplication::activePopupWidget());
+    const QList<QAction*> items = menu->actions();
+    const auto item = std::ranges::find(items, title, &QAction::text);
+    if (item == items.end()) throw std::runtime_error("the menu has no " + title.toStdString());
+    QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(*item).center());
+    if (title != titles.back()) wait_for([=] { return QApplication::activePopupWidget() != menu; });
+  }
+  wait_until_idle();
 }
 
 void Driver::show_page(const QString& title) const {

@@ -47,6 +47,12 @@ class Driver {
   /// In the workbench, unless another window is given.
   void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}, QWidget* window = nullptr) const;
   void select_layer(const QString& name) const;
+  /// Types a name into the search for filters, and takes the first that is found.
+  void add_filter(const QString& typed) const;
+  /// Follows the nth link of a label with the keys.
+  void follow_link(const QString& label, int nth = 0) const;
+  /// Clicks an item of the menu that is open, and of its submenus in turn.
+  void pick_from_menu(const QStringList& titles) const;
   void show_page(const QString& title) const;
   static void move(QWidget* widget, QPointF to, Qt::MouseButtons held = {},
                    Qt::KeyboardModifiers modifiers = {});

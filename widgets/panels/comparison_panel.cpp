@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "ops/analysis/compare/tensor_axes.h"
 #include "ops/analysis/compare/wording.h"
+#include "widgets/panels/array_orders.h"
 #include "widgets/scene/measurements.h"
 #include "widgets/session/edits.h"
 
@@ -19,16 +20,6 @@ enum Page : int { verdict_page, metrics_page, dice_page };
 
 constexpr std::array<std::optional<DType>, 4> precisions{std::nullopt, DType::bfloat16, DType::float16,
                                                          DType::float32};
-
-constexpr std::array<std::pair<const char*, std::string_view>, 9> array_orders{{{"DHW", "zyx"},
-                                                                                {"CHW", "cyx"},
-                                                                                {"HWC", "yxc"},
-                                                                                {"NCHW", "tcyx"},
-                                                                                {"NHWC", "tyxc"},
-                                                                                {"NDHW", "tzyx"},
-                                                                                {"CDHW", "czyx"},
-                                                                                {"NCDHW", "tczyx"},
-                                                                                {"NDHWC", "tzyxc"}}};
 
 QString computed_text(const BothIdentified& both) {
   const Identification& result = both.result;
@@ -196,12 +187,7 @@ void ComparisonPanel::show_pairing() {
 }
 
 void ComparisonPanel::offer_axes(const ImageInfo& reference) {
-  const std::string letters = is_array(reference) ? reference.array_axes.letters : "";
-  axes_->clear();
-  for (const auto& [title, order] : array_orders) {
-    if (order.size() == letters.size()) axes_->addItem(title, qt(std::string(order)));
-  }
-  axes_->setCurrentIndex(axes_->findData(qt(letters)));
+  offer_array_orders(*axes_, reference);
   static_cast<QFormLayout*>(axes_->parentWidget()->layout())->setRowVisible(axes_, axes_->count() > 0);
 }
 

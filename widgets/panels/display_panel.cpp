@@ -5,6 +5,8 @@
 #include <cmath>
 
 #include "core/base/text.h"
+#include "ops/analysis/compare/tensor_axes.h"
+#include "widgets/panels/array_orders.h"
 #include "widgets/panels/histogram.h"
 #include "widgets/session/edits.h"
 
@@ -24,6 +26,11 @@ DisplayPanel::DisplayPanel(Session& session)
   set_plain_tooltip(kind_, "Labels are never blended, and each gets a colour.");
   kind_->setPlaceholderText("Choose one");
   form_->addRow("Kind", kind_);
+  axes_ = make_choice("Array axes", {}, [this](int choice) {
+    Q_EMIT session_.axes_wanted(session_.selected()->id, axes_->itemData(choice).toString());
+  });
+  set_plain_tooltip(axes_, "What the array's axes are, slowest first. Filters never blend across N or C.");
+  form_->addRow("Axes", axes_);
   opacity_ = add_scale("Opacity", [](Display& display, int percent) { display.opacity = percent / 100.0; });
   frame_ = add_scale("Frame", [](Display& display, int frame) { display.frame = frame; });
   channel_ = add_scale("Channel", [](Display& display, int channel) { display.channel = channel; });
@@ -34,6 +41,8 @@ DisplayPanel::DisplayPanel(Session& session)
   });
   form_->addRow(" ", outline_);
   add_contrast_rows();
+  add_overlay_rows();
+  form_->addRow(limit_error_);
   for (const auto signal : {&Session::layers_changed, &Session::frame_changed})
     connect(&session, signal, this, [this] { refresh(); });
   connect(&session, &Session::layers_changed, this, [this] { form_->setRowVisible(limit_error_, false); });
@@ -59,9 +68,9 @@ DisplayPanel::Scale DisplayPanel::add_scale(const QString& name,
 }
 
 void DisplayPanel::show_scale(const Scale& scale, Index position, Index count, const QString& words,
-                              bool always) {
-  form_->setRowVisible(scale.row, count > 1 || always);
-  scale.row->setEnabled(count > 1);
+                              const QString& title) {
+  form_->setRowVisible(scale.row, count > 1);
+  if (!title.isEmpty()) static_cast<QLabel*>(form_->labelForField(scale.row))->setText(title);
   show_in(scale.slider, position, count - 1);
   scale.value->setText(words);
 }
@@ -85,7 +94,86 @@ void DisplayPanel::add_contrast_rows() {
   limits_ = make_row({low_, high_, presets});
   static_cast<QBoxLayout*>(limits_->layout())->setStretch(1, 1);
   form_->addRow("Window", limits_);
-  form_->addRow(limit_error_);
+}
+
+void DisplayPanel::add_overlay_rows() {
+  below_ =
+      make_field("Negative threshold", [this](const QString& typed) { take_threshold(&Window::low, typed); });
+  above_ = make_field("Threshold", [this](const QString& typed) { take_threshold(&Window::high, typed); });
+  set_plain_tooltip(below_, "Negative values are drawn below this.");
+  set_plain_tooltip(above_, "Values are drawn above this.");
+  thresholds_ = make_row({below_, above_});
+  thresholds_->setFocusProxy(nullptr);
+  static_cast<QBoxLayout*>(thresholds_->layout())->setStretch(1, 1);
+  form_->addRow("Threshold", thresholds_);
+  const auto slide = [this](int percent) {
+    const ShownLayer* shown = session_.shown_selection();
+    if (shown == nullptr) return;
+    const Paint& paint = shown->sides[after_side].paint;
+    const bool centred = is_centred(paint.colour_map);
+    const double level =
+        QString::number(std::lerp(centred ? 0 : paint.window.low, paint.window.high, percent / 100.0), 'g', 3)
+            .toDouble();
+    change_display(
+        "Change threshold", [&](Display& display) { display.thresholds = {centred ? -level : 0, level}; },
+        Document::Edit::gesture);
+  };
+  threshold_slider_ = make_slider("Threshold slider", slide, [this] { session_.end_gesture(); });
+  form_->addRow(" ", threshold_slider_);
+
+  checkerboard_ = new QCheckBox("Checkerboard");
+  checkerboard_->setAccessibleName("Checkerboard");
+  set_plain_tooltip(checkerboard_,
+                    "Show this layer in every other square. Where it fits what is beneath, edges run on "
+                    "across the squares.");
+  connect(checkerboard_, &QCheckBox::clicked, [this](bool on) {
+    change_display("Change checkerboard", [&](Display& display) {
+      display.checkerboard = on;
+      // Edges are easiest to follow between two grey images.
+      if (display.colour_map == (on ? ColourMap::heat : ColourMap::grey))
+        display.colour_map = on ? ColourMap::grey : ColourMap::heat;
+    });
+  });
+  form_->addRow(" ", checkerboard_);
+}
+
+// The field says which side it is for, so a sign may be left out.
+void DisplayPanel::take_threshold(double Window::* side, const QString& typed) {
+  const ShownLayer* shown = session_.shown_selection();
+  if (shown == nullptr || !shown->sides[after_side].paint.clear) return;
+  const Paint& paint = shown->sides[after_side].paint;
+  const double number = parse_number(typed.toStdString()).value_or(NAN);
+  Window thresholds = session_.selected()->display.thresholds.value_or(
+      Window{std::isinf(paint.clear->low) ? 0 : paint.clear->low, paint.clear->high});
+  thresholds.*side =
+      is_centred(paint.colour_map) ? std::copysign(number, side == &Window::low ? -1 : 1) : number;
+  if (typed.isEmpty() || std::isfinite(number)) {
+    return change_display("Change threshold", [&](Display& display) {
+      display.thresholds = typed.isEmpty() ? std::nullopt : std::optional(thresholds);
+    });
+  }
+  limit_error_->setText(
+      QString("%1 will not do: use a number, or nothing for the automatic threshold.").arg(typed.left(40)));
+  form_->setRowVisible(limit_error_, true);
+  refresh();
+}
+
+void DisplayPanel::refresh_overlay(const ShownLayer& shown) {
+  const Paint& paint = shown.sides[after_side].paint;
+  const bool has_threshold = paint.clear && !paint.labels && !shown.sides[after_side].info().colour;
+  for (QWidget* row : std::initializer_list<QWidget*>{thresholds_, threshold_slider_})
+    form_->setRowVisible(row, has_threshold);
+  form_->setRowVisible(checkerboard_, session_.frame().is_overlay(shown.layer()));
+  checkerboard_->setChecked(session_.selected()->display.checkerboard);
+  if (!has_threshold) return;
+  const bool centred = is_centred(paint.colour_map);
+  const Window thresholds = session_.selected()->display.thresholds.value_or(*paint.clear);
+  below_->setVisible(centred);
+  show_in(below_, QString::number(thresholds.low, 'g', 5));
+  show_in(above_, QString::number(thresholds.high, 'g', 5));
+  const double start = centred ? 0 : paint.window.low;
+  show_in(threshold_slider_,
+          qRound(100 * std::clamp((thresholds.high - start) / (paint.window.high - start), 0.0, 1.0)), 100);
 }
 
 void DisplayPanel::change_display(const std::string& title, const std::function<void(Display&)>& change,
@@ -118,18 +206,26 @@ void DisplayPanel::refresh() {
                                                             : -1);
   const int percent = qRound(100 * display.opacity);
   const bool comparing = session_.frame().pair != nullptr;
-  show_scale(opacity_, percent, comparing ? 1 : 101, QString("%1%").arg(percent));
+  show_scale(opacity_, percent,
+             session_.frame().compared_layer != no_layer ||
+                     (shown != nullptr && shown->sides[after_side].paint.square_mm > 0)
+                 ? 1
+                 : 101,
+             QString("%1%").arg(percent));
   const Index frame = std::min(display.frame, info.frames - 1);
   const Index channel = std::min(display.channel, info.channels - 1);
-  show_scale(frame_, frame, info.frames, QString::number(frame), layer->is_array);
+  show_scale(frame_, frame, info.frames, QString::number(frame), is_network_tensor(info) ? "N" : "Frame");
   show_scale(channel_, channel, info.colour && !comparing && !session_.question() ? 1 : info.channels,
-             QString::number(channel), layer->is_array && !info.colour);
+             QString::number(channel), is_network_tensor(info) ? "C" : "Channel");
+  offer_array_orders(*axes_, layer->source->info());
+  form_->setRowVisible(axes_, axes_->count() > 0 && !comparing);
   outline_->setChecked(display.outline);
   colour_map_->setCurrentIndex(std::to_underlying(display.colour_map));
   form_->setRowVisible(outline_, labels);
   form_->setRowVisible(colour_map_, !labels && !info.colour && !comparing);
   for (QWidget* row : {histogram_, limits_}) form_->setRowVisible(row, !labels);
   if (shown == nullptr) return;
+  refresh_overlay(*shown);
   const Window window = display.window.value_or(shown->sides[after_side].paint.window);
   show_in(low_, QString::number(window.low, 'g', 5));
   show_in(high_, QString::number(window.high, 'g', 5));
@@ -143,6 +239,12 @@ QMenu* make_contrast_menu(Session& session, QWidget* parent) {
     menu->addAction(qt("CT " + lowercase(preset.name)),
                     [&session, &preset] { set_window(session, preset.window); });
   }
+  QObject::connect(menu, &QMenu::aboutToShow, [menu, &session] {
+    const ShownLayer* target = contrast_target(session);
+    const ShownImage* image = target != nullptr ? &target->sides[after_side] : nullptr;
+    for (QAction* preset : menu->actions().mid(2))
+      preset->setVisible(image != nullptr && (image->contrast->is_ct || image->info().meaning.unit == "HU"));
+  });
   return menu;
 }
 

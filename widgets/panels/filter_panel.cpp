@@ -1,37 +1,32 @@
 #include "widgets/panels/filter_panel.h"
 
-#include <QMenu>
 #include <QTimer>
+#include <ranges>
 
-#include "ops/filters/filters.h"
+#include "widgets/scene/methods.h"
 #include "widgets/session/edits.h"
 #include "widgets/theme.h"
 
 namespace voxscope {
 
-FilterPanel::FilterPanel(Session& session, Measurer& measurer, QAction* save, QAction* copy_command)
+FilterPanel::FilterPanel(Session& session, Measurer& measurer, QAction* save, QAction* run_cases,
+                         QAction* copy_command)
     : session_(session),
       measurer_(measurer),
       title_(make_label("filtered layer", "heading")),
       scroller_(new QScrollArea),
       stack_(new QVBoxLayout),
       add_(new QPushButton(icon("add"), "Add filter")),
+      search_(new FilterSearch(this,
+                               [this](const FilterMatch& match) {
+                                 add_step(session_, *match.filter, match.use);
+                                 QTimer::singleShot(0, this, [this] { focus_values(); });
+                               })),
       follow_row_(make_follow_row()),
       follow_error_(make_label("follow error", "error")) {
   add_->setAccessibleName("Add filter");
-  add_->setMenu(new QMenu(add_));
-  add_->menu()->setToolTipsVisible(true);
-  for (const FilterSpec& filter : all_filters()) {
-    add_->menu()
-        ->addAction(qt(filter.title), this,
-                    [this, &filter] {
-                      add_step(session_, filter);
-                      QTimer::singleShot(50, this, [this] {
-                        if (!cards_.empty()) scroller_->ensureWidgetVisible(cards_.back());
-                      });
-                    })
-        ->setToolTip(qt(filter.summary));
-  }
+  connect(add_, &QPushButton::clicked, [this] { find_filter(); });
+  stack_->setSpacing(4);
   title_->setWordWrap(false);
 
   auto* content = new QWidget;
@@ -50,17 +45,37 @@ FilterPanel::FilterPanel(Session& session, Measurer& measurer, QAction* save, QA
   save_button->setProperty("role", "primary");
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins(0, 2, 0, 8);
-  for (QWidget* part : {make_row({title_, add_}), static_cast<QWidget*>(scroller_),
-                        make_row({save_button, make_push_button(copy_command, "Copy as command")})}) {
+  for (QWidget* part :
+       {make_row({title_, add_}), static_cast<QWidget*>(scroller_),
+        make_row({save_button, make_push_button(run_cases, "Run on cases…"),
+                  make_button("command", "Copy as command", [=] { copy_command->trigger(); })})}) {
     if (part != scroller_) part->setContentsMargins(10, 0, 10, 0);
     layout->addWidget(part);
   }
   setMinimumWidth(300);
 
-  for (const auto signal : {&Session::layers_changed, &Session::results_changed})
+  for (const auto signal : {&Session::layers_changed, &Session::results_changed, &Session::view_changed})
     connect(&session, signal, this, [this] { refresh(); });
   measurer.on_change([this] { refresh(); });
   refresh();
+}
+
+void FilterPanel::find_filter() {
+  if (const ShownLayer* shown = session_.shown_selection())
+    search_->pop_up(*add_, shown->sides[after_side].info());
+}
+
+void FilterPanel::focus_values() {
+  for (StepCard* card : std::views::reverse(cards_)) {
+    if (card->focus_value()) return scroller_->ensureWidgetVisible(card);
+  }
+}
+
+int FilterPanel::full_height() const {
+  const QWidget& content = *scroller_->widget();
+  const int needed =
+      content.hasHeightForWidth() ? content.heightForWidth(scroller_->width()) : content.sizeHint().height();
+  return height() - scroller_->height() + needed;
 }
 
 QWidget* FilterPanel::make_follow_row() {
@@ -76,7 +91,14 @@ QWidget* FilterPanel::make_follow_row() {
       follow_,
       "After its own filters, put this layer on the grid of another layer's result, and keep it there.");
   auto* row = new QWidget;
-  make_form(row)->addRow("Grid", follow_);
+  follow_method_ = make_choice("Follow method", {}, [this](int i) {
+    session_.edit_layer(session_.selected()->id, "Change method",
+                        [&](Layer& layer) { set_method(layer, follow_method_->itemText(i).toStdString()); });
+  });
+  set_plain_tooltip(follow_method_, "How this layer is resampled onto that grid.");
+  QFormLayout* form = make_form(row);
+  form->addRow("Grid", follow_);
+  form->addRow("Method", follow_method_);
   return row;
 }
 
@@ -103,6 +125,27 @@ void FilterPanel::refresh() {
                                                    Qt::ElideMiddle, title_->width()));
   add_->setEnabled(layer != nullptr);
   refresh_following();
+  refresh_follow_method();
+}
+
+void FilterPanel::refresh_follow_method() {
+  const Layer* layer = session_.selected();
+  const bool follows = layer != nullptr && layer->follows != no_layer;
+  static_cast<QFormLayout*>(follow_row_->layout())->setRowVisible(follow_method_, follows);
+  if (!follows) return;
+  const ShownLayer* shown = session_.shown_selection();
+  const SourcePtr& moved =
+      shown != nullptr ? shown->result.input_of(std::min(layer->steps.size(), shown->result.outcomes.size()))
+                       : layer->source;
+  QStringList methods{"auto"};
+  for (const std::string& method : methods_for(moved->info().kind)) methods << qt(method);
+  if (!methods.contains(qt(layer->follow_method))) methods << qt(layer->follow_method);
+  if (follow_method_->count() != methods.size() ||
+      follow_method_->itemText(methods.size() - 1) != methods.back()) {
+    follow_method_->clear();
+    follow_method_->addItems(methods);
+  }
+  follow_method_->setCurrentText(qt(layer->follow_method));
 }
 
 void FilterPanel::refresh_following() {
@@ -113,11 +156,11 @@ void FilterPanel::refresh_following() {
   for (const Layer& other : layers) {
     if (!leads && other.id != layer->id && other.follows == no_layer) leaders.push_back(other.id);
   }
-  if (std::exchange(leaders_, leaders) != leaders) {
-    follow_->clear();
-    for (const LayerId id : leaders)
-      follow_->addItem(id == no_layer ? "Its own" : "Match " + qt(find_layer(layers, id)->name()));
-  }
+  leaders_ = leaders;
+  while (follow_->count() > std::ssize(leaders)) follow_->removeItem(follow_->count() - 1);
+  while (follow_->count() < std::ssize(leaders)) follow_->addItem("Its own");
+  for (int i = 1; i < follow_->count(); ++i)
+    follow_->setItemText(i, "Match " + qt(find_layer(layers, leaders[i])->name()));
   follow_row_->setVisible(leaders.size() > 1);
   if (layer != nullptr)
     follow_->setCurrentIndex(std::ranges::find(leaders, layer->follows) - leaders.begin());

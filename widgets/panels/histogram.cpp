@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "widgets/session/edits.h"
+#include "widgets/views/legend.h"
 
 namespace voxscope {
 namespace {
@@ -75,9 +76,7 @@ void Histogram::paintEvent(QPaintEvent* /*event*/) {
   const Paint& paint = image()->paint;
   const double low = x_of(paint.window.low);
   const double high = x_of(paint.window.high);
-  const ColourTable& colours = colours_of(paint.colour_map);
-  painter.drawImage(QRectF(low, floor + 1, high - low, 6),
-                    QImage(colours.front().data(), colours.size(), 1, QImage::Format_RGBA8888));
+  painter.drawImage(QRectF(low, floor + 1, high - low, 6), colour_ramp(paint, 256));
   for (const double x : {low, high}) {
     painter.fillRect(QRectF(x - 0.75, 3, 1.5, floor + 4), palette().accent());
     painter.setBrush(palette().accent());

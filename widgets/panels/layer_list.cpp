@@ -1,6 +1,7 @@
 #include "widgets/panels/layer_list.h"
 
 #include <QBoxLayout>
+#include <QMenu>
 
 #include "core/base/text.h"
 #include "ops/analysis/compare/tensor_axes.h"
@@ -9,6 +10,11 @@
 #include "widgets/theme.h"
 
 namespace voxscope {
+namespace {
+
+constexpr QLatin1StringView reference_mark(" (reference)");
+
+}  // namespace
 
 LayerList::LayerList(Session& session)
     : session_(session),
@@ -22,28 +28,32 @@ LayerList::LayerList(Session& session)
   connect(list_, &QListWidget::currentRowChanged, [this](int row) {
     if (row >= 0) session_.select(layer_in(row));
   });
-  connect(list_, &QListWidget::itemChanged, [this](const QListWidgetItem* item) {
-    session_.edit_layer(layer_in(list_->row(item)), "Show or hide layer",
-                        [&](Layer& layer) { layer.display.visible = item->checkState() == Qt::Checked; });
+  connect(list_, &QListWidget::itemChanged, [this](const QListWidgetItem* item) { take_change(*item); });
+  list_->setContextMenuPolicy(Qt::CustomContextMenu);
+  connect(list_, &QWidget::customContextMenuRequested, [this](const QPoint& at) {
+    select_at(list_->viewport()->mapToGlobal(at));
+    show_menu(list_->viewport()->mapToGlobal(at));
   });
 
-  auto* buttons = new QWidget;
-  auto* column = new QVBoxLayout(buttons);
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  column->addWidget(make_button("up", "Raise layer", [this] { move_selected(1); }));
-  column->addWidget(make_button("down", "Lower layer", [this] { move_selected(-1); }));
-  column->addWidget(make_button("close", "Close layer", [this] {
-    if (session_.selected() != nullptr) close_layer(session_, session_.selected()->id);
-  }));
-
-  list_->setFixedHeight(std::max(84, buttons->sizeHint().height()));
-  QWidget* row = make_row({list_, buttons});
-  row->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
-
+  const auto on_selected = [this](const std::function<void(LayerId)>& act) {
+    return [=, this] {
+      if (session_.selected() != nullptr) act(session_.selected()->id);
+    };
+  };
+  QToolButton* more = make_button("more", "Layer actions", [] {});
+  connect(more, &QToolButton::clicked,
+          [=, this] { show_menu(more->mapToGlobal(more->rect().bottomLeft())); });
+  QWidget* buttons = make_row(
+      {new QWidget,
+       make_button("up", "Raise layer", on_selected([this](LayerId id) { move_layer(session_, id, 1); })),
+       make_button("down", "Lower layer", on_selected([this](LayerId id) { move_layer(session_, id, -1); })),
+       more,
+       make_button("close", "Close layer", on_selected([this](LayerId id) { close_layer(session_, id); }))});
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
-  for (QWidget* part : std::initializer_list<QWidget*>{row, facts_, warnings_}) layout->addWidget(part);
+  layout->setSpacing(2);
+  for (QWidget* part : std::initializer_list<QWidget*>{list_, buttons, facts_, warnings_})
+    layout->addWidget(part);
   for (const auto signal : {&Session::layers_changed, &Session::view_changed})
     connect(&session, signal, this, [this] { refresh(); });
   refresh();
@@ -53,6 +63,48 @@ void LayerList::select_at(const QPoint& global) {
   const QPoint point = list_->viewport()->mapFromGlobal(global);
   if (!list_->isVisible() || !list_->viewport()->rect().contains(point)) return;
   if (const QListWidgetItem* item = list_->itemAt(point)) session_.select(layer_in(list_->row(item)));
+}
+
+void LayerList::take_change(const QListWidgetItem& item) {
+  constexpr int longest_name = 200;
+  const Layer& changed = *find_layer(session_.layers(), layer_in(list_->row(&item)));
+  const bool visible = item.checkState() == Qt::Checked;
+  if (visible != changed.display.visible)
+    return session_.edit_layer(changed.id, "Show or hide layer",
+                               [&](Layer& layer) { layer.display.visible = visible; });
+  const std::string title = item.text().remove(reference_mark).simplified().left(longest_name).toStdString();
+  if (title != changed.name())
+    session_.edit_layer(changed.id, "Rename layer", [&](Layer& layer) { layer.title = title; });
+  refresh();
+}
+
+void LayerList::show_menu(const QPoint& global) {
+  if (session_.selected() == nullptr) return;
+  const LayerId id = session_.selected()->id;
+  auto* menu = new QMenu(this);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  // The layers may change while the menu is open.
+  connect(&session_, &Session::layers_changed, menu, &QMenu::close);
+  menu->addAction("Rename", [this] { list_->editItem(list_->currentItem()); });
+  menu->addAction("Duplicate", [=, this] { duplicate_layer(session_, id); });
+  menu->addAction("Show only this", [=, this] {
+    session_.edit("Show one layer", [&](Layers& layers) {
+      for (Layer& layer : layers) layer.display.visible = layer.id == id;
+    });
+  });
+  menu->addSeparator();
+  QMenu* grids = menu->addMenu("Put on the file grid of");
+  for (const Layer& other : session_.layers()) {
+    if (other.id != id && !other.origin.path.empty())
+      grids->addAction(qt(other.name()).replace("&", "&&"),
+                       [=, this] { put_on_grid_of(session_, id, other); });
+  }
+  grids->menuAction()->setVisible(!grids->isEmpty());
+  menu->addAction("Use as the reference", [=, this] { compare_with(session_, id); })
+      ->setVisible(session_.layers().size() > 1);
+  menu->addSeparator();
+  menu->addAction("Close", [=, this] { close_layer(session_, id); });
+  menu->popup(global);
 }
 
 void LayerList::refresh() {
@@ -67,13 +119,20 @@ void LayerList::refresh() {
     if (item.data(Qt::UserRole) != icon_name) item.setIcon(icon(icon_name));
     item.setData(Qt::UserRole, icon_name);
     const bool is_reference = session_.pairing() && session_.pairing()->against == Counterpart{layer.id};
-    item.setText(qt(layer.name()) + (is_reference ? " (reference)" : ""));
+    item.setText(qt(layer.name()) + (is_reference ? reference_mark : QLatin1StringView()));
+    item.setFlags(item.flags() | Qt::ItemIsEditable);
     item.setToolTip("<p>" + qt(layer.origin.path.empty() ? layer.name() : layer.origin.path).toHtmlEscaped() +
                     "</p>");
     item.setCheckState(layer.display.visible ? Qt::Checked : Qt::Unchecked);
     if (&layer == session_.selected()) list_->setCurrentRow(row);
   }
+  constexpr int most_rows = 8;
+  list_->setFixedHeight(std::clamp(list_->count(), 1, most_rows) * std::max(list_->sizeHintForRow(0), 22) +
+                        2 * list_->frameWidth());
+  show_facts();
+}
 
+void LayerList::show_facts() {
   const Layer* layer = session_.selected();
   QStringList warnings;
   if (layer != nullptr) {
@@ -82,21 +141,13 @@ void LayerList::refresh() {
   say(warnings_, warnings.join('\n'));
   if (layer == nullptr) return say(facts_, "");
   const ImageInfo& info = layer->source->info();
-  const QString shape = qt(text("{}, with axes N, C, {}:\n{}\n", name(info.dtype),
-                                is_network_tensor(info) ? "D, H, W" : "z, y, x", join(info.shape(), " × ")));
+  std::vector<std::string> axes;
+  for (const int axis : array_axes_of(info)) axes.push_back(axis_title(info, axis));
+  const QString shape = qt(
+      text("{}, with axes {}:\n{}\n", name(info.dtype), join(axes, ", "), join(array_shape_of(info), " × ")));
   const char* kind =
       !info.kind_certain ? "Labels or an image" : (info.kind == Kind::labels ? "Labels" : "An image");
   say(facts_, (layer->is_array ? shape : "") + qt(text("{}, because {}.", kind, info.kind_reason)));
-}
-
-void LayerList::move_selected(int upwards) {
-  if (session_.selected() == nullptr) return;
-  const LayerId id = session_.selected()->id;
-  const Index from = session_.selected() - session_.layers().data();
-  session_.select(id);
-  session_.edit("Move layer", [&](Layers& layers) {
-    std::swap(layers[from], layers[std::clamp<Index>(from + upwards, 0, std::ssize(layers) - 1)]);
-  });
 }
 
 LayerId LayerList::layer_in(int row) const {

@@ -17,7 +17,9 @@ class LayerList : public QWidget {
 
  private:
   void refresh();
-  void move_selected(int upwards);
+  void take_change(const QListWidgetItem& item);
+  void show_menu(const QPoint& global);
+  void show_facts();
   LayerId layer_in(int row) const;
 
   Session& session_;

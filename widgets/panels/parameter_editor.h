@@ -11,7 +11,11 @@ struct EditorState {
   const Settings& settings;
   /// Of the step's input.
   const ImageInfo& input;
+  /// The same if there is none yet.
+  const ImageInfo& output;
   const Layers& layers;
+  /// The numbers for each axis are a box, so they neither move together nor slide.
+  bool is_box = false;
 };
 
 struct EditorActions {
@@ -29,6 +33,21 @@ struct EditorActions {
 class ParameterEditor : public QWidget {
  public:
   virtual void show_state(const EditorState& state) = 0;
+};
+
+/// One whose controls lie one above another.
+class StackedEditor : public ParameterEditor {
+ protected:
+  StackedEditor(const Parameter& parameter, EditorActions actions);
+
+  void add(QWidget* control);
+  const Parameter& parameter() const { return parameter_; }
+  const EditorActions& respond() const { return actions_; }
+  const Value& value_in(const EditorState& state) const;
+
+ private:
+  const Parameter& parameter_;
+  EditorActions actions_;
 };
 
 ParameterEditor* make_editor(const Parameter& parameter, const EditorActions& actions);

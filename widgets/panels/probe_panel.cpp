@@ -7,17 +7,31 @@
 #include "core/base/text.h"
 #include "ops/analysis/compare/tensor_axes.h"
 #include "ops/analysis/compare/wording.h"
+#include "widgets/units.h"
 #include "widgets/words.h"
 
 namespace voxscope {
 namespace {
 
-std::string position_text(const Vec3& world, bool oriented) {
-  if (!oriented) return text("{:.1f}, {:.1f}, {:.1f}", world[0], world[1], world[2]);
+std::string position_text(Vec3 world, const ImageInfo& info) {
+  const LengthUnit unit = length_unit(info);
+  world = unit.per_mm * world;
+  const int decimals =
+      unit.per_mm * std::ranges::min(info.geometry.spacing()) < 0.2 && unit.name != "px" ? 2 : 1;
   std::vector<std::string> parts;
-  for (int axis = 0; axis < 3; ++axis)
-    parts.push_back(text("{} {:.1f}", patient_side(axis, world[axis] >= 0), std::abs(world[axis])));
-  return join(parts, "  ") + " mm";
+  for (int axis = 0; axis < (info.oriented || info.size[2] > 1 ? 3 : 2); ++axis) {
+    parts.push_back(info.oriented ? text("{} {:.{}f}", patient_side(axis, world[axis] >= 0),
+                                         std::abs(world[axis]), decimals)
+                                  : text("{:.{}f}", world[axis], decimals));
+  }
+  return join(parts, info.oriented ? "  " : ", ") + ' ' + unit.name.toStdString();
+}
+
+// For a tensor, as PyTorch indexes it.
+std::string voxel_text(const ImageInfo& info, const Display& display, const Index3& voxel) {
+  if (!is_network_tensor(info)) return index_text(voxel, info.size[2] > 1 ? 3 : 2);
+  return array_index(info, {std::min(display.frame, info.frames - 1),
+                            std::min(display.channel, info.channels - 1), voxel[2], voxel[1], voxel[0]});
 }
 
 // A float's sign, exponent and fraction. Sixty-four would not fit, so those are in hexadecimal.
@@ -52,8 +66,7 @@ void ProbePanel::refresh() {
   const ProbePoint point = session_.probe_point();
   if (!layers.empty())
     lines_.push_back(
-        {"Position",
-         qt(position_text(point.world, session_.frame().base().sides[point.side].info().oriented))});
+        {"Position", qt(position_text(point.world, session_.frame().base().on(point.side).info()))});
   for (const ShownLayer& shown : std::views::reverse(layers)) {
     if (session_.frame().shows(shown.layer()))
       (session_.frame().pair ? add_pair(shown, point) : add_layer(shown, point));
@@ -66,7 +79,7 @@ void ProbePanel::refresh() {
 }
 
 void ProbePanel::add_layer(const ShownLayer& shown, const ProbePoint& point) {
-  const ShownImage& image = shown.sides[point.side];
+  const ShownImage& image = shown.on(point.side);
   const PicturePtr& picture = image.pictures[point.view];
   const std::vector<double> values = picture ? picture->slice.values_at(point.world) : std::vector<double>{};
   Index3 voxel = nearest_voxel(image.info().geometry, point.world);
@@ -75,7 +88,8 @@ void ProbePanel::add_layer(const ShownLayer& shown, const ProbePoint& point) {
     voxel[axis_across(image.info().geometry, picture->slice.geometry.axes[2])] = 0;
   }
   const bool inside = !values.empty() && contains(image.info(), voxel);
-  lines_.push_back({qt(shown.layer().name()), inside ? qt("[" + join(voxel, ", ") + "]") : "", true});
+  lines_.push_back({qt(shown.layer().name()),
+                    inside ? qt(voxel_text(image.info(), shown.layer().display, voxel)) : "", true});
   Line reading{inside ? value_text(values, image.info().dtype) : "outside"};
   if (inside && image.paint.labels) {
     reading.left = (reading.left + ' ' + qt(shown.layer().label_name(values[0]))).trimmed();
@@ -87,17 +101,10 @@ void ProbePanel::add_layer(const ShownLayer& shown, const ProbePoint& point) {
 
 void ProbePanel::add_pair(const ShownLayer& shown, const ProbePoint& point) {
   const ImageInfo& info = shown.sides[after_side].info();
-  lines_.front() = {"Voxel",
-                    qt(index_text(nearest_voxel(info.geometry, point.world), info.size[2] > 1 ? 3 : 2))};
-  if (is_network_tensor(info)) {
-    const auto [x, y, z] = nearest_voxel(info.geometry, point.world);
-    const Display& display = shown.layer().display;
-    std::vector<std::string> axes;
-    for (const int axis : array_axes_of(info)) axes.push_back(axis_title(info, axis));
-    lines_.front() = {qt(join(axes, ", ")),
-                      qt(array_index(info, {std::min(display.frame, info.frames - 1),
-                                            std::min(display.channel, info.channels - 1), z, y, x}))};
-  }
+  std::vector<std::string> axes;
+  for (const int axis : array_axes_of(info)) axes.push_back(axis_title(info, axis));
+  lines_.front() = {is_network_tensor(info) ? qt(join(axes, ", ")) : "Voxel",
+                    qt(voxel_text(info, shown.layer().display, nearest_voxel(info.geometry, point.world)))};
   for (const Side side : {after_side, before_side, error_side}) {
     const PicturePtr& picture = shown.sides[side].pictures[point.view];
     const Tensor cell = picture ? picture->slice.cell_at(point.world) : Tensor();

@@ -6,50 +6,12 @@
 
 #include "core/base/text.h"
 #include "widgets/panels/controls.h"
+#include "widgets/panels/plan_page.h"
 
 namespace voxscope {
 namespace {
 
-enum Page : int { plan_page, labels_page, statistics_page, profile_page };
-
-std::string change(const std::string& before, const std::string& after) {
-  return before == after ? after : before + " → " + after;
-}
-
-std::string methods_of(const LayerResult& result) {
-  std::vector<std::string> methods;
-  for (const Outcome& outcome : result.outcomes) {
-    if (outcome.method.empty()) continue;
-    methods.push_back(outcome.method + (outcome.device == "cpu"
-                                            ? ""
-                                            : " [" + device_title(outcome.device).toStdString() + "]"));
-  }
-  return methods.empty() ? "unchanged" : join(methods, "; ");
-}
-
-QString plan_of(const ShownLayer& shown, const Report* report) {
-  QString html = "<p><b>" + qt(shown.layer().name()).toHtmlEscaped() + "</b>";
-  const auto line = [&](const QString& words) { html += "<br>" + words.toHtmlEscaped(); };
-  if (!shown.result.error.empty())
-    return html + "<br>No result: " + message_text(shown.result.error).toHtmlEscaped() + "</p>";
-  const ImageInfo& before = shown.sides[before_side].info();
-  const ImageInfo& after = shown.sides[after_side].info();
-  line(with_times(change(describe_size(before.size), describe_size(after.size))));
-  line(with_times(change(describe_spacing(before), describe_spacing(after))));
-  line(qt(text("{}, {}", change(name(before.dtype), name(after.dtype)),
-               change(byte_count(before.byte_size()), byte_count(after.byte_size())))));
-  line(sentence(methods_of(shown.result)));
-  std::vector<std::string> warnings;
-  for (const Outcome& outcome : shown.result.outcomes) warnings.append_range(outcome.warnings);
-  if (report != nullptr) {
-    line(sentence(summary_of(*report)));
-    warnings.push_back(lost_labels_warning(*report));
-  }
-  for (const std::string& warning : warnings) {
-    if (!warning.empty()) html += "<br><b>⚠ " + sentence(warning).toHtmlEscaped() + "</b>";
-  }
-  return html + "</p>";
-}
+enum Page : int { plan_page, labels_page, statistics_page, profile_page, time_page };
 
 // Only the change fits beside a name in a narrow panel, so it comes before the volumes.
 Table change_first(Table table) {
@@ -72,57 +34,62 @@ Table upright(const Table& table) {
 ResultsPanel::ResultsPanel(Session& session, Measurer& measurer)
     : session_(session),
       measurer_(measurer),
-      plan_(make_label("plan")),
       label_note_(make_label("label note", "quiet")),
       labels_(new TableView("Label volumes")),
       statistics_note_(make_label("statistics note", "quiet")),
       statistics_(new TableView("Statistics")),
-      profile_(new ProfileChart(session)) {
+      profile_(new ProfileChart(session)),
+      time_(new TimeChart(session)) {
   tabBar()->setAccessibleName("Results");
   tabBar()->setDrawBase(false);
-  plan_->setTextFormat(Qt::RichText);
-  plan_->setAlignment(Qt::AlignTop);
   auto* scroller = new QScrollArea;
-  scroller->setAccessibleName("Plan");
-  scroller->setWidget(page_of({plan_}));
+  scroller->setFocusPolicy(Qt::NoFocus);
+  scroller->setWidget(page_of({new PlanPage(session, measurer)}));
   scroller->setWidgetResizable(true);
   scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   addTab(scroller, "Plan");
   addTab(page_of({label_note_, labels_}), "Labels");
   addTab(page_of({statistics_note_, statistics_}), "Statistics");
   addTab(page_of({profile_}), "Profile");
+  addTab(page_of({time_}), "Time");
 
   connect(this, &QTabWidget::currentChanged, this,
           [this](int page) { measurer_.want_statistics(page == statistics_page); });
   connect(&session, &Session::view_changed, this, [this] {
     if (session_.view().drawing_line) setCurrentIndex(profile_page);
   });
-  connect(&session, &Session::layers_changed, this, [this, steps = std::size_t{0}] mutable {
-    const Layer* layer = session_.selected();
-    const bool grew = layer != nullptr && std::exchange(steps, layer->steps.size()) < layer->steps.size();
-    if (grew && layer->steps.back().filter->role == FilterRole::measure) setCurrentIndex(statistics_page);
-  });
+  connect(&session, &Session::layers_changed, this,
+          [this, last = static_cast<const FilterSpec*>(nullptr)] mutable {
+            const Layer* layer = session_.selected();
+            const FilterSpec* now =
+                layer != nullptr && !layer->steps.empty() ? layer->steps.back().filter : nullptr;
+            if (std::exchange(last, now) != now && now != nullptr && now->role == FilterRole::measure)
+              setCurrentIndex(statistics_page);
+          });
   measurer.on_change([this] { refresh(); });
   refresh();
 }
 
 Table ResultsPanel::table() const {
+  if (currentIndex() == time_page) return time_->table();
   if (currentIndex() == profile_page) return profile_->table();
   return (currentIndex() == statistics_page ? statistics_ : labels_)->table();
 }
 
 void ResultsPanel::refresh() {
-  QString plan;
-  for (const ShownLayer& shown : session_.frame().layers) {
-    const auto report = measurer_.reports().find(shown.layer().id);
-    plan += plan_of(shown, report == measurer_.reports().end() ? nullptr : &report->second);
+  const bool has_labels = std::ranges::any_of(session_.frame().layers, &ShownLayer::has_labels);
+  for (const auto& [page, wanted] :
+       {std::pair{labels_page, has_labels}, {time_page, time_series(session_) != nullptr}}) {
+    if (isTabVisible(page) == wanted) continue;
+    if (currentIndex() == page) setCurrentIndex(plan_page);
+    setTabVisible(page, wanted);
   }
-  plan_->setText(plan);
   refresh_labels();
   statistics_note_->setText(measurer_.statistics_note().empty() && session_.selected() != nullptr
                                 ? "Measuring…"
                                 : message_text(measurer_.statistics_note()));
   statistics_->show_table(upright(measurer_.statistics().value_or(Table{})));
+  statistics_->lead_with({"frame", "label", "name", "mean", "std"});
 }
 
 void ResultsPanel::refresh_labels() {

@@ -5,17 +5,19 @@
 
 #include "widgets/panels/profile_chart.h"
 #include "widgets/panels/table_view.h"
+#include "widgets/panels/time_chart.h"
 #include "widgets/session/measurer.h"
 
 namespace voxscope {
 
-/// What the filters give: the plan for every layer, each label's change, statistics and a line profile.
+/// What the filters give: the plan, each label's change, statistics, a line profile and a course in time.
 class ResultsPanel : public QTabWidget {
  public:
   ResultsPanel(Session& session, Measurer& measurer);
 
   /// Of the page that is showing.
   Table table() const;
+  bool busy() const { return time_->busy(); }
 
  private:
   void refresh();
@@ -23,12 +25,12 @@ class ResultsPanel : public QTabWidget {
 
   Session& session_;
   Measurer& measurer_;
-  QLabel* plan_;
   QLabel* label_note_;
   TableView* labels_;
   QLabel* statistics_note_;
   TableView* statistics_;
   ProfileChart* profile_;
+  TimeChart* time_;
 };
 
 }  // namespace voxscope

@@ -1,9 +1,12 @@
 #include "widgets/panels/step_card.h"
 
 #include <QBoxLayout>
+#include <QListView>
+#include <QStandardItemModel>
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "widgets/session/edited_box.h"
 
 namespace voxscope {
 namespace {
@@ -21,6 +24,13 @@ int chosen_member(const std::vector<const Parameter*>& members, const Settings& 
   return given == members.end() ? shown : static_cast<int>(given - members.begin());
 }
 
+// One that is set stays in sight, whatever the image.
+bool suits(const Parameter& parameter, const EditorState& state) {
+  const Value& value = state.settings.value(parameter.name);
+  return !parameter.suits || parameter.suits(state.input) ||
+         (value != Value{} && value != parameter.default_value);
+}
+
 }  // namespace
 
 StepCard::StepCard(Session& session, const Measurer& measurer, std::size_t position)
@@ -33,18 +43,31 @@ StepCard::StepCard(Session& session, const Measurer& measurer, std::size_t posit
       error_(make_label("step error", "error")),
       outcome_(make_label("step outcome", "quiet")),
       badge_(make_label("step device", "badge")) {
+  outcome_->setContentsMargins(0, 0, 0, 4);
   badge_->setWordWrap(false);
   badge_->setMinimumWidth(0);
   badge_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
   setProperty("role", "card");
   setAccessibleName(qt(text("Step {}", position + 1)));
   auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins(10, 5, 8, 8);
+  layout->setContentsMargins(10, 3, 6, 3);
   layout->setSpacing(5);
   for (QWidget* part :
        std::initializer_list<QWidget*>{make_header(), form_, error_, make_row({outcome_, badge_})})
     layout->addWidget(part);
   QFormLayout& form = *make_form(form_);
+  form.setContentsMargins(0, 0, 2, 0);
+  if (filter_.keeps_box) {
+    draw_box_ = new QPushButton("Drag a box in a view");
+    draw_box_->setAccessibleName("Draw a box");
+    draw_box_->setCheckable(true);
+    set_plain_tooltip(
+        draw_box_,
+        "The next drag in a slice draws a new box. Its edges and corners can be dragged at any time.");
+    connect(draw_box_, &QPushButton::clicked,
+            [this](bool on) { session_.change_view([&](ViewSettings& view) { view.drawing_box = on; }); });
+    form.addRow(draw_box_);
+  }
   for (const Parameter& parameter : filter_.parameters) {
     const auto holds_it = [&](const Row& row) { return std::ranges::contains(row.members, &parameter); };
     if (std::ranges::none_of(rows_, holds_it)) add_row(parameter, form);
@@ -53,23 +76,59 @@ StepCard::StepCard(Session& session, const Measurer& measurer, std::size_t posit
 }
 
 QWidget* StepCard::make_header() {
-  enabled_ = new QCheckBox(qt(filter_.title));
-  enabled_->setProperty("role", "heading");
+  enabled_ = new QCheckBox;
   enabled_->setAccessibleName("Use step");
-  set_plain_tooltip(enabled_, qt(filter_.summary + ". " + filter_.description));
+  set_plain_tooltip(enabled_, "Use this step");
   connect(enabled_, &QCheckBox::clicked, [this](bool on) {
     edit_steps("Switch step", [&](Pipeline& steps) { steps[position_].enabled = on; });
   });
-  const auto swap_with = [this](std::size_t other) {
-    edit_steps("Move step", [&](Pipeline& steps) { std::swap(steps[position_], steps.at(other)); });
-  };
-  QToolButton* earlier = make_button("up", "Move earlier", [=, this] { swap_with(position_ - 1); });
-  earlier->setEnabled(position_ > 0);
-  later_ = make_button("down", "Move later", [=, this] { swap_with(position_ + 1); });
-  return make_row({enabled_, earlier, later_, make_button("close", "Remove step", [this] {
-                     edit_steps("Remove " + filter_.title,
-                                [&](Pipeline& steps) { steps.erase(steps.begin() + position_); });
-                   })});
+  header_ = new StepHeader;
+  connect(header_, &StepHeader::clicked, [this](bool open) {
+    session_.change_view([&](ViewSettings& view) {
+      view.collapsed.erase({layer_, position_});
+      if (!open) view.collapsed.insert({layer_, position_});
+    });
+  });
+  earlier_ = make_button("up", "Move earlier", [this] { swap_with(position_ - 1); });
+  earlier_->setEnabled(position_ > 0);
+  later_ = make_button("down", "Move later", [this] { swap_with(position_ + 1); });
+  QWidget* row =
+      make_row({header_, earlier_, later_, make_button("close", "Remove step", [this] { remove(); })});
+  static_cast<QBoxLayout*>(row->layout())->insertWidget(0, enabled_);
+  static_cast<QBoxLayout*>(row->layout())->setSpacing(0);
+  return row;
+}
+
+// A card stays open or collapsed as its step moves.
+void StepCard::swap_with(std::size_t other) {
+  if (!is_current()) return;
+  edit_steps("Move step", [&](Pipeline& steps) { std::swap(steps[position_], steps.at(other)); });
+  session_.change_view([&](ViewSettings& view) {
+    if (view.collapsed.erase({layer_, other}) > 0) view.collapsed.insert({layer_, position_});
+  });
+}
+
+void StepCard::remove() {
+  if (!is_current()) return;
+  edit_steps("Remove " + filter_.title, [&](Pipeline& steps) { steps.erase(steps.begin() + position_); });
+  session_.change_view([&](ViewSettings& view) {
+    view.collapsed.erase({layer_, position_});
+    for (StepPlace place : std::exchange(view.collapsed, {})) {
+      if (place.layer == layer_ && place.position > position_) --place.position;
+      view.collapsed.insert(place);
+    }
+  });
+}
+
+bool StepCard::focus_value() {
+  for (const Row& row : rows_) {
+    const auto shown = std::ranges::find_if(
+        row.editors, [this](const QWidget* editor) { return editor->isVisibleTo(this); });
+    if (shown == row.editors.end()) continue;
+    (*shown)->setFocus(Qt::TabFocusReason);
+    return true;
+  }
+  return false;
 }
 
 void StepCard::add_row(const Parameter& first, QFormLayout& form) {
@@ -108,8 +167,17 @@ void StepCard::add_row(const Parameter& first, QFormLayout& form) {
                               [this, index = rows_.size()](int member) { choose_member(index, member); });
     row.chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     set_plain_tooltip(row.chooser, "Give one of these.");
+  }
+  row.holder = editors;
+  if (std::ranges::contains(row.members, ParameterType::per_axis, &Parameter::type)) {
+    // Three fields need the card's whole width.
+    stack->setSpacing(3);
+    stack->insertWidget(
+        0, row.chooser != nullptr ? static_cast<QWidget*>(row.chooser) : new QLabel(labels.front()), 0,
+        Qt::AlignLeft);
+    form.addRow(editors);
+  } else if (row.chooser != nullptr) {
     form.addRow(row.chooser, editors);
-    setTabOrder(row.chooser, row.editors.front());
   } else {
     form.addRow(first.type == ParameterType::flag ? " " : labels.front(), editors);
   }
@@ -169,31 +237,52 @@ const ImageInfo& StepCard::input_info() const {
 
 void StepCard::refresh() {
   const Step& current = step();
+  const LayerResult* reached = result();
+  const Outcome* outcome =
+      reached != nullptr && position_ < reached->outcomes.size() ? &reached->outcomes[position_] : nullptr;
+  const bool open = !session_.view().collapsed.contains({layer_, position_});
   enabled_->setChecked(current.enabled);
+  header_->setChecked(open);
+  header_->show_step(current, input_info(), outcome);
+  for (QToolButton* move : {earlier_, later_}) move->setVisible(open);
   later_->setEnabled(position_ + 1 < session_.selected()->steps.size());
-  form_->setVisible(current.enabled);
-  for (const Row& row : rows_) {
-    const int chosen = row.chooser == nullptr
-                           ? 0
-                           : chosen_member(row.members, current.settings, row.chooser->currentIndex());
-    if (row.chooser != nullptr) row.chooser->setCurrentIndex(chosen);
-    for (ParameterEditor* editor : row.editors) editor->setVisible(editor == row.editors[chosen]);
-    const Parameter& parameter = *row.members[chosen];
-    if (parameter.applies)
-      static_cast<QFormLayout*>(form_->layout())
-          ->setRowVisible(row.editors[chosen]->parentWidget(), parameter.applies(current.settings));
-    row.editors[chosen]->show_state({current.settings, input_info(), session_.layers()});
-  }
+  form_->setVisible(current.enabled && open);
+  const EditorState state{current.settings, input_info(),
+                          outcome != nullptr ? outcome->image->info() : input_info(), session_.layers(),
+                          filter_.keeps_box};
+  for (const Row& row : rows_) refresh_row(row, state);
   if (output_ != nullptr) output_->setCurrentIndex(std::max(0, output_->findText(qt(current.output))));
-  show_outcome();
+  if (draw_box_ != nullptr) {
+    draw_box_->setChecked(session_.view().drawing_box);
+    static_cast<QFormLayout*>(form_->layout())->setRowVisible(draw_box_, has_typed_box(current));
+  }
+  show_outcome(open);
 }
 
-void StepCard::show_outcome() {
+void StepCard::refresh_row(const Row& row, const EditorState& state) const {
+  const int chosen =
+      row.chooser == nullptr ? 0 : chosen_member(row.members, state.settings, row.chooser->currentIndex());
+  if (row.chooser != nullptr) row.chooser->setCurrentIndex(chosen);
+  for (int i = 0; row.chooser != nullptr && i < row.chooser->count(); ++i) {
+    const bool offered = suits(*row.members[i], state);
+    static_cast<QListView*>(row.chooser->view())->setRowHidden(i, !offered);
+    static_cast<QStandardItemModel*>(row.chooser->model())->item(i)->setEnabled(offered);
+  }
+  for (ParameterEditor* editor : row.editors) editor->setVisible(editor == row.editors[chosen]);
+  const Parameter& parameter = *row.members[chosen];
+  static_cast<QFormLayout*>(form_->layout())
+      ->setRowVisible(row.holder, (row.chooser != nullptr || suits(parameter, state)) &&
+                                      (!parameter.applies || parameter.applies(state.settings)));
+  row.editors[chosen]->show_state(state);
+}
+
+void StepCard::show_outcome(bool open) {
   if (refused_for_ != step().settings) refusal_.clear();
   const LayerResult* reached = result();
   const bool failed = reached != nullptr && reached->outcomes.size() == position_;
   say(error_, sentence(!refusal_.empty() ? refusal_ : (failed ? reached->error : "")));
-  const bool ran = reached != nullptr && !failed && step().enabled;
+  const bool ran = reached != nullptr && !failed && step().enabled && open;
+  outcome_->parentWidget()->setVisible(ran);
   if (!ran || filter_.role == FilterRole::measure) {
     say(badge_, "");
     return say(outcome_, ran ? "Its table is under Statistics." : "");
@@ -205,6 +294,9 @@ void StepCard::show_outcome() {
   std::string words = text("{}, {}\n{}", describe_size(info.size), name(info.dtype),
                            position_ < costs.size() ? duration_text(costs[position_]) : "Timing…");
   if (!outcome.device_reason.empty()) words += " on the CPU, because " + outcome.device_reason;
+  if (outcome.traffic)
+    words += text("\n{} up, {} down", byte_count(outcome.traffic->uploaded_bytes),
+                  byte_count(outcome.traffic->downloaded_bytes));
   say(outcome_, with_times(words));
   say(badge_, device_title(outcome.device));
 }

@@ -5,11 +5,13 @@
 
 #include "widgets/panels/controls.h"
 #include "widgets/panels/parameter_editor.h"
+#include "widgets/panels/step_header.h"
 #include "widgets/session/measurer.h"
 
 namespace voxscope {
 
-/// One step of the selected layer: a form generated from its FilterSpec, and what the step gives.
+/// One step of the selected layer: a form generated from its FilterSpec, and what the step gives. It
+/// collapses to one line.
 class StepCard : public QFrame {
  public:
   StepCard(Session& session, const Measurer& measurer, std::size_t position);
@@ -17,6 +19,8 @@ class StepCard : public QFrame {
   /// Whether this is still the card for the step at its position.
   bool is_current() const;
   void refresh();
+  /// Gives the keyboard to its first value. Returns whether it is open and has one.
+  bool focus_value();
 
  private:
   /// Parameters of which one is chosen, or a single one.
@@ -24,6 +28,8 @@ class StepCard : public QFrame {
     std::vector<const Parameter*> members;
     std::vector<ParameterEditor*> editors;
     QComboBox* chooser = nullptr;
+    /// What the form holds for it.
+    QWidget* holder = nullptr;
   };
 
   QWidget* make_header();
@@ -36,7 +42,10 @@ class StepCard : public QFrame {
   /// Null until the frame has caught up with the steps before this one.
   const LayerResult* result() const;
   const ImageInfo& input_info() const;
-  void show_outcome();
+  void refresh_row(const Row& row, const EditorState& state) const;
+  void show_outcome(bool open);
+  void swap_with(std::size_t other);
+  void remove();
 
   Session& session_;
   const Measurer& measurer_;
@@ -45,6 +54,9 @@ class StepCard : public QFrame {
   const FilterSpec& filter_;
   std::vector<Row> rows_;
   QCheckBox* enabled_ = nullptr;
+  StepHeader* header_ = nullptr;
+  QPushButton* draw_box_ = nullptr;
+  QToolButton* earlier_ = nullptr;
   QToolButton* later_ = nullptr;
   QComboBox* output_ = nullptr;
   QWidget* form_;

@@ -3,7 +3,9 @@
 #include <QHeaderView>
 #include <QScrollBar>
 #include <QStyledItemDelegate>
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "widgets/words.h"
 
@@ -47,6 +49,10 @@ class TableView::Model : public QAbstractTableModel {
     if (role == Qt::TextAlignmentRole && !table_.rows.empty()) return data(index(0, column), role);
     if (role != Qt::DisplayRole) return {};
     return sentence(table_.columns[column])
+        .replace("Psnr_db", "PSNR dB")
+        .replace("Ssim", "SSIM")
+        .replace("Rmse", "RMSE")
+        .replace("_dice", " Dice")
         .replace("_mm3", " mm³")
         .replace("_percent", " %")
         .replace('_', ' ');
@@ -104,6 +110,15 @@ void TableView::show_table(Table table) {
         fontMetrics().horizontalAdvance(sorted_->headerData(column, Qt::Horizontal).toString());
     setColumnWidth(column, std::max(heading + 16, sizeHintForColumn(column) + 6));
   }
+}
+
+void TableView::lead_with(const std::vector<std::string>& columns) {
+  const std::vector<std::string>& all = model_->table().columns;
+  std::vector<int> order(all.size());
+  std::ranges::iota(order, 0);
+  std::ranges::stable_sort(order, {}, [&](int column) { return std::ranges::find(columns, all[column]); });
+  for (int place = 0; const int column : order)
+    horizontalHeader()->moveSection(horizontalHeader()->visualIndex(column), place++);
 }
 
 Table TableView::table() const {

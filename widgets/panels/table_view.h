@@ -13,7 +13,9 @@ class TableView : public QTableView {
   explicit TableView(const QString& name);
 
   void show_table(Table table);
-  /// In the order that is shown.
+  /// Draws these columns first, as far as the table has them, so that they need no scrolling.
+  void lead_with(const std::vector<std::string>& columns);
+  /// With the rows in the order that is shown.
   Table table() const;
 
  private:

@@ -29,9 +29,7 @@ ExplainedVoxel explain_at(const LayerResult& result, const VoxelQuestion& questi
                            std::min(display.channel, found.input.channels - 1),
                            outcome.motion.value_or(Motion{})};
   const ImageInfo& own = question.backward ? found.input : found.output;
-  Index3 voxel = nearest_voxel(own.geometry, world);
-  // An image that is one slice thick is shown wherever the crosshair is.
-  for (int axis = 0; axis < 3; ++axis) voxel[axis] *= own.size[axis] > 1 ? 1 : 0;
+  const Index3 voxel = shown_voxel(own, world);
   try {
     found.explanation = (question.backward ? explain_input : explain_output)(step, voxel, context);
   } catch (const Error& error) {

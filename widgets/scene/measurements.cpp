@@ -5,11 +5,56 @@
 #include <cmath>
 
 #include "core/base/text.h"
+#include "core/document/contrast.h"
 #include "ops/analysis/report_meter.h"
 #include "ops/filters/filters.h"
 #include "ops/filters/following.h"
+#include "ops/sources/masks.h"
+#include "widgets/scene/view_plane.h"
 
 namespace voxscope {
+namespace {
+
+SourcePtr on_voxels_of(const LayerResult& result, const LayerResult& labels, Evaluator& evaluator,
+                       const Context& context) {
+  Step match = step_onto(result.image());
+  match.device = Device::cpu;
+  return evaluator.apply(match, labels.image(), context).image;
+}
+
+Region with_voxel(Region volume, const Index3& voxel) {
+  for (int axis = 0; axis < 3; ++axis) volume[tensor_axis(axis)] = {voxel[axis], voxel[axis] + 1};
+  return volume;
+}
+
+// For each frame, the mean of the finite values where `labels` is `label`.
+Numbers region_means(const Source& image, Region region, const SourcePtr& labels, double label,
+                     const Context& context) {
+  const SourcePtr mask = mask_where(labels, [label](double value, Index) { return value == label; });
+  const std::array<Span, 3> box = bounding_box(*mask, context.silent()).value();
+  for (int axis = 0; axis < 3; ++axis) region[tensor_axis(axis)] = box[axis];
+  Numbers sums(image.info().frames);
+  Numbers counts(sums.size());
+  const Span channel = std::exchange(region[channel_axis], {0, 1});
+  region[frame_axis] = {0, 1};
+  for (Region slab : slabs(region, slab_voxels(DType::float64))) {
+    const Numbers inside = mask->read(slab, context).values();
+    slab[channel_axis] = channel;
+    for (Index frame = 0; frame < std::ssize(sums); ++frame) {
+      context.check_stop();
+      slab[frame_axis] = {frame, frame + 1};
+      for (auto held = inside.begin(); const double value : image.read(slab, context).values()) {
+        if (*held++ == 0 || !std::isfinite(value)) continue;
+        sums[frame] += value;
+        ++counts[frame];
+      }
+    }
+  }
+  std::ranges::transform(sums, counts, sums.begin(), std::divides());
+  return sums;
+}
+
+}  // namespace
 
 std::vector<double> estimate_costs(const LayerResult& result, const Context& context) {
   std::vector<double> costs;
@@ -45,11 +90,34 @@ Table statistics_of(const LayerResult& result, const LayerResult* labels, Evalua
   }
   Step statistics{.filter = &filter_named("stats"), .device = Device::cpu};
   if (labels == nullptr) return *evaluator.apply(statistics, result.image(), context).table;
-  Step match = step_onto(result.image());
-  match.device = Device::cpu;
   statistics.settings.values["labels"] =
-      ImageArgument{labels->layer.name(), evaluator.apply(match, labels->image(), context).image};
+      ImageArgument{labels->layer.name(), on_voxels_of(result, *labels, evaluator, context)};
   return with_label_names(*evaluator.apply(statistics, result.image(), context).table, labels->layer);
+}
+
+Table time_course(const LayerResult& result, const LayerResult* labels, const Vec3& world,
+                  Evaluator& evaluator, const Context& context) {
+  const Source& image = *result.image();
+  const ImageInfo& info = image.info();
+  Table course{.columns = {info.frame_step > 0 ? "time_s" : "frame", "voxel"}};
+  const Index3 voxel = shown_voxel(info, world);
+  if (!contains(info, voxel)) return course;
+  Region line = with_voxel(shown_volume(info, result.layer.display), voxel);
+  line[frame_axis] = {0, info.frames};
+  line[channel_axis].end = line[channel_axis].begin + 1;
+  for (Index frame = 0; const double value : image.read(line, context).values()) {
+    course.rows.push_back({info.frame_step > 0 ? Cell{frame * info.frame_step} : Cell{frame}, value});
+    ++frame;
+  }
+  if (labels == nullptr || labels->image()->info().frames * labels->image()->info().channels > 1)
+    return course;
+  const SourcePtr matched = on_voxels_of(result, *labels, evaluator, context);
+  const double label = matched->read(with_voxel(matched->info().region(), voxel), context).values().front();
+  if (label == 0 || std::isnan(label)) return course;
+  course.columns.emplace_back("region_mean");
+  for (auto row = course.rows.begin(); const double mean : region_means(image, line, matched, label, context))
+    row++->emplace_back(mean);
+  return course;
 }
 
 Table with_label_names(Table table, const Layer& layer) {

@@ -20,6 +20,11 @@ std::optional<Report> report_of(const LayerResult& result, const Context& contex
 Table statistics_of(const LayerResult& result, const LayerResult* labels, Evaluator& evaluator,
                     const Context& context);
 
+/// The values of each frame at a place: "time_s" or "frame", "voxel", and "region_mean" if `labels` has a
+/// label there. It has no rows if the place is outside.
+Table time_course(const LayerResult& result, const LayerResult* labels, const Vec3& world,
+                  Evaluator& evaluator, const Context& context);
+
 /// Adds a column of names after one called "label", if the layer has any.
 Table with_label_names(Table table, const Layer& layer);
 

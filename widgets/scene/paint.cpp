@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/text.h"
 #include "widgets/scene/slice.h"
 
 namespace voxscope {
@@ -15,20 +16,46 @@ std::uint8_t level_of(double value, const Window& window) {
   return level > 0 ? static_cast<std::uint8_t>(std::min(level, 255.0)) : 0;
 }
 
+// Each side of zero has half of the colours. Blue and red start where the clear values end.
+std::uint8_t centred_level(double value, const Paint& paint) {
+  const Window start =
+      paint.colour_map == ColourMap::blue_red ? paint.clear.value_or(Window{0, 0}) : Window{0, 0};
+  return value < 0 ? level_of(value, {paint.window.low, std::max(start.low, 0.999 * paint.window.low)}) / 2
+                   : 128 + level_of(value, {std::clamp(start.high, 0.0, 0.999 * paint.window.high),
+                                            paint.window.high}) /
+                               2;
+}
+
 void paint_labels(std::span<const double> values, const Paint& paint, Rgba* pixels) {
   for (const double value : values) {
-    Rgba colour = paint.palette[label_entry(value)];
+    Rgba colour = paint.shown_labels.shows(value) ? paint.palette[label_entry(value)] : Rgba{};
     if (paint.outline) colour[3] = std::min(colour[3], outlined_fill);
     *pixels++ = colour;
   }
 }
 
-void paint_intensities(std::span<const double> values, const Paint paint, Rgba* pixels) {
+Rgba colour_in(const ColourTable& colours, double value, const Paint& paint) {
+  if (std::isnan(value) || value == Slice::outside ||
+      (paint.clear && value >= paint.clear->low && value <= paint.clear->high))
+    return {};
+  return colours[is_centred(paint.colour_map) ? centred_level(value, paint) : level_of(value, paint.window)];
+}
+
+void paint_intensities(std::span<const double> values, const Paint& paint, Rgba* pixels) {
   const ColourTable& colours = colours_of(paint.colour_map);
-  for (const double value : values) {
-    const bool clear = std::isnan(value) || value == Slice::outside ||
-                       (paint.clear_below_window && value <= paint.window.low);
-    *pixels++ = clear ? Rgba{} : colours[level_of(value, paint.window)];
+  for (const double value : values) *pixels++ = colour_in(colours, value, paint);
+}
+
+// The squares are cubes in the world, so they hold still while a grid changes.
+void clear_squares(const Slice& slice, Span rows, double side, Rgba* pixels) {
+  const Vec3 step = (1 / side) * slice.geometry.axes[0];
+  for (Index y = rows.begin; y < rows.end; ++y) {
+    const Vec3 start = (1 / side) * slice.geometry.to_world(to_vec3({0, y, 0}));
+    for (Index x = 0; x < slice.columns(); ++x, ++pixels) {
+      double squares = 0;
+      for (int axis = 0; axis < 3; ++axis) squares += std::floor(start[axis] + x * step[axis] + 1e-6);
+      if (std::fmod(squares, 2) != 0) *pixels = {};
+    }
   }
 }
 
@@ -52,13 +79,13 @@ void mark_non_finite(std::span<const double> values, Index channels, Rgba* pixel
   }
 }
 
-void trace_borders(Picture& picture, const ColourTable& palette) {
+void trace_borders(Picture& picture, const Paint& paint) {
   const Index columns = picture.slice.columns();
   const Index rows = picture.slice.rows();
   const std::vector<double> labels = picture.slice.values.values();
   for (Index i = 0; i < rows * columns && picture.border_colours.size() < most_borders; ++i) {
     const std::uint8_t entry = label_entry(labels[i]);
-    if (entry == 0) continue;
+    if (entry == 0 || !paint.shown_labels.shows(labels[i])) continue;
     const Index x = i % columns;
     const Index y = i / columns;
     for (const auto& [dx, dy] : {std::pair{1, 0}, {-1, 0}, {0, 1}, {0, -1}}) {
@@ -69,12 +96,25 @@ void trace_borders(Picture& picture, const ColourTable& palette) {
         picture.border_ends.append_range(
             std::array{x + 0.45F * dx + end * dy, y + 0.45F * dy + end * dx, 0.0F});
       }
-      picture.border_colours.push_back(palette[entry]);
+      picture.border_colours.push_back(paint.palette[entry]);
     }
   }
 }
 
 }  // namespace
+
+Rgba Paint::colour_of(double value) const {
+  return colour_in(colours_of(colour_map), value, *this);
+}
+
+std::string Paint::key() const {
+  const Window through = clear.value_or(Window{1, 0});
+  std::string words =
+      text("{} {} {} {} {} {} {} {} {} {}", labels, outline, std::to_underlying(colour_map), window.low,
+           window.high, through.low, through.high, marks_non_finite, square_mm, shown_labels.only);
+  for (const double label : shown_labels.listed) words += text(" {}", label);
+  return words;
+}
 
 Picture paint_slice(Slice slice, const Paint& paint, const Context& context) {
   Picture picture{.slice = std::move(slice)};
@@ -92,8 +132,9 @@ Picture paint_slice(Slice slice, const Paint& paint, const Context& context) {
       (paint.labels ? paint_labels(band, paint, pixels) : paint_intensities(band, paint, pixels));
     }
     if (paint.marks_non_finite) mark_non_finite(band, channels, pixels);
+    if (paint.square_mm > 0) clear_squares(picture.slice, bands[i], paint.square_mm, pixels);
   });
-  if (paint.labels && paint.outline && channels == 1) trace_borders(picture, paint.palette);
+  if (paint.labels && paint.outline && channels == 1) trace_borders(picture, paint);
   return picture;
 }
 

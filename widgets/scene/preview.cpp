@@ -1,8 +1,12 @@
 #include "widgets/scene/preview.h"
 
 #include <algorithm>
+#include <cmath>
+#include <ranges>
 
 #include "core/base/text.h"
+#include "core/data/field_of_view.h"
+#include "widgets/scene/methods.h"
 
 namespace voxscope {
 namespace {
@@ -32,10 +36,10 @@ SourcePtr starting_image(const LayerResult& result) {
 std::optional<ViewIndex> flat_view(const Frame& frame, std::initializer_list<Side> sides) {
   for (const ViewIndex view : {axial_view, coronal_view, sagittal_view}) {
     const auto flat = [&](const ShownLayer& shown) {
-      return (frame.pair && &shown != frame.compared()) || std::ranges::all_of(sides, [&](Side side) {
-               const ImageInfo& info = shown.sides[side].info();
-               return info.size[axis_across(info.geometry, frame.planes[view].normal)] == 1;
-             });
+      return !frame.holds(shown.layer()) || std::ranges::all_of(sides, [&](Side side) {
+        const ImageInfo& info = shown.sides[side].info();
+        return info.size[axis_across(info.geometry, frame.planes[view].normal)] == 1;
+      });
     };
     if (std::ranges::all_of(frame.layers, flat)) return view;
   }
@@ -55,6 +59,20 @@ std::set<Index> inputs_of(const Layers& layers) {
   return ids;
 }
 
+// Zero is in the middle of these colours, whatever the window's ends.
+Window about_zero(const Window& window) {
+  const double reach = std::max(-window.low, window.high);
+  return window.low < 0 && window.high > 0 ? window : Window{-reach, reach};
+}
+
+// A signed map starts without its weakest values, which would otherwise cover the whole head.
+Window clear_values(const Display& display, const Window& window, const Contrast& contrast) {
+  if (!is_centred(display.colour_map))
+    return {-INFINITY, display.thresholds ? display.thresholds->high : window.low};
+  const double weak = *parse_number(text("{:.2g}", 0.35 * contrast.centred.high));
+  return display.thresholds.value_or(Window{-weak, weak});
+}
+
 struct PictureOrder {
   const ShownImage* image;
   SlicePlan plan;
@@ -69,17 +87,42 @@ const ShownLayer* Frame::find(LayerId id) const {
   return found == layers.end() ? nullptr : &*found;
 }
 
+bool Frame::is_overlay(const Layer& layer) const {
+  const auto lowest = std::ranges::find_if(layers, [&](const ShownLayer& shown) {
+    return shown.layer().id == layer.id || shown.layer().display.visible;
+  });
+  return compared_layer == no_layer && lowest != layers.end() && lowest->layer().id != layer.id;
+}
+
+const ShownLayer* Frame::topmost(bool labels, LayerId preferred) const {
+  if (const ShownLayer* wanted = find(preferred); wanted != nullptr && wanted->has_labels() == labels)
+    return wanted;
+  for (const ShownLayer& shown : std::views::reverse(layers)) {
+    if (shown.has_labels() == labels && shows(shown.layer())) return &shown;
+  }
+  return nullptr;
+}
+
+double Frame::opacity_of(const ShownLayer& shown) const {
+  return compared_layer != no_layer || shown.sides[after_side].paint.square_mm > 0
+             ? 1
+             : shown.layer().display.opacity;
+}
+
 Frame Previewer::make(const PreviewRequest& request, const Context& context) {
   Frame frame{.cursor = request.cursor};
   std::erase_if(last_results_,
                 [&](const auto& entry) { return find_layer(request.layers, entry.first) == nullptr; });
   evaluator_.keep_only(inputs_of(request.layers));
-  bool covered = false;
+  const Layer* lowest = nullptr;
   const std::vector<LayerResult> results = set_up_layers(request.layers, request.device, evaluator_, context);
   for (const LayerResult& result : results) {
-    ShownLayer& shown = frame.layers.emplace_back(show(result, covered, context));
-    covered |= result.layer.display.visible;
-    if (result.layer.id != request.selected) continue;
+    const bool selected = result.layer.id == request.selected;
+    ShownLayer& shown =
+        frame.layers.emplace_back(show(result, selected && request.methods_view ? nullptr : lowest, context));
+    if (lowest == nullptr && result.layer.display.visible) lowest = &result.layer;
+    if (!selected) continue;
+    if (request.methods_view) show_methods(frame, shown, request, context);
     if (request.question) frame.explained = explain_at(result, *request.question, request.cursor, context);
     if (!request.pairing) continue;
     frame.pair = pairs_.pair(results, result, *request.pairing, context);
@@ -96,11 +139,12 @@ Frame Previewer::make(const PreviewRequest& request, const Context& context) {
   }
   frame.only_view = flat_view(frame, {before_side, after_side});
   frame.only_result_view = flat_view(frame, {after_side});
+  if (!frame.methods.empty()) frame.methods_view = frame.only_view.value_or(*request.methods_view);
   draw(frame, request, context);
   return frame;
 }
 
-ShownLayer Previewer::show(LayerResult result, bool is_overlay, const Context& context) {
+ShownLayer Previewer::show(LayerResult result, const Layer* beneath, const Context& context) {
   ShownLayer shown{.result = std::move(result)};
   const Display& display = shown.layer().display;
   auto& [before, after, error] = shown.sides;
@@ -115,15 +159,43 @@ ShownLayer Previewer::show(LayerResult result, bool is_overlay, const Context& c
   after.contrast = same_quantity ? before.contrast : contrast_of(*after.source, display, context);
   const bool shared = alike(before.contrast->automatic, after.contrast->automatic);
   for (ShownImage& image : std::span(shown.sides).first(error_side)) {
-    image.paint = {image.info().kind == Kind::labels, display.outline, display.colour_map,
-                   (shared ? before : image).contrast->automatic,
-                   is_overlay && display.colour_map != ColourMap::diverging};
-    image.paint.palette =
-        label_colours(image.info().meaning, std::min(display.channel, image.info().channels - 1));
-    if (display.window && (shared || &image == &after)) image.paint.window = *display.window;
+    const Contrast& contrast = *(shared ? before : image).contrast;
+    const bool centred = is_centred(display.colour_map);
+    Paint& paint = image.paint;
+    paint = {
+        .labels = image.info().kind == Kind::labels,
+        .outline = display.outline,
+        .colour_map = display.colour_map,
+        .window = centred ? contrast.centred : contrast.automatic,
+        .palette = label_colours(image.info().meaning, std::min(display.channel, image.info().channels - 1)),
+        .shown_labels = display.labels};
+    if (display.window && (shared || &image == &after))
+      paint.window = centred ? about_zero(*display.window) : *display.window;
+    if (beneath != nullptr && display.checkerboard) {
+      paint.square_mm = std::ranges::max(extent_of(beneath->source->info())) / 7;
+    } else if (beneath != nullptr || display.colour_map == ColourMap::blue_red) {
+      paint.clear = clear_values(display, paint.window, contrast);
+    }
   }
   error = after;
   return shown;
+}
+
+void Previewer::show_methods(Frame& frame, ShownLayer& shown, const PreviewRequest& request,
+                             const Context& context) {
+  const std::optional<std::size_t> step = resampling_step(shown.result.steps);
+  if (!step || !shown.result.error.empty()) return;
+  const std::size_t place = frame.layers.size() - 1;
+  Layers layers = request.layers;
+  for (const std::string& method : methods_for(shown.result.input_of(*step)->info().kind)) {
+    set_method(layers[place], method);
+    const LayerResult result = set_up_layers(layers, Device::cpu, evaluator_, context)[place];
+    if (!result.error.empty()) continue;
+    frame.methods.push_back(method);
+    frame.compared_layer = shown.layer().id;
+    shown.by_method.push_back(
+        {result.image(), shown.sides[after_side].contrast, shown.sides[after_side].paint});
+  }
 }
 
 void Previewer::show_pair(Frame& frame, ShownLayer& shown, const Pairing& pairing, const Context& context) {
@@ -164,21 +236,20 @@ void Previewer::draw(Frame& frame, const PreviewRequest& request, const Context&
     // Only a slanted or huge image is missed by a viewport, but asking again costs nothing.
     frame.follows_viewports |= !plan || plan->pixel_grid;
     if (!plan) return;
-    const Paint& paint = image.paint;
-    const std::string key = text("{} {} {} {} {} {} {} {} {}", image.source->id(), plan->key, paint.outline,
-                                 std::to_underlying(paint.colour_map), paint.window.low, paint.window.high,
-                                 paint.clear_below_window, paint.marks_non_finite, paint.labels);
+    const std::string key = text("{} {} {}", image.source->id(), plan->key, image.paint.key());
     if (pictures_.contains(key)) {
       image.pictures[view] = pictures[key] = pictures_[key];
     } else {
       missing.try_emplace(key, &image, *plan).first->second.places.push_back(&image.pictures[view]);
     }
   };
+  const std::optional<ViewIndex> only = frame.methods_view ? frame.methods_view : frame.only_view;
   for (ShownLayer& shown : frame.layers) {
-    for (int view = 0; view < slice_view_count; ++view) {
-      if (!frame.shows(shown.layer()) || frame.only_view.value_or(ViewIndex{view}) != view) continue;
+    for (int view = 0; view < slice_view_count && frame.shows(shown.layer()); ++view) {
+      if (only.value_or(ViewIndex{view}) != view) continue;
       for (ShownImage& image : std::span(shown.sides).first(frame.has_error ? side_count : error_side))
         order(image, shown.layer().display, view);
+      for (ShownImage& image : shown.by_method) order(image, shown.layer().display, view);
     }
   }
 

@@ -12,7 +12,12 @@
 namespace voxscope {
 
 /// In a comparison, the reference comes before and the result after. Only then is there an error.
+/// Methods that are shown side by side take the numbers from `side_count` on.
 enum Side : int { before_side, after_side, error_side, side_count };
+
+constexpr Side method_side(std::size_t method) {
+  return static_cast<Side>(side_count + method);
+}
 
 struct PreviewRequest {
   Layers layers;
@@ -24,6 +29,8 @@ struct PreviewRequest {
   LayerId selected = no_layer;
   std::optional<Pairing> pairing;
   std::optional<VoxelQuestion> question;
+  /// The view in which to show that layer by every method, if any.
+  std::optional<ViewIndex> methods_view;
 };
 
 /// A layer's input or its result, as it is shown.
@@ -42,7 +49,16 @@ struct ShownLayer {
   /// With no error, that side repeats the result, without its pictures.
   std::array<ShownImage, side_count> sides;
 
+  /// The result by each of the frame's methods.
+  std::vector<ShownImage> by_method;
+
   const Layer& layer() const { return result.layer; }
+  /// A method that it was not computed by gives its result.
+  const ShownImage& on(Side side) const {
+    if (side < side_count) return sides[side];
+    return side - side_count < std::ssize(by_method) ? by_method[side - side_count] : sides[after_side];
+  }
+  bool has_labels() const { return sides[after_side].paint.labels; }
 };
 
 /// All that the views need for one state of the document.
@@ -61,8 +77,12 @@ struct Frame {
   /// Spent on reading the voxels of slices.
   std::chrono::duration<double, std::milli> compute_time{};
 
-  /// Null outside a comparison, during which no other layer is drawn.
+  /// Null outside a comparison.
   std::shared_ptr<const ImagePair> pair;
+  /// Empty unless methods are shown side by side, and then the only view that is drawn.
+  std::vector<std::string> methods;
+  std::optional<ViewIndex> methods_view;
+  /// The layer that either is about. No other is drawn.
   LayerId compared_layer = no_layer;
   bool has_error = false;
   std::optional<ExplainedVoxel> explained;
@@ -71,8 +91,17 @@ struct Frame {
   const ShownLayer* find(LayerId id) const;
   const ShownLayer* compared() const { return find(compared_layer); }
   /// The layer that sets the planes. There must be one.
-  const ShownLayer& base() const { return pair ? *compared() : layers.front(); }
-  bool shows(const Layer& layer) const { return pair ? layer.id == compared_layer : layer.display.visible; }
+  const ShownLayer& base() const { return compared_layer != no_layer ? *compared() : layers.front(); }
+  bool shows(const Layer& layer) const {
+    return compared_layer != no_layer ? layer.id == compared_layer : layer.display.visible;
+  }
+  /// Whether a layer counts for the views' extent, even if it is hidden.
+  bool holds(const Layer& layer) const { return compared_layer == no_layer || layer.id == compared_layer; }
+  /// Whether another visible layer lies beneath.
+  bool is_overlay(const Layer& layer) const;
+  /// The topmost layer on show that holds labels, or that holds none, unless `preferred` is such a one.
+  const ShownLayer* topmost(bool labels, LayerId preferred = no_layer) const;
+  double opacity_of(const ShownLayer& shown) const;
 };
 
 /// Makes frames, and remembers their parts so that only what changed is computed. For one thread at a time.
@@ -83,7 +112,9 @@ class Previewer {
   Frame make(const PreviewRequest& request, const Context& context);
 
  private:
-  ShownLayer show(LayerResult result, bool is_overlay, const Context& context);
+  /// `beneath` is the lowest visible layer under it, or null.
+  ShownLayer show(LayerResult result, const Layer* beneath, const Context& context);
+  void show_methods(Frame& frame, ShownLayer& shown, const PreviewRequest& request, const Context& context);
   void show_pair(Frame& frame, ShownLayer& shown, const Pairing& pairing, const Context& context);
   std::shared_ptr<const Contrast> contrast_of(const Source& source, const Display& display,
                                               const Context& context);

@@ -26,7 +26,7 @@ Pipeline steps_following(const LayerResult& leader, const Layer& follower) {
   std::vector<StepGrid> made;
   for (const Outcome& outcome : leader.outcomes) made.push_back({outcome.image, outcome.has_fill});
   return following_steps(leader.layer.source, leader.steps, made, follower.source->info().kind,
-                         follower.steps);
+                         follower.steps, follower.follow_method);
 }
 
 }  // namespace

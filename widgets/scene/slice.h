@@ -42,11 +42,19 @@ struct Paint {
   bool outline = false;
   ColourMap colour_map = ColourMap::grey;
   Window window;
-  /// For an overlay, which should not hide what is beneath with its own background.
-  bool clear_below_window = false;
+  /// The values that an overlay lets through, with both ends.
+  std::optional<Window> clear;
   /// NaN and infinity get colours of their own. Otherwise NaN is clear, and infinity ends the scale.
   bool marks_non_finite = false;
   ColourTable palette = label_colours();
+  LabelChoice shown_labels;
+  /// The side of a checkerboard's squares, of which every other one is clear. Zero for none.
+  double square_mm = 0;
+
+  /// Of an intensity.
+  Rgba colour_of(double value) const;
+  /// The same for paints that colour one image alike.
+  std::string key() const;
 };
 
 /// A slice, ready to draw.

@@ -78,6 +78,12 @@ Index3 nearest_voxel(const Geometry& geometry, const Vec3& world) {
   return voxel;
 }
 
+Index3 shown_voxel(const ImageInfo& info, const Vec3& world) {
+  Index3 voxel = nearest_voxel(info.geometry, world);
+  for (int axis = 0; axis < 3; ++axis) voxel[axis] *= info.size[axis] > 1 ? 1 : 0;
+  return voxel;
+}
+
 bool contains(const ImageInfo& info, const Index3& voxel) {
   return std::ranges::all_of(std::array{0, 1, 2},
                              [&](int axis) { return voxel[axis] >= 0 && voxel[axis] < info.size[axis]; });

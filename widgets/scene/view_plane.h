@@ -41,6 +41,8 @@ Vec3 voxel_step(const Geometry& geometry, const Vec3& direction);
 
 /// The voxel nearest to a world position. It may lie outside the image.
 Index3 nearest_voxel(const Geometry& geometry, const Vec3& world);
+/// The same, but an image that is one slice thick is shown wherever the position is.
+Index3 shown_voxel(const ImageInfo& info, const Vec3& world);
 bool contains(const ImageInfo& info, const Index3& voxel);
 
 }  // namespace voxscope

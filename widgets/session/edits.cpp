@@ -5,14 +5,35 @@
 
 #include "core/base/text.h"
 #include "core/data/axis_order.h"
+#include "core/data/field_of_view.h"
 #include "core/pipeline/pipeline_json.h"
 #include "ops/filters/filters.h"
+#include "widgets/scene/methods.h"
 
 namespace voxscope {
 namespace {
 
 bool holds_labels(const Layer& layer) {
   return layer.source->info().kind == Kind::labels;
+}
+
+void refuse_more_layers(Session& session) {
+  Q_EMIT session.failed(QString("At most %1 layers can be open; close some first.").arg(max_layers));
+}
+
+bool is_untouched(const Layer& layer) {
+  return layer.steps == starting_steps(layer.source->info());
+}
+
+// Thick slices become cubes of half the finest spacing. Anything else is enlarged three times.
+Step enlargement(const ImageInfo& input) {
+  Step step = starting_steps(input).front();
+  const Vec3 spacing = input.geometry.spacing();
+  const bool thick = input.size[2] > 1 && std::ranges::max(spacing) > 2 * std::ranges::min(spacing);
+  step.settings.values["spacing"] =
+      thick ? Value{Numbers{*parse_number(text("{:.2g}", std::ranges::min(spacing) / 2))}} : Value{};
+  step.settings.values["scale"] = thick ? Value{} : Value{Numbers{3}};
+  return step;
 }
 
 // A label map drawn on a scan's voxels should stay on them. An array stays as it is, and anything else
@@ -22,6 +43,8 @@ void prepare(Layer& layer, const Layers& beneath) {
   if (info.inverted) layer.display.colour_map = ColourMap::inverted;
   if (!beneath.empty()) layer.display.opacity = 0.5;
   if (!beneath.empty() && !holds_labels(layer)) layer.display.colour_map = ColourMap::heat;
+  if (!beneath.empty() && layer.is_signed)
+    layer.display = {.opacity = 0.9, .colour_map = ColourMap::blue_red};
   if (!layer.steps.empty()) return;
   const auto scan = std::ranges::find_if(beneath, [&](const Layer& other) {
     return !holds_labels(other) && other.source->info().has_spacing == info.has_spacing &&
@@ -41,11 +64,9 @@ void add_layers(Session& session, Layers opened) {
   const bool only_phantom = session.layers().size() == 1 && session.layers()[0].origin.path.empty();
   const bool afresh = session.layers().empty() || (only_phantom && !session.document().has_unsaved_work());
   Layers all = afresh ? Layers{} : session.layers();
-  if (all.size() + opened.size() > max_layers) {
-    Q_EMIT session.failed(QString("At most %1 layers can be open; close some first.").arg(max_layers));
-    return;
-  }
-  std::ranges::stable_partition(opened, std::not_fn(holds_labels));
+  if (all.size() + opened.size() > max_layers) return refuse_more_layers(session);
+  std::ranges::stable_sort(
+      opened, {}, [](const Layer& layer) { return std::pair(holds_labels(layer), layer.is_signed); });
   for (Layer& layer : opened) {
     prepare(layer, all);
     session.mark_saved(layer);
@@ -89,22 +110,100 @@ void close_layer(Session& session, LayerId id) {
   });
 }
 
-void add_step(Session& session, const FilterSpec& filter) {
-  const Layer* selected = session.selected();
-  if (selected == nullptr || selected->steps.size() >= max_steps) return;
-  const ShownLayer* shown = session.shown_selection();
-  const SourcePtr input =
-      shown != nullptr
-          ? shown->result.input_of(std::min(selected->steps.size(), shown->result.outcomes.size()))
-          : selected->source;
-  session.edit_layer(selected->id, "Add " + filter.title, [&](Layer& layer) {
-    layer.steps.push_back({&filter, suggested_settings(filter, input->info())});
-    if (!filter.keeps_quantity && filter.role != FilterRole::measure) layer.display.window.reset();
+void duplicate_layer(Session& session, LayerId id) {
+  if (session.layers().size() >= max_layers) return refuse_more_layers(session);
+  Layer copy = *find_layer(session.layers(), id);
+  copy.id = new_layer_id();
+  copy.title = copy.name() + " copy";
+  session.edit("Duplicate layer",
+               [&](Layers& layers) { layers.insert(std::ranges::find(layers, id, &Layer::id) + 1, copy); });
+  session.select(copy.id);
+}
+
+void move_layer(Session& session, LayerId id, int upwards) {
+  const Index from = find_layer(session.layers(), id) - session.layers().data();
+  session.select(id);
+  session.edit("Move layer", [&](Layers& layers) {
+    std::swap(layers[from], layers[std::clamp<Index>(from + upwards, 0, std::ssize(layers) - 1)]);
   });
 }
 
+void put_on_grid_of(Session& session, LayerId id, const Layer& other) {
+  const Step step{&filter_named("resample"),
+                  {{{"like", ImageArgument{other.origin.path, other.source, other.origin.read}}}}};
+  session.edit_layer(id, "Match grid", [&](Layer& layer) {
+    if (is_untouched(layer)) layer.steps.clear();
+    if (layer.steps.size() < max_steps) layer.steps.push_back(step);
+    layer.follows = no_layer;
+  });
+  collapse_steps(session, id, find_layer(session.layers(), id)->steps.size() - 1);
+}
+
+void add_step(Session& session, const FilterSpec& filter, const Use* use) {
+  const Layer* selected = session.selected();
+  if (selected == nullptr || selected->steps.size() >= max_steps) return;
+  const LayerId id = selected->id;
+  const std::size_t position = is_untouched(*selected) ? 0 : selected->steps.size();
+  const ShownLayer* shown = session.shown_selection();
+  const SourcePtr input = shown != nullptr
+                              ? shown->result.input_of(std::min(position, shown->result.outcomes.size()))
+                              : selected->source;
+  Step step{&filter, suggested_settings(filter, input->info())};
+  for (const auto& [name, value] : (use != nullptr ? use->settings : Settings{}).values)
+    step.settings.values[name] = value;
+  session.edit_layer(id, "Add " + filter.title, [&](Layer& layer) {
+    layer.steps.resize(position);
+    layer.steps.push_back(step);
+    if (!filter.keeps_quantity && filter.role != FilterRole::measure) layer.display.window.reset();
+  });
+  collapse_steps(session, id, position);
+  session.change_view([&](ViewSettings& view) { view.drawing_box = filter.keeps_box; });
+}
+
+void collapse_steps(Session& session, LayerId id, std::optional<std::size_t> open) {
+  const std::size_t count = find_layer(session.layers(), id)->steps.size();
+  session.change_view([&](ViewSettings& view) {
+    std::erase_if(view.collapsed, [&](const StepPlace& place) { return place.layer == id; });
+    for (std::size_t position = 0; position < count; ++position) {
+      if (position != open) view.collapsed.insert({id, position});
+    }
+  });
+}
+
+void compare_methods(Session& session) {
+  const ShownLayer* shown = session.shown_selection();
+  if (shown == nullptr) return;
+  const LayerId id = shown->layer().id;
+  const std::optional<std::size_t> step = resampling_step(shown->result.steps);
+  const bool moves =
+      step &&
+      (*step >= shown->result.outcomes.size() || shown->result.outcomes[*step].motion ||
+       !on_one_grid(shown->result.input_of(*step)->info(), shown->result.outcomes[*step].image->info()));
+  if (!moves && shown->layer().follows == no_layer && shown->layer().steps.size() < max_steps) {
+    const Step larger = enlargement(shown->sides[after_side].info());
+    session.edit_layer(id, "Enlarge", [&](Layer& layer) {
+      if (is_untouched(layer)) layer.steps.clear();
+      layer.steps.push_back(larger);
+    });
+    collapse_steps(session, id, find_layer(session.layers(), id)->steps.size() - 1);
+  }
+  session.change_view([](ViewSettings& view) { view.arrangement = Arrangement::methods; });
+}
+
+void pick_method(Session& session, const std::string& method) {
+  session.edit_layer(session.frame().compared_layer, "Change method",
+                     [&](Layer& layer) { set_method(layer, method); });
+}
+
+void go_to_label(Session& session, const LabelPlace& place) {
+  if (place.voxels == 0)
+    session.change_view([](ViewSettings& view) { view.arrangement = Arrangement::before; });
+  session.hover(std::nullopt);
+  session.move_cursor(place.world);
+}
+
 const ShownLayer* contrast_target(const Session& session) {
-  if (session.frame().pair) return session.frame().compared();
+  if (const ShownLayer* compared = session.frame().compared()) return compared;
   const auto has_intensities = [](const ShownLayer& shown) { return !shown.sides[after_side].paint.labels; };
   if (const ShownLayer* selected = session.shown_selection();
       selected != nullptr && has_intensities(*selected))

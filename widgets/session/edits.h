@@ -1,5 +1,6 @@
 #pragma once
 
+#include "widgets/scene/label_index.h"
 #include "widgets/session/session.h"
 
 // Changes that more than one control makes.
@@ -14,8 +15,28 @@ void replace_layers(Session& session, const std::vector<LayerId>& old, Layers op
 
 void close_layer(Session& session, LayerId id);
 
-/// Appends a filter to the selected layer, with settings that suit what it will be given.
-void add_step(Session& session, const FilterSpec& filter);
+/// Puts a copy with the same steps above the layer.
+void duplicate_layer(Session& session, LayerId id);
+
+/// By so many places towards the top.
+void move_layer(Session& session, LayerId id, int upwards);
+
+/// Makes a layer end on the grid that another has in its file.
+void put_on_grid_of(Session& session, LayerId id, const Layer& other);
+
+/// Appends a filter to the selected layer, with settings that suit what it will be given, and collapses the
+/// other cards. It takes the place of starting steps that were never touched.
+void add_step(Session& session, const FilterSpec& filter, const Use* use = nullptr);
+
+/// Collapses the cards of a layer, but for the one at `open`.
+void collapse_steps(Session& session, LayerId id, std::optional<std::size_t> open = {});
+
+/// Shows the selected layer by every method. If it is not resampled yet, it is enlarged.
+void compare_methods(Session& session);
+void pick_method(Session& session, const std::string& method);
+
+/// Moves the crosshair to a label, and shows the input if it is only there.
+void go_to_label(Session& session, const LabelPlace& place);
 
 /// Of the selected layer, or of the first with intensities if that holds labels. Null if there is none.
 const ShownLayer* contrast_target(const Session& session);

@@ -19,6 +19,8 @@ Measurer::Measurer(Session& session)
     std::vector<LayerId> subjects{session_.selected() != nullptr ? session_.selected()->id : no_layer};
     for (const Layer& layer : session_.layers()) {
       if (layer.display.visible) subjects.push_back(layer.id);
+      if (layer.source->info().kind == Kind::labels)
+        subjects.append_range(std::array{layer.display.frame, layer.display.channel});
     }
     if (std::exchange(subjects_, subjects) != subjects) restart();
   });
@@ -31,6 +33,7 @@ void Measurer::want_statistics(bool wanted) {
 void Measurer::restart() {
   worker_.cancel();
   costs_.clear();
+  labels_.clear();
   statistics_.reset();
   statistics_note_.clear();
   delay_.start();
@@ -40,6 +43,7 @@ void Measurer::restart() {
 void Measurer::measure() {
   const ShownLayer* selected = session_.shown_selection();
   if (selected == nullptr) return;
+  if (selected->has_labels()) list_labels(selected->result);
   worker_.enqueue("Timing the steps", [this, result = selected->result](const Context& context) {
     return [this, costs = estimate_costs(result, context)] {
       costs_ = costs;
@@ -47,6 +51,7 @@ void Measurer::measure() {
     };
   });
   for (const ShownLayer& shown : session_.frame().layers) {
+    if (shown.has_labels() && &shown != selected) list_labels(shown.result);
     if (reports_.contains(shown.layer().id)) continue;
     worker_.enqueue("Checking " + shown.layer().name(),
                     [this, result = shown.result](const Context& context) {
@@ -56,16 +61,36 @@ void Measurer::measure() {
                       };
                     });
   }
-  if (statistics_wanted_) measure_statistics(selected->result);
+  if (statistics_wanted_) measure_statistics(selected->layer().id);
 }
 
-void Measurer::measure_statistics(const LayerResult& selected) {
-  std::optional<LayerResult> labels;
-  for (const ShownLayer& shown : session_.frame().layers) {
-    const bool preferred =
-        shown.layer().id == selected.layer.id || (!labels && shown.layer().display.visible);
-    if (shown.sides[after_side].paint.labels && preferred) labels = shown.result;
-  }
+LabelIndex Measurer::labels_of(LayerId layer) const {
+  const auto found = labels_.find(layer);
+  return found == labels_.end() ? nullptr : found->second;
+}
+
+void Measurer::list_labels(const LayerResult& result) {
+  worker_.enqueue("Listing the labels", [this, result, cache = label_cache_](const Context& context) {
+    return [this, id = result.layer.id, index = index_labels(result, *cache, context)] {
+      labels_[id] = index;
+      notify();
+    };
+  });
+}
+
+// The mean of a label's own number says nothing, so a label map measures the image beneath it.
+void Measurer::measure_statistics(LayerId chosen) {
+  const Frame& frame = session_.frame();
+  const auto measures = [](const Step& step) {
+    return step.enabled && step.filter->role == FilterRole::measure;
+  };
+  const ShownLayer* values = frame.topmost(false, chosen);
+  if (values == nullptr || std::ranges::any_of(frame.find(chosen)->result.steps, measures))
+    values = frame.find(chosen);
+  const ShownLayer* regions = frame.topmost(true, chosen);
+  const LayerResult& selected = values->result;
+  const std::optional<LayerResult> labels =
+      regions != nullptr ? std::optional(regions->result) : std::nullopt;
   worker_.enqueue("Measuring " + selected.layer.name(),
                   [this, selected, labels, evaluator = session_.evaluator()](const Context& context) {
                     std::optional<Table> table;

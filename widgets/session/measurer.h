@@ -3,6 +3,7 @@
 #include <QTimer>
 #include <map>
 
+#include "widgets/scene/label_index.h"
 #include "widgets/scene/measurements.h"
 #include "widgets/session/session.h"
 
@@ -16,6 +17,8 @@ class Measurer {
   /// In seconds, of the selected layer's steps. Empty until they are measured.
   const std::vector<double>& costs() const { return costs_; }
   const std::map<LayerId, Report>& reports() const { return reports_; }
+  /// Of a layer that holds labels. Null until they are listed.
+  LabelIndex labels_of(LayerId layer) const;
   const std::optional<Table>& statistics() const { return statistics_; }
   const std::string& statistics_note() const { return statistics_note_; }
   /// Statistics take longest, so they are measured only while they are looked at.
@@ -28,15 +31,19 @@ class Measurer {
  private:
   void restart();
   void measure();
-  void measure_statistics(const LayerResult& selected);
+  void list_labels(const LayerResult& result);
+  void measure_statistics(LayerId chosen);
   void notify() const;
 
   Session& session_;
-  /// The selected layer and then the visible ones, which decide what is measured.
+  /// The selected layer and then the visible ones, and the volume of each label map, which decide what is
+  /// measured.
   std::vector<LayerId> subjects_;
   bool statistics_wanted_ = false;
   std::vector<double> costs_;
   std::map<LayerId, Report> reports_;
+  std::map<LayerId, LabelIndex> labels_;
+  std::shared_ptr<LruCache<LabelIndex>> label_cache_ = std::make_shared<LruCache<LabelIndex>>(4 * max_layers);
   std::optional<Table> statistics_;
   std::string statistics_note_;
   std::vector<std::function<void()>> listeners_;

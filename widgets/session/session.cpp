@@ -1,7 +1,9 @@
 #include "widgets/session/session.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
+#include "core/data/field_of_view.h"
 #include "ops/devices/devices.h"
 
 namespace voxscope {
@@ -19,13 +21,22 @@ bool same_results(const Frame& a, const Frame& b) {
 bool in_some_layer(const Frame& frame, Side side, const Vec3& world) {
   return std::ranges::any_of(frame.layers, [&](const ShownLayer& shown) {
     const ImageInfo& info = shown.sides[side].info();
-    return (!frame.pair || &shown == frame.compared()) && contains(info, nearest_voxel(info.geometry, world));
+    return frame.holds(shown.layer()) && contains(info, nearest_voxel(info.geometry, world));
   });
 }
 
 Vec3 clamped_to(const ImageInfo& info, const Vec3& world) {
   Vec3 index = info.geometry.to_index(world);
   for (int axis = 0; axis < 3; ++axis) index[axis] = std::clamp(index[axis], 0.0, info.size[axis] - 1.0);
+  return info.geometry.to_world(index);
+}
+
+// Along the axes on which it lies outside. The nearest edge would show little but background.
+Vec3 centred_in(const ImageInfo& info, const Vec3& world) {
+  Vec3 index = info.geometry.to_index(world);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!bounds_of(info.size[axis]).holds(index[axis])) index[axis] = std::floor(info.size[axis] / 2.0);
+  }
   return info.geometry.to_world(index);
 }
 
@@ -72,6 +83,7 @@ void Session::reset(Layers layers, const Vec3& cursor) {
   document_.reset(std::move(layers));
   cursor_ = cursor;
   view_.line = {};
+  view_.drawing_box = false;
   after_edit();
 }
 
@@ -92,7 +104,7 @@ const Layer* Session::selected() const {
 
 void Session::select(LayerId id) {
   if (std::exchange(selected_, id) == id) return;
-  if (pairing_ || question_) request_frame();
+  if (pairing_ || question_ || view_.arrangement == Arrangement::methods) request_frame();
   Q_EMIT layers_changed();
 }
 
@@ -104,10 +116,12 @@ void Session::move_cursor(const Vec3& world) {
 }
 
 ProbePoint Session::probe_point() const {
-  if (!hovered_) return {only_view().value_or(axial_view), view_.side(), frame_->cursor};
+  if (!hovered_)
+    return {frame_->methods_view.value_or(only_view().value_or(axial_view)), view_.side(), frame_->cursor};
   // The slice may have changed under a resting pointer.
   const ViewPlane& plane = frame_->planes[hovered_->view];
-  const bool split = view_.arrangement == Arrangement::side_by_side || view_.arrangement == Arrangement::wipe;
+  const bool split = view_.arrangement == Arrangement::side_by_side ||
+                     view_.arrangement == Arrangement::wipe || frame_->methods_view;
   return {hovered_->view, split ? hovered_->side : view_.side(),
           plane.unproject(plane.project(hovered_->world), frame_->cursor)};
 }
@@ -118,9 +132,21 @@ void Session::hover(const std::optional<ProbePoint>& point) {
 }
 
 void Session::change_view(const std::function<void(ViewSettings&)>& change) {
-  const bool patient_planes = view_.patient_planes;
+  const auto computed = [this] {
+    return std::tuple(view_.patient_planes, view_.arrangement == Arrangement::methods, view_.methods_view);
+  };
+  const auto before = computed();
   change(view_);
-  if (view_.patient_planes != patient_planes) request_frame();
+  if (view_.arrangement == Arrangement::methods) {
+    pairing_.reset();
+    question_.reset();
+  }
+  if (computed() != before) request_frame();
+  Q_EMIT view_changed();
+}
+
+void Session::set_method_scores(std::map<std::string, MethodScore> scores) {
+  method_scores_ = std::move(scores);
   Q_EMIT view_changed();
 }
 
@@ -176,7 +202,8 @@ const ShownLayer* Session::shown_selection() const {
 }
 
 bool Session::is_drawn(const ShownLayer& shown, Side side) const {
-  return frame_->shows(shown.layer()) && (view_.labels || frame_->pair || !shown.sides[side].paint.labels);
+  return frame_->shows(shown.layer()) &&
+         (view_.labels || frame_->compared_layer != no_layer || !shown.on(side).paint.labels);
 }
 
 void Session::after_edit() {
@@ -191,6 +218,7 @@ PreviewRequest Session::request() const {
   PreviewRequest next{layers(),   cursor_,  view_.patient_planes,
                       viewports_, device_,  selected() != nullptr ? selected()->id : no_layer,
                       pairing_,   question_};
+  if (view_.arrangement == Arrangement::methods) next.methods_view = view_.methods_view;
   if (pairing_) next.pairing->error_limit = pairing_->error_limit.value_or(suggested_error_limit_);
   return next;
 }
@@ -209,12 +237,20 @@ void Session::request_frame() {
 
 void Session::accept(std::shared_ptr<const Frame> frame) {
   const bool new_results = !same_results(*frame_, *frame);
-  frame_ = std::move(frame);
+  const std::shared_ptr<const Frame> old = std::exchange(frame_, std::move(frame));
   Q_EMIT frame_changed();
   if (!new_results) return;
   Q_EMIT results_changed();
+  const ShownLayer* shown = shown_selection();
+  if (shown == nullptr) return;
+  const ShownImage& start = shown->sides[before_side];
+  const ShownLayer* was = old->find(shown->layer().id);
+  const bool generated = start.source != shown->layer().source;
+  if (generated && was != nullptr && !on_one_grid(was->sides[before_side].info(), start.info()))
+    return move_cursor(middle_voxel(start.info()));
   // A crop or a closed layer can leave the crosshair where there is nothing to see.
-  if (!frame_->layers.empty() && !in_some_layer(*frame_, view_.side(), cursor_)) move_cursor(cursor_);
+  if (!in_some_layer(*frame_, view_.side(), cursor_))
+    move_cursor(centred_in(shown->sides[view_.side()].info(), cursor_));
 }
 
 Vec3 middle_voxel(const ImageInfo& info) {

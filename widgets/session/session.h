@@ -10,8 +10,18 @@
 
 namespace voxscope {
 
-enum class Arrangement { after, before, side_by_side, wipe, error };
+enum class Arrangement { after, before, side_by_side, wipe, error, methods };
 enum class VolumeStyle { automatic, soft, bone, skin, brightest, hidden };
+
+/// What casts the 3D view's rays. Automatic is the graphics card, unless OpenGL is drawn in software.
+enum class RayCaster { automatic, gpu, cpu };
+
+struct StepPlace {
+  LayerId layer = no_layer;
+  std::size_t position = 0;
+
+  auto operator<=>(const StepPlace&) const = default;
+};
 
 /// How the views look at the document. It is not undone.
 struct ViewSettings {
@@ -23,6 +33,13 @@ struct ViewSettings {
   bool crosshair = true;
   VolumeStyle volume_style = VolumeStyle::automatic;
   bool planes_in_3d = false;
+  bool cut_in_3d = false;
+  RayCaster ray_caster = RayCaster::automatic;
+  ViewIndex methods_view = axial_view;
+  /// The steps whose cards show only one line.
+  std::set<StepPlace> collapsed;
+  /// A left drag draws a new box for the crop that is open.
+  bool drawing_box = false;
   /// A left drag draws the profile's line instead of moving the crosshair.
   bool drawing_line = false;
   ViewIndex line_view = axial_view;
@@ -40,9 +57,10 @@ struct ProbePoint {
   Vec3 world;
 };
 
-struct StepPlace {
-  LayerId layer = no_layer;
-  std::size_t position = 0;
+/// How well a method did on a round trip.
+struct MethodScore {
+  QString words;
+  bool best = false;
 };
 
 /// What the views and panels share: the document, the crosshair, and the latest frame computed from them.
@@ -99,6 +117,10 @@ class Session : public QObject {
   const std::optional<VoxelQuestion>& question() const { return question_; }
   void set_question(const std::optional<VoxelQuestion>& question);
 
+  /// By method. Empty while they are being measured.
+  const std::map<std::string, MethodScore>& method_scores() const { return method_scores_; }
+  void set_method_scores(std::map<std::string, MethodScore> scores);
+
   /// What the next frame is made from.
   PreviewRequest request() const;
   /// Trails the document until `is_current`.
@@ -131,6 +153,8 @@ class Session : public QObject {
   /// opening a chain and giving it to the step.
   void transform_files_wanted(const StepPlace& place);
   void transforms_wanted(const StepPlace& place, const Transforms& chain);
+  /// It answers this too, by reading a layer's array again with other axes.
+  void axes_wanted(LayerId layer, const QString& letters);
 
  private:
   void after_edit();
@@ -147,6 +171,7 @@ class Session : public QObject {
   std::optional<Pairing> pairing_;
   double suggested_error_limit_ = 1;
   std::optional<VoxelQuestion> question_;
+  std::map<std::string, MethodScore> method_scores_;
   std::array<Viewport, slice_view_count> viewports_;
   std::shared_ptr<const Frame> frame_ = std::make_shared<Frame>();
   std::shared_ptr<Resources> resources_;

@@ -4,7 +4,9 @@
 
 #include "core/base/text.h"
 #include "ops/analysis/compare/tensor_axes.h"
-#include "widgets/session/edits.h"
+#include "widgets/scene/methods.h"
+#include "widgets/units.h"
+#include "widgets/views/box_handles.h"
 #include "widgets/views/voxel_marks.h"
 #include "widgets/words.h"
 
@@ -28,7 +30,7 @@ class Annotator {
     if (!session_.view().crosshair || frame_.explained) return;
     if (among_values) {
       // Lines would strike the values out.
-      const Geometry& grid = session_.shown_selection()->sides[pane.side].info().geometry;
+      const Geometry& grid = session_.shown_selection()->on(pane.side).info().geometry;
       for (const QPen& pen : {QPen(Qt::black, 5), QPen(highlight_colour, 2.5)}) {
         painter_.setPen(pen);
         painter_.drawPolygon(voxel_outline(grid, nearest_voxel(grid, frame_.cursor), plane_, pane));
@@ -36,7 +38,8 @@ class Annotator {
       return;
     }
     constexpr double gap = 7;
-    constexpr double far = 1e5;
+    // Among methods, long lines would hide what is being compared.
+    const double far = frame_.methods.empty() ? 1e5 : 2 * gap;
     const QPointF centre = pane.to_widget.map(plane_.project(frame_.cursor));
     painter_.setPen(crosshair_colour);
     for (const QPointF direction : {QPointF(1, 0), {-1, 0}, {0, 1}, {0, -1}})
@@ -56,7 +59,7 @@ class Annotator {
   }
 
   void draw_labels(const QRectF& area, Side side) {
-    const QRectF inner = area.adjusted(6, 3, -6, -3);
+    const QRectF inner = area.adjusted(6, 3, -6, -1);
     const std::array<int, 4> places{Qt::AlignLeft | Qt::AlignVCenter, Qt::AlignRight | Qt::AlignVCenter,
                                     Qt::AlignHCenter | Qt::AlignTop, Qt::AlignHCenter | Qt::AlignBottom};
     QString title = qt(plane_.title);
@@ -79,43 +82,21 @@ class Annotator {
   }
 
   void draw_scale_bar(const Pane& pane) {
-    const double longest = std::min(110.0, 0.3 * pane.area.width()) / pane.pixels_per_mm();
+    const double longest = std::min(110.0, 0.22 * pane.area.width()) / pane.pixels_per_mm();
     const double power = std::pow(10, std::floor(std::log10(longest)));
     const double millimetres = power * (longest >= 5 * power ? 5 : (longest >= 2 * power ? 2 : 1));
-    const QRectF bar(pane.area.bottomLeft() + QPointF(8, -9), QSizeF(millimetres * pane.pixels_per_mm(), 2));
+    const QRectF bar(pane.area.bottomLeft() + QPointF(8, -footer_height / 2 - 1),
+                     QSizeF(millimetres * pane.pixels_per_mm(), 2));
     if (!bar.isValid()) return;
-    painter_.fillRect(bar.adjusted(-1, -1, 1, 1), QColor(0, 0, 0, 160));
     painter_.fillRect(bar, quiet_colour);
-    draw_caption(painter_, QRectF(bar.left(), bar.top() - 19, 120, 18), Qt::AlignLeft | Qt::AlignBottom,
-                 distance_text(millimetres), quiet_colour);
-  }
-
-  void draw_colour_bar(const Pane& pane) {
-    const ShownLayer* shown = contrast_target(session_);
-    if (shown == nullptr || !frame_.shows(shown->layer()) || (pane.side == error_side && !frame_.has_error) ||
-        shown->sides[pane.side].info().colour || shown->sides[pane.side].paint.labels)
-      return;
-    const Paint& paint = shown->sides[pane.side].paint;
-    const double height = std::min(70.0, pane.area.height() / 2 - 34);
-    if (height < 30) return;
-    const QRectF bar(pane.area.bottomRight() - QPointF(13, height + 8), QSizeF(6, height));
-    const ColourTable& colours = colours_of(paint.colour_map);
-    painter_.drawImage(bar,
-                       QImage(colours.front().data(), 1, colours.size(), QImage::Format_RGBA8888).flipped());
-    painter_.setPen(QColor(128, 128, 128, 160));
-    painter_.drawRect(bar);
-    const QRectF beside(bar.left() - 104, bar.top() - 4, 100, bar.height() + 8);
-    draw_caption(painter_, beside, Qt::AlignRight | Qt::AlignTop, short_number(paint.window.high),
-                 quiet_colour);
-    draw_caption(painter_, beside, Qt::AlignRight | Qt::AlignBottom, short_number(paint.window.low),
-                 quiet_colour);
+    painter_.setPen(quiet_colour);
+    painter_.drawText(QRectF(bar.right() + 6, pane.area.bottom() - footer_height, 120, footer_height),
+                      Qt::AlignVCenter, distance_text(millimetres));
   }
 
  private:
-  // A bare picture or array has pixels, and no millimetres to claim.
   QString distance_text(double millimetres) const {
-    const ImageInfo& info = frame_.base().sides[before_side].info();
-    return QString::number(millimetres, 'g', 4) + (has_grid(info) ? " mm" : " px");
+    return length_unit(frame_.base().sides[before_side].info()).length(millimetres);
   }
 
   QPainter& painter_;
@@ -145,29 +126,62 @@ void draw_side_title(QPainter& painter, const Session& session, const Pane& pane
   if (pane.area.left() > 0) painter.drawLine(pane.area.topLeft(), pane.area.bottomLeft());
 }
 
+void draw_method_title(QPainter& painter, const Session& session, const Pane& pane) {
+  const Frame& frame = session.frame();
+  const LayerResult& result = frame.compared()->result;
+  const std::string method = pane.side == before_side ? "" : frame.methods.at(pane.side - side_count);
+  const bool in_use = method == method_in_use(result, *resampling_step(result.steps));
+  const QRectF header = header_of(pane);
+  painter.fillRect(header, in_use ? QColor(28, 84, 140) : QColor(32, 36, 43));
+  const QRectF inner = header.adjusted(8, 0, -8, 0);
+  const QFont plain = painter.font();
+  QFont bold = plain;
+  bold.setBold(true);
+  painter.setFont(bold);
+  painter.setPen(Qt::white);
+  painter.drawText(inner, Qt::AlignVCenter,
+                   method.empty() ? "Input" : (in_use ? "✓ " : "") + qt(method_title(method)));
+  painter.setFont(plain);
+  if (const auto score = session.method_scores().find(method); score != session.method_scores().end()) {
+    painter.setPen(score->second.best ? highlight_colour : QColor(214, 220, 228));
+    painter.drawText(inner, Qt::AlignRight | Qt::AlignVCenter,
+                     (score->second.best ? "★ " : "") + score->second.words);
+  }
+  painter.setPen(QPen(QColor(70, 75, 84), 2));
+  painter.drawRect(pane.area);
+}
+
 }  // namespace
+
+QRectF header_of(const Pane& pane) {
+  return {pane.area.topLeft(), QSizeF(pane.area.width(), header_height)};
+}
 
 void annotate(QPainter& painter, const Session& session, ViewIndex view, const std::vector<Pane>& panes) {
   if (session.frame().layers.empty()) return;
   Annotator annotator(painter, session, view);
   const Arrangement arrangement = session.view().arrangement;
-  bool among_values = false;
+  const bool of_methods = arrangement == Arrangement::methods && !session.frame().methods.empty();
+  const QRectF all = panes.front().area | panes.back().area;
   for (const Pane& pane : panes) {
     painter.save();
     painter.setClipRect(pane.area);
     draw_taps(painter, session.frame(), view, pane);
-    among_values = draw_voxels(painter, session, view, pane);
-    annotator.draw_crosshair(pane, among_values);
-    if (arrangement == Arrangement::side_by_side) annotator.draw_labels(pane.area, pane.side);
+    annotator.draw_crosshair(pane, draw_voxels(painter, session, view, pane));
     annotator.draw_profile_line(pane);
+    if (!of_methods || pane.side == before_side)
+      painter.fillRect(pane.area.adjusted(0, pane.area.height() - footer_height, 0, 0), Qt::black);
+    draw_box(painter, session, view, pane);
+    if (arrangement == Arrangement::side_by_side) annotator.draw_labels(pane.area, pane.side);
+    if (of_methods && pane.side == before_side)
+      annotator.draw_labels(pane.area.adjusted(0, header_height, 0, 0), pane.side);
+    if (of_methods) draw_method_title(painter, session, pane);
     painter.restore();
   }
-  const QRectF all = panes.front().area | panes.back().area;
-  if (arrangement != Arrangement::side_by_side) annotator.draw_labels(all, panes.back().side);
+  if (arrangement != Arrangement::side_by_side && !of_methods) annotator.draw_labels(all, panes.back().side);
   annotator.draw_scale_bar({panes.front().side, arrangement == Arrangement::wipe ? all : panes.front().area,
                             panes.front().to_widget});
-  if (!among_values) annotator.draw_colour_bar(panes.back());
-  if (!among_values && panes.size() == side_count) annotator.draw_colour_bar(panes[1]);
+  if (arrangement == Arrangement::methods) return;
   if (arrangement == Arrangement::wipe) return draw_wipe(painter, session, panes.back());
   for (const Pane& pane : panes) {
     if (arrangement != Arrangement::after || session.frame().pair) draw_side_title(painter, session, pane);

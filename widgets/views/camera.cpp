@@ -6,7 +6,7 @@
 namespace voxscope {
 
 std::vector<Pane> Camera::panes(QSizeF widget, const QRectF& image, const ViewSettings& settings,
-                                bool comparing) const {
+                                const Frame& frame) const {
   constexpr double margin = 18;  // For the orientation letters.
   const auto pane = [&](Side side, const QRectF& area, const QRectF& framed) {
     const double fit = std::min(std::max(1.0, framed.width() - 2 * margin) / image.width(),
@@ -19,6 +19,20 @@ std::vector<Pane> Camera::panes(QSizeF widget, const QRectF& image, const ViewSe
                     .translate(-centre.x(), -centre.y())};
   };
   const QRectF all({}, widget);
+  if (settings.arrangement == Arrangement::methods && !frame.methods.empty()) {
+    const int count = 1 + std::ssize(frame.methods);
+    const int columns = count > 3 && widget.height() > 1.2 * widget.width() ? 2 : 3;
+    const int rows = divide_up(count, columns);
+    const QSizeF cell(std::floor(widget.width() / columns), std::floor(widget.height() / rows));
+    std::vector<Pane> grid;
+    for (int i = 0; i < columns * rows && i < count; ++i) {
+      const int row = i / columns;
+      const QRectF area(QPointF(i % columns * cell.width(), row * cell.height()), cell);
+      grid.push_back(pane(i == 0 ? before_side : method_side(i - 1), area,
+                          area.adjusted(0, header_height - margin / 2, 0, 0)));
+    }
+    return grid;
+  }
   if (settings.arrangement == Arrangement::wipe) {
     const double split = std::round(widget.width() * settings.wipe);
     return {pane(before_side, {0, 0, split, widget.height()}, all),
@@ -27,7 +41,7 @@ std::vector<Pane> Camera::panes(QSizeF widget, const QRectF& image, const ViewSe
   std::vector sides{settings.arrangement == Arrangement::error ? error_side : settings.side()};
   if (settings.arrangement == Arrangement::side_by_side)
     sides =
-        comparing ? std::vector{after_side, before_side, error_side} : std::vector{before_side, after_side};
+        frame.pair ? std::vector{after_side, before_side, error_side} : std::vector{before_side, after_side};
   const double width = std::round(widget.width() / static_cast<double>(sides.size()));
   std::vector<Pane> shown;
   for (QRectF framed(0, 0, width, widget.height()); const Side side : sides) {

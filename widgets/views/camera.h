@@ -8,6 +8,13 @@
 
 namespace voxscope {
 
+/// The bands of a pane that hold its scale bar and, for a method, its title. No image is drawn there.
+constexpr double footer_height = 18;
+constexpr double header_height = 26;
+
+/// The input and five methods.
+constexpr std::size_t most_panes = 6;
+
 /// A part of a view that shows one side.
 struct Pane {
   Side side;
@@ -29,7 +36,7 @@ struct Camera {
   QPointF pan;
 
   std::vector<Pane> panes(QSizeF widget, const QRectF& image, const ViewSettings& settings,
-                          bool comparing) const;
+                          const Frame& frame) const;
 };
 
 }  // namespace voxscope

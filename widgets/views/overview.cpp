@@ -9,22 +9,59 @@
 namespace voxscope {
 namespace {
 
-ImageInfo small_grid(const ImageInfo& info, double longest_side) {
+Vec3 extent_along_patient(const ImageInfo& info) {
   Vec3 extent{};
   for (int lps = 0; lps < 3; ++lps) {
     for (int axis = 0; axis < 3; ++axis)
       extent[lps] += std::abs(info.geometry.axes[axis][lps]) * info.size[axis];
   }
-  const double step =
-      std::max(std::ranges::max(extent) / longest_side, std::ranges::min(info.geometry.spacing()) / 2);
+  return extent;
+}
+
+ImageInfo small_grid(const ImageInfo& info, double step) {
   ImageInfo grid = info;
   grid.dtype = DType::float64;
   // An empty voxel all round closes the surfaces.
   for (int axis = 0; axis < 3; ++axis)
-    grid.size[axis] = static_cast<Index>(std::ceil(extent[axis] / step)) + 2;
+    grid.size[axis] = static_cast<Index>(std::ceil(extent_along_patient(info)[axis] / step)) + 2;
   grid.geometry = Geometry{}.sampled({}, {step, step, step});
   grid.geometry.origin = centre_of(info) - centre_of(grid);
   return grid;
+}
+
+// Levels from `seen` on count for the radius.
+template <class Level>
+Overview overview_by(const SourcePtr& image, const Display& display, double step, const Regridding& how,
+                     int seen, const Level& level_of, const Context& context) {
+  const ImageInfo grid = small_grid(image->info(), step);
+  const SourcePtr small = regridded_source(image, grid, how);
+  const auto [width, height, depth] = grid.size;
+  Overview overview{grid.geometry, Tensor(DType::uint8, {depth, height, width})};
+  // Without anti-aliasing, only the planes of a huge result that are used need be computed.
+  for (const Span& planes : pieces({0, depth}, how.antialias ? 12 : 1)) {
+    context.check_stop();
+    Region slab = shown_volume(grid, display);
+    slab[z_axis] = planes;
+    const Tensor voxels = small->read(slab, context.silent()).contiguous();
+    const Index channels = std::min<Index>(3, slab[channel_axis].size());
+    for (Index row = 0; row < planes.size() * height; ++row) {
+      const double* values = voxels.data<double>() + row * width;
+      std::uint8_t* levels = overview.levels.data<std::uint8_t>() + (planes.begin * height + row) * width;
+      double farthest = -1;
+      for (Index x = 0; x < width; ++x) {
+        double value = values[x];
+        for (Index channel = 1; channel < channels; ++channel)
+          value = std::max(value, values[channel * voxels.stride(channel_axis) + x]);
+        levels[x] = level_of(value);
+        if (levels[x] >= seen) farthest = std::max(farthest, std::abs(x - width / 2.0));
+      }
+      const Index z = planes.begin + row / height;
+      if (farthest >= 0)
+        overview.radius_mm = std::max(
+            overview.radius_mm, step * std::hypot(farthest, row % height - height / 2.0, z - depth / 2.0));
+    }
+  }
+  return overview;
 }
 
 }  // namespace
@@ -33,35 +70,30 @@ Window overview_range(const Contrast& contrast) {
   return contrast.is_ct ? Window{-1000, 1550} : contrast.automatic;
 }
 
-Overview make_overview(const ShownImage& image, const Display& display, const Context& context) {
-  const bool labels = image.paint.labels;
-  const ImageInfo grid = small_grid(image.info(), labels ? 128 : 200);
-  const SourcePtr small =
-      regridded_source(image.source, grid, {labels ? &nearest_kernel : &linear_kernel, false, NAN});
-  const auto [low, high] = overview_range(*image.contrast);
-  const auto [width, height, depth] = grid.size;
-  Overview overview{grid.geometry, Tensor(DType::uint8, {depth, height, width})};
-  const double step = grid.geometry.spacing()[0];
-  auto* level = overview.levels.data<std::uint8_t>();
-  // A plane at a time, so that of a huge result only the planes that are used are computed.
-  for (Index z = 0; z < depth; ++z) {
-    context.check_stop();
-    Region plane = shown_volume(grid, display);
-    plane[z_axis] = {z, z + 1};
-    const std::vector<double> values = small->read(plane, context.silent()).values();
-    for (Index i = 0; i < width * height; ++i) {
-      double value = values[i];
-      for (Index channel = 1; channel < std::min<Index>(3, plane[channel_axis].size()); ++channel)
-        value = std::max(value, values[channel * width * height + i]);
-      const double share = value > low ? std::min(1.0, (value - low) / (high - low)) : 0;
-      *level++ = labels ? label_entry(value) : static_cast<std::uint8_t>(std::lround(255 * share));
-      if (labels ? level[-1] == 0 : share < 0.2) continue;
-      const Index y = i / width;
-      overview.radius_mm = std::max(
-          overview.radius_mm, step * std::hypot(i % width - width / 2.0, y - height / 2.0, z - depth / 2.0));
-    }
-  }
-  return overview;
+double overview_step(const ImageInfo& info, double longest_side, double finest_share) {
+  return std::max(std::ranges::max(extent_along_patient(info)) / longest_side,
+                  finest_share * std::ranges::min(info.geometry.spacing()));
+}
+
+Overview overview_of_intensities(const ShownImage& image, const Display& display, double step,
+                                 const Context& context) {
+  constexpr Index most_filtered_voxels = Index{1} << 28;
+  const bool antialias = voxel_count(shown_volume(image.info(), display)) <= most_filtered_voxels;
+  const auto level_of = [range = overview_range(*image.contrast)](double value) {
+    return static_cast<std::uint8_t>(
+        value > range.low ? 0.5 + 255 * std::min(1.0, (value - range.low) / (range.high - range.low)) : 0);
+  };
+  return overview_by(image.source, display, step, {&linear_kernel, antialias, NAN}, 51, level_of, context);
+}
+
+Overview overview_of_regions(const ShownImage& image, const Display& display, const Context& context) {
+  const Paint& paint = image.paint;
+  const auto entry_of = [&](double value) -> std::uint8_t {
+    if (paint.labels) return paint.shown_labels.shows(value) ? label_entry(value) : 0;
+    return value < paint.clear->low ? 1 : (value > paint.clear->high ? 2 : 0);
+  };
+  return overview_by(image.source, display, overview_step(image.info(), 128),
+                     {paint.labels ? &nearest_kernel : &linear_kernel, false, NAN}, 1, entry_of, context);
 }
 
 }  // namespace voxscope

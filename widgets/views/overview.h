@@ -16,7 +16,16 @@ struct Overview {
 /// The values that levels 0 and 255 stand for.
 Window overview_range(const Contrast& contrast);
 
-/// Intensities become levels of `overview_range`, and labels their entries in `label_colours`.
-Overview make_overview(const ShownImage& image, const Display& display, const Context& context);
+/// The step of a copy with at most so many voxels a side, and no finer than `finest_share` of the image's
+/// own.
+double overview_step(const ImageInfo& info, double longest_side, double finest_share = 0.5);
+
+/// Intensities become levels of `overview_range`, and are anti-aliased.
+Overview overview_of_intensities(const ShownImage& image, const Display& display, double step,
+                                 const Context& context);
+
+/// Each label on show becomes its entry in the palette. An overlay's voxels become 1 below its clear values
+/// and 2 above them.
+Overview overview_of_regions(const ShownImage& image, const Display& display, const Context& context);
 
 }  // namespace voxscope

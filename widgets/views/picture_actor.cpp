@@ -42,7 +42,9 @@ vtkSmartPointer<vtkPolyData> border_lines(const Picture& picture) {
   return lines;
 }
 
-void place(vtkActor& actor, const Geometry& placement) {
+}  // namespace
+
+void place(vtkProp3D& actor, const Geometry& placement) {
   const vtkNew<vtkMatrix4x4> matrix;
   for (int row = 0; row < 3; ++row) {
     for (int column = 0; column < 3; ++column) matrix->SetElement(row, column, placement.axes[column][row]);
@@ -50,8 +52,6 @@ void place(vtkActor& actor, const Geometry& placement) {
   }
   actor.SetUserMatrix(matrix);
 }
-
-}  // namespace
 
 PictureActor::PictureActor(vtkRenderer* renderer)
     : renderer_(renderer),

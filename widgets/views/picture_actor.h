@@ -5,9 +5,13 @@
 #include "widgets/scene/slice.h"
 
 class vtkActor;
+class vtkProp3D;
 class vtkRenderer;
 
 namespace voxscope {
+
+/// `placement` leads from the actor's own coordinates to the scene.
+void place(vtkProp3D& actor, const Geometry& placement);
 
 /// Draws a Picture in a VTK scene, from the picture's own memory.
 class PictureActor {

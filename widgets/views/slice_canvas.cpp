@@ -8,6 +8,7 @@
 #include <QOpenGLContext>
 #include <deque>
 
+#include "widgets/session/edited_box.h"
 #include "widgets/views/picture_actor.h"
 #include "widgets/views/surface.h"
 
@@ -38,6 +39,22 @@ Geometry flattened(const Geometry& slice, const DrawnPane& pane, double depth) {
           .origin = flat(slice.origin) + Vec3{-centre.x(), -centre.y(), depth}};
 }
 
+DrawnPane drawn_pane(const Session& session, ViewIndex view, const Pane& pane) {
+  const Frame& frame = session.frame();
+  DrawnPane drawn{pane.area, pane.visible_mm(), frame.planes[view]};
+  // What a box leaves out stays in sight while the box can be dragged.
+  const ShownLayer* cropped =
+      pane.side == after_side && edited_box(session) ? session.shown_selection() : nullptr;
+  for (const ShownLayer& shown : frame.layers) {
+    const bool visible = session.is_drawn(shown, pane.side);
+    const double opacity = frame.opacity_of(shown);
+    if (&shown == cropped)
+      drawn.layers.push_back({visible ? shown.sides[before_side].pictures[view] : nullptr, 0.4 * opacity});
+    drawn.layers.push_back({visible ? shown.on(pane.side).pictures[view] : nullptr, opacity});
+  }
+  return drawn;
+}
+
 }  // namespace
 
 bool has_opengl() {
@@ -53,8 +70,8 @@ bool has_opengl() {
 
 struct SliceCanvas::Parts {
   Surface* surface = nullptr;
-  std::array<vtkNew<vtkRenderer>, side_count> renderers;
-  std::array<std::deque<PictureActor>, side_count> actors;
+  std::array<vtkNew<vtkRenderer>, most_panes> renderers;
+  std::array<std::deque<PictureActor>, most_panes> actors;
   std::vector<DrawnPane> drawn;
 };
 
@@ -82,24 +99,18 @@ QWidget* SliceCanvas::widget() const {
 
 void SliceCanvas::show(const Session& session, ViewIndex view, const std::vector<Pane>& panes) {
   std::vector<DrawnPane> wanted;
-  for (const Pane& pane : panes) {
-    wanted.push_back({pane.area, pane.visible_mm(), session.frame().planes[view]});
-    for (const ShownLayer& shown : session.frame().layers) {
-      wanted.back().layers.push_back(
-          {session.is_drawn(shown, pane.side) ? shown.sides[pane.side].pictures[view] : nullptr,
-           session.frame().pair ? 1 : shown.layer().display.opacity});
-    }
-  }
+  for (const Pane& pane : panes) wanted.push_back(drawn_pane(session, view, pane));
   if (wanted == parts_->drawn) return;
 
-  for (std::size_t i = 0; i < side_count; ++i) {
+  for (std::size_t i = 0; i < most_panes; ++i) {
     vtkRenderer* renderer = parts_->renderers[i];
     renderer->SetDraw(i < wanted.size() && !wanted[i].area.isEmpty() ? 1 : 0);
     if (renderer->GetDraw() == 0) continue;
     const DrawnPane& pane = wanted[i];
     const double width = widget()->width();
-    renderer->SetViewport(pane.area.left() / width, 0, i + 1 == wanted.size() ? 1 : pane.area.right() / width,
-                          1);
+    const double height = widget()->height();
+    renderer->SetViewport(pane.area.left() / width, 1 - pane.area.bottom() / height,
+                          pane.area.right() / width, 1 - pane.area.top() / height);
     renderer->GetActiveCamera()->SetParallelScale(pane.visible_mm.height() / 2);
     std::deque<PictureActor>& actors = parts_->actors[i];
     while (actors.size() < pane.layers.size()) actors.emplace_back(renderer);

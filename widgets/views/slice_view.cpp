@@ -3,11 +3,13 @@
 #include <QApplication>
 #include <QLineEdit>
 #include <QMouseEvent>
+#include <algorithm>
 #include <cmath>
 
 #include "widgets/session/edits.h"
 #include "widgets/views/annotations.h"
 #include "widgets/views/overlay.h"
+#include "widgets/views/voxel_marks.h"
 
 namespace voxscope {
 
@@ -70,9 +72,22 @@ void SliceView::follow_crosshair() {
     centre_on_crosshair();
 }
 
+// A wide kernel reaches farther than a close view shows. The user may zoom in again afterwards.
+void SliceView::make_room_for_taps() {
+  const Frame& frame = session_.frame();
+  const QRectF area = taps_area(frame, view_);
+  if (std::exchange(taps_area_, area) == area || area.isEmpty()) return;
+  const Pane pane = panes().front();
+  const QRectF visible = pane.to_widget.inverted().mapRect(pane.area.adjusted(4, 4, -4, -footer_height));
+  if (visible.contains(area)) return;
+  const double room = std::min(visible.width() / area.width(),
+                               (visible.height() - footer_height / pane.pixels_per_mm()) / area.height());
+  camera_.zoom = std::clamp(camera_.zoom * std::min(1.0, room), 0.1, most_zoom);
+  camera_.pan = area.center() - frame.bounds[view_].center();
+}
+
 std::vector<Pane> SliceView::panes() const {
-  return camera_.panes(size(), session_.frame().bounds[view_], session_.view(),
-                       session_.frame().pair != nullptr);
+  return camera_.panes(size(), session_.frame().bounds[view_], session_.view(), session_.frame());
 }
 
 void SliceView::refresh() {
@@ -83,6 +98,7 @@ void SliceView::refresh() {
   if (change > 1e-3 * bounds.width()) camera_ = {};
   fitted_bounds_ = bounds;
   follow_crosshair();
+  make_room_for_taps();
 
   const std::vector<Pane> shown = panes();
   canvas_.show(session_, view_, shown);
@@ -94,6 +110,7 @@ void SliceView::refresh() {
 void SliceView::resizeEvent(QResizeEvent* /*event*/) {
   canvas_.widget()->setGeometry(rect());
   overlay_->setGeometry(rect());
+  taps_area_ = {};
   refresh();
 }
 
@@ -102,10 +119,14 @@ SliceView::Drag SliceView::drag_for(const QMouseEvent& event) const {
   if (event.button() == Qt::MiddleButton) return Drag::pan;
   if (event.modifiers().testFlag(Qt::ControlModifier)) return Drag::contrast;
   if (near_wipe(event.position())) return Drag::wipe;
-  return session_.view().drawing_line ? Drag::line : Drag::crosshair;
+  if (session_.view().drawing_line) return Drag::line;
+  return grip_ ? Drag::box : Drag::crosshair;
 }
 
 void SliceView::mousePressEvent(QMouseEvent* event) {
+  if (const std::string method = method_at(event->position()); !method.empty())
+    return pick_method(session_, method);
+  grip_ = BoxGrip::at(session_, view_, pane_at(event->position()), event->position());
   drag_ = drag_for(*event);
   pressed_at_ = dragged_to_ = event->position();
   if (const ShownLayer* target = contrast_target(session_))
@@ -116,7 +137,7 @@ void SliceView::mousePressEvent(QMouseEvent* event) {
 void SliceView::mouseMoveEvent(QMouseEvent* event) {
   const QPointF pixel = event->position();
   take_focus_from_pointer(*this);
-  setCursor(near_wipe(pixel) ? Qt::SplitHCursor : Qt::CrossCursor);
+  if (drag_ == Drag::none) setCursor(cursor_at(pixel));
   const Pane pane = pane_at(pixel);
   if (drag_ != Drag::none) {
     drag_to(pixel);
@@ -125,6 +146,20 @@ void SliceView::mouseMoveEvent(QMouseEvent* event) {
   }
   pointer_ = pixel;
   probe_under_pointer();
+}
+
+std::string SliceView::method_at(QPointF pixel) const {
+  const Pane pane = pane_at(pixel);
+  return pane.side >= side_count && header_of(pane).contains(pixel)
+             ? session_.frame().methods.at(pane.side - side_count)
+             : "";
+}
+
+Qt::CursorShape SliceView::cursor_at(QPointF pixel) const {
+  if (near_wipe(pixel)) return Qt::SplitHCursor;
+  if (!method_at(pixel).empty()) return Qt::PointingHandCursor;
+  const std::optional<BoxGrip> grip = BoxGrip::at(session_, view_, pane_at(pixel), pixel);
+  return grip ? grip->cursor() : Qt::CrossCursor;
 }
 
 // Zooming puts another voxel under a pointer that has not moved.
@@ -148,6 +183,12 @@ void SliceView::drag_to(QPointF pixel) {
     case Drag::wipe:
       return session_.change_view(
           [&](ViewSettings& view) { view.wipe = std::clamp(pixel.x() / width(), 0.02, 0.98); });
+    case Drag::box:
+      if (QLineF(pressed_at_, pixel).length() < 3) return;
+      set_box(session_, grip_->moved_to(world_at(pixel, pane)));
+      if (session_.view().drawing_box)
+        session_.change_view([](ViewSettings& view) { view.drawing_box = false; });
+      return;
     case Drag::line:
       return session_.change_view([&](ViewSettings& view) {
         view.line_view = view_;
@@ -167,7 +208,7 @@ void SliceView::point_at(const Vec3& world, Side side) {
   const ShownLayer* shown = session_.shown_selection();
   if (!session_.question() || shown == nullptr) return session_.move_cursor(world);
   // On the voxel's centre, so that the slices through it are those that it is joined to.
-  const Geometry& grid = shown->sides[side].info().geometry;
+  const Geometry& grid = shown->on(side).info().geometry;
   session_.move_cursor(grid.to_world(to_vec3(nearest_voxel(grid, world))));
   session_.set_question(VoxelQuestion{side == before_side, session_.question()->step});
 }
@@ -179,7 +220,7 @@ void SliceView::mouseReleaseEvent(QMouseEvent* /*event*/) {
 }
 
 void SliceView::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
-  on_double_click_();
+  if (session_.frame().methods.empty()) on_double_click_();
 }
 
 void SliceView::leaveEvent(QEvent* /*event*/) {
@@ -211,8 +252,10 @@ void SliceView::keyPressEvent(QKeyEvent* event) {
 
 Pane SliceView::pane_at(QPointF pixel) const {
   const std::vector<Pane> all = panes();
-  return *std::find_if(all.begin(), all.end() - 1,
-                       [&](const Pane& pane) { return pixel.x() < pane.area.right(); });
+  return *std::find_if(all.begin(), all.end() - 1, [&](const Pane& pane) {
+    return pixel.x() < pane.area.right() &&
+           (pixel.y() < pane.area.bottom() || pane.area.top() == all.back().area.top());
+  });
 }
 
 Vec3 SliceView::world_at(QPointF pixel, const Pane& pane) const {

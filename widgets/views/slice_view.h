@@ -2,6 +2,7 @@
 
 #include <QWidget>
 
+#include "widgets/views/box_handles.h"
 #include "widgets/views/slice_canvas.h"
 
 namespace voxscope {
@@ -29,11 +30,15 @@ class SliceView : public QWidget {
   void keyPressEvent(QKeyEvent* event) override;
 
  private:
-  enum class Drag { none, crosshair, contrast, zoom, pan, wipe, line };
+  enum class Drag { none, crosshair, contrast, zoom, pan, wipe, line, box };
 
   void refresh();
   void centre_on_crosshair();
   void follow_crosshair();
+  void make_room_for_taps();
+  /// The method whose title is at a pixel, or empty.
+  std::string method_at(QPointF pixel) const;
+  Qt::CursorShape cursor_at(QPointF pixel) const;
   Drag drag_for(const QMouseEvent& event) const;
   void drag_to(QPointF pixel);
   void point_at(const Vec3& world, Side side);
@@ -50,6 +55,9 @@ class SliceView : public QWidget {
   Camera camera_;
   QRectF fitted_bounds_;
   Vec3 followed_{};
+  /// What the taps that room was last made for cover.
+  QRectF taps_area_;
+  std::optional<BoxGrip> grip_;
   SliceCanvas canvas_;
   QWidget* overlay_;
   Drag drag_ = Drag::none;

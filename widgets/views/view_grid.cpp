@@ -5,6 +5,7 @@
 #include <QGridLayout>
 #include <QLabel>
 
+#include "widgets/views/legend.h"
 #include "widgets/views/slice_view.h"
 #include "widgets/views/volume_view.h"
 
@@ -30,6 +31,7 @@ ViewGrid::ViewGrid(Session& session) : session_(session) {
   volume_ = new VolumeView(session, [this] { maximise(volume_); });
   views_ = {slices_[axial_view], volume_, slices_[coronal_view], slices_[sagittal_view]};
   place_views();
+  grid->addWidget(new Legend(session), slice_view_count, 0, 1, 2);
   for (const auto signal : {&Session::frame_changed, &Session::view_changed})
     connect(&session, signal, this, [this] { arrange(); });
 }
@@ -77,6 +79,11 @@ void ViewGrid::toggle_maximised() {
   if (aimed != views_.end()) maximise(*aimed);
 }
 
+ViewIndex ViewGrid::aimed_view() const {
+  const auto aimed = std::ranges::find_if(slices_, [&](const QWidget* view) { return is_aimed_at(view); });
+  return aimed == slices_.end() ? axial_view : static_cast<ViewIndex>(aimed - slices_.begin());
+}
+
 bool ViewGrid::busy() const {
   return volume_ != nullptr && volume_->busy();
 }
@@ -101,10 +108,16 @@ void ViewGrid::arrange() {
       (session_.pairing() || session_.question()) && session_.view().arrangement == Arrangement::side_by_side;
   if (std::exchange(in_rows_, in_rows) != in_rows) place_views();
   if (in_rows && maximised_ == volume_) maximised_ = nullptr;
-  const std::optional<ViewIndex> only = session_.only_view();
+  const std::optional<ViewIndex> only =
+      session_.frame().methods_view ? session_.frame().methods_view : session_.only_view();
   const QWidget* alone = only ? slices_[*only] : maximised_;
-  for (QWidget* view : views_)
-    view->setVisible(alone != nullptr ? view == alone : view != volume_ || !in_rows);
+  // Hiding comes first, so that no view is laid out at a size that it will not keep.
+  for (const bool visible : {false, true}) {
+    for (QWidget* view : views_) {
+      if ((alone != nullptr ? view == alone : view != volume_ || !in_rows) == visible)
+        view->setVisible(visible);
+    }
+  }
 }
 
 bool ViewGrid::is_aimed_at(const QWidget* view) const {

@@ -24,6 +24,9 @@ class ViewGrid : public QWidget {
   void close_up();
   void fit_all();
 
+  /// The slice view that has the focus, or else the axial one.
+  ViewIndex aimed_view() const;
+  bool draws() const { return !views_.empty(); }
   bool busy() const;
 
  private:

@@ -29,29 +29,61 @@ struct VolumeInput {
   std::string key() const;
 };
 
+/// While the view is turned, once it is still, and with the finer copy that the CPU then gets.
+enum class Quality { turning, still, refined };
+
+/// Takes away all on the side of a plane that its normal points to.
+struct Cut {
+  Vec3 point{};
+  Vec3 normal{};
+
+  bool operator==(const Cut&) const = default;
+};
+
+/// A slice to draw in its place.
+struct Plane {
+  PicturePtr picture;
+  double opacity = 1;
+
+  bool operator==(const Plane&) const = default;
+};
+
 struct VolumeRequest {
   VolumeInput intensities;
-  VolumeInput labels;
-  std::vector<PicturePtr> planes;
+  /// Label maps and overlays with a threshold, which are drawn as surfaces.
+  std::vector<VolumeInput> regions;
+  /// With a cut, these lie on it, one over another.
+  std::vector<Plane> planes;
+  std::optional<Cut> cut;
+  RayCaster caster = RayCaster::automatic;
   VolumeStyle style = VolumeStyle::automatic;
   /// The sphere that holds the first layer.
   Vec3 centre{};
   double radius = 1;
   Orbit orbit;
   QSize pixels;
-  bool coarse = false;
+  Quality quality = Quality::still;
+};
+
+struct VolumePicture {
+  QImage image;
+  Orbit orbit;
+  bool on_gpu = false;
+  /// Why the CPU drew what the graphics card should have, or empty.
+  std::string fallback;
+  bool can_refine = false;
 };
 
 /// Renders the 3D view with VTK into an OpenGL context of its own, so that it can live on a background
-/// thread, where it must be made, used and destroyed. Rays are cast on the CPU: a software OpenGL would make
-/// the slice views queue behind a volume's shader.
+/// thread, where it must be made, used and destroyed. Under a software OpenGL, rays are cast on the CPU: that
+/// would make the slice views queue behind a volume's shader.
 class VolumeScene {
  public:
   /// `surface` was created on the GUI thread, and outlives this.
   explicit VolumeScene(QOffscreenSurface& surface);
   ~VolumeScene();
 
-  QImage render(const VolumeRequest& request, const Context& context);
+  VolumePicture render(const VolumeRequest& request, const Context& context);
 
  private:
   struct Parts;

@@ -8,13 +8,28 @@
 #include "core/data/field_of_view.h"
 #include "widgets/views/annotations.h"
 #include "widgets/views/slice_view.h"
+#include "widgets/words.h"
 
 namespace voxscope {
 namespace {
 
 bool same_content(const VolumeRequest& a, const VolumeRequest& b) {
-  return a.intensities.key() == b.intensities.key() && a.labels.key() == b.labels.key() &&
-         a.planes == b.planes && a.style == b.style && a.centre == b.centre;
+  return a.intensities.key() == b.intensities.key() &&
+         std::ranges::equal(a.regions, b.regions, {}, &VolumeInput::key, &VolumeInput::key) &&
+         a.planes == b.planes && a.cut == b.cut && a.caster == b.caster && a.style == b.style &&
+         a.centre == b.centre;
+}
+
+// A second scan over the first has no threshold of its own, and its surface would hide everything.
+bool is_region(const ShownImage& image, const Display& display) {
+  return image.paint.labels || (image.paint.clear && (is_centred(display.colour_map) || display.thresholds));
+}
+
+// Along the slice that faces the viewer most.
+ViewIndex cut_view(const Frame& frame, const Orbit& orbit) {
+  return std::ranges::max({axial_view, coronal_view, sagittal_view}, {}, [&](ViewIndex view) {
+    return std::abs(dot(frame.planes[view].normal, orbit.towards_viewer()));
+  });
 }
 
 void draw_orientation_marker(QPainter& painter, QPointF centre, const Orbit& orbit, bool oriented) {
@@ -53,7 +68,10 @@ VolumeView::VolumeView(Session& session, std::function<void()> on_double_click)
   surface_.create();
   rest_.setSingleShot(true);
   rest_.setInterval(300);
-  rest_.callOnTimeout(this, [this] { render(false); });
+  rest_.callOnTimeout(this, [this] { render(Quality::still); });
+  long_rest_.setSingleShot(true);
+  long_rest_.setInterval(700);
+  long_rest_.callOnTimeout(this, [this] { render(Quality::refined); });
   for (const auto signal : {&Session::frame_changed, &Session::view_changed})
     connect(&session, signal, this, [this] { follow_session(); });
 }
@@ -64,30 +82,44 @@ VolumeView::~VolumeView() {
 
 void VolumeView::fit() {
   orbit_ = {};
-  render(false);
+  render(Quality::still);
 }
 
 void VolumeView::zoom(double factor) {
   orbit_.zoom = std::clamp(orbit_.zoom * factor, 0.3, 20.0);
-  render(true);
+  render(Quality::turning);
 }
 
 VolumeRequest VolumeView::current_request() const {
   const Frame& frame = session_.frame();
   const ViewSettings& view = session_.view();
-  VolumeRequest request{.style = view.volume_style, .orbit = orbit_, .pixels = size() * devicePixelRatio()};
+  VolumeRequest request{.caster = view.ray_caster,
+                        .style = view.volume_style,
+                        .orbit = orbit_,
+                        .pixels = size() * devicePixelRatio()};
   if (frame.layers.empty()) return request;
   const ImageInfo& base = frame.base().sides[before_side].info();
   request.centre = centre_of(base);
   request.radius = 0.5 * length(extent_of(base));
+  const ViewIndex across = cut_view(frame, orbit_);
+  const Vec3& normal = frame.planes[across].normal;
+  if (view.cut_in_3d)
+    request.cut = {frame.cursor, dot(normal, orbit_.towards_viewer()) < 0 ? -1 * normal : normal};
   for (const ShownLayer& shown : frame.layers) {
     if (!session_.is_drawn(shown, view.side())) continue;
-    const ShownImage& image = shown.sides[view.side()];
-    // The lowest scan and the topmost label map.
-    if (image.paint.labels) request.labels = {image, shown.layer().display};
-    if (image.paint.labels || request.intensities.image.source) continue;
-    request.intensities = {image, shown.layer().display};
-    if (view.planes_in_3d) request.planes.assign_range(image.pictures);
+    const VolumeInput input{shown.sides[view.side()], shown.layer().display};
+    if (view.cut_in_3d) request.planes.push_back({input.image.pictures[across], frame.opacity_of(shown)});
+    if (is_region(input.image, input.display)) {
+      request.regions.push_back(input);
+    } else if (!request.intensities.image.source) {
+      request.intensities = input;
+      // An array has no skin.
+      if (shown.layer().is_array && view.volume_style == VolumeStyle::automatic)
+        request.style = VolumeStyle::brightest;
+      for (const PicturePtr& picture : input.image.pictures) {
+        if (view.planes_in_3d && !view.cut_in_3d) request.planes.push_back({picture});
+      }
+    }
   }
   return request;
 }
@@ -97,31 +129,40 @@ void VolumeView::follow_session() {
   if (same_content(request, shown_)) return;
   shown_ = std::move(request);
   worker_.cancel();
+  long_rest_.stop();
   rest_.start();
 }
 
-void VolumeView::render(bool coarse) {
+void VolumeView::render(Quality quality) {
+  long_rest_.stop();
   if (!isVisible()) return;
-  VolumeRequest request = current_request();
-  request.coarse = coarse;
-  if (coarse) rest_.start();
+  shown_ = current_request();
+  shown_.quality = quality;
+  if (quality == Quality::turning) rest_.start();
+  const std::string title = quality == Quality::refined ? "Refining the 3D view" : "Rendering in 3D";
+  // Turning the view should not wait for the finer copy.
+  const int patience_ms = worker_.title().starts_with("Refining") ? 0 : INT_MAX;
   worker_.replace(
-      "Rendering in 3D",
-      [this, request](const Context& context) {
+      title,
+      [this, request = shown_](const Context& context) {
         if (!scene_) scene_ = std::make_unique<VolumeScene>(surface_);
-        return [this, orbit = request.orbit, picture = scene_->render(request, context)] {
+        return [this, picture = scene_->render(request, context)] {
           picture_ = picture;
-          pictured_orbit_ = orbit;
+          setAccessibleDescription(
+              picture.on_gpu ? "Drawn by the graphics card"
+                             : qt("Drawn by the CPU" +
+                                  (picture.fallback.empty() ? "" : ", because " + picture.fallback)));
+          if (picture.can_refine && shown_.quality == Quality::still && !rest_.isActive()) long_rest_.start();
           update();
         };
       },
-      INT_MAX);
+      patience_ms);
 }
 
 void VolumeView::turn(QPointF degrees) {
   orbit_.azimuth_degrees += degrees.x();
   orbit_.elevation_degrees = std::clamp(orbit_.elevation_degrees + degrees.y(), -90.0, 90.0);
-  render(true);
+  render(Quality::turning);
 }
 
 void VolumeView::paintEvent(QPaintEvent* /*event*/) {
@@ -131,11 +172,12 @@ void VolumeView::paintEvent(QPaintEvent* /*event*/) {
   painter.fillRect(rect(), backdrop);
   if (session_.frame().layers.empty()) return;
   painter.setRenderHint(QPainter::SmoothPixmapTransform);
-  QRectF target({}, QSizeF(picture_.size()).scaled(size(), Qt::KeepAspectRatio));
+  QRectF target({}, QSizeF(picture_.image.size()).scaled(size(), Qt::KeepAspectRatio));
   target.moveCenter(QRectF(rect()).center());
-  painter.drawImage(target, picture_);
-  draw_caption(painter, QRectF(rect()).adjusted(6, 3, 0, 0), Qt::AlignLeft | Qt::AlignTop, "3D");
-  draw_orientation_marker(painter, {42.0, height() - 42.0}, pictured_orbit_,
+  painter.drawImage(target, picture_.image);
+  draw_caption(painter, QRectF(rect()).adjusted(6, 3, 0, 0), Qt::AlignLeft | Qt::AlignTop | Qt::TextWordWrap,
+               picture_.fallback.empty() ? "3D" : "3D\n" + accessibleDescription());
+  draw_orientation_marker(painter, {42.0, height() - 42.0}, picture_.orbit,
                           session_.frame().base().sides[after_side].info().oriented);
 }
 

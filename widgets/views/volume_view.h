@@ -16,7 +16,7 @@ class VolumeView : public QWidget {
 
   void fit();
   void zoom(double factor);
-  bool busy() const { return rest_.isActive() || worker_.busy(); }
+  bool busy() const { return rest_.isActive() || long_rest_.isActive() || worker_.busy(); }
 
  protected:
   void paintEvent(QPaintEvent* event) override;
@@ -32,17 +32,18 @@ class VolumeView : public QWidget {
   VolumeRequest current_request() const;
   void follow_session();
   void turn(QPointF degrees);
-  void render(bool coarse);
+  void render(Quality quality);
 
   Session& session_;
   std::function<void()> on_double_click_;
   Orbit orbit_;
   QPointF dragged_to_;
   VolumeRequest shown_;
-  QImage picture_;
-  Orbit pictured_orbit_;
+  VolumePicture picture_;
   /// Runs out when nothing has changed for a moment, which is the time for a fine picture.
   QTimer rest_;
+  /// The same, a while after that picture, for the finer copy.
+  QTimer long_rest_;
   QOffscreenSurface surface_;
   /// Touched on the worker's thread alone.
   std::unique_ptr<VolumeScene> scene_;

@@ -39,7 +39,7 @@ void draw_values(QPainter& painter, const Picture& picture, const QRect& cells, 
   small.setPixelSize(static_cast<int>(std::min(13.0, size / (slice.values.extent(0) > 3 ? 4.8 : 3.7))));
   painter.setFont(small);
   // The edges of a pane belong to its titles and bars.
-  const QRectF free = size < pane.height() / 3 ? pane.adjusted(34, 24, -34, -24) : pane;
+  const QRectF free = size < pane.height() / 3 ? pane.adjusted(34, 36, -34, -28) : pane;
   for (int y = cells.top(); y <= cells.bottom(); ++y) {
     for (int x = cells.left(); x <= cells.right(); ++x) {
       const QPointF centre = to_widget.map(QPointF(x, y));
@@ -89,9 +89,8 @@ void light_taps(QPainter& painter, const ExplainedVoxel& explained, const ViewPl
 bool draw_voxels(QPainter& painter, const Session& session, ViewIndex view, const Pane& pane) {
   const ViewPlane& plane = session.frame().planes[view];
   const ShownLayer* shown = session.shown_selection();
-  const PicturePtr picture = shown != nullptr && session.is_drawn(*shown, pane.side)
-                                 ? shown->sides[pane.side].pictures[view]
-                                 : nullptr;
+  const PicturePtr picture =
+      shown != nullptr && session.is_drawn(*shown, pane.side) ? shown->on(pane.side).pictures[view] : nullptr;
   if (!picture || !picture->slice.of_voxels) return false;
   const Slice& slice = picture->slice;
   const QPointF across = plane.project(slice.geometry.axes[0]);
@@ -124,6 +123,20 @@ QPolygonF voxel_outline(const Geometry& grid, const Index3& voxel, const ViewPla
                              v * grid.axes[(across + 2) % 3]);
   }
   return pane.to_widget.map(corners);
+}
+
+QRectF taps_area(const Frame& frame, ViewIndex view) {
+  QRectF area;
+  if (!frame.explained || !frame.explained->explanation) return area;
+  const std::vector<Tap>& taps = frame.explained->explanation->taps;
+  double heaviest = 0;
+  for (const Tap& tap : taps) heaviest = std::max(heaviest, std::abs(tap.weight));
+  for (const Tap& tap : taps) {
+    if (std::abs(tap.weight) >= heaviest / 200)
+      area |=
+          voxel_outline(frame.explained->other().geometry, tap.index, frame.planes[view], {}).boundingRect();
+  }
+  return area;
 }
 
 void draw_taps(QPainter& painter, const Frame& frame, ViewIndex view, const Pane& pane) {

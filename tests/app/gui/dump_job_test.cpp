@@ -76,6 +76,11 @@ TEST_F(DumpJob, TheFirstLayerToDifferOpensOnItsWorstChannel) {
   EXPECT_THAT(said("dump verdict"), HasSubstr("1 of 3 tensors differs"));
   EXPECT_EQ(list.currentItem()->text(1), "conv");
   EXPECT_THAT(said("verdict"), ::testing::StartsWith("Match"));
+
+  reopen();
+  EXPECT_THAT(said("dump verdict"), HasSubstr("1 of 3 tensors differs"));
+  EXPECT_EQ(dynamic_cast<QTreeWidget&>(*user.find("Tensor list")).currentItem()->text(1), "conv");
+  EXPECT_THAT(said("verdict"), ::testing::StartsWith("Match"));
 }
 
 TEST_F(DumpJob, AxesAreSetInPlace) {
@@ -84,6 +89,9 @@ TEST_F(DumpJob, AxesAreSetInPlace) {
   fill_with(wrong.slice(1, {17, 18}), 0);
   user.window().start({qt(put_array("npu.npy", wrong)), qt(put_array("cpu.npy", batch))});
   user.window().compare_last();
+  user.wait_until_idle();
+  EXPECT_EQ(channel(), 17) << "four axes open as NCHW";
+  user.choose("Axes", "NDHW");
   user.wait_until_idle();
   EXPECT_THAT(user.all("Errors by channel"), IsEmpty());
   user.choose("Axes", "NCHW");

@@ -50,9 +50,9 @@ class Inspection : public Workbench {
 
 TEST_F(Inspection, AWrongConventionIsShownAndNamed) {
   user.drop({put("first.npy", input)});
-  EXPECT_THAT(said("layer facts"), HasSubstr("float32, with axes N, C, z, y, x:\n1 × 1 × 12 × 14 × 12"));
+  EXPECT_THAT(said("layer facts"), HasSubstr("float32, with axes z, y, x:\n12 × 14 × 12"));
   EXPECT_THAT(said("convention"), HasSubstr("no side is named"));
-  EXPECT_EQ(user.all("Frame").size() + user.all("Channel").size(), 2);
+  EXPECT_EQ(user.all("Frame").size() + user.all("Channel").size(), 0);
   EXPECT_THAT(user.session().selected()->steps, IsEmpty());
   user.action("Close layer")->trigger();
 

@@ -14,10 +14,6 @@
 namespace voxscope::testing {
 namespace {
 
-bool is_grey(const QColor& colour) {
-  return colour.red() == colour.green() && colour.green() == colour.blue();
-}
-
 double mean_difference(const QImage& a, const QImage& b) {
   double total = 0;
   for (qsizetype i = 0; i < a.sizeInBytes(); ++i) total += std::abs(a.constBits()[i] - b.constBits()[i]);
@@ -92,9 +88,11 @@ TEST_F(Job, AScanAndItsAtlasAreResampledTogether) {
 
   user.type("Spacing", "10");
   user.wait_until_idle();
-  EXPECT_THAT(said("plan"), AllOf(HasSubstr("40 × 48 × 40 → 20 × 24 × 20"), HasSubstr("→ 10 × 10 × 10 mm"),
-                                  HasSubstr("37.5 KB"), HasSubstr("Linear, anti-aliased"),
-                                  HasSubstr("Nearest"), HasSubstr("lost on the new grid: 9")));
+  EXPECT_THAT(plan(), AllOf(HasSubstr("Size 40 × 48 × 40 20 × 24 × 20"), HasSubstr("Spacing 5 mm 10 mm"),
+                            HasSubstr("37.5 KB"), HasSubstr("1 of 3 labels is lost: Speck"),
+                            Not(HasSubstr("Linear"))));
+  user.follow_link("plan", 1);
+  EXPECT_THAT(plan(), AllOf(HasSubstr("Linear, anti-aliased"), HasSubstr("Nearest")));
   EXPECT_THAT(said("step outcome"), AllOf(HasSubstr("20 × 24 × 20"), HasSubstr(" ms")));
   EXPECT_EQ(said("step device"), "CPU");
   user.show_page("Labels");

@@ -1,6 +1,7 @@
 #include <QAbstractButton>
 #include <QDockWidget>
 #include <QSlider>
+#include <QTableView>
 #include <cfloat>
 
 #include "ops/devices/devices.h"
@@ -19,6 +20,9 @@ class RandomWalk : public Workbench {
     if (user.session().layers().empty() || (dice < 2 && user.session().layers().size() < 3))
       return open_something();
     if (dice < 3) return user.action("Close layer")->trigger();
+    if (dice < 4 && user.session().layers().size() < 3) return user.action("Duplicate layer")->trigger();
+    if (dice < 5 && user.session().selected()->steps.size() < 3)
+      return user.add_filter(pick_from(random, std::vector{"box", "median", "MIP", "clip"}));
     if (dice < 8 && user.session().selected()->steps.size() < 3)
       return user.action(qt(pick_from(random, all_filters()).title))->trigger();
     if (dice < 35) return user.action(pick_from(random, actions_))->trigger();
@@ -49,12 +53,23 @@ class RandomWalk : public Workbench {
         ++compared;
       }
     }
+    expect_fresh_methods(fresh);
     expect_screen_to_match_frame();
   }
 
   int compared = 0;
 
  private:
+  void expect_fresh_methods(const Frame& fresh) const {
+    const Frame& frame = user.session().frame();
+    ASSERT_EQ(frame.methods, fresh.methods);
+    for (std::size_t i = 0; i < fresh.methods.size(); ++i) {
+      const PicturePtr& expected = fresh.compared()->by_method[i].pictures[*fresh.methods_view];
+      const PicturePtr& actual = frame.compared()->by_method[i].pictures[*fresh.methods_view];
+      EXPECT_TRUE(!expected || !expected->slice.of_voxels || (actual && actual->pixels == expected->pixels));
+    }
+  }
+
   // Showing the other side and coming back draws everything anew.
   void expect_screen_to_match_frame() {
     const ViewIndex view = user.session().only_view().value_or(axial_view);
@@ -120,6 +135,8 @@ class RandomWalk : public Workbench {
     }
     QWidget* control = pick_from(random, controls);
     if (auto* button = qobject_cast<QAbstractButton*>(control)) return button->click();
+    if (auto* list = qobject_cast<QTableView*>(control))
+      return QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, point_in(*list) / 4);
     if (auto* field = qobject_cast<QLineEdit*>(control)) {
       field->selectAll();
       QTest::keyClicks(
@@ -130,7 +147,8 @@ class RandomWalk : public Workbench {
   }
 
   std::vector<std::filesystem::path> files_;
-  const QStringList opening_menus_{"Add filter", "Add transform", "Save result…", "Contrast presets"};
+  const QStringList opening_menus_{"Add filter",    "Layer actions", "Run on cases…",
+                                   "Add transform", "Save result…",  "Contrast presets"};
   const std::vector<const char*> actions_{"Undo",
                                           "Undo",
                                           "Undo",
@@ -163,7 +181,9 @@ class RandomWalk : public Workbench {
                                           "Error map",
                                           "Explain this voxel",
                                           "Explain this voxel",
-                                          "Zoom to the voxels"};
+                                          "Zoom to the voxels",
+                                          "Every method",
+                                          "Cut at the crosshair"};
 };
 
 TEST_F(RandomWalk, EndsWithNoCrashAndNoStalePicture) {
@@ -172,7 +192,7 @@ TEST_F(RandomWalk, EndsWithNoCrashAndNoStalePicture) {
     act();
     if (action % 4 == 0) QCoreApplication::processEvents();
     if (action % 80 != 0) continue;
-    user.show_page(std::array{"Plan", "Labels", "Statistics", "Profile"}[action / 80 % 4]);
+    user.show_page(std::array{"Plan", "Labels", "Statistics", "Profile", "Time"}[action / 80 % 5]);
     ASSERT_NO_FATAL_FAILURE(expect_fresh_pictures()) << "after action " << action;
   }
   EXPECT_GT(compared, 30);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <QTextDocumentFragment>
+
 #include "app/library/open.h"
 #include "ops/sources/phantom.h"
 #include "tests/filter_support/filters.h"
@@ -30,12 +32,44 @@ class Workbench : public ::testing::Test {
   }
 
   std::string said(const QString& label) const { return user.text(label).toStdString(); }
+  /// The plan without its markup, and with a space between the cells of its table.
+  std::string plan() const {
+    return QTextDocumentFragment::fromHtml(user.text("plan")).toPlainText().simplified().toStdString();
+  }
+  std::string described(const QString& name, QWidget* within = nullptr) const {
+    return user.find(name, within)->accessibleDescription().toStdString();
+  }
+  /// Saves a workspace, and opens it in a new window.
+  void reopen() {
+    user.answer({Driver::with_file(folder / "kept.voxscope")});
+    user.action("Save workspace")->trigger();
+    user.restart({});
+    user.drop({folder / "kept.voxscope"});
+  }
   std::string probed() const {
     return user.find("Probe", user.all("Probe").front())->accessibleDescription().toStdString();
   }
   const ImageInfo& result() const { return user.session().shown_selection()->sides[after_side].info(); }
   QColor colour_at(ViewIndex view, const Vec3& world) const {
     return user.canvas(view).pixelColor(user.pixel_of(view, world));
+  }
+
+  /// On the phantom's grid, with the value that `at` gives each position and frame.
+  static Image drawn(const std::function<double(const Vec3&, Index)>& at, Index frames = 1,
+                     DType dtype = DType::float32) {
+    ImageInfo info{.size = {40, 48, 40},
+                   .frames = frames,
+                   .dtype = dtype,
+                   .geometry = head_phantom({40, 48, 40})->info().geometry,
+                   .oriented = true};
+    Values values;
+    for (Index i = 0; i < voxel_count(info.region()); ++i)
+      values.push_back(
+          at(info.geometry.to_world(to_vec3({i % 40, i / 40 % 48, i / (40 * 48) % 40})), i / (40 * 48 * 40)));
+    return {info, Tensor::of(dtype, info.shape(), values)};
+  }
+  static bool is_grey(const QColor& colour) {
+    return colour.red() == colour.green() && colour.green() == colour.blue();
   }
 
   /// In LPS: the phantom's bright marker is 38 mm to the left and 12 mm up.

@@ -37,7 +37,7 @@ TEST_F(Workbench, EveryFilterWorksAsSoonAsItIsAdded) {
   for (const FilterSpec& filter : all_filters()) {
     user.select_layer(filter.id == "argmax" ? "scores.nii" : "scan.nii");
     user.action(qt(filter.title))->trigger();
-    QWidget* card = user.find("Step 2");
+    QWidget* card = user.find("Step 1");
     for (const Parameter& parameter : filter.parameters) {
       if (parameter.positional || parameter.name == "with")
         user.choose(qt(parameter.label), "scan.nii", card);
@@ -76,6 +76,7 @@ TEST_F(Workbench, StepsAreReorderedSwitchedOffRemovedAndUndone) {
   user.click("Redo");
   EXPECT_EQ(width(), 5);
 
+  user.click("Expand step", user.find("Step 2"));
   auto& slider = dynamic_cast<QSlider&>(*user.find("Scale slider"));
   Driver::drag(&slider, Driver::handle_of(slider), Driver::handle_of(slider) + QPoint(60, 0));
   EXPECT_GT(width(), 10);
@@ -251,10 +252,20 @@ TEST_F(Workbench, EveryControlHasANameAndTheKeyboardReachesIt) {
   user.drop({put("scan.nii", head()), put("atlas.nii", atlas())});
   EXPECT_EQ(user.window().size(), QSize(1366, 768));
   QSet<QWidget*> reached;
+  QStringList order;
+  user.find("Layers", user.all("Layers").front())->setFocus();
   for (int i = 0; i < 120; ++i) {
     user.press(Qt::Key_Tab);
     reached << QApplication::focusWidget();
+    order << QApplication::focusWidget()->accessibleName();
   }
+  const QStringList as_seen{"Kind",         "Opacity",      "Darkest value", "Axial view", "3D view",
+                            "Coronal view", "Add filter",   "Grid",          "Spacing x",  "Spacing z",
+                            "Method",       "Save result…", "Results"};
+  EXPECT_TRUE(std::ranges::is_sorted(as_seen, {}, [&](const QString& name) { return order.indexOf(name); }))
+      << order.join(", ").toStdString();
+  user.press(Qt::Key_E, Qt::ControlModifier);
+  EXPECT_EQ(QApplication::focusWidget()->accessibleName(), "Spacing x");
   for (QWidget* widget : user.window().findChildren<QWidget*>()) {
     if (!widget->isVisible() || !widget->isEnabled() || (widget->focusPolicy() & Qt::TabFocus) == 0 ||
         widget->focusProxy() != nullptr)
@@ -278,8 +289,11 @@ TEST_F(Workbench, TheProgramTakesScreenshotsAndSurvivesWithoutOpenGlOrADisplay) 
   const QImage drawn(qt(folder / "drawn.png"));
   EXPECT_GT(qGray(drawn.pixel(drawn.width() / 3, drawn.height() / 3)), 60);
   for (const std::string without : {"QT_QPA_PLATFORM=offscreen", "QT_XCB_GL_INTEGRATION=none"}) {
-    EXPECT_EQ(run_shell(folder.path(), without + " voxscope-gui scan.nii --screenshot blank.png").code, 0)
-        << without;
+    const Finished blank =
+        run_shell(folder.path(), without + " voxscope-gui scan.nii --screenshot blank.png");
+    EXPECT_EQ(blank.code, 2) << without;
+    EXPECT_THAT(blank.err, HasSubstr("no OpenGL"));
+    EXPECT_FALSE(exists(folder / "blank.png"));
   }
   const Finished missing = run_shell(folder.path(), "voxscope-gui absent.nii --screenshot error.png");
   EXPECT_EQ(missing.code, 2);

@@ -1,0 +1,98 @@
+#include "app/gui/methods_panel.h"
+
+#include <cmath>
+
+#include "core/data/error.h"
+#include "ops/filters/filters.h"
+#include "widgets/panels/controls.h"
+#include "widgets/panels/number_editor.h"
+#include "widgets/scene/methods.h"
+#include "widgets/session/edits.h"
+
+namespace voxscope::gui {
+
+MethodsPanel::MethodsPanel(Session& session)
+    : session_(session),
+      view_(make_choice("Plane", {"Axial", "Coronal", "Sagittal"},
+                        [this](int i) {
+                          session_.change_view(
+                              [&](ViewSettings& view) { view.methods_view = static_cast<ViewIndex>(i); });
+                        })),
+      headline_(make_label("methods headline", "heading")),
+      scores_(new TableView("Method scores")),
+      note_(make_label("methods note", "quiet")),
+      worker_(session.error_handler(), session.resources(), Worker::Priority::background) {
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins(10, 2, 10, 8);
+  for (QWidget* part : std::initializer_list<QWidget*>{make_row({headline_, view_}), scores_, note_})
+    layout->addWidget(part, part == scores_ ? 1 : 0);
+  view_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  for (const auto signal : {&TableView::clicked, &TableView::activated}) {
+    connect(scores_, signal, [this](const QModelIndex& row) {
+      pick_method(session_, describe(table().rows.at(row.row()).front()));
+    });
+  }
+  delay_.setSingleShot(true);
+  delay_.setInterval(300);
+  delay_.callOnTimeout([this] { score(); });
+  connect(&session, &Session::frame_changed, this, [this] { follow_session(); });
+}
+
+void MethodsPanel::follow_session() {
+  const Frame& frame = session_.frame();
+  SourcePtr input;
+  Numbers scale;
+  if (!frame.methods.empty()) {
+    const LayerResult& result = frame.compared()->result;
+    const std::size_t step = *resampling_step(result.steps);
+    input = result.input_of(step);
+    scale = round_trip_scale(input->info(), result.outcomes[step].image->info());
+  }
+  view_->setVisible(input && !frame.only_view);
+  view_->setCurrentIndex(session_.view().methods_view);
+  if (!input) say(headline_, "This layer has no resampled result to show.");
+  if (std::tie(input, scale) == std::tie(input_, scale_)) return;
+  input_ = input;
+  scale_ = scale;
+  worker_.cancel();
+  scores_->show_table({});
+  session_.set_method_scores({});
+  (input ? delay_.start() : delay_.stop());
+  if (!input) return say(note_, "");
+  say(headline_, "Scoring…");
+  say(note_, QString("Scores are for a round trip at scale %1. Click a method to use it.")
+                 .arg(value_with_unit(*filter_named("resample").parameter("scale"), scale, input->info())));
+}
+
+void MethodsPanel::score() {
+  worker_.enqueue("Scoring the methods",
+                  [this, input = input_, scale = scale_](const Context& context) -> Worker::Finish {
+                    try {
+                      return [this, ranking = rank_methods(input, {{{"scale", scale}}}, context)] {
+                        show_ranking(ranking);
+                      };
+                    } catch (const Error& error) {
+                      context.check_stop();
+                      return [this, problem = std::string(error.what())] {
+                        say(headline_, "No scores: " + message_text(problem));
+                      };
+                    }
+                  });
+}
+
+void MethodsPanel::show_ranking(const MethodRanking& ranking) {
+  std::map<std::string, MethodScore> scores;
+  for (const MethodLoss& loss : ranking.losses) {
+    const QString decibels =
+        std::isinf(loss.psnr_db) ? "exact" : QString("%1 dB").arg(loss.psnr_db, 0, 'f', 1);
+    scores[loss.method] = {
+        ranking.kind == Kind::labels ? QString("Dice %1").arg(loss.mean_dice, 0, 'f', 3) : decibels,
+        scores.empty()};
+  }
+  say(headline_, qt(method_title(ranking.losses.front().method)) + " loses least");
+  scores_->show_table(to_table(ranking));
+  scores_->lead_with({"method", "psnr_db", "ssim", "overshoot"});
+  session_.set_method_scores(std::move(scores));
+}
+
+}  // namespace voxscope::gui

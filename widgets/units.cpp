@@ -1,0 +1,41 @@
+#include "widgets/units.h"
+
+#include <QStringList>
+#include <algorithm>
+
+#include "ops/analysis/compare/comparison.h"
+#include "widgets/words.h"
+
+namespace voxscope {
+
+QString LengthUnit::length(double millimetres) const {
+  return short_number(millimetres * per_mm) + ' ' + name;
+}
+
+QString LengthUnit::spacing(const ImageInfo& info) const {
+  QStringList steps;
+  for (int axis = 0; axis < (info.size[2] > 1 ? 3 : 2); ++axis)
+    steps << short_number(QString::number(info.geometry.spacing()[axis] * per_mm, 'g', 3).toDouble());
+  return (steps.count(steps.front()) == steps.size() ? steps.front() : steps.join(" × ")) + ' ' + name;
+}
+
+LengthUnit length_unit(const ImageInfo& info) {
+  if (!has_grid(info)) return {"px"};
+  // By the file's own grid, so that the unit holds still while a spacing is dragged.
+  const double finest = std::ranges::min(info.stored_grid.value_or(info.grid()).geometry.spacing());
+  if (finest < 2e-5) return {"nm", 1e6};
+  return finest < 2e-2 ? LengthUnit{"µm", 1e3} : LengthUnit{};
+}
+
+QString amount_text(const ImageInfo& info, Index voxels) {
+  const LengthUnit unit = length_unit(info);
+  if (!has_grid(info)) return QString::number(voxels) + " px";
+  const auto& [x, y, z] = info.geometry.axes;
+  const double squared = static_cast<double>(voxels) * unit.per_mm * unit.per_mm;
+  if (info.size[2] == 1) return short_number(squared * length(cross(x, y))) + ' ' + unit.name + "²";
+  const double volume = squared * unit.per_mm * info.geometry.voxel_volume();
+  return unit.per_mm == 1 && volume >= 100 ? short_number(volume / 1000) + " ml"
+                                           : short_number(volume) + ' ' + unit.name + "³";
+}
+
+}  // namespace voxscope
