@@ -7,6 +7,13 @@
 #include "widgets/words.h"
 
 namespace voxscope {
+namespace {
+
+QString three_digits(double number) {
+  return short_number(QString::number(number, 'g', 3).toDouble());
+}
+
+}  // namespace
 
 QString LengthUnit::length(double millimetres) const {
   return short_number(millimetres * per_mm) + ' ' + name;
@@ -15,7 +22,7 @@ QString LengthUnit::length(double millimetres) const {
 QString LengthUnit::spacing(const ImageInfo& info) const {
   QStringList steps;
   for (int axis = 0; axis < (info.size[2] > 1 ? 3 : 2); ++axis)
-    steps << short_number(QString::number(info.geometry.spacing()[axis] * per_mm, 'g', 3).toDouble());
+    steps << three_digits(info.geometry.spacing()[axis] * per_mm);
   return (steps.count(steps.front()) == steps.size() ? steps.front() : steps.join(" × ")) + ' ' + name;
 }
 
@@ -32,10 +39,10 @@ QString amount_text(const ImageInfo& info, Index voxels) {
   if (!has_grid(info)) return QString::number(voxels) + " px";
   const auto& [x, y, z] = info.geometry.axes;
   const double squared = static_cast<double>(voxels) * unit.per_mm * unit.per_mm;
-  if (info.size[2] == 1) return short_number(squared * length(cross(x, y))) + ' ' + unit.name + "²";
+  if (info.size[2] == 1) return three_digits(squared * length(cross(x, y))) + ' ' + unit.name + "²";
   const double volume = squared * unit.per_mm * info.geometry.voxel_volume();
-  return unit.per_mm == 1 && volume >= 100 ? short_number(volume / 1000) + " ml"
-                                           : short_number(volume) + ' ' + unit.name + "³";
+  return unit.per_mm == 1 && volume >= 100 ? three_digits(volume / 1000) + " ml"
+                                           : three_digits(volume) + ' ' + unit.name + "³";
 }
 
 }  // namespace voxscope

@@ -118,7 +118,10 @@ void MainWindow::add_docks(const SharedActions& actions) {
   QDockWidget* layers = dock(
       "Layers", scrolling_column({layer_list_ = new LayerList(session_), new DisplayPanel(session_), labels}),
       Qt::LeftDockWidgetArea);
-  static_cast<QBoxLayout*>(labels->parentWidget()->layout())->setStretchFactor(labels, 1);
+  auto& column = static_cast<QBoxLayout&>(*labels->parentWidget()->layout());
+  // The list takes the spare room, and the space after it does while it is hidden.
+  column.setStretchFactor(labels, 1000);
+  column.setStretch(column.count() - 1, 1);
   QDockWidget* probe =
       dock("Probe", scrolling_column({probe_ = new ProbePanel(session_)}), Qt::LeftDockWidgetArea);
   addDockWidget(Qt::LeftDockWidgetArea, dumps_.dock());
@@ -137,6 +140,8 @@ void MainWindow::add_docks(const SharedActions& actions) {
   auto* pages = new QStackedWidget;
   for (QWidget* page : std::initializer_list<QWidget*>{results_, comparison_, explanation_, methods_})
     pages->addWidget(page);
+  // Or the tallest page would hold the panel open, even while it is not shown.
+  pages->setMinimumHeight(150);
   findings_ = dock("Results", pages, Qt::RightDockWidgetArea);
   resizeDocks({layers, filters}, {262, 330}, Qt::Horizontal);
   for (QDockWidget* fitted : {probe, filters})

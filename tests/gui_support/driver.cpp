@@ -144,7 +144,7 @@ void Driver::press(Qt::Key key, Qt::KeyboardModifiers modifiers, QWidget* window
 }
 
 void Driver::select_layer(const QString& name) const {
-  const auto* list = window_->findChild<QListWidget*>();
+  const auto* list = window_->findChild<QWidget*>("Layers")->findChild<QListWidget*>();
   const QRect row = list->visualItemRect(list->findItems(name, Qt::MatchExactly).at(0));
   QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, row.center());
 }
@@ -170,8 +170,9 @@ void Driver::pick_from_menu(const QStringList& titles) const {
     const QList<QAction*> items = menu->actions();
     const auto item = std::ranges::find(items, title, &QAction::text);
     if (item == items.end()) throw std::runtime_error("the menu has no " + title.toStdString());
-    QTest::mouseClick(menu, Qt::LeftButton, {}, menu->actionGeometry(*item).center());
-    if (title != titles.back()) wait_for([=] { return QApplication::activePopupWidget() != menu; });
+    for (qsizetype i = 0; i <= items.size() && menu->activeAction() != *item; ++i)
+      QTest::keyClick(menu, Qt::Key_Down);
+    QTest::keyClick(menu, Qt::Key_Return);
   }
   wait_until_idle();
 }

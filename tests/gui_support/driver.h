@@ -51,7 +51,7 @@ class Driver {
   void add_filter(const QString& typed) const;
   /// Follows the nth link of a label with the keys.
   void follow_link(const QString& label, int nth = 0) const;
-  /// Clicks an item of the menu that is open, and of its submenus in turn.
+  /// Takes an item of the menu that is open, and of its submenus in turn.
   void pick_from_menu(const QStringList& titles) const;
   void show_page(const QString& title) const;
   static void move(QWidget* widget, QPointF to, Qt::MouseButtons held = {},

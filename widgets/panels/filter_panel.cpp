@@ -73,9 +73,10 @@ void FilterPanel::focus_values() {
 
 int FilterPanel::full_height() const {
   const QWidget& content = *scroller_->widget();
-  const int needed =
-      content.hasHeightForWidth() ? content.heightForWidth(scroller_->width()) : content.sizeHint().height();
-  return height() - scroller_->height() + needed;
+  const int needed = content.hasHeightForWidth() ? std::max(content.heightForWidth(content.width()),
+                                                            content.minimumSizeHint().height())
+                                                 : content.sizeHint().height();
+  return height() - scroller_->height() + needed + 2;
 }
 
 QWidget* FilterPanel::make_follow_row() {

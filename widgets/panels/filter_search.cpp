@@ -50,7 +50,10 @@ FilterSearch::FilterSearch(QWidget* parent, std::function<void(const FilterMatch
   connect(field_, &QLineEdit::returnPressed, [this] { pick(list_->currentRow()); });
   connect(list_, &QListWidget::itemClicked, [this] { pick(list_->currentRow()); });
   connect(list_, &QListWidget::currentRowChanged, summary, [this, summary](int row) {
-    summary->setText(row < 0 ? "No filter is called that." : qt(found_.at(row).filter->summary) + '.');
+    if (row < 0) return summary->setText("No filter is called that.");
+    const auto& [filter, use] = found_.at(row);
+    summary->setText(
+        qt(use != nullptr ? "Adds " + filter->title + ", set up for this." : filter->summary + '.'));
   });
 }
 

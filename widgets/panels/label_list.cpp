@@ -97,13 +97,14 @@ LabelList::LabelList(Session& session, Measurer& measurer)
   list_->setMinimumHeight(120);
   list_->setShowGrid(false);
   list_->setWordWrap(false);
+  list_->setTextElideMode(Qt::ElideMiddle);
   list_->setTabKeyNavigation(false);
   list_->setSelectionBehavior(QTableView::SelectRows);
   list_->setSelectionMode(QTableView::SingleSelection);
   list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   list_->horizontalHeader()->hide();
   list_->horizontalHeader()->setSectionResizeMode(0, QHeaderView::Stretch);
-  list_->setColumnWidth(1, fontMetrics().horizontalAdvance("0.8888 ml") + 8);
+  list_->setColumnWidth(1, fontMetrics().horizontalAdvance("0.888 ml") + 8);
   list_->verticalHeader()->hide();
   list_->verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
   list_->setContextMenuPolicy(Qt::CustomContextMenu);

@@ -128,7 +128,8 @@ void LayerList::refresh() {
   }
   constexpr int most_rows = 8;
   list_->setFixedHeight(std::clamp(list_->count(), 1, most_rows) * std::max(list_->sizeHintForRow(0), 22) +
-                        2 * list_->frameWidth());
+                        2 * list_->frameWidth() + 2);
+  if (list_->count() <= most_rows) list_->scrollToTop();
   show_facts();
 }
 

@@ -120,15 +120,17 @@ void StepCard::remove() {
   });
 }
 
+// A value that the card is named after comes first.
 bool StepCard::focus_value() {
+  ParameterEditor* first = nullptr;
   for (const Row& row : rows_) {
-    const auto shown = std::ranges::find_if(
-        row.editors, [this](const QWidget* editor) { return editor->isVisibleTo(this); });
-    if (shown == row.editors.end()) continue;
-    (*shown)->setFocus(Qt::TabFocusReason);
-    return true;
+    for (std::size_t i = 0; i < row.editors.size(); ++i) {
+      const bool named = header_->accessibleDescription().startsWith(qt(row.members[i]->label) + ':');
+      if (row.editors[i]->isVisibleTo(this) && (first == nullptr || named)) first = row.editors[i];
+    }
   }
-  return false;
+  if (first != nullptr) first->setFocus(Qt::TabFocusReason);
+  return first != nullptr;
 }
 
 void StepCard::add_row(const Parameter& first, QFormLayout& form) {

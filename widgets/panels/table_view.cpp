@@ -108,7 +108,7 @@ void TableView::show_table(Table table) {
   for (int column = 0; column < sorted_->columnCount(); ++column) {
     const int heading =
         fontMetrics().horizontalAdvance(sorted_->headerData(column, Qt::Horizontal).toString());
-    setColumnWidth(column, std::max(heading + 16, sizeHintForColumn(column) + 6));
+    setColumnWidth(column, std::max(heading + 13, sizeHintForColumn(column) + 6));
   }
 }
 

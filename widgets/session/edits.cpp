@@ -30,9 +30,9 @@ Step enlargement(const ImageInfo& input) {
   Step step = starting_steps(input).front();
   const Vec3 spacing = input.geometry.spacing();
   const bool thick = input.size[2] > 1 && std::ranges::max(spacing) > 2 * std::ranges::min(spacing);
-  step.settings.values["spacing"] =
-      thick ? Value{Numbers{*parse_number(text("{:.2g}", std::ranges::min(spacing) / 2))}} : Value{};
-  step.settings.values["scale"] = thick ? Value{} : Value{Numbers{3}};
+  step.settings.values["spacing"] = step.settings.values["size"] = Value{};
+  step.settings.values[thick ? "spacing" : "scale"] =
+      Numbers{thick ? *parse_number(text("{:.2g}", std::ranges::min(spacing) / 2)) : 3};
   return step;
 }
 

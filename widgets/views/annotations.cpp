@@ -82,7 +82,7 @@ class Annotator {
   }
 
   void draw_scale_bar(const Pane& pane) {
-    const double longest = std::min(110.0, 0.22 * pane.area.width()) / pane.pixels_per_mm();
+    const double longest = std::clamp(pane.area.width() / 2 - 85, 20.0, 110.0) / pane.pixels_per_mm();
     const double power = std::pow(10, std::floor(std::log10(longest)));
     const double millimetres = power * (longest >= 5 * power ? 5 : (longest >= 2 * power ? 2 : 1));
     const QRectF bar(pane.area.bottomLeft() + QPointF(8, -footer_height / 2 - 1),

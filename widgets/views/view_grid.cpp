@@ -13,8 +13,11 @@ namespace voxscope {
 
 ViewGrid::ViewGrid(Session& session) : session_(session) {
   setAccessibleName("Views");
-  auto* grid = new QGridLayout(this);
-  grid->setContentsMargins({});
+  auto* column = new QVBoxLayout(this);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  auto* grid = new QGridLayout;
+  column->addLayout(grid, 1);
   grid->setSpacing(2);
   if (!has_opengl()) {
     auto* message = new QLabel(
@@ -31,7 +34,7 @@ ViewGrid::ViewGrid(Session& session) : session_(session) {
   volume_ = new VolumeView(session, [this] { maximise(volume_); });
   views_ = {slices_[axial_view], volume_, slices_[coronal_view], slices_[sagittal_view]};
   place_views();
-  grid->addWidget(new Legend(session), slice_view_count, 0, 1, 2);
+  column->addWidget(new Legend(session));
   for (const auto signal : {&Session::frame_changed, &Session::view_changed})
     connect(&session, signal, this, [this] { arrange(); });
 }
@@ -94,7 +97,7 @@ void ViewGrid::maximise(QWidget* view) {
 }
 
 void ViewGrid::place_views() {
-  auto& grid = static_cast<QGridLayout&>(*layout());
+  auto& grid = static_cast<QGridLayout&>(*layout()->itemAt(0)->layout());
   for (QWidget* view : views_) grid.removeWidget(view);
   for (int place = 0; place < 4; ++place) {
     if (!in_rows_) grid.addWidget(views_[place], place / 2, place % 2);

@@ -5,6 +5,7 @@
 #include <vtkCellData.h>
 #include <vtkGenericOpenGLRenderWindow.h>
 #include <vtkImageData.h>
+#include <vtkLight.h>
 #include <vtkPlane.h>
 #include <vtkPlaneCollection.h>
 #include <vtkPolyDataMapper.h>
@@ -182,6 +183,11 @@ VolumeScene::VolumeScene(QOffscreenSurface& surface) : parts_(std::make_unique<P
   parts.window->OpenGLInit();
   parts.window->AddRenderer(parts.renderer);
 
+  // The CPU's mapper takes its ambient light from here, and the card's does not.
+  const vtkNew<vtkLight> light;
+  light->SetLightTypeToHeadlight();
+  light->SetAmbientColor(1, 1, 1);
+  parts.renderer->AddLight(light);
   QOpenGLFunctions& gl = *parts.gl.functions();
   parts.is_software = QString(reinterpret_cast<const char*>(gl.glGetString(GL_RENDERER)))
                           .contains(QRegularExpression("llvmpipe|softpipe|SwiftShader|Software"));

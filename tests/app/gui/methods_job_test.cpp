@@ -100,13 +100,13 @@ TEST_F(Fitting, FiltersAreFoundByWhatPeopleCallThem) {
 
 TEST_F(Fitting, APhotoHasPixelsAndIsSavedAsAPicture) {
   user.drop({put("photo.jpg", image_of(random_tensor(random, DType::uint8, {1, 3, 1, 40, 60})))});
-  user.type("Scale x", "0.5");
+  user.type("Size x", "30");
   user.wait_until_idle();
   user.follow_link("plan");
   EXPECT_THAT(plan(), AllOf(HasSubstr("Size 60 × 40 30 × 20"), HasSubstr("Linear"), Not(HasSubstr("mm")),
                             Not(HasSubstr("entroid"))));
   EXPECT_THAT(probed(), HasSubstr(" px"));
-  for (const char* control : {"Straighten", "Scale z", "Add transform", "3D", "Colours"})
+  for (const char* control : {"Straighten", "Size z", "Add transform", "3D", "Colours"})
     EXPECT_THAT(user.all(control), IsEmpty()) << control;
   user.add_filter("crop");
   user.answer({[](QWidget* dialog) { dynamic_cast<QDialog&>(*dialog).accept(); }});
@@ -147,15 +147,15 @@ TEST_F(Fitting, ATensorHasNAndCAndNoFilterBlendsItsChannels) {
 
 TEST_F(Fitting, TheListOfLayersGrowsAndHasAMenu) {
   user.drop({put("scan.nii", head())});
-  auto& list = *user.window().findChild<QListWidget*>();
+  auto& list = dynamic_cast<QListWidget&>(*user.find("Layers"));
   for (int copies = 0; copies < 5; ++copies) {
     const QPoint row = list.visualItemRect(list.item(0)).center();
     QContextMenuEvent event(QContextMenuEvent::Mouse, row, list.viewport()->mapToGlobal(row));
     QCoreApplication::sendEvent(list.viewport(), &event);
     user.pick_from_menu({"Duplicate"});
   }
-  EXPECT_TRUE(list.viewport()->rect().contains(list.visualItemRect(list.item(5))));
-  EXPECT_TRUE(list.viewport()->rect().contains(list.visualItemRect(list.item(0))));
+  EXPECT_GE(list.visualItemRect(list.item(0)).top(), 0);
+  EXPECT_LT(list.visualItemRect(list.item(5)).bottom(), list.viewport()->height());
   user.click("Layer actions");
   user.pick_from_menu({"Rename"});
   QTest::keyClicks(list.findChild<QLineEdit*>(), "<b>mine");

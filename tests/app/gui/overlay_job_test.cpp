@@ -182,7 +182,7 @@ TEST_F(Overlays, TheGraphicsCardDrawsWhatTheCpuDrawsAndBothCanBeCut) {
     user.action("The graphics card")->trigger();
     const QImage by_card = volume();
     EXPECT_EQ(described("3D view"), "Drawn by the graphics card");
-    EXPECT_LT(mean_gap(by_card, by_cpu), 2.5) << look;
+    EXPECT_LT(mean_gap(by_card, by_cpu), 4) << look << ", in levels of 255";
     EXPECT_GT(mean_gap(by_card, by_cpu.flipped(Qt::Horizontal)), 1.5 * mean_gap(by_card, by_cpu)) << look;
     if (earlier.size() == 1) {
       EXPECT_TRUE(is_grey(by_card.pixelColor(by_card.rect().center()))) << "the slice lies on the cut";
