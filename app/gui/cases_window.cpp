@@ -75,7 +75,9 @@ CasesWindow::CasesWindow(QWidget* parent, Session& session)
   poll_.callOnTimeout([this] { show_progress(); });
   poll_.start(100);
   show_progress();
-  resize(960, 540);
+  for (QWidget* part : std::initializer_list<QWidget*>{list_, picture_, notes_}) part->hide();
+  table_->setFocus();
+  resize(900, 0);
 }
 
 QWidget* CasesWindow::make_form_rows() {
@@ -183,6 +185,8 @@ void CasesWindow::show_findings(const BatchPlan& plan, const std::vector<CaseFin
         icon(finding.concern == Concern::none ? "image" : "warning"),
         qt(plan.cases[finding.index].id + concerns.at(std::to_underlying(finding.concern)))));
   }
+  for (QWidget* part : std::initializer_list<QWidget*>{list_, picture_, notes_}) part->show();
+  resize(size().expandedTo({960, 540}));
   list_->setCurrentRow(0);
   list_->setFocus();
 }

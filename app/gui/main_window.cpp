@@ -161,11 +161,17 @@ void MainWindow::share_room() {
   const std::array heights{mode, room, filters_->full_height(), probe_->sizeHint().height()};
   if (std::exchange(shared_by_, heights) == heights) return;
   auto* filters = findChild<QDockWidget*>("Filters");
+  // A large screen has room for tables, but a panel that was widened further stays so.
+  auto* layers = findChild<QDockWidget*>("Layers");
+  if (width() >= 1900)
+    resizeDocks({layers, filters},
+                {std::max(layers->width(), width() / 8), std::max(filters->width(), width() / 6)},
+                Qt::Horizontal);
   const int title = filters->height() - filters_->height();
   const int findings =
       std::max(std::array{205, room * 72 / 100, room * 55 / 100, 255}.at(mode), room - heights[2] - title);
   const int probe = std::min(room / 3, heights[3] + title + 14);
-  resizeDocks({filters, findings_, findChild<QDockWidget*>("Layers"), findChild<QDockWidget*>("Probe")},
+  resizeDocks({filters, findings_, layers, findChild<QDockWidget*>("Probe")},
               {room - findings, findings, room - probe, probe}, Qt::Vertical);
 }
 

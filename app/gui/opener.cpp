@@ -121,15 +121,19 @@ void Opener::change_axes(LayerId id, const QString& letters) {
 }
 
 void Opener::open(const QStringList& paths, const ReadOptions& reading) {
+  QStringList others = paths;
+  others.removeIf(
+      [](const QString& path) { return path.endsWith(workspace_extension, Qt::CaseInsensitive); });
+  // A workspace replaces all layers, so the files that come with it wait for it.
+  if (const auto workspace = std::ranges::mismatch(paths, others).in1; workspace != paths.end())
+    return open_workspace(*workspace, [=, this] { open(others, reading); });
   std::vector<Origin> images;
   QStringList pipelines;
   QStringList transforms;
   for (const QString& path : paths) {
     const QFileInfo file(path);
     const QString suffix = file.isFile() ? file.suffix().toLower() : "";
-    if (path.endsWith(workspace_extension, Qt::CaseInsensitive)) {
-      open_workspace(path);
-    } else if (suffix == "json") {
+    if (suffix == "json") {
       pipelines << path;
     } else if (suffix != "bin" && suffix != "raw" && is_transform_file(absolute(path))) {
       transforms << path;
@@ -274,9 +278,9 @@ void Opener::reload(const Layer& layer, const std::function<void()>& then) {
   });
 }
 
-void Opener::open_workspace(const QString& path) {
+void Opener::open_workspace(const QString& path, const std::function<void()>& then) {
   if (!may_discard_()) return;
-  worker_.enqueue("Opening the workspace", [this, path](const Context&) {
+  worker_.enqueue("Opening the workspace", [this, path, then](const Context&) {
     const fs::path file = absolute(path);
     const Json document = load_json(file);
     const Workspace workspace =
@@ -285,11 +289,12 @@ void Opener::open_workspace(const QString& path) {
     const StoredView view = within(file, [&] {
       return top.has("view") ? view_from(top["view"], workspace.layers, folder_of(file)) : StoredView{};
     });
-    return [=, this] { locate_and_load(workspace, view, path); };
+    return [=, this] { locate_and_load(workspace, view, path, then); };
   });
 }
 
-void Opener::locate_and_load(Workspace workspace, const StoredView& view, const QString& path) {
+void Opener::locate_and_load(Workspace workspace, const StoredView& view, const QString& path,
+                             const std::function<void()>& then) {
   // Files that moved together are asked for once.
   std::map<fs::path, fs::path> moved;
   for (std::string* stored : paths_in(workspace)) {
@@ -304,7 +309,7 @@ void Opener::locate_and_load(Workspace workspace, const StoredView& view, const 
                                   Banner::Tone::problem);
     moved[old.parent_path()] = fs::path(*stored).parent_path();
   }
-  worker_.enqueue("Opening the workspace", [this, workspace, view, path](const Context& context) {
+  worker_.enqueue("Opening the workspace", [this, workspace, view, path, then](const Context& context) {
     Layers layers = workspace.layers;
     for (Layer& layer : layers) load(layer, context);
     return [=, this, cursor = workspace.cursor] {
@@ -312,6 +317,7 @@ void Opener::locate_and_load(Workspace workspace, const StoredView& view, const 
       session_.reset(layers, cursor);
       on_workspace_(view);
       remember_file(qt(absolute(path)));
+      then();
     };
   });
 }

@@ -36,8 +36,9 @@ class Opener {
   void open_images(const std::vector<Origin>& origins);
   void finish_images(Layers layers, const QStringList& problems, const std::vector<MemberChoice>& choices);
   void take_fields(Layers& opened);
-  void open_workspace(const QString& path);
-  void locate_and_load(Workspace workspace, const StoredView& view, const QString& path);
+  void open_workspace(const QString& path, const std::function<void()>& then);
+  void locate_and_load(Workspace workspace, const StoredView& view, const QString& path,
+                       const std::function<void()>& then);
   void change_axes(LayerId id, const QString& letters);
 
   QWidget* window_;

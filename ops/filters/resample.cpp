@@ -257,6 +257,10 @@ FilterSpec resample_filter() {
                .type = ParameterType::flag,
                .default_value = false,
                .waives = "grid",
+               .applies =
+                   [](const Settings& settings) {
+                     return !settings.has("like") || settings.value("straighten") == Value{true};
+                   },
                .suits = [](const ImageInfo& input) { return input.oriented && input.size[2] > 1; }},
               {.name = "fill",
                .label = "Fill",

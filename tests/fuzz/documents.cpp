@@ -108,18 +108,19 @@ void open_transform(std::string_view bytes) {
 }  // namespace
 
 std::map<std::string, FuzzTarget> fuzz_targets() {
-  return {
-      {"pipeline", {pipeline_seeds, open_and_save<recipe_from>}},
-      {"workspace", {[] { return Seeds{fixture("workspace_v1.voxscope")}; }, open_and_save<workspace_from>}},
-      {"transform", {transform_seeds, open_transform}},
-      {"lesson", {lesson_seeds, work_through_lesson}},
-      {"labels", {label_table_seeds, parse_label_names}},
-      {"cases",
-       {[] {
-          return std::vector<std::string>{"id,image,labels\n007,a.nii,\"b,c.nii\"\n",
-                                          "Title\r\n;ID;Image\r\n1;a;b\r\n"};
-        },
-        parse_case_table}}};
+  return {{"pipeline", {pipeline_seeds, open_and_save<recipe_from>}},
+          {"workspace",
+           {[] { return Seeds{fixture("workspace_v1.voxscope"), fixture("workspace_v2.voxscope")}; },
+            open_and_save<workspace_from>}},
+          {"transform", {transform_seeds, open_transform}},
+          {"lesson", {lesson_seeds, work_through_lesson}},
+          {"labels", {label_table_seeds, parse_label_names}},
+          {"cases",
+           {[] {
+              return std::vector<std::string>{"id,image,labels\n007,a.nii,\"b,c.nii\"\n",
+                                              "Title\r\n;ID;Image\r\n1;a;b\r\n"};
+            },
+            parse_case_table}}};
 }
 
 }  // namespace voxscope::testing

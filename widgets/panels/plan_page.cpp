@@ -56,7 +56,7 @@ QString labels_headline(const Layer& layer, const Report& report, const QColor& 
   constexpr Index most_named = 6;
   const Index lost = std::ranges::count_if(report.labels, &LabelChange::lost);
   if (lost == 0)
-    return report.labels.size() == 1 ? "The label is kept."
+    return report.labels.size() <= 2 ? "No label is lost."
                                      : QString("All %1 labels are kept.").arg(report.labels.size());
   QStringList links;
   for (const LabelChange& change : std::views::take(report.labels, std::min(lost, most_named))) {

@@ -56,7 +56,8 @@ TEST_F(Workbench, StepsAreReorderedSwitchedOffRemovedAndUndone) {
   user.choose("Grid", "Scale");
   user.type("Scale", "0.5");
   user.action("Crop")->trigger();
-  user.type("Size", "10");
+  user.wait_for_frame();
+  user.type("Size x", "10");
   const auto width = [&] {
     user.wait_for_frame();
     return result().size[0];
@@ -76,7 +77,6 @@ TEST_F(Workbench, StepsAreReorderedSwitchedOffRemovedAndUndone) {
   user.click("Redo");
   EXPECT_EQ(width(), 5);
 
-  user.click("Expand step", user.find("Step 2"));
   auto& slider = dynamic_cast<QSlider&>(*user.find("Scale slider"));
   Driver::drag(&slider, Driver::handle_of(slider), Driver::handle_of(slider) + QPoint(60, 0));
   EXPECT_GT(width(), 10);
@@ -165,6 +165,21 @@ TEST_F(Workbench, TheVersionOneWorkspaceOpens) {
   EXPECT_EQ(user.session().frame().layers[1].sides[after_side].info().size, (Index3{25, 30, 25}));
   EXPECT_EQ(user.session().layers()[0].display.window, (Window{100, 900}));
   EXPECT_TRUE(user.session().layers()[1].display.outline);
+}
+
+TEST_F(Workbench, TheVersionTwoWorkspaceOpensBeforeTheFilesThatComeWithIt) {
+  put("scan.nii.gz", head());
+  put("atlas.nii.gz", atlas());
+  std::filesystem::copy_file(project_folder() / "tests/fixtures/workspace_v2.voxscope",
+                             folder / "old.voxscope");
+  user.drop({put("more.nii", head()), folder / "old.voxscope"});
+  const Layers& layers = user.session().layers();
+  ASSERT_EQ(layers.size(), 3U) << said("banner");
+  EXPECT_EQ(layers[1].name(), "Regions");
+  EXPECT_EQ(layers[1].follow_method, "vote");
+  EXPECT_EQ(layers[1].display.labels, (LabelChoice{{37}, true}));
+  EXPECT_EQ(user.session().view().arrangement, Arrangement::wipe);
+  EXPECT_TRUE(user.session().view().cut_in_3d);
 }
 
 TEST_F(Workbench, APathThatGoesUpFromALinkLeadsWhereItDoesInTheShell) {
