@@ -78,7 +78,7 @@ TEST_F(Workbench, StepsAreReorderedSwitchedOffRemovedAndUndone) {
   EXPECT_EQ(width(), 5);
 
   auto& slider = dynamic_cast<QSlider&>(*user.find("Scale slider"));
-  Driver::drag(&slider, Driver::handle_of(slider), Driver::handle_of(slider) + QPoint(60, 0));
+  Driver::drag(&slider, Driver::handle_of(slider), Driver::handle_of(slider) + QPoint(slider.width() / 3, 0));
   EXPECT_GT(width(), 10);
   user.click("Undo");
   EXPECT_EQ(width(), 5) << "a drag is one step to undo";
