@@ -1,3 +1,4 @@
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "app/cli/options.h"
@@ -21,13 +22,23 @@ ExitCode list_devices(const Arguments& arguments, Console& console) {
   return done;
 }
 
+Table timing_table(const Backend& backend, const Context& context) {
+  const auto milliseconds = [](double seconds) { return Cell{std::round(1e5 * seconds) / 100}; };
+  Table table{.columns = {"operator", "device_ms", "cpu_ms", "expected_npu_ms", "expected_cpu_ms"}};
+  for (const ascend::Timing& timing : ascend::timings(backend, context)) {
+    table.rows.push_back({timing.operation, milliseconds(timing.device_seconds), milliseconds(timing.cpu_seconds),
+                          milliseconds(timing.expected_npu_seconds), milliseconds(timing.expected_cpu_seconds)});
+  }
+  return table;
+}
+
 ExitCode test_device(const Arguments& arguments, Console& console) {
   using ascend::Verdict;
   Device device = chosen_device(arguments);
   // An automatic device would hide an operator that fails.
-  if (device == Device::automatic && placement_for(device).backend) device = Device::ascend;
+  if (device == Device::automatic && device_statuses().at(1).available) device = Device::ascend;
   const Placement placement = placement_for(device);
-  const Backend& backend = placement.backend ? *placement.backend : cpu_backend();
+  const Backend& backend = placement.npu ? *placement.npu : cpu_backend();
 
   Table table{.columns = {"operator", "dtype", "result", "error", "reason"}};
   std::map<Verdict, Index> counts;
@@ -39,13 +50,18 @@ ExitCode test_device(const Arguments& arguments, Console& console) {
                           std::array{"pass", "FAIL", "left to the CPU"}.at(std::to_underlying(trial.verdict)),
                           skipped ? Cell{} : Cell{trial.error}, trial.reason});
   }
+  const bool timed = arguments.has("--time");
+  const Table times = timed ? timing_table(backend, console.task("Timing")) : Table{};
   if (arguments.has("--json")) {
-    console.result(to_text(Json{{"device", backend.name()}, {"trials", to_json(table)}}));
+    Json json{{"device", backend.name()}, {"trials", to_json(table)}};
+    if (timed) json["times"] = to_json(times);
+    console.result(to_text(json));
   } else {
+    const std::string caveat = device == Device::emulator ? "The emulator's times say nothing about an NPU.\n" : "";
     console.result(
-        text("voxscope {}: {} against the CPU ({})\n\n{}\n\n{} passed, {} failed, {} left to the CPU\n",
+        text("voxscope {}: {} against the CPU ({})\n\n{}\n\n{} passed, {} failed, {} left to the CPU\n{}",
              VOXSCOPE_VERSION, backend.name(), instruction_set(), trim(to_text(table)), counts[Verdict::pass],
-             counts[Verdict::fail], counts[Verdict::left_to_cpu]));
+             counts[Verdict::fail], counts[Verdict::left_to_cpu], timed ? text("\n{}\n{}", trim(to_text(times)), caveat) : ""));
   }
   return counts[Verdict::fail] > 0 || counts[Verdict::pass] == 0 ? found_failure : done;
 }
@@ -67,9 +83,11 @@ Command selftest_command() {
       .summary = "Check every operator of a device against the CPU",
       .description =
           "The exit code is 1 if any fails, or if none runs. The table is fit to paste into a bug report.",
-      .options = {{"--all", "", "Also list what the device leaves to the CPU, and why."}, json_option()},
+      .options = {{"--all", "", "Also list what the device leaves to the CPU, and why."},
+{"--time", "", "Also time each operator on the device, with its copies, and on the CPU, beside what auto expects."}, json_option()},
       .examples = {{"--device ascend", "the first thing to run on an NPU"},
-                   {"--device emulator", "the same back end, with no NPU"}},
+{"--device ascend --time", "checks the estimate by which auto chooses"},
+ {"--device emulator", "the same back end, with no NPU"}},
       .run = test_device};
 }
 

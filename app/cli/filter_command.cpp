@@ -36,7 +36,7 @@ ExitCode run_filter(const FilterSpec& filter, const Arguments& arguments, Consol
   if (filter.role == FilterRole::measure) {
     const StepResult outcome = run({recipe.steps, input}, console.task("Measuring")).steps.back();
     show_table(*outcome.table, arguments, console);
-    if (!outcome.device_reason.empty()) console.progress_line(filter.id + " ran " + describe_device(outcome));
+    if (!outcome.device_reason.empty()) console.progress_line(where_it_ran(outcome));
   } else {
     write_result(recipe.steps, input, arguments, console);
   }

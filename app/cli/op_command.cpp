@@ -4,6 +4,7 @@
 
 #include "app/cli/options.h"
 #include "app/library/operators.h"
+#include "app/library/run.h"
 #include "core/base/paths.h"
 #include "core/data/error.h"
 #include "core/io/arrays/npy.h"
@@ -162,7 +163,7 @@ ExitCode run_op(const Arguments& arguments, Console& console) {
   }
   write_outputs(computed.outputs, arguments, context);
   if (!computed.device_reason.empty() && !arguments.has("--json"))
-    console.note(text("{} ran on the CPU, because {}", spec.name, computed.device_reason));
+    console.note(where_it_ran(spec.name, computed.device, computed.device_reason));
 
   const Tensor& result = computed.outputs.front();
   if (arguments.has("--json")) {

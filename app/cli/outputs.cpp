@@ -89,8 +89,8 @@ void say_what_was_done(const SourcePtr& input, const JobResult& result, const Ar
   }
   console.note(arguments.one("OUT") + ": " + join(parts, "; "));
   for (const StepResult& step : steps) {
-    const std::string where = describe_device(step);
-    if (!where.empty()) console.note(text("  {} ran {}", step.filter, where));
+    const std::string where = where_it_ran(step);
+    if (!where.empty()) console.note("  " + where);
   }
   if (result.report) console.note("  " + summary_of(*result.report));
 }

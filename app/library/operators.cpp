@@ -13,12 +13,9 @@ OperatorResult run_operator(const OperatorSpec& spec, const std::vector<Tensor>&
   with_status(spec, [&] {
     // A bad call is refused as that, and not as something that the device cannot do.
     const PreparedCall prepared = prepare(spec, inputs, values, context);
-    const auto run_on = [&](const Backend& backend) {
-      execute(backend, prepared.call, context);
-      result.device = backend.name();
-    };
-    result.device_reason = attempt(placement, run_on);
-    if (result.device.empty()) run_on(cpu_backend());
+    const PlacedCall ran = execute_placed(prepared.call, placement, context);
+    result.device = ran.device;
+    result.device_reason = ran.reason;
     result.outputs = prepared.outputs;
   });
   return result;

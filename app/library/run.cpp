@@ -9,6 +9,7 @@
 #include "core/pipeline/evaluator.h"
 #include "ops/analysis/report_meter.h"
 #include "ops/analysis/summary.h"
+#include "ops/devices/device_image.h"
 #include "ops/devices/devices.h"
 #include "ops/sources/sources.h"
 
@@ -104,6 +105,15 @@ class Runner {
   }
 
  private:
+  // Of a step that made an image.
+  struct Count {
+    std::size_t step = 0;
+    DType dtype{};
+    std::shared_ptr<Counters> counters = std::make_shared<Counters>();
+    /// In their place, if it ran on a device.
+    std::shared_ptr<const DeviceRecord> record;
+  };
+
   Outcome take_step(const Pipeline& steps, std::size_t index) {
     Outcome outcome =
         Evaluator(0, on_device).apply(with_roles_landed(steps[index]), result_.image, context_.silent());
@@ -119,10 +129,14 @@ class Runner {
       moves_.push_back(
           *step_moving_as(steps[index], result_.image->info(), grid_source(outcome.image->info())));
     if (outcome.image == result_.image) return outcome;
-    const auto& [counters, dtype] =
-        counts_.emplace_back(std::make_shared<Counters>(), outcome.image->info().dtype);
-    outcome.image = counted_in(outcome.image, counters);
-    if (is_read_again(steps, index, outcome.image->info())) outcome.image = held(outcome.image, context_);
+    Count& count = counts_.emplace_back(index, outcome.image->info().dtype);
+    if (const DeviceImage* placed = as_device_image(outcome.image)) {
+      // The next step must find it as it is, to use it where it lies.
+      count.record = placed->record();
+    } else {
+      outcome.image = counted_in(outcome.image, count.counters);
+      if (is_read_again(steps, index, outcome.image->info())) outcome.image = held(outcome.image, context_);
+    }
     meter_.follow(steps[index], outcome, context_);
     result_.image = outcome.image;
     // The rest would keep this step's input in memory.
@@ -146,6 +160,8 @@ class Runner {
 
   void keep(const SourcePtr& image) {
     if (image == job_.input) return;
+    // It is fetched now, while a fault can still be reported.
+    if (as_device_image(image) != nullptr) image->read(image->info().region(), context_);
     const SourcePtr kept = held(image, context_);
     if (kept != image) {
       result_.image = kept;
@@ -172,8 +188,12 @@ class Runner {
     Report report = meter_.report();
     if (std::string lost = lost_labels_warning(report); !lost.empty())
       result_.warnings.push_back(std::move(lost));
-    for (const auto& [counters, dtype] : counts_) {
-      const Index clipped = counters->clipped;
+    for (const auto& [step, dtype, counters, record] : counts_) {
+      if (record && !record->late_reason.empty()) {
+        result_.steps[step].device = "cpu";
+        result_.steps[step].device_reason = record->late_reason;
+      }
+      const Index clipped = record ? record->clipped : counters->clipped.load();
       report.clipped += clipped;
       if (clipped > 0)
         result_.warnings.push_back(
@@ -188,8 +208,7 @@ class Runner {
   JobResult result_;
   /// The transforms so far, as steps for another image.
   Pipeline moves_;
-  /// For each step that made an image, with the type that it made.
-  std::vector<std::pair<std::shared_ptr<Counters>, DType>> counts_;
+  std::vector<Count> counts_;
 };
 
 }  // namespace
@@ -205,16 +224,22 @@ Json to_json(const JobResult& result) {
     steps.push_back({{"filter", step.filter},
                      {"method", step.method},
                      {"device", step.device},
-                     {"device_reason", step.device_reason}});
+                     {"device_reason", step.device_reason},
+ {"uploaded_bytes", step.traffic ? step.traffic->uploaded_bytes.load() : 0},
+ {"downloaded_bytes", step.traffic ? step.traffic->downloaded_bytes.load() : 0}});
     if (step.table) steps.back()["table"] = to_json(*step.table);
   }
   json["warnings"] = result.warnings;
   return json;
 }
 
-std::string describe_device(const StepResult& step) {
-  if (!step.device_reason.empty()) return "on the CPU, because " + step.device_reason;
-  return step.device == "cpu" ? "" : "on " + step.device;
+std::string where_it_ran(const std::string& what, const std::string& device, const std::string& device_reason) {
+  if (!device_reason.empty()) return text("{} ran on the CPU, because {}", what, device_reason);
+  return device == "cpu" ? "" : text("{} ran on {}", what, device);
+}
+
+std::string where_it_ran(const StepResult& step) {
+  return where_it_ran(step.filter, step.device, step.device_reason);
 }
 
 }  // namespace voxscope

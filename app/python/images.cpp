@@ -106,7 +106,7 @@ JobResult run_job(const Job& job) {
   JobResult result = released([&](const Context& context) { return run(job, context); });
   warn(result.warnings);
   for (const StepResult& step : result.steps) {
-    if (!step.device_reason.empty()) warn({text("{} ran {}", step.filter, describe_device(step))});
+    if (!step.device_reason.empty()) warn({where_it_ran(step)});
   }
   return result;
 }

@@ -1,4 +1,5 @@
 #include "app/library/operators.h"
+#include "app/library/run.h"
 
 #include "app/python/engine.h"
 
@@ -26,7 +27,7 @@ std::vector<Tensor> call(const std::string& name, const std::vector<Tensor>& inp
   const OperatorResult result =
       released([&](const Context& context) { return run_operator(spec, inputs, values, asked, context); });
   if (!result.device_reason.empty())
-    warn({text("{} ran on the CPU, because {}", name, result.device_reason)});
+    warn({where_it_ran(name, result.device, result.device_reason)});
   return result.outputs;
 }
 

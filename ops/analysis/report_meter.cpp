@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/data/field_of_view.h"
+#include "ops/devices/device_image.h"
 #include "ops/sources/channels.h"
 
 namespace voxscope {
@@ -19,6 +20,17 @@ std::string reason_for(const Step& step, const ImageInfo& input) {
 bool may_lose_labels(const ImageInfo& before, const ImageInfo& after, bool moved) {
   return after.kind == Kind::labels &&
          (moved || !on_one_grid(before, after) || !holds_exactly(after.dtype, before.dtype));
+}
+
+bool has_stayed_on_device(const SourcePtr& image) {
+  const DeviceImage* result = as_device_image(image);
+  return result != nullptr && result->has_stayed_on_device();
+}
+
+// A download in the middle of a chain is not worth it if all that it can show is the centroid.
+bool is_left_on_device(const SourcePtr& before, const SourcePtr& after, bool overshoots) {
+  if (after->info().kind == Kind::labels || overshoots) return false;
+  return has_stayed_on_device(after) || (has_stayed_on_device(before) && !after->info().may_lack_data());
 }
 
 void append(const Motion& next, std::optional<Motion>& so_far) {
@@ -82,6 +94,7 @@ void ReportMeter::follow(const Step& step, const Outcome& outcome, const Context
   if (step.filter->role == FilterRole::generate) {
     report_.before = outcome.image->info();
     runs_.clear();
+    has_gap_ = false;
     start_ = latest_;
   }
   if (!step.filter->keeps_quantity || !step.output.empty()) {
@@ -126,6 +139,10 @@ void ReportMeter::end_run(bool is_last, const Context& context) {
   if (start_ == latest_ ||
       (labels_only_ && !may_lose_labels(start_->info(), latest_->info(), motion.has_value())))
     return;
+  if (is_left_on_device(start_, latest_, overshoots)) {
+    has_gap_ = true;
+    return;
+  }
   const SourcePtr before = countable(start_, latest_->info());
   const SourcePtr after = countable(latest_, latest_->info());
   const Context aside = context.silent().counting_in(nullptr);
@@ -173,6 +190,7 @@ Report ReportMeter::report() const {
     std::erase_if(report.labels, std::not_fn(&LabelChange::lost));
     add_changes(run.input, run.before, run.output, run.after, report.labels);
   }
+  if (has_gap_) report.centroid_shift_mm.reset();
   std::ranges::stable_partition(report.labels, &LabelChange::lost);
   return report;
 }

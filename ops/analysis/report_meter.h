@@ -47,6 +47,8 @@ class ReportMeter {
   Report report_;
   std::vector<Run> runs_;
   bool awaits_result_ = false;
+  /// Whether a run went unmeasured, so that the centroid's whole shift is not known.
+  bool has_gap_ = false;
   // The run so far. Beyond the bounds lies fill.
   SourcePtr start_;
   SourcePtr latest_;

@@ -67,7 +67,7 @@ constexpr std::array codes{ACL_BOOL,   ACL_UINT8, ACL_INT8,   ACL_UINT16,    ACL
 }  // namespace
 
 Chip chip_named(std::string_view soc) {
-  if (soc.starts_with("Ascend950")) return Chip::ascend950;
+  if (soc.starts_with("Ascend950") || soc.starts_with("Ascend350")) return Chip::ascend950;
   if (soc.starts_with("Ascend910_93")) return Chip::a2;
   // Without the digit, a 910B is of the first generation.
   if (soc.starts_with("Ascend910B") && soc.size() > 10 && std::isdigit(soc[10]) != 0) return Chip::a2;
@@ -79,8 +79,11 @@ Chip chip_named(std::string_view soc) {
 std::string dtype_objection(std::string_view operation, DType dtype, Chip chip) {
   const auto* row = std::ranges::find(table, operation, &Row::operation);
   unsigned taken = 0;
-  if (row != table.end() && chip != Chip::ascend310b)
-    taken = chip == Chip::unknown ? ieee : row->dtypes.at(std::to_underlying(chip));
+  if (row != table.end() && chip == Chip::unknown) {
+    taken = operation == "Cast" ? ieee | cast : ieee;
+  } else if (row != table.end() && chip != Chip::ascend310b) {
+    taken = row->dtypes.at(std::to_underlying(chip));
+  }
   if ((taken & bit(dtype)) != 0) return "";
   std::vector<std::string> names;
   for (const aclDataType code : codes) {

@@ -10,7 +10,7 @@
 // What each family of chips takes. Operators are named as CANN names them, less the "aclnn".
 namespace voxscope::ascend {
 
-/// `a2` includes the A3.
+/// `a2` includes the A3, and `ascend950` the 350.
 enum class Chip { ascend910, ascend310p, a2, ascend950, ascend310b, unknown };
 
 /// From what aclrtGetSocName returns.

@@ -9,24 +9,20 @@
 namespace voxscope::ascend {
 namespace {
 
-// What one call holds on the device. Tensors go there dense, which is the form that the vendor tests most.
+// What one call holds until it is queued. Tensors from the host go to the device dense.
 class Launch {
  public:
-  explicit Launch(Session& session) : session_(session) {}
+  Launch(Runtime& runtime, const ByteCounts& counts) : runtime_(runtime), session_(runtime.session), counts_(counts) {}
 
   aclTensor* in(const Tensor& tensor, aclFormat format = ACL_FORMAT_ND) {
-    const Tensor dense = tensor.contiguous();
-    void* address = buffers_.emplace_back(session_.allocate(dense.byte_size())).get();
-    session_.call(VOXSCOPE_CANN(aclrtMemcpy), address, dense.byte_size(), dense.address(), dense.byte_size(),
-                  ACL_MEMCPY_HOST_TO_DEVICE);
-    return describe(dense.shape(), dense.dtype(), format, address);
+    if (runtime_.memory.block_of(tensor)) return describe(tensor, format);
+    return describe(uploads_.emplace_back(runtime_.uploaded(tensor, counts_)), format);
   }
 
-  /// The device may hold it with another shape of as many elements, or as narrower integers.
+  /// The device may hold a host's tensor with another shape of as many elements, or as narrower integers.
   aclTensor* out(const Tensor& target, aclFormat format, const Shape& shape, DType dtype) {
-    void* address = buffers_.emplace_back(session_.allocate(target.count() * size_of(dtype))).get();
-    results_.push_back({target, dtype, address});
-    return describe(shape, dtype, format, address);
+    if (runtime_.memory.block_of(target)) return describe(target, format);
+    return describe(results_.emplace_back(runtime_.memory.allocate(dtype, shape), target).on_device, format);
   }
   aclTensor* out(const Tensor& target, aclFormat format = ACL_FORMAT_ND) {
     return out(target, format, target.shape(), target.dtype());
@@ -44,19 +40,19 @@ class Launch {
 
   template <class Signature, class... Arguments>
   void run(Function<Signature> first_phase, Arguments... arguments) {
+    std::string second_phase = first_phase.name;
+    second_phase.resize(second_phase.find("GetWorkspaceSize"));
+    if (const std::string lack = session_.lack_of(second_phase); !lack.empty()) throw Error(ErrorCode::bad_argument, lack);
     uint64_t bytes = 0;
     aclOpExecutor* executor = nullptr;
     session_.call(first_phase, arguments..., &bytes, &executor);
-    std::string second_phase = first_phase.name;
-    second_phase.resize(second_phase.find("GetWorkspaceSize"));
     finish(second_phase, bytes, executor);
   }
 
  private:
   struct Result {
+    Tensor on_device;
     Tensor target;
-    DType dtype;
-    void* address;
   };
 
   template <class Handle, class Release>
@@ -66,45 +62,40 @@ class Launch {
     return handle;
   }
 
-  aclTensor* describe(const Shape& shape, DType dtype, aclFormat format, void* address) {
-    const Shape strides = row_major_strides(shape);
-    return keep(session_.find(VOXSCOPE_CANN(aclCreateTensor))(shape.data(), shape.size(), code_of(dtype),
-                                                              strides.data(), 0, format, shape.data(),
-                                                              shape.size(), address),
+  // CANN takes a view as an offset into its whole buffer, which then counts as one row.
+  aclTensor* describe(const Tensor& tensor, aclFormat format) {
+    const auto [base, bytes] = *runtime_.memory.block_of(tensor);
+    const Index size = size_of(tensor.dtype());
+    const Index offset = (tensor.address() - base) / size;
+    const Shape& shape = tensor.shape();
+    const Shape strides = tensor.is_contiguous() ? row_major_strides(shape) : tensor.strides();
+    const Shape storage = tensor.is_contiguous() && offset == 0 ? shape : Shape{bytes / size};
+    return keep(session_.find(VOXSCOPE_CANN(aclCreateTensor))(shape.data(), shape.size(), code_of(tensor.dtype()),
+                                                              strides.data(), offset, format, storage.data(),
+                                                              storage.size(), base),
                 VOXSCOPE_CANN(aclDestroyTensor));
   }
 
   void finish(const std::string& second_phase, uint64_t bytes, aclOpExecutor* executor) {
     Owned unlaunched = session_.own(executor, VOXSCOPE_CANN(aclDestroyAclOpExecutor));
-    void* workspace = session_.workspace(bytes);
+    const Tensor workspace = bytes > 0 ? runtime_.memory.allocate(DType::uint8, {static_cast<Index>(bytes)}) : Tensor();
     // The second phase frees the executor, even if it fails.
     std::ignore = unlaunched.release();
-    try {
-      session_.call(Function<aclnnLaunch>{second_phase.c_str()}, workspace, bytes, executor,
-                    session_.stream());
-    } catch (const DeviceError&) {
-      // Some of its kernels may have been queued, and freeing their memory does not wait for them.
-      session_.find(VOXSCOPE_CANN(aclrtSynchronizeStream))(session_.stream());
-      throw;
-    }
-    session_.call(VOXSCOPE_CANN(aclrtSynchronizeStream), session_.stream());
-    for (const auto& [target, dtype, address] : results_) {
-      const bool direct = target.is_contiguous() && dtype == target.dtype();
-      const Tensor dense = direct ? target : Tensor(dtype, target.shape());
-      session_.call(VOXSCOPE_CANN(aclrtMemcpy), dense.address(), dense.byte_size(), address,
-                    dense.byte_size(), ACL_MEMCPY_DEVICE_TO_HOST);
-      if (dtype != target.dtype()) {
-        execute(cpu_backend(), Cast{dense, target});
-      } else if (!direct) {
-        copy(dense, target);
-      }
+    session_.call(Function<aclnnLaunch>{second_phase.c_str()}, workspace.address(), bytes, executor, session_.stream());
+    for (const auto& [on_device, target] : results_) {
+      const bool direct = on_device.dtype() == target.dtype();
+      const Tensor host = direct ? target : Tensor(on_device.dtype(), target.shape());
+      runtime_.download(on_device, host, counts_);
+      if (!direct) execute(cpu_backend(), Cast{host, target});
     }
   }
 
+  Runtime& runtime_;
   Session& session_;
-  std::vector<Owned> buffers_;
-  std::vector<Owned> descriptors_;
+  ByteCounts counts_;
+  std::vector<Tensor> uploads_;
   std::vector<Result> results_;
+  std::vector<Owned> descriptors_;
 };
 
 // Several spatial operators refuse ND, and all take the tag that goes with the rank.
@@ -192,10 +183,15 @@ void run(Launch& on, const IsInScalarTensor& call) {
          call.assume_unique, call.invert, on.out(call.out));
 }
 
+// CANN's cache of plans does not tell the two values of `invert` apart, so the host negates.
 void run(Launch& on, const IsInTensorScalar& call) {
   const Tensor element = matching_element(*call.test_element, call.element.dtype());
+  const Tensor found = call.invert ? Tensor(DType::boolean, call.out.shape()) : call.out;
   on.run(VOXSCOPE_OPERATOR(IsInTensorScalar), on.in(call.element), on.scalar(element), call.assume_unique,
-         call.invert, on.out(call.out));
+         false, on.out(found));
+  if (!call.invert) return;
+  for (std::byte& answer : found.bytes()) answer = std::byte{answer == std::byte{0}};
+  copy(found, call.out);
 }
 
 void run(Launch& on, const KlDiv& call) {
@@ -224,10 +220,57 @@ void run(Launch& on, const GridSample& call) {
          std::to_underlying(call.padding), call.align_corners, out);
 }
 
+void cast(Launch& on, Tensor from, const Tensor& to, Chip chip) {
+  for (const DType dtype : {from.dtype(), to.dtype()}) {
+    if (const std::string reason = dtype_objection("Cast", dtype, chip); !reason.empty())
+      throw Error(ErrorCode::bad_argument, reason);
+  }
+  // Cast takes no strided booleans, and they are the same bytes.
+  if (from.dtype() == DType::boolean)
+    from = Tensor::wrap(DType::uint8, from.shape(), from.strides(), {from.address(), [](std::byte*) {}});
+  on.run(VOXSCOPE_OPERATOR(Cast), on.in(from), code_of(to.dtype()), on.out(to));
+}
+
 }  // namespace
 
-void launch(Session& session, const Call& call) {
-  Launch on(session);
+Tensor Runtime::uploaded(const Tensor& host, const ByteCounts& counts) {
+  Tensor device = memory.allocate(host.dtype(), host.shape());
+  staging.upload(host, device);
+  if (counts.uploaded != nullptr) *counts.uploaded += host.byte_size();
+  return device;
+}
+
+void Runtime::download(const Tensor& device, const Tensor& host, const ByteCounts& counts) {
+  staging.download(device, host);
+  if (counts.downloaded != nullptr) *counts.downloaded += host.byte_size();
+}
+
+void launch(Runtime& runtime, const HelperCall& call) {
+  Launch on(runtime, {});
+  if (call.helper == Helper::cast) return cast(on, call.inputs[0], call.out, runtime.session.chip());
+  std::vector<aclTensor*> in;
+  for (const Tensor& input : call.inputs) in.push_back(on.in(input));
+  aclTensor* out = on.out(call.out);
+  switch (call.helper) {
+    case Helper::index_select:
+      return on.run(VOXSCOPE_OPERATOR(IndexSelect), in[0], call.number, in[1], out);
+    case Helper::add:
+      return on.run(VOXSCOPE_OPERATOR(Add), in[0], in[1],
+                    on.scalar(Tensor::of(DType::float32, {}, {static_cast<double>(call.number)})), out);
+    case Helper::mul:
+      return on.run(VOXSCOPE_OPERATOR(Mul), in[0], in[1], out);
+    case Helper::ge_tensor:
+      return on.run(VOXSCOPE_OPERATOR(GeTensor), in[0], in[1], out);
+    case Helper::s_where:
+      return on.run(VOXSCOPE_OPERATOR(SWhere), in[0], in[1], in[2], out);
+    default:
+      return on.run(VOXSCOPE_OPERATOR(ReduceSum), in[0], on.array({std::from_range, std::views::iota(0, call.inputs[0].rank())}),
+                    false, ACL_INT64, out);
+  }
+}
+
+void launch(Runtime& runtime, const Call& call, const ByteCounts& counts) {
+  Launch on(runtime, counts);
   std::visit(
       [&](const auto& operation) {
         if constexpr (requires { run(on, operation); }) {

@@ -1,12 +1,28 @@
 #pragma once
 
-#include "ops/ascend/session.h"
+#include "ops/ascend/device_memory.h"
+#include "ops/ascend/helpers.h"
+#include "ops/ascend/staging.h"
 #include "ops/contract/backend.h"
 
 namespace voxscope::ascend {
 
-/// Runs a call that has no `objection`: uploads, both phases, the wait, and downloads. Whether it returns or
-/// throws, nothing of the call is left on the device.
-void launch(Session& session, const Call& call);
+/// All that is held of a started device. It is made, used and destroyed on one thread.
+struct Runtime {
+  explicit Runtime(const Library& library) : session(library) {}
+  ~Runtime() { session.settle(); }
+
+  Tensor uploaded(const Tensor& host, const ByteCounts& counts);
+  /// From a dense tensor.
+  void download(const Tensor& device, const Tensor& host, const ByteCounts& counts);
+
+  Session session;
+  DeviceMemory memory{session};
+  Staging staging{session};
+};
+
+/// Queues a call that has no `objection`. Inputs on the host are uploaded first, and outputs there are waited for.
+void launch(Runtime& runtime, const Call& call, const ByteCounts& counts);
+void launch(Runtime& runtime, const HelperCall& call);
 
 }  // namespace voxscope::ascend

@@ -58,6 +58,7 @@ Library load_library(const std::vector<fs::path>& folders) {
     };
     if (!add("libacl_rt.so") && !add("libascendcl.so")) continue;
     if (!add("libnnopbase.so")) continue;
+    problem.clear();
     // The split libraries must not be mixed with the single one that they replace.
     if (add("libopapi_math.so")) {
       add("libopapi_nn.so");
@@ -66,19 +67,20 @@ Library load_library(const std::vector<fs::path>& folders) {
       for (const char* file : {"libaclnn_ops_infer.so", "libaclnn_ops_train.so", "libaclnn_math.so"})
         add(file);
     }
-    return [handles](const std::string& symbol) -> void* {
+    const auto find = [handles](const std::string& symbol) -> void* {
       for (void* handle : handles) {
         if (void* address = platform::find_symbol(handle, symbol)) return address;
       }
       return nullptr;
     };
+    return {find, problem};
   }
   fail(ErrorCode::system, "{}",
        problem.empty() ? "CANN's libraries are not found" : "CANN does not load: " + problem);
 }
 
 bool is_emulator(const Library& library) {
-  return library(emulator_symbol) != nullptr;
+  return library.find(emulator_symbol) != nullptr;
 }
 
 }  // namespace voxscope::ascend

@@ -7,8 +7,12 @@
 
 namespace voxscope::ascend {
 
-/// The address of one of CANN's functions, or null.
-using Library = std::function<void*(const std::string& symbol)>;
+struct Library {
+  /// The address of one of CANN's functions, or null.
+  std::function<void*(const std::string& symbol)> find;
+  /// The loader's words for a library that is there and did not load, so that its operators are missing.
+  std::string problem;
+};
 
 /// Where CANN's libraries may be, best first. An empty path leaves it to the system's loader.
 std::vector<std::filesystem::path> cann_folders();

@@ -1,10 +1,12 @@
 #include "ops/ascend/limits.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 
 #include "core/base/text.h"
+#include "ops/ascend/views.h"
 
 namespace voxscope::ascend {
 namespace {
@@ -53,6 +55,35 @@ bool any_element(const Tensor& tensor, const Test& test) {
   });
 }
 
+// From 2^126, where the difference of two values may overflow. It is a plain loop over bits so that it is vectorised.
+bool has_huge_float(const Tensor& dense) {
+  std::int32_t largest = 0;
+  for (const float value : std::span(dense.data<float>(), dense.count()))
+    largest = std::max(largest, std::bit_cast<std::int32_t>(value) & INT32_MAX);
+  return largest >= std::bit_cast<std::int32_t>(0x1p126F);
+}
+
+// The 950 steps by 1 / float(scale), where the contract rounds after it divides.
+bool steps_agree(const Resizing& resizing, UpsampleMode mode) {
+  if (scales_of(resizing)[2] == 0) return true;
+  for (std::size_t axis = 2; axis < resizing.from.size(); ++axis) {
+    const UpsampleAxis ours{mode, resizing.from[axis], resizing.to[axis], resizing.scales[axis - 2]};
+    const AxisMap map = upsample_map(ours, DType::float32);
+    const float step = 1.0F / static_cast<float>(ours.scale);
+    const float centre = mode == UpsampleMode::nearest_exact ? 0.5F : 0;
+    for (Index output = 0; output < ours.output_size; ++output) {
+      const auto read = static_cast<Index>((static_cast<float>(output) + centre) * step);
+      if (std::min(read, ours.input_size - 1) != map.taps(output).begin) return false;
+    }
+  }
+  return true;
+}
+
+// The A2 has a second kernel for Nearest2dBackward, which takes no scales.
+bool has_small_planes(const Shape& shape) {
+  return shape.size() == 4 && (shape[2] < 8 || shape[3] < 16 || shape[1] > 6 * shape[2] * shape[3]);
+}
+
 std::string resizing_objection(const Resizing& resizing, UpsampleMode mode, Chip chip) {
   const auto& [from, to, scales] = resizing;
   if (std::max(std::ranges::max(from), std::ranges::max(to)) > 1 << 20) return "an extent is above 2^20";
@@ -93,12 +124,18 @@ std::string objection_to(const Upsample& call, Chip chip) {
   if (call.mode == UpsampleMode::linear && call.axes == 2 && call.self.dtype() == DType::float64) {
     return "UpsampleBilinear2d rounds float64 to float32";
   }
-  return resizing_objection(resizing_of(call), call.mode, chip);
+  std::string reason = resizing_objection(resizing_of(call), call.mode, chip);
+  const bool may_differ = call.mode != UpsampleMode::linear && (chip == Chip::ascend950 || chip == Chip::unknown);
+  if (!reason.empty() || !may_differ || steps_agree(resizing_of(call), call.mode)) return reason;
+  return "at this scale the chip may pick other voxels";
 }
 
 std::string objection_to(const UpsampleBackward& call, Chip chip) {
-  std::string reason = resizing_objection(resizing_of(call), call.mode, chip);
-  if (!reason.empty() || call.mode != UpsampleMode::nearest || cells_agree(resizing_of(call))) return reason;
+  const Resizing resizing = resizing_of(call);
+  if (chip == Chip::a2 && scales_of(resizing)[2] != 0 && (has_small_planes(resizing.from) || has_small_planes(resizing.to)))
+    return "this chip ignores the scales of that operator on small planes";
+  std::string reason = resizing_objection(resizing, call.mode, chip);
+  if (!reason.empty() || call.mode != UpsampleMode::nearest || cells_agree(resizing)) return reason;
   return "at this ratio the NPU adds some samples to the neighbouring voxel";
 }
 
@@ -183,13 +220,17 @@ std::string objection(const Call& call, Chip chip) {
     if (std::string reason = dtype_objection(operation.name, tensor.dtype(), chip); !reason.empty())
       return reason;
   }
-  for (const Tensor& input : operation.inputs) {
-    if (is_floating(input.dtype()) &&
-        any_element(input, [](double value) { return !std::isfinite(value); })) {
-      return "the data has NaN or infinite values, which chips treat differently";
-    }
-  }
   return std::visit([&](const auto& each) { return objection_to(each, chip); }, call);
+}
+
+std::string value_objection(const Tensor& input) {
+  if (!is_floating(input.dtype())) return "";
+  const auto is_doubtful = [](const Tensor& part) {
+    return part.dtype() == DType::float32 ? has_huge_float(part.contiguous())
+                                          : any_element(part, [](double value) { return !std::isfinite(value); });
+  };
+  return std::ranges::any_of(chunks(input, 1 << 18), is_doubtful)
+             ? "the data has NaN, infinite or nearly infinite values, which chips treat differently" : "";
 }
 
 std::array<double, 3> scales_for(const Upsample& call) {

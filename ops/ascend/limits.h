@@ -18,8 +18,11 @@ struct Operation {
 
 Operation operation_of(const Call& call);
 
-/// Why a valid call should not go to this chip, or nothing if it may. It reads the inputs.
+/// Why a valid call should not go to this chip, or nothing if it may. Of all tensors it reads only KlDiv's target.
 std::string objection(const Call& call, Chip chip);
+
+/// The same for the values of an input on the host.
+std::string value_objection(const Tensor& input);
 
 /// For D, H and W: zeros where the scales change nothing, since some chips ignore them.
 std::array<double, 3> scales_for(const Upsample& call);

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "core/data/error.h"
-#include "ops/ascend/lowered_calls.h"
-#include "ops/cpu/cpu_backend.h"
+#include "ops/ascend/self_test.h"
 
 namespace voxscope::ascend {
 namespace {
@@ -73,33 +72,40 @@ void check(const WindowKth& call) {
 
 void check(const auto& /*call*/) {}
 
+void lower(const Cast& call, const Lowering& on) {
+  on.convert(call.input, call.output);
+}
+
 }  // namespace
 
 void decline(const std::string& reason) {
   throw Error(ErrorCode::bad_argument, reason);
 }
 
-void Lowering::cast(const Tensor& from, const Tensor& to) const {
-  execute(cpu_backend(), Cast{from, to}, context);
+bool only_moves(const Call& call) {
+  const auto* mapping = std::get_if<MapAxes>(&call);
+  return std::holds_alternative<Cast>(call) || (mapping != nullptr && mapping->arithmetic == Arithmetic::copy &&
+                                                std::holds_alternative<std::monostate>(mapping->rule));
 }
 
-Tensor Lowering::as(DType dtype, const Tensor& tensor) const {
-  if (tensor.dtype() == dtype) return tensor.contiguous();
-  Tensor converted(dtype, tensor.shape());
-  cast(tensor, converted);
-  return converted;
+void Lowering::run(const Call& call) const {
+  context.check_stop();
+  if (const auto supported = npu.supports(call); !supported)
+    decline(text("the {} back end cannot run this: {}", npu.name(), supported.error()));
+  if (checks != nullptr) checks->require(npu, call);
+  npu.launch(call, counts);
 }
 
 void require_lowering(const Call& call) {
-  std::visit([](const auto& each) { check(each); }, call);
+  if (!only_moves(call)) std::visit([](const auto& each) { check(each); }, call);
 }
 
-void run_lowered(const Backend& device, const Call& call, const Context& context) {
+void run_lowered(const Call& call, const Lowering& on) {
   require_lowering(call);
-  const Lowering on{device, context};
   std::visit(
       [&](const auto& each) {
         if constexpr (requires { lower(each, on); }) {
+          if (on.checks != nullptr) on.checks->require(on.npu, call);
           lower(each, on);
         } else {
           on.run(call);

@@ -1,21 +1,22 @@
 #include "ops/ascend/self_test.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
-#include <map>
-#include <mutex>
 
 #include "core/data/error.h"
+#include "ops/ascend/estimate.h"
 #include "ops/ascend/limits.h"
+#include "ops/ascend/lowering.h"
+#include "ops/ascend/step_samples.h"
 #include "ops/cpu/cpu_backend.h"
-#include "ops/operators/operator_spec.h"
 
 namespace voxscope::ascend {
 namespace {
 
 double tolerance_for(const std::string& operation, DType dtype) {
   const bool picks = (operation.contains("Nearest") && !operation.contains("Backward")) ||
-                     operation.contains("Max") || operation == "Kthvalue";
+                     operation.contains("Max") || operation == "Kthvalue" || operation.contains("nearest") || operation.starts_with("kth");
   if (picks || !is_floating(dtype)) return 0;
   if (size_of(dtype) == 2) return dtype == DType::float16 ? 2e-3 : 1.6e-2;
   return dtype == DType::float32 ? 1e-4 : 1e-10;
@@ -33,16 +34,31 @@ double difference(const Tensor& actual, const Tensor& expected) {
   return worst / largest;
 }
 
+// A Cast's input starts on the device, as in the middle of a chain, or it would never go there.
+void run_on(const Backend& backend, Call call, const Context& context) {
+  const auto* npu = dynamic_cast<const Npu*>(&backend);
+  if (npu == nullptr) return execute(backend, call, context);
+  const Lowering on{*npu, context};
+  if (auto* cast = std::get_if<Cast>(&call)) cast->input = on.resident(cast->input);
+  run_lowered(call, on);
+}
+
 void compare(const Backend& backend, const PreparedCall& actual, const PreparedCall& reference,
              Trial& trial) {
+  Counters counted;
+  Counters expected_counts;
   try {
-    execute(backend, actual.call);
+    run_on(backend, actual.call, {.counters = &counted});
   } catch (const Error& error) {
-    trial.verdict = Verdict::fail;
+    trial.verdict = error.code() == ErrorCode::bad_argument ? Verdict::left_to_cpu : Verdict::fail;
     trial.reason = error.what();
     return;
   }
-  execute(cpu_backend(), reference.call);
+  execute(cpu_backend(), reference.call, {.counters = &expected_counts});
+  if (counted.clipped != expected_counts.clipped) {
+    trial.verdict = Verdict::fail;
+    trial.reason = "the count of clipped values differs from the CPU's";
+  }
   for (auto output = actual.outputs.begin(); const Tensor& expected : reference.outputs) {
     const double error = difference(*output++, expected);
     trial.error = std::max(trial.error, error);
@@ -74,28 +90,43 @@ std::vector<Trial> trials(const Backend& backend, DType dtype, const std::string
   return done;
 }
 
-class CheckedBackend : public Backend {
- public:
-  explicit CheckedBackend(std::shared_ptr<const Backend> backend) : backend_(std::move(backend)) {}
-
-  const char* name() const override { return backend_->name(); }
-  void run(const Call& call, const Context& context) const override { backend_->run(call, context); }
-
-  std::expected<void, std::string> supports(const Call& call) const override {
-    if (auto supported = backend_->supports(call); !supported) return supported;
-    const Operation operation = operation_of(call);
-    const std::scoped_lock lock(mutex_);
-    std::vector<Trial>& known = trials_[{operation.name, operation.dtype()}];
-    if (known.empty()) known = trials(*backend_, operation.dtype(), operation.name);
-    if (known.at(0).verdict == Verdict::pass) return {};
-    return std::unexpected(text("{} failed its check against the CPU: {}", operation.name, known[0].reason));
+// Of every kind of call if `like` is null.
+std::vector<Trial> step_trials(const Backend& backend, DType dtype, const Call* like) {
+  constexpr Index side = 8;
+  const std::vector<StepSample> references = step_samples(dtype, side);
+  std::vector<Trial> done;
+  for (auto reference = references.begin(); const StepSample& sample : step_samples(dtype, side)) {
+    if (like == nullptr || like->index() == sample.prepared.call.index())
+      compare(backend, sample.prepared, reference->prepared, done.emplace_back(sample.name, dtype));
+    ++reference;
   }
+  return done;
+}
 
- private:
-  std::shared_ptr<const Backend> backend_;
-  mutable std::mutex mutex_;
-  mutable std::map<std::pair<std::string, DType>, std::vector<Trial>> trials_;
-};
+// The one that decides which conversions a general call needs.
+DType step_dtype(const Call& call) {
+  const DType dtype = std::visit([]<class Kind>(const Kind& each) {
+    if constexpr (std::is_same_v<Kind, Cast>) {
+      return each.output.dtype();
+    } else if constexpr (requires { each.input; }) {
+      return each.input.dtype();
+    } else {
+      return DType::float32;
+    }
+  }, call);
+  return dtype == DType::boolean ? DType::uint8 : dtype;
+}
+
+// The first run makes plans and buffers that later ones reuse.
+double best_seconds(const Backend& backend, const Call& call, const Context& context) {
+  double best = INFINITY;
+  for (int run = 0; run < 3; ++run) {
+    const auto start = std::chrono::steady_clock::now();
+    run_on(backend, call, context);
+    best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
+  return best;
+}
 
 }  // namespace
 
@@ -104,13 +135,50 @@ std::vector<Trial> self_test(const Backend& backend, const Context& context) {
   for (const DType dtype : number_dtypes()) {
     context.check_stop();
     all.append_range(trials(backend, dtype, ""));
+    all.append_range(step_trials(backend, dtype, nullptr));
   }
   std::ranges::stable_sort(all, {}, &Trial::operation);
   return all;
 }
 
-std::unique_ptr<Backend> checked_at_first_use(std::shared_ptr<const Backend> backend) {
-  return std::make_unique<CheckedBackend>(std::move(backend));
+void FirstUseChecks::require(const Npu& npu, const Call& call) const {
+  const Operation operation = operation_of(call);
+  const bool is_step = operation.name.empty();
+  const DType dtype = is_step ? step_dtype(call) : operation.dtype();
+  const std::scoped_lock lock(mutex_);
+  std::vector<Trial>& known = trials_[{is_step ? std::to_string(call.index()) : operation.name, dtype}];
+  if (known.empty()) known = is_step ? step_trials(npu, dtype, &call) : trials(npu, dtype, operation.name);
+  for (const Trial& trial : known) {
+    // A step's sample may be refused for what this call does not need.
+    if (trial.verdict == Verdict::fail || (trial.verdict != Verdict::pass && !is_step))
+      decline(text("{} failed its check against the CPU: {}", trial.operation, trial.reason));
+  }
+}
+
+std::vector<Timing> timings(const Backend& backend, const Context& context) {
+  std::vector<Timing> all;
+  const auto add = [&](const std::string& operation, const Call& call, const Estimate& estimate) {
+    try {
+      const double on_device = best_seconds(backend, call, context);
+      all.push_back({operation, best_seconds(cpu_backend(), call, context), on_device, estimate.cpu_seconds(context.threads()),
+                     estimate.npu_seconds()});
+    } catch (const Error& error) {
+      // The trials say what is left to the CPU, and what fails.
+      if (error.code() == ErrorCode::cancelled) throw;
+    }
+  };
+  for (const OperatorSpec& spec : all_operators()) {
+    const Call call = prepare(spec, spec.timed ? *spec.timed : spec.samples.at(0), DType::float32)->call;
+    const std::string operation = operation_of(call).name;
+    add(operation.empty() ? spec.name : operation, call, estimate_of(call));
+  }
+  for (const auto& [operation, input, prepared] : step_samples(DType::float32, 80)) {
+    Estimate estimate;
+    estimate.add(prepared.call);
+    estimate.add_copies(input.byte_size(), prepared.outputs.front().byte_size());
+    add(operation, prepared.call, estimate);
+  }
+  return all;
 }
 
 }  // namespace voxscope::ascend

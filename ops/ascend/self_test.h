@@ -1,10 +1,11 @@
 #pragma once
 
-#include <memory>
+#include <map>
+#include <mutex>
 
-#include "ops/contract/backend.h"
+#include "ops/ascend/npu.h"
 
-// The sample calls of every OperatorSpec, run on a device and on the CPU.
+// The sample calls of every OperatorSpec, and the step samples, run on a device and on the CPU.
 namespace voxscope::ascend {
 
 enum class Verdict { pass, fail, left_to_cpu };
@@ -22,7 +23,27 @@ struct Trial {
 /// Every operator, in every dtype that the contract allows it.
 std::vector<Trial> self_test(const Backend& backend, const Context& context = {});
 
-/// `backend`, but it supports an operator and dtype only once they have passed their trial.
-std::unique_ptr<Backend> checked_at_first_use(std::shared_ptr<const Backend> backend);
+/// The trials of one device, each made when it is first needed.
+class FirstUseChecks {
+ public:
+  /// Throws the reason unless calls of this kind and dtype have passed.
+  void require(const Npu& npu, const Call& call) const;
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::map<std::pair<std::string, DType>, std::vector<Trial>> trials_;
+};
+
+/// A large float32 call, timed by the clock from the host's tensors to the host's, and as `Estimate` expects it.
+struct Timing {
+  std::string operation;
+  double cpu_seconds = 0;
+  double device_seconds = 0;
+  double expected_cpu_seconds = 0;
+  double expected_npu_seconds = 0;
+};
+
+/// Of each operator and step sample that the back end runs.
+std::vector<Timing> timings(const Backend& backend, const Context& context = {});
 
 }  // namespace voxscope::ascend

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "core/base/index.h"
 #include "core/data/error.h"
 #include "ops/ascend/cann/runtime.h"
 #include "ops/ascend/chips.h"
@@ -14,6 +15,7 @@ class DeviceError : public Error {
  public:
   DeviceError(int status, const std::string& message) : Error(ErrorCode::system, message), status_(status) {}
   int status() const { return status_; }
+  bool is_lack_of_memory() const { return status_ == ACL_ERROR_BAD_ALLOC || status_ == ACL_ERROR_RT_MEMORY_ALLOCATION; }
 
  private:
   int status_;
@@ -38,12 +40,12 @@ class Session {
 
   template <class Signature>
   Signature* find(Function<Signature> function) const {
-    return reinterpret_cast<Signature*>(library_(function.name));
+    return reinterpret_cast<Signature*>(library_.find(function.name));
   }
 
   /// Throws a DeviceError unless the function returns success.
   template <class Signature, class... Arguments>
-  void call(Function<Signature> function, Arguments... arguments) const {
+  void call(Function<Signature> function, Arguments... arguments) {
     check(find(function)(arguments...), function.name);
   }
 
@@ -54,11 +56,23 @@ class Session {
             }};
   }
 
-  void check(int status, const std::string& function) const;
-  Owned allocate(std::size_t bytes) const;
-  /// It only grows, since allocating is slow. Null for 0 bytes.
-  void* workspace(std::size_t bytes);
-  void drop_workspace() { workspace_.reset(); }
+  void check(int status, const std::string& function);
+  /// Why that operator cannot be called, or nothing.
+  std::string lack_of(const std::string& symbol) const;
+
+  /// Until the stream is idle.
+  void wait();
+  /// The same, but a fault is only remembered.
+  void settle();
+  /// Refuses a device that has lost queued work, or has had a fault of a core or the driver.
+  void require_sound() const;
+
+  Owned allocate(std::size_t bytes);
+  struct Memory {
+    Index free = 0;
+    Index total = 0;
+  };
+  Memory memory() const;
 
   aclrtStream stream() const { return held_.back().get(); }
   const std::string& soc() const { return soc_; }
@@ -72,8 +86,7 @@ class Session {
   std::string soc_;
   /// In the order in which they were made: the runtime, the device, the context and the stream.
   std::vector<Owned> held_;
-  Owned workspace_;
-  std::size_t workspace_bytes_ = 0;
+  std::string fault_;
 };
 
 }  // namespace voxscope::ascend

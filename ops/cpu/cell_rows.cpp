@@ -129,7 +129,7 @@ class CellBlender {
   bool blend_along_x(Index count, Wide* values) const {
     const D d;
     const V fill = hn::Set(d, static_cast<Wide>(how_.fill));
-    auto finite = hn::SetMask(d, true);
+    auto finite = hn::Not(hn::MaskFalse(d));
     for_each_vector(d, count, [&](Index i, auto lanes) HWY_ATTR {
       const V sum = row_sums(i, lanes);
       const auto outside = hn::Lt(load_wide(d, cells_.elements.data() + i, lanes), hn::Zero(d));

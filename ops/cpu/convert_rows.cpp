@@ -52,7 +52,7 @@ HWY_FLATTEN Index narrow_while_in_range(const float* wide, Index count, T* row) 
   const auto lanes = static_cast<Index>(hn::Lanes(d));
   Index done = 0;
   for (; done + 4 * lanes <= count; done += 4 * lanes) {
-    auto inside = hn::SetMask(d, true);
+    auto inside = hn::Not(hn::MaskFalse(d));
     const auto rounded = [&](int i) HWY_ATTR {
       const auto values = hn::LoadU(d, wide + done + i * lanes);
       inside = hn::And(inside, hn::And(hn::Ge(values, hn::Set(d, hwy::LowestValue<T>())),

@@ -13,7 +13,7 @@ HWY_FLATTEN float jacobians(const std::array<FieldNeighbours, 3>& axes, float sc
                             float* HWY_RESTRICT determinants) {
   const hn::ScalableTag<float> d;
   auto lowest = hn::Inf(d);
-  auto finite = hn::SetMask(d, true);
+  auto finite = hn::Not(hn::MaskFalse(d));
   for_each_vector(d, count, [&](Index i, auto lanes) HWY_ATTR {
     hn::Vec<decltype(d)> matrix[3][3];
     HWY_UNROLL(9)

@@ -77,7 +77,7 @@ HWY_FLATTEN PositionRange find_range(PositionRows positions, Index count, const 
   DoubleVector high[3] = {hn::Neg(low[0]), hn::Neg(low[0]), hn::Neg(low[0])};
   for_each_vector(d, count, [&](Index i, auto lanes) HWY_ATTR {
     DoubleVector at[3];
-    auto inside = only_first(d, lanes, hn::SetMask(d, true));
+    auto inside = only_first(d, lanes, hn::Not(hn::MaskFalse(d)));
     HWY_UNROLL(3)
     for (int axis = 0; axis < 3; ++axis) {
       at[axis] = load(d, positions[axis] + i, lanes);
@@ -110,7 +110,7 @@ HWY_INLINE void locate(const CellGrid grid, PositionRows positions, Index count,
   const auto last = all(static_cast<double>(grid.last_element));
   for_each_vector(d, count, [&](Index i, auto lanes) HWY_ATTR {
     auto element = all(start);
-    auto inside = only_first(d, lanes, hn::SetMask(d, true));
+    auto inside = only_first(d, lanes, hn::Not(hn::MaskFalse(d)));
     HWY_UNROLL(3)
     for (int axis = 0; axis < 3; ++axis) {
       const auto given = load(d, positions[axis] + i, lanes);

@@ -3,7 +3,8 @@
 #include <mutex>
 
 #include "core/data/error.h"
-#include "ops/ascend/ascend_backend.h"
+#include "ops/ascend/estimate.h"
+#include "ops/ascend/lowering.h"
 #include "ops/ascend/self_test.h"
 #include "ops/cpu/cpu_backend.h"
 
@@ -12,8 +13,9 @@ namespace {
 
 // A device is started once, and so the reason why it did not start is kept too.
 struct Slot {
-  std::shared_ptr<const Backend> backend;
-  std::shared_ptr<const Backend> checked;
+  std::optional<ascend::Library> library;
+  std::shared_ptr<const ascend::Npu> npu;
+  std::shared_ptr<const ascend::FirstUseChecks> checks;
   std::string problem;
 };
 
@@ -21,6 +23,8 @@ struct Devices {
   std::mutex mutex;
   Slot npu;
   Slot emulator;
+  /// What the NPU would have saved so far, had it been started.
+  double forgone_seconds = 0;
 };
 
 // Never destroyed: at exit, it is safer to leave CANN running than to shut it down.
@@ -58,29 +62,51 @@ ascend::Library library_for(bool emulated) {
   return library;
 }
 
-Slot started(bool emulated) {
+enum class Stage { loaded, started };
+
+Slot slot_at(Stage stage, bool emulated) {
   const std::scoped_lock lock(devices().mutex);
   Slot& slot = emulated ? devices().emulator : devices().npu;
-  if (slot.backend || !slot.problem.empty()) return slot;
+  if (slot.npu || !slot.problem.empty()) return slot;
   try {
-    slot.backend = ascend::open_backend(library_for(emulated));
-    slot.checked = ascend::checked_at_first_use(slot.backend);
+    if (!slot.library) slot.library = library_for(emulated);
+    if (stage == Stage::started) slot.npu = std::make_shared<ascend::Npu>(*slot.library);
+    slot.checks = std::make_shared<ascend::FirstUseChecks>();
   } catch (const Error& error) {
     slot.problem = error.what();
   }
   return slot;
 }
 
+Placement automatic_placement(Stage stage) {
+  const Slot slot = slot_at(stage, false);
+  if (!slot.problem.empty()) return {};
+  if (slot.npu) return {.npu = slot.npu, .weighs = true, .checks = slot.checks};
+  return {.weighs = true, .start = [] { return automatic_placement(Stage::started); }};
+}
+
+// Starting CANN is assumed to take seconds. That is paid once as much has been lost without it, so that a short command
+// never pays it, and a long session does early.
+void require_gain(const ascend::Estimate& estimate, const Placement& placement, const Context& context) {
+  constexpr double start_seconds = 2;
+  if (const std::string reason = estimate.objection(context.threads()); !reason.empty()) ascend::decline(reason);
+  if (placement.npu) return;
+  const double gain = estimate.cpu_seconds(context.threads()) - estimate.npu_seconds();
+  const std::scoped_lock lock(devices().mutex);
+  if ((devices().forgone_seconds += gain) < start_seconds)
+    ascend::decline(text("the NPU should save {:.2g} s, and take {} s to start", gain, start_seconds));
+}
+
 }  // namespace
 
 std::vector<DeviceStatus> device_statuses() {
-  const Slot npu = started(false);
+  const Slot slot = slot_at(Stage::started, false);
   const std::string no_emulator = missing_emulator();
   return {
       {Device::cpu, true, instruction_set()},
-      {Device::ascend, npu.backend != nullptr,
-       npu.backend ? text("{}; this back end is tested on the emulator, not on hardware", npu.backend->name())
-                   : npu.problem},
+      {Device::ascend, slot.npu != nullptr,
+       slot.npu ? text("{}; this back end is tested on the emulator, not on hardware", slot.npu->name())
+                   : slot.problem},
       {Device::emulator, no_emulator.empty(),
        no_emulator.empty() ? "CANN's interface, computed by the CPU" : no_emulator}};
 }
@@ -88,22 +114,25 @@ std::vector<DeviceStatus> device_statuses() {
 void shut_down_devices() {
   const std::scoped_lock lock(devices().mutex);
   devices().emulator = {};
+  devices().forgone_seconds = 0;
   devices().npu = {.problem = "CANN has been shut down"};
 }
 
 Placement placement_for(Device device) {
   if (device == Device::cpu) return {};
-  const Slot slot = started(device == Device::emulator);
-  if (device == Device::automatic) return {slot.checked};
-  if (!slot.backend)
-    fail(ErrorCode::system, "the device {} is not available: {}", name(device), slot.problem);
-  return {slot.backend, device == Device::emulator};
+  if (device == Device::automatic) return automatic_placement(Stage::loaded);
+  const Slot slot = slot_at(Stage::started, device == Device::emulator);
+  if (!slot.npu) fail(ErrorCode::system, "the device {} is not available: {}", name(device), slot.problem);
+  return {slot.npu, device == Device::emulator};
 }
 
-std::string attempt(const Placement& placement, const std::function<void(const Backend&)>& work) {
-  if (!placement.backend) return "";
+std::string attempt(const Placement& placement, const std::function<ascend::Estimate()>& estimate, const Context& context,
+                    const std::function<void(const Placement&)>& work) {
+  if (!placement.npu && !placement.start) return "";
   try {
-    work(*placement.backend);
+    if (placement.weighs) require_gain(estimate(), placement, context);
+    const Placement started = placement.npu ? placement : placement.start();
+    if (started.npu) work(started);
     return "";
   } catch (const Error& error) {
     if (error.code() == ErrorCode::cancelled) throw;
@@ -115,6 +144,17 @@ std::string attempt(const Placement& placement, const std::function<void(const B
     if (!placement.falls_back) throw;
     return "there is not enough memory to hold the whole image";
   }
+}
+
+PlacedCall execute_placed(const Call& call, const Placement& placement, const Context& context) {
+  std::string device;
+  const std::string reason = attempt(placement, [&] { return ascend::estimate_of(call); }, context, [&](const Placement& started) {
+    ascend::run_lowered(call, {.npu = *started.npu, .context = context, .checks = started.checks.get()});
+    device = started.npu->name();
+  });
+  if (!device.empty()) return {device};
+  execute(cpu_backend(), call, context);
+  return {cpu_backend().name(), reason};
 }
 
 }  // namespace voxscope

@@ -8,6 +8,12 @@
 // Which back end a choice of Device leads to, and what happens when that cannot do the work.
 namespace voxscope {
 
+namespace ascend {
+class Estimate;
+class FirstUseChecks;
+class Npu;
+}  // namespace ascend
+
 struct DeviceStatus {
   Device device = Device::cpu;
   bool available = false;
@@ -22,22 +28,38 @@ std::vector<DeviceStatus> device_statuses();
 void shut_down_devices();
 
 struct Placement {
-  /// Null for the CPU.
-  std::shared_ptr<const Backend> backend;
-  /// Whether the CPU may do what the back end cannot.
+  /// Null for the CPU, and for an NPU that is yet to be started.
+  std::shared_ptr<const ascend::Npu> npu;
+  /// Whether the CPU may do what the NPU cannot.
   bool falls_back = true;
+  /// Whether the NPU gets only the work that it is expected to do faster.
+  bool weighs = false;
+  /// What that work must pass. Null if the NPU is trusted.
+  std::shared_ptr<const ascend::FirstUseChecks> checks;
+  /// If `npu` is null, this gives the placement once the NPU has been started. Null if there is none to start.
+  std::function<Placement()> start;
 };
 
-/// Starts the device if need be. Refuses `ascend` or `emulator` if it is not there.
+/// Starts `ascend` or `emulator`, and refuses it if it is not there. `automatic` only looks for CANN.
 Placement placement_for(Device device);
 
-/// Runs `work` on the placement's back end, if it has one. Returns why that failed, or nothing. A placement
-/// that does not fall back throws that reason instead.
-std::string attempt(const Placement& placement, const std::function<void(const Backend& backend)>& work);
+/// Runs `work` if the placement has an NPU, with one that is started. Returns why the CPU must do the work instead, or
+/// nothing; a placement that does not fall back throws that reason. `estimate` is called only if it `weighs`.
+std::string attempt(const Placement& placement, const std::function<ascend::Estimate()>& estimate, const Context& context,
+                    const std::function<void(const Placement& started)>& work);
 
-/// A step that was set up for the CPU, moved to the back end or else given the reason. The operators take no
-/// window, so its images are read whole, with that back end in the Context, and are then held in memory.
-Outcome placed(const Outcome& on_cpu, const Placement& placement, const Context& context);
+struct PlacedCall {
+  std::string device;
+  /// Why that is the CPU although there is another device, or else empty.
+  std::string reason;
+};
+
+/// Runs a valid call on the NPU, or else on the CPU.
+PlacedCall execute_placed(const Call& call, const Placement& placement, const Context& context);
+
+/// A step that was set up for the CPU, moved to the NPU or else given the reason. Its image is computed now, and is a
+/// DeviceImage.
+Outcome placed(const StepToPlace& step, const Placement& placement, const Context& context);
 
 /// `placed` for the device of a step: what an Evaluator takes to reach every device.
 Outcome on_device(const StepToPlace& step, const Context& context);

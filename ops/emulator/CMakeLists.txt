@@ -46,7 +46,7 @@ foreach(name upsample_nearest_2d upsample_nearest_3d upsample_nearest_exact2d up
              upsample_bilinear_2d upsample_trilinear_3d upsample_nearest_2d_backward upsample_nearest_3d_backward
              upsample_trilinear_3d_backward adaptive_avg_pool2d adaptive_avg_pool3d adaptive_max_pool2d
              adaptive_max_pool3d var kthvalue isin isin_tensor_scalar kl_div kl_div_backward linspace
-             grid_sampler3d cast)
+             grid_sampler3d cast upsample_nearest_2d_v2 index_select add mul ge_tensor s_where reduce_sum)
   file(CONFIGURE OUTPUT ${root}/include/aclnnop/aclnn_${name}.h CONTENT "#include \"../cann/operators.h\"\n")
 endforeach()
 

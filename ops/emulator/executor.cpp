@@ -1,7 +1,6 @@
 #include "ops/emulator/executor.h"
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 
 #include "ops/ascend/chips.h"
@@ -42,6 +41,11 @@ Layout layout_of(aclFormat format) {
   return static_cast<Layout>(found - formats.begin() + 1);
 }
 
+void require_aligned(const void* base) {
+  if (reinterpret_cast<std::uintptr_t>(base) % 32 != 0)
+    refuse(invalid, "a tensor's address is not a multiple of 32; reach a part of a buffer by the offset");
+}
+
 Tensor add_operand(Work& work, const aclTensor* handle, bool is_output) {
   if (handle == nullptr) return {};
   const auto tensor = object_at<TensorDescriptor>(handle, invalid, "tensor");
@@ -56,28 +60,26 @@ Tensor add_operand(Work& work, const aclTensor* handle, bool is_output) {
   const Index size = size_of(tensor->dtype);
   const auto count = static_cast<Index>(reach);
   if (count > 0) device_bytes(tensor->base, (tensor->offset + count) * size, invalid);
-  if (reinterpret_cast<std::uintptr_t>(tensor->base) % 32 != 0) {
-    refuse(invalid, "a tensor's address is not a multiple of 32; reach a part of a buffer by the offset");
-  }
+  require_aligned(tensor->base);
+  layout_of(tensor->format);
   const Tensor storage(tensor->dtype, {count});
-  work.operands.push_back({tensor->base + tensor->offset * size, tensor->format, storage,
+  work.operands.push_back({tensor->base, tensor->offset * size, tensor->format, storage,
                            storage.view(tensor->shape, tensor->strides), is_output});
   return work.operands.back().view;
 }
 
 // What hardware refuses although the contract allows it.
-void check_for_chip(const Work& work) {
-  const bool spatial = std::visit([](const auto& call) { return requires { call.layouts; }; }, work.call);
-  const bool kl_div = work.operation.starts_with("KlDiv");
-  for (const Operand& operand : work.operands) {
-    if (!spatial && operand.format != ACL_FORMAT_ND)
-      refuse(invalid, work.operation + " takes only the format ND");
-    if (&operand != &work.operands.front() && !kl_div && !work.operation.starts_with("Var") &&
-        work.operation != "Cast")
-      continue;
-    const std::string objection =
-        ascend::dtype_objection(work.operation, operand.view.dtype(), ascend::chip_named(chip_name()));
-    if (!objection.empty()) refuse(invalid, objection);
+void check_for_chip(const Work& work, const Call& call) {
+  const bool checks_all =
+      work.operation.starts_with("KlDiv") || work.operation.starts_with("Var") || work.operation == "Cast";
+  const ascend::Chip chip = ascend::chip_named(chip_name());
+  for (const Operand& operand : std::span(work.operands).first(checks_all ? work.operands.size() : 1)) {
+    const DType dtype = operand.view.dtype();
+    // The back end's table leaves this out, since it passes through float32.
+    if (work.operation == "Linspace" && dtype == DType::int64 && chip == ascend::Chip::a2) continue;
+    const std::string_view listed = std::string_view(work.operation).substr(0, work.operation.find("V2"));
+    if (const std::string objection = ascend::dtype_objection(listed, dtype, chip); !objection.empty())
+      refuse(invalid, objection);
   }
   const Operand& first = work.operands.front();
   if (work.operation == "UpsampleBilinear2d" && first.view.dtype() == DType::float64 &&
@@ -85,29 +87,15 @@ void check_for_chip(const Work& work) {
     refuse(invalid, "UpsampleBilinear2d takes float64 only as NHWC");
   }
   if (work.operation == "GridSampler3D" && first.format == ACL_FORMAT_NDHWC &&
-      (first.view.dtype() != DType::float32 || std::get<GridSample>(work.call).mode != GridMode::linear ||
+      (first.view.dtype() != DType::float32 || std::get<GridSample>(call).mode != GridMode::linear ||
        first.view.extent(4) % 4 != 0)) {
     refuse(invalid, "GridSampler3D takes NDHWC only for linear float32 with a multiple of 4 channels");
   }
 }
 
-// CANN's Cast truncates and wraps, where the contract's rounds and saturates.
-void cast_to_integers(const Cast& call) {
-  const Tensor input = call.input.contiguous();
-  const Tensor output(call.output.dtype(), input.shape());
-  for (Index i = 0; i < input.count(); ++i) {
-    const auto number = ExactNumber::at(input.dtype(), input.address(i));
-    const __int128_t whole = output.dtype() == DType::boolean         ? static_cast<int>(number != 0)
-                             : std::abs(number.to_double()) < 0x1p100 ? number.to_integer()
-                                                                      : 0;
-    std::memcpy(output.address(i), &whole, size_of(output.dtype()));
-  }
-  copy(output, call.output);
-}
-
 // Memory that was freed before the stream was synchronised is a fault of the kernel.
 std::byte* bytes_of(const Operand& operand) {
-  return device_bytes(operand.address, operand.storage.byte_size(), ACL_ERROR_RT_AICORE_EXCEPTION);
+  return device_bytes(operand.base + operand.offset, operand.storage.byte_size(), ACL_ERROR_RT_AICORE_EXCEPTION);
 }
 
 void write_back(const Operand& operand) {
@@ -129,12 +117,7 @@ void compute(const Work& work) {
     if (!operand.is_output && operand.view.count() > 0)
       std::memcpy(operand.storage.address(), bytes_of(operand), operand.storage.byte_size());
   }
-  const auto* cast = std::get_if<Cast>(&work.call);
-  if (cast != nullptr && !is_floating(cast->output.dtype())) {
-    cast_to_integers(*cast);
-  } else {
-    execute(cpu_backend(), work.call);
-  }
+  work.kernel();
   for (const Operand& operand : work.operands) {
     if (operand.is_output && operand.view.count() > 0) write_back(operand);
   }
@@ -158,9 +141,28 @@ aclnnStatus destroy(const void* handle, const std::string& what) {
   });
 }
 
-Shape list_at(const int64_t* values, uint64_t count) {
+template <class T>
+std::vector<T> list_at(const T* values, uint64_t count) {
   if (count > 0 && values == nullptr) refuse(invalid, "a list that is not empty is null");
   return {values, values + count};
+}
+
+// `index` counts the inputs, the outputs, or without `of_outputs` both.
+aclnnStatus move_operand(aclOpExecutor* executor, std::optional<bool> of_outputs, std::size_t index, aclTensor* tensor,
+                         void* address) {
+  return guarded([&] {
+    if (executor == nullptr || tensor == nullptr || address == nullptr)
+      refuse(ACLNN_ERR_PARAM_NULLPTR, "the executor, the tensor or the address is null");
+    const auto work = object_at<Work>(executor, invalid, "executor");
+    const auto descriptor = object_at<TensorDescriptor>(tensor, invalid, "tensor");
+    require_aligned(address);
+    std::vector<Operand*> counted;
+    for (Operand& operand : work->operands) {
+      if (of_outputs.value_or(operand.is_output) == operand.is_output) counted.push_back(&operand);
+    }
+    if (index >= counted.size()) refuse(invalid, text("the index is {}, and there are {} such tensors", index, counted.size()));
+    descriptor->base = counted[index]->base = static_cast<std::byte*>(address);
+  });
 }
 
 }  // namespace
@@ -191,15 +193,23 @@ Layouts layouts_of(const aclTensor* input, const aclTensor* output) {
 
 aclnnStatus plan(const char* operation, uint64_t* workspace_size, aclOpExecutor** executor,
                  const std::function<Call(Work&)>& make_call) {
+  return plan_work(operation, workspace_size, executor, [&](Work& work) {
+    const Call call = make_call(work);
+    std::visit([](const auto& each) { validate(each); }, call);
+    check_for_chip(work, call);
+    if (!work.kernel) work.kernel = [call] { execute(cpu_backend(), call); };
+  });
+}
+
+aclnnStatus plan_work(const char* operation, uint64_t* workspace_size, aclOpExecutor** executor,
+                      const std::function<void(Work&)>& prepare) {
   return guarded([&] {
     if (workspace_size == nullptr || executor == nullptr)
       refuse(ACLNN_ERR_PARAM_NULLPTR, "a pointer for a result is null");
     const auto work = std::make_shared<Work>();
     work->operation = operation;
     require_context();
-    work->call = make_call(*work);
-    std::visit([](const auto& call) { validate(call); }, work->call);
-    check_for_chip(*work);
+    prepare(*work);
     fail_if_asked("plan", ACLNN_ERR_INNER_NULLPTR);
     // It is never touched. It is asked for so that a caller that neglects it fails here as on hardware.
     for (const Operand& operand : work->operands) {
@@ -215,19 +225,20 @@ aclnnStatus launch(const char* operation, void* workspace, uint64_t workspace_si
   return guarded([&] {
     if (executor == nullptr) refuse(ACLNN_ERR_PARAM_NULLPTR, "the executor is null");
     const auto work = object_at<Work>(executor, invalid, "executor");
-    objects().erase(executor);
+    if (!work->repeatable) objects().erase(executor);
     if (work->operation != operation)
       refuse(invalid, text("the executor is for {}, and not {}", work->operation, operation));
-    Stream& queued = stream_at(stream);
+    const auto queued = stream_at(stream);
     if (workspace_size < work->workspace_size)
       refuse(invalid, text("the workspace has {} bytes, and needs {}", workspace_size, work->workspace_size));
     if (work->workspace_size > 0)
       device_bytes(workspace, work->workspace_size, workspace == nullptr ? ACLNN_ERR_PARAM_NULLPTR : invalid);
     fail_if_asked("launch", ACLNN_ERR_RUNTIME_ERROR);
-    queued.queue.emplace_back([work, workspace] {
-      if (work->workspace_size > 0)
-        device_bytes(workspace, work->workspace_size, ACL_ERROR_RT_AICORE_EXCEPTION);
-      compute(*work);
+    // A copy, since a repeatable executor may be given other addresses before this runs.
+    queued->queue.emplace_back([launched = *work, workspace] {
+      if (launched.workspace_size > 0)
+        device_bytes(workspace, launched.workspace_size, ACL_ERROR_RT_AICORE_EXCEPTION);
+      if (!is_dry()) compute(launched);
     });
   });
 }
@@ -270,6 +281,10 @@ aclIntArray* aclCreateIntArray(const int64_t* values, uint64_t count) {
   return created<aclIntArray>([&] { return std::make_shared<Held<Shape>>(list_at(values, count)); });
 }
 
+aclFloatArray* aclCreateFloatArray(const float* values, uint64_t count) {
+  return created<aclFloatArray>([&] { return std::make_shared<Held<std::vector<float>>>(list_at(values, count)); });
+}
+
 aclnnStatus aclDestroyTensor(const aclTensor* tensor) {
   return destroy<TensorDescriptor>(tensor, "tensor");
 }
@@ -280,6 +295,29 @@ aclnnStatus aclDestroyScalar(const aclScalar* scalar) {
 
 aclnnStatus aclDestroyIntArray(const aclIntArray* array) {
   return destroy<Held<Shape>>(array, "array");
+}
+
+aclnnStatus aclDestroyFloatArray(const aclFloatArray* array) {
+  return destroy<Held<std::vector<float>>>(array, "array");
+}
+
+aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor* executor) {
+  return guarded([&] {
+    if (executor == nullptr) refuse(ACLNN_ERR_PARAM_NULLPTR, "the executor is null");
+    object_at<Work>(executor, invalid, "executor")->repeatable = true;
+  });
+}
+
+aclnnStatus aclSetInputTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor, void* address) {
+  return move_operand(executor, false, index, tensor, address);
+}
+
+aclnnStatus aclSetOutputTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor, void* address) {
+  return move_operand(executor, true, index, tensor, address);
+}
+
+aclnnStatus aclSetTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor, void* address) {
+  return move_operand(executor, std::nullopt, index, tensor, address);
 }
 
 aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor* executor) {

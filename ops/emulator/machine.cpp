@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "ops/contract/checks.h"
+#include "ops/emulator/quirks.h"
 
 namespace voxscope::emulator {
 namespace {
@@ -17,7 +18,7 @@ struct Refusal : std::runtime_error {
 };
 
 struct DeviceContext : Object {
-  Stream default_stream;
+  std::shared_ptr<Stream> default_stream = std::make_shared<Stream>();
 };
 
 bool initialised = false;
@@ -33,16 +34,9 @@ void require_device(int32_t device) {
     refuse(ACL_ERROR_RT_INVALID_DEVICEID, text("there is no device {}", device));
 }
 
-template <class T>
-T& result_at(T* address) {
-  if (address == nullptr) refuse(ACL_ERROR_INVALID_PARAM, "the pointer for the result is null");
-  return *address;
-}
-
-void drain(Stream& stream) {
-  const auto queue = std::exchange(stream.queue, {});
-  if (!queue.empty()) fail_if_asked("synchronize", ACL_ERROR_RT_AICORE_EXCEPTION);
-  for (const auto& work : queue) work();
+std::string_view setting(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? value : "";
 }
 
 }  // namespace
@@ -77,9 +71,21 @@ const char* chip_name() {
   return chosen != nullptr && *chosen != '\0' ? chosen : "Ascend910B4";
 }
 
+bool is_dry() {
+  return setting("VOXSCOPE_EMULATOR_DRY") == "1";
+}
+
 bool has_fault(std::string_view fault) {
-  const char* asked = std::getenv("VOXSCOPE_EMULATOR_FAULT");
-  return asked != nullptr && fault == asked;
+  static auto* const counted = new std::string;
+  static double occasions = 0;
+  const std::string_view asked = setting("VOXSCOPE_EMULATOR_FAULT");
+  if (asked != *counted) {
+    *counted = asked;
+    occasions = 0;
+  }
+  const std::size_t at = asked.find('@');
+  if (asked.substr(0, at) != fault) return false;
+  return at == std::string_view::npos || ++occasions == parse_number(asked.substr(at + 1));
 }
 
 void fail_if_asked(std::string_view fault, int status) {
@@ -107,14 +113,31 @@ void require_context() {
   }
 }
 
-Stream& stream_at(aclrtStream handle) {
+std::shared_ptr<Stream> stream_at(aclrtStream handle) {
   require_context();
   if (handle == nullptr)
     return object_at<DeviceContext>(current_context, ACL_ERROR_RT_CONTEXT_NULL, "context")->default_stream;
-  Stream& stream = *object_at<Stream>(handle, ACL_ERROR_RT_PARAM_INVALID, "stream");
-  if (stream.context != current_context)
+  auto stream = object_at<Stream>(handle, ACL_ERROR_RT_PARAM_INVALID, "stream");
+  if (stream->context != current_context)
     refuse(ACL_ERROR_RT_STREAM_CONTEXT, "the stream belongs to another context");
   return stream;
+}
+
+void Stream::run_until(int64_t count) {
+  if (ended >= count) return;
+  try {
+    fail_if_asked("synchronize", ACL_ERROR_RT_AICORE_EXCEPTION);
+    while (ended < count) {
+      const std::function<void()> task = std::move(queue.front());
+      queue.pop_front();
+      ++ended;
+      task();
+    }
+  } catch (...) {
+    ended = launched();
+    queue.clear();
+    throw;
+  }
 }
 
 }  // namespace voxscope::emulator
@@ -134,6 +157,7 @@ aclError aclInit(const char* /*config_path*/) {
 aclError aclFinalize() {
   return guarded([] {
     if (!std::exchange(initialised, false)) refuse(ACL_ERROR_REPEAT_FINALIZE, "there is nothing to finalize");
+    forget_plans();
   });
 }
 
@@ -165,10 +189,10 @@ aclError aclrtResetDevice(int32_t device) {
 
 aclError aclrtSynchronizeDevice() {
   return guarded([] {
-    drain(stream_at(nullptr));
+    stream_at(nullptr)->drain();
     for (const auto& [handle, object] : objects()) {
       auto* stream = dynamic_cast<Stream*>(object.get());
-      if (stream != nullptr && stream->context == current_context) drain(*stream);
+      if (stream != nullptr && stream->context == current_context) stream->drain();
     }
   });
 }
@@ -232,7 +256,7 @@ aclError aclrtDestroyStream(aclrtStream stream) {
 }
 
 aclError aclrtSynchronizeStream(aclrtStream stream) {
-  return guarded([&] { drain(stream_at(stream)); });
+  return guarded([&] { stream_at(stream)->drain(); });
 }
 
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t /*timeout*/) {

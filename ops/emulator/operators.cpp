@@ -4,7 +4,9 @@
 
 #include "ops/ascend/chips.h"
 #include "ops/contract/checks.h"
+#include "ops/cpu/cpu_backend.h"
 #include "ops/emulator/executor.h"
+#include "ops/emulator/quirks.h"
 
 using namespace voxscope;
 using namespace voxscope::emulator;
@@ -13,14 +15,29 @@ namespace {
 
 using enum UpsampleMode;
 
+// Hardware takes scales that the contract refuses, so the call is checked without them.
+template <class Resizing>
+Resizing with_kernel_for(const std::vector<double>& scales, const Resizing& call, Work& work) {
+  Resizing scaled = call;
+  scaled.scales = scales;
+  // This operator alone requires that they lead to the size.
+  if (work.operation == "UpsampleNearestExact3d" && std::ranges::min(scales) > 0) validate(scaled);
+  validate(call);
+  scaled.scales = scales_followed(scaled, work.operation);
+  work.kernel = [scaled, empty = work.operands.back().view.count() == 0] {
+    if (!empty) execute(cpu_backend(), as_map_axes(scaled));
+  };
+  return call;
+}
+
 // For both directions, `scales` has one entry for each spatial axis.
 aclnnStatus forward(const char* operation, UpsampleMode mode, const aclTensor* self,
                     const aclIntArray* output_size, bool align_corners, std::initializer_list<double> scales,
                     aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
   return plan(operation, workspace_size, executor, [&](Work& work) {
     const auto axes = static_cast<int>(scales.size());
-    return Upsample{mode,          axes,   work.in(self),         values_of(output_size),
-                    align_corners, scales, layouts_of(self, out), work.out(out)};
+    return with_kernel_for(scales, Upsample{mode, axes, work.in(self), values_of(output_size), align_corners, {},
+                                            layouts_of(self, out), work.out(out)}, work);
   });
 }
 
@@ -32,11 +49,11 @@ aclnnStatus backward(const char* operation, UpsampleMode mode, const aclTensor* 
     const auto axes = static_cast<int>(scales.size());
     UpsampleBackward call{
         mode,          axes,   work.in(grad_out),         values_of(output_size), values_of(input_size),
-        align_corners, scales, layouts_of(grad_out, out), work.out(out)};
+        align_corners, {}, layouts_of(grad_out, out), work.out(out)};
     // The contract lists input_size channels first. Of CANN's operators, the 2d one alone follows the layout.
     if (call.layouts.input == Layout::nhwc && call.input_size && call.input_size->size() == 4)
       call.input_size = channels_first(*call.input_size, Layout::nhwc);
-    return call;
+    return with_kernel_for(scales, call, work);
   });
 }
 
@@ -57,14 +74,6 @@ AdaptiveMaxPool maximum_3d(AdaptiveMaxPool call) {
   return call;
 }
 
-Cast cast_to(aclDataType dtype, Cast call) {
-  if (call.input && call.output && ascend::code_of(call.output.dtype()) != dtype) {
-    fail(ErrorCode::bad_argument, "out is {}, which is not the dtype that is asked for",
-         name(call.output.dtype()));
-  }
-  return call;
-}
-
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming)
@@ -73,6 +82,11 @@ aclnnStatus aclnnUpsampleNearest2dGetWorkspaceSize(const aclTensor* self, const 
                                                    aclTensor* out, uint64_t* workspace_size,
                                                    aclOpExecutor** executor) {
   return forward("UpsampleNearest2d", nearest, self, output_size, false, {0, 0}, out, workspace_size,
+                 executor);
+}
+
+aclnnStatus aclnnUpsampleNearest2dV2GetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size, float scale_h, float scale_w, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
+  return forward("UpsampleNearest2dV2", nearest, self, output_size, false, {scale_h, scale_w}, out, workspace_size,
                  executor);
 }
 
@@ -208,7 +222,7 @@ aclnnStatus aclnnIsInTensorScalarGetWorkspaceSize(const aclTensor* element, cons
                                                   bool assume_unique, bool invert, aclTensor* out,
                                                   uint64_t* workspace_size, aclOpExecutor** executor) {
   return plan("IsInTensorScalar", workspace_size, executor, [&](Work& work) {
-    return IsInTensorScalar{work.in(element), value_of(test_element), assume_unique, invert, work.out(out)};
+    return as_first_planned({work.in(element), value_of(test_element), assume_unique, invert, work.out(out)});
   });
 }
 
@@ -246,20 +260,8 @@ aclnnStatus aclnnGridSampler3DGetWorkspaceSize(const aclTensor* input, const acl
   });
 }
 
-aclnnStatus aclnnCastGetWorkspaceSize(const aclTensor* self, aclDataType dtype, aclTensor* out,
-                                      uint64_t* workspace_size, aclOpExecutor** executor) {
-  return plan("Cast", workspace_size, executor, [&](Work& work) {
-    return cast_to(dtype, Cast{work.in(self), work.out(out), Overflow::to_infinity});
-  });
-}
-
-#define VOXSCOPE_SECOND_PHASE(NAME)                                                          \
-  aclnnStatus aclnn##NAME(void* workspace, uint64_t workspace_size, aclOpExecutor* executor, \
-                          aclrtStream stream) {                                              \
-    return launch(#NAME, workspace, workspace_size, executor, stream);                       \
-  }
-
 VOXSCOPE_SECOND_PHASE(UpsampleNearest2d)
+VOXSCOPE_SECOND_PHASE(UpsampleNearest2dV2)
 VOXSCOPE_SECOND_PHASE(UpsampleNearest3d)
 VOXSCOPE_SECOND_PHASE(UpsampleNearestExact2d)
 VOXSCOPE_SECOND_PHASE(UpsampleNearestExact3d)
@@ -281,6 +283,5 @@ VOXSCOPE_SECOND_PHASE(KlDiv)
 VOXSCOPE_SECOND_PHASE(KlDivBackward)
 VOXSCOPE_SECOND_PHASE(Linspace)
 VOXSCOPE_SECOND_PHASE(GridSampler3D)
-VOXSCOPE_SECOND_PHASE(Cast)
 
 // NOLINTEND(readability-identifier-naming)

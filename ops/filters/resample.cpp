@@ -6,6 +6,7 @@
 #include "core/data/error.h"
 #include "core/data/field_of_view.h"
 #include "core/pipeline/filter_spec.h"
+#include "ops/sources/offload.h"
 #include "ops/sources/folds.h"
 #include "ops/sources/motion.h"
 #include "ops/sources/regrid.h"
@@ -135,7 +136,7 @@ Outcome resample(const SourcePtr& given, const Settings& settings, const Context
   outcome.overshoots = kernel.overshoots();
   if (warp) outcome.motion->fills = fills;
 
-  outcome.image = resampled(described_as(given, before), after, how, fills, samplings);
+  outcome.image = resampled(redescribed(given, before), after, how, fills, samplings);
   outcome.stencil = [placing, how, limits = Context{.resources = context.resources}] {
     Stencil stencil = placing.samplings ? sampled_stencil(*placing.samplings, how)
                                         : regridded_stencil(placing.before, placing.after, how, limits);

@@ -15,7 +15,7 @@ Outcome select_values(const SourcePtr& input, const Settings& settings, const Co
   };
   const std::string listed = values.size() > 8 ? text("{} values", values.size()) : describe(Value{values});
   const ImageInfo mask = other_quantity(input->info(), DType::uint8, Kind::labels, "a mask");
-  return {.image = piecewise_source(input, mask, {}, std::move(mark)),
+  return {.image = piecewise_calls(input, mask, {}, std::move(mark)),
           .method = text("1 where the value is {}among {}", invert ? "not " : "", listed)};
 }
 

@@ -65,6 +65,8 @@ std::string choice_named(const OperatorParameter& parameter, const std::string& 
   refuse(parameter, word);
 }
 
+}  // namespace
+
 // Every dtype holds the whole numbers, and some of them are tied.
 Tensor sample_tensor(const SampleInput& input, DType dtype) {
   std::vector<double> values(element_count(input.shape));
@@ -74,8 +76,6 @@ Tensor sample_tensor(const SampleInput& input, DType dtype) {
   }
   return Tensor::of(dtype, input.shape, values);
 }
-
-}  // namespace
 
 Tensor Operands::output(DType dtype, const Shape& shape) {
   auto bytes = static_cast<double>(size_of(dtype));

@@ -50,6 +50,8 @@ struct SampleInput {
   double shift = 0;
 };
 
+Tensor sample_tensor(const SampleInput& input, DType dtype);
+
 /// A small call, which the self-test makes in every dtype that the operator takes.
 struct SampleCall {
   std::vector<SampleInput> inputs;
@@ -68,6 +70,8 @@ struct OperatorSpec {
   /// It allocates the outputs in their order.
   std::function<Call(Operands& operands)> make;
   std::vector<SampleCall> samples;
+  /// A call that is large enough to time. Without one, the first sample is timed.
+  std::optional<SampleCall> timed;
 
   /// Null if there is none.
   const OperatorParameter* parameter(const std::string& wanted) const;

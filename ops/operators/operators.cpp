@@ -78,6 +78,20 @@ Resizing resizing(int axes) {
                    : Resizing{{2, 3, 4, 5, 7}, {3, 8, 4}, {2, 3, 3, 8, 4}};
 }
 
+Resizing large_resizing(int axes) {
+  return axes == 2 ? Resizing{{1, 4, 384, 512}, {768, 1024}, {1, 4, 768, 1024}}
+                   : Resizing{{1, 1, 64, 80, 96}, {128, 160, 192}, {1, 1, 128, 160, 192}};
+}
+
+// On an A2, planes from 8 by 16 with scales run kernels of their own.
+Resizing scaled_planes() {
+  return {{1, 2, 9, 17}, {15, 22}, {1, 2, 15, 22}};
+}
+
+Scales plane_scales() {
+  return {1.7, 1.3};
+}
+
 std::vector<SampleCall> with_and_without(const std::string& name, const SampleCall& sample) {
   std::vector<SampleCall> both{sample, sample};
   both[1].values[name] = true;
@@ -89,6 +103,9 @@ OperatorSpec upsample(const std::string& name, const std::string& method, Upsamp
   std::vector<SampleCall> samples{{{{from}}, {{"output-size", size}}}};
   if (mode == UpsampleMode::linear) samples = with_and_without("align-corners", samples[0]);
   if (axes == 3) samples.push_back({{{from}}, {{"output-size", size}, {"scales", Scales{0.8, 1.7, 0.6}}}});
+  if (axes == 2 && mode != UpsampleMode::nearest)
+    samples.push_back({{{scaled_planes().from}}, {{"output-size", scaled_planes().size}, {"scales", plane_scales()}}});
+  const Resizing large = large_resizing(axes);
   return {name,
           text("Resize {} axes by {}", axes, method),
           {"self"},
@@ -100,13 +117,16 @@ OperatorSpec upsample(const std::string& name, const std::string& method, Upsamp
                          in.get<bool>("align-corners"), in.get<Scales>("scales"), layouts_of(in)},
                 in, in.inputs[0].dtype());
           },
-          samples};
+          samples, SampleCall{{{large.from}}, {{"output-size", large.size}}}};
 }
 
 OperatorSpec upsample_backward(const std::string& forward, UpsampleMode mode, int axes) {
-  const auto [from, size, to] = resizing(axes);
-  std::vector<SampleCall> samples{{{{to}}, {{"output-size", size}, {"input-size", from}}}};
+  const auto sample = [](const Resizing& sizes) {
+    return SampleCall{{{sizes.to}}, {{"output-size", sizes.size}, {"input-size", sizes.from}}};
+  };
+  std::vector samples{sample(resizing(axes))};
   if (mode == UpsampleMode::linear) samples = with_and_without("align-corners", samples[0]);
+  if (axes == 2) samples.emplace_back(sample(scaled_planes())).values["scales"] = plane_scales();
   return {forward + "_backward",
           "The transpose of " + forward,
           {"grad_out"},
@@ -122,7 +142,7 @@ OperatorSpec upsample_backward(const std::string& forward, UpsampleMode mode, in
                                                  in.get<Scales>("scales"), layouts_of(in)},
                                 in, in.inputs[0].dtype(), &UpsampleBackward::grad_input);
           },
-          samples};
+          samples, sample(large_resizing(axes))};
 }
 
 template <class Pool>
@@ -139,6 +159,12 @@ OperatorSpec pool(int axes, Tensor Pool::* indices = nullptr) {
                           in.inputs[0].dtype(), &Pool::out, indices);
                     },
                     {{{{resizing(axes).from}}, {{"output-size", resizing(axes).size}}}}};
+  // An NPU has other kernels for maxima in equal windows, and for the mean of everything.
+  const Shape divisible = axes == 2 ? Shape{2, 3, 6, 8} : Shape{2, 3, 4, 6, 8};
+  const Shape divisors = axes == 2 ? Shape{3, 2} : Shape{2, 3, 2};
+  spec.samples.push_back({{{divisible}}, {{"output-size", maximum ? divisors : Shape(axes, 1)}}});
+  const Resizing large = large_resizing(axes);
+  spec.timed = {{{large.to}}, {{"output-size", Shape(large.from.begin() + 2, large.from.end())}}};
   if (maximum) spec.outputs.emplace_back("indices");
   return spec;
 }
@@ -159,11 +185,16 @@ OperatorSpec grid_sampler() {
                            chosen<GridPadding>(padding, in), in.get<bool>("align-corners"), layouts_of(in)},
                 in, in.inputs[0].dtype());
           },
-          {{inputs, {{"padding", "border"}}}, {inputs, {{"padding", "border"}, {"mode", "nearest"}}}}};
+          {{inputs, {{"padding", "border"}}}, {inputs, {{"padding", "border"}, {"mode", "nearest"}}}},
+ SampleCall{{{{1, 1, 64, 80, 96}}, {{1, 64, 80, 96, 3}, 1.0 / 12, -1}}, {{"padding", "border"}}}};
 }
 
 std::vector<SampleInput> block() {
   return {SampleInput{{3, 40, 5}}};
+}
+
+SampleInput large_block(double factor = 1) {
+  return {{128, 128, 128}, factor};
 }
 
 OperatorSpec var() {
@@ -179,7 +210,8 @@ OperatorSpec var() {
                 Var{in.inputs[0], in.get<Shape>("dim"), in.get<Index>("correction"), in.get<bool>("keepdim")},
                 in, in.inputs[0].dtype());
           },
-          {{block(), {{"dim", Shape{0, -1}}, {"keepdim", true}}}, {block(), {{"correction", Index{0}}}}}};
+          {{block(), {{"dim", Shape{0, -1}}, {"keepdim", true}}}, {block(), {{"correction", Index{0}}}}},
+ SampleCall{{large_block()}, {{"dim", Shape{0}}}}};
 }
 
 OperatorSpec kthvalue() {
@@ -195,7 +227,8 @@ OperatorSpec kthvalue() {
                 Kthvalue{in.inputs[0], in.get<Index>("k"), in.get<Index>("dim"), in.get<bool>("keepdim")}, in,
                 in.inputs[0].dtype(), &Kthvalue::values, &Kthvalue::indices);
           },
-          {{block(), {{"k", Index{17}}, {"dim", Index{1}}}}}};
+          {{block(), {{"k", Index{17}}, {"dim", Index{1}}}}},
+ SampleCall{{large_block()}, {{"k", Index{64}}, {"dim", Index{0}}}}};
 }
 
 OperatorSpec isin_tensor_scalar() {
@@ -209,7 +242,8 @@ OperatorSpec isin_tensor_scalar() {
                 IsInTensorScalar{in.inputs[0], in.get<Scalar>("value"), false, in.get<bool>("invert")}, in,
                 DType::boolean);
           },
-          with_and_without("invert", {block(), {{"value", Scalar{8}}}})};
+          with_and_without("invert", {block(), {{"value", Scalar{8}}}}),
+ SampleCall{{large_block()}, {{"value", Scalar{24}}}}};
 }
 
 OperatorSpec isin_scalar_tensor() {
@@ -223,7 +257,8 @@ OperatorSpec isin_scalar_tensor() {
                 IsInScalarTensor{in.get<Scalar>("value"), in.inputs[0], false, in.get<bool>("invert")}, in,
                 DType::boolean);
           },
-          with_and_without("invert", {block(), {{"value", Scalar{8}}}})};
+          with_and_without("invert", {block(), {{"value", Scalar{8}}}}),
+ SampleCall{{large_block()}, {{"value", Scalar{24}}}}};
 }
 
 OperatorSpec kl_div() {
@@ -240,7 +275,8 @@ OperatorSpec kl_div() {
                 KlDiv{self, target, chosen<Reduction>(kl_parameters()[0], in), in.get<bool>("log-target")},
                 in, holds_exactly(self.dtype(), target.dtype()) ? self.dtype() : target.dtype());
           },
-          {{inputs, {{"reduction", "none"}}}, {inputs, {{"reduction", "batchmean"}, {"log-target", true}}}}};
+          {{inputs, {{"reduction", "none"}}}, {inputs, {{"reduction", "batchmean"}, {"log-target", true}}}},
+ SampleCall{{large_block(-0.125), large_block(1.0 / 32)}}};
 }
 
 OperatorSpec kl_div_backward() {
@@ -258,7 +294,8 @@ OperatorSpec kl_div_backward() {
                 in, in.inputs[1].dtype());
           },
           {{{logs, logs, target}, {{"reduction", "none"}}},
-           {{SampleInput{{1}}, logs, target}, {{"log-target", true}}}}};
+           {{SampleInput{{1}}, logs, target}, {{"log-target", true}}}},
+ SampleCall{{SampleInput{{1}}, large_block(-0.125), large_block(1.0 / 32)}}};
 }
 
 OperatorSpec linspace() {
@@ -278,7 +315,8 @@ OperatorSpec linspace() {
                 Linspace{in.get<Scalar>("start"), in.get<Scalar>("end"), in.get<Index>("steps")}, in,
                 chosen<DType>(dtype, in));
           },
-          {SampleCall{{}, {{"start", Scalar{2}}, {"end", Scalar{99}}, {"steps", Index{13}}}}}};
+          {SampleCall{{}, {{"start", Scalar{2}}, {"end", Scalar{99}}, {"steps", Index{13}}}}},
+ SampleCall{{}, {{"start", Scalar{2}}, {"end", Scalar{99}}, {"steps", Index{1} << 21}}}};
 }
 
 }  // namespace

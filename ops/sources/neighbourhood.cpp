@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/cpu/windows.h"
+#include "ops/sources/offload.h"
 #include "ops/sources/sources.h"
 
 namespace voxscope {
@@ -72,8 +73,10 @@ ImageInfo Neighbourhood::grid(ImageInfo input) const {
 SourcePtr Neighbourhood::source(SourcePtr input, const ImageInfo& output, Statistic statistic) const {
   if (!axis) input = with_edges_repeated(std::move(input), extents);
   const Index slab = slab_voxels(input->info().dtype);
-  return computed_source(output, [input, slab, over = *this, statistic = std::move(statistic)](
+  return call_source(output, [input, slab, over = *this, statistic = std::move(statistic)](
                                      const Region& region, const Tensor& voxels, const Context& context) {
+    if (offload_of(context) != nullptr)
+      return statistic(read_block(*input, cpu::inputs_of(region, over.extents), context), voxels, context);
     // Windows get room for a slab of outputs and its rim.
     for (const Region& box : over.axis ? slabs(region, divide_up(slab, over.count()))
                                        : cpu::window_boxes(region, over.extents, 2 * slab)) {

@@ -23,7 +23,7 @@ struct Neighbourhood {
   /// `input`, but a projection has one voxel along its axis, which spans the whole extent.
   ImageInfo grid(ImageInfo input) const;
 
-  /// Fills `voxels` from the block of the input that they depend on.
+  /// Fills `voxels` from the block of the input that they depend on, as a `call_source` does.
   using Statistic = std::function<void(const Tensor& block, const Tensor& voxels, const Context& context)>;
   /// Beyond the image, a window sees the edge voxels repeated. `output` is on `grid()`.
   SourcePtr source(SourcePtr input, const ImageInfo& output, Statistic statistic) const;

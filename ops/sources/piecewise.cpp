@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "core/base/text.h"
+#include "ops/sources/offload.h"
 #include "ops/sources/sources.h"
 
 namespace voxscope {
@@ -65,6 +66,15 @@ SourcePtr piecewise_source(SourcePtr input, const ImageInfo& output, Reach reach
               context);
   };
   return computed_source(output, std::move(fill));
+}
+
+SourcePtr piecewise_calls(SourcePtr input, const ImageInfo& output, Reach reach, PieceFunction compute) {
+  const SourcePtr on_host = piecewise_source(input, output, reach, compute);
+  return call_source(output, [on_host, input = std::move(input), reach = std::move(reach), compute = std::move(compute)](
+                                 const Region& region, const Tensor& voxels, const Context& context) {
+    if (offload_of(context) == nullptr) return on_host->fill(region, voxels, context);
+    compute(region, read_block(*input, reach.inputs(region), context), voxels, context);
+  });
 }
 
 Tensor read_whole(const Source& input, const Region& region, const Context& context) {

@@ -20,6 +20,9 @@ using PieceFunction = std::function<void(const Region& outputs, const Tensor& bl
 /// Refuses a window that does not fit by itself.
 SourcePtr piecewise_source(SourcePtr input, const ImageInfo& output, Reach reach, PieceFunction compute);
 
+/// The same for a function that only dispatches calls on its tensors, so that they can stay on a device.
+SourcePtr piecewise_calls(SourcePtr input, const ImageInfo& output, Reach reach, PieceFunction compute);
+
 /// A region in one piece, for a back end that takes whole volumes. Refuses one beyond the memory limit.
 Tensor read_whole(const Source& input, const Region& region, const Context& context);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/data/field_of_view.h"
+#include "ops/sources/offload.h"
 #include "ops/sources/sources.h"
 
 namespace voxscope {
@@ -77,7 +78,7 @@ std::optional<Box> PointSampler::input_bounds(const Points& points) const {
 void PointSampler::sample(const Source& image, const Region& volumes, const Points& points,
                           const Tensor& values, const Context& context) const {
   const std::optional<Box> box = input_bounds(points);
-  if (!box) return fill_with(values, how_.fill);
+  if (!box) return set_block(values, how_.fill, context);
   if (is_too_large(*box, points) && !wants_whole_volumes(context)) {
     for (const Span& half : pieces({0, points.count()}, divide_up(points.count(), 2)))
       sample(image, volumes, {.listed = points.listed.slice(1, half)}, values.slice(1, half), context);
@@ -96,7 +97,7 @@ void PointSampler::sample(const Source& image, const Region& volumes, const Poin
     for (Index channel = volumes[channel_axis].begin; channel < volumes[channel_axis].end; ++channel) {
       needed[frame_axis] = {frame, frame + 1};
       needed[channel_axis] = {channel, channel + 1};
-      sampling.input = block_of(image.read(needed, context));
+      sampling.input = block_of(read_block(image, needed, context));
       sampling.output = values.view({points.count()}, {1}, row++ * values.stride(0));
       dispatch(call, context);
     }

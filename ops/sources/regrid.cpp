@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/data/field_of_view.h"
+#include "ops/sources/offload.h"
 #include "ops/sources/shared_tiles.h"
 #include "ops/sources/sources.h"
 
@@ -97,16 +98,16 @@ void place(const Source& core, const ParallelAxes& axes, const Index3& size, dou
     };
     const Span wanted = turned(region[tensor_axis(xyz)]);
     const Span common{std::max(wanted.begin, axis.inside.begin), std::min(wanted.end, axis.inside.end)};
-    if (common.size() <= 0) return fill_with(voxels, fill);
+    if (common.size() <= 0) return set_block(voxels, fill, context);
     covered[tensor_axis(xyz)] = turned(common);
     needed[tensor_axis(axis.input_axis)] = {common.begin - axis.inside.begin, common.end - axis.inside.begin};
     order[tensor_axis(xyz)] = tensor_axis(axis.input_axis);
     if (axis.mirrored) mirrored.push_back(tensor_axis(xyz));
   }
-  if (covered != region) fill_with(voxels, fill);
+  if (covered != region) set_block(voxels, fill, context);
   const Tensor target = voxels.crop(relative_to(region, covered));
-  if (mirrored.empty() && std::ranges::is_sorted(order)) return core.fill(needed, target, context);
-  copy(core.read(needed, context).permute(order), target, mirrored);
+  if (mirrored.empty() && std::ranges::is_sorted(order)) return fill_block(core, needed, target, context);
+  copy_block(read_block(core, needed, context).permute(order), target, mirrored, context);
 }
 
 SourcePtr voted_source(const SourcePtr& input, ImageInfo output, AxisMaps maps) {
@@ -223,7 +224,7 @@ SourcePtr regridded_source(const SourcePtr& input, const ImageInfo& output, cons
   if (!grid) return warped_source(input, output, how);
   ImageInfo core = output;
   for (int axis = 0; axis < 3; ++axis) core.size[axis] = grid->samplings[axis].output_size;
-  return computed_source(output, [source = sampled_source(input, core, grid->samplings, how),
+  return call_source(output, [source = sampled_source(input, core, grid->samplings, how),
                                   axes = grid->axes, size = output.size, fill = how.fill](
                                      const Region& region, const Tensor& voxels, const Context& context) {
     place(*source, axes, size, fill, region, voxels, context);

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "ops/sources/channels.h"
+#include "ops/sources/offload.h"
 #include "ops/sources/sources.h"
 
 namespace voxscope {
@@ -151,7 +152,7 @@ SourcePtr resampled(const SourcePtr& input, const ImageInfo& output, const Regri
   const Sampler sample = respecting(input->info(), *how.kernel, plain);
   std::vector<SourcePtr> sources;
   for (const double fill : fills) sources.push_back(sample(input, output.dtype, fill));
-  return described_as(fills.size() == 1 ? sources[0] : channel_from_each(sources), output);
+  return redescribed(fills.size() == 1 ? sources[0] : channel_from_each(sources), output);
 }
 
 }  // namespace voxscope

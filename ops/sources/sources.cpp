@@ -6,16 +6,13 @@
 #include "ops/cpu/cpu_backend.h"
 #include "ops/cpu/flat.h"
 #include "ops/cpu/total_rows.h"
+#include "ops/sources/offload.h"
 #include "ops/sources/piecewise.h"
 
 namespace voxscope {
 
 void dispatch(const Call& call, const Context& context) {
-  const auto* mapping = std::get_if<MapAxes>(&call);
-  const bool only_moves =
-      std::holds_alternative<Cast>(call) || (mapping != nullptr && mapping->arithmetic == Arithmetic::copy &&
-                                             std::holds_alternative<std::monostate>(mapping->rule));
-  execute(context.backend == nullptr || only_moves ? cpu_backend() : *context.backend, call, context);
+  execute(context.backend == nullptr ? cpu_backend() : *context.backend, call, context);
 }
 
 bool wants_whole_volumes(const Context& context) {
@@ -43,14 +40,14 @@ SourcePtr windowed_source(
     for (int axis = 0; axis < 3; ++axis) windows[axis] = (*shared)[axis].window(outputs[tensor_axis(axis)]);
     compute(block, voxels, std::move(windows), context);
   };
-  const SourcePtr in_pieces = piecewise_source(input, output, {inputs, window}, std::move(piece));
-  return computed_source(output, [=, input = std::move(input), compute = std::move(compute),
+  const SourcePtr in_pieces = piecewise_calls(input, output, {inputs, window}, std::move(piece));
+  return call_source(output, [=, input = std::move(input), compute = std::move(compute),
                                   size = output.size](const Region& region, const Tensor& voxels,
                                                       const Context& context) {
     if (!wants_whole_volumes(context) || region != whole_volumes(region, size))
       return in_pieces->fill(region, voxels, context);
     // With the inputs at the edges that no output reads, since an operator's grid counts them.
-    compute(read_whole(*input, whole_volumes(region, input->info().size), context), voxels, *shared, context);
+    compute(read_block(*input, whole_volumes(region, input->info().size), context), voxels, *shared, context);
   });
 }
 
@@ -107,7 +104,7 @@ SourcePtr cast_source(SourcePtr input, DType dtype) {
   if (input->info().dtype == dtype) return input;
   ImageInfo output = input->info();
   output.dtype = dtype;
-  return piecewise_source(std::move(input), output, {},
+  return piecewise_calls(std::move(input), output, {},
                           [](const Region&, const Tensor& block, const Tensor& voxels,
                              const Context& context) { dispatch(Cast{block, voxels}, context); });
 }
@@ -144,7 +141,9 @@ double cast_value(double value, DType dtype) {
 }
 
 bool has_nan(const Tensor& voxels, const Context& context) {
-  if (!is_floating(voxels.dtype())) return false;
+  // A device takes no NaN.
+  const Offload* offload = offload_of(context);
+  if (!is_floating(voxels.dtype()) || (offload != nullptr && offload->holds(voxels))) return false;
   const cpu::Flat line(voxels);
   std::atomic<bool> found = false;
   cpu::for_each_run(line.count(), context, [&](Span run) {

@@ -8,7 +8,7 @@
 // The pieces that filters are made of.
 namespace voxscope {
 
-/// Runs a filter's call on the context's back end. Casts and plain copies are always the CPU's.
+/// Runs a filter's call on the context's back end.
 void dispatch(const Call& call, const Context& context);
 
 /// Whether the context's back end asks for that.
@@ -18,7 +18,7 @@ bool wants_whole_volumes(const Context& context);
 Region whole_volumes(Region region, const Index3& size);
 
 /// A filter that reads `input` through one AxisMap for each axis. `compute` gets the maps from its block of
-/// the input to its voxels.
+/// the input to its voxels, and only dispatches calls.
 SourcePtr windowed_source(
     SourcePtr input, const ImageInfo& output, AxisMaps maps,
     std::function<void(const Tensor& block, const Tensor& voxels, AxisMaps windows, const Context& context)>

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/data/field_of_view.h"
+#include "ops/sources/offload.h"
 #include "ops/sources/regrid.h"
 #include "ops/sources/shared_tiles.h"
 #include "ops/sources/sources.h"
@@ -96,7 +97,7 @@ class Warper {
     wants_whole_volumes(context) ? blocks.push_back(region) : cut_into_blocks(region, blocks);
     parallel_for(std::ssize(blocks), context, [&](Index i) {
       const Points points = transform_->positions(blocks[i], context);
-      const Tensor samples(sample_dtype_, {1, points.count()});
+      const Tensor samples = new_block(sample_dtype_, {1, points.count()}, context);
       // The positions serve every frame and channel.
       for (const Region& volume : slabs(blocks[i], points.count())) {
         sampler_.sample(*input, volume, points, samples, context);
@@ -134,8 +135,9 @@ class Warper {
   DType sample_dtype_;
 };
 
-SourcePtr warped_directly(const SourcePtr& input, const ImageInfo& output, const Warper& warper) {
-  return computed_source(output, [=](const Region& region, const Tensor& voxels, const Context& context) {
+// The host works out the positions of a displacement field, so only an affine warp is all calls.
+SourcePtr warped_directly(const SourcePtr& input, const ImageInfo& output, const Regridding& how, const Warper& warper) {
+  return (how.transform ? computed_source : call_source)(output, [=](const Region& region, const Tensor& voxels, const Context& context) {
     warper(input, region, voxels, context);
   });
 }
@@ -161,12 +163,12 @@ SourcePtr warped_source(const SourcePtr& input, const ImageInfo& output, const R
   if (!plan.preparation) {
     // Picked values keep their type until the end, unless the fill needs the output's.
     const DType picked = how.fill == 0 ? input->info().dtype : output.dtype;
-    return warped_directly(cast_source(input, picked), output, {plan, picked});
+    return warped_directly(cast_source(input, picked), output, how, {plan, picked});
   }
   ImageInfo prepared = input->info();
   prepared.dtype = float_holding(prepared.dtype);
   const Warper warper(plan, prepared.dtype == DType::float64 ? prepared.dtype : float_holding(output.dtype));
-  if (!plan.preparation->is_needed()) return warped_directly(input, output, warper);
+  if (!plan.preparation->is_needed()) return warped_directly(input, output, how, warper);
   const AxisMaps& maps = plan.preparation->maps;
   for (int axis = 0; axis < 3; ++axis) prepared.size[axis] = maps[axis].output_size();
   const MapRule rule =

@@ -1,7 +1,7 @@
 #pragma once
 
 // CANN's operators. Each has two phases: the first checks the arguments and makes an executor, and the second
-// queues the work and frees the executor.
+// queues the work and frees the executor, unless that is marked as repeatable.
 // NOLINTBEGIN(readability-identifier-naming)
 
 #include "runtime.h"
@@ -15,6 +15,9 @@ aclnnStatus aclnnUpsampleNearest2dGetWorkspaceSize(const aclTensor* self, const 
                                                    aclTensor* out, uint64_t* workspace_size,
                                                    aclOpExecutor** executor);
 aclnnLaunch aclnnUpsampleNearest2d;
+
+aclnnStatus aclnnUpsampleNearest2dV2GetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size, float scale_h, float scale_w, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor);
+aclnnLaunch aclnnUpsampleNearest2dV2;
 
 aclnnStatus aclnnUpsampleNearest3dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
                                                    double scale_d, double scale_h, double scale_w,
@@ -129,6 +132,24 @@ aclnnLaunch aclnnGridSampler3D;
 aclnnStatus aclnnCastGetWorkspaceSize(const aclTensor* self, aclDataType dtype, aclTensor* out,
                                       uint64_t* workspace_size, aclOpExecutor** executor);
 aclnnLaunch aclnnCast;
+
+aclnnStatus aclnnIndexSelectGetWorkspaceSize(const aclTensor* self, int64_t dim, const aclTensor* index, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor);
+aclnnLaunch aclnnIndexSelect;
+
+aclnnStatus aclnnAddGetWorkspaceSize(const aclTensor* self, const aclTensor* other, const aclScalar* alpha, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor);
+aclnnLaunch aclnnAdd;
+
+aclnnStatus aclnnMulGetWorkspaceSize(const aclTensor* self, const aclTensor* other, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor);
+aclnnLaunch aclnnMul;
+
+aclnnStatus aclnnGeTensorGetWorkspaceSize(const aclTensor* self, const aclTensor* other, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor);
+aclnnLaunch aclnnGeTensor;
+
+aclnnStatus aclnnSWhereGetWorkspaceSize(const aclTensor* condition, const aclTensor* self, const aclTensor* other, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor);
+aclnnLaunch aclnnSWhere;
+
+aclnnStatus aclnnReduceSumGetWorkspaceSize(const aclTensor* self, const aclIntArray* dims, bool keep_dims, aclDataType dtype, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor);
+aclnnLaunch aclnnReduceSum;
 }
 
 // NOLINTEND(readability-identifier-naming)

@@ -17,6 +17,7 @@ using aclFloat16 = uint16_t;
 struct aclTensor;
 struct aclScalar;
 struct aclIntArray;
+struct aclFloatArray;
 struct aclOpExecutor;
 
 constexpr aclError ACL_SUCCESS = 0;
@@ -32,6 +33,7 @@ constexpr aclError ACL_ERROR_RT_STREAM_CONTEXT = 107003;
 constexpr aclError ACL_ERROR_BAD_ALLOC = 200000;
 constexpr aclError ACL_ERROR_RT_MEMORY_ALLOCATION = 207001;
 constexpr aclError ACL_ERROR_INTERNAL_ERROR = 500000;
+constexpr aclError ACL_ERROR_FAILURE = 500001;
 constexpr aclError ACL_ERROR_RT_AICORE_EXCEPTION = 507015;
 constexpr aclError ACL_ERROR_RT_STREAM_SYNC_TIMEOUT = 507046;
 constexpr aclnnStatus ACLNN_SUCCESS = 0;
@@ -88,6 +90,11 @@ enum aclrtMemMallocPolicy : int {
 };
 enum aclrtMemAttr : int { ACL_DDR_MEM, ACL_HBM_MEM };
 enum aclrtRunMode : int { ACL_DEVICE, ACL_HOST };
+enum aclrtEventRecordedStatus : int { ACL_EVENT_RECORDED_STATUS_NOT_READY, ACL_EVENT_RECORDED_STATUS_COMPLETE };
+
+constexpr uint32_t ACL_EVENT_SYNC = 1;
+constexpr uint32_t ACL_EVENT_CAPTURE_STREAM_PROGRESS = 2;
+constexpr uint32_t ACL_EVENT_TIME_LINE = 8;
 
 extern "C" {
 
@@ -112,11 +119,23 @@ aclError aclrtDestroyStream(aclrtStream stream);
 aclError aclrtSynchronizeStream(aclrtStream stream);
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout);
 
+aclError aclrtCreateEvent(aclrtEvent* event);
+aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flags);
+aclError aclrtDestroyEvent(aclrtEvent event);
+aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream);
+aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream);
+aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status);
+aclError aclrtSynchronizeEvent(aclrtEvent event);
+aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
+aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent end);
+
 aclError aclrtMalloc(void** address, size_t size, aclrtMemMallocPolicy policy);
 aclError aclrtFree(void* address);
 aclError aclrtMallocHost(void** address, size_t size);
 aclError aclrtFreeHost(void* address);
 aclError aclrtMemcpy(void* to, size_t capacity, const void* from, size_t count, aclrtMemcpyKind kind);
+aclError aclrtMemcpyAsync(void* to, size_t capacity, const void* from, size_t count, aclrtMemcpyKind kind,
+                          aclrtStream stream);
 aclError aclrtMemset(void* address, size_t capacity, int32_t value, size_t count);
 aclError aclrtGetMemInfo(aclrtMemAttr attribute, size_t* available, size_t* total);
 
@@ -125,13 +144,20 @@ aclTensor* aclCreateTensor(const int64_t* shape, uint64_t rank, aclDataType dtyp
                            uint64_t storage_rank, void* address);
 aclScalar* aclCreateScalar(void* value, aclDataType dtype);
 aclIntArray* aclCreateIntArray(const int64_t* values, uint64_t count);
+aclFloatArray* aclCreateFloatArray(const float* values, uint64_t count);
 aclnnStatus aclDestroyTensor(const aclTensor* tensor);
 aclnnStatus aclDestroyScalar(const aclScalar* scalar);
 aclnnStatus aclDestroyIntArray(const aclIntArray* array);
+aclnnStatus aclDestroyFloatArray(const aclFloatArray* array);
+
+aclnnStatus aclSetAclOpExecutorRepeatable(aclOpExecutor* executor);
+aclnnStatus aclSetInputTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor, void* address);
+aclnnStatus aclSetOutputTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor, void* address);
+aclnnStatus aclSetTensorAddr(aclOpExecutor* executor, size_t index, aclTensor* tensor, void* address);
 aclnnStatus aclDestroyAclOpExecutor(aclOpExecutor* executor);
 
 /// Only the emulator has this, which is how it is told from CANN. It counts the buffers, descriptors,
-/// executors, streams and contexts that have not been released.
+/// executors, events, streams and contexts that have not been released.
 int64_t voxscopeEmulatorLiveObjects();
 }
 
