@@ -16,3 +16,8 @@ target_include_directories(voxscope-bench SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
 # Apart, so that work on a kernel does not wait for the widgets to compile.
 add_executable(voxscope-bench-window EXCLUDE_FROM_ALL window_bench.cpp)
 target_link_libraries(voxscope-bench-window PRIVATE bench_support tests_gui_support)
+
+add_executable(voxscope-bench-device EXCLUDE_FROM_ALL host_work.cpp cases.cpp)
+target_include_directories(voxscope-bench-device PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(voxscope-bench-device PRIVATE app_library benchmark::benchmark)
+add_dependencies(voxscope-bench-device cann_emulator)

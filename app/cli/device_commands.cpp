@@ -26,8 +26,9 @@ Table timing_table(const Backend& backend, const Context& context) {
   const auto milliseconds = [](double seconds) { return Cell{std::round(1e5 * seconds) / 100}; };
   Table table{.columns = {"operator", "device_ms", "cpu_ms", "expected_npu_ms", "expected_cpu_ms"}};
   for (const ascend::Timing& timing : ascend::timings(backend, context)) {
-    table.rows.push_back({timing.operation, milliseconds(timing.device_seconds), milliseconds(timing.cpu_seconds),
-                          milliseconds(timing.expected_npu_seconds), milliseconds(timing.expected_cpu_seconds)});
+    table.rows.push_back({timing.operation, milliseconds(timing.device_seconds),
+                          milliseconds(timing.cpu_seconds), milliseconds(timing.expected_npu_seconds),
+                          milliseconds(timing.expected_cpu_seconds)});
   }
   return table;
 }
@@ -57,11 +58,13 @@ ExitCode test_device(const Arguments& arguments, Console& console) {
     if (timed) json["times"] = to_json(times);
     console.result(to_text(json));
   } else {
-    const std::string caveat = device == Device::emulator ? "The emulator's times say nothing about an NPU.\n" : "";
+    const std::string caveat =
+        device == Device::emulator ? "The emulator's times say nothing about an NPU.\n" : "";
     console.result(
         text("voxscope {}: {} against the CPU ({})\n\n{}\n\n{} passed, {} failed, {} left to the CPU\n{}",
              VOXSCOPE_VERSION, backend.name(), instruction_set(), trim(to_text(table)), counts[Verdict::pass],
-             counts[Verdict::fail], counts[Verdict::left_to_cpu], timed ? text("\n{}\n{}", trim(to_text(times)), caveat) : ""));
+             counts[Verdict::fail], counts[Verdict::left_to_cpu],
+             timed ? text("\n{}\n{}", trim(to_text(times)), caveat) : ""));
   }
   return counts[Verdict::fail] > 0 || counts[Verdict::pass] == 0 ? found_failure : done;
 }
@@ -84,10 +87,13 @@ Command selftest_command() {
       .description =
           "The exit code is 1 if any fails, or if none runs. The table is fit to paste into a bug report.",
       .options = {{"--all", "", "Also list what the device leaves to the CPU, and why."},
-{"--time", "", "Also time each operator on the device, with its copies, and on the CPU, beside what auto expects."}, json_option()},
+                  {"--time", "",
+                   "Also time each operator on the device, with its copies, and on the CPU, beside what auto "
+                   "expects."},
+                  json_option()},
       .examples = {{"--device ascend", "the first thing to run on an NPU"},
-{"--device ascend --time", "checks the estimate by which auto chooses"},
- {"--device emulator", "the same back end, with no NPU"}},
+                   {"--device ascend --time", "checks the estimate by which auto chooses"},
+                   {"--device emulator", "the same back end, with no NPU"}},
       .run = test_device};
 }
 

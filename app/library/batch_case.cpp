@@ -136,8 +136,7 @@ class CaseRun {
       std::vector<std::string> warnings = inputs[role].warnings;
       warnings.append_range(result.warnings);
       for (const StepResult& step : result.steps) {
-        if (!step.device_reason.empty())
-          warnings.push_back(where_it_ran(step));
+        if (!step.device_reason.empty()) warnings.push_back(where_it_ran(step));
       }
       Json& entry = roles.emplace_back(Json{{"kind", name(input.kind)},
                                             {"input_grid", describe_grid(input)},

@@ -225,15 +225,16 @@ Json to_json(const JobResult& result) {
                      {"method", step.method},
                      {"device", step.device},
                      {"device_reason", step.device_reason},
- {"uploaded_bytes", step.traffic ? step.traffic->uploaded_bytes.load() : 0},
- {"downloaded_bytes", step.traffic ? step.traffic->downloaded_bytes.load() : 0}});
+                     {"uploaded_bytes", step.traffic ? step.traffic->uploaded_bytes.load() : 0},
+                     {"downloaded_bytes", step.traffic ? step.traffic->downloaded_bytes.load() : 0}});
     if (step.table) steps.back()["table"] = to_json(*step.table);
   }
   json["warnings"] = result.warnings;
   return json;
 }
 
-std::string where_it_ran(const std::string& what, const std::string& device, const std::string& device_reason) {
+std::string where_it_ran(const std::string& what, const std::string& device,
+                         const std::string& device_reason) {
   if (!device_reason.empty()) return text("{} ran on the CPU, because {}", what, device_reason);
   return device == "cpu" ? "" : text("{} ran on {}", what, device);
 }

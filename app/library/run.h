@@ -58,8 +58,10 @@ JobResult run(const Job& job, const Context& context = {});
 /// The keys of the report, if there is one, and then `steps` and `warnings`.
 Json to_json(const JobResult& result);
 
-/// "resample ran on emulator" or "resample ran on the CPU, because ...". Empty if the CPU was all that there was.
-std::string where_it_ran(const std::string& what, const std::string& device, const std::string& device_reason);
+/// "resample ran on emulator" or "resample ran on the CPU, because ...". Empty if the CPU was all that there
+/// was.
+std::string where_it_ran(const std::string& what, const std::string& device,
+                         const std::string& device_reason);
 std::string where_it_ran(const StepResult& step);
 
 }  // namespace voxscope

@@ -26,8 +26,7 @@ std::vector<Tensor> call(const std::string& name, const std::vector<Tensor>& inp
   const Device asked = device_named(device);
   const OperatorResult result =
       released([&](const Context& context) { return run_operator(spec, inputs, values, asked, context); });
-  if (!result.device_reason.empty())
-    warn({where_it_ran(name, result.device, result.device_reason)});
+  if (!result.device_reason.empty()) warn({where_it_ran(name, result.device, result.device_reason)});
   return result.outputs;
 }
 

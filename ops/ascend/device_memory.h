@@ -9,8 +9,9 @@
 
 namespace voxscope::ascend {
 
-/// The device's buffers. Allocating is slow, so one that no tensor refers to is kept and given out again. That needs no
-/// wait, since the one stream runs its old work before its new. Only `block_of` may leave the session's thread.
+/// The device's buffers. Allocating is slow, so one that no tensor refers to is kept and given out again.
+/// That needs no wait, since the one stream runs its old work before its new. Only `block_of` may leave the
+/// session's thread.
 class DeviceMemory {
  public:
   explicit DeviceMemory(Session& session) : session_(session) {}

@@ -15,7 +15,7 @@ constexpr double sorted_elements = 4e9;
 constexpr double gathered_elements = 8e9;
 
 // The host's side of a copy, which is one thread's work. A download also touches new pages.
-constexpr double staged_up_bytes = 5e9;
+constexpr double staged_up_bytes = 4e9;
 constexpr double staged_down_bytes = 3e9;
 constexpr double launch_seconds = 100e-6;
 constexpr double row_seconds = 60e-9;
@@ -40,13 +40,16 @@ double count(const Tensor& tensor) {
 }
 
 Work resizing(const Tensor& input, const Tensor& output) {
-  return {.cpu_nanoseconds = 0.25 * count(input) + 0.5 * count(output), .streamed = 2 * (count(input) + count(output))};
+  return {.cpu_nanoseconds = 0.5 * count(input) + 0.7 * count(output),
+          .streamed = 2 * (count(input) + count(output))};
 }
 
 Work ranking(double lines, double length, DType dtype) {
-  // The CPU compares many short lines at once, and the more the narrower their type.
-  const double each = length < 64 ? 0.06 * static_cast<double>(size_of(dtype)) : 1.5;
-  return {.cpu_nanoseconds = each * lines * length, .streamed = 4 * lines * length, .sorted = lines * length, .launches = 6};
+  const double each = 0.4 * static_cast<double>(size_of(dtype));
+  return {.cpu_nanoseconds = each * lines * length,
+          .streamed = 4 * lines * length,
+          .sorted = lines * length,
+          .launches = 6};
 }
 
 // As by tables, which is the slower of the two ways.
@@ -63,7 +66,7 @@ Work work_of(const MapAxes& call) {
 Work work_of(const SamplePoints& call) {
   const double points = count(call.output);
   const bool linear = call.how.kernel->blends();
-  return {.cpu_nanoseconds = (linear ? 4 : 2) * points,
+  return {.cpu_nanoseconds = (linear ? 6.5 : 3) * points,
           .streamed = 2 * count(call.input) + (linear ? 12 : 20) * points,
           .gathered = (linear ? 8 : 1) * points,
           .launches = 20,
@@ -89,14 +92,16 @@ Work work_of(const WindowKth& call) {
 }
 
 Work work_of(const WindowVar& call) {
-  return {.cpu_nanoseconds = 5 * count(call.output),
+  return {.cpu_nanoseconds = 6 * count(call.output),
           .streamed = 4 * count(call.output) * static_cast<double>(element_count(call.window)),
           .launches = 6};
 }
 
 Work work_of(const IsInSet& call) {
   const auto values = static_cast<double>(call.values.size());
-  return {.cpu_nanoseconds = 0.3 * count(call.input), .streamed = (2 + 2 * values) * count(call.input), .launches = 6 + 2 * values};
+  return {.cpu_nanoseconds = 0.6 * count(call.input),
+          .streamed = (2 + 2 * values) * count(call.input),
+          .launches = 6 + 2 * values};
 }
 
 Work work_of(const Cast& call) {
@@ -108,7 +113,9 @@ Work work_of(const Kthvalue& call) {
 }
 
 Work work_of(const GridSample& call) {
-  return {.cpu_nanoseconds = 30 * count(call.out), .streamed = 4 * count(call.out), .gathered = 8 * count(call.out)};
+  return {.cpu_nanoseconds = 60 * count(call.out),
+          .streamed = 4 * count(call.out),
+          .gathered = 8 * count(call.out)};
 }
 
 // The other operators pass once over their tensors.
@@ -117,7 +124,7 @@ Work work_of(const auto& call) {
   double elements = 0;
   for (const Tensor& tensor : operation.inputs) elements += count(tensor);
   for (const Tensor& tensor : operation.outputs) elements += count(tensor);
-  return {.cpu_nanoseconds = 0.4 * elements, .streamed = 2 * elements};
+  return {.cpu_nanoseconds = 0.8 * elements, .streamed = 2 * elements};
 }
 
 std::string milliseconds(double seconds) {
@@ -130,7 +137,8 @@ void Estimate::add(const Call& call) {
   const Work work = std::visit([](const auto& each) { return work_of(each); }, call);
   cpu_seconds_ += 1e-9 * work.cpu_nanoseconds;
   host_seconds_ += work.launches * launch_seconds + work.rows * row_seconds;
-  device_seconds_ += 4 * work.streamed / memory_bytes + work.sorted / sorted_elements + work.gathered / gathered_elements;
+  device_seconds_ +=
+      4 * work.streamed / memory_bytes + work.sorted / sorted_elements + work.gathered / gathered_elements;
 }
 
 void Estimate::add_copies(Index uploaded_bytes, Index downloaded_bytes) {
@@ -144,8 +152,8 @@ void Estimate::add_copies(Index uploaded_bytes, Index downloaded_bytes) {
 std::string Estimate::objection(int threads) const {
   const double cpu = cpu_seconds(threads);
   if (npu_seconds() >= cpu) {
-    return text("it should take {} there, and {} on the NPU with {} to copy", milliseconds(cpu), milliseconds(npu_seconds()),
-                byte_count(copied_bytes_));
+    return text("it should take {} there, and {} on the NPU with {} to copy", milliseconds(cpu),
+                milliseconds(npu_seconds()), byte_count(copied_bytes_));
   }
   if (host_seconds_ < largest_host_share * cpu) return "";
   return text("it should take {} there, and copying {} for the NPU would take the host {}", milliseconds(cpu),

@@ -4,8 +4,8 @@
 
 namespace voxscope::ascend {
 
-/// What some work is expected to take on each side. The host's rates are rough measurements, and the NPU's are
-/// assumptions: `voxscope selftest --time` sets both beside the clock.
+/// What some work is expected to take on each side. The host's rates are rough measurements, and the NPU's
+/// are assumptions: `voxscope selftest --time` sets both beside the clock.
 class Estimate {
  public:
   /// It looks at shapes only, and counts no copies.

@@ -12,7 +12,8 @@ namespace {
 // What one call holds until it is queued. Tensors from the host go to the device dense.
 class Launch {
  public:
-  Launch(Runtime& runtime, const ByteCounts& counts) : runtime_(runtime), session_(runtime.session), counts_(counts) {}
+  Launch(Runtime& runtime, const ByteCounts& counts)
+      : runtime_(runtime), session_(runtime.session), counts_(counts) {}
 
   aclTensor* in(const Tensor& tensor, aclFormat format = ACL_FORMAT_ND) {
     if (runtime_.memory.block_of(tensor)) return describe(tensor, format);
@@ -42,7 +43,8 @@ class Launch {
   void run(Function<Signature> first_phase, Arguments... arguments) {
     std::string second_phase = first_phase.name;
     second_phase.resize(second_phase.find("GetWorkspaceSize"));
-    if (const std::string lack = session_.lack_of(second_phase); !lack.empty()) throw Error(ErrorCode::bad_argument, lack);
+    if (const std::string lack = session_.lack_of(second_phase); !lack.empty())
+      throw Error(ErrorCode::bad_argument, lack);
     uint64_t bytes = 0;
     aclOpExecutor* executor = nullptr;
     session_.call(first_phase, arguments..., &bytes, &executor);
@@ -70,18 +72,20 @@ class Launch {
     const Shape& shape = tensor.shape();
     const Shape strides = tensor.is_contiguous() ? row_major_strides(shape) : tensor.strides();
     const Shape storage = tensor.is_contiguous() && offset == 0 ? shape : Shape{bytes / size};
-    return keep(session_.find(VOXSCOPE_CANN(aclCreateTensor))(shape.data(), shape.size(), code_of(tensor.dtype()),
-                                                              strides.data(), offset, format, storage.data(),
-                                                              storage.size(), base),
+    return keep(session_.find(VOXSCOPE_CANN(aclCreateTensor))(shape.data(), shape.size(),
+                                                              code_of(tensor.dtype()), strides.data(), offset,
+                                                              format, storage.data(), storage.size(), base),
                 VOXSCOPE_CANN(aclDestroyTensor));
   }
 
   void finish(const std::string& second_phase, uint64_t bytes, aclOpExecutor* executor) {
     Owned unlaunched = session_.own(executor, VOXSCOPE_CANN(aclDestroyAclOpExecutor));
-    const Tensor workspace = bytes > 0 ? runtime_.memory.allocate(DType::uint8, {static_cast<Index>(bytes)}) : Tensor();
+    const Tensor workspace =
+        bytes > 0 ? runtime_.memory.allocate(DType::uint8, {static_cast<Index>(bytes)}) : Tensor();
     // The second phase frees the executor, even if it fails.
     std::ignore = unlaunched.release();
-    session_.call(Function<aclnnLaunch>{second_phase.c_str()}, workspace.address(), bytes, executor, session_.stream());
+    session_.call(Function<aclnnLaunch>{second_phase.c_str()}, workspace.address(), bytes, executor,
+                  session_.stream());
     for (const auto& [on_device, target] : results_) {
       const bool direct = on_device.dtype() == target.dtype();
       const Tensor host = direct ? target : Tensor(on_device.dtype(), target.shape());
@@ -264,8 +268,9 @@ void launch(Runtime& runtime, const HelperCall& call) {
     case Helper::s_where:
       return on.run(VOXSCOPE_OPERATOR(SWhere), in[0], in[1], in[2], out);
     default:
-      return on.run(VOXSCOPE_OPERATOR(ReduceSum), in[0], on.array({std::from_range, std::views::iota(0, call.inputs[0].rank())}),
-                    false, ACL_INT64, out);
+      return on.run(VOXSCOPE_OPERATOR(ReduceSum), in[0],
+                    on.array({std::from_range, std::views::iota(0, call.inputs[0].rank())}), false, ACL_INT64,
+                    out);
   }
 }
 

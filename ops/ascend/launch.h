@@ -21,7 +21,8 @@ struct Runtime {
   Staging staging{session};
 };
 
-/// Queues a call that has no `objection`. Inputs on the host are uploaded first, and outputs there are waited for.
+/// Queues a call that has no `objection`. Inputs on the host are uploaded first, and outputs there are waited
+/// for.
 void launch(Runtime& runtime, const Call& call, const ByteCounts& counts);
 void launch(Runtime& runtime, const HelperCall& call);
 

@@ -55,7 +55,8 @@ bool any_element(const Tensor& tensor, const Test& test) {
   });
 }
 
-// From 2^126, where the difference of two values may overflow. It is a plain loop over bits so that it is vectorised.
+// From 2^126, where the difference of two values may overflow. It is a plain loop over bits so that it is
+// vectorised.
 bool has_huge_float(const Tensor& dense) {
   std::int32_t largest = 0;
   for (const float value : std::span(dense.data<float>(), dense.count()))
@@ -125,14 +126,16 @@ std::string objection_to(const Upsample& call, Chip chip) {
     return "UpsampleBilinear2d rounds float64 to float32";
   }
   std::string reason = resizing_objection(resizing_of(call), call.mode, chip);
-  const bool may_differ = call.mode != UpsampleMode::linear && (chip == Chip::ascend950 || chip == Chip::unknown);
+  const bool may_differ =
+      call.mode != UpsampleMode::linear && (chip == Chip::ascend950 || chip == Chip::unknown);
   if (!reason.empty() || !may_differ || steps_agree(resizing_of(call), call.mode)) return reason;
   return "at this scale the chip may pick other voxels";
 }
 
 std::string objection_to(const UpsampleBackward& call, Chip chip) {
   const Resizing resizing = resizing_of(call);
-  if (chip == Chip::a2 && scales_of(resizing)[2] != 0 && (has_small_planes(resizing.from) || has_small_planes(resizing.to)))
+  if (chip == Chip::a2 && scales_of(resizing)[2] != 0 &&
+      (has_small_planes(resizing.from) || has_small_planes(resizing.to)))
     return "this chip ignores the scales of that operator on small planes";
   std::string reason = resizing_objection(resizing, call.mode, chip);
   if (!reason.empty() || call.mode != UpsampleMode::nearest || cells_agree(resizing)) return reason;
@@ -226,11 +229,13 @@ std::string objection(const Call& call, Chip chip) {
 std::string value_objection(const Tensor& input) {
   if (!is_floating(input.dtype())) return "";
   const auto is_doubtful = [](const Tensor& part) {
-    return part.dtype() == DType::float32 ? has_huge_float(part.contiguous())
-                                          : any_element(part, [](double value) { return !std::isfinite(value); });
+    return part.dtype() == DType::float32
+               ? has_huge_float(part.contiguous())
+               : any_element(part, [](double value) { return !std::isfinite(value); });
   };
   return std::ranges::any_of(chunks(input, 1 << 18), is_doubtful)
-             ? "the data has NaN, infinite or nearly infinite values, which chips treat differently" : "";
+             ? "the data has NaN, infinite or nearly infinite values, which chips treat differently"
+             : "";
 }
 
 std::array<double, 3> scales_for(const Upsample& call) {

@@ -18,7 +18,8 @@ struct Operation {
 
 Operation operation_of(const Call& call);
 
-/// Why a valid call should not go to this chip, or nothing if it may. Of all tensors it reads only KlDiv's target.
+/// Why a valid call should not go to this chip, or nothing if it may. Of all tensors it reads only KlDiv's
+/// target.
 std::string objection(const Call& call, Chip chip);
 
 /// The same for the values of an input on the host.

@@ -1,5 +1,5 @@
-// Resampling and pooling on parallel grids. An operator's grid spans a whole volume, so any other grid, and any slab,
-// is computed from the tables of each axis in turn.
+// Resampling and pooling on parallel grids. An operator's grid spans a whole volume, so any other grid, and
+// any slab, is computed from the tables of each axis in turn.
 
 #include <algorithm>
 #include <cmath>
@@ -60,15 +60,19 @@ Operator upsampling(const UpsampleRule& rule) {
 
 Operator operator_for(const MapAxes& call) {
   const auto on_every_axis = [](const auto& test) { return std::ranges::all_of(std::array{0, 1, 2}, test); };
-  if (std::holds_alternative<AveragePoolRule>(call.rule) &&
-      on_every_axis([&](int axis) { return is_pooling(windows_of(call.maps[axis]), call.maps[axis].input_size()); }))
-    return [](const Tensor& from, const Tensor& to) { return AdaptiveAvgPool{3, from, spatial_size(to), {}, to}; };
+  if (std::holds_alternative<AveragePoolRule>(call.rule) && on_every_axis([&](int axis) {
+        return is_pooling(windows_of(call.maps[axis]), call.maps[axis].input_size());
+      }))
+    return [](const Tensor& from, const Tensor& to) {
+      return AdaptiveAvgPool{3, from, spatial_size(to), {}, to};
+    };
   if (!call.whole) return nullptr;
   if (const auto* rule = std::get_if<UpsampleRule>(&call.rule)) return upsampling(*rule);
   const auto* rule = std::get_if<SamplingRule>(&call.rule);
   if (rule == nullptr) return nullptr;
   const bool linear = rule->kernel->blends();
-  if (!on_every_axis([&](int axis) { return is_operators_grid(rule->samplings[axis], call.maps[axis], linear); }))
+  if (!on_every_axis(
+          [&](int axis) { return is_operators_grid(rule->samplings[axis], call.maps[axis], linear); }))
     return nullptr;
   return upsampling({.mode = linear ? UpsampleMode::linear : UpsampleMode::nearest_exact});
 }
@@ -76,7 +80,8 @@ Operator operator_for(const MapAxes& call) {
 Tensor taps_of(const Tensor& values, int axis, const AxisMap& map, Index tap, const Lowering& on) {
   std::vector<double> indices;
   for (const Span& window : windows_of(map)) indices.push_back(input_at(window, tap));
-  const bool unchanged = std::ranges::equal(indices, std::views::iota(Index{0}, map.input_size()), std::equal_to<double>());
+  const bool unchanged =
+      std::ranges::equal(indices, std::views::iota(Index{0}, map.input_size()), std::equal_to<double>());
   return unchanged ? values : on.picked(values, axis, indices);
 }
 
@@ -138,7 +143,8 @@ void lower(const WindowMax& call, const Lowering& on) {
     values = on.picked(values, tensor_axis(axis), indices);
   }
   const Shape& shape = call.output.shape();
-  const AdaptiveMaxPool pool{3, values, spatial_size(call.output), {}, on.allocate(f32, shape), on.allocate(DType::int32, shape)};
+  const AdaptiveMaxPool pool{
+      3, values, spatial_size(call.output), {}, on.allocate(f32, shape), on.allocate(DType::int32, shape)};
   on.run(pool);
   on.store(pool.out, call.output);
   if (call.indices) on.store(pool.indices, call.indices);

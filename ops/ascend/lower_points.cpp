@@ -1,5 +1,6 @@
-// Sampling at positions, by GridSampler3D. A position is a term for its row plus a term for its column, so the host
-// works out only those, and the device adds them up to the grid. Each listed point is a row by itself.
+// Sampling at positions, by GridSampler3D. A position is a term for its row plus a term for its column, so
+// the host works out only those, and the device adds them up to the grid. Each listed point is a row by
+// itself.
 
 #include <algorithm>
 #include <cmath>
@@ -55,7 +56,8 @@ Rows rows_of(const SamplePoints& call) {
   }
   rows = {size[0], placement.axes[0]};
   for (Index z = 0; z < size[2]; ++z) {
-    for (Index y = 0; y < size[1]; ++y) add_row(placement.to_world(to_vec3(corner) + to_vec3({0, y, z})), call, rows);
+    for (Index y = 0; y < size[1]; ++y)
+      add_row(placement.to_world(to_vec3(corner) + to_vec3({0, y, z})), call, rows);
   }
   return rows;
 }
@@ -75,7 +77,10 @@ Tensor table(Index rows, Index columns, const Lowering& on, const Term& term) {
 class GridMaker {
  public:
   GridMaker(const SamplePoints& call, const Rows& rows, const Lowering& on)
-      : call_(call), rows_(rows), on_(on), size_(to_vec3({call.input.extent(2), call.input.extent(1), call.input.extent(0)})) {
+      : call_(call),
+        rows_(rows),
+        on_(on),
+        size_(to_vec3({call.input.extent(2), call.input.extent(1), call.input.extent(0)})) {
     const double travel = length(rows.step) * static_cast<double>(rows.width - 1);
     if (std::max({std::ranges::max(size_), travel, static_cast<double>(rows.width)}) > farthest)
       decline("float32 positions cannot tell apart more than 2^20 voxels along an axis");
@@ -86,23 +91,31 @@ class GridMaker {
                    by_row([&](Index row, int axis) { return on_grid(rows_.starts[row][axis], axis); }));
   }
 
-  // Whole indices, so that no tie is left for the device to break. The floor of a sum is the sum of the floors, plus one
-  // if the fractions reach 1. Ranks stand in for the fractions, since float32 compares those exactly.
+  // Whole indices, so that no tie is left for the device to break. The floor of a sum is the sum of the
+  // floors, plus one if the fractions reach 1. Ranks stand in for the fractions, since float32 compares those
+  // exactly.
   Tensor nearest() const {
-    const auto start = [&](Index row, int axis) { return rows_.starts[row][axis] + call_.how.rounding(axis); };
-    Tensor row_floors = by_row([&](Index row, int axis) { return on_grid(std::floor(start(row, axis)), axis); });
+    const auto start = [&](Index row, int axis) {
+      return rows_.starts[row][axis] + call_.how.rounding(axis);
+    };
+    Tensor row_floors =
+        by_row([&](Index row, int axis) { return on_grid(std::floor(start(row, axis)), axis); });
     if (rows_.width == 1) return row_floors;
     std::array<std::vector<double>, 3> sorted;
     for (int axis = 0; axis < 3; ++axis) {
       for (Index x = 0; x < rows_.width; ++x) sorted[axis].push_back(fraction(column(x, axis)));
       std::ranges::sort(sorted[axis]);
     }
-    const auto rank = [&](double value, int axis) { return std::ranges::lower_bound(sorted[axis], value) - sorted[axis].begin(); };
+    const auto rank = [&](double value, int axis) {
+      return std::ranges::lower_bound(sorted[axis], value) - sorted[axis].begin();
+    };
     const auto column_floors = [&](double carry) {
-      return by_column([&](Index x, int axis) { return 2 * (std::floor(column(x, axis)) + carry) / size_[axis]; });
+      return by_column(
+          [&](Index x, int axis) { return 2 * (std::floor(column(x, axis)) + carry) / size_[axis]; });
     };
     const Tensor ranks = by_column([&](Index x, int axis) { return rank(fraction(column(x, axis)), axis); });
-    const Tensor needed = by_row([&](Index row, int axis) { return rank(1 - fraction(start(row, axis)), axis); });
+    const Tensor needed =
+        by_row([&](Index row, int axis) { return rank(1 - fraction(start(row, axis)), axis); });
     return on_.sum(on_.where(on_.at_least(ranks, needed), column_floors(1), column_floors(0)), row_floors);
   }
 
@@ -125,7 +138,8 @@ class GridMaker {
 Tensor with_fill(Tensor values, const Rows& rows, double fill, const Lowering& on) {
   const auto width = static_cast<double>(rows.width);
   const Tensor outside = on.constant(values.dtype(), {1}, {fill});
-  const Tensor columns = on.constant(f32, {rows.width}, {std::from_range, std::views::iota(Index{0}, rows.width)});
+  const Tensor columns =
+      on.constant(f32, {rows.width}, {std::from_range, std::views::iota(Index{0}, rows.width)});
   const auto reaching = [&](const std::vector<double>& limits) {
     return on.at_least(columns, on.constant(f32, {std::ssize(limits), 1}, limits));
   };
@@ -142,11 +156,12 @@ void lower(const SamplePoints& call, const Lowering& on) {
   const bool linear = call.how.kernel->blends();
   const GridMaker grid(call, rows, on);
   const Tensor samples = on.allocate(f32, {1, 1, size[2], size[1], size[0]});
-  on.run(GridSample{.input = input,
-                    .grid = (linear ? grid.exact() : grid.nearest()).reshape({1, size[2], size[1], size[0], 3}),
-                    .mode = linear ? GridMode::linear : GridMode::nearest,
-                    .padding = GridPadding::border,
-                    .out = samples});
+  on.run(
+      GridSample{.input = input,
+                 .grid = (linear ? grid.exact() : grid.nearest()).reshape({1, size[2], size[1], size[0], 3}),
+                 .mode = linear ? GridMode::linear : GridMode::nearest,
+                 .padding = GridPadding::border,
+                 .out = samples});
   const Shape by_rows{std::ssize(rows.starts), rows.width};
   on.store(with_fill(on.as(call.output.dtype(), samples.reshape(by_rows)), rows, call.how.fill, on),
            call.output.reshape(by_rows));

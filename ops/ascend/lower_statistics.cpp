@@ -5,7 +5,8 @@
 namespace voxscope::ascend {
 namespace {
 
-// A type in which Kthvalue and IsIn are exact on every chip. The A2 leaves narrow integers to its slow AI CPU.
+// A type in which Kthvalue and IsIn are exact on every chip. The A2 leaves narrow integers to its slow AI
+// CPU.
 DType comparable(DType dtype) {
   if (!is_floating(dtype) && holds_exactly(DType::float32, dtype)) return DType::float32;
   return dtype == DType::uint32 ? DType::int64 : dtype;
@@ -37,7 +38,8 @@ void rank_columns(const Tensor& stack, Index k, const Tensor& values, const Tens
                   const Lowering& on) {
   for_each_box(stack, comparable(stack.dtype()), on, [&](const Region& box, const Tensor& columns) {
     const Shape row{voxel_count(box)};
-    const Kthvalue call{columns, k, 0, false, on.allocate(columns.dtype(), row), on.allocate(DType::int64, row)};
+    const Kthvalue call{
+        columns, k, 0, false, on.allocate(columns.dtype(), row), on.allocate(DType::int64, row)};
     on.run(call);
     if (values) on.store(call.values.reshape(shape_of(box)), values.crop(box));
     if (indices) on.store(call.indices.reshape(shape_of(box)), indices.crop(box));
@@ -55,8 +57,8 @@ void lower(const KthOverAxes& call, const Lowering& on) {
 
 // The rule would give another rank where there is NaN, but the device refuses such data.
 void lower(const WindowKth& call, const Lowering& on) {
-  rank_columns(stacked(on.resident(call.input), call.window), call.rank(element_count(call.window)), call.values,
-               call.indices, on);
+  rank_columns(stacked(on.resident(call.input), call.window), call.rank(element_count(call.window)),
+               call.values, call.indices, on);
 }
 
 void lower(const WindowVar& call, const Lowering& on) {

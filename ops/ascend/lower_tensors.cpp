@@ -19,7 +19,8 @@ Tensor launched(const HelperCall& call, const Lowering& on) {
   return call.out;
 }
 
-Tensor elementwise(Helper helper, const std::vector<Tensor>& inputs, DType dtype, const Lowering& on, Index number = 0) {
+Tensor elementwise(Helper helper, const std::vector<Tensor>& inputs, DType dtype, const Lowering& on,
+                   Index number = 0) {
   Shape shape;
   for (const Tensor& input : inputs) shape = broadcast_shape(shape, input.shape());
   return launched({helper, inputs, on.allocate(dtype, shape), number}, on);
@@ -108,7 +109,8 @@ Tensor Lowering::picked(const Tensor& tensor, int axis, const std::vector<double
   Shape shape = tensor.shape();
   shape[axis] = std::ssize(indices);
   const Tensor table = constant(DType::int32, {shape[axis]}, indices);
-  return launched({Helper::index_select, {resident(tensor), table}, allocate(tensor.dtype(), shape), axis}, *this);
+  return launched({Helper::index_select, {resident(tensor), table}, allocate(tensor.dtype(), shape), axis},
+                  *this);
 }
 
 Tensor Lowering::sum(const Tensor& a, const Tensor& b) const {

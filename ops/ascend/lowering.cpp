@@ -4,6 +4,7 @@
 
 #include "core/data/error.h"
 #include "ops/ascend/self_test.h"
+#include "ops/cpu/cpu_backend.h"
 
 namespace voxscope::ascend {
 namespace {
@@ -73,7 +74,8 @@ void check(const WindowKth& call) {
 void check(const auto& /*call*/) {}
 
 void lower(const Cast& call, const Lowering& on) {
-  on.convert(call.input, call.output);
+  if (on.npu.holds(call.input) || on.npu.holds(call.output)) return on.convert(call.input, call.output);
+  execute(cpu_backend(), call, on.context);
 }
 
 }  // namespace
@@ -84,8 +86,9 @@ void decline(const std::string& reason) {
 
 bool only_moves(const Call& call) {
   const auto* mapping = std::get_if<MapAxes>(&call);
-  return std::holds_alternative<Cast>(call) || (mapping != nullptr && mapping->arithmetic == Arithmetic::copy &&
-                                                std::holds_alternative<std::monostate>(mapping->rule));
+  return std::holds_alternative<Cast>(call) ||
+         (mapping != nullptr && mapping->arithmetic == Arithmetic::copy &&
+          std::holds_alternative<std::monostate>(mapping->rule));
 }
 
 void Lowering::run(const Call& call) const {

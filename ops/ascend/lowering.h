@@ -2,8 +2,8 @@
 
 #include "ops/ascend/npu.h"
 
-// How the general calls of filters become CANN's operators. Whatever those cannot compute as the CPU does throws the
-// reason.
+// How the general calls of filters become CANN's operators. Whatever those cannot compute as the CPU does
+// throws the reason.
 namespace voxscope::ascend {
 
 class FirstUseChecks;

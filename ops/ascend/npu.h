@@ -13,9 +13,9 @@ class Worker;
 
 /// Device 0 of a CANN, named after its chip or "emulator". It is tested on the emulator, not on hardware.
 ///
-/// A call's tensors may each be on the host or on the device. Work is only queued unless it has an output on the host, so
-/// a fault may be thrown by a later function. It is safe to share between threads. Destroy it after its tensors, and
-/// before `main` returns: CANN may crash in a later shutdown.
+/// A call's tensors may each be on the host or on the device. Work is only queued unless it has an output on
+/// the host, so a fault may be thrown by a later function. It is safe to share between threads. Destroy it
+/// after its tensors, and before `main` returns: CANN may crash in a later shutdown.
 class Npu : public Backend {
  public:
   /// Starts the device, or throws the reason.

@@ -16,7 +16,8 @@ namespace {
 
 double tolerance_for(const std::string& operation, DType dtype) {
   const bool picks = (operation.contains("Nearest") && !operation.contains("Backward")) ||
-                     operation.contains("Max") || operation == "Kthvalue" || operation.contains("nearest") || operation.starts_with("kth");
+                     operation.contains("Max") || operation == "Kthvalue" || operation.contains("nearest") ||
+                     operation.starts_with("kth");
   if (picks || !is_floating(dtype)) return 0;
   if (size_of(dtype) == 2) return dtype == DType::float16 ? 2e-3 : 1.6e-2;
   return dtype == DType::float32 ? 1e-4 : 1e-10;
@@ -105,15 +106,17 @@ std::vector<Trial> step_trials(const Backend& backend, DType dtype, const Call* 
 
 // The one that decides which conversions a general call needs.
 DType step_dtype(const Call& call) {
-  const DType dtype = std::visit([]<class Kind>(const Kind& each) {
-    if constexpr (std::is_same_v<Kind, Cast>) {
-      return each.output.dtype();
-    } else if constexpr (requires { each.input; }) {
-      return each.input.dtype();
-    } else {
-      return DType::float32;
-    }
-  }, call);
+  const DType dtype = std::visit(
+      []<class Kind>(const Kind& each) {
+        if constexpr (std::is_same_v<Kind, Cast>) {
+          return each.output.dtype();
+        } else if constexpr (requires { each.input; }) {
+          return each.input.dtype();
+        } else {
+          return DType::float32;
+        }
+      },
+      call);
   return dtype == DType::boolean ? DType::uint8 : dtype;
 }
 
@@ -146,9 +149,10 @@ void FirstUseChecks::require(const Npu& npu, const Call& call) const {
   const bool is_step = operation.name.empty();
   const DType dtype = is_step ? step_dtype(call) : operation.dtype();
   const std::scoped_lock lock(mutex_);
-  std::vector<Trial>& known = trials_[{is_step ? std::to_string(call.index()) : operation.name, dtype}];
-  if (known.empty()) known = is_step ? step_trials(npu, dtype, &call) : trials(npu, dtype, operation.name);
-  for (const Trial& trial : known) {
+  const std::pair key{is_step ? std::to_string(call.index()) : operation.name, dtype};
+  if (!trials_.contains(key))
+    trials_.emplace(key, is_step ? step_trials(npu, dtype, &call) : trials(npu, dtype, operation.name));
+  for (const Trial& trial : trials_.at(key)) {
     // A step's sample may be refused for what this call does not need.
     if (trial.verdict == Verdict::fail || (trial.verdict != Verdict::pass && !is_step))
       decline(text("{} failed its check against the CPU: {}", trial.operation, trial.reason));
@@ -160,8 +164,8 @@ std::vector<Timing> timings(const Backend& backend, const Context& context) {
   const auto add = [&](const std::string& operation, const Call& call, const Estimate& estimate) {
     try {
       const double on_device = best_seconds(backend, call, context);
-      all.push_back({operation, best_seconds(cpu_backend(), call, context), on_device, estimate.cpu_seconds(context.threads()),
-                     estimate.npu_seconds()});
+      all.push_back({operation, best_seconds(cpu_backend(), call, context), on_device,
+                     estimate.cpu_seconds(context.threads()), estimate.npu_seconds()});
     } catch (const Error& error) {
       // The trials say what is left to the CPU, and what fails.
       if (error.code() == ErrorCode::cancelled) throw;

@@ -34,7 +34,8 @@ class FirstUseChecks {
   mutable std::map<std::pair<std::string, DType>, std::vector<Trial>> trials_;
 };
 
-/// A large float32 call, timed by the clock from the host's tensors to the host's, and as `Estimate` expects it.
+/// A large float32 call, timed by the clock from the host's tensors to the host's, and as `Estimate` expects
+/// it.
 struct Timing {
   std::string operation;
   double cpu_seconds = 0;

@@ -3,12 +3,31 @@
 namespace voxscope::ascend {
 
 Session::Session(Library library) : library_(std::move(library)) {
-  for (const char* required :
-       {"aclInit", "aclFinalize", "aclrtGetDeviceCount", "aclrtSetDevice", "aclrtResetDevice",
-        "aclrtCreateContext", "aclrtDestroyContext", "aclrtCreateStream", "aclrtDestroyStream",
-        "aclrtSynchronizeStream", "aclrtMalloc", "aclrtFree", "aclrtMallocHost", "aclrtFreeHost", "aclrtMemcpyAsync", "aclrtCreateEvent", "aclrtDestroyEvent", "aclrtRecordEvent", "aclrtSynchronizeEvent", "aclCreateTensor",
-        "aclCreateScalar", "aclCreateIntArray", "aclDestroyTensor", "aclDestroyScalar",
-        "aclDestroyIntArray"}) {
+  for (const char* required : {"aclInit",
+                               "aclFinalize",
+                               "aclrtGetDeviceCount",
+                               "aclrtSetDevice",
+                               "aclrtResetDevice",
+                               "aclrtCreateContext",
+                               "aclrtDestroyContext",
+                               "aclrtCreateStream",
+                               "aclrtDestroyStream",
+                               "aclrtSynchronizeStream",
+                               "aclrtMalloc",
+                               "aclrtFree",
+                               "aclrtMallocHost",
+                               "aclrtFreeHost",
+                               "aclrtMemcpyAsync",
+                               "aclrtCreateEvent",
+                               "aclrtDestroyEvent",
+                               "aclrtRecordEvent",
+                               "aclrtSynchronizeEvent",
+                               "aclCreateTensor",
+                               "aclCreateScalar",
+                               "aclCreateIntArray",
+                               "aclDestroyTensor",
+                               "aclDestroyScalar",
+                               "aclDestroyIntArray"}) {
     if (library_.find(required) == nullptr)
       fail(ErrorCode::system, "this CANN has no {}; use release 8.5 or later", required);
   }
@@ -64,7 +83,8 @@ void Session::check(int status, const std::string& function) {
 
 std::string Session::lack_of(const std::string& symbol) const {
   if (library_.find(symbol) != nullptr && library_.find(symbol + "GetWorkspaceSize") != nullptr) return "";
-  return text("this CANN has no {}{}", symbol, library_.problem.empty() ? "" : "; a library did not load: " + library_.problem);
+  return text("this CANN has no {}{}", symbol,
+              library_.problem.empty() ? "" : "; a library did not load: " + library_.problem);
 }
 
 void Session::wait() {

@@ -15,7 +15,9 @@ class DeviceError : public Error {
  public:
   DeviceError(int status, const std::string& message) : Error(ErrorCode::system, message), status_(status) {}
   int status() const { return status_; }
-  bool is_lack_of_memory() const { return status_ == ACL_ERROR_BAD_ALLOC || status_ == ACL_ERROR_RT_MEMORY_ALLOCATION; }
+  bool is_lack_of_memory() const {
+    return status_ == ACL_ERROR_BAD_ALLOC || status_ == ACL_ERROR_RT_MEMORY_ALLOCATION;
+  }
 
  private:
   int status_;

@@ -47,7 +47,8 @@ void Staging::download(const Tensor& device, const Tensor& host) {
   for (std::size_t i = 0; i <= parts.size(); ++i) {
     Slot* slot = i < parts.size() ? &next_slot() : nullptr;
     if (slot != nullptr) {
-      start_copy(*slot, slot->memory.get(), device.address(done), parts[i].byte_size(), ACL_MEMCPY_DEVICE_TO_HOST);
+      start_copy(*slot, slot->memory.get(), device.address(done), parts[i].byte_size(),
+                 ACL_MEMCPY_DEVICE_TO_HOST);
       done += parts[i].count();
     }
     if (Slot* full = std::exchange(previous, slot)) {

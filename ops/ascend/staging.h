@@ -7,8 +7,9 @@
 
 namespace voxscope::ascend {
 
-/// Copies between the host and the device through a few pinned buffers, so that the host fills or empties one while the
-/// device moves another. Both tensors have one shape and dtype. The device's is dense, and the host's has any strides.
+/// Copies between the host and the device through a few pinned buffers, so that the host fills or empties one
+/// while the device moves another. Both tensors have one shape and dtype. The device's is dense, and the
+/// host's has any strides.
 class Staging {
  public:
   explicit Staging(Session& session);

@@ -22,18 +22,27 @@ PreparedCall on_tables(const Tensor& volume) {
     size = maps[axis].output_size();
   }
   const Tensor out(blend_of(volume.dtype()), shape);
-  return {MapAxes{volume, out, maps, arithmetic_for(maps, volume.dtype(), out.dtype()), Overflow::saturate, rule}, {out}};
+  return {
+      MapAxes{volume, out, maps, arithmetic_for(maps, volume.dtype(), out.dtype()), Overflow::saturate, rule},
+      {out}};
 }
 
 // Some of the points lie outside.
 PreparedCall oblique(const Tensor& volume, const Kernel& kernel) {
   static const std::vector<double> polynomials = weight_polynomials(linear_kernel);
   const Index3 size{volume.extent(x_axis), volume.extent(y_axis), volume.extent(z_axis)};
-  const Geometry turned{.axes = {{{0.9, 0.31, 0.1}, {-0.3, 0.9, 0.07}, {-0.11, 0, 0.95}}}, .origin = {{1.2, -1.1, 0.3}}};
+  const Geometry turned{.axes = {{{0.9, 0.31, 0.1}, {-0.3, 0.9, 0.07}, {-0.11, 0, 0.95}}},
+                        .origin = {{1.2, -1.1, 0.3}}};
   const Tensor out(kernel.blends() ? blend_of(volume.dtype()) : volume.dtype(), {volume.count()});
-  const PointSampling how{.kernel = &kernel, .polynomials = polynomials, .input_size = size, .fill = 50,
-                          .image_dtype = volume.dtype(), .stored_dtype = out.dtype()};
-  return {SamplePoints{volume.reshape({size[2], size[1], size[0]}), {}, {.size = size, .placement = turned}, how, out}, {out}};
+  const PointSampling how{.kernel = &kernel,
+                          .polynomials = polynomials,
+                          .input_size = size,
+                          .fill = 50,
+                          .image_dtype = volume.dtype(),
+                          .stored_dtype = out.dtype()};
+  return {SamplePoints{
+              volume.reshape({size[2], size[1], size[0]}), {}, {.size = size, .placement = turned}, how, out},
+          {out}};
 }
 
 }  // namespace
@@ -46,17 +55,21 @@ std::vector<StepSample> step_samples(DType dtype, Index side) {
   const Tensor medians(dtype, inner);
   const Tensor variances(blend_of(dtype), inner);
   const Tensor mask(DType::uint8, shape);
-  // With ties, and beyond both ends of the 8-bit types.
-  const Tensor halves = sample_tensor({shape, 20.5, -200}, f32);
-  const Tensor stored(dtype, shape);
   const RankRule middle = [](Index numbers) { return numbers / 2 + 1; };
-  return {{"resample by tables", volume, on_tables(volume)},
-          {"resample oblique, linear", volume, oblique(volume, linear_kernel)},
-          {"resample oblique, nearest", volume, oblique(volume, nearest_kernel)},
-          {"kth in windows", volume, {WindowKth{volume, window, middle, medians}, {medians}}},
-          {"variance in windows", volume, {WindowVar{volume, window, 1, variances}, {variances}}},
-          {"select", volume, {IsInSet{volume, {3, 8, 21}, true, mask}, {mask}}},
-          {"round from float32", halves, {Cast{halves, stored}, {stored}}}};
+  std::vector<StepSample> samples{
+      {"resample by tables", volume, on_tables(volume)},
+      {"resample oblique, linear", volume, oblique(volume, linear_kernel)},
+      {"resample oblique, nearest", volume, oblique(volume, nearest_kernel)},
+      {"kth in windows", volume, {WindowKth{volume, window, middle, medians}, {medians}}},
+      {"variance in windows", volume, {WindowVar{volume, window, 1, variances}, {variances}}},
+      {"select", volume, {IsInSet{volume, {3, 8, 21}, true, mask}, {mask}}}};
+  if (is_integer(dtype) && size_of(dtype) <= 2) {
+    // With ties, and beyond both ends of the 8-bit types.
+    const Tensor halves = sample_tensor({shape, 20.5, -200}, f32);
+    const Tensor stored(dtype, shape);
+    samples.push_back({"round from float32", halves, {Cast{halves, stored}, {stored}}});
+  }
+  return samples;
 }
 
 }  // namespace voxscope::ascend

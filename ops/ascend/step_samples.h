@@ -12,7 +12,8 @@ struct StepSample {
   PreparedCall prepared;
 };
 
-/// One for each way of lowering, on a volume of a number dtype with sides of about `side`, which is at least 6.
+/// One for each way of lowering, on a volume of a number dtype with sides of about `side`, which is at
+/// least 6.
 std::vector<StepSample> step_samples(DType dtype, Index side);
 
 }  // namespace voxscope::ascend

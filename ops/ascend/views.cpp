@@ -36,7 +36,8 @@ Shape broadcast_shape(Shape a, Shape b) {
 
 Tensor broadcast(const Tensor& tensor, const Shape& shape) {
   Shape strides(shape.size() - tensor.rank(), 0);
-  for (int axis = 0; axis < tensor.rank(); ++axis) strides.push_back(tensor.extent(axis) == 1 ? 0 : tensor.stride(axis));
+  for (int axis = 0; axis < tensor.rank(); ++axis)
+    strides.push_back(tensor.extent(axis) == 1 ? 0 : tensor.stride(axis));
   return tensor.view(shape, strides);
 }
 

@@ -7,13 +7,16 @@
 namespace voxscope {
 
 DeviceImage::DeviceImage(Parts parts)
-    : Source(parts.on_cpu->info()), parts_(std::move(parts)), record_(std::make_shared<DeviceRecord>(parts_.clipped)) {}
+    : Source(parts.on_cpu->info()),
+      parts_(std::move(parts)),
+      record_(std::make_shared<DeviceRecord>(parts_.clipped)) {}
 
 void DeviceImage::bring_to_host(const Context& context) const {
   Counters counters;
   const Context counting = context.silent().on(nullptr).counting_in(&counters);
   Tensor voxels;
-  const std::string reason = attempt({parts_.npu, parts_.falls_back}, {}, context, [&](const Placement&) { voxels = parts_.fetch(counting); });
+  const std::string reason = attempt({parts_.npu, parts_.falls_back}, {}, context,
+                                     [&](const Placement&) { voxels = parts_.fetch(counting); });
   if (reason.empty()) {
     record_->clipped += counters.clipped;
   } else {
@@ -33,8 +36,10 @@ void DeviceImage::bring_to_host(const Context& context) const {
 Tensor DeviceImage::read(const Region& region, const Context& context) const {
   const std::scoped_lock lock(mutex_);
   if (!on_host_) bring_to_host(context);
-  if (context.counters != nullptr) context.counters->device = record_->late_reason.empty() ? parts_.npu->name() : "cpu";
-  if (std::ranges::all_of(region, [](const Span& span) { return span.begin == 0; })) context.count_clipped(record_->clipped);
+  if (context.counters != nullptr)
+    context.counters->device = record_->late_reason.empty() ? parts_.npu->name() : "cpu";
+  if (std::ranges::all_of(region, [](const Span& span) { return span.begin == 0; }))
+    context.count_clipped(record_->clipped);
   return on_host_.crop(region);
 }
 

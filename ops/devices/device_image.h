@@ -14,8 +14,9 @@ struct DeviceRecord {
   std::string late_reason;
 };
 
-/// A result of a step on a device. It stays there until the host reads it, and is then fetched whole, once. So the next
-/// step can use it where it lies, and a fault cannot leave an image whose parts come from two devices.
+/// A result of a step on a device. It stays there until the host reads it, and is then fetched whole, once.
+/// So the next step can use it where it lies, and a fault cannot leave an image whose parts come from two
+/// devices.
 class DeviceImage : public Source {
  public:
   /// Gives all the voxels on the host, and counts what it clips.

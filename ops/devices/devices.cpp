@@ -85,11 +85,12 @@ Placement automatic_placement(Stage stage) {
   return {.weighs = true, .start = [] { return automatic_placement(Stage::started); }};
 }
 
-// Starting CANN is assumed to take seconds. That is paid once as much has been lost without it, so that a short command
-// never pays it, and a long session does early.
+// Starting CANN is assumed to take seconds. That is paid once as much has been lost without it, so that a
+// short command never pays it, and a long session does early.
 void require_gain(const ascend::Estimate& estimate, const Placement& placement, const Context& context) {
   constexpr double start_seconds = 2;
-  if (const std::string reason = estimate.objection(context.threads()); !reason.empty()) ascend::decline(reason);
+  if (const std::string reason = estimate.objection(context.threads()); !reason.empty())
+    ascend::decline(reason);
   if (placement.npu) return;
   const double gain = estimate.cpu_seconds(context.threads()) - estimate.npu_seconds();
   const std::scoped_lock lock(devices().mutex);
@@ -102,13 +103,12 @@ void require_gain(const ascend::Estimate& estimate, const Placement& placement, 
 std::vector<DeviceStatus> device_statuses() {
   const Slot slot = slot_at(Stage::started, false);
   const std::string no_emulator = missing_emulator();
-  return {
-      {Device::cpu, true, instruction_set()},
-      {Device::ascend, slot.npu != nullptr,
-       slot.npu ? text("{}; this back end is tested on the emulator, not on hardware", slot.npu->name())
-                   : slot.problem},
-      {Device::emulator, no_emulator.empty(),
-       no_emulator.empty() ? "CANN's interface, computed by the CPU" : no_emulator}};
+  return {{Device::cpu, true, instruction_set()},
+          {Device::ascend, slot.npu != nullptr,
+           slot.npu ? text("{}; this back end is tested on the emulator, not on hardware", slot.npu->name())
+                    : slot.problem},
+          {Device::emulator, no_emulator.empty(),
+           no_emulator.empty() ? "CANN's interface, computed by the CPU" : no_emulator}};
 }
 
 void shut_down_devices() {
@@ -126,8 +126,8 @@ Placement placement_for(Device device) {
   return {slot.npu, device == Device::emulator};
 }
 
-std::string attempt(const Placement& placement, const std::function<ascend::Estimate()>& estimate, const Context& context,
-                    const std::function<void(const Placement&)>& work) {
+std::string attempt(const Placement& placement, const std::function<ascend::Estimate()>& estimate,
+                    const Context& context, const std::function<void(const Placement&)>& work) {
   if (!placement.npu && !placement.start) return "";
   try {
     if (placement.weighs) require_gain(estimate(), placement, context);
@@ -148,10 +148,12 @@ std::string attempt(const Placement& placement, const std::function<ascend::Esti
 
 PlacedCall execute_placed(const Call& call, const Placement& placement, const Context& context) {
   std::string device;
-  const std::string reason = attempt(placement, [&] { return ascend::estimate_of(call); }, context, [&](const Placement& started) {
-    ascend::run_lowered(call, {.npu = *started.npu, .context = context, .checks = started.checks.get()});
-    device = started.npu->name();
-  });
+  const std::string reason = attempt(
+      placement, [&] { return ascend::estimate_of(call); }, context,
+      [&](const Placement& started) {
+        ascend::run_lowered(call, {.npu = *started.npu, .context = context, .checks = started.checks.get()});
+        device = started.npu->name();
+      });
   if (!device.empty()) return {device};
   execute(cpu_backend(), call, context);
   return {cpu_backend().name(), reason};

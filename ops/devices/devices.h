@@ -36,17 +36,19 @@ struct Placement {
   bool weighs = false;
   /// What that work must pass. Null if the NPU is trusted.
   std::shared_ptr<const ascend::FirstUseChecks> checks;
-  /// If `npu` is null, this gives the placement once the NPU has been started. Null if there is none to start.
+  /// If `npu` is null, this gives the placement once the NPU has been started. Null if there is none to
+  /// start.
   std::function<Placement()> start;
 };
 
 /// Starts `ascend` or `emulator`, and refuses it if it is not there. `automatic` only looks for CANN.
 Placement placement_for(Device device);
 
-/// Runs `work` if the placement has an NPU, with one that is started. Returns why the CPU must do the work instead, or
-/// nothing; a placement that does not fall back throws that reason. `estimate` is called only if it `weighs`.
-std::string attempt(const Placement& placement, const std::function<ascend::Estimate()>& estimate, const Context& context,
-                    const std::function<void(const Placement& started)>& work);
+/// Runs `work` if the placement has an NPU, with one that is started. Returns why the CPU must do the work
+/// instead, or nothing; a placement that does not fall back throws that reason. `estimate` is called only if
+/// it `weighs`.
+std::string attempt(const Placement& placement, const std::function<ascend::Estimate()>& estimate,
+                    const Context& context, const std::function<void(const Placement& started)>& work);
 
 struct PlacedCall {
   std::string device;
@@ -57,8 +59,8 @@ struct PlacedCall {
 /// Runs a valid call on the NPU, or else on the CPU.
 PlacedCall execute_placed(const Call& call, const Placement& placement, const Context& context);
 
-/// A step that was set up for the CPU, moved to the NPU or else given the reason. Its image is computed now, and is a
-/// DeviceImage.
+/// A step that was set up for the CPU, moved to the NPU or else given the reason. Its image is computed now,
+/// and is a DeviceImage.
 Outcome placed(const StepToPlace& step, const Placement& placement, const Context& context);
 
 /// `placed` for the device of a step: what an Evaluator takes to reach every device.

@@ -1,5 +1,5 @@
-// A filter's Sources state their calls, whatever runs them. Placing a step is reading them with a device's back end in the
-// Context.
+// A filter's Sources state their calls, whatever runs them. Placing a step is reading them with a device's
+// back end in the Context.
 
 #include <chrono>
 
@@ -47,11 +47,12 @@ struct Plan {
     if (!input) decline_filter();
     // A filter that reads its input while it is set up has done its work by then, and must not do it twice.
     const auto is_set_up = std::make_shared<bool>(false);
-    stand_in = computed_source(input->info(), [is_set_up, source = counted_in(input, nullptr)](
-                                                  const Region& region, const Tensor& voxels, const Context& reader) {
-      if (!*is_set_up) decline_filter();
-      source->fill(region, voxels, reader);
-    });
+    stand_in = computed_source(input->info(),
+                               [is_set_up, source = counted_in(input, nullptr)](
+                                   const Region& region, const Tensor& voxels, const Context& reader) {
+                                 if (!*is_set_up) decline_filter();
+                                 source->fill(region, voxels, reader);
+                               });
     outcome = step.set_up_on(stand_in);
     *is_set_up = true;
     surveyed = survey(with(outcome.image), context);
@@ -80,8 +81,9 @@ ascend::Estimate estimate_of(const Plan& plan, const Placement& placement) {
   const DeviceImage* earlier = as_device_image(plan.input);
   const bool is_there = earlier != nullptr && earlier->voxels_on(placement.npu.get());
   ascend::Estimate estimate = plan.surveyed.estimate;
-  estimate.add_copies(is_there ? 0 : std::min(plan.surveyed.read_bytes, static_cast<Index>(plan.input->info().byte_size())),
-                      static_cast<Index>(plan.outcome.image->info().byte_size()));
+  estimate.add_copies(
+      is_there ? 0 : std::min(plan.surveyed.read_bytes, static_cast<Index>(plan.input->info().byte_size())),
+      static_cast<Index>(plan.outcome.image->info().byte_size()));
   return estimate;
 }
 
@@ -100,24 +102,30 @@ SourcePtr placed_extra(const StepImage& extra, const SourcePtr& on_cpu, const Pl
     context.count_clipped(made.clipped);
     return on_host(made.voxels, *placement.npu, *traffic);
   };
-  return std::make_shared<DeviceImage>(DeviceImage::Parts{on_cpu, placement.falls_back, placement.npu, {}, fetch});
+  return std::make_shared<DeviceImage>(
+      DeviceImage::Parts{on_cpu, placement.falls_back, placement.npu, {}, fetch});
 }
 
 Outcome moved(const Outcome& on_cpu, const Plan& plan, const Placement& placement, const Context& context) {
   context.require_memory(on_cpu.image->info().byte_size(), "holding a device's result");
-  for (const auto& [name, extra] : on_cpu.extras) context.require_memory(extra->info().byte_size(), "holding the " + name);
+  for (const auto& [name, extra] : on_cpu.extras)
+    context.require_memory(extra->info().byte_size(), "holding the " + name);
   const auto start = std::chrono::steady_clock::now();
   const auto traffic = std::make_shared<Traffic>();
-  const StepVoxels made = compute_on_device(plan.with(plan.outcome.image), plan.surveyed, placement, *traffic, context);
+  const StepVoxels made =
+      compute_on_device(plan.with(plan.outcome.image), plan.surveyed, placement, *traffic, context);
   if (!made.computed) decline_filter();
   const auto& npu = placement.npu;
-  const auto fetch = [voxels = made.voxels, npu, traffic](const Context&) { return on_host(voxels, *npu, *traffic); };
+  const auto fetch = [voxels = made.voxels, npu, traffic](const Context&) {
+    return on_host(voxels, *npu, *traffic);
+  };
   // Values that chips treat differently are noticed only on their way from the host.
   const bool may_stay = npu->holds(made.voxels) && !made.has_special_fill;
   Outcome outcome = on_cpu;
-  outcome.image = std::make_shared<DeviceImage>(
-      DeviceImage::Parts{on_cpu.image, placement.falls_back, npu, may_stay ? made.voxels : Tensor(), fetch, made.clipped});
-  for (auto& [name, extra] : outcome.extras) extra = placed_extra(plan.with(plan.outcome.extras.at(name)), extra, placement, traffic);
+  outcome.image = std::make_shared<DeviceImage>(DeviceImage::Parts{
+      on_cpu.image, placement.falls_back, npu, may_stay ? made.voxels : Tensor(), fetch, made.clipped});
+  for (auto& [name, extra] : outcome.extras)
+    extra = placed_extra(plan.with(plan.outcome.extras.at(name)), extra, placement, traffic);
   outcome.device_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   outcome.device = npu->name();
   outcome.traffic = traffic;

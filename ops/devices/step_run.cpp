@@ -16,9 +16,10 @@ bool is_lack_of_room(const Error& error) {
   return of_device != nullptr ? of_device->is_lack_of_memory() : error.code() == ErrorCode::too_large;
 }
 
-// Only CANN knows what an operator needs beside its tensors, so a slab that finds no room is halved and tried again.
-// `work` also gets the most voxels that a slab may now have.
-void in_slabs(const Region& all, const Context& context, const std::function<void(const Region& slab, Index most)>& work) {
+// Only CANN knows what an operator needs beside its tensors, so a slab that finds no room is halved and tried
+// again. `work` also gets the most voxels that a slab may now have.
+void in_slabs(const Region& all, const Context& context,
+              const std::function<void(const Region& slab, Index most)>& work) {
   constexpr Index fewest = 256;
   Index most = std::clamp(context.memory_limit() / 128, fewest, Index{1} << 26);
   for (std::vector<Region> pending{all}; !pending.empty();) {
@@ -46,7 +47,8 @@ class Surveyor : public Offload {
 
   const char* name() const override { return "survey"; }
   bool holds(const Tensor& /*tensor*/) const override { return true; }
-  void copy(const Tensor& /*from*/, const Tensor& /*to*/, const std::vector<int>& /*mirrored*/, const Context& /*context*/) const override {}
+  void copy(const Tensor& /*from*/, const Tensor& /*to*/, const std::vector<int>& /*mirrored*/,
+            const Context& /*context*/) const override {}
   void fill(const Tensor& /*tensor*/, double /*value*/, const Context& /*context*/) const override {}
 
   void run(const Call& call, const Context& /*context*/) const override {
@@ -94,11 +96,14 @@ class StepRun : public Offload {
     return lowering(context).allocate(dtype, shape);
   }
 
-  void copy(const Tensor& from, const Tensor& to, const std::vector<int>& mirrored, const Context& context) const override {
+  void copy(const Tensor& from, const Tensor& to, const std::vector<int>& mirrored,
+            const Context& context) const override {
     const ascend::Lowering on = lowering(context);
     Tensor turned = from;
     for (const int axis : mirrored)
-      turned = on.picked(turned, axis, {std::from_range, std::views::iota(Index{0}, from.extent(axis)) | std::views::reverse});
+      turned =
+          on.picked(turned, axis,
+                    {std::from_range, std::views::iota(Index{0}, from.extent(axis)) | std::views::reverse});
     on.store(turned, to);
   }
 
@@ -109,7 +114,8 @@ class StepRun : public Offload {
 
   Tensor fetch(const Source& source, const Region& region, const Context& context) const override {
     if (&source != step_.stand_in.get()) return read_whole(source, region, context);
-    return input_ ? input_.crop(region) : read_whole(*step_.input, region, context.on(nullptr).counting_in(nullptr));
+    return input_ ? input_.crop(region)
+                  : read_whole(*step_.input, region, context.on(nullptr).counting_in(nullptr));
   }
 
   StepVoxels compute(const Survey& surveyed, const Context& context) {
@@ -118,11 +124,13 @@ class StepRun : public Offload {
     if (earlier != nullptr) input_ = earlier->voxels_on(&npu_);
     const bool continues = static_cast<bool>(input_);
     // Slabs that overlap would send some voxels again.
-    if (!input_ && surveyed.is_all_calls && static_cast<double>(surveyed.read_bytes) > step_.input->info().byte_size() &&
+    if (!input_ && surveyed.is_all_calls &&
+        static_cast<double>(surveyed.read_bytes) > step_.input->info().byte_size() &&
         has_room_for(step_.input->info()))
       upload_input(context);
-    StepVoxels result{surveyed.is_all_calls && has_room_for(info) ? allocate(info.dtype, info.shape(), context)
-                                                                    : Tensor(info.dtype, info.shape())};
+    StepVoxels result{surveyed.is_all_calls && has_room_for(info)
+                          ? allocate(info.dtype, info.shape(), context)
+                          : Tensor(info.dtype, info.shape())};
     in_slabs(info.region(), context, [&](const Region& slab, Index most) {
       most_ = most;
       Counters counters;
@@ -143,7 +151,8 @@ class StepRun : public Offload {
 
   // The rest is for the slabs.
   bool has_room_for(const ImageInfo& image) const {
-    return element_count(image.shape()) < ascend::most_device_elements && image.byte_size() <= static_cast<double>(npu_.free_bytes()) / 3;
+    return element_count(image.shape()) < ascend::most_device_elements &&
+           image.byte_size() <= static_cast<double>(npu_.free_bytes()) / 3;
   }
 
   void upload_input(const Context& context) {
@@ -183,8 +192,8 @@ Survey survey(const StepImage& step, const Context& context) {
   return all;
 }
 
-StepVoxels compute_on_device(const StepImage& step, const Survey& surveyed, const Placement& placement, Traffic& traffic,
-                             const Context& context) {
+StepVoxels compute_on_device(const StepImage& step, const Survey& surveyed, const Placement& placement,
+                             Traffic& traffic, const Context& context) {
   return StepRun(step, placement, traffic).compute(surveyed, context.on(nullptr).counting_in(nullptr));
 }
 

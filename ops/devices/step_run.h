@@ -3,7 +3,8 @@
 #include "ops/ascend/estimate.h"
 #include "ops/devices/devices.h"
 
-// One image of a step, which has been set up on a stand-in for its input, read with an Offload in the Context.
+// One image of a step, which has been set up on a stand-in for its input, read with an Offload in the
+// Context.
 namespace voxscope {
 
 struct StepImage {
@@ -38,7 +39,7 @@ struct StepVoxels {
 };
 
 /// Works in slabs, which shrink until they fit the device, and looks for a stop between its calls.
-StepVoxels compute_on_device(const StepImage& step, const Survey& surveyed, const Placement& placement, Traffic& traffic,
-                             const Context& context);
+StepVoxels compute_on_device(const StepImage& step, const Survey& surveyed, const Placement& placement,
+                             Traffic& traffic, const Context& context);
 
 }  // namespace voxscope

@@ -77,7 +77,8 @@ aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* statu
     const bool pending = mark && !mark->reached;
     result_at(status) = pending ? ACL_EVENT_RECORDED_STATUS_NOT_READY : ACL_EVENT_RECORDED_STATUS_COMPLETE;
     // Each question moves the stream on by a task, so that a loop of them ends.
-    if (const auto stream = pending ? mark->stream.lock() : nullptr) stream->run_until(std::min(stream->ended + 1, mark->place));
+    if (const auto stream = pending ? mark->stream.lock() : nullptr)
+      stream->run_until(std::min(stream->ended + 1, mark->place));
   });
 }
 
@@ -98,7 +99,8 @@ aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent
   return guarded([&] {
     const auto time_of = [](aclrtEvent event) {
       const auto mark = event_at(event)->mark;
-      if (!mark || !mark->reached) refuse(ACL_ERROR_RT_PARAM_INVALID, "an event has not been reached; synchronise first");
+      if (!mark || !mark->reached)
+        refuse(ACL_ERROR_RT_PARAM_INVALID, "an event has not been reached; synchronise first");
       return *mark->reached;
     };
     result_at(milliseconds) = std::chrono::duration<float, std::milli>(time_of(end) - time_of(start)).count();

@@ -95,7 +95,8 @@ void check_for_chip(const Work& work, const Call& call) {
 
 // Memory that was freed before the stream was synchronised is a fault of the kernel.
 std::byte* bytes_of(const Operand& operand) {
-  return device_bytes(operand.base + operand.offset, operand.storage.byte_size(), ACL_ERROR_RT_AICORE_EXCEPTION);
+  return device_bytes(operand.base + operand.offset, operand.storage.byte_size(),
+                      ACL_ERROR_RT_AICORE_EXCEPTION);
 }
 
 void write_back(const Operand& operand) {
@@ -148,8 +149,8 @@ std::vector<T> list_at(const T* values, uint64_t count) {
 }
 
 // `index` counts the inputs, the outputs, or without `of_outputs` both.
-aclnnStatus move_operand(aclOpExecutor* executor, std::optional<bool> of_outputs, std::size_t index, aclTensor* tensor,
-                         void* address) {
+aclnnStatus move_operand(aclOpExecutor* executor, std::optional<bool> of_outputs, std::size_t index,
+                         aclTensor* tensor, void* address) {
   return guarded([&] {
     if (executor == nullptr || tensor == nullptr || address == nullptr)
       refuse(ACLNN_ERR_PARAM_NULLPTR, "the executor, the tensor or the address is null");
@@ -160,7 +161,8 @@ aclnnStatus move_operand(aclOpExecutor* executor, std::optional<bool> of_outputs
     for (Operand& operand : work->operands) {
       if (of_outputs.value_or(operand.is_output) == operand.is_output) counted.push_back(&operand);
     }
-    if (index >= counted.size()) refuse(invalid, text("the index is {}, and there are {} such tensors", index, counted.size()));
+    if (index >= counted.size())
+      refuse(invalid, text("the index is {}, and there are {} such tensors", index, counted.size()));
     descriptor->base = counted[index]->base = static_cast<std::byte*>(address);
   });
 }
@@ -282,7 +284,8 @@ aclIntArray* aclCreateIntArray(const int64_t* values, uint64_t count) {
 }
 
 aclFloatArray* aclCreateFloatArray(const float* values, uint64_t count) {
-  return created<aclFloatArray>([&] { return std::make_shared<Held<std::vector<float>>>(list_at(values, count)); });
+  return created<aclFloatArray>(
+      [&] { return std::make_shared<Held<std::vector<float>>>(list_at(values, count)); });
 }
 
 aclnnStatus aclDestroyTensor(const aclTensor* tensor) {

@@ -35,7 +35,8 @@ void in_chunks(const std::vector<Tensor>& inputs, const Tensor& output, const Lo
 }
 
 // Gives the work a kernel that runs `loop` on the inputs, broadcast to the output's shape.
-void elementwise(Work& work, std::vector<Tensor> inputs, const Tensor& output, DType dtype, const Loop& loop) {
+void elementwise(Work& work, std::vector<Tensor> inputs, const Tensor& output, DType dtype,
+                 const Loop& loop) {
   Shape shape;
   for (const Tensor& input : inputs) shape = ascend::broadcast_shape(shape, input.shape());
   require_present({{"out", output}});
@@ -97,7 +98,8 @@ void pick_along(const Tensor& self, int axis, const Tensor& index, const Tensor&
   const std::vector<double> places = index.values();
   for (const double place : places) {
     if (place < 0 || place >= static_cast<double>(self.extent(axis)))
-      refuse(ACL_ERROR_RT_AICORE_EXCEPTION, text("index {} is outside an axis of {}", place, self.extent(axis)));
+      refuse(ACL_ERROR_RT_AICORE_EXCEPTION,
+             text("index {} is outside an axis of {}", place, self.extent(axis)));
   }
   const Tensor from = self.contiguous();
   const Tensor to = out.is_contiguous() ? out : Tensor(out.dtype(), out.shape());
@@ -105,7 +107,8 @@ void pick_along(const Tensor& self, int axis, const Tensor& index, const Tensor&
   const Index bytes = run * size_of(self.dtype());
   for (Index line = 0, done = 0, count = out.count(); done < count; ++line) {
     for (const double place : places) {
-      std::memcpy(to.address(done), from.address((line * self.extent(axis) + static_cast<Index>(place)) * run), bytes);
+      std::memcpy(to.address(done),
+                  from.address((line * self.extent(axis) + static_cast<Index>(place)) * run), bytes);
       done += run;
     }
   }
@@ -116,7 +119,8 @@ void pick_along(const Tensor& self, int axis, const Tensor& index, const Tensor&
 
 // NOLINTBEGIN(readability-identifier-naming)
 
-aclnnStatus aclnnCastGetWorkspaceSize(const aclTensor* self, aclDataType dtype, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
+aclnnStatus aclnnCastGetWorkspaceSize(const aclTensor* self, aclDataType dtype, aclTensor* out,
+                                      uint64_t* workspace_size, aclOpExecutor** executor) {
   return plan("Cast", workspace_size, executor, [&](Work& work) {
     Cast call{work.in(self), work.out(out), Overflow::to_infinity};
     require_asked_dtype(call.output, dtype);
@@ -125,7 +129,9 @@ aclnnStatus aclnnCastGetWorkspaceSize(const aclTensor* self, aclDataType dtype, 
   });
 }
 
-aclnnStatus aclnnIndexSelectGetWorkspaceSize(const aclTensor* self, int64_t dim, const aclTensor* index, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
+aclnnStatus aclnnIndexSelectGetWorkspaceSize(const aclTensor* self, int64_t dim, const aclTensor* index,
+                                             aclTensor* out, uint64_t* workspace_size,
+                                             aclOpExecutor** executor) {
   return plan_work("IndexSelect", workspace_size, executor, [&](Work& work) {
     const Tensor values = input_of(work, "self", self, real_dtypes());
     const Tensor places = input_of(work, "index", index, {DType::int32, DType::int64});
@@ -141,28 +147,32 @@ aclnnStatus aclnnIndexSelectGetWorkspaceSize(const aclTensor* self, int64_t dim,
   });
 }
 
-aclnnStatus aclnnAddGetWorkspaceSize(const aclTensor* self, const aclTensor* other, const aclScalar* alpha, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
+aclnnStatus aclnnAddGetWorkspaceSize(const aclTensor* self, const aclTensor* other, const aclScalar* alpha,
+                                     aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
   return plan_work("Add", workspace_size, executor, [&](Work& work) {
     const std::optional<Scalar> factor = value_of(alpha);
     require_present({{"alpha", factor}});
-    binary(work, self, other, out,
-           [times = static_cast<float>(factor->real.to_double())](float a, float b) { return a + times * b; });
+    binary(work, self, other, out, [times = static_cast<float>(factor->real.to_double())](float a, float b) {
+      return a + times * b;
+    });
   });
 }
 
-aclnnStatus aclnnMulGetWorkspaceSize(const aclTensor* self, const aclTensor* other, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
-  return plan_work("Mul", workspace_size, executor, [&](Work& work) {
-    binary(work, self, other, out, std::multiplies<float>());
-  });
+aclnnStatus aclnnMulGetWorkspaceSize(const aclTensor* self, const aclTensor* other, aclTensor* out,
+                                     uint64_t* workspace_size, aclOpExecutor** executor) {
+  return plan_work("Mul", workspace_size, executor,
+                   [&](Work& work) { binary(work, self, other, out, std::multiplies<float>()); });
 }
 
-aclnnStatus aclnnGeTensorGetWorkspaceSize(const aclTensor* self, const aclTensor* other, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
-  return plan_work("GeTensor", workspace_size, executor, [&](Work& work) {
-    binary(work, self, other, out, std::greater_equal<float>());
-  });
+aclnnStatus aclnnGeTensorGetWorkspaceSize(const aclTensor* self, const aclTensor* other, aclTensor* out,
+                                          uint64_t* workspace_size, aclOpExecutor** executor) {
+  return plan_work("GeTensor", workspace_size, executor,
+                   [&](Work& work) { binary(work, self, other, out, std::greater_equal<float>()); });
 }
 
-aclnnStatus aclnnSWhereGetWorkspaceSize(const aclTensor* condition, const aclTensor* self, const aclTensor* other, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
+aclnnStatus aclnnSWhereGetWorkspaceSize(const aclTensor* condition, const aclTensor* self,
+                                        const aclTensor* other, aclTensor* out, uint64_t* workspace_size,
+                                        aclOpExecutor** executor) {
   return plan_work("SWhere", workspace_size, executor, [&](Work& work) {
     std::vector inputs{input_of(work, "condition", condition, {DType::boolean, DType::uint8}),
                        input_of(work, "self", self, real_dtypes())};
@@ -171,7 +181,9 @@ aclnnStatus aclnnSWhereGetWorkspaceSize(const aclTensor* condition, const aclTen
   });
 }
 
-aclnnStatus aclnnReduceSumGetWorkspaceSize(const aclTensor* self, const aclIntArray* dims, bool keep_dims, aclDataType dtype, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
+aclnnStatus aclnnReduceSumGetWorkspaceSize(const aclTensor* self, const aclIntArray* dims, bool keep_dims,
+                                           aclDataType dtype, aclTensor* out, uint64_t* workspace_size,
+                                           aclOpExecutor** executor) {
   return plan_work("ReduceSum", workspace_size, executor, [&](Work& work) {
     const Tensor mask = input_of(work, "self", self, {DType::boolean});
     const Tensor sum = work.out(out);

@@ -22,10 +22,12 @@ int guarded(const std::function<void()>& work);
 /// VOXSCOPE_EMULATOR_CHIP, or an A2.
 const char* chip_name();
 
-/// Whether VOXSCOPE_EMULATOR_DRY has switched kernels and copies off, so that only the caller's own work takes time.
+/// Whether VOXSCOPE_EMULATOR_DRY has switched kernels and copies off, so that only the caller's own work
+/// takes time.
 bool is_dry();
 
-/// Whether VOXSCOPE_EMULATOR_FAULT asks for this fault: as NAME always, and as NAME@N on the Nth occasion alone.
+/// Whether VOXSCOPE_EMULATOR_FAULT asks for this fault: as NAME always, and as NAME@N on the Nth occasion
+/// alone.
 bool has_fault(std::string_view fault);
 void fail_if_asked(std::string_view fault, int status);
 
@@ -47,7 +49,8 @@ std::shared_ptr<Kind> object_at(const void* handle, int status, const std::strin
   return object;
 }
 
-/// What is launched runs only when something waits for it, so a result that is read too early is always stale.
+/// What is launched runs only when something waits for it, so a result that is read too early is always
+/// stale.
 struct Stream : Object {
   /// Runs the queue until `count` tasks have ended since the stream was made. A fault discards the rest.
   void run_until(int64_t count);

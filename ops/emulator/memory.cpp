@@ -28,7 +28,8 @@ struct Mapping : Object {
 };
 
 struct Buffer : Object {
-  explicit Buffer(std::size_t bytes) : size(bytes), range(bytes, PROT_NONE), contents(bytes, PROT_READ | PROT_WRITE) {
+  explicit Buffer(std::size_t bytes)
+      : size(bytes), range(bytes, PROT_NONE), contents(bytes, PROT_READ | PROT_WRITE) {
     bytes_in_use += size;
   }
   ~Buffer() override { bytes_in_use -= size; }
@@ -44,7 +45,8 @@ const Kind* around(const void* address) {
   auto after = objects().upper_bound(address);
   if (after == objects().begin()) return nullptr;
   const auto* found = dynamic_cast<const Kind*>((--after)->second.get());
-  return found != nullptr && address < static_cast<const std::byte*>(after->first) + found->size ? found : nullptr;
+  return found != nullptr && address < static_cast<const std::byte*>(after->first) + found->size ? found
+                                                                                                 : nullptr;
 }
 
 // VOXSCOPE_EMULATOR_MEMORY, in MiB, or else a share of the host's.
@@ -53,7 +55,8 @@ std::size_t total_bytes() {
   if (asked == nullptr || *asked == '\0') return Context{}.memory_limit() / 2;
   const double mebibytes = parse_number(asked).value_or(0);
   if (!(mebibytes > 0 && mebibytes <= 0x1p30))
-    refuse(ACL_ERROR_INVALID_PARAM, text("VOXSCOPE_EMULATOR_MEMORY is {:?}; use a number of MiB above 0", std::string(asked)));
+    refuse(ACL_ERROR_INVALID_PARAM,
+           text("VOXSCOPE_EMULATOR_MEMORY is {:?}; use a number of MiB above 0", std::string(asked)));
   return static_cast<std::size_t>(mebibytes * 0x1p20);
 }
 
@@ -82,7 +85,8 @@ struct Copy {
   bool is_pinned() const {
     const auto holds = [&](const void* first) {
       const auto* mapping = around<Mapping>(first);
-      return mapping != nullptr && mapping == around<Mapping>(static_cast<const std::byte*>(first) + count - 1);
+      return mapping != nullptr &&
+             mapping == around<Mapping>(static_cast<const std::byte*>(first) + count - 1);
     };
     return (to_device() || holds(to)) && (from_device() || holds(from));
   }
@@ -99,7 +103,8 @@ struct Copy {
   }
 
   void run() const {
-    if (count > 0 && !is_dry()) std::memmove(bytes_at(to, count, to_device()), bytes_at(from, count, from_device()), count);
+    if (count > 0 && !is_dry())
+      std::memmove(bytes_at(to, count, to_device()), bytes_at(from, count, from_device()), count);
   }
 };
 
@@ -188,7 +193,8 @@ aclError aclrtMemcpyAsync(void* to, size_t capacity, const void* from, size_t co
       return copy.run();
     }
     queued->queue.emplace_back([copy] {
-      if (!copy.is_pinned()) refuse(ACL_ERROR_RT_AICORE_EXCEPTION, "a queued copy's host buffer has been freed");
+      if (!copy.is_pinned())
+        refuse(ACL_ERROR_RT_AICORE_EXCEPTION, "a queued copy's host buffer has been freed");
       copy.run();
     });
   });

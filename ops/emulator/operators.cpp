@@ -36,8 +36,16 @@ aclnnStatus forward(const char* operation, UpsampleMode mode, const aclTensor* s
                     aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
   return plan(operation, workspace_size, executor, [&](Work& work) {
     const auto axes = static_cast<int>(scales.size());
-    return with_kernel_for(scales, Upsample{mode, axes, work.in(self), values_of(output_size), align_corners, {},
-                                            layouts_of(self, out), work.out(out)}, work);
+    return with_kernel_for(scales,
+                           Upsample{mode,
+                                    axes,
+                                    work.in(self),
+                                    values_of(output_size),
+                                    align_corners,
+                                    {},
+                                    layouts_of(self, out),
+                                    work.out(out)},
+                           work);
   });
 }
 
@@ -48,8 +56,8 @@ aclnnStatus backward(const char* operation, UpsampleMode mode, const aclTensor* 
   return plan(operation, workspace_size, executor, [&](Work& work) {
     const auto axes = static_cast<int>(scales.size());
     UpsampleBackward call{
-        mode,          axes,   work.in(grad_out),         values_of(output_size), values_of(input_size),
-        align_corners, {}, layouts_of(grad_out, out), work.out(out)};
+        mode,          axes, work.in(grad_out),         values_of(output_size), values_of(input_size),
+        align_corners, {},   layouts_of(grad_out, out), work.out(out)};
     // The contract lists input_size channels first. Of CANN's operators, the 2d one alone follows the layout.
     if (call.layouts.input == Layout::nhwc && call.input_size && call.input_size->size() == 4)
       call.input_size = channels_first(*call.input_size, Layout::nhwc);
@@ -85,9 +93,11 @@ aclnnStatus aclnnUpsampleNearest2dGetWorkspaceSize(const aclTensor* self, const 
                  executor);
 }
 
-aclnnStatus aclnnUpsampleNearest2dV2GetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size, float scale_h, float scale_w, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor) {
-  return forward("UpsampleNearest2dV2", nearest, self, output_size, false, {scale_h, scale_w}, out, workspace_size,
-                 executor);
+aclnnStatus aclnnUpsampleNearest2dV2GetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
+                                                     float scale_h, float scale_w, aclTensor* out,
+                                                     uint64_t* workspace_size, aclOpExecutor** executor) {
+  return forward("UpsampleNearest2dV2", nearest, self, output_size, false, {scale_h, scale_w}, out,
+                 workspace_size, executor);
 }
 
 aclnnStatus aclnnUpsampleNearest3dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,

@@ -26,7 +26,9 @@ bool is_a2() {
 
 // One that is not above 0 unsets them all.
 Scales all_or_none(const Scales& scales) {
-  return std::ranges::all_of(scales, [](double scale) { return scale > 0 && std::isfinite(scale); }) ? scales : Scales{};
+  return std::ranges::all_of(scales, [](double scale) { return scale > 0 && std::isfinite(scale); })
+             ? scales
+             : Scales{};
 }
 
 Scales of_nearest_2d(const Upsample& call, Scales scales) {
@@ -34,7 +36,8 @@ Scales of_nearest_2d(const Upsample& call, Scales scales) {
   const Shape from = channels_first(call.self.shape(), call.layouts.input);
   const Shape& to = *call.output_size;
   for (std::size_t axis = 0; axis < scales.size(); ++axis) {
-    const bool from_sizes = to[axis] == from[axis + 2] || (to[axis] == 2 * from[axis + 2] && to[0] + to[1] <= 128);
+    const bool from_sizes =
+        to[axis] == from[axis + 2] || (to[axis] == 2 * from[axis + 2] && to[0] + to[1] <= 128);
     scales[axis] = from_sizes ? 0 : std::round(scales[axis] * 1e6) / 1e6;
   }
   return scales;
@@ -50,7 +53,8 @@ std::map<std::string, bool>& plans() {
 Scales scales_followed(const Upsample& call, const std::string& operation) {
   Scales scales = all_or_none(call.scales);
   if (operation == "UpsampleBilinear2d") {
-    if (std::ranges::min(call.scales) < 0) refuse(ACLNN_ERR_PARAM_INVALID, "UpsampleBilinear2d takes no negative scale");
+    if (std::ranges::min(call.scales) < 0)
+      refuse(ACLNN_ERR_PARAM_INVALID, "UpsampleBilinear2d takes no negative scale");
     return is_a2() || is_950() ? scales : Scales{};
   }
   if (!is_950()) return operation == "UpsampleNearest2dV2" ? of_nearest_2d(call, scales) : scales;
@@ -66,14 +70,18 @@ Scales scales_followed(const UpsampleBackward& call, const std::string& operatio
   // Of the A2's two kernels, the one for small planes takes no scales.
   const Shape& input = *call.input_size;
   const Shape& output = *call.output_size;
-  const auto is_large = [&](Index height, Index width) { return height >= 8 && width >= 16 && input[1] <= 6 * height * width; };
-  return is_a2() && is_large(input[2], input[3]) && is_large(output[0], output[1]) ? all_or_none(call.scales) : Scales{};
+  const auto is_large = [&](Index height, Index width) {
+    return height >= 8 && width >= 16 && input[1] <= 6 * height * width;
+  };
+  return is_a2() && is_large(input[2], input[3]) && is_large(output[0], output[1]) ? all_or_none(call.scales)
+                                                                                   : Scales{};
 }
 
 IsInTensorScalar as_first_planned(IsInTensorScalar call) {
   validate(call);
-  const std::string key = text("{} {} {} {} {}", name(call.element.dtype()), describe(call.element.shape()),
-                               describe(call.element.strides()), name(call.test_element->dtype), describe(*call.test_element));
+  const std::string key =
+      text("{} {} {} {} {}", name(call.element.dtype()), describe(call.element.shape()),
+           describe(call.element.strides()), name(call.test_element->dtype), describe(*call.test_element));
   call.invert = plans().try_emplace(key, call.invert).first->second;
   return call;
 }

@@ -104,7 +104,8 @@ OperatorSpec upsample(const std::string& name, const std::string& method, Upsamp
   if (mode == UpsampleMode::linear) samples = with_and_without("align-corners", samples[0]);
   if (axes == 3) samples.push_back({{{from}}, {{"output-size", size}, {"scales", Scales{0.8, 1.7, 0.6}}}});
   if (axes == 2 && mode != UpsampleMode::nearest)
-    samples.push_back({{{scaled_planes().from}}, {{"output-size", scaled_planes().size}, {"scales", plane_scales()}}});
+    samples.push_back(
+        {{{scaled_planes().from}}, {{"output-size", scaled_planes().size}, {"scales", plane_scales()}}});
   const Resizing large = large_resizing(axes);
   return {name,
           text("Resize {} axes by {}", axes, method),
@@ -117,7 +118,8 @@ OperatorSpec upsample(const std::string& name, const std::string& method, Upsamp
                          in.get<bool>("align-corners"), in.get<Scales>("scales"), layouts_of(in)},
                 in, in.inputs[0].dtype());
           },
-          samples, SampleCall{{{large.from}}, {{"output-size", large.size}}}};
+          samples,
+          SampleCall{{{large.from}}, {{"output-size", large.size}}}};
 }
 
 OperatorSpec upsample_backward(const std::string& forward, UpsampleMode mode, int axes) {
@@ -142,7 +144,8 @@ OperatorSpec upsample_backward(const std::string& forward, UpsampleMode mode, in
                                                  in.get<Scales>("scales"), layouts_of(in)},
                                 in, in.inputs[0].dtype(), &UpsampleBackward::grad_input);
           },
-          samples, sample(large_resizing(axes))};
+          samples,
+          sample(large_resizing(axes))};
 }
 
 template <class Pool>
@@ -186,7 +189,7 @@ OperatorSpec grid_sampler() {
                 in, in.inputs[0].dtype());
           },
           {{inputs, {{"padding", "border"}}}, {inputs, {{"padding", "border"}, {"mode", "nearest"}}}},
- SampleCall{{{{1, 1, 64, 80, 96}}, {{1, 64, 80, 96, 3}, 1.0 / 12, -1}}, {{"padding", "border"}}}};
+          SampleCall{{{{1, 1, 64, 80, 96}}, {{1, 64, 80, 96, 3}, 1.0 / 12, -1}}, {{"padding", "border"}}}};
 }
 
 std::vector<SampleInput> block() {
@@ -211,7 +214,7 @@ OperatorSpec var() {
                 in, in.inputs[0].dtype());
           },
           {{block(), {{"dim", Shape{0, -1}}, {"keepdim", true}}}, {block(), {{"correction", Index{0}}}}},
- SampleCall{{large_block()}, {{"dim", Shape{0}}}}};
+          SampleCall{{large_block()}, {{"dim", Shape{0}}}}};
 }
 
 OperatorSpec kthvalue() {
@@ -228,7 +231,7 @@ OperatorSpec kthvalue() {
                 in.inputs[0].dtype(), &Kthvalue::values, &Kthvalue::indices);
           },
           {{block(), {{"k", Index{17}}, {"dim", Index{1}}}}},
- SampleCall{{large_block()}, {{"k", Index{64}}, {"dim", Index{0}}}}};
+          SampleCall{{large_block()}, {{"k", Index{64}}, {"dim", Index{0}}}}};
 }
 
 OperatorSpec isin_tensor_scalar() {
@@ -243,7 +246,7 @@ OperatorSpec isin_tensor_scalar() {
                 DType::boolean);
           },
           with_and_without("invert", {block(), {{"value", Scalar{8}}}}),
- SampleCall{{large_block()}, {{"value", Scalar{24}}}}};
+          SampleCall{{large_block()}, {{"value", Scalar{24}}}}};
 }
 
 OperatorSpec isin_scalar_tensor() {
@@ -258,7 +261,7 @@ OperatorSpec isin_scalar_tensor() {
                 DType::boolean);
           },
           with_and_without("invert", {block(), {{"value", Scalar{8}}}}),
- SampleCall{{large_block()}, {{"value", Scalar{24}}}}};
+          SampleCall{{large_block()}, {{"value", Scalar{24}}}}};
 }
 
 OperatorSpec kl_div() {
@@ -276,7 +279,7 @@ OperatorSpec kl_div() {
                 in, holds_exactly(self.dtype(), target.dtype()) ? self.dtype() : target.dtype());
           },
           {{inputs, {{"reduction", "none"}}}, {inputs, {{"reduction", "batchmean"}, {"log-target", true}}}},
- SampleCall{{large_block(-0.125), large_block(1.0 / 32)}}};
+          SampleCall{{large_block(-0.125), large_block(1.0 / 32)}}};
 }
 
 OperatorSpec kl_div_backward() {
@@ -295,7 +298,7 @@ OperatorSpec kl_div_backward() {
           },
           {{{logs, logs, target}, {{"reduction", "none"}}},
            {{SampleInput{{1}}, logs, target}, {{"log-target", true}}}},
- SampleCall{{SampleInput{{1}}, large_block(-0.125), large_block(1.0 / 32)}}};
+          SampleCall{{SampleInput{{1}}, large_block(-0.125), large_block(1.0 / 32)}}};
 }
 
 OperatorSpec linspace() {
@@ -316,7 +319,7 @@ OperatorSpec linspace() {
                 chosen<DType>(dtype, in));
           },
           {SampleCall{{}, {{"start", Scalar{2}}, {"end", Scalar{99}}, {"steps", Index{13}}}}},
- SampleCall{{}, {{"start", Scalar{2}}, {"end", Scalar{99}}, {"steps", Index{1} << 21}}}};
+          SampleCall{{}, {{"start", Scalar{2}}, {"end", Scalar{99}}, {"steps", Index{1} << 21}}}};
 }
 
 }  // namespace

@@ -74,7 +74,7 @@ SourcePtr Neighbourhood::source(SourcePtr input, const ImageInfo& output, Statis
   if (!axis) input = with_edges_repeated(std::move(input), extents);
   const Index slab = slab_voxels(input->info().dtype);
   return call_source(output, [input, slab, over = *this, statistic = std::move(statistic)](
-                                     const Region& region, const Tensor& voxels, const Context& context) {
+                                 const Region& region, const Tensor& voxels, const Context& context) {
     if (offload_of(context) != nullptr)
       return statistic(read_block(*input, cpu::inputs_of(region, over.extents), context), voxels, context);
     // Windows get room for a slab of outputs and its rim.

@@ -7,7 +7,9 @@ class CallSource : public Source {
  public:
   CallSource(ImageInfo info, FillFunction fill) : Source(std::move(info)), fill_(std::move(fill)) {}
 
-  void fill(const Region& region, const Tensor& voxels, const Context& context) const override { fill_(region, voxels, context); }
+  void fill(const Region& region, const Tensor& voxels, const Context& context) const override {
+    fill_(region, voxels, context);
+  }
 
  private:
   FillFunction fill_;
@@ -17,7 +19,9 @@ class Redescribed : public Source {
  public:
   Redescribed(SourcePtr source, ImageInfo info) : Source(std::move(info)), original(std::move(source)) {}
 
-  Tensor read(const Region& region, const Context& context) const override { return original->read(region, context); }
+  Tensor read(const Region& region, const Context& context) const override {
+    return original->read(region, context);
+  }
   void fill(const Region& region, const Tensor& voxels, const Context& context) const override {
     original->fill(region, voxels, context);
   }
@@ -65,11 +69,13 @@ Tensor read_block(const Source& source, const Region& region, const Context& con
 
 void fill_block(const Source& source, const Region& region, const Tensor& voxels, const Context& context) {
   const Offload* offload = offload_of(context);
-  if (offload == nullptr || is_of_calls(source) || !offload->holds(voxels)) return source.fill(region, voxels, context);
+  if (offload == nullptr || is_of_calls(source) || !offload->holds(voxels))
+    return source.fill(region, voxels, context);
   offload->copy(read_block(source, region, context), voxels, {}, context);
 }
 
-void copy_block(const Tensor& from, const Tensor& to, const std::vector<int>& mirrored, const Context& context) {
+void copy_block(const Tensor& from, const Tensor& to, const std::vector<int>& mirrored,
+                const Context& context) {
   const Offload* offload = offload_of(context);
   if (offload == nullptr || !(offload->holds(from) || offload->holds(to))) return copy(from, to, mirrored);
   offload->copy(from, to, mirrored, context);
@@ -77,7 +83,8 @@ void copy_block(const Tensor& from, const Tensor& to, const std::vector<int>& mi
 
 void set_block(const Tensor& voxels, double value, const Context& context) {
   const Offload* offload = offload_of(context);
-  offload != nullptr && offload->holds(voxels) ? offload->fill(voxels, value, context) : fill_with(voxels, value);
+  offload != nullptr && offload->holds(voxels) ? offload->fill(voxels, value, context)
+                                               : fill_with(voxels, value);
 }
 
 }  // namespace voxscope

@@ -3,8 +3,9 @@
 #include "core/data/source.h"
 #include "ops/contract/backend.h"
 
-// How a step's blocks stay on a device from one call to the next. The host cannot touch such a block's elements, so only
-// a `call_source` is ever given one. Without an Offload in the Context, everything here works on the host.
+// How a step's blocks stay on a device from one call to the next. The host cannot touch such a block's
+// elements, so only a `call_source` is ever given one. Without an Offload in the Context, everything here
+// works on the host.
 namespace voxscope {
 
 /// A back end with memory of its own. It takes every call, with tensors on either side.
@@ -15,7 +16,8 @@ class Offload : public Backend {
 
   virtual Tensor allocate(DType dtype, const Shape& shape, const Context& context) const = 0;
   virtual bool holds(const Tensor& tensor) const = 0;
-  virtual void copy(const Tensor& from, const Tensor& to, const std::vector<int>& mirrored, const Context& context) const = 0;
+  virtual void copy(const Tensor& from, const Tensor& to, const std::vector<int>& mirrored,
+                    const Context& context) const = 0;
   virtual void fill(const Tensor& tensor, double value, const Context& context) const = 0;
   /// A region of any Source that is no `call_source`, on either side.
   virtual Tensor fetch(const Source& source, const Region& region, const Context& context) const = 0;
@@ -34,7 +36,8 @@ SourcePtr redescribed(SourcePtr source, ImageInfo info);
 Tensor new_block(DType dtype, const Shape& shape, const Context& context);
 Tensor read_block(const Source& source, const Region& region, const Context& context);
 void fill_block(const Source& source, const Region& region, const Tensor& voxels, const Context& context);
-void copy_block(const Tensor& from, const Tensor& to, const std::vector<int>& mirrored, const Context& context);
+void copy_block(const Tensor& from, const Tensor& to, const std::vector<int>& mirrored,
+                const Context& context);
 void set_block(const Tensor& voxels, double value, const Context& context);
 
 }  // namespace voxscope

@@ -70,11 +70,12 @@ SourcePtr piecewise_source(SourcePtr input, const ImageInfo& output, Reach reach
 
 SourcePtr piecewise_calls(SourcePtr input, const ImageInfo& output, Reach reach, PieceFunction compute) {
   const SourcePtr on_host = piecewise_source(input, output, reach, compute);
-  return call_source(output, [on_host, input = std::move(input), reach = std::move(reach), compute = std::move(compute)](
-                                 const Region& region, const Tensor& voxels, const Context& context) {
-    if (offload_of(context) == nullptr) return on_host->fill(region, voxels, context);
-    compute(region, read_block(*input, reach.inputs(region), context), voxels, context);
-  });
+  return call_source(
+      output, [on_host, input = std::move(input), reach = std::move(reach), compute = std::move(compute)](
+                  const Region& region, const Tensor& voxels, const Context& context) {
+        if (offload_of(context) == nullptr) return on_host->fill(region, voxels, context);
+        compute(region, read_block(*input, reach.inputs(region), context), voxels, context);
+      });
 }
 
 Tensor read_whole(const Source& input, const Region& region, const Context& context) {

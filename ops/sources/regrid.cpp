@@ -224,9 +224,9 @@ SourcePtr regridded_source(const SourcePtr& input, const ImageInfo& output, cons
   if (!grid) return warped_source(input, output, how);
   ImageInfo core = output;
   for (int axis = 0; axis < 3; ++axis) core.size[axis] = grid->samplings[axis].output_size;
-  return call_source(output, [source = sampled_source(input, core, grid->samplings, how),
-                                  axes = grid->axes, size = output.size, fill = how.fill](
-                                     const Region& region, const Tensor& voxels, const Context& context) {
+  return call_source(output, [source = sampled_source(input, core, grid->samplings, how), axes = grid->axes,
+                              size = output.size, fill = how.fill](const Region& region, const Tensor& voxels,
+                                                                   const Context& context) {
     place(*source, axes, size, fill, region, voxels, context);
   });
 }

@@ -41,9 +41,8 @@ SourcePtr windowed_source(
     compute(block, voxels, std::move(windows), context);
   };
   const SourcePtr in_pieces = piecewise_calls(input, output, {inputs, window}, std::move(piece));
-  return call_source(output, [=, input = std::move(input), compute = std::move(compute),
-                                  size = output.size](const Region& region, const Tensor& voxels,
-                                                      const Context& context) {
+  return call_source(output, [=, input = std::move(input), compute = std::move(compute), size = output.size](
+                                 const Region& region, const Tensor& voxels, const Context& context) {
     if (!wants_whole_volumes(context) || region != whole_volumes(region, size))
       return in_pieces->fill(region, voxels, context);
     // With the inputs at the edges that no output reads, since an operator's grid counts them.
@@ -105,8 +104,8 @@ SourcePtr cast_source(SourcePtr input, DType dtype) {
   ImageInfo output = input->info();
   output.dtype = dtype;
   return piecewise_calls(std::move(input), output, {},
-                          [](const Region&, const Tensor& block, const Tensor& voxels,
-                             const Context& context) { dispatch(Cast{block, voxels}, context); });
+                         [](const Region&, const Tensor& block, const Tensor& voxels,
+                            const Context& context) { dispatch(Cast{block, voxels}, context); });
 }
 
 SourcePtr pointwise_source(SourcePtr input, const ImageInfo& output, ValueFunction change) {

@@ -136,10 +136,12 @@ class Warper {
 };
 
 // The host works out the positions of a displacement field, so only an affine warp is all calls.
-SourcePtr warped_directly(const SourcePtr& input, const ImageInfo& output, const Regridding& how, const Warper& warper) {
-  return (how.transform ? computed_source : call_source)(output, [=](const Region& region, const Tensor& voxels, const Context& context) {
-    warper(input, region, voxels, context);
-  });
+SourcePtr warped_directly(const SourcePtr& input, const ImageInfo& output, const Regridding& how,
+                          const Warper& warper) {
+  return (how.transform ? computed_source : call_source)(
+      output, [=](const Region& region, const Tensor& voxels, const Context& context) {
+        warper(input, region, voxels, context);
+      });
 }
 
 // The taps of one axis in what is sampled, which is the prepared image if there is one.

@@ -16,7 +16,9 @@ aclnnStatus aclnnUpsampleNearest2dGetWorkspaceSize(const aclTensor* self, const 
                                                    aclOpExecutor** executor);
 aclnnLaunch aclnnUpsampleNearest2d;
 
-aclnnStatus aclnnUpsampleNearest2dV2GetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size, float scale_h, float scale_w, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor);
+aclnnStatus aclnnUpsampleNearest2dV2GetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
+                                                     float scale_h, float scale_w, aclTensor* out,
+                                                     uint64_t* workspace_size, aclOpExecutor** executor);
 aclnnLaunch aclnnUpsampleNearest2dV2;
 
 aclnnStatus aclnnUpsampleNearest3dGetWorkspaceSize(const aclTensor* self, const aclIntArray* output_size,
@@ -133,22 +135,31 @@ aclnnStatus aclnnCastGetWorkspaceSize(const aclTensor* self, aclDataType dtype, 
                                       uint64_t* workspace_size, aclOpExecutor** executor);
 aclnnLaunch aclnnCast;
 
-aclnnStatus aclnnIndexSelectGetWorkspaceSize(const aclTensor* self, int64_t dim, const aclTensor* index, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor);
+aclnnStatus aclnnIndexSelectGetWorkspaceSize(const aclTensor* self, int64_t dim, const aclTensor* index,
+                                             aclTensor* out, uint64_t* workspace_size,
+                                             aclOpExecutor** executor);
 aclnnLaunch aclnnIndexSelect;
 
-aclnnStatus aclnnAddGetWorkspaceSize(const aclTensor* self, const aclTensor* other, const aclScalar* alpha, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor);
+aclnnStatus aclnnAddGetWorkspaceSize(const aclTensor* self, const aclTensor* other, const aclScalar* alpha,
+                                     aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor);
 aclnnLaunch aclnnAdd;
 
-aclnnStatus aclnnMulGetWorkspaceSize(const aclTensor* self, const aclTensor* other, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor);
+aclnnStatus aclnnMulGetWorkspaceSize(const aclTensor* self, const aclTensor* other, aclTensor* out,
+                                     uint64_t* workspace_size, aclOpExecutor** executor);
 aclnnLaunch aclnnMul;
 
-aclnnStatus aclnnGeTensorGetWorkspaceSize(const aclTensor* self, const aclTensor* other, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor);
+aclnnStatus aclnnGeTensorGetWorkspaceSize(const aclTensor* self, const aclTensor* other, aclTensor* out,
+                                          uint64_t* workspace_size, aclOpExecutor** executor);
 aclnnLaunch aclnnGeTensor;
 
-aclnnStatus aclnnSWhereGetWorkspaceSize(const aclTensor* condition, const aclTensor* self, const aclTensor* other, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor);
+aclnnStatus aclnnSWhereGetWorkspaceSize(const aclTensor* condition, const aclTensor* self,
+                                        const aclTensor* other, aclTensor* out, uint64_t* workspace_size,
+                                        aclOpExecutor** executor);
 aclnnLaunch aclnnSWhere;
 
-aclnnStatus aclnnReduceSumGetWorkspaceSize(const aclTensor* self, const aclIntArray* dims, bool keep_dims, aclDataType dtype, aclTensor* out, uint64_t* workspace_size, aclOpExecutor** executor);
+aclnnStatus aclnnReduceSumGetWorkspaceSize(const aclTensor* self, const aclIntArray* dims, bool keep_dims,
+                                           aclDataType dtype, aclTensor* out, uint64_t* workspace_size,
+                                           aclOpExecutor** executor);
 aclnnLaunch aclnnReduceSum;
 }
 

@@ -90,7 +90,10 @@ enum aclrtMemMallocPolicy : int {
 };
 enum aclrtMemAttr : int { ACL_DDR_MEM, ACL_HBM_MEM };
 enum aclrtRunMode : int { ACL_DEVICE, ACL_HOST };
-enum aclrtEventRecordedStatus : int { ACL_EVENT_RECORDED_STATUS_NOT_READY, ACL_EVENT_RECORDED_STATUS_COMPLETE };
+enum aclrtEventRecordedStatus : int {
+  ACL_EVENT_RECORDED_STATUS_NOT_READY,
+  ACL_EVENT_RECORDED_STATUS_COMPLETE
+};
 
 constexpr uint32_t ACL_EVENT_SYNC = 1;
 constexpr uint32_t ACL_EVENT_CAPTURE_STREAM_PROGRESS = 2;

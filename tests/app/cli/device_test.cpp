@@ -1,3 +1,4 @@
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "cli_fixture.h"
@@ -32,6 +33,65 @@ TEST_F(CommandLine, SaysWhereEachStepRan) {
               HasSubstr("\"emulator\""));
   EXPECT_THAT(refusal_of("voxscope op kthvalue --in in.npy --out k.npy -k 9 --device emulator"),
               HasSubstr("161002"));
+}
+
+class DeviceChain : public CommandLine {
+ public:
+  /// What `run --json` prints for a resampling and then the command `second`.
+  nlohmann::json chain(const std::string& second, const std::string& device, const std::string& fault = "") {
+    output_of("voxscope resample in.nii a.nii --spacing 0.7 --method nearest --save-pipeline a.json --force");
+    output_of("voxscope " + second + " a.nii b.nii --save-pipeline b.json --force");
+    auto pipeline = nlohmann::json::parse(file_bytes(folder / "a.json"));
+    pipeline.at("steps").push_back(nlohmann::json::parse(file_bytes(folder / "b.json")).at("steps").at(0));
+    std::ofstream(folder / "both.json") << pipeline;
+    return nlohmann::json::parse(output_of("VOXSCOPE_EMULATOR_FAULT=" + fault +
+                                           " voxscope run both.json in.nii out.nii --json --force --device " +
+                                           device));
+  }
+};
+
+TEST_F(DeviceChain, GivesTheBytesThatEachStepMoved) {
+  const Image input = image_of(random_tensor(random, DType::float32, {1, 1, 20, 20, 20}));
+  put("in.nii", input);
+  const std::string median = "kth --radius 1 --percentile 50";
+  const auto steps = chain(median, "emulator").at("steps");
+  const Tensor result = get("out.nii").voxels;
+  EXPECT_TRUE(same_bits(result, get("b.nii").voxels));
+  EXPECT_NEAR(steps.at(0).at("uploaded_bytes").get<Index>(), input.voxels.byte_size(), 1000);
+  EXPECT_EQ(steps.at(0).at("downloaded_bytes"), 0);
+  EXPECT_LT(steps.at(1).at("uploaded_bytes"), 1000);
+  EXPECT_EQ(steps.at(1).at("downloaded_bytes"), result.byte_size());
+
+  const auto on_cpu = chain(median, "cpu").at("steps").at(1);
+  EXPECT_EQ(on_cpu.at("uploaded_bytes"), 0);
+  EXPECT_EQ(on_cpu.at("downloaded_bytes"), 0);
+
+  // Both results are lost, and so the CPU computes both.
+  const auto lost = chain(median, "emulator", "download").at("steps");
+  for (const auto& step : lost) {
+    EXPECT_EQ(step.at("device"), "cpu");
+    EXPECT_THAT(step.at("device_reason").get<std::string>(), HasSubstr("download"));
+  }
+  EXPECT_TRUE(same_bits(get("out.nii").voxels, result));
+}
+
+TEST_F(DeviceChain, StillCountsTheLabelsInItsMiddle) {
+  put("in.nii", random_labels(random, {12, 12, 12}, 5, DType::uint8));
+  const auto labels = chain("select --values 2", "cpu").at("labels");
+  EXPECT_FALSE(labels.empty());
+  EXPECT_EQ(chain("select --values 2", "emulator").at("labels"), labels);
+}
+
+TEST_F(CommandLine, SelfTestTimesEachOperatorOnBothSides) {
+  const auto times =
+      nlohmann::json::parse(
+          output_of("VOXSCOPE_EMULATOR_DRY=1 voxscope selftest --device emulator --time --json || true"))
+          .at("times");
+  EXPECT_EQ(times.size(), 27) << "21 operators and 6 steps";
+  for (const auto& row : times) {
+    for (const char* column : {"device_ms", "cpu_ms", "expected_npu_ms", "expected_cpu_ms"})
+      EXPECT_GT(row.at(column), 0) << row;
+  }
 }
 
 TEST_F(CommandLine, PrintsOneJsonValueAfterAFallback) {

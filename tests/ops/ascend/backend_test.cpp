@@ -22,13 +22,9 @@ Upsample stretch(const Values& values, Index size, std::vector<double> scales = 
           Tensor(f32, {1, 1, 1, 1, size})};
 }
 
-ascend::Library without(const ascend::Library& library, const std::string& hidden) {
-  return [=](const std::string& symbol) { return symbol == hidden ? nullptr : library(symbol); };
-}
-
 TEST_F(AscendBackend, GivesPyTorchsValuesAsTheCpuDoes) {
   const auto device = open();
-  for (const Backend* backend : {&cpu_backend(), device.get()}) {
+  for (const Backend* backend : std::vector<const Backend*>{&cpu_backend(), device.get()}) {
     const Upsample scaled = stretch({1, 2, 3}, 4, {1, 1, 1.5});
     execute(*backend, scaled);
     EXPECT_TRUE(near(scaled.out.values(), {1, 1.5, 2.1666667, 2.8333333}, 1e-6));
@@ -76,7 +72,7 @@ TEST_F(AscendBackend, PassesTheSelfTestOnEveryChip) {
       EXPECT_NE(trial.verdict, Verdict::fail) << soc << ' ' << trial.operation << ' ' << trial.reason;
       if (trial.verdict == Verdict::pass) passed.insert(trial.operation);
     }
-    EXPECT_GE(passed.size(), ascend::chip_named(soc) == ascend::Chip::a2 ? 21 : 12) << soc;
+    EXPECT_GE(passed.size(), ascend::chip_named(soc) == ascend::Chip::a2 ? 28 : 17) << soc;
   }
 }
 
@@ -128,11 +124,12 @@ TEST_F(AscendBackend, SaysWhatItLeavesToTheCpu) {
 
 TEST_F(AscendBackend, ReportsAFailedStart) {
   EXPECT_THAT(error_of([] { ascend::load_library({EMULATOR_FOLDER "/include"}); }), HasSubstr("not found"));
-  EXPECT_THAT(error_of([] { ascend::open_backend(without(library(), "aclrtMalloc")); }),
+  EXPECT_THAT(error_of([] { const ascend::Npu npu(without(library(), "aclrtMalloc")); }),
               HasSubstr("no aclrtMalloc"));
   for (const auto& [fault, words] : {std::pair{"no-device", "no device"},
                                      {"init", "aclInit failed with status 500000"},
-                                     {"stream", "aclrtCreateStream"}}) {
+                                     {"stream", "aclrtCreateStream"},
+                                     {"event", "aclrtCreateEvent"}}) {
     inject(fault);
     EXPECT_THAT(error_of(open), HasSubstr(words));
     EXPECT_EQ(voxscopeEmulatorLiveObjects(), 0);
@@ -140,7 +137,7 @@ TEST_F(AscendBackend, ReportsAFailedStart) {
 }
 
 TEST_F(AscendBackend, LosesOnlyTheOperatorWhoseSymbolIsMissing) {
-  const auto device = ascend::open_backend(without(library(), "aclnnUpsampleTrilinear3d"));
+  const auto device = std::make_unique<ascend::Npu>(without(library(), "aclnnUpsampleTrilinear3d"));
   EXPECT_EQ(device->supports(stretch({1, 2}, 4)).error_or(""), "this CANN has no aclnnUpsampleTrilinear3d");
   EXPECT_TRUE(device->supports(Var{row({1, 2}), {}, 1, false, Tensor(f32, {})}));
 }
@@ -155,6 +152,7 @@ TEST_F(AscendBackend, ReportsEachFaultAndRecoversWithoutALeak) {
                                       {"launch", "361001"},
                                       {"download", "500000"}}) {
     execute(*device, stretch({0, 0}, 4));
+    device->release_idle();
     const int64_t idle = voxscopeEmulatorLiveObjects();
     const Upsample call = stretch({10, 20}, 4);
     inject(fault);
@@ -163,6 +161,7 @@ TEST_F(AscendBackend, ReportsEachFaultAndRecoversWithoutALeak) {
     inject("");
     execute(*device, call);
     EXPECT_THAT(call.out.values(), ElementsAre(10, 12.5, 17.5, 20)) << fault;
+    device->release_idle();
     EXPECT_EQ(voxscopeEmulatorLiveObjects(), idle) << fault;
   }
 }
@@ -180,10 +179,15 @@ TEST_F(AscendBackend, CatchesAWrongResultInEveryOperator) {
   const auto device = open();
   for (const ascend::Trial& trial : ascend::self_test(*device))
     EXPECT_NE(trial.verdict, Verdict::pass) << trial.operation;
-  EXPECT_THAT(ascend::checked_at_first_use(device)->supports(stretch({1, 2}, 4)).error_or(""),
-              HasSubstr("failed its check"));
+  const auto check = [&](const Call& call) {
+    return error_of([&] { ascend::FirstUseChecks().require(*device, call); });
+  };
+  const IsInSet select{row({1, 2}), {2}, false, Tensor(DType::uint8, {1, 1, 1, 1, 2})};
+  EXPECT_THAT(check(stretch({1, 2}, 4)), HasSubstr("failed its check"));
+  EXPECT_THAT(check(select), HasSubstr("select failed its check"));
   inject("");
-  EXPECT_TRUE(ascend::checked_at_first_use(device)->supports(stretch({1, 2}, 4)));
+  EXPECT_EQ(check(stretch({1, 2}, 4)), "no error");
+  EXPECT_EQ(check(select), "no error");
 }
 
 }  // namespace

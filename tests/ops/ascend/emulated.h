@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "ops/ascend/ascend_backend.h"
 #include "ops/ascend/cann/operators.h"
+#include "ops/ascend/npu.h"
 #include "ops/devices/devices.h"
 #include "tests/filter_support/filters.h"
 
@@ -14,6 +14,8 @@ class Emulated : public ::testing::Test {
  public:
   Emulated() {
     setenv("VOXSCOPE_EMULATOR", EMULATOR_FOLDER, 1);
+    unsetenv("VOXSCOPE_EMULATOR_MEMORY");
+    unsetenv("VOXSCOPE_EMULATOR_DRY");
     use_chip("");
     inject("");
   }
@@ -27,7 +29,20 @@ class Emulated : public ::testing::Test {
   static void use_chip(const char* soc) { setenv("VOXSCOPE_EMULATOR_CHIP", soc, 1); }
   static void inject(const char* fault) { setenv("VOXSCOPE_EMULATOR_FAULT", fault, 1); }
   static ascend::Library library() { return ascend::load_library({ascend::emulator_folder()}); }
-  static std::shared_ptr<const Backend> open() { return ascend::open_backend(library()); }
+  static std::shared_ptr<const ascend::Npu> open() { return std::make_shared<ascend::Npu>(library()); }
+
+  static ascend::Library without(const ascend::Library& whole, const std::string& hidden) {
+    return {[=](const std::string& symbol) { return symbol == hidden ? nullptr : whole.find(symbol); },
+            whole.problem};
+  }
+
+  /// The back end looks a function up each time that it is about to call it.
+  static ascend::Library watching(const std::function<void(const std::string& symbol)>& see) {
+    return {[see, whole = library()](const std::string& symbol) {
+      see(symbol);
+      return whole.find(symbol);
+    }};
+  }
 
   Random random{7};
 };

@@ -1,50 +1,31 @@
-// The CPU's filters, which are tested against independent references, are the reference here.
-
-#include "core/pipeline/evaluator.h"
-#include "emulated.h"
-#include "ops/ascend/limits.h"
-#include "ops/filters/filters.h"
 #include "ops/sources/piecewise.h"
 #include "ops/sources/sources.h"
+#include "steps.h"
 
 namespace voxscope::testing {
 namespace {
 
-class Recorder : public Backend {
+class Offloading : public EmulatedSteps {
  public:
-  const char* name() const override { return device->name(); }
-  std::expected<void, std::string> supports(const Call& call) const override {
-    return device->supports(call);
-  }
-  void run(const Call& call, const Context& context) const override {
-    latest = ascend::operation_of(call).name;
-    device->run(call, context);
-  }
-
-  std::shared_ptr<const Backend> device = Emulated::open();
-  mutable std::string latest;
-};
-
-class Offloading : public Emulated {
- public:
-  Image scan(DType dtype = DType::int16) { return image_of(random_tensor(random, dtype, {2, 1, 6, 9, 11})); }
-
-  /// The operator that ran, or else why none did. Either way, the voxels must be the CPU's.
+  /// The last of the contract's operators that ran, "tables" if none did, or else why the CPU ran. Either
+  /// way, the voxels must be the CPU's.
   static std::string route(const std::string& filter, const Image& input, const Given& settings,
                            double tolerance = 0) {
+    std::string latest = "tables";
+    const auto npu = std::make_shared<ascend::Npu>(watching([&](const std::string& symbol) {
+      const std::set<std::string> helpers{"Cast",     "IndexSelect", "Add",      "Mul",
+                                          "GeTensor", "SWhere",      "ReduceSum"};
+      if (symbol.starts_with("aclnn") && !symbol.ends_with("Size") && !helpers.contains(symbol.substr(5)))
+        latest = symbol.substr(5);
+    }));
     const Outcome expected = set_up(filter, input, settings);
-    const auto recorder = std::make_shared<Recorder>();
-    const Outcome actual = placed(expected, {recorder}, {});
-    const Tensor voxels = materialize(*actual.image).voxels;
-    const Tensor wanted = materialize(*expected.image).voxels;
-    EXPECT_TRUE(tolerance == 0 ? same_bits(voxels, wanted)
-                               : near(voxels.values(), wanted.values(), tolerance))
-        << filter;
+    const Outcome actual = run_on({npu}, {step(filter, settings)}, input)[0];
+    EXPECT_TRUE(agree(actual, expected, tolerance)) << filter;
     EXPECT_EQ(actual.image->info().geometry, expected.image->info().geometry);
     for (const auto& [name, extra] : expected.extras)
       EXPECT_TRUE(same_bits(materialize(*actual.extras.at(name)).voxels, materialize(*extra).voxels));
     EXPECT_EQ(actual.device, actual.device_reason.empty() ? "emulator" : "cpu");
-    return actual.device_reason.empty() ? recorder->latest : actual.device_reason;
+    return actual.device_reason.empty() ? latest : actual.device_reason;
   }
 };
 
@@ -67,25 +48,65 @@ TEST_F(Offloading, RunsEachOperatorFilterOnTheDevice) {
 TEST_F(Offloading, ResamplesWithTheStockOperatorOnlyOnItsGrid) {
   EXPECT_EQ(route("resample", scan(), {{"size", Numbers{20, 13, 7}}}, 1e-3), "UpsampleTrilinear3d");
   EXPECT_EQ(route("resample", as_labels(scan()), {{"scale", Numbers{2}}}), "UpsampleNearestExact3d");
-  EXPECT_EQ(route("resample", scan(), {{"spacing", Numbers{0.7}}}, 1e-3), "GridSampler3D");
-  EXPECT_EQ(route("resample", scan(), {{"spacing", Numbers{2}}, {"antialias", false}}, 1e-3),
-            "GridSampler3D");
+  EXPECT_EQ(route("resample", scan(), {{"spacing", Numbers{0.7}}}, 1e-3), "tables");
+  EXPECT_EQ(route("resample", scan(), {{"spacing", Numbers{2}}, {"antialias", false}}, 1e-3), "tables");
   // Every other sample is a tie.
   EXPECT_EQ(route("resample", as_labels(scan()), {{"spacing", Numbers{0.5}}, {"anchor", "first-voxel"}}),
-            "GridSampler3D");
+            "tables");
 }
 
 TEST_F(Offloading, ResamplesOntoMirroredAndObliqueGrids) {
-  const Geometry mirrored{.axes = {{{0, -0.5, 0}, {0.9, 0, 0}, {0, 0, 1}}}, .origin = {{-2, 7, 1}}};
-  const Geometry oblique{.axes = {{{0.8, 0.3, 0.1}, {-0.3, 0.8, 0}, {0, -0.1, 0.7}}}, .origin = {{2, -1, 0}}};
-  for (const Geometry& geometry : {mirrored, oblique}) {
-    Image reference = scan();
-    reference.info.geometry = geometry;
-    const Given like{{"like", ImageArgument{.path = "reference", .source = array_source(reference)}},
-                     {"fill", -500.0}};
-    EXPECT_EQ(route("resample", scan(), like, 1e-3), "GridSampler3D");
-    EXPECT_EQ(route("resample", as_labels(scan()), like), "GridSampler3D");
+  for (const auto& [geometry, way] : {std::pair{mirrored, "tables"}, {oblique, "GridSampler3D"}}) {
+    EXPECT_EQ(route("resample", scan(), like(scan(), geometry), 1e-3), way);
+    EXPECT_EQ(route("resample", as_labels(scan()), like(scan(), geometry)), way);
   }
+}
+
+// Steps in eighths of a voxel make many ties.
+TEST_F(Offloading, PicksTheCpusLabelsOnAnyObliqueGrid) {
+  for (int trial = 0; trial < 20; ++trial) {
+    const auto number = [&](double most) {
+      const double value = uniform(random, -most, most);
+      return trial % 2 == 0 ? value : std::round(8 * value) / 8;
+    };
+    Geometry geometry;
+    for (Vec3& axis : geometry.axes) axis = 0.75 * axis + Vec3{number(0.2), number(0.2), number(0.2)};
+    geometry.origin = {number(2), number(2), number(2)};
+    EXPECT_EQ(route("resample", as_labels(scan()), like(scan(), geometry)), "GridSampler3D");
+  }
+}
+
+TEST_F(Offloading, ResamplesThroughADisplacementField) {
+  Image field = scan(DType::float32, {1, 3, 6, 9, 11});
+  for (float& value : std::span(field.voxels.data<float>(), field.voxels.count())) value /= 60;
+  const auto registration =
+      std::make_shared<Registration>(Registration{.links = {{.field = array_source(field)}}});
+  const Given warp{{"transform", Transforms{{.path = "field", .registration = registration}}},
+                   {"antialias", false}};
+  EXPECT_EQ(route("resample", scan(), warp, 1e-3), "GridSampler3D");
+  EXPECT_EQ(route("resample", as_labels(scan()), warp), "GridSampler3D");
+}
+
+TEST_F(Offloading, ResamplesFloatsThatMightHaveHadNan) {
+  const Image unexamined = image_of(scan(DType::float32).voxels);
+  EXPECT_EQ(route("resample", unexamined, {{"spacing", Numbers{0.7}}}, 1e-3), "tables");
+  EXPECT_EQ(route("resample", unexamined, like(scan(), oblique), 1e-3), "GridSampler3D");
+  EXPECT_EQ(route("kth", unexamined, {{"radius", Numbers{1}}, {"percentile", 50.0}}), "Kthvalue");
+}
+
+TEST_F(Offloading, KeepsAFlatImageFlatByTables) {
+  const Outcome outcome = run_on({open(), false}, {step("resample", {{"spacing", Numbers{0.7}}})},
+                                 row_image(Values(40, -1023), DType::int16))[0];
+  EXPECT_THAT(voxels_of(outcome).values(), ::testing::Each(-1023));
+}
+
+// The A2 would rank and compare them on its AI CPU.
+TEST_F(Offloading, GivesNarrowIntegersToKthvalueAndIsInAsFloat32) {
+  use_chip("Other");
+  EXPECT_EQ(route("kth", scan(), {{"axis", "y"}, {"k", 2.0}}), "Kthvalue")
+      << "an unknown chip takes only floats";
+  EXPECT_EQ(route("select", row_image({3, 4}, DType::int16), {{"values", Numbers{3.00000001, 4, 1e9}}}),
+            "IsInTensorScalar");
 }
 
 TEST_F(Offloading, LeavesToTheCpuWhatTheDeviceWouldChange) {
@@ -105,7 +126,7 @@ TEST_F(Offloading, KeepsTheWorkAfterAFaultUnlessToldNotToFallBack) {
   const Given doubled{{"scale", Numbers{2}}};
   inject("launch");
   EXPECT_THAT(route("upsample", scan(), doubled), HasSubstr("361001"));
-  EXPECT_THAT(error_of([&] { placed(set_up("upsample", scan(), doubled), {open(), false}, {}); }),
+  EXPECT_THAT(error_of([&] { run_on({open(), false}, {step("upsample", doubled)}, scan()); }),
               HasSubstr("361001"));
 }
 
@@ -114,7 +135,10 @@ TEST_F(Offloading, TakesAFilterThatKnowsNothingOfDevices) {
   const auto mark = [](const Region&, const Tensor& block, const Tensor& voxels, const Context& context) {
     dispatch(IsInSet{block, {3}, false, voxels}, context);
   };
-  const Outcome outcome = placed({piecewise_source(input, input->info(), {}, mark)}, {open(), false}, {});
+  const auto filter = [&](const SourcePtr& given) {
+    return Outcome{piecewise_source(given, given->info(), {}, mark)};
+  };
+  const Outcome outcome = placed({filter(input), Device::emulator, input, filter}, {open(), false}, {});
   EXPECT_EQ(outcome.device, "emulator");
   EXPECT_THAT(materialize(*outcome.image).voxels.values(), ElementsAre(1, 0, 0, 1));
 }
@@ -122,7 +146,7 @@ TEST_F(Offloading, TakesAFilterThatKnowsNothingOfDevices) {
 TEST_F(Offloading, LeavesTheCallsOfEarlierStepsWhereTheyWere) {
   const Step cubic{&filter_named("resample"), {Given{{"scale", Numbers{2}}, {"method", "cubic"}}}};
   Pipeline steps{cubic, {&filter_named("pool"), {Given{{"size", Numbers{3}}}}}, {&filter_named("stats")}};
-  for (Step& step : steps) step.device = Device::emulator;
+  for (Step& each : steps) each.device = Device::emulator;
   const std::vector<Outcome> outcomes = Evaluator(0, on_device).run(steps, array_source(scan()));
   EXPECT_THAT(outcomes[0].device_reason, HasSubstr("cubic"));
   EXPECT_EQ(outcomes[1].device, "emulator");
@@ -131,7 +155,7 @@ TEST_F(Offloading, LeavesTheCallsOfEarlierStepsWhereTheyWere) {
 
 TEST_F(Offloading, CountsWhatWasClipped) {
   const Given narrowed{{"size", Numbers{4}}, {"dtype", "uint8"}};
-  const Outcome outcome = placed(set_up("resample", row_image({-9.5, 282}), narrowed), {open(), false}, {});
+  const Outcome outcome = run_on({open(), false}, {step("resample", narrowed)}, row_image({-9.5, 282}))[0];
   Counters counters;
   materialize(*outcome.image, {.counters = &counters});
   EXPECT_EQ(counters.clipped, 2);
