@@ -120,8 +120,11 @@ Tensor mapped_by_tables(const MapAxes& call, const Lowering& on) {
 void lower(const MapAxes& call, const Lowering& on) {
   Tensor result;
   if (const Operator make_call = operator_for(call)) {
-    result = on.allocate(f32, call.output.shape());
+    const bool direct =
+        call.output.dtype() == f32 && call.output.is_contiguous() && on.npu.holds(call.output);
+    result = direct ? call.output : on.allocate(f32, call.output.shape());
     on.run(make_call(on.as(f32, call.input), result));
+    if (direct) return;
   } else {
     result = mapped_by_tables(call, on);
   }

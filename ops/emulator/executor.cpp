@@ -101,7 +101,9 @@ std::byte* bytes_of(const Operand& operand) {
 
 void write_back(const Operand& operand) {
   if (has_fault("result")) {
-    for (std::byte& byte : operand.storage.bytes()) byte ^= std::byte{0x41};
+    // Added, so that a second kernel does not undo what the first did.
+    for (std::byte& byte : operand.storage.bytes())
+      byte = static_cast<std::byte>(std::to_integer<int>(byte) + 0x41);
   }
   Tensor storage = operand.storage;
   if (storage.count() != operand.view.count()) {
