@@ -17,6 +17,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-psabi -ffp-contract=off -fPIC)
 
+# A cross linker does not look for a library's own libraries where the loader will.
+add_link_options(LINKER:-rpath-link,${LIBRARIES}/lib)
+
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(nlohmann_json REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/Layers.cmake)
