@@ -118,6 +118,8 @@ Session::Memory Session::memory() const {
     if (ask != nullptr && ask(kind, &free, &total) == ACL_SUCCESS && total > 0)
       return {static_cast<Index>(free), static_cast<Index>(total)};
   }
+  // Or its words would be taken for those of the next failure.
+  if (const auto recent = find(VOXSCOPE_CANN(aclGetRecentErrMsg))) recent();
   return {Index{4} << 30, Index{4} << 30};
 }
 
