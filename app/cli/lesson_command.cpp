@@ -15,11 +15,16 @@ std::string listing_of(const Exercise& exercise) {
   for (std::size_t i = 0; const std::vector<double>& result : results_of(exercise)) {
     std::vector<std::string> numbers;
     for (const double number : result | std::views::take(most_shown)) numbers.push_back(plain_number(number));
-    lines += text("   {}: {}{}\n",
+    std::string shown = join(numbers, " ") + (result.size() > most_shown ? " …" : "");
+    if (exercise.picture) {
+      const auto [low, high] = std::ranges::minmax(result);
+      shown = text("{}, from {} to {}", describe_size(exercise.to), plain_number(low), plain_number(high));
+    }
+    lines += text("   {}: {}\n",
                   exercise.stage == Stage::statistics
                       ? std::array{"mean", "k-th value", "variance", "textbook variance"}.at(i)
                       : describe(exercise.methods[i], exercise),
-                  join(numbers, " "), result.size() > most_shown ? " …" : "");
+                  shown);
     ++i;
   }
   return lines;
@@ -29,11 +34,14 @@ ExitCode check_lesson(const Arguments& arguments, Console& console) {
   const Lesson lesson = load_lesson(arguments.one("FILE"));
   Json steps = Json::array();
   std::string listing = lesson.title + '\n';
-  for (const LessonStep& step : lesson.steps) {
-    steps.push_back({{"title", step.title},
-                     {"results", results_of(step.exercise)},
-                     {"pytorch", as_pytorch(step.exercise)}});
-    listing += text("{}. {}\n{}", steps.size(), step.title, listing_of(step.exercise));
+  for (int number = 0; const LessonStep& step : lesson.steps) {
+    if (arguments.has("--json")) {
+      steps.push_back({{"title", step.title},
+                       {"results", results_of(step.exercise)},
+                       {"pytorch", as_pytorch(step.exercise)}});
+    } else {
+      listing += text("{}. {}\n{}", ++number, step.title, listing_of(step.exercise));
+    }
   }
   console.result(arguments.has("--json") ? to_text(Json{{"title", lesson.title}, {"steps", steps}})
                                          : printable(listing));

@@ -1,6 +1,7 @@
 #include "app/gui/lesson_window.h"
 
 #include <QClipboard>
+#include <QCloseEvent>
 #include <QFileInfo>
 #include <QGuiApplication>
 #include <QMenuBar>
@@ -8,7 +9,6 @@
 
 #include "app/gui/actions.h"
 #include "app/gui/dialogs.h"
-#include "app/gui/exporter.h"
 #include "app/library/text_files.h"
 #include "core/data/error.h"
 #include "ops/lessons/pytorch.h"
@@ -21,13 +21,17 @@ LessonWindow::LessonWindow(QWidget* parent)
     : QMainWindow(parent),
       lesson_session_(built_in_lesson(lesson_names().front())),
       banner_(new Banner),
+      files_(this, lesson_session_, *banner_),
       figure_(new FigureView(lesson_session_)),
-      chooser_(
-          make_choice("Lesson", {}, [this](int choice) { open(chooser_->itemData(choice).toString()); })) {
+      editor_(new EditorPanel(lesson_session_)),
+      chooser_(make_choice("Lesson", {}, [this](int choice) {
+        // A new lesson has no file to open again.
+        if (const QString name = chooser_->itemData(choice).toString(); !name.isEmpty()) open(name);
+      })) {
   setWindowIcon(icon("voxscope"));
-  for (const std::string& name : lesson_names()) chooser_->addItem(qt(built_in_lesson(name).title), qt(name));
+  for (const std::string& name : lesson_names()) chooser_->addItem(qt(built_in_title(name)), qt(name));
   chooser_->setMinimumContentsLength(24);
-  chooser_->setMaxVisibleItems(20);
+  chooser_->setMaxVisibleItems(24);
   QToolBar* tools = add_tool_bar(*this);
   tools->addWidget(chooser_);
   add_file_menu(*menuBar()->addMenu("&File"), *tools);
@@ -38,15 +42,19 @@ LessonWindow::LessonWindow(QWidget* parent)
   auto* grid = new QGridLayout(centre);
   grid->setContentsMargins({});
   grid->setSpacing(0);
-  grid->addWidget(new StepPanel(lesson_session_, back_, next_), 0, 0, 3, 1);
+  words_ = new StepPanel(lesson_session_, back_, next_);
+  grid->addWidget(words_, 0, 0, 3, 1);
+  grid->addWidget(editor_, 0, 0, 3, 1);
   grid->addWidget(banner_, 0, 1);
   grid->addWidget(figure_, 1, 1);
-  grid->addWidget(new ExercisePanel(lesson_session_, [this] { figure_->setFocus(); }), 2, 1);
+  grid->addWidget(new ExercisePanel(lesson_session_, own_picture_, [this] { figure_->setFocus(); }), 2, 1);
   grid->setRowStretch(1, 1);
   setCentralWidget(centre);
   figure_->setFocus();
-  resize(QSize(1280, 760).boundedTo(screen()->availableSize()));
+  resize(QSize(1366, 768).boundedTo(screen()->availableSize()));
+  files_.start_with(chooser_->currentData().toString());
   lesson_session_.on_change([this] { show_state(); });
+  if (parent != nullptr) parent->installEventFilter(this);
 }
 
 LessonWindow::~LessonWindow() {
@@ -62,19 +70,35 @@ void LessonWindow::open(const QString& name_or_file) {
   banner_->hide();
   try {
     Lesson lesson = own ? load_lesson(name) : built_in_lesson(name);
-    if (own) {
-      chooser_->removeItem(static_cast<int>(lesson_names().size()));
-      chooser_->addItem(qt(lesson.title).simplified(), name_or_file);
+    if (may_discard()) {
+      // Saving may just have replaced this very file.
+      if (own && QFileInfo(files_.saved_path()) == QFileInfo(name_or_file)) lesson = load_lesson(name);
+      lesson_session_.set_editing(false);
+      lesson_session_.open(std::move(lesson));
+      files_.start_with(name_or_file);
+      if (own) list_own_lesson(name_or_file);
+      chosen_ = chooser_->findData(name_or_file);
+      chooser_->removeItem(chooser_->findData(QString("")));
     }
-    chooser_->setCurrentIndex(chooser_->findData(name_or_file));
-    lesson_session_.open(std::move(lesson));
   } catch (const Error& error) {
     banner_->show_message(error.what(), Banner::Tone::problem);
   }
+  show_state();
   figure_->setFocus();
 }
 
+void LessonWindow::closeEvent(QCloseEvent* event) {
+  event->setAccepted(may_discard());
+}
+
+bool LessonWindow::eventFilter(QObject* /*watched*/, QEvent* event) {
+  if (event->type() != QEvent::Close || may_discard()) return false;
+  event->ignore();
+  return true;
+}
+
 void LessonWindow::add_file_menu(QMenu& menu, QToolBar& tools) {
+  add_tool(tools, add_action(*this, menu, "&New lesson", "Ctrl+N", [this] { start_lesson(); }), "add", "New");
   add_tool(tools,
            add_action(*this, menu, "&Open a lesson…", "Ctrl+O",
                       [this] {
@@ -83,21 +107,39 @@ void LessonWindow::add_file_menu(QMenu& menu, QToolBar& tools) {
                           open(path);
                       }),
            "open", "Open");
+  edit_ = add_action(*this, menu, "E&dit the lesson", "Ctrl+E", [this] { set_editing(!lesson_session_.is_editing()); });
+  edit_->setCheckable(true);
+  add_tool(tools, edit_, "pencil", "Edit");
+  save_ = add_action(*this, menu, "&Save the lesson", "", [this] { save(false); });
+  add_tool(tools, save_, "save", "Save");
+  add_action(*this, menu, "Save the lesson &as…", "Ctrl+Shift+S", [this] { save(true); });
+  own_picture_ = add_action(*this, menu, "Use a &picture or a scan…", "Ctrl+I", [this] { files_.use_picture(); });
+  menu.addSeparator();
   tools.addSeparator();
-  add_tool(tools, add_action(*this, menu, "&Export the figure…", "Ctrl+S", [this] { export_figure(); }),
-           "save", "Export");
+  add_export_actions(menu, tools);
+  menu.addSeparator();
+  add_action(*this, menu, "C&lose the lessons", "Ctrl+W; Ctrl+Q", [this] { close(); });
+  tools.addSeparator();
+}
+
+void LessonWindow::add_export_actions(QMenu& menu, QToolBar& tools) {
+  export_ = add_action(*this, menu, "&Export the figure…", "Ctrl+S", [this] { files_.export_figure(*figure_); });
+  add_tool(tools, export_, "image", "Figure");
+  add_tool(tools,
+           add_action(*this, menu, "Export sl&ides…", "Ctrl+P",
+                      [this] {
+                        if (editor_->settle_figure()) files_.export_slides();
+                      }),
+           "lesson", "Slides");
   add_tool(
       tools,
       add_action(*this, menu, "&Copy as PyTorch", "Ctrl+Shift+C",
                  [this] {
                    QGuiApplication::clipboard()->setText(qt(as_pytorch(lesson_session_.board().exercise)));
-                   banner_->show_message("Copied a PyTorch program that prints these numbers.",
+                   banner_->show_message("Copied a Python program that prints these numbers.",
                                          Banner::Tone::notice);
                  }),
       "command", "Copy as PyTorch");
-  menu.addSeparator();
-  add_action(*this, menu, "C&lose the lessons", "Ctrl+W; Ctrl+Q", [this] { close(); });
-  tools.addSeparator();
 }
 
 void LessonWindow::add_lesson_menu(QMenu& menu, QToolBar& tools) {
@@ -128,43 +170,67 @@ void LessonWindow::add_view_menu(QMenu& menu, QToolBar& tools) {
 }
 
 bool LessonWindow::has_next_lesson() const {
-  return chooser_->currentIndex() + 1 < std::ssize(lesson_names());
+  return chosen_ + 1 < std::ssize(lesson_names());
 }
 
 void LessonWindow::advance() {
   if (lesson_session_.board().hidden) return lesson_session_.reveal();
   if (lesson_session_.step_index() + 1 < lesson_session_.lesson().steps.size())
     return lesson_session_.go_to(lesson_session_.step_index() + 1);
-  open(chooser_->itemData(chooser_->currentIndex() + 1).toString());
+  open(chooser_->itemData(chosen_ + 1).toString());
 }
 
-void LessonWindow::export_figure() {
-  const QString suggestion = QString("%1-%2.svg")
-                                 .arg(QFileInfo(chooser_->currentData().toString()).baseName())
-                                 .arg(lesson_session_.step_index() + 1);
-  const std::string path =
-      ask_file_to_save(this, "Export the figure", suggestion, {"SVG (*.svg)", "PNG (*.png)"}).toStdString();
-  if (path.empty()) return;
-  try {
-    if (lowercase(path).ends_with(".svg")) {
-      save_text(std::string_view(figure_->svg()), path, Overwrite::allow);
-    } else if (lowercase(path).ends_with(".png")) {
-      save_png(figure_->picture(), path, Overwrite::allow);
-    } else {
-      fail(ErrorCode::bad_argument, "{}: a figure's name must end in .svg or .png", path);
-    }
-    banner_->show_message("Saved " + qt(path), Banner::Tone::notice);
-  } catch (const Error& error) {
-    banner_->show_message(error.what(), Banner::Tone::problem);
-  }
+bool LessonWindow::may_discard() {
+  if (!editor_->settle_figure() || !files_.may_discard()) return false;
+  if (!files_.saved_path().isEmpty()) list_own_lesson(files_.saved_path());
+  return true;
+}
+
+void LessonWindow::start_lesson() {
+  const Exercise figure = lesson_session_.board().exercise;
+  if (!may_discard()) return;
+  banner_->hide();
+  lesson_session_.open({"My lesson", {{.exercise = figure}}});
+  files_.start_with("lesson");
+  list_own_lesson("");
+  set_editing(true);
+}
+
+void LessonWindow::set_editing(bool editing) {
+  if (editor_->settle_figure()) lesson_session_.set_editing(editing);
+  show_state();
+  if (!lesson_session_.is_editing()) figure_->setFocus();
+}
+
+void LessonWindow::save(bool asks_for_name) {
+  if (editor_->settle_figure() && files_.save(asks_for_name)) list_own_lesson(files_.saved_path());
+}
+
+void LessonWindow::list_own_lesson(const QString& file) {
+  chosen_ = static_cast<int>(lesson_names().size());
+  chooser_->removeItem(chosen_);
+  chooser_->addItem("", file);
+  show_state();
 }
 
 void LessonWindow::show_state() {
   const bool last = lesson_session_.step_index() + 1 == lesson_session_.lesson().steps.size();
   const bool hidden = lesson_session_.board().hidden;
-  setWindowTitle(qt(lesson_session_.lesson().title).replace("[*]", "[*][*]") + " – Voxscope");
-  back_->setEnabled(lesson_session_.step_index() > 0);
-  next_->setEnabled(hidden || !last || has_next_lesson());
+  const bool editing = lesson_session_.is_editing();
+  const QString title = qt(lesson_session_.lesson().title).simplified();
+  setWindowTitle(QString(title).replace("[*]", "[*][*]") + " [*]– Voxscope");
+  setWindowModified(lesson_session_.has_unsaved_work());
+  chooser_->setCurrentIndex(chosen_);
+  if (chosen_ == std::ssize(lesson_names())) chooser_->setItemText(chosen_, title);
+  words_->setVisible(!editing);
+  editor_->setVisible(editing);
+  edit_->setChecked(editing);
+  save_->setEnabled(editing || lesson_session_.has_unsaved_work());
+  // Ctrl+S saves what is being worked on.
+  (editing ? export_ : save_)->setShortcut({});
+  (editing ? save_ : export_)->setShortcut(QKeySequence::Save);
+  back_->setEnabled(!editing && lesson_session_.step_index() > 0);
+  next_->setEnabled(!editing && (hidden || !last || has_next_lesson()));
   next_->setIconText(hidden ? "Reveal" : (last && has_next_lesson() ? "Next lesson" : "Next"));
 }
 

@@ -5,6 +5,7 @@
 #include "core/base/paths.h"
 #include "core/data/error.h"
 #include "core/io/files/input_file.h"
+#include "core/io/image_file.h"
 #include "ops/filters/filters.h"
 
 namespace voxscope {
@@ -27,7 +28,17 @@ Json load_json(const std::filesystem::path& path) {
 
 Lesson load_lesson(const std::filesystem::path& path) {
   const Json document = load_json(path);
-  return within(path, [&] { return parse_lesson(JsonPlace(document)); });
+  const auto open = [](const std::filesystem::path& file) { return read_file(file).source; };
+  return within(path, [&] { return parse_lesson(JsonPlace(document), folder_of(path), open); });
+}
+
+void save_lesson(const Lesson& lesson, const std::filesystem::path& path, Overwrite overwrite) {
+  const std::string words = within(path, [&] { return to_text(to_json(lesson, folder_of(path))); });
+  if (std::ssize(words) > max_json_bytes) {
+    fail(ErrorCode::too_large, "{}: the lesson takes {}, and at most {} can be opened; split it in two",
+         path.string(), byte_count(words.size()), byte_count(max_json_bytes));
+  }
+  save_text(words, path, overwrite);
 }
 
 Recipe load_recipe(const std::filesystem::path& path) {

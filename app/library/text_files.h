@@ -18,7 +18,9 @@ std::filesystem::path folder_of(const std::filesystem::path& file);
 
 Json load_json(const std::filesystem::path& path);
 
+/// With its pictures.
 Lesson load_lesson(const std::filesystem::path& path);
+void save_lesson(const Lesson& lesson, const std::filesystem::path& path, Overwrite overwrite);
 
 /// The images that its steps name are not opened yet.
 Recipe load_recipe(const std::filesystem::path& path);

@@ -9,13 +9,11 @@ namespace voxscope {
 namespace {
 
 constexpr double largest_value = 1e18;  // Its square still fits float32.
-
-bool is_inside(const Index3& index, const Index3& size) {
-  return std::ranges::equal(index, size, [](Index i, Index extent) { return i >= 0 && i < extent; });
-}
+constexpr Index largest_side = 2 * longest_picture_side;
 
 Index longest_side(const Exercise& exercise) {
   if (exercise.stage == Stage::cell) return 8;
+  if (exercise.stage == Stage::picture) return largest_side;
   return exercise.stage == Stage::grid && exercise.pattern != TestPattern::none ? 128 : 32;
 }
 
@@ -41,7 +39,7 @@ void check_sizes(const Exercise& exercise) {
 
 void check_values(const Exercise& exercise) {
   const bool patterned = exercise.pattern != TestPattern::none;
-  require(std::ssize(exercise.values) == (patterned ? 0 : count_of(exercise.given_size())),
+  require(std::ssize(exercise.values) == (patterned || exercise.frequency || exercise.picture ? 0 : count_of(exercise.given_size())),
           "there are {} values for {} cells", exercise.values.size(), count_of(exercise.given_size()));
   require(!patterned || (exercise.stage <= Stage::grid && !exercise.backward && !exercise.labels),
           "a pattern goes forwards through a row or a grid, and holds no labels");
@@ -55,8 +53,23 @@ void check_values(const Exercise& exercise) {
           exercise.offset, largest_value);
 }
 
+// Whether samples are taken one by one, and not as a grid of another size.
+bool samples_points(const Exercise& exercise) {
+  return exercise.stage == Stage::kernel || exercise.degrees != 0;
+}
+
+bool is_offered(const Method& method, const Exercise& exercise) {
+  const Method family = family_of(method);
+  return std::ranges::contains(offered_methods(exercise), family) &&
+         (!samples_points(exercise) || family.convention == method.convention);
+}
+
 void check_methods(const Exercise& exercise) {
-  require(exercise.methods.size() == 1 || exercise.methods.size() == 2, "give one method, or two");
+  require(!exercise.methods.empty() && exercise.methods.size() <= most_methods, "give 1 to {} methods",
+          most_methods);
+  const std::vector<Method> offered = offered_methods(exercise);
+  std::vector<std::string> names;
+  for (const Method& method : offered) names.push_back(name(method));
   require(!exercise.backward || (exercise.stage <= Stage::grid && !exercise.labels),
           "only a row or a grid of numbers goes backward");
   for (const Method& method : exercise.methods) {
@@ -65,35 +78,75 @@ void check_methods(const Exercise& exercise) {
             "a maximum's gradient depends on the values that went forward; use another method");
     require(exercise.stage != Stage::cell || method.convention != Convention::linear_antialias,
             "PyTorch anti-aliases pictures only; use a row or a grid");
+    require(is_offered(method, exercise), "{} does not suit this step; use {}", title(method), either(names));
+    require(method.width >= 1 && method.width <= widest_kernel, "the width is {}; use 1 to {}", method.width,
+            widest_kernel);
+    const Index slices = exercise.picture ? exercise.picture->levels.extent(z_axis) : 1;
+    require(method.slices >= 1 && method.slices <= slices, "{} slices cannot be averaged here; use 1 to {}",
+            method.slices, slices);
+  }
+}
+
+void check_kernel_view(const Exercise& exercise) {
+  const double last = static_cast<double>(exercise.from[0]) - 0.5;
+  const double position = exercise.point.value()[0];
+  require(position >= -0.5 && position <= last, "the point is at {}; use -0.5 to {}", position, last);
+  const double frequency = exercise.frequency.value_or(0);
+  require(frequency >= 0 && frequency <= highest_frequency, "the frequency is {}; use 0 to {} cycles per sample",
+          frequency, highest_frequency);
+}
+
+void check_picture_view(const Exercise& exercise) {
+  const Index3 size = exercise.picture->size();
+  require(exercise.from[0] <= size[0] && exercise.from[1] <= size[1],
+          "the picture has {} pixels; use an input size up to that", describe_size(size));
+  require(std::abs(exercise.degrees) <= 360, "the turn is {} degrees; use -360 to 360", exercise.degrees);
+  require(exercise.turns >= 1 && exercise.turns <= most_turns, "there are {} turns; use 1 to {}", exercise.turns,
+          most_turns);
+}
+
+// Drops the options that the step has no use for.
+void refit_methods(Exercise& exercise) {
+  for (Method& method : exercise.methods) {
+    if (!is_offered(method, exercise)) {
+      const bool picks = method.push || votes(method) || method.convention == Convention::nearest;
+      method.convention = picks ? Convention::nearest_exact : Convention::linear;
+      method.push = false;
+      if (picks) method.kernel = nullptr;
+    }
+    method.by_scale &= exercise.scale.has_value();
+    if (kernel_of(method).use == KernelUse::pick) method.width = 1;
+    if (exercise.frequency) method.edge = Edge::repeat;
   }
 }
 
 }  // namespace
 
 int Exercise::axes() const {
-  return stage == Stage::cell ? 3 : (stage == Stage::grid ? 2 : 1);
+  return stage == Stage::cell ? 3 : (stage == Stage::grid || stage == Stage::picture ? 2 : 1);
 }
 
 Resizing Exercise::resizing(const Method& method) const {
   return {method.convention, from, to, method.by_scale ? scale : std::nullopt};
 }
 
-const std::vector<Convention>& taught_conventions() {
-  using enum Convention;
-  static const std::vector all{nearest,          nearest_exact, linear,  linear_align_corners,
-                               linear_antialias, avg_pool,      max_pool};
-  return all;
-}
-
-const std::vector<DType>& taught_dtypes() {
-  static const std::vector all{DType::float32, DType::float16, DType::bfloat16};
-  return all;
+std::vector<Method> offered_methods(const Exercise& exercise) {
+  std::vector<Method> offered = method_families();
+  std::erase_if(offered, [&](const Method& method) {
+    if (method.push) return exercise.degrees == 0;
+    if (votes(method)) return !exercise.labels;
+    return samples_points(exercise) && (pools(method.convention) || method.convention == Convention::nearest);
+  });
+  return offered;
 }
 
 void check(const Exercise& exercise) {
   check_sizes(exercise);
   check_values(exercise);
   check_methods(exercise);
+  require(std::abs(exercise.shift) <= 128, "the shift is {}; use -128 to 128", exercise.shift);
+  if (exercise.stage == Stage::kernel) check_kernel_view(exercise);
+  if (exercise.stage == Stage::picture) check_picture_view(exercise);
   if (exercise.stage != Stage::statistics) return;
   require(exercise.from[0] > 1, "a variance needs two values or more");
   require(exercise.k >= 1 && exercise.k <= exercise.from[0], "k is {}, but there are {} values; use 1 to {}",
@@ -113,8 +166,8 @@ Index3 exercise_size(const std::vector<double>& numbers, int axes) {
   Index3 size{1, 1, 1};
   for (int axis = 0; axis < axes; ++axis) {
     const double number = numbers[numbers.size() == 1 ? 0 : axis];
-    require(number == std::floor(number) && number >= 1 && number <= 128,
-            "{} is not a size; use a small whole number from 1", number);
+    require(number == std::floor(number) && number >= 1 && number <= largest_side,
+            "{} is not a size; use a whole number from 1 to {}", number, largest_side);
     size[axis] = static_cast<Index>(number);
   }
   return size;
@@ -122,7 +175,11 @@ Index3 exercise_size(const std::vector<double>& numbers, int axes) {
 
 Exercise refitted(Exercise changed, const Exercise& before) {
   if (changed.scale) scale_by(changed, *changed.scale);
-  for (Method& method : changed.methods) method.by_scale &= changed.scale.has_value();
+  if (changed.degrees != 0) changed.to = changed.from;
+  if (changed.degrees == 0) changed.turns = 1;
+  if (changed.stage == Stage::kernel && changed.from != before.from)
+    changed.point = Vec3{std::min(changed.point.value()[0], static_cast<double>(changed.from[0]) - 0.5)};
+  refit_methods(changed);
   if (changed.chosen &&
       !is_inside(changed.chosen->index, changed.chosen->in_input ? changed.from : changed.to))
     changed.chosen.reset();
@@ -133,7 +190,7 @@ Exercise refitted(Exercise changed, const Exercise& before) {
   const bool turned = changed.backward != before.backward;
   const bool fits = std::ssize(changed.values) == count_of(size) && !turned &&
                     (size == before.given_size() || changed.values != before.values);
-  if (fits || changed.pattern != TestPattern::none) return changed;
+  if (fits || changed.pattern != TestPattern::none || changed.frequency || changed.picture) return changed;
   // A gradient of ones shows the weights.
   changed.values.assign(count_of(size), changed.backward ? 1 : 0);
   for (Index i = 0; i < count_of(size); ++i) {
@@ -151,8 +208,33 @@ Exercise plain_exercise(Stage stage) {
   if (stage == Stage::cell) exercise = {stage, {2, 2, 2}, {4, 4, 4}, {}, {0, 10, 20, 30, 40, 50, 60, 70}};
   if (stage == Stage::statistics)
     return {.stage = stage, .from = {5, 1, 1}, .values = {4, 1, 5, 3, 2}, .k = 3};
+  if (stage == Stage::kernel) {
+    return {.stage = stage,
+            .from = {8, 1, 1},
+            .values = {2, 3, 8, 9, 4, 1, 5, 6},
+            .methods = {{.kernel = &cubic_kernel}},
+            .point = Vec3{3.25}};
+  }
+  if (stage == Stage::picture) {
+    return {.stage = stage,
+            .from = {192, 192, 1},
+            .to = {64, 64, 1},
+            .values = {},
+            .point = Vec3{0.5, 0.5},
+            .picture = named_picture("house")};
+  }
   exercise.chosen = Place{false, {1, stage > Stage::row ? 1 : 0, stage > Stage::grid ? 1 : 0}};
   return exercise;
+}
+
+void set_picture(Exercise& exercise, PicturePtr picture) {
+  const double factor = static_cast<double>(exercise.to[0]) / static_cast<double>(exercise.from[0]);
+  exercise.from = picture->size();
+  const double fitting = std::min(factor, static_cast<double>(largest_side) / std::ranges::max(exercise.from));
+  for (int axis = 0; axis < 2; ++axis)
+    exercise.to[axis] = std::max<Index>(1, std::llround(fitting * static_cast<double>(exercise.from[axis])));
+  for (Method& method : exercise.methods) method.slices = std::min(method.slices, picture->levels.extent(z_axis));
+  exercise.picture = std::move(picture);
 }
 
 Index flat_index(const Index3& index, const Index3& size) {
@@ -167,12 +249,27 @@ Index count_of(const Index3& size) {
   return size[0] * size[1] * size[2];
 }
 
+bool is_inside(const Index3& index, const Index3& size) {
+  return std::ranges::equal(index, size, [](Index i, Index extent) { return i >= 0 && i < extent; });
+}
+
 std::string describe(const Method& method, const Exercise& exercise) {
-  std::string words = method.convention == Convention::linear ? "linear" : title(method.convention);
+  // An option is named on every method once any of them has it.
+  const auto is_set = [&](auto option) {
+    return std::ranges::any_of(exercise.methods, [=](const Method& any) { return any.*option != Method{}.*option; });
+  };
+  std::string words = (is_set(&Method::push) && !method.push ? "pull, " : "") + title(method);
+  if (is_set(&Method::slices)) {
+    const std::string thickness = plain_number(method.slices * exercise.picture->slice_mm) + " mm thick";
+    const bool copies = exercise.from == exercise.to && exercise.degrees == 0 && method.kernel == nullptr;
+    words = copies ? thickness : words + ", " + thickness;
+  }
   if (exercise.scale && follows_scale(method.convention))
     words += method.by_scale ? ", by scale" : ", by size";
-  if (std::ranges::any_of(exercise.methods, [](const Method& any) { return any.dtype != DType::float32; }))
-    words += ", in " + name(method.dtype);
+  if (is_set(&Method::dtype)) words += ", in " + name(method.dtype);
+  if (is_set(&Method::edge)) words += ", " + edge_names()[std::to_underlying(method.edge)];
+  if (is_set(&Method::width)) words += ", width " + plain_number(method.width);
+  if (is_set(&Method::in_light)) words += method.in_light ? ", of light" : ", of levels";
   return words;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "ops/lessons/picture_result.h"
+#include "ops/lessons/python_peers.h"
 
 namespace voxscope {
 namespace {
@@ -21,7 +23,29 @@ std::string nested_list(std::span<const double> values, const Index3& size, int 
   return '[' + join(parts, ", ") + ']';
 }
 
+Span widest_slab(const Exercise& exercise) {
+  return exercise.picture->slab(std::ranges::max(exercise.methods, {}, &Method::slices).slices);
+}
+
+// The program carries its pixels, so that it runs anywhere.
+std::string given_picture(const Exercise& exercise) {
+  const Tensor input = picture_input(exercise, widest_slab(exercise).size());
+  std::string digits;
+  for (const float level : floats_of(input)) {
+    for (const int shift : {4, 0}) digits += "0123456789abcdef"[static_cast<int>(level) >> shift & 15];
+  }
+  return text(
+      "pixels = bytes.fromhex(\"{}\")\n"
+      "values = torch.tensor(list(pixels)).reshape({})  # channels, slices, y, x\n",
+      digits, join(std::span(input.shape()).subspan(channel_axis), ", "));
+}
+
 std::string given_values(const Exercise& exercise) {
+  if (exercise.picture) return given_picture(exercise);
+  if (exercise.frequency) {
+    return text("values = torch.cos(2 * torch.pi * {} * torch.arange(-{}, {}).double())\n", *exercise.frequency,
+                row_padding, exercise.from[0] + row_padding);
+  }
   const auto [width, height, depth] = exercise.from;
   const std::string shape = size_tuple(exercise.from, exercise.axes());
   if (exercise.pattern == TestPattern::none) {
@@ -40,6 +64,7 @@ std::string given_values(const Exercise& exercise) {
 }
 
 std::string forward_call(const Exercise& exercise, const Method& method) {
+  if (method.kernel != nullptr && !votes(method)) return peer_resizing(exercise, method);
   const int axes = exercise.axes();
   const std::string size = size_tuple(exercise.to, axes);
   const std::string target = method.by_scale ? text("scale_factor={}", *exercise.scale) : "size=" + size;
@@ -66,8 +91,27 @@ std::string forward_call(const Exercise& exercise, const Method& method) {
   }
 }
 
+std::string picture_program(const Exercise& exercise, const Method& method) {
+  const Span slab = exercise.picture->slab(method.slices);
+  const Index first = slab.begin - widest_slab(exercise).begin;
+  std::string program = text("x = values[:, {}:{}].float().mean(1)[None]\n", first, first + slab.size());
+  if (method.in_light) program += "x = torch.where(x <= 10.31475, x / 12.92, 255 * ((x / 255 + 0.055) / 1.055) ** 2.4)\n";
+  program += exercise.degrees != 0 ? peer_turns(exercise, method) : "y = " + forward_call(exercise, method) + '\n';
+  if (method.in_light) program += "y = torch.where(y <= 0.798354, y * 12.92, 255 * (1.055 * (y / 255) ** (1 / 2.4) - 0.055))\n";
+  return program + "print(y[0])\n";
+}
+
 std::string program_for(const Exercise& exercise, const Method& method) {
   const std::string title = "\n# " + describe(method, exercise) + '\n';
+  if (exercise.stage == Stage::kernel) return title + peer_point(exercise, method);
+  if (exercise.stage == Stage::picture) return title + picture_program(exercise, method);
+  if (votes(method)) {
+    return title + text(
+                       "labels = values.to(torch.{}).unique()\n"
+                       "x = torch.stack([values.to(labels.dtype) == label for label in labels]).double()[None]\n"
+                       "y = {}\nprint(labels[y[0].round(decimals=5).argmax(0)])  # the lowest wins a tie\n",
+                       name(method.dtype), forward_call(exercise, method));
+  }
   if (!exercise.backward) {
     return title + text("x = values.to(torch.{})[None, None]\ny = {}\nprint(y[0, 0]{})\n", name(method.dtype),
                         forward_call(exercise, method), exercise.labels ? ".round()" : "");
@@ -89,7 +133,7 @@ std::string as_pytorch(const Exercise& exercise) {
         "print(x.var())\nprint((sum(x * x) - sum(x) * sum(x) / n) / (n - 1))  # the textbook formula\n",
         given_values(exercise), exercise.offset, exercise.k);
   }
-  std::string program = "import torch\nimport torch.nn.functional as F\n\n" + given_values(exercise);
+  std::string program = "import torch\nimport torch.nn.functional as F\n" + peer_definitions(exercise) + '\n' + given_values(exercise);
   for (const Method& method : exercise.methods) program += program_for(exercise, method);
   return program;
 }

@@ -5,8 +5,9 @@
 
 #include "core/base/text.h"
 #include "core/pipeline/evaluator.h"
-#include "ops/contract/sampling.h"
 #include "ops/filters/filters.h"
+#include "ops/lessons/kernel_study.h"
+#include "ops/lessons/picture_result.h"
 #include "ops/sources/sources.h"
 
 namespace voxscope {
@@ -39,61 +40,40 @@ std::vector<double> pattern_values(const Exercise& exercise) {
   return values;
 }
 
-Tensor mapped(const Tensor& given, AxisMaps maps) {
-  Tensor result(given.dtype(),
-                shape_for({maps[0].output_size(), maps[1].output_size(), maps[2].output_size()}));
-  const Arithmetic arithmetic = arithmetic_for(maps, given.dtype(), given.dtype());
-  dispatch(MapAxes{given, result, std::move(maps), arithmetic, Overflow::to_infinity}, {});
-  return result;
-}
-
-Tensor maximised(const Image& given, const Index3& size, const AxisMaps& maps) {
-  const ImageInfo pooled{.size = size, .dtype = given.info.dtype};
-  return maximised_source(array_source(given), pooled, maps)->read(pooled.region(), {});
-}
-
-// The maps of a single sample anywhere between the cells.
-AxisMap point_map(Convention convention, const Sampling& sampling, double step) {
-  if (convention == Convention::nearest || convention == Convention::nearest_exact)
-    return nearest_map(sampling);
-  AxisMap map(sampling.input_size);
-  std::vector<double> weights;
-  const double radius = convention == Convention::linear_antialias ? std::max(1.0, step) : 1;
-  for (Index i = 0; i < sampling.output_size; ++i) {
-    const double position =
-        std::clamp(sampling.position(i), -0.5, static_cast<double>(sampling.input_size) - 0.5);
-    const Index first = kernel_taps(linear_kernel, position, radius, sampling.input_size, weights);
-    map.append(first, weights);
-  }
-  return map;
-}
-
-std::string heading_for(const Exercise& exercise, const Place& place, const Resizing& resizing) {
+std::string heading_for(const Exercise& exercise, const Place& place, const Solution& solution) {
   const int axes = exercise.axes();
   const std::string cell = (place.in_input ? "Input " : "Output ") +
                            (axes == 1 ? text("{}", place.index[0]) : index_text(place.index, axes));
   if (exercise.backward)
     return cell + (place.in_input ? " gathers its gradient" : " sends its gradient back");
-  if (place.in_input) return cell + " goes to these outputs";
-  if (pools(resizing.convention)) return cell + " covers a window";
-  return cell + " samples position " + position_text(resizing.position(place.index), axes);
+  if (place.in_input) return cell + " goes to these outputs, with these weights";
+  if (pools(solution.method.convention)) return cell + " covers a window";
+  Vec3 position{};
+  for (int axis = 0; axis < axes; ++axis) position[axis] = solution.sample_at(axis, place.index[axis]);
+  return cell + " samples position " + position_text(position, axes);
 }
 
-void take(Solution& solution, const Explanation& explanation, const Place& place, int axes) {
+void take(Solution& solution, Explanation explanation, const Place& place, const Exercise& exercise) {
   for (const Tap& tap : explanation.taps) {
     solution.links.push_back(place.in_input ? Link{place.index, tap.index, tap.weight}
                                             : Link{tap.index, place.index, tap.weight});
   }
-  solution.sum = written_out(explanation, axes, 9);
+  // What an output sends back is its gradient times each weight.
+  if (exercise.backward && explanation.backward) {
+    for (Tap& tap : explanation.taps) tap.weight *= explanation.value.value();
+  }
+  solution.sum = written_by_weight(explanation, exercise.axes(), 9);
 }
 
-void explain_point(Solution& solution, const Vec3& point, const Tensor& corners) {
+void explain_point(Solution& solution, const Exercise& exercise, const Tensor& corners) {
+  const Vec3& point = exercise.point.value();
+  const Combination combination = combination_of(solution.method);
   AxisMaps maps;
   for (int axis = 0; axis < 3; ++axis)
-    maps[axis] = point_map(solution.resizing.convention, {2, 1, point[axis]}, 1);
-  const ExplainedStep step{array_source(image_of(corners)), array_source(image_of(mapped(corners, maps))),
-                           mapped_stencil(maps)};
-  take(solution, explain_output(step, {}), {}, 3);
+    maps[axis] = point_map(solution.method, {2, 1, point[axis]}, 1);
+  const ExplainedStep step{array_source(image_of(corners)), array_source(image_of(mapped(corners, maps, combination))),
+                           mapped_stencil(maps, combination)};
+  take(solution, explain_output(step, {}), {}, exercise);
   solution.heading = "The point is at " + position_text(point, 3);
 }
 
@@ -103,45 +83,40 @@ bool Solution::is_false_label(double output) const {
   return !std::ranges::contains(inputs, output);
 }
 
-double Solution::ruler_start() const {
-  return resizing.convention == Convention::nearest ? -0.5 : 0;
-}
-
 double Solution::sample_at(int axis, Index output) const {
   if (pools(resizing.convention)) {
     const Span window = pool_windows(resizing.from[axis], resizing.to[axis], {output, output + 1}).front();
     return static_cast<double>(window.begin + window.end - 1) / 2;
   }
-  return ruler_start() + resizing.position(axis, static_cast<double>(output));
+  // Plain nearest counts from the first cell's left edge.
+  return resizing.position(axis, static_cast<double>(output)) - (method.convention == Convention::nearest ? 0.5 : 0);
 }
 
 Solution solve(const Exercise& exercise, const Method& method) {
   const Resizing resizing = exercise.resizing(method);
-  const bool largest = method.convention == Convention::max_pool;
-  const AxisMaps maps = exercise.backward ? transposed(resizing.maps()) : resizing.maps();
+  const AxisMaps maps = exercise.backward ? transposed(maps_of(method, resizing)) : maps_of(method, resizing);
   Image given = image_of(stored(exercise.values.empty() ? pattern_values(exercise) : exercise.values,
                                 exercise.given_size(), method.dtype));
-  Image result = image_of(largest ? maximised(given, exercise.to, maps) : mapped(given.voxels, maps));
+  Image result = image_of(mapped(given.voxels, maps, combination_of(method)));
   if (exercise.labels) {
     const Tensor whole(DType::int32, result.voxels.shape());
     dispatch(Cast{result.voxels, whole}, {});
     result = image_of(whole);
   }
-  Solution solution{resizing, given.voxels.values(), result.voxels.values()};
+  Solution solution{method, resizing, given.voxels.values(), result.voxels.values()};
   if (exercise.backward) std::swap(solution.inputs, solution.outputs);
 
   if (exercise.point && !pools(method.convention)) {
-    explain_point(solution, *exercise.point, given.voxels);
+    explain_point(solution, exercise, given.voxels);
   } else if (const std::optional<Place>& place = exercise.chosen) {
     Vec3 step = to_vec3(exercise.from);
     for (int axis = 0; axis < 3; ++axis) step[axis] /= static_cast<double>(exercise.to[axis]);
     (exercise.backward ? given : result).info.geometry = Geometry{}.sampled(resizing.position({}), step);
     const ExplainedStep wired{array_source(given), array_source(result),
-                              mapped_stencil(maps, largest ? Combination::largest : Combination::sum)};
+                              mapped_stencil(maps, combination_of(method))};
     const bool computed = place->in_input == exercise.backward;
-    take(solution, (computed ? explain_output : explain_input)(wired, place->index, {}), *place,
-         exercise.axes());
-    solution.heading = heading_for(exercise, *place, resizing);
+    take(solution, (computed ? explain_output : explain_input)(wired, place->index, {}), *place, exercise);
+    solution.heading = heading_for(exercise, *place, solution);
   }
   return solution;
 }
@@ -151,10 +126,16 @@ std::vector<double> curve_of(const Solution& solution, Index count) {
   if (pools(resizing.convention)) return {};
   const Index cells = resizing.from[0];
   const Sampling dense{cells, count, -0.5, static_cast<double>(cells) / static_cast<double>(count - 1)};
-  const double step = resizing.position(0, 1) - resizing.position(0, 0);
-  return mapped(stored(solution.inputs, resizing.from, DType::float64),
-                {point_map(resizing.convention, dense, step), AxisMap::identity(1), AxisMap::identity(1)})
+  const AxisMap map = point_map(solution.method, dense, widening_of(solution.method, sampling_of(resizing, 0)));
+  return mapped(stored(solution.inputs, resizing.from, DType::float64), {map, AxisMap::identity(1), AxisMap::identity(1)},
+                combination_of(solution.method))
       .values();
+}
+
+std::string written_by_weight(Explanation explanation, int axes, std::size_t most_terms) {
+  if (explanation.taps.size() > most_terms && explanation.combination == Combination::sum)
+    std::ranges::stable_sort(explanation.taps, {}, [](const Tap& tap) { return -std::abs(tap.weight); });
+  return written_out(explanation, axes, most_terms);
 }
 
 RowStatistics statistics_of(const Exercise& exercise) {
@@ -191,8 +172,14 @@ std::vector<std::vector<double>> results_of(const Exercise& exercise) {
   }
   std::vector<std::vector<double>> results;
   for (const Method& method : exercise.methods) {
-    Solution solution = solve(exercise, method);
-    results.push_back(std::move(exercise.backward ? solution.inputs : solution.outputs));
+    if (exercise.stage == Stage::kernel) {
+      results.push_back({value_at(exercise, method, exercise.point.value()[0])});
+    } else if (exercise.stage == Stage::picture) {
+      results.push_back(picture_result(exercise, method).values());
+    } else {
+      Solution solution = solve(exercise, method);
+      results.push_back(std::move(exercise.backward ? solution.inputs : solution.outputs));
+    }
   }
   return results;
 }

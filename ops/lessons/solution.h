@@ -14,6 +14,7 @@ struct Link {
 
 /// What one method gives.
 struct Solution {
+  Method method;
   Resizing resizing;
   /// As they are stored, with x fastest. Backward, both are gradients.
   std::vector<double> inputs;
@@ -27,16 +28,19 @@ struct Solution {
   /// Whether an output of a label map holds a label that no input has.
   bool is_false_label(double output) const;
 
-  // With input cell i centred on i. Plain nearest counts its positions from the first cell's left edge.
-  double ruler_start() const;
+  /// With input cell i centred on i, for every method.
   double sample_at(int axis, Index output) const;
 };
 
+/// For an exercise that has cells.
 Solution solve(const Exercise& exercise, const Method& method);
 
 /// The value that a sample of a row would get at each of `count` evenly spaced positions from its left edge
 /// to its right. Empty for pooling, whose windows have no position between cells.
 std::vector<double> curve_of(const Solution& solution, Index count);
+
+/// As `written_out`, but a sum that is cut short names its heaviest terms.
+std::string written_by_weight(Explanation explanation, int axes, std::size_t most_terms);
 
 /// All in float32.
 struct RowStatistics {
@@ -51,7 +55,7 @@ struct RowStatistics {
 
 RowStatistics statistics_of(const Exercise& exercise);
 
-/// What an exercise computes: each method's result, or the mean, k-th value and two variances.
+/// What an exercise computes: each method's result or value at the point, or the mean, k-th value and two variances.
 std::vector<std::vector<double>> results_of(const Exercise& exercise);
 
 }  // namespace voxscope

@@ -80,7 +80,18 @@ Seeds lesson_seeds() {
 
 void work_through_lesson(std::string_view bytes) {
   const Json document = parse_json(bytes);
-  for (const LessonStep& step : parse_lesson(JsonPlace(document)).steps) results_of(step.exercise);
+  const Lesson lesson = parse_lesson(JsonPlace(document));
+  for (const LessonStep& step : lesson.steps) {
+    // Large pictures would take the fuzzer's time, and have no code of their own.
+    const Exercise& exercise = step.exercise;
+    if (count_of(exercise.to) * std::max<Index>(1, exercise.turn_count()) <= 128 * 128) results_of(exercise);
+  }
+  const Json saved = to_json(lesson, {});
+  try {
+    require(to_json(parse_lesson(JsonPlace(saved)), {}) == saved, "a saved lesson opens unchanged");
+  } catch (const Error& error) {
+    require(false, text("a saved lesson opens: {}", error.what()).c_str());
+  }
 }
 
 Seeds transform_seeds() {

@@ -1,79 +1,8 @@
 #include "widgets/lessons/exercise_panel.h"
 
-#include <algorithm>
-
-#include "core/data/error.h"
-
 namespace voxscope {
-namespace {
 
-// The two ticks stand for the other kinds of linear.
-const std::vector listed_conventions{Convention::nearest, Convention::nearest_exact, Convention::linear,
-                                     Convention::avg_pool, Convention::max_pool};
-
-bool to_every_exercise(const Exercise& /*exercise*/) {
-  return true;
-}
-bool resizes(const Exercise& exercise) {
-  return exercise.stage != Stage::statistics;
-}
-bool is_flat(const Exercise& exercise) {
-  return exercise.stage == Stage::row || exercise.stage == Stage::grid;
-}
-bool is_patterned(const Exercise& exercise) {
-  return exercise.pattern != TestPattern::none;
-}
-bool is_linear(const Method& method) {
-  return method.convention == Convention::linear ||
-         !std::ranges::contains(listed_conventions, method.convention);
-}
-
-template <class Items, class Item>
-int position_in(const Items& items, const Item& item) {
-  return static_cast<int>(std::ranges::find(items, item) - items.begin());
-}
-
-std::string size_text(const Index3& size, const Exercise& exercise) {
-  return join(std::span(size).first(exercise.axes()), ", ");
-}
-
-Index typed_whole(const std::string& typed) {
-  const double number = typed_number(typed);
-  if (number != std::floor(number) || std::abs(number) > 128)
-    fail(ErrorCode::bad_argument, "{} will not do; use a small whole number", number);
-  return static_cast<Index>(number);
-}
-
-void take_row(Exercise& exercise, const std::string& typed) {
-  exercise.values = typed_numbers(typed);
-  (exercise.backward ? exercise.to : exercise.from)[0] = std::ssize(exercise.values);
-  if (exercise.backward) exercise.scale.reset();
-}
-
-// Entry 0 of the list is the plain numbers, then labels, and then the patterns.
-void take_content(Exercise& exercise, int content) {
-  const bool was_patterned = is_patterned(exercise);
-  exercise.labels = content == 1;
-  exercise.pattern = TestPattern(std::max(0, content - 1));
-  if (is_patterned(exercise)) {
-    exercise.values.clear();
-    exercise.backward = false;
-    exercise.scale.reset();
-    const bool fine = exercise.pattern == TestPattern::zone_plate;
-    const double side = fine ? (exercise.stage == Stage::grid ? 96 : 30) : 12;
-    exercise.from = exercise_size({side}, exercise.axes());
-    exercise.to = exercise_size({side / 3}, exercise.axes());
-  } else if (was_patterned) {
-    Exercise plain = plain_exercise(exercise.stage);
-    plain.methods = exercise.methods;
-    plain.labels = exercise.labels;
-    exercise = plain;
-  }
-}
-
-}  // namespace
-
-ExercisePanel::ExercisePanel(LessonSession& lesson_session, std::function<void()> on_entry)
+ExercisePanel::ExercisePanel(LessonSession& lesson_session, QAction* own_picture, std::function<void()> on_entry)
     : lesson_session_(lesson_session),
       on_entry_(std::move(on_entry)),
       rows_(new QVBoxLayout(this)),
@@ -82,111 +11,26 @@ ExercisePanel::ExercisePanel(LessonSession& lesson_session, std::function<void()
   rows_->setSpacing(5);
   // The figure keeps its size while controls come and go.
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-  add_array_row();
-  add_method_row(0);
-  add_method_row(1);
+  start_row();
+  add_view_controls();
+  add_picture_controls(own_picture);
+  add_size_controls();
+  add_number_controls();
+  add_method_row();
+  add_option_row();
+  add_instrument_controls();
   rows_->addWidget(refusal_);
   lesson_session.on_change([this] { say(refusal_, ""); });
 }
 
-void ExercisePanel::add_array_row() {
-  start_row();
-  add_choice(
-      "View", "View", {"1D row", "2D grid", "3D cell", "Statistics"}, to_every_exercise,
-      [](const Exercise& now) { return std::to_underlying(now.stage); },
-      [](Exercise& next, int stage) {
-        if (Stage(stage) != next.stage) next = plain_exercise(Stage(stage));
-      });
-  add_choice(
-      "", "Content", {"Numbers", "Labels", "Stripes", "Zone plate"}, is_flat,
-      [](const Exercise& now) {
-        return is_patterned(now) ? 1 + std::to_underlying(now.pattern) : int{now.labels};
-      },
-      take_content);
-  const auto is_typed_row = [](const Exercise& now) { return now.axes() == 1 && !is_patterned(now); };
-  add_field("Values", 20, is_typed_row, [](const Exercise& now) { return join(now.values, ", "); }, take_row);
-  add_field(
-      "Input size", 6,
-      [=](const Exercise& now) { return is_flat(now) && (now.backward || !is_typed_row(now)); },
-      [](const Exercise& now) { return size_text(now.from, now); },
-      [](Exercise& next, const std::string& typed) {
-        next.from = exercise_size(typed_numbers(typed), next.axes());
-      });
-  add_field(
-      "Output size", 6,
-      [=](const Exercise& now) { return resizes(now) && !(now.backward && is_typed_row(now)); },
-      [](const Exercise& now) { return size_text(now.to, now); },
-      [](Exercise& next, const std::string& typed) {
-        next.to = exercise_size(typed_numbers(typed), next.axes());
-        next.scale.reset();
-      });
-  add_field(
-      "Scale", 4, [](const Exercise& now) { return resizes(now) && !now.backward && !is_patterned(now); },
-      [](const Exercise& now) { return now.scale ? plain_number(*now.scale) : ""; },
-      [](Exercise& next, const std::string& typed) {
-        next.scale = trim(typed).empty() ? std::nullopt : std::optional(typed_number(typed));
-      });
-  add_field(
-      "Shift", 3, is_patterned, [](const Exercise& now) { return text("{}", now.shift); },
-      [](Exercise& next, const std::string& typed) { next.shift = typed_whole(typed); });
-  add_field(
-      "Rank k", 3, std::not_fn(resizes), [](const Exercise& now) { return text("{}", now.k); },
-      [](Exercise& next, const std::string& typed) { next.k = typed_whole(typed); });
-  add_field(
-      "Offset", 8, std::not_fn(resizes), [](const Exercise& now) { return plain_number(now.offset); },
-      [](Exercise& next, const std::string& typed) { next.offset = typed_number(typed); });
-  add_tick(
-      "Backward", "Backward",
-      [](const Exercise& now) { return is_flat(now) && !is_patterned(now) && !now.labels; },
-      &Exercise::backward, [](Exercise& next, bool on) { next.backward = on; });
+ExercisePanel::Choices ExercisePanel::always(const QStringList& choices) {
+  return [=](const Exercise&) { return choices; };
 }
 
-void ExercisePanel::add_method_row(std::size_t method) {
-  const bool second = method == 1;
-  const QString prefix = second ? "Second " : "";
-  const auto where = [=](const std::function<bool(const Exercise&, const Method&)>& condition) {
-    return [=](const Exercise& now) {
-      return resizes(now) && method < now.methods.size() && condition(now, now.methods[method]);
-    };
-  };
-  start_row();
-  QStringList names{"nearest", "nearest-exact", "linear", "average pooling", "max pooling"};
-  if (second) names << "nothing";
-  add_choice(
-      second ? "Beside it" : "Method", second ? "Second method" : "Method", names, resizes,
-      [=](const Exercise& now) {
-        if (method >= now.methods.size()) return static_cast<int>(listed_conventions.size());
-        const Method& shown = now.methods[method];
-        return position_in(listed_conventions, is_linear(shown) ? Convention::linear : shown.convention);
-      },
-      [=](Exercise& next, int choice) {
-        if (choice == std::ssize(listed_conventions)) return next.methods.resize(1);
-        next.methods.resize(std::max(next.methods.size(), method + 1));
-        next.methods[method].convention = listed_conventions[choice];
-      });
-  QStringList dtypes;
-  for (const DType dtype : taught_dtypes()) dtypes << qt(name(dtype));
-  add_choice(
-      "", prefix + "type", dtypes, where([](const Exercise& now, const Method&) { return !now.labels; }),
-      [=](const Exercise& now) { return position_in(taught_dtypes(), now.methods[method].dtype); },
-      [=](Exercise& next, int choice) { next.methods[method].dtype = taught_dtypes()[choice]; });
-  for (const auto& [title, convention] : {std::pair{"align_corners", Convention::linear_align_corners},
-                                          {"anti-alias", Convention::linear_antialias}}) {
-    add_tick(
-        title, prefix + title, where([=](const Exercise& now, const Method& shown) {
-          return is_linear(shown) && (is_flat(now) || convention != Convention::linear_antialias);
-        }),
-        [=](const Exercise& now) { return now.methods[method].convention == convention; },
-        [=](Exercise& next, bool on) {
-          next.methods[method].convention = on ? convention : Convention::linear;
-        });
-  }
-  add_tick(
-      "by scale", prefix + "by scale", where([](const Exercise& now, const Method& shown) {
-        return now.scale && follows_scale(shown.convention);
-      }),
-      [=](const Exercise& now) { return now.methods[method].by_scale; },
-      [=](Exercise& next, bool on) { next.methods[method].by_scale = on; });
+ExercisePanel::Choices ExercisePanel::always(const std::vector<std::string>& choices) {
+  QStringList titles;
+  for (const std::string& choice : choices) titles << qt(choice);
+  return always(titles);
 }
 
 void ExercisePanel::start_row() {
@@ -203,9 +47,10 @@ void ExercisePanel::place(const QString& title, QWidget* control, const Applies&
   label->setProperty("role", "quiet");
   // The first, after the row's strut and stretch, lines up with those of the other rows.
   const bool first = row_->count() == 2;
-  label->setFixedWidth(first ? fontMetrics().horizontalAdvance("Beside it ") : label->sizeHint().width() + 8);
+  label->setFixedWidth(first ? fontMetrics().horizontalAdvance("Methods ") : label->sizeHint().width() + 8);
   label->setAlignment((first ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
-  if (first) control->setFixedWidth(fontMetrics().horizontalAdvance("average pooling") + 36);
+  if (first || control->accessibleName().endsWith("method"))
+    control->setFixedWidth(fontMetrics().horizontalAdvance("average pooling") + 36);
   for (QWidget* part : std::initializer_list<QWidget*>{label, control})
     row_->insertWidget(row_->count() - 1, part);
   lesson_session_.on_change([=, this] {
@@ -227,21 +72,30 @@ void ExercisePanel::add_field(const QString& title, int letters, const Applies& 
   place(title, field, applies, [=](const Exercise& now) { show_in(field, qt(shown(now))); });
 }
 
-void ExercisePanel::add_tick(const QString& title, const QString& name, const Applies& applies,
+void ExercisePanel::add_tick(const QString& title, const Applies& applies,
                              const Applies& ticked, const std::function<void(Exercise&, bool)>& take) {
   auto* tick = new QCheckBox(title);
-  tick->setAccessibleName(name);
+  tick->setAccessibleName(title);
   connect(tick, &QCheckBox::clicked, [=, this](bool on) { edit([&](Exercise& next) { take(next, on); }); });
   place("", tick, applies, [=](const Exercise& now) { tick->setChecked(ticked(now)); });
 }
 
-void ExercisePanel::add_choice(const QString& title, const QString& name, const QStringList& choices,
+QComboBox* ExercisePanel::add_choice(const QString& title, const QString& name, const Choices& choices,
                                const Applies& applies, const std::function<int(const Exercise&)>& shown,
                                const std::function<void(Exercise&, int)>& take) {
-  QComboBox* box = make_choice(name, choices,
+  QComboBox* box = make_choice(name, {},
                                [=, this](int choice) { edit([&](Exercise& next) { take(next, choice); }); });
   box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  place(title, box, applies, [=](const Exercise& now) { box->setCurrentIndex(shown(now)); });
+  box->setMaxVisibleItems(20);
+  place(title, box, applies, [=, listed = std::make_shared<QStringList>()](const Exercise& now) {
+    const QSignalBlocker silent(box);
+    if (std::exchange(*listed, choices(now)) != choices(now)) {
+      box->clear();
+      box->addItems(*listed);
+    }
+    box->setCurrentIndex(shown(now));
+  });
+  return box;
 }
 
 void ExercisePanel::edit(const std::function<void(Exercise&)>& change) {

@@ -3,8 +3,7 @@
 #include <cmath>
 
 #include "core/base/text.h"
-#include "core/document/layer.h"
-#include "widgets/lessons/ink.h"
+#include "widgets/lessons/figure.h"
 #include "widgets/words.h"
 
 namespace voxscope {
@@ -34,17 +33,17 @@ class GridFigure {
         greys_(greys_of(board)) {
     // Both grids cover the same extent, whatever their cells.
     const QSizeF extent(board.exercise.from[0], board.exercise.from[1]);
-    frame_.setSize(extent.scaled(area.size() - QSizeF(0, 3.4 * sheet.em), Qt::KeepAspectRatio));
-    frame_.moveCenter(area.center() + QPointF(0, 0.2 * sheet.em));
-    title_ = {area.left(), frame_.top() - 1.9 * sheet.em, area.width(), 1.7 * sheet.em};
+    frame_.setSize(extent.scaled(area.size() - QSizeF(0, 4.4 * sheet.em), Qt::KeepAspectRatio));
+    frame_.moveCenter(area.center() + QPointF(0, 0.6 * sheet.em));
+    title_ = {area.left(), frame_.top() - 2.9 * sheet.em, area.width(), 2.6 * sheet.em};
   }
 
   void draw() {
     const Exercise& exercise = board_.exercise;
     const QString side = QString(in_input_ ? "Input" : "Output") + (exercise.backward ? " gradient" : "");
     const bool computed = board_.is_result({in_input_});
-    sheet_.write(title_, computed ? qt(describe(exercise.methods[method_], exercise)) : side,
-                 sheet_.inks.of({in_input_}), 1.1, Sheet::Weight::bold);
+    sheet_.write_wrapped(title_, computed ? board_.title(method_) : side, sheet_.inks.of({in_input_}), 1.1,
+                         Sheet::Weight::bold, Qt::AlignBottom);
     sheet_.write({title_.left(), frame_.bottom(), title_.width(), 1.6 * sheet_.em}, caption(),
                  sheet_.inks.quiet, 0.9);
 
@@ -52,9 +51,9 @@ class GridFigure {
     for (Index i = 0; i < count_of(size_); ++i) fill_cell({in_input_, index_at(i, size_)});
     sheet_.painter.setRenderHint(QPainter::Antialiasing);
     draw_lines();
-    if (in_input_) draw_samples();
+    if (shows_samples() && !board_.hidden) draw_samples();
     for (Index i = 0; i < count_of(size_); ++i) mark_cell({in_input_, index_at(i, size_)});
-    if (in_input_ && exercise.chosen && !exercise.chosen->in_input && !pools(solution_.resizing.convention))
+    if (in_input_ && !board_.hidden && exercise.chosen && !exercise.chosen->in_input && !pools(solution_.resizing.convention))
       sheet_.diamond(sample_of(exercise.chosen->index), std::min(0.5 * sheet_.em, 0.2 * cell_side() + 2));
   }
 
@@ -64,7 +63,10 @@ class GridFigure {
  private:
   QString caption() const {
     QString size = with_times(text("{} x {}", size_[0], size_[1]));
-    if (!board_.exercise.labels || in_input_ || board_.hidden) return size;
+    if (board_.hidden) return size;
+    if (!board_.is_result({in_input_}) && board_.solutions.size() > 1 && (board_.exercise.chosen || shows_samples()))
+      return size + ", as " + board_.title(method_) + " reads it";
+    if (!board_.exercise.labels || in_input_) return size;
     const auto wrong = std::ranges::count_if(solution_.outputs,
                                              [&](double label) { return solution_.is_false_label(label); });
     return size + (wrong == 0 ? ", no false label" : QString(", %1 with a false label").arg(wrong));
@@ -93,7 +95,7 @@ class GridFigure {
 
   void fill_cell(const Place& place) {
     sheet_.painter.fillRect(area_of(place.index), fill_of(place));
-    sheet_.cells.push_back({place, method_, area_of(place.index)});
+    sheet_.targets.cells.push_back({place, method_, area_of(place.index)});
   }
 
   void draw_lines() const {
@@ -104,25 +106,28 @@ class GridFigure {
     for (Index y = 1; y < size_[1]; ++y) sheet_.line(point_at(0, y), point_at(size_[0], y), colour, 1);
   }
 
-  void draw_samples() const {
+  bool shows_samples() const {
     const Index3& outputs = board_.exercise.to;
     const double pitch = std::min(frame_.width() / outputs[0], frame_.height() / outputs[1]);
     // Fewer samples than cells would land on the numbers.
     const bool clear = is_picture() || (pitch < 0.6 * cell_side() && !board_.exercise.labels);
-    if (pitch < 2.5 * sheet_.em || !clear || pools(solution_.resizing.convention)) return;
-    for (Index i = 0; i < count_of(outputs); ++i)
-      sheet_.diamond(sample_of(index_at(i, outputs)), 0.25 * sheet_.em);
+    return in_input_ && pitch >= 2.5 * sheet_.em && clear && !pools(solution_.resizing.convention);
+  }
+
+  void draw_samples() const {
+    for (Index i = 0; i < count_of(board_.exercise.to); ++i)
+      sheet_.diamond(sample_of(index_at(i, board_.exercise.to)), 0.25 * sheet_.em);
   }
 
   void mark_cell(const Place& place) const {
     const QRectF area = area_of(place.index);
     const std::optional<double> weight = weight_to_chosen(board_, method_, place);
-    if (weight || board_.exercise.chosen == place) {
+    if ((weight && std::abs(*weight) >= 5e-4) || board_.exercise.chosen == place) {
       const double width = std::clamp(0.08 * cell_side(), 1.5, 0.25 * sheet_.em);
       sheet_.outline(area, sheet_.inks.paper, width + 1);
       sheet_.outline(area, sheet_.inks.of(place), width);
     }
-    if (cell_side() < 22 || is_picture()) return;
+    if (cell_side() < 14 || is_picture()) return;
     const bool weighs =
         weight && cell_side() > 3.6 * sheet_.em && solution_.resizing.convention != Convention::max_pool;
     // The weight keeps away from the sample's mark.
@@ -130,8 +135,8 @@ class GridFigure {
         weighs && in_input_ && sample_of(board_.exercise.chosen->index).y() > area.center().y();
     const QPointF apart(0, weighs ? (marked_below ? -0.75 : 0.75) * sheet_.em : 0);
     const QRectF words =
-        area.adjusted(0.12 * area.width(), 0, -0.12 * area.width(), 0).translated(-0.6 * apart);
-    sheet_.write(words, cell_text(board_, method_, place), text_over(fill_of(place)),
+        area.adjusted(0.08 * area.width(), 0, -0.08 * area.width(), 0).translated(-0.6 * apart);
+    write_cell(sheet_, words, board_, method_, place, text_over(fill_of(place)),
                  std::clamp(cell_side() / 3.2 / sheet_.em, 0.8, 1.4));
     if (weighs)
       sheet_.tag(area.center() + 1.4 * apart,
@@ -155,17 +160,24 @@ class GridFigure {
 void draw_grids(Sheet& sheet, QRectF area, const Board& board) {
   const std::size_t methods = board.solutions.size();
   const QRectF sums = sheet.cut_bottom(area, 5);
-  const std::vector<QRectF> columns = columns_of(area, 1 + methods, 1.5 * sheet.em);
+  // More than three grids lie in two tiers, and share the room for one sum.
+  const bool tiered = methods > 2;
+  const std::size_t across = tiered ? (methods + 2) / 2 : 1 + methods;
+  std::vector<QRectF> columns;
+  if (tiered) columns = columns_of(sheet.cut_top(area, area.height() / sheet.em / 2), across, 1.5 * sheet.em);
+  columns.append_range(columns_of(area, across, 1.5 * sheet.em));
   GridFigure(sheet, columns[0], board, board.focus, !board.exercise.backward).draw();
   for (std::size_t method = 0; method < methods; ++method) {
     GridFigure result(sheet, columns[1 + method], board, method, board.exercise.backward);
     result.draw();
+    if (tiered) continue;
     // Each sum lies under its own result.
     const QRectF& above = methods == 1 ? sums : columns[1 + method];
     sheet.write_sum(
         {QPointF(above.left(), std::min(sums.top(), result.bottom())), QPointF(above.right(), sums.bottom())},
         board, method);
   }
+  if (tiered) sheet.write_sum(sums, board, board.focus);
 }
 
 }  // namespace voxscope

@@ -1,9 +1,11 @@
 #include "widgets/lessons/ink.h"
 
+#include <QPainterPath>
 #include <QPalette>
 #include <cmath>
 #include <set>
 
+#include "core/base/text.h"
 #include "widgets/words.h"
 
 namespace voxscope {
@@ -28,6 +30,12 @@ Inks::Inks(const QPalette& palette)
       input(paper.lightness() < 128 ? QColor(0x56b4e9) : QColor(0x0072b2)),
       output(paper.lightness() < 128 ? QColor(0xe69f00) : QColor(0xc85500)) {}
 
+QColor Inks::of_method(std::size_t method) const {
+  constexpr std::array<QRgb, most_methods - 1> on_dark{0x2fc79a, 0xe08fc0, 0xf0e442, 0xe3e6eb};
+  constexpr std::array<QRgb, most_methods - 1> on_light{0x008560, 0xa8477f, 0x857700, 0x1d232b};
+  return method == 0 ? output : QColor((paper.lightness() < 128 ? on_dark : on_light).at(method - 1));
+}
+
 QColor Inks::wash(const QColor& colour, double share) const {
   const auto mix = [=](int from, int to) { return qRound(from + share * (to - from)); };
   return {mix(paper.red(), colour.red()), mix(paper.green(), colour.green()),
@@ -45,6 +53,38 @@ void Sheet::write(const QRectF& area, const QString& words, const QColor& colour
   painter.setFont(font_of(painter, pixels, weight == Weight::bold));
   painter.setPen(colour);
   painter.drawText(area, static_cast<int>(alignment) | Qt::TextSingleLine | Qt::TextDontClip, words);
+}
+
+void Sheet::write_number(const QRectF& area, double number, const QColor& colour, double size) const {
+  const QFontMetricsF readable(font_of(painter, std::min(size, 0.75) * em, false));
+  QString words = qt(plain_number(number));
+  for (int digits = 3; digits > 0 && readable.horizontalAdvance(words) > area.width(); --digits) {
+    const double whole = std::round(number);
+    const QString shorter = qt(std::abs(whole) >= std::pow(10, digits - 1) && std::abs(whole) < 1e6
+                                   ? plain_number(whole)
+                                   : text("{:.{}g}", number, digits));
+    if (shorter.size() < words.size()) words = shorter;
+  }
+  write(area, words.replace("inf", "∞"), colour, size);
+}
+
+void Sheet::write_wrapped(const QRectF& area, const QString& words, const QColor& colour, double size, Weight weight,
+                          Qt::Alignment vertical) const {
+  // A term is never broken across lines.
+  const QString kept = QString(words).replace(" × ", "\u00a0×\u00a0").replace("= ", "=\u00a0").replace(" to ", "\u00a0to\u00a0");
+  const int flags = static_cast<int>(vertical | Qt::AlignHCenter) | Qt::TextWordWrap;
+  const auto metrics = [&](double pixels) { return QFontMetricsF(font_of(painter, pixels, weight == Weight::bold)); };
+  const auto fits = [&](double pixels) {
+    const QRectF taken = metrics(pixels).boundingRect(area, flags, kept);
+    return taken.height() <= area.height() && taken.width() <= area.width();
+  };
+  // One line of slightly smaller type reads better than two.
+  const double on_one_line = em * area.width() / (metrics(em).horizontalAdvance(kept) + em);
+  double pixels = std::clamp(on_one_line, 0.9 * em, size * em);
+  while (pixels > smallest_type && !fits(pixels)) --pixels;
+  painter.setFont(font_of(painter, pixels, weight == Weight::bold));
+  painter.setPen(colour);
+  painter.drawText(area, flags, kept);
 }
 
 void Sheet::tag(QPointF centre, const QString& words, const QColor& colour) const {
@@ -68,9 +108,9 @@ void Sheet::dot(QPointF centre, double radius, const QColor& colour) const {
   painter.drawEllipse(centre, radius, radius);
 }
 
-void Sheet::diamond(QPointF centre, double radius) const {
+void Sheet::diamond(QPointF centre, double radius, const QColor& colour) const {
   painter.setPen(QPen(inks.paper, 1));
-  painter.setBrush(inks.output);
+  painter.setBrush(colour.isValid() ? colour : inks.output);
   painter.drawPolygon(QPolygonF{{0, -radius}, {radius, 0}, {0, radius}, {-radius, 0}}.translated(centre));
 }
 
@@ -80,30 +120,52 @@ void Sheet::outline(const QRectF& area, const QColor& colour, double width) cons
   painter.drawRect(area.adjusted(width / 2, width / 2, -width / 2, -width / 2));
 }
 
+QPen Sheet::pen_of(std::size_t method) const {
+  static const std::array<QList<qreal>, most_methods> dashes{{{}, {5, 2}, {1.5, 1.5}, {6, 1.5, 1.5, 1.5}, {3, 3}}};
+  QPen pen(inks.of_method(method), 0.14 * em, Qt::SolidLine, Qt::FlatCap, Qt::RoundJoin);
+  pen.setDashPattern(dashes.at(method));
+  return pen;
+}
+
+void Sheet::curve(const Plot& plot, const QPolygonF& points, const QPen& pen) const {
+  QPainterPath path;
+  bool joined = false;
+  for (const QPointF& point : points) {
+    const bool finite = std::isfinite(point.y());
+    if (finite) (joined ? path.lineTo(plot.at(point.x(), point.y())) : path.moveTo(plot.at(point.x(), point.y())));
+    joined = finite;
+  }
+  painter.strokePath(path, pen);
+}
+
+void Sheet::level(const Plot& plot, double value) const {
+  const double y = plot.y(value);
+  line({plot.area.left(), y}, {plot.area.right(), y}, inks.line, 1);
+  write({plot.area.left() - 3.5 * em, y - em, 3 * em, 2 * em}, qt(plain_number(value)), inks.quiet, 0.9, Weight::plain,
+        Qt::AlignRight | Qt::AlignVCenter);
+}
+
+void Sheet::ruler(const Plot& plot, double y, double step) const {
+  const double pitch = plot.area.width() * step / (plot.across.high - plot.across.low);
+  line({plot.area.left(), y}, {plot.area.right(), y}, inks.quiet, 1.5);
+  const double first = std::ceil(plot.across.low / step);
+  const auto ticks = static_cast<int>(std::floor(plot.across.high / step) - first) + 1;
+  for (int tick = 0; tick < ticks; ++tick) {
+    const double number = (first + tick) * step;
+    line({plot.x(number), y}, {plot.x(number), y + 0.4 * em}, inks.quiet, 1.5);
+    write({plot.x(number) - 0.46 * pitch, y + 0.5 * em, 0.92 * pitch, 1.3 * em}, qt(plain_number(number)), inks.quiet, 0.9);
+  }
+}
+
 void Sheet::write_sum(const QRectF& area, const Board& board, std::size_t method) const {
   const Solution& solution = board.solutions[method];
   QRectF rest = area;
-  write(cut_top(rest, 1.7), qt(solution.heading), inks.quiet);
   if (board.hidden) return;
-  if (solution.heading.empty() && method == 0 && !exporting)
+  const bool shared = board.solutions.size() > 2 && board.exercise.stage != Stage::cell && !solution.heading.empty();
+  write(cut_top(rest, 1.7), qt(solution.heading) + (shared ? ", by " + board.title(method) : ""), inks.quiet);
+  if (solution.heading.empty() && method == board.focus && !exporting)
     return write(cut_top(rest, 1.5), "Click a cell to see its weights.", inks.wash(inks.quiet, 0.8), 0.9);
-  // A term is never broken across lines.
-  const QString sum = qt(solution.sum)
-                          .replace(" × ", "\u00a0×\u00a0")
-                          .replace("= ", "=\u00a0")
-                          .replace(" to ", "\u00a0to\u00a0");
-  constexpr int flags = Qt::AlignHCenter | Qt::AlignTop | Qt::TextWordWrap;
-  // One line of slightly smaller type reads better than two.
-  const double on_one_line =
-      em * rest.width() / (QFontMetricsF(font_of(painter, em, false)).horizontalAdvance(sum) + em);
-  double pixels = std::clamp(on_one_line, 0.9 * em, 1.3 * em);
-  while (pixels > smallest_type &&
-         QFontMetricsF(font_of(painter, pixels, false)).boundingRect(rest, flags, sum).height() >
-             rest.height())
-    --pixels;
-  painter.setFont(font_of(painter, pixels, false));
-  painter.setPen(inks.text);
-  painter.drawText(rest, flags, sum);
+  write_wrapped(rest, qt(solution.sum), inks.text, 1.3);
 }
 
 QRectF Sheet::cut_top(QRectF& area, double ems) const {
@@ -114,6 +176,15 @@ QRectF Sheet::cut_top(QRectF& area, double ems) const {
 QRectF Sheet::cut_bottom(QRectF& area, double ems) const {
   area.setBottom(area.bottom() - ems * em);
   return {area.left(), area.bottom(), area.width(), ems * em};
+}
+
+QPolygonF traced(double from, double to, int count, const std::function<double(double)>& function) {
+  QPolygonF points;
+  for (int i = 0; i < count; ++i) {
+    const double along = std::lerp(from, to, i / (count - 1.0));
+    points << QPointF(along, function(along));
+  }
+  return points;
 }
 
 double cell_value(const Board& board, std::size_t method, const Place& place) {
@@ -129,6 +200,12 @@ QString cell_text(const Board& board, std::size_t method, const Place& place) {
   return qt(plain_number(cell_value(board, method, place))).replace("inf", "∞");
 }
 
+void write_cell(const Sheet& sheet, const QRectF& area, const Board& board, std::size_t method, const Place& place,
+                const QColor& colour, double size) {
+  if (board.hidden && board.is_result(place)) return sheet.write(area, "?", colour, size);
+  sheet.write_number(area, cell_value(board, method, place), colour, size);
+}
+
 std::optional<double> weight_to_chosen(const Board& board, std::size_t method, const Place& place) {
   const bool on_other_side = place.in_input != board.exercise.chosen.value_or(Place{}).in_input;
   if (board.hidden || !on_other_side) return std::nullopt;
@@ -139,7 +216,8 @@ std::optional<double> weight_to_chosen(const Board& board, std::size_t method, c
 }
 
 QColor label_fill(const Board& board, std::size_t method, const Place& place) {
-  constexpr std::array<QRgb, 4> fills{0x0072b2, 0x56b4e9, 0x009e73, 0xcc79a7};
+  // Blue and orange are left to the outlines of inputs and outputs.
+  constexpr std::array<QRgb, 4> fills{0x00694d, 0xcc79a7, 0xc4c4c4, 0x54402c};
   constexpr QRgb alarm = 0xf0e442;
   const Solution& solution = board.solutions[method];
   const std::set<double> known(std::from_range, solution.inputs);

@@ -2,7 +2,8 @@
 
 #include <QPainter>
 
-#include "widgets/lessons/lesson_session.h"
+#include "core/document/layer.h"
+#include "widgets/lessons/board.h"
 
 namespace voxscope {
 
@@ -19,6 +20,8 @@ struct Inks {
   QColor output;
 
   const QColor& of(const Place& place) const { return place.in_input ? input : output; }
+  /// Where several methods share a plot. The first has the outputs' colour.
+  QColor of_method(std::size_t method) const;
   /// `colour`, thinned with the paper.
   QColor wash(const QColor& colour, double share) const;
 };
@@ -28,6 +31,48 @@ struct CellArea {
   Place place;
   std::size_t method = 0;
   QRectF area;
+};
+
+/// A part of a figure that takes the pointer.
+struct Handle {
+  enum class Kind { method, point, frequency, magnifier };
+
+  Kind kind = Kind::method;
+  QRectF area;
+  /// What its left and right edges stand for.
+  Window range;
+  std::size_t method = 0;
+};
+
+/// How the cell is looked at: x runs right, y down and z away, as in a stack of pictures.
+struct CellCamera {
+  double turn_degrees = 24;
+  double tilt_degrees = 17;
+  /// The cell's middle and the length of its edges, in the figure's pixels.
+  QPointF centre;
+  double edge = 1;
+
+  Vec3 right() const;
+  Vec3 down() const;
+  QPointF project(const Vec3& point) const;
+};
+
+/// Where a figure drew what can be clicked or dragged.
+struct Targets {
+  std::vector<CellArea> cells;
+  std::vector<Handle> handles;
+  CellCamera camera;
+};
+
+/// An area with a range of numbers along each side.
+struct Plot {
+  QRectF area;
+  Window across;
+  Window up;
+
+  double x(double number) const { return area.left() + area.width() * (number - across.low) / (across.high - across.low); }
+  double y(double number) const { return area.bottom() - area.height() * (number - up.low) / (up.high - up.low); }
+  QPointF at(double along, double value) const { return {x(along), y(value)}; }
 };
 
 /// A painter with what the figures share. Lengths are multiples of `em`, so that all grows with the type.
@@ -41,14 +86,27 @@ class Sheet {
   /// On one line, shrunk to fit. Left out if it would be too small to read.
   void write(const QRectF& area, const QString& words, const QColor& colour, double size = 1,
              Weight weight = Weight::plain, Qt::Alignment alignment = Qt::AlignCenter) const;
+  /// With fewer digits where that keeps it readable.
+  void write_number(const QRectF& area, double number, const QColor& colour, double size) const;
+  /// On as many lines as it takes, centred, and in smaller type if those do not fit.
+  void write_wrapped(const QRectF& area, const QString& words, const QColor& colour, double size,
+                     Weight weight = Weight::plain, Qt::Alignment vertical = Qt::AlignTop) const;
   /// On a patch of paper, over whatever is there.
   void tag(QPointF centre, const QString& words, const QColor& colour) const;
   void line(QPointF from, QPointF to, const QColor& colour, double width,
             Qt::PenStyle style = Qt::SolidLine) const;
   void dot(QPointF centre, double radius, const QColor& colour) const;
   /// The mark of an output's sample.
-  void diamond(QPointF centre, double radius) const;
+  void diamond(QPointF centre, double radius, const QColor& colour = {}) const;
   void outline(const QRectF& area, const QColor& colour, double width) const;
+  /// A method's colour and dashes.
+  QPen pen_of(std::size_t method) const;
+  /// Through points that are in the plot's numbers. It breaks where they are not finite.
+  void curve(const Plot& plot, const QPolygonF& points, const QPen& pen) const;
+  /// A faint line across the plot, with its value on the left.
+  void level(const Plot& plot, double value) const;
+  /// Under a plot, with a tick at every multiple of `step`.
+  void ruler(const Plot& plot, double y, double step) const;
   /// The chosen cell's heading and sum, or a hint if none is chosen.
   void write_sum(const QRectF& area, const Board& board, std::size_t method) const;
 
@@ -61,11 +119,16 @@ class Sheet {
   const double em;
   /// Hints are left out.
   bool exporting = false;
-  std::vector<CellArea> cells;
+  Targets targets;
 };
+
+/// `count` points of a function, from one end to the other.
+QPolygonF traced(double from, double to, int count, const std::function<double(double)>& function);
 
 /// A cell's value, or a question mark while it is hidden.
 QString cell_text(const Board& board, std::size_t method, const Place& place);
+void write_cell(const Sheet& sheet, const QRectF& area, const Board& board, std::size_t method, const Place& place,
+                const QColor& colour, double size);
 double cell_value(const Board& board, std::size_t method, const Place& place);
 
 /// The weight that joins a cell to the chosen one, if any does.
@@ -78,9 +141,5 @@ QColor text_over(const QColor& fill);
 
 /// Equal columns with gaps between them.
 std::vector<QRectF> columns_of(const QRectF& area, std::size_t count, double gap);
-
-void draw_rows(Sheet& sheet, QRectF area, const Board& board);
-void draw_grids(Sheet& sheet, QRectF area, const Board& board);
-void draw_statistics(Sheet& sheet, QRectF area, const Board& board);
 
 }  // namespace voxscope

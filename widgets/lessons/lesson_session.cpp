@@ -10,24 +10,44 @@
 
 namespace voxscope {
 
+namespace {
+
+Json built_in_document(const std::string& name) {
+  if (!std::ranges::contains(lesson_names(), name)) {
+    fail(ErrorCode::bad_argument, "there is no lesson or file {:?}; the nearest lesson is {}. Use {}", name,
+         nearest_name(name, lesson_names()), either(lesson_names()));
+  }
+  return parse_json(std::string_view(resource(qt("lessons/" + name + ".json"))));
+}
+
+}  // namespace
+
+LessonSession::LessonSession(Lesson lesson) {
+  // Slow enough for a class to watch the picture wear.
+  turner_.setInterval(40);
+  turner_.setSingleShot(true);
+  turner_.callOnTimeout([this] {
+    if (board_.is_turning()) board_.turn();
+    announce();
+  });
+  open(std::move(lesson));
+}
+
 void LessonSession::open(Lesson lesson) {
-  lesson_ = std::move(lesson);
+  saved_ = lesson_ = std::move(lesson);
   go_to(0);
 }
 
 void LessonSession::go_to(std::size_t step) {
   step_ = step;
-  board_ = {.hidden = !lesson_.steps.at(step).answer.empty()};
-  // The method that reads more cells has more to show.
-  const Exercise& exercise = lesson_.steps[step].exercise;
-  const auto links = [&](const Method& method) { return solve(exercise, method).links.size(); };
-  board_.focus = std::ranges::max_element(exercise.methods, {}, links) - exercise.methods.begin();
-  show(exercise);
+  board_ = board_for(lesson_.steps.at(step).exercise, !editing_ && !lesson_.steps[step].answer.empty());
+  announce();
 }
 
 void LessonSession::reveal() {
   board_.hidden = false;
-  show(board_.exercise);
+  if (board_.is_turning()) board_.turn();
+  announce();
 }
 
 std::string LessonSession::edit(const std::function<void(Exercise&)>& change) {
@@ -37,11 +57,11 @@ std::string LessonSession::edit(const std::function<void(Exercise&)>& change) {
     change(changed);
     if (changed.stage == board_.exercise.stage) changed = refitted(changed, board_.exercise);
     check(changed);
+    board_.set(changed);
   } catch (const Error& error) {
-    changed = board_.exercise;
     refusal = error.what();
   }
-  show(changed);
+  announce();
   return refusal;
 }
 
@@ -53,9 +73,54 @@ void LessonSession::choose(const std::optional<Place>& place, std::size_t method
   });
 }
 
+void LessonSession::focus_on(std::size_t method) {
+  board_.focus = std::min(method, board_.exercise.methods.size() - 1);
+  announce();
+}
+
+void LessonSession::set_editing(bool editing) {
+  editing_ = editing;
+  // What was set up while teaching is often the reason to edit.
+  editing ? reveal() : go_to(step_);
+}
+
+void LessonSession::rewrite(const std::function<void(Lesson&)>& change) {
+  change(lesson_);
+  announce();
+}
+
+void LessonSession::keep_figure() {
+  lesson_.steps[step_].exercise = board_.exercise;
+  announce();
+}
+
+void LessonSession::add_step() {
+  // A new lesson's first step is only a place for one.
+  const bool is_blank = lesson_.steps.size() == 1 && step() == LessonStep{.exercise = step().exercise};
+  if (!is_blank) lesson_.steps.emplace(lesson_.steps.begin() + static_cast<Index>(++step_));
+  lesson_.steps[step_].title = text("Step {}", lesson_.steps.size());
+  keep_figure();
+}
+
+void LessonSession::move_step(int places) {
+  std::swap(lesson_.steps.at(step_), lesson_.steps.at(step_ + places));
+  step_ += places;
+  announce();
+}
+
+void LessonSession::remove_step() {
+  lesson_.steps.erase(lesson_.steps.begin() + static_cast<Index>(step_));
+  go_to(std::min(step_, lesson_.steps.size() - 1));
+}
+
+void LessonSession::mark_saved() {
+  saved_ = lesson_;
+  announce();
+}
+
 void LessonSession::set_large_type(bool large) {
   large_type_ = large;
-  show(board_.exercise);
+  announce();
 }
 
 void LessonSession::on_change(std::function<void()> listener) {
@@ -63,29 +128,24 @@ void LessonSession::on_change(std::function<void()> listener) {
   listeners_.push_back(std::move(listener));
 }
 
-void LessonSession::show(Exercise exercise) {
-  board_.exercise = std::move(exercise);
-  board_.solutions.clear();
-  for (const Method& method : board_.exercise.methods)
-    board_.solutions.push_back(solve(board_.exercise, method));
-  board_.focus = std::min(board_.focus, board_.solutions.size() - 1);
+void LessonSession::announce() {
+  if (board_.is_turning() && !turner_.isActive()) turner_.start();
   for (const auto& listener : listeners_) listener();
 }
 
 const std::vector<std::string>& lesson_names() {
   static const std::vector<std::string> names{
-      "linear",  "nearest",   "align-corners", "size-or-scale",     "aliasing",
-      "pooling", "gradients", "labels",        "variance-and-rank", "precision"};
+      "linear", "nearest", "align-corners", "size-or-scale", "kernels", "ringing", "splines", "edges", "aliasing", "sampling", "rotation", "gamma", "pooling", "thick-slices", "gradients", "labels", "variance-and-rank", "precision"};
   return names;
 }
 
 Lesson built_in_lesson(const std::string& name) {
-  if (!std::ranges::contains(lesson_names(), name)) {
-    fail(ErrorCode::bad_argument, "there is no lesson or file {:?}; the nearest lesson is {}. Use {}", name,
-         nearest_name(name, lesson_names()), either(lesson_names()));
-  }
-  const Json document = parse_json(std::string_view(resource(qt("lessons/" + name + ".json"))));
+  const Json document = built_in_document(name);
   return parse_lesson(JsonPlace(document));
+}
+
+std::string built_in_title(const std::string& name) {
+  return built_in_document(name).at("title");
 }
 
 std::vector<double> typed_numbers(const std::string& typed) {
@@ -103,6 +163,13 @@ double typed_number(const std::string& typed) {
     fail(ErrorCode::bad_argument, "“{}” is not a number; type one such as 2.5",
          qt(typed).left(20).toStdString());
   return *number;
+}
+
+Index typed_whole(const std::string& typed) {
+  const double number = typed_number(typed);
+  if (number != std::floor(number) || std::abs(number) > 1e9)
+    fail(ErrorCode::bad_argument, "{} will not do; use a small whole number", number);
+  return static_cast<Index>(number);
 }
 
 }  // namespace voxscope

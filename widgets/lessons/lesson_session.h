@@ -1,30 +1,17 @@
 #pragma once
 
+#include <QTimer>
 #include <functional>
 
 #include "ops/lessons/lesson.h"
-#include "ops/lessons/solution.h"
+#include "widgets/lessons/board.h"
 
 namespace voxscope {
-
-/// All that a figure shows.
-struct Board {
-  Exercise exercise;
-  /// One for each method.
-  std::vector<Solution> solutions;
-  /// A question is open, so no result may show.
-  bool hidden = false;
-  /// The method whose weights light up an input that two share.
-  std::size_t focus = 0;
-
-  /// Whether a cell is one that is computed, and not one that is given.
-  bool is_result(const Place& place) const { return place.in_input == exercise.backward; }
-};
 
 /// A lesson, the step that it is at, and what has been changed there.
 class LessonSession {
  public:
-  explicit LessonSession(Lesson lesson) { open(std::move(lesson)); }
+  explicit LessonSession(Lesson lesson);
 
   void open(Lesson lesson);
   const Lesson& lesson() const { return lesson_; }
@@ -38,6 +25,24 @@ class LessonSession {
   /// Returns why the change is refused, or else nothing.
   std::string edit(const std::function<void(Exercise&)>& change);
   void choose(const std::optional<Place>& place, std::size_t method);
+  void focus_on(std::size_t method);
+
+  /// While a lesson is edited, no result is hidden.
+  bool is_editing() const { return editing_; }
+  void set_editing(bool editing);
+  /// For the words. The steps keep their number and their figures.
+  void rewrite(const std::function<void(Lesson&)>& change);
+  /// Whether the board is being edited into something that its step does not hold.
+  bool has_new_figure() const { return editing_ && board_.exercise != step().exercise; }
+  void keep_figure();
+  /// With the board's figure, after the current step.
+  void add_step();
+  void move_step(int places);
+  void remove_step();
+
+  bool has_unsaved_work() const { return lesson_ != saved_ || has_new_figure(); }
+  void mark_saved();
+  void discard_work() { open(saved_); }
 
   bool large_type() const { return large_type_; }
   void set_large_type(bool large);
@@ -46,21 +51,27 @@ class LessonSession {
   void on_change(std::function<void()> listener);
 
  private:
-  void show(Exercise exercise);
+  void announce();
 
   Lesson lesson_;
+  Lesson saved_;
   std::size_t step_ = 0;
   Board board_;
+  bool editing_ = false;
   bool large_type_ = false;
+  QTimer turner_;
   std::vector<std::function<void()>> listeners_;
 };
 
 /// In the order in which they build on each other.
 const std::vector<std::string>& lesson_names();
 Lesson built_in_lesson(const std::string& name);
+/// Without drawing its pictures.
+std::string built_in_title(const std::string& name);
 
 /// Numbers between commas or spaces. Refuses anything else, naming it.
 std::vector<double> typed_numbers(const std::string& typed);
 double typed_number(const std::string& typed);
+Index typed_whole(const std::string& typed);
 
 }  // namespace voxscope

@@ -1,10 +1,8 @@
 // A row of inputs over a row of outputs, under a plot that shares their ruler.
 
-#include <QPainterPath>
 #include <cmath>
 
-#include "core/document/layer.h"
-#include "widgets/lessons/ink.h"
+#include "widgets/lessons/figure.h"
 #include "widgets/words.h"
 
 namespace voxscope {
@@ -27,12 +25,41 @@ Bands bands_of(const Sheet& sheet, QRectF area) {
   return bands;
 }
 
-// One scale for both methods, so that they can be compared by eye.
+// More than two methods share one plot and one given row, and each has a row for its result.
+Bands stacked_bands(const Sheet& sheet, QRectF area, const Board& board, std::size_t method) {
+  const auto rows = static_cast<double>(board.solutions.size() + 1);
+  const double ems = std::min(2.3, 0.42 * area.height() / sheet.em / rows);
+  const auto cut_rows = [&](bool results) {
+    const QRectF all = sheet.cut_bottom(area, results ? (rows - 1) * ems : ems);
+    return QRectF(all.left(), all.top() + (results ? ems * sheet.em * static_cast<double>(method) : 0), all.width(),
+                  ems * sheet.em - 3);
+  };
+  Bands bands{.sum = sheet.cut_bottom(area, 4)};
+  bands.outputs = cut_rows(!board.exercise.backward);
+  bands.links = sheet.cut_bottom(area, 1.8);
+  bands.inputs = cut_rows(board.exercise.backward);
+  bands.ruler = sheet.cut_bottom(area, 2);
+  bands.plot = area.adjusted(0, 0.6 * sheet.em, 0, -0.8 * sheet.em);
+  return bands;
+}
+
+QPolygonF curve_points(const Board& board, std::size_t method) {
+  if (board.hidden || board.exercise.backward) return {};
+  const Index cells = board.exercise.from[0];
+  // An odd number to each cell would miss its centre, where the curve has its corners.
+  const Index count = cells * 2 * std::max<Index>(8, 200 / cells) + 1;
+  QPolygonF points;
+  for (const double value : curve_of(board.solutions[method], count))
+    points << QPointF(static_cast<double>(cells * points.size()) / static_cast<double>(count - 1) - 0.5, value);
+  return points;
+}
+
+// One scale for all methods, so that they can be compared by eye.
 Window range_of(const Board& board) {
   Window range{INFINITY, -INFINITY};
   for (std::size_t method = 0; method < board.solutions.size(); ++method) {
     for (const bool in_input : {true, false}) {
-      if (board.hidden && board.is_result({in_input})) continue;
+      if (board.is_result({in_input}) && (board.hidden || !board.exercise.backward)) continue;
       for (Index i = 0; i < (in_input ? board.exercise.from : board.exercise.to)[0]; ++i) {
         const double value = cell_value(board, method, {in_input, {i, 0, 0}});
         if (std::isfinite(value)) range = {std::min(range.low, value), std::max(range.high, value)};
@@ -45,53 +72,87 @@ Window range_of(const Board& board) {
   return range;
 }
 
+// A kernel with lobes leaves the range of its input.
+Window with_overshoot(Window range, const std::vector<QPolygonF>& curves) {
+  for (const QPointF& point : curves | std::views::join) {
+    if (std::isfinite(point.y())) range = {std::min(range.low, point.y()), std::max(range.high, point.y())};
+  }
+  return range;
+}
+
 class RowFigure {
  public:
-  RowFigure(Sheet& sheet, const QRectF& area, const Board& board, std::size_t method)
+  RowFigure(Sheet& sheet, const Bands& bands, const Board& board, std::size_t method, Window range)
       : sheet_(sheet),
         board_(board),
         exercise_(board.exercise),
         method_(method),
         solution_(board.solutions[method]),
-        bands_(bands_of(sheet, area)),
-        range_(range_of(board)) {}
+        bands_(bands),
+        plot_{bands.plot, {-0.5, static_cast<double>(exercise_.from[0]) - 0.5}, range} {}
 
-  void draw() {
-    sheet_.write(bands_.title, qt(describe(exercise_.methods[method_], exercise_)), sheet_.inks.text, 1.1,
-                 Sheet::Weight::bold);
-    for (const double value : {range_.low, range_.high})
-      sheet_.line({bands_.plot.left(), y_of(value)}, {bands_.plot.right(), y_of(value)}, sheet_.inks.line, 1);
-    draw_ruler();
-    if (!board_.hidden) draw_curve();
+  void draw_alone(const QPolygonF& curve) {
+    sheet_.write(bands_.title, board_.title(method_), sheet_.inks.text, 1.1, Sheet::Weight::bold);
+    sheet_.ruler(plot_, bands_.ruler.top(), 1);
+    sheet_.curve(plot_, curve, QPen(sheet_.inks.wash(sheet_.inks.input, 0.75), 0.14 * sheet_.em));
     draw_inputs();
-    draw_samples();
+    if (!board_.hidden) draw_samples(sheet_.inks.output);
     if (!board_.hidden) draw_links();
-    for (Index i = 0; i < exercise_.from[0]; ++i) draw_cell({true, {i, 0, 0}});
-    for (Index i = 0; i < exercise_.to[0]; ++i) draw_cell({false, {i, 0, 0}});
+    draw_cells(true);
+    draw_cells(false);
     sheet_.write_sum(bands_.sum, board_, method_);
   }
 
-  void draw_captions(double width) const {
-    const auto caption = [&](double y, const QString& words, const QColor& colour) {
-      sheet_.write({bands_.plot.left() - width, y - sheet_.em, width - 0.6 * sheet_.em, 2 * sheet_.em}, words,
-                   colour, 0.9, Sheet::Weight::plain, Qt::AlignRight | Qt::AlignVCenter);
-    };
-    for (const double value : {range_.low, range_.high})
-      caption(y_of(value), qt(plain_number(value)), sheet_.inks.quiet);
-    caption(bands_.ruler.top() + sheet_.em, "Position", sheet_.inks.quiet);
-    caption(bands_.inputs.center().y(), "Input", sheet_.inks.input);
-    caption(bands_.outputs.center().y(), "Output", sheet_.inks.output);
-    if (exercise_.backward) caption(bands_.links.center().y(), "Gradient ↑", sheet_.inks.quiet);
+  void draw_stacked(const QPolygonF& curve, double caption_width) {
+    const QColor colour = sheet_.inks.of_method(method_);
+    sheet_.curve(plot_, curve, sheet_.pen_of(method_));
+    if (!board_.hidden && (method_ == board_.focus || curve.empty())) draw_samples(colour);
+    draw_cells(exercise_.backward);
+    const QRectF& results = exercise_.backward ? bands_.inputs : bands_.outputs;
+    const QRectF name(results.left() - caption_width, results.top(), caption_width - 0.5 * sheet_.em, results.height());
+    sheet_.write(name.adjusted(0, 0, 0, -0.4 * sheet_.em), board_.title(method_), colour, 0.9,
+                 method_ == board_.focus ? Sheet::Weight::bold : Sheet::Weight::plain, Qt::AlignRight | Qt::AlignVCenter);
+    sheet_.painter.setPen(sheet_.pen_of(method_));
+    sheet_.painter.drawLine(QLineF(-3 * sheet_.em, 0, 0, 0).translated(name.bottomRight() - QPointF(0, 0.25 * sheet_.em)));
+  }
+
+  /// What stacked methods share, as this one sees it.
+  void draw_shared() {
+    sheet_.ruler(plot_, bands_.ruler.top(), 1);
+    draw_inputs();
+    draw_cells(!exercise_.backward);
+    sheet_.write_sum(bands_.sum, board_, method_);
+    if (board_.hidden || solution_.method.convention == Convention::max_pool) return;
+    for (const Link& link : solution_.links) {
+      const Place place = exercise_.chosen->in_input ? Place{false, link.output} : Place{true, link.input};
+      const QRectF cell = area_of(place);
+      sheet_.write_number({cell.left(), bands_.links.top(), cell.width(), bands_.links.height() - 3},
+                          std::round(link.weight * 1e4) / 1e4, sheet_.inks.of_method(method_), 0.9);
+    }
+  }
+
+  void draw_levels(Window marked, bool with_values) const {
+    for (const double value : {marked.low, marked.high}) {
+      sheet_.line(plot_.at(plot_.across.low, value), plot_.at(plot_.across.high, value), sheet_.inks.line, 1);
+      if (with_values) write_caption(y_of(value), qt(plain_number(value)), sheet_.inks.quiet);
+    }
+  }
+
+  void draw_captions(bool stacked) const {
+    write_caption(bands_.ruler.top() + sheet_.em, "Position", sheet_.inks.quiet);
+    if (!stacked || !exercise_.backward) write_caption(bands_.inputs.center().y(), "Input", sheet_.inks.input);
+    if (!stacked || exercise_.backward) write_caption(bands_.outputs.center().y(), "Output", sheet_.inks.output);
+    if (exercise_.backward || (stacked && exercise_.chosen && !board_.hidden))
+      write_caption(bands_.links.center().y(), exercise_.backward ? "Gradient ↑" : "Weights", sheet_.inks.quiet);
   }
 
  private:
-  double x_of(double position) const {
-    return bands_.plot.left() +
-           bands_.plot.width() * (position + 0.5) / static_cast<double>(exercise_.from[0]);
-  }
+  double x_of(double position) const { return plot_.x(position); }
+  double y_of(double value) const { return plot_.y(value); }
 
-  double y_of(double value) const {
-    return bands_.plot.bottom() - bands_.plot.height() * (value - range_.low) / (range_.high - range_.low);
+  void write_caption(double y, const QString& words, const QColor& colour) const {
+    sheet_.write({bands_.plot.left() - 5 * sheet_.em, y - sheet_.em, 4.4 * sheet_.em, 2 * sheet_.em}, words, colour, 0.9,
+                 Sheet::Weight::plain, Qt::AlignRight | Qt::AlignVCenter);
   }
 
   QRectF area_of(const Place& place) const {
@@ -105,33 +166,6 @@ class RowFigure {
     return !(board_.hidden && board_.is_result(place)) && std::isfinite(cell_value(board_, method_, place));
   }
 
-  void draw_ruler() const {
-    const double y = bands_.ruler.top();
-    const double pitch = x_of(1) - x_of(0);
-    sheet_.line(bands_.ruler.topLeft(), bands_.ruler.topRight(), sheet_.inks.quiet, 1.5);
-    for (int tick = 0; solution_.ruler_start() + tick <= exercise_.from[0] - 0.5; ++tick) {
-      const double x = x_of(solution_.ruler_start() + tick);
-      sheet_.line({x, y}, {x, y + 0.4 * sheet_.em}, sheet_.inks.quiet, 1.5);
-      sheet_.write({x - pitch / 2, y + 0.5 * sheet_.em, pitch, 1.3 * sheet_.em}, QString::number(tick),
-                   sheet_.inks.quiet, 0.9);
-    }
-  }
-
-  void draw_curve() const {
-    if (exercise_.backward) return;
-    // An odd number to each cell would miss its centre, where the curve has its corners.
-    const Index count = exercise_.from[0] * 2 * std::max<Index>(8, 200 / exercise_.from[0]) + 1;
-    QPainterPath curve;
-    bool joined = false;
-    for (double i = 0; const double value : curve_of(solution_, count)) {
-      const QPointF point(bands_.plot.left() + bands_.plot.width() * i++ / static_cast<double>(count - 1),
-                          y_of(value));
-      if (std::isfinite(value)) (joined ? curve.lineTo(point) : curve.moveTo(point));
-      joined = std::isfinite(value);
-    }
-    sheet_.painter.strokePath(curve, QPen(sheet_.inks.wash(sheet_.inks.input, 0.75), 0.14 * sheet_.em));
-  }
-
   void draw_inputs() const {
     for (Index i = 0; i < exercise_.from[0]; ++i) {
       if (!shows({true, {i, 0, 0}})) continue;
@@ -141,23 +175,23 @@ class RowFigure {
     }
   }
 
-  void draw_samples() const {
-    const AxisMap map = solution_.resizing.maps()[0];
+  void draw_samples(const QColor& colour) const {
+    const AxisMap map = maps_of(solution_.method, solution_.resizing)[0];
     for (Index i = 0; i < exercise_.to[0]; ++i) {
       const Place place{false, {i, 0, 0}};
       const bool chosen = exercise_.chosen == place;
       const QPointF foot(x_of(solution_.sample_at(0, i)), bands_.ruler.top());
       if (shows(place)) {
         const QPointF point(foot.x(), y_of(cell_value(board_, method_, place)));
-        sheet_.line(foot, point, sheet_.inks.wash(sheet_.inks.output, chosen ? 1 : 0.45), chosen ? 2 : 1,
+        sheet_.line(foot, point, sheet_.inks.wash(colour, chosen ? 1 : 0.45), chosen ? 2 : 1,
                     chosen ? Qt::SolidLine : Qt::DashLine);
         if (pools(solution_.resizing.convention)) {
           sheet_.line({x_of(map.taps(i).begin - 0.42), point.y()}, {x_of(map.taps(i).end - 0.58), point.y()},
-                      sheet_.inks.output, 0.14 * sheet_.em);
+                      colour, 0.14 * sheet_.em);
         }
-        sheet_.diamond(point, (chosen ? 0.55 : 0.4) * sheet_.em);
+        sheet_.diamond(point, (chosen ? 0.55 : 0.4) * sheet_.em, colour);
       }
-      sheet_.diamond(foot, 0.3 * sheet_.em);
+      sheet_.diamond(foot, 0.3 * sheet_.em, colour);
     }
   }
 
@@ -167,18 +201,19 @@ class RowFigure {
   }
 
   void draw_links() const {
-    const AxisMap map = solution_.resizing.maps()[0];
+    const AxisMap map = maps_of(solution_.method, solution_.resizing)[0];
     for (Index output = 0; output < exercise_.to[0]; ++output) {
       for (Index input = map.taps(output).begin; const double weight : map.weights(output)) {
         const QLineF line = line_of(input++, output);
-        if (weight != 0) sheet_.line(line.p1(), line.p2(), sheet_.inks.wash(sheet_.inks.quiet, 0.5), 1);
+        if (std::abs(weight) >= 0.01) sheet_.line(line.p1(), line.p2(), sheet_.inks.wash(sheet_.inks.quiet, 0.5), 1);
       }
     }
     const bool from_input = exercise_.chosen && exercise_.chosen->in_input;
     const QColor& colour = from_input ? sheet_.inks.output : sheet_.inks.input;
     for (const Link& link : solution_.links) {
       const QLineF line = line_of(link.input[0], link.output[0]);
-      sheet_.line(line.p1(), line.p2(), colour, 1.5 + 0.25 * sheet_.em * link.weight);
+      sheet_.line(line.p1(), line.p2(), colour, 1.5 + 0.25 * sheet_.em * std::abs(link.weight),
+                  link.weight < 0 ? Qt::DashLine : Qt::SolidLine);
     }
     if (solution_.resizing.convention == Convention::max_pool) return;
     // Where cells are narrow, neighbouring weights take turns at two heights.
@@ -186,9 +221,14 @@ class RowFigure {
     for (int turn = 0; const Link& link : solution_.links) {
       const double along = pitch < 5.5 * sheet_.em && turn++ % 2 == 1 ? 0.55 : 0.25;
       if (pitch < 2.2 * sheet_.em && solution_.links.size() > 2) break;
+      if (std::abs(link.weight) < 0.01) continue;
       sheet_.tag(line_of(link.input[0], link.output[0]).pointAt(from_input ? 1 - along : along),
                  qt(plain_number(link.weight)), colour);
     }
+  }
+
+  void draw_cells(bool in_input) {
+    for (Index i = 0; i < (in_input ? exercise_.from : exercise_.to)[0]; ++i) draw_cell({in_input, {i, 0, 0}});
   }
 
   void draw_cell(const Place& place) {
@@ -201,9 +241,9 @@ class RowFigure {
     const QRectF box = area.adjusted(1.5, 0, -1.5, 0);
     sheet_.painter.fillRect(box, fill);
     sheet_.outline(box, lit ? colour : sheet_.inks.wash(colour, 0.5), lit ? 0.18 * sheet_.em : 1);
-    sheet_.write(box.adjusted(0.1 * box.width(), 0, -0.1 * box.width(), 0), cell_text(board_, method_, place),
+    write_cell(sheet_, box.adjusted(0.1 * box.width(), 0, -0.1 * box.width(), 0), board_, method_, place,
                  is_label ? text_over(fill) : sheet_.inks.text, 1.25);
-    sheet_.cells.push_back({place, method_, area});
+    sheet_.targets.cells.push_back({place, method_, area});
   }
 
   Sheet& sheet_;
@@ -212,19 +252,33 @@ class RowFigure {
   std::size_t method_;
   const Solution& solution_;
   Bands bands_;
-  Window range_;
+  Plot plot_;
 };
 
 }  // namespace
 
 void draw_rows(Sheet& sheet, QRectF area, const Board& board) {
-  const double captions = 5 * sheet.em;
+  const std::size_t methods = board.solutions.size();
+  std::vector<QPolygonF> curves;
+  for (std::size_t method = 0; method < methods; ++method) curves.push_back(curve_points(board, method));
+  const Window marked = range_of(board);
+  const Window range = with_overshoot(marked, curves);
+  const double captions = (methods > 2 ? 10 : 5) * sheet.em;
   area.setLeft(area.left() + captions);
-  for (std::size_t method = 0;
-       const QRectF& column : columns_of(area, board.solutions.size(), 2 * sheet.em)) {
-    RowFigure figure(sheet, column, board, method);
-    figure.draw();
-    if (method++ == 0) figure.draw_captions(captions);
+  if (methods > 2) {
+    const auto figure = [&](std::size_t method) {
+      return RowFigure(sheet, stacked_bands(sheet, area, board, method), board, method, range);
+    };
+    figure(board.focus).draw_levels(marked, true);
+    for (std::size_t method = 0; method < methods; ++method) figure(method).draw_stacked(curves[method], captions);
+    figure(board.focus).draw_shared();
+    return figure(board.focus).draw_captions(true);
+  }
+  for (std::size_t method = 0; const QRectF& column : columns_of(area, methods, 2 * sheet.em)) {
+    RowFigure figure(sheet, bands_of(sheet, column), board, method, range);
+    figure.draw_levels(marked, method == 0);
+    figure.draw_alone(curves[method]);
+    if (method++ == 0) figure.draw_captions(false);
   }
 }
 

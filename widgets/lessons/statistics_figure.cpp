@@ -1,7 +1,9 @@
 // A row, the same row sorted, its values on a number line, and what the kernels make of them.
 
+#include <cmath>
+
 #include "core/base/text.h"
-#include "widgets/lessons/ink.h"
+#include "widgets/lessons/figure.h"
 #include "widgets/words.h"
 
 namespace voxscope {
@@ -16,7 +18,7 @@ QString rank_title(const Exercise& exercise) {
 }
 
 void draw_cells(Sheet& sheet, QRectF band, const QString& caption, const std::vector<double>& values,
-                bool given, Index lit) {
+                bool given, Index lit, bool hidden) {
   const QColor& colour = given ? sheet.inks.input : sheet.inks.output;
   sheet.write({band.topLeft(), QSizeF(4.4 * sheet.em, band.height())}, caption, colour, 0.9,
               Sheet::Weight::plain, Qt::AlignRight | Qt::AlignVCenter);
@@ -24,27 +26,29 @@ void draw_cells(Sheet& sheet, QRectF band, const QString& caption, const std::ve
   for (Index i = 0; const QRectF& box : columns_of(band, values.size(), 3)) {
     sheet.painter.fillRect(box, sheet.inks.wash(colour, i == lit ? 0.38 : 0.1));
     sheet.outline(box, sheet.inks.wash(colour, i == lit ? 1 : 0.5), i == lit ? 0.18 * sheet.em : 1);
-    sheet.write(box.adjusted(3, 0, -3, 0), qt(plain_number(values[i])), sheet.inks.text, 1.25);
-    if (given) sheet.cells.push_back({{true, {i, 0, 0}}, 0, box});
+    if (hidden) sheet.write(box, "?", sheet.inks.text, 1.25);
+    if (!hidden) sheet.write_number(box.adjusted(3, 0, -3, 0), values[i], sheet.inks.text, 1.25);
+    if (given) sheet.targets.cells.push_back({{true, {i, 0, 0}}, 0, box});
     ++i;
   }
 }
 
 void draw_number_line(const Sheet& sheet, const QRectF& band, const Board& board,
                       const RowStatistics& found) {
-  const double low = found.sorted.front();
-  const double span = found.sorted.back() - low;
+  const double span = std::max<double>(found.sorted.back() - found.sorted.front(), 1e-6 * std::abs(found.mean));
+  // Ticks lie 1, 2 or 5 times a power of ten apart.
+  const double power = span > 0 ? std::pow(10, std::floor(std::log10(span / 10))) : 1;
+  const double step = power * (span <= 20 * power ? 2 : (span <= 50 * power ? 5 : 10));
+  const double low = std::floor(found.sorted.front() / step) * step;
+  const Plot plot{band, {low, std::max(low + step, std::ceil(found.sorted.back() / step) * step)}, {}};
   const double y = band.center().y();
-  const auto x_of = [&](double value) {
-    return band.left() + band.width() * (span > 0 ? (value - low) / span : 0.5);
-  };
-  sheet.line({band.left(), y}, {band.right(), y}, sheet.inks.quiet, 1.5);
-  for (const double value : found.values) sheet.dot({x_of(value), y}, 0.45 * sheet.em, sheet.inks.input);
+  sheet.ruler(plot, y, step);
+  for (const double value : found.values) sheet.dot({plot.x(value), y}, 0.4 * sheet.em, sheet.inks.input);
   if (board.hidden) return;
   for (const auto& [title, value, side] :
        {std::tuple{QString("Mean"), found.mean, -1.0}, {rank_title(board.exercise), found.kth, 1.0}}) {
-    const QPointF label(x_of(value), y + side * 2.1 * sheet.em);
-    sheet.line({label.x(), y + side * 0.6 * sheet.em}, label, sheet.inks.output, 2);
+    const QPointF label(plot.x(value), y + (side < 0 ? -2.1 : 3.2) * sheet.em);
+    sheet.line({label.x(), y + (side < 0 ? -0.6 : 1.8) * sheet.em}, label, sheet.inks.output, 2);
     sheet.tag(label, title, sheet.inks.output);
   }
 }
@@ -54,15 +58,15 @@ void draw_number_line(const Sheet& sheet, const QRectF& band, const Board& board
 void draw_statistics(Sheet& sheet, QRectF area, const Board& board) {
   const Exercise& exercise = board.exercise;
   const RowStatistics found = statistics_of(exercise);
-  const double gap = std::max(0.5, (area.height() / sheet.em - 19) / 5);
+  const double gap = std::max(0.5, (area.height() / sheet.em - 20) / 5);
   sheet.cut_top(area, gap);
   draw_cells(sheet, sheet.cut_top(area, 2.8), "Values", found.values, true,
-             exercise.chosen ? exercise.chosen->index[0] : -1);
+             exercise.chosen ? exercise.chosen->index[0] : -1, false);
   sheet.cut_top(area, 0.8);
   draw_cells(sheet, sheet.cut_top(area, 2.8), "Sorted", found.sorted, false,
-             board.hidden ? -1 : exercise.k - 1);
+             board.hidden ? -1 : exercise.k - 1, board.hidden);
   sheet.cut_top(area, gap);
-  draw_number_line(sheet, sheet.cut_top(area, 6).adjusted(6 * sheet.em, 0, -4 * sheet.em, 0), board, found);
+  draw_number_line(sheet, sheet.cut_top(area, 7.4).adjusted(6 * sheet.em, 0, -4 * sheet.em, 0), board, found);
   sheet.cut_top(area, gap);
 
   const std::array<std::pair<QString, double>, 4> figures{

@@ -1,19 +1,11 @@
 #include "widgets/lessons/step_panel.h"
 
-#include <QRegularExpression>
-
 #include "core/base/text.h"
+#include "widgets/lessons/markup.h"
 #include "widgets/panels/controls.h"
 
 namespace voxscope {
 namespace {
-
-// A row of numbers or a sum reads best on one line.
-QString kept_together(const std::string& prose) {
-  static const QRegularExpression between_numbers(
-      R"((?<=[\d,]) (?=[\d.,\s]+\])|(?<=\d) (?=[×=])|(?<=[×=]) (?=\d))");
-  return qt(prose).replace(between_numbers, "\u00a0");
-}
 
 QPushButton* button_for(QAction* action, const char* role) {
   QPushButton* button = make_push_button(action, action->iconText());
@@ -35,6 +27,7 @@ StepPanel::StepPanel(LessonSession& lesson_session, QAction* back, QAction* next
       text_(make_label("step text")),
       answer_(make_label("step answer", "answer")),
       task_(make_label("step task", "task")) {
+  for (QLabel* label : {text_, answer_, task_}) label->setTextFormat(Qt::RichText);
   QWidget* words = scrolling_column({progress_, title_, text_, answer_, task_});
   text_->parentWidget()->layout()->setContentsMargins(18, 16, 18, 4);
   text_->parentWidget()->layout()->setSpacing(12);
@@ -58,9 +51,9 @@ void StepPanel::refresh() {
       qt(text("Step {} of {}{}", lesson_session_.step_index() + 1, lesson_session_.lesson().steps.size(),
               step.answer.empty() ? "" : ": predict, then reveal")));
   title_->setText(qt(step.title));
-  text_->setText(kept_together(step.text));
-  say(answer_, open ? "" : kept_together(step.answer));
-  say(task_, open || step.task.empty() ? "" : qt("Try it. " + step.task));
+  text_->setText(html_of(step.text));
+  say(answer_, open ? "" : html_of(step.answer));
+  say(task_, open || step.task.empty() ? "" : "<b>Try it.</b> " + html_of(step.task));
 
   const int size = lesson_session_.large_type() ? 21 : 15;
   setFixedWidth(lesson_session_.large_type() ? 420 : 330);

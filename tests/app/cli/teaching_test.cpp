@@ -64,5 +64,63 @@ TEST_F(Teaching, ABrokenLessonIsRefusedWithThePlaceAndTheCause) {
   }
 }
 
+TEST_F(Teaching, ALessonsPictureIsFoundBesideItOrRefusedWithItsPlace) {
+  std::filesystem::create_directory(folder / "course");
+  folder.write("course/mine.json", R"({"format": "voxscope-lesson", "version": 2, "title": "Mine", "steps": [
+    {"title": "One", "text": "Words.", "state": {"view": "picture", "file": "row.nii", "to": [2, 1], "methods": ["avg-pool"]}}]})");
+  EXPECT_THAT(refusal_of("voxscope lesson course/mine.json"),
+              AllOf(HasSubstr("mine.json: steps[0].state.file: "), HasSubstr("course/row.nii")));
+  folder.write("course/row.nii", "no picture");
+  EXPECT_THAT(refusal_of("voxscope lesson course/mine.json"), HasSubstr("mine.json: steps[0].state.file: "));
+  std::filesystem::remove(folder / "course/row.nii");
+  Image row = row_image({10, 30, 100, 200}, DType::uint8);
+  row.info.oriented = false;
+  put("course/row.nii", row);
+  const json step = json::parse(output_of("voxscope lesson course/mine.json --json"))["steps"][0];
+  EXPECT_EQ(step["results"], json::parse("[[20, 150]]"));
+  EXPECT_THAT(step["pytorch"].get<std::string>(), AllOf(HasSubstr("0a1e64c8"), Not(HasSubstr("row.nii"))));
+}
+
+// The lessons say these things of Voxscope itself.
+TEST_F(Teaching, TheCommandsDoWhatTheLessonsSay) {
+  const auto result_of = [&](const std::string& command, const Image& input, const std::string& flags) {
+    std::filesystem::remove(folder / "in.nrrd");
+    put("in.nrrd", input);
+    output_of(text("voxscope {} in.nrrd out.nrrd --force --kind image {}", command, flags));
+    return get("out.nrrd").voxels.values();
+  };
+  EXPECT_EQ(result_of("kth", row_image({1, 2, 3, 7, 8, 9}), "--axis x --percentile 50"), Values{3});
+  EXPECT_THAT(output_of("voxscope stats in.nrrd --percentiles 50 --json"), HasSubstr(R"("p50": 5)"));
+
+  EXPECT_EQ(result_of("resample", row_image({0, 0, 10, 10}), "--size 8,1"), (Values{0, 0, 0, 2.5, 7.5, 10, 10, 10}))
+      << "linear unless told otherwise";
+  EXPECT_NEAR(result_of("resample", row_image({8, 6, 5, 3, 2, 2}), "--size 12,1 --method cubic")[0], 8.140625, 1e-5)
+      << "the edge is repeated";
+  for (const std::string method : {"nearest", "linear", "cubic", "bspline", "lanczos"})
+    EXPECT_EQ(result_of("resample", row_image(Values(6, 10)), "--size 13,1 --method " + method), Values(13, 10));
+  EXPECT_EQ(result_of("resample", row_image({0, 0, 8, 0, 0, 0, 0, 0}), "--size 4,1")[1], 3) << "a triangle twice as wide";
+  Image photograph = image_of(Tensor::of(DType::uint8, {1, 3, 1, 1, 2}, {255, 0, 0, 255, 0, 0}));
+  photograph.info.colour = true;
+  EXPECT_EQ(result_of("resample", photograph, "--size 1,1 --dtype float32"), (Values{127.5, 127.5, 0})) << "no gamma";
+
+  folder.write("there.txt", "1 0 0 0.5\n0 1 0 0\n0 0 1 0\n0 0 0 1\n");
+  Image spike = row_image({0, 0, 8, 0, 0});
+  spike.info.oriented = true;
+  EXPECT_EQ(result_of("resample", spike, "--transform ras:there.txt --transform inverse:ras:there.txt"),
+            spike.voxels.values())
+      << "a chain is interpolated once";
+
+  Image ct = image_of(Tensor(DType::int16, {1, 1, 12, 12, 12}));
+  ct.info.oriented = true;
+  fill_with(ct.voxels, -1000);
+  fill_with(ct.voxels.crop({{{0, 1}, {0, 1}, {3, 9}, {3, 9}, {3, 9}}}), 40);
+  folder.write("far.txt", "1 0 0 3\n0 1 0 0\n0 0 1 0\n0 0 0 1\n");
+  EXPECT_FALSE(std::ranges::contains(result_of("resample", ct, "--transform ras:far.txt"), 0)) << "filled with air";
+
+  put("labels.nrrd", row_image({1, 1, 7, 3, 3, 3}, DType::uint8));
+  const Finished shrunk = run("voxscope resample labels.nrrd small.nrrd --kind labels --size 2,1");
+  EXPECT_THAT(shrunk.out + shrunk.err, ::testing::ContainsRegex("lost.*7|7.*lost"));
+}
+
 }  // namespace
 }  // namespace voxscope::testing

@@ -2,56 +2,16 @@
 
 #include <QClipboard>
 #include <QGuiApplication>
-#include <QOpenGLWidget>
 #include <QSvgRenderer>
+#include <nlohmann/json.hpp>
 
-#include "app/gui/lesson_window.h"
+#include "lesson_fixture.h"
 #include "tests/support/program.h"
+#include "widgets/lessons/figure_export.h"
 #include "widgets/panels/controls.h"
-#include "window_fixture.h"
 
 namespace voxscope::testing {
 namespace {
-
-Place input(Index x, Index y = 0, Index z = 0) {
-  return {true, {x, y, z}};
-}
-Place output(Index x, Index y = 0, Index z = 0) {
-  return {false, {x, y, z}};
-}
-
-class Lessons : public Workbench {
- public:
-  Lessons() {
-    user.action("Lessons")->trigger();
-    lessons = &user.window().show_lessons();
-    figure = dynamic_cast<FigureView*>(user.find("Figure"));
-  }
-
-  void press(Qt::Key key) const { user.press(key, {}, lessons); }
-  void open(const QString& title, int step = 0) const {
-    user.choose("Lesson", title);
-    while (std::cmp_less(lessons->lesson_session().step_index(), step)) press(Qt::Key_PageDown);
-  }
-  QPoint centre_of(const Place& place, std::size_t method = 0) const {
-    figure->grab();
-    return figure->area_of(place, method).center().toPoint();
-  }
-  void click(const Place& place) const { QTest::mouseClick(figure, Qt::LeftButton, {}, centre_of(place)); }
-  /// Near a corner, where there is no text.
-  QColor fill_of(const Place& place, std::size_t method = 0) const {
-    const QImage drawn = figure->grab().toImage();
-    const QRectF area = figure->area_of(place, method);
-    return drawn.pixelColor((area.topLeft() + QPointF(area.width(), area.height()) / 6).toPoint());
-  }
-
-  const Board& board() const { return lessons->lesson_session().board(); }
-  const Values& outputs(std::size_t method = 0) const { return board().solutions.at(method).outputs; }
-  std::string sum() const { return figure->accessibleDescription().toStdString(); }
-
-  gui::LessonWindow* lessons;
-  FigureView* figure;
-};
 
 TEST_F(Lessons, ARowIsStretchedAndEachOutputExplained) {
   EXPECT_EQ(outputs(), (Values{0, 2.5, 7.5, 10}));
@@ -74,17 +34,16 @@ TEST_F(Lessons, ARowIsStretchedAndEachOutputExplained) {
   EXPECT_EQ(board().solutions[0].links.size(), 8U);
 
   // The corners hold 10 x + 20 y + 40 z, which trilinear gives back anywhere.
+  figure->grab();
   const QPoint corner = figure->camera().project({1, 0, 0}).toPoint();
   Driver::drag(figure, figure->camera().project({0.25, 0.25, 0.25}).toPoint(),
                figure->camera().project({0.7, 0.6, 0.4}).toPoint());
   const Vec3 point = board().exercise.point.value();
   EXPECT_THAT(sum(), HasSubstr("= " + plain_number(dot(point, {10, 20, 40}))));
-  const auto* surface = figure->findChild<QOpenGLWidget*>();
-  const QImage scene = figure->findChild<QOpenGLWidget*>()->grabFramebuffer();
-  const QColor ball = scene.pixelColor(figure->camera().project(point).toPoint() - surface->pos());
-  EXPECT_GT(ball.red(), 2 * ball.blue()) << "VTK draws the orange point under the pointer";
-  EXPECT_GT(scene.pixelColor(corner - surface->pos()).blue(),
-            2 * scene.pixelColor(corner - surface->pos()).red());
+  const QImage scene = figure->grab().toImage();
+  const QColor ball = scene.pixelColor(figure->camera().project(point).toPoint());
+  EXPECT_GT(ball.red(), 2 * ball.blue()) << "the orange point is under the pointer";
+  EXPECT_GT(scene.pixelColor(corner).blue(), 2 * scene.pixelColor(corner).red());
 }
 
 TEST_F(Lessons, ACellTakesANumberAndRefusesAnythingElseInPlace) {
@@ -111,6 +70,8 @@ TEST_F(Lessons, NearestAliasingGradientsAndLabels) {
   EXPECT_EQ(outputs(0), (Values{0, 1, 3}));
   EXPECT_EQ(outputs(1), (Values{0, 2, 4}));
   EXPECT_GT(centre_of(output(0), 1).x(), centre_of(output(2), 0).x());
+  click(output(0));
+  EXPECT_THAT(sum(), AllOf(HasSubstr("position -0.5:"), HasSubstr("position 0.3333:"))) << "on one ruler";
 
   open("Aliasing");
   EXPECT_EQ(fill_of(output(2, 2)), QColor(Qt::black));
@@ -126,6 +87,8 @@ TEST_F(Lessons, NearestAliasingGradientsAndLabels) {
   EXPECT_GT(contrast_at_edge(0), 0.8);
   EXPECT_LT(contrast_at_edge(1), 0.25);
 
+  open("Gradients");
+  EXPECT_THAT(sum(), HasSubstr("6 to [0], 2 to [1]; 8 in all"));
   open("Gradients", 2);
   EXPECT_EQ(said("step answer"), "");
   EXPECT_EQ(cell_text(board(), 0, input(1)), "?");
@@ -147,7 +110,7 @@ TEST_F(Lessons, EveryStepIsReachedByKeyAndDrawsAnotherFigure) {
     press(Qt::Key_Right);
     ASSERT_NE(std::exchange(last, figure->grab().toImage()), last) << said("step title");
   }
-  EXPECT_EQ(steps, 40 + 10) << "forty steps, and an answer in each lesson";
+  EXPECT_EQ(steps, 79 + 18) << "every step, and an answer in each lesson";
   press(Qt::Key_Left);
   EXPECT_THAT(said("step progress"), HasSubstr("Step 3 of 4"));
 }
@@ -159,6 +122,8 @@ TEST_F(Lessons, NoRunOfEditsLeavesAnExerciseThatCannotBeComputed) {
       if (widget->isVisible() && !widget->accessibleName().isEmpty()) controls.push_back(widget);
     }
     QWidget* control = pick_from(random, controls);
+    // Its last entry opens a dialog.
+    if (control->accessibleName() == "Picture") continue;
     if (qobject_cast<QLineEdit*>(control) != nullptr) {
       user.type(control->accessibleName(),
                 pick_from(random, std::vector{"1", "3", "7", "2, 5", "1 2 3", "0.5", "-1", "1e30", "x"}),
@@ -172,13 +137,16 @@ TEST_F(Lessons, NoRunOfEditsLeavesAnExerciseThatCannotBeComputed) {
     }
     if (action % 4 == 0) figure->grab();
     ASSERT_EQ(error_of([&] { check(board().exercise); }), "no error");
+    const Json saved = to_json(board().exercise, {});
+    ASSERT_EQ(results_of(StateReader(2, {}, {}).read(JsonPlace(saved))).size(), results_of(board().exercise).size());
+    if (action % 30 == 29) user.choose("View", std::array{"2D grid", "3D cell", "Statistics", "Kernel", "Picture", "1D row"}[action / 30]);
   }
 }
 
 TEST_F(Lessons, FiguresAndProgramsAreExported) {
   press(Qt::Key_Right);
   for (const std::string file : {"row.svg", "row.png"}) {
-    user.answer({Driver::with_file(folder / file)});
+    user.answer({Driver::with_file(folder / file), Driver::with_button("Save")});
     user.click("Export the figure");
   }
   EXPECT_TRUE(QSvgRenderer(qt(folder / "row.svg")).isValid());
@@ -194,11 +162,11 @@ TEST_F(Lessons, FiguresAndProgramsAreExported) {
 TEST_F(Lessons, ATeachersFileOpensAndItsTextStaysText) {
   const std::string start =
       R"({"format": "voxscope-lesson", "version": 1, "title": "Mine", "steps": [{"title": "<b>a</b> & b",
-    "text": "<img src=x>", "state": {"view": "row", "values": [1, 3], "methods": ["avg-pool"], "to": )";
+    "text": "<img src=x> **a** $b$ \\*", "state": {"view": "row", "values": [1, 3], "methods": ["avg-pool"], "to": )";
   lessons->open(qt(folder.write("mine.json", start + "1}}]}")));
   EXPECT_EQ(outputs(), Values{2});
-  EXPECT_EQ(dynamic_cast<QLabel&>(*user.find("step text")).textFormat(), Qt::PlainText);
-  EXPECT_TRUE(QSvgRenderer(figure->svg()).isValid());
+  EXPECT_EQ(shown_text("step text"), "<img src=x> **a** $b$ \\*");
+  EXPECT_TRUE(QSvgRenderer(figure_svg(board(), figure->look(), {640, 480}, qt(said("step title")))).isValid());
   lessons->open(qt(folder.write("broken.json", start + "0}}]}")));
   EXPECT_THAT(lessons->problem().toStdString(), HasSubstr("broken.json: steps[0].state.to: 0 is not a size"));
   EXPECT_EQ(outputs(), Values{2});

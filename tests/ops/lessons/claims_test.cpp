@@ -5,8 +5,11 @@
 #include <numeric>
 
 #include "core/base/text.h"
+#include "ops/lessons/kernel_study.h"
 #include "ops/lessons/lesson.h"
+#include "ops/lessons/picture_result.h"
 #include "ops/lessons/solution.h"
+#include "ops/sources/measures.h"
 #include "tests/support/files.h"
 #include "tests/support/tensors.h"
 
@@ -24,8 +27,18 @@ using Claims = std::vector<Claim>;
 // What a step's figure shows, by method.
 struct Shown : Exercise {
   Solution of(int method = 0) const { return solve(*this, methods.at(method)); }
-  Values in(int method = 0) const { return of(method).inputs; }
-  Values out(int method = 0) const { return of(method).outputs; }
+  Values in(int method = 0) const { return picture ? picture_input(*this).values() : of(method).inputs; }
+  Values out(int method = 0) const {
+    return picture ? picture_result(*this, methods.at(method)).values() : of(method).outputs;
+  }
+  double peak(int method = 0) const { return std::ranges::max(out(method)); }
+  double error(int method) const {
+    return error_after_turns(picture_input(*this), picture_result(*this, methods.at(method)));
+  }
+  double x() const { return (*point)[0]; }
+  double found(int method = 0) const { return value_at(*this, methods.at(method), x()); }
+  Values taps() const { return weights_at(methods[0], x()).weights; }
+  double gain(int method, double cycles) const { return frequency_response(methods.at(method), {cycles})[0]; }
   Index cell() const { return chosen->index[0]; }
   double value(int method = 0) const { return out(method)[flat_index(chosen->index, to)]; }
   double weight(std::size_t link) const { return of().links.at(link).weight; }
@@ -54,6 +67,36 @@ double gap_above(const Shown& shown, int method, double value) {
   }
 }
 
+double statistics_median(const Values& values) {
+  return measure(*array_source(row_image(values)), {50}).percentiles[0];
+}
+
+double votes_for(const Shown& shown, double label) {
+  double votes = 0;
+  for (const Link& link : shown.of().links)
+    votes += shown.values[flat_index(link.input, shown.from)] == label ? link.weight : 0;
+  return votes;
+}
+
+// Of the middle of a pushed picture. The house has no black of its own.
+double percent_of_holes(const Shown& shown) {
+  const Values middle = picture_result(shown, shown.methods[0]).slice(x_axis, {18, 78}).slice(y_axis, {18, 78}).values();
+  return std::round(100.0 * static_cast<double>(std::ranges::count(middle, 0)) / static_cast<double>(middle.size()));
+}
+
+double prefiltered(double value, double distance) {
+  return value * bspline_kernel.prefilter->weight(distance);
+}
+
+// One of the step's values, if all are those of the kernel's prefilter.
+double coefficient(const Shown& shown, Index distance) {
+  for (Index i = 0; i < shown.from[0]; ++i) {
+    if (std::abs(shown.values[i] - prefiltered(6, static_cast<double>(i) - shown.x())) > 1e-4) return NAN;
+  }
+  return prefiltered(6, static_cast<double>(distance));
+}
+
+using std::round;
 using Steps = std::vector<std::function<Claims(const Shown&)>>;
 
 // clang-format off
@@ -98,17 +141,63 @@ const std::map<std::string, Steps> claims{
     STEP(std::ranges::min(s.out()), std::ranges::max(s.out())),
     STEP(s.out()[3], s.out()[4]),
     STEP(std::ranges::count_if(s.out(), [all = s.of()](double label) { return all.is_false_label(label); }), count_of(s.to)),
-    STEP(std::ranges::contains(s.out(0), 7) ? NAN : std::ranges::max(s.out(1)))}},
+    STEP(std::ranges::contains(s.out(0), 7) ? NAN : std::ranges::max(s.out(1))),
+    STEP(s.value(), votes_for(s, s.value()))}},
   {"variance-and-rank", {
     STEP(s.row().mean, s.row().kth, s.row().variance),
     STEP(5.0, s.values[2], s.row().mean, s.row().variance, s.row().kth),
     STEP(s.offset, s.row().variance, s.row().textbook_variance),
-    STEP(s.from[0], s.row().kth)}},
+    STEP(s.from[0], statistics_median(s.values), s.row().kth)}},
   {"precision", {
     STEP(s.values[0], gap_above(s, 1, 1000), s.out(0), s.out(1)),
     STEP(gap_above(s, 1, 1200), s.in(1)),
     STEP(s.values[1], std::isinf(s.in(0)[1]) ? 2047.0 * 32 : NAN, s.in(1)[1]),
     STEP(s.in(1)[0] > 0 ? sum_of(s.in(0)) : NAN)}},
+  {"kernels", {
+    STEP(s.x(), s.found()),
+    STEP(s.taps(), s.found()),
+    STEP(s.taps(), s.gain(0, 0.25), s.gain(1, 0.25)),
+    STEP(std::ssize(weights_at(s.methods[3], s.x()).weights)),
+    STEP(common({s.values[3], s.values[4]}), common({s.found(0), s.found(1)}), s.found(2), s.found(3)),
+    STEP(1 / s.shrinking())}},
+  {"ringing", {
+    STEP(s.found(), std::ranges::max(s.values)),
+    STEP(s.peak(0), s.peak(1), s.peak(2), s.peak(3)),
+    STEP(std::ranges::min(s.in()), std::ranges::max(s.in()), round(std::ranges::min(s.out(2))), round(s.peak(2))),
+    STEP(4.0, round([coarse = s] mutable { coarse.to = {128, 128, 1}; return coarse.peak(1); }()), 1 / s.shrinking(), round(s.peak(1)))}},
+  {"splines", {
+    STEP(s.taps()[0], s.taps()[1], s.taps()[2], s.values[3], s.found()),
+    STEP(6.0, coefficient(s, 0), coefficient(s, 1), coefficient(s, 2) / coefficient(s, 1), round(1e3 * s.found()) / 1e3),
+    STEP(s.taps()[13], s.taps()[12], std::ssize(s.taps())),
+    STEP(s.out(0) == s.in() && s.out(1) != s.in() && s.out(2) == s.in() ? Values{} : Values{NAN})}},
+  {"edges", {
+    STEP(common({sample_value(s, s.methods[0], -2), sample_value(s, s.methods[0], -1), s.values[0]}), s.found()),
+    STEP(s.found(0), s.found(1), s.found(2), s.found(3)),
+    STEP(common(s.values), s.found(0), s.found(1)),
+    STEP(s.out()[0])}},
+  {"sampling", {
+    STEP(*s.frequency, 1 / *s.frequency, 1.0 / 2),
+    STEP(*s.frequency, 1 - *s.frequency, s.gain(0, *s.frequency), s.gain(0, 1 - *s.frequency)),
+    STEP(*s.frequency, alias_of(*s.frequency)),
+    STEP(0.5 / s.methods[1].width, *s.frequency, s.gain(1, *s.frequency), s.gain(0, *s.frequency)),
+    STEP(s.shrinking()),
+    STEP()}},
+  {"rotation", {
+    STEP(percent_of_holes(s), 100.0),
+    STEP(s.degrees),
+    STEP(s.degrees, s.turns, round(s.error(0)), round(s.error(1)), round(s.error(2)), round(s.error(3)), round(s.error(4))),
+    STEP(s.turns, s.degrees, s.error(0) + s.error(1))}},
+  {"gamma", {
+    STEP(s.in()[0], light_of(s.in()[0]) / 255, s.in().back(), light_of(s.in().back()) / 255),
+    STEP(s.out()[32]),
+    STEP(round(s.out(1)[0]), round(s.out(0)[0])),
+    STEP(sum_of(s.out(1)) > sum_of(s.out(0)) ? Values{} : Values{NAN})}},
+  {"thick-slices", {
+    STEP(s.in()[0], s.in()[5], std::ranges::count(s.in(), s.in()[5]), s.window(1).size(), s.value()),
+    STEP(5 - (std::ranges::max_element(s.values) - s.values.begin()), s.out()),
+    STEP(s.picture->slice_mm, s.methods[0].slices * s.picture->slice_mm, s.methods[1].slices * s.picture->slice_mm),
+    STEP(1.25 * s.from[1] / s.to[1], s.from[1] / s.to[1]),
+    STEP(s.peak(0), s.peak(1))}},
 };
 // clang-format on
 
@@ -116,8 +205,8 @@ const std::map<std::string, Steps> claims{
 std::vector<std::string> numbers_in(const std::string& prose) {
   std::vector<std::string> numbers;
   for (std::string_view word : split(prose, ' ')) {
-    word = word.substr(std::min(word.size(), word.find_first_not_of("[(")));
-    word = word.substr(0, word.find_last_not_of("]),.:;?") + 1);
+    word = word.substr(std::min(word.size(), word.find_first_not_of("[(*")));
+    word = word.substr(0, word.find_last_not_of("]),.:;?*") + 1);
     if (parse_number(word) && word.find_first_of("0123456789") != std::string::npos)
       numbers.emplace_back(word);
   }

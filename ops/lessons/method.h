@@ -1,0 +1,74 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ops/analysis/explain.h"
+#include "ops/contract/sampling.h"
+
+namespace voxscope {
+
+/// What a kernel finds beyond the ends of a row. Voxscope's filters always repeat.
+enum class Edge { repeat, mirror, wrap, zero };
+
+/// One way to find a value between samples.
+struct Method {
+  /// With a `kernel` this is linear, or linear_antialias to widen the kernel on an axis that shrinks.
+  Convention convention = Convention::linear;
+  /// Samples lie 1 / scale apart, instead of as the two sizes make them.
+  bool by_scale = false;
+  /// What the values are stored in, before and after.
+  DType dtype = DType::float32;
+  /// One of resample's, in place of the convention's own.
+  const Kernel* kernel = nullptr;
+  /// A turn sends each input to the nearest output, instead of asking each output where it comes from.
+  bool push = false;
+
+  // In the kernel view.
+  Edge edge = Edge::repeat;
+  double width = 1;
+
+  // In the picture view.
+  /// Levels are taken as sRGB, and the light that they stand for is blended.
+  bool in_light = false;
+  /// So many slices of a scan are averaged first.
+  Index slices = 1;
+
+  bool operator==(const Method&) const = default;
+};
+
+constexpr double widest_kernel = 4;
+
+constexpr bool pools(Convention convention) {
+  return convention == Convention::avg_pool || convention == Convention::max_pool;
+}
+
+/// Every method without its options. The three kinds of linear are one family.
+const std::vector<Method>& method_families();
+Method family_of(const Method& method);
+const std::vector<DType>& taught_dtypes();
+const std::vector<std::string>& edge_names();
+
+/// As a lesson file spells it: "bspline".
+std::string name(const Method& method);
+/// For the middle of a sentence: "B-spline".
+std::string title(const Method& method);
+
+/// Not for pooling, which has none.
+const Kernel& kernel_of(const Method& method);
+inline bool votes(const Method& method) {
+  return method.kernel == &vote_kernel;
+}
+
+/// The table of samples anywhere along an axis.
+AxisMap point_map(const Method& method, const Sampling& sampling, double widening);
+Sampling sampling_of(const Resizing& resizing, int axis);
+/// By how much the kernel is stretched for such samples.
+double widening_of(const Method& method, const Sampling& sampling);
+AxisMaps maps_of(const Method& method, const Resizing& resizing);
+
+/// A tensor of the five image axes through the method's tables: their sum, maximum or vote.
+Tensor mapped(const Tensor& given, AxisMaps maps, Combination combination = Combination::sum);
+Combination combination_of(const Method& method);
+
+}  // namespace voxscope
