@@ -58,7 +58,8 @@ void measure_slider(const Driver& user, Figures& figures) {
   figures["slider_to_repaint"] = median(repainted);
 }
 
-// Through every step of every lesson, with an edit and a click in each, a drag where there is a point, and every turn of a picture.
+// Through every step of every lesson, with an edit and a click in each, a drag where there is a point, and
+// every turn of a picture.
 void measure_lessons(const Driver& user, Figures& figures) {
   const gui::LessonWindow& lessons = user.window().show_lessons();
   auto& figure = dynamic_cast<FigureView&>(*user.find("Figure"));
@@ -73,10 +74,12 @@ void measure_lessons(const Driver& user, Figures& figures) {
   while (user.action("Next")->isEnabled()) {
     time([&] { user.action("Next")->trigger(); });
     // The window waits between turns, so each is timed by how long it holds up the others.
-    if (!lessons.is_idle()) times.push_back(longest_stall([&] { user.wait_for([&] { return lessons.is_idle(); }); }));
+    if (!lessons.is_idle())
+      times.push_back(longest_stall([&] { user.wait_for([&] { return lessons.is_idle(); }); }));
     const std::optional<Vec3> point = cell_point(lessons.lesson_session().board());
     if (point || !figure.targets().handles.empty()) {
-      QPoint at = (point ? figure.camera().project(*point) : figure.targets().handles[0].area.center()).toPoint();
+      QPoint at =
+          (point ? figure.camera().project(*point) : figure.targets().handles[0].area.center()).toPoint();
       QTest::mousePress(&figure, Qt::LeftButton, {}, at);
       for (int step = 0; step < 10; ++step)
         time([&] { Driver::move(&figure, at += QPoint(4, 2), Qt::LeftButton); });

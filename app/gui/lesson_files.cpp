@@ -64,9 +64,10 @@ void LessonFiles::start_with(const QString& name_or_file) {
 }
 
 bool LessonFiles::save(bool asks_for_name) {
-  const QString path = asks_for_name || saved_path_.isEmpty()
-                           ? ask_file_to_save(window_, "Save the lesson", suggestion(".json"), {"Lessons (*.json)"})
-                           : saved_path_;
+  const QString path =
+      asks_for_name || saved_path_.isEmpty()
+          ? ask_file_to_save(window_, "Save the lesson", suggestion(".json"), {"Lessons (*.json)"})
+          : saved_path_;
   return !path.isEmpty() && attempt([&] {
     require_ending(path, {".json"});
     save_lesson(lesson_session_.lesson(), path.toStdString(), Overwrite::allow);
@@ -78,17 +79,19 @@ bool LessonFiles::save(bool asks_for_name) {
 
 bool LessonFiles::may_discard() {
   if (!lesson_session_.has_unsaved_work()) return true;
-  const auto choice = QMessageBox::question(window_, "Unsaved lesson", "This lesson has changes that are not saved.",
-                                            QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
+  const auto choice = QMessageBox::question(
+      window_, "Unsaved lesson", "This lesson has changes that are not saved.",
+      QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel, QMessageBox::Save);
   if (choice == QMessageBox::Discard) lesson_session_.discard_work();
   return choice == QMessageBox::Discard || (choice == QMessageBox::Save && save(false));
 }
 
 void LessonFiles::use_picture() {
-  const std::filesystem::path file = ask_files_to_open(window_, "Use a picture or a scan", image_filters(false)).value(0).toStdString();
+  const std::filesystem::path file =
+      ask_files_to_open(window_, "Use a picture or a scan", image_filters(false)).value(0).toStdString();
   if (file.empty()) return;
   attempt([&] {
-    const PicturePtr picture = own_picture(file, read_file(file).source);
+    const LessonPicturePtr picture = own_picture(file, read_file(file).source);
     const std::string refusal = lesson_session_.edit([&](Exercise& exercise) {
       if (!exercise.picture) exercise = plain_exercise(Stage::picture);
       set_picture(exercise, picture);
@@ -112,8 +115,8 @@ void LessonFiles::export_figure(const FigureView& figure) {
     if (path.endsWith(".png", Qt::CaseInsensitive)) {
       save_png(figure_picture(board, look, output->size), path.toStdString(), Overwrite::allow);
     } else {
-      save_text(std::string_view(figure_svg(board, look, output->size, qt(lesson_session_.step().title))), path.toStdString(),
-                Overwrite::allow);
+      save_text(std::string_view(figure_svg(board, look, output->size, qt(lesson_session_.step().title))),
+                path.toStdString(), Overwrite::allow);
     }
     return "Saved " + path;
   });
@@ -139,7 +142,8 @@ bool LessonFiles::attempt(const std::function<QString()>& work) {
   const auto restore = qScopeGuard(QGuiApplication::restoreOverrideCursor);
   banner_.hide();
   try {
-    if (const QString outcome = work(); !outcome.isEmpty()) banner_.show_message(outcome, Banner::Tone::notice);
+    if (const QString outcome = work(); !outcome.isEmpty())
+      banner_.show_message(outcome, Banner::Tone::notice);
     return true;
   } catch (const Error& error) {
     banner_.show_message(error.what(), Banner::Tone::problem);

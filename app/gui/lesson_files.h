@@ -5,7 +5,8 @@
 
 namespace voxscope::gui {
 
-/// What the lessons' window reads and writes, with the questions that go with it. The banner says how it went.
+/// What the lessons' window reads and writes, with the questions that go with it. The banner says how it
+/// went.
 class LessonFiles {
  public:
   LessonFiles(QWidget* window, LessonSession& lesson_session, Banner& banner)

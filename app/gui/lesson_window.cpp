@@ -107,13 +107,15 @@ void LessonWindow::add_file_menu(QMenu& menu, QToolBar& tools) {
                           open(path);
                       }),
            "open", "Open");
-  edit_ = add_action(*this, menu, "E&dit the lesson", "Ctrl+E", [this] { set_editing(!lesson_session_.is_editing()); });
+  edit_ = add_action(*this, menu, "E&dit the lesson", "Ctrl+E",
+                     [this] { set_editing(!lesson_session_.is_editing()); });
   edit_->setCheckable(true);
   add_tool(tools, edit_, "pencil", "Edit");
   save_ = add_action(*this, menu, "&Save the lesson", "", [this] { save(false); });
   add_tool(tools, save_, "save", "Save");
   add_action(*this, menu, "Save the lesson &as…", "Ctrl+Shift+S", [this] { save(true); });
-  own_picture_ = add_action(*this, menu, "Use a &picture or a scan…", "Ctrl+I", [this] { files_.use_picture(); });
+  own_picture_ =
+      add_action(*this, menu, "Use a &picture or a scan…", "Ctrl+I", [this] { files_.use_picture(); });
   menu.addSeparator();
   tools.addSeparator();
   add_export_actions(menu, tools);
@@ -123,7 +125,8 @@ void LessonWindow::add_file_menu(QMenu& menu, QToolBar& tools) {
 }
 
 void LessonWindow::add_export_actions(QMenu& menu, QToolBar& tools) {
-  export_ = add_action(*this, menu, "&Export the figure…", "Ctrl+S", [this] { files_.export_figure(*figure_); });
+  export_ =
+      add_action(*this, menu, "&Export the figure…", "Ctrl+S", [this] { files_.export_figure(*figure_); });
   add_tool(tools, export_, "image", "Figure");
   add_tool(tools,
            add_action(*this, menu, "Export sl&ides…", "Ctrl+P",

@@ -14,8 +14,8 @@ class LessonWindow : public QMainWindow {
   explicit LessonWindow(QWidget* parent = nullptr);
   ~LessonWindow() override;
 
-  /// A built-in lesson's name, or a file. A broken one leaves the current lesson as it is, and unsaved work is
-  /// asked about.
+  /// A built-in lesson's name, or a file. A broken one leaves the current lesson as it is, and unsaved work
+  /// is asked about.
   void open(const QString& name_or_file);
 
   const LessonSession& lesson_session() const { return lesson_session_; }

@@ -76,7 +76,8 @@ Vec3 lights(double x, double y) {
   if (x < 0.5) return fraction(64 * y) < 0.5 ? Vec3{255, 0, 0} : Vec3{0, 255, 0};
   const double column = std::floor(128 * x);
   const double row = std::floor(128 * y);
-  return grey(fraction(std::numbers::phi * (column * column + 7 * row * row + column * row)) < 0.02 ? 255 : 0);
+  return grey(fraction(std::numbers::phi * (column * column + 7 * row * row + column * row)) < 0.02 ? 255
+                                                                                                    : 0);
 }
 
 struct Drawing {
@@ -98,7 +99,9 @@ SourcePtr drawn(const Drawing& how) {
   Image image = image_of(Tensor(DType::uint8, {1, how.channels, 1, how.side, how.side}));
   image.info.colour = how.channels == 3;
   const Index pixels = how.side * how.side;
-  const auto place = [&](Index pixel, int sample) { return (pixel + (sample + 0.5) / how.samples) / how.side; };
+  const auto place = [&](Index pixel, int sample) {
+    return (pixel + (sample + 0.5) / how.samples) / how.side;
+  };
   for (Index i = 0; i < pixels; ++i) {
     Vec3 sum{};
     for (int j = 0; j < how.samples * how.samples; ++j)

@@ -39,7 +39,8 @@ void check_sizes(const Exercise& exercise) {
 
 void check_values(const Exercise& exercise) {
   const bool patterned = exercise.pattern != TestPattern::none;
-  require(std::ssize(exercise.values) == (patterned || exercise.frequency || exercise.picture ? 0 : count_of(exercise.given_size())),
+  require(std::ssize(exercise.values) ==
+              (patterned || exercise.frequency || exercise.picture ? 0 : count_of(exercise.given_size())),
           "there are {} values for {} cells", exercise.values.size(), count_of(exercise.given_size()));
   require(!patterned || (exercise.stage <= Stage::grid && !exercise.backward && !exercise.labels),
           "a pattern goes forwards through a row or a grid, and holds no labels");
@@ -92,8 +93,8 @@ void check_kernel_view(const Exercise& exercise) {
   const double position = exercise.point.value()[0];
   require(position >= -0.5 && position <= last, "the point is at {}; use -0.5 to {}", position, last);
   const double frequency = exercise.frequency.value_or(0);
-  require(frequency >= 0 && frequency <= highest_frequency, "the frequency is {}; use 0 to {} cycles per sample",
-          frequency, highest_frequency);
+  require(frequency >= 0 && frequency <= highest_frequency,
+          "the frequency is {}; use 0 to {} cycles per sample", frequency, highest_frequency);
 }
 
 void check_picture_view(const Exercise& exercise) {
@@ -101,8 +102,8 @@ void check_picture_view(const Exercise& exercise) {
   require(exercise.from[0] <= size[0] && exercise.from[1] <= size[1],
           "the picture has {} pixels; use an input size up to that", describe_size(size));
   require(std::abs(exercise.degrees) <= 360, "the turn is {} degrees; use -360 to 360", exercise.degrees);
-  require(exercise.turns >= 1 && exercise.turns <= most_turns, "there are {} turns; use 1 to {}", exercise.turns,
-          most_turns);
+  require(exercise.turns >= 1 && exercise.turns <= most_turns, "there are {} turns; use 1 to {}",
+          exercise.turns, most_turns);
 }
 
 // Drops the options that the step has no use for.
@@ -227,13 +228,15 @@ Exercise plain_exercise(Stage stage) {
   return exercise;
 }
 
-void set_picture(Exercise& exercise, PicturePtr picture) {
+void set_picture(Exercise& exercise, LessonPicturePtr picture) {
   const double factor = static_cast<double>(exercise.to[0]) / static_cast<double>(exercise.from[0]);
   exercise.from = picture->size();
-  const double fitting = std::min(factor, static_cast<double>(largest_side) / std::ranges::max(exercise.from));
+  const double fitting =
+      std::min(factor, static_cast<double>(largest_side) / std::ranges::max(exercise.from));
   for (int axis = 0; axis < 2; ++axis)
     exercise.to[axis] = std::max<Index>(1, std::llround(fitting * static_cast<double>(exercise.from[axis])));
-  for (Method& method : exercise.methods) method.slices = std::min(method.slices, picture->levels.extent(z_axis));
+  for (Method& method : exercise.methods)
+    method.slices = std::min(method.slices, picture->levels.extent(z_axis));
   exercise.picture = std::move(picture);
 }
 
@@ -256,7 +259,8 @@ bool is_inside(const Index3& index, const Index3& size) {
 std::string describe(const Method& method, const Exercise& exercise) {
   // An option is named on every method once any of them has it.
   const auto is_set = [&](auto option) {
-    return std::ranges::any_of(exercise.methods, [=](const Method& any) { return any.*option != Method{}.*option; });
+    return std::ranges::any_of(exercise.methods,
+                               [=](const Method& any) { return any.*option != Method{}.*option; });
   };
   std::string words = (is_set(&Method::push) && !method.push ? "pull, " : "") + title(method);
   if (is_set(&Method::slices)) {

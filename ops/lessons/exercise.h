@@ -34,7 +34,8 @@ struct Exercise {
   Index3 to{4, 1, 1};
   /// The factor that `to` came from, if any.
   std::optional<double> scale;
-  /// The input, with x fastest, or the output's gradient if `backward`. Empty with a pattern, a wave or a picture.
+  /// The input, with x fastest, or the output's gradient if `backward`. Empty with a pattern, a wave or a
+  /// picture.
   std::vector<double> values{0, 10};
   TestPattern pattern = TestPattern::none;
   /// Moves a pattern to the right, and brings what falls off back in on the left.
@@ -55,7 +56,7 @@ struct Exercise {
   /// In the kernel view, the samples are of a cosine with so many cycles per sample.
   std::optional<double> frequency;
   /// It is shrunk to `from` first. With `degrees` it keeps that size, and is turned so many times over.
-  PicturePtr picture;
+  LessonPicturePtr picture;
   double degrees = 0;
   Index turns = 1;
   bool spectrum = false;
@@ -90,7 +91,7 @@ Exercise refitted(Exercise changed, const Exercise& before);
 Exercise plain_exercise(Stage stage);
 
 /// Puts another picture in, at its own size, and keeps the factor by which it is resized.
-void set_picture(Exercise& exercise, PicturePtr picture);
+void set_picture(Exercise& exercise, LessonPicturePtr picture);
 
 /// The position of `index` in a list with x fastest.
 Index flat_index(const Index3& index, const Index3& size);

@@ -48,7 +48,8 @@ std::vector<double> frequency_response(const Method& method, const std::vector<d
     const AxisRun run = weights_at(method, position);
     for (Index sample = run.first; const double weight : run.weights) {
       for (std::size_t i = 0; i < frequencies.size(); ++i)
-        response[i] += weight * wave_at(frequencies[i], static_cast<double>(sample) - position) / (2 * pieces);
+        response[i] +=
+            weight * wave_at(frequencies[i], static_cast<double>(sample) - position) / (2 * pieces);
       ++sample;
     }
   }

@@ -31,7 +31,8 @@ struct Lesson {
 
 /// Refuses a broken lesson or a missing picture with the place in the file and the cause. The files of
 /// pictures are relative to `folder`.
-Lesson parse_lesson(const JsonPlace& document, const std::filesystem::path& folder = {}, const ImageOpener& open = {});
+Lesson parse_lesson(const JsonPlace& document, const std::filesystem::path& folder = {},
+                    const ImageOpener& open = {});
 
 /// Refuses a text that is too long to be read back.
 Json to_json(const Lesson& lesson, const std::filesystem::path& folder);

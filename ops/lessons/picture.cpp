@@ -35,7 +35,8 @@ SourcePtr with_square_pixels(const SourcePtr& image) {
   small.dtype = DType::float32;
   std::array<Sampling, 3> samplings;
   for (int axis = 0; axis < 3; ++axis) {
-    if (axis < 2) small.size[axis] = std::max<Index>(1, std::llround(info.size[axis] * spacing[axis] / pixel));
+    if (axis < 2)
+      small.size[axis] = std::max<Index>(1, std::llround(info.size[axis] * spacing[axis] / pixel));
     const double step = static_cast<double>(info.size[axis]) / static_cast<double>(small.size[axis]);
     samplings[axis] = {info.size[axis], small.size[axis], (step - 1) / 2, step};
   }
@@ -46,9 +47,11 @@ SourcePtr with_square_pixels(const SourcePtr& image) {
 void make_levels(std::span<float> values, const ImageInfo& info) {
   float low = 0;
   float high = 255;
-  std::vector<float> known(std::from_range, values | std::views::filter([&](float value) {
-    return std::isfinite(value) && !(info.meaning.padding && info.meaning.padding->covers(value));
-  }));
+  std::vector<float> known(std::from_range,
+                           values | std::views::filter([&](float value) {
+                             return std::isfinite(value) &&
+                                    !(info.meaning.padding && info.meaning.padding->covers(value));
+                           }));
   if (info.dtype != DType::uint8 && !known.empty()) {
     const auto bright = known.end() - 1 - std::ssize(known) / 1000;
     std::ranges::nth_element(known, bright);
@@ -62,7 +65,7 @@ void make_levels(std::span<float> values, const ImageInfo& info) {
   }
 }
 
-PicturePtr cut(Picture picture, Plane plane, std::optional<Index> slice) {
+LessonPicturePtr cut(LessonPicture picture, Plane plane, std::optional<Index> slice) {
   const SourcePtr upright = facing(picture.image, plane);
   const ImageInfo& info = upright->info();
   picture.plane = plane;
@@ -81,12 +84,12 @@ PicturePtr cut(Picture picture, Plane plane, std::optional<Index> slice) {
   picture.levels = Tensor(DType::float32, shape_of(region));
   small->fill(region, picture.levels, {});
   make_levels(floats_of(picture.levels), info);
-  return std::make_shared<Picture>(std::move(picture));
+  return std::make_shared<LessonPicture>(std::move(picture));
 }
 
 }  // namespace
 
-Span Picture::slab(Index slices) const {
+Span LessonPicture::slab(Index slices) const {
   return span_around(middle, slices, levels.extent(z_axis));
 }
 
@@ -95,11 +98,11 @@ const std::vector<std::string>& plane_names() {
   return all;
 }
 
-PicturePtr named_picture(const std::string& name, Plane plane, std::optional<Index> slice) {
+LessonPicturePtr named_picture(const std::string& name, Plane plane, std::optional<Index> slice) {
   static std::mutex mutex;
-  static std::map<std::pair<std::string, Plane>, PicturePtr> usual;
+  static std::map<std::pair<std::string, Plane>, LessonPicturePtr> usual;
   const std::scoped_lock lock(mutex);
-  PicturePtr& picture = usual[{name, plane}];
+  LessonPicturePtr& picture = usual[{name, plane}];
   if (!picture) {
     constexpr Index through_the_marker = 89;
     picture = cut({.name = name, .image = drawing(name)}, plane,
@@ -108,12 +111,12 @@ PicturePtr named_picture(const std::string& name, Plane plane, std::optional<Ind
   return !slice || slice == picture->slice ? picture : cut(*picture, plane, slice);
 }
 
-PicturePtr own_picture(const std::filesystem::path& file, SourcePtr image, Plane plane,
-                       std::optional<Index> slice) {
+LessonPicturePtr own_picture(const std::filesystem::path& file, SourcePtr image, Plane plane,
+                             std::optional<Index> slice) {
   return cut({.file = file, .image = std::move(image)}, plane, slice);
 }
 
-PicturePtr another_slice(const Picture& picture, Plane plane, std::optional<Index> slice) {
+LessonPicturePtr another_slice(const LessonPicture& picture, Plane plane, std::optional<Index> slice) {
   return picture.name.empty() ? cut(picture, plane, slice) : named_picture(picture.name, plane, slice);
 }
 

@@ -14,7 +14,7 @@ enum class Plane { axial, coronal, sagittal };
 constexpr Index longest_picture_side = 256;
 constexpr Index most_slices = 12;
 
-struct Picture {
+struct LessonPicture {
   /// One of `picture_names`, or else the teacher's file.
   std::string name;
   std::filesystem::path file;
@@ -36,17 +36,18 @@ struct Picture {
   Span slab(Index slices) const;
 };
 
-using PicturePtr = std::shared_ptr<const Picture>;
+using LessonPicturePtr = std::shared_ptr<const LessonPicture>;
 
 const std::vector<std::string>& plane_names();
 const std::vector<std::string>& picture_names();
 
 /// One that Voxscope draws itself.
-PicturePtr named_picture(const std::string& name, Plane plane = Plane::axial, std::optional<Index> slice = {});
+LessonPicturePtr named_picture(const std::string& name, Plane plane = Plane::axial,
+                               std::optional<Index> slice = {});
 /// Of the image in `file`. A scan gives its middle slice unless another is chosen.
-PicturePtr own_picture(const std::filesystem::path& file, SourcePtr image, Plane plane = Plane::axial,
-                       std::optional<Index> slice = {});
-PicturePtr another_slice(const Picture& picture, Plane plane, std::optional<Index> slice);
+LessonPicturePtr own_picture(const std::filesystem::path& file, SourcePtr image, Plane plane = Plane::axial,
+                             std::optional<Index> slice = {});
+LessonPicturePtr another_slice(const LessonPicture& picture, Plane plane, std::optional<Index> slice);
 
 /// The image behind one of `picture_names`.
 SourcePtr drawing(const std::string& name);

@@ -16,7 +16,8 @@ Tensor each_through(const Tensor& picture, double (*change)(double)) {
   return changed;
 }
 
-Tensor blended(const Tensor& picture, const Method& method, const std::function<Tensor(const Tensor&)>& blend) {
+Tensor blended(const Tensor& picture, const Method& method,
+               const std::function<Tensor(const Tensor&)>& blend) {
   return method.in_light ? each_through(blend(each_through(picture, light_of)), level_of)
                          : blend(picture).contiguous();
 }
@@ -50,7 +51,7 @@ Tensor pushed(const Image& input, double degrees) {
 }  // namespace
 
 Tensor picture_input(const Exercise& exercise, Index slices) {
-  const Picture& picture = *exercise.picture;
+  const LessonPicture& picture = *exercise.picture;
   const Tensor slab = picture.levels.slice(z_axis, picture.slab(slices));
   if (exercise.from == picture.size()) return slab.contiguous();
   AxisMaps maps = Resizing{Convention::linear_antialias, picture.size(), exercise.from}.maps();
@@ -62,7 +63,8 @@ Tensor unturned_result(const Exercise& exercise, const Method& method) {
   const auto [width, height, depth] = exercise.from;
   Tensor picture = picture_input(exercise, method.slices);
   if (method.slices > 1)
-    picture = mapped(picture, Resizing{Convention::avg_pool, {width, height, method.slices}, exercise.from}.maps());
+    picture =
+        mapped(picture, Resizing{Convention::avg_pool, {width, height, method.slices}, exercise.from}.maps());
   if (exercise.degrees != 0) return picture;
   return blended(picture, method, [&](const Tensor& given) {
     return mapped(given, maps_of(method, exercise.resizing(method)), combination_of(method));

@@ -96,8 +96,10 @@ std::string peer_resizing(const Exercise& exercise, const Method& method) {
   std::string call = "resized(\n    x,\n";
   for (int axis = 0; axis < exercise.axes(); ++axis) {
     const Sampling sampling = sampling_of(exercise.resizing(method), axis);
-    const std::string positions = text("{} + {} * np.arange({})", sampling.first, sampling.step, sampling.output_size);
-    call += "    " + weights_call(method, sampling.input_size, positions, widening_of(method, sampling)) + ",\n";
+    const std::string positions =
+        text("{} + {} * np.arange({})", sampling.first, sampling.step, sampling.output_size);
+    call +=
+        "    " + weights_call(method, sampling.input_size, positions, widening_of(method, sampling)) + ",\n";
   }
   return call + ')';
 }
@@ -116,17 +118,20 @@ std::string peer_turns(const Exercise& exercise, const Method& method) {
                   weights_call(method, width, "xs[inside]", 1));
     turn = "y[:, inside] = (down * (y @ across)).sum(1)\n    y[:, ~inside] = 0";
   } else {
-    turn = text(R"(y = inside * np.array([ndimage.map_coordinates(plane, [ys, xs], {}, mode="nearest") for plane in y]))",
-                spline_arguments(method));
+    turn = text(
+        R"(y = inside * np.array([ndimage.map_coordinates(plane, [ys, xs], {}, mode="nearest") for plane in y]))",
+        spline_arguments(method));
   }
-  return lines + text("for _ in range({}):\n    {}\ny = torch.tensor(y).float()[None]\n", exercise.turns, turn);
+  return lines +
+         text("for _ in range({}):\n    {}\ny = torch.tensor(y).float()[None]\n", exercise.turns, turn);
 }
 
 std::string peer_point(const Exercise& exercise, const Method& method) {
-  const std::string row = exercise.frequency ? "values.numpy()"
-                                             : text("np.pad(values.numpy(), {}, {:?})", row_padding,
-                                                    std::string(std::array{"edge", "reflect", "wrap", "constant"}.at(
-                                                        std::to_underlying(method.edge))));
+  const std::string row = exercise.frequency
+                              ? "values.numpy()"
+                              : text("np.pad(values.numpy(), {}, {:?})", row_padding,
+                                     std::string(std::array{"edge", "reflect", "wrap", "constant"}.at(
+                                         std::to_underlying(method.edge))));
   const std::string position = text("np.array([{} + {}])", row_padding, exercise.point.value()[0]);
   return text("row = {}\nprint(torch.tensor(row @ {}).float())\n", row,
               weights_call(method, exercise.from[0] + 2 * row_padding, position, method.width));

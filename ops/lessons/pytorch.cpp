@@ -43,8 +43,8 @@ std::string given_picture(const Exercise& exercise) {
 std::string given_values(const Exercise& exercise) {
   if (exercise.picture) return given_picture(exercise);
   if (exercise.frequency) {
-    return text("values = torch.cos(2 * torch.pi * {} * torch.arange(-{}, {}).double())\n", *exercise.frequency,
-                row_padding, exercise.from[0] + row_padding);
+    return text("values = torch.cos(2 * torch.pi * {} * torch.arange(-{}, {}).double())\n",
+                *exercise.frequency, row_padding, exercise.from[0] + row_padding);
   }
   const auto [width, height, depth] = exercise.from;
   const std::string shape = size_tuple(exercise.from, exercise.axes());
@@ -95,9 +95,12 @@ std::string picture_program(const Exercise& exercise, const Method& method) {
   const Span slab = exercise.picture->slab(method.slices);
   const Index first = slab.begin - widest_slab(exercise).begin;
   std::string program = text("x = values[:, {}:{}].float().mean(1)[None]\n", first, first + slab.size());
-  if (method.in_light) program += "x = torch.where(x <= 10.31475, x / 12.92, 255 * ((x / 255 + 0.055) / 1.055) ** 2.4)\n";
-  program += exercise.degrees != 0 ? peer_turns(exercise, method) : "y = " + forward_call(exercise, method) + '\n';
-  if (method.in_light) program += "y = torch.where(y <= 0.798354, y * 12.92, 255 * (1.055 * (y / 255) ** (1 / 2.4) - 0.055))\n";
+  if (method.in_light)
+    program += "x = torch.where(x <= 10.31475, x / 12.92, 255 * ((x / 255 + 0.055) / 1.055) ** 2.4)\n";
+  program +=
+      exercise.degrees != 0 ? peer_turns(exercise, method) : "y = " + forward_call(exercise, method) + '\n';
+  if (method.in_light)
+    program += "y = torch.where(y <= 0.798354, y * 12.92, 255 * (1.055 * (y / 255) ** (1 / 2.4) - 0.055))\n";
   return program + "print(y[0])\n";
 }
 
@@ -106,11 +109,12 @@ std::string program_for(const Exercise& exercise, const Method& method) {
   if (exercise.stage == Stage::kernel) return title + peer_point(exercise, method);
   if (exercise.stage == Stage::picture) return title + picture_program(exercise, method);
   if (votes(method)) {
-    return title + text(
-                       "labels = values.to(torch.{}).unique()\n"
-                       "x = torch.stack([values.to(labels.dtype) == label for label in labels]).double()[None]\n"
-                       "y = {}\nprint(labels[y[0].round(decimals=5).argmax(0)])  # the lowest wins a tie\n",
-                       name(method.dtype), forward_call(exercise, method));
+    return title +
+           text(
+               "labels = values.to(torch.{}).unique()\n"
+               "x = torch.stack([values.to(labels.dtype) == label for label in labels]).double()[None]\n"
+               "y = {}\nprint(labels[y[0].round(decimals=5).argmax(0)])  # the lowest wins a tie\n",
+               name(method.dtype), forward_call(exercise, method));
   }
   if (!exercise.backward) {
     return title + text("x = values.to(torch.{})[None, None]\ny = {}\nprint(y[0, 0]{})\n", name(method.dtype),
@@ -133,7 +137,8 @@ std::string as_pytorch(const Exercise& exercise) {
         "print(x.var())\nprint((sum(x * x) - sum(x) * sum(x) / n) / (n - 1))  # the textbook formula\n",
         given_values(exercise), exercise.offset, exercise.k);
   }
-  std::string program = "import torch\nimport torch.nn.functional as F\n" + peer_definitions(exercise) + '\n' + given_values(exercise);
+  std::string program = "import torch\nimport torch.nn.functional as F\n" + peer_definitions(exercise) +
+                        '\n' + given_values(exercise);
   for (const Method& method : exercise.methods) program += program_for(exercise, method);
   return program;
 }

@@ -69,9 +69,9 @@ void explain_point(Solution& solution, const Exercise& exercise, const Tensor& c
   const Vec3& point = exercise.point.value();
   const Combination combination = combination_of(solution.method);
   AxisMaps maps;
-  for (int axis = 0; axis < 3; ++axis)
-    maps[axis] = point_map(solution.method, {2, 1, point[axis]}, 1);
-  const ExplainedStep step{array_source(image_of(corners)), array_source(image_of(mapped(corners, maps, combination))),
+  for (int axis = 0; axis < 3; ++axis) maps[axis] = point_map(solution.method, {2, 1, point[axis]}, 1);
+  const ExplainedStep step{array_source(image_of(corners)),
+                           array_source(image_of(mapped(corners, maps, combination))),
                            mapped_stencil(maps, combination)};
   take(solution, explain_output(step, {}), {}, exercise);
   solution.heading = "The point is at " + position_text(point, 3);
@@ -89,7 +89,8 @@ double Solution::sample_at(int axis, Index output) const {
     return static_cast<double>(window.begin + window.end - 1) / 2;
   }
   // Plain nearest counts from the first cell's left edge.
-  return resizing.position(axis, static_cast<double>(output)) - (method.convention == Convention::nearest ? 0.5 : 0);
+  return resizing.position(axis, static_cast<double>(output)) -
+         (method.convention == Convention::nearest ? 0.5 : 0);
 }
 
 Solution solve(const Exercise& exercise, const Method& method) {
@@ -126,9 +127,10 @@ std::vector<double> curve_of(const Solution& solution, Index count) {
   if (pools(resizing.convention)) return {};
   const Index cells = resizing.from[0];
   const Sampling dense{cells, count, -0.5, static_cast<double>(cells) / static_cast<double>(count - 1)};
-  const AxisMap map = point_map(solution.method, dense, widening_of(solution.method, sampling_of(resizing, 0)));
-  return mapped(stored(solution.inputs, resizing.from, DType::float64), {map, AxisMap::identity(1), AxisMap::identity(1)},
-                combination_of(solution.method))
+  const AxisMap map =
+      point_map(solution.method, dense, widening_of(solution.method, sampling_of(resizing, 0)));
+  return mapped(stored(solution.inputs, resizing.from, DType::float64),
+                {map, AxisMap::identity(1), AxisMap::identity(1)}, combination_of(solution.method))
       .values();
 }
 

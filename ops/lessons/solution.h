@@ -55,7 +55,8 @@ struct RowStatistics {
 
 RowStatistics statistics_of(const Exercise& exercise);
 
-/// What an exercise computes: each method's result or value at the point, or the mean, k-th value and two variances.
+/// What an exercise computes: each method's result or value at the point, or the mean, k-th value and two
+/// variances.
 std::vector<std::vector<double>> results_of(const Exercise& exercise);
 
 }  // namespace voxscope

@@ -24,7 +24,7 @@ class StateReader {
  private:
   void require_version_2(const JsonPlace& place, const std::string& what) const;
   std::vector<Method> methods_from(const JsonPlace& place, Stage stage) const;
-  PicturePtr picture_from(const JsonPlace& place);
+  LessonPicturePtr picture_from(const JsonPlace& place);
 
   int version_;
   std::filesystem::path folder_;

@@ -149,7 +149,8 @@ void read_picture_view(const JsonPlace& place, Exercise& exercise) {
 
 Method method_named(const JsonPlace& place) {
   std::vector<Method> methods = method_families();
-  methods.append_range(std::array<Method, 2>{{{Convention::linear_align_corners}, {Convention::linear_antialias}}});
+  methods.append_range(
+      std::array<Method, 2>{{{Convention::linear_align_corners}, {Convention::linear_antialias}}});
   std::vector<std::string> names;
   for (const Method& method : methods) names.push_back(name(method));
   return methods[place.one_of(names)];
@@ -191,8 +192,8 @@ Exercise StateReader::read(const JsonPlace& place) {
   if (exercise.stage == Stage::statistics) read_statistics(place, exercise);
   if (exercise.stage == Stage::kernel) read_kernel_view(place, exercise);
   if (exercise.stage == Stage::picture) {
-    place.allow_only({"view", "picture", "file", "plane", "slice", "from", "to", "degrees", "turns", "magnifier",
-                      "spectrum", "methods"});
+    place.allow_only({"view", "picture", "file", "plane", "slice", "from", "to", "degrees", "turns",
+                      "magnifier", "spectrum", "methods"});
     exercise.picture = picture_from(place);
     read_picture_view(place, exercise);
   }
@@ -217,11 +218,11 @@ std::vector<Method> StateReader::methods_from(const JsonPlace& place, Stage stag
   return methods;
 }
 
-PicturePtr StateReader::picture_from(const JsonPlace& place) {
+LessonPicturePtr StateReader::picture_from(const JsonPlace& place) {
   refuse_both(place, "picture", "file");
   const Plane plane = place.has("plane") ? Plane(place["plane"].one_of(plane_names())) : Plane::axial;
   const auto slice = place.has("slice") ? std::optional(whole(place["slice"], 0, 1e9)) : std::nullopt;
-  PicturePtr picture;
+  LessonPicturePtr picture;
   if (!place.has("file")) {
     const std::string& name = picture_names()[place["picture"].one_of(picture_names())];
     at(place, [&] { picture = named_picture(name, plane, slice); });

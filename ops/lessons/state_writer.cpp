@@ -15,13 +15,15 @@ Json nested(std::span<const double> values, const Index3& size, int axis) {
   if (axis < 0) return values[0];
   Json list = Json::array();
   const std::size_t step = values.size() / size[axis];
-  for (std::size_t i = 0; i < values.size(); i += step) list.push_back(nested(values.subspan(i, step), size, axis - 1));
+  for (std::size_t i = 0; i < values.size(); i += step)
+    list.push_back(nested(values.subspan(i, step), size, axis - 1));
   return list;
 }
 
 Json method_json(const Method& method) {
   Json entry{{"convention", name(method)}};
-  if (method.kernel != nullptr && method.convention == Convention::linear_antialias) entry["antialias"] = true;
+  if (method.kernel != nullptr && method.convention == Convention::linear_antialias)
+    entry["antialias"] = true;
   if (method.by_scale) entry["by_scale"] = true;
   if (method.dtype != DType::float32) entry["dtype"] = name(method.dtype);
   if (method.edge != Edge::repeat) entry["edge"] = edge_names()[std::to_underlying(method.edge)];
@@ -53,7 +55,7 @@ void write_resizing(const Exercise& exercise, Json& state) {
 }
 
 void write_picture(const Exercise& exercise, const std::filesystem::path& folder, Json& state) {
-  const Picture& picture = *exercise.picture;
+  const LessonPicture& picture = *exercise.picture;
   if (picture.name.empty()) {
     state["file"] = absolute_name(picture.file).lexically_proximate(folder).string();
   } else {

@@ -76,7 +76,8 @@ Index3 typed_size(const Exercise& exercise, const std::string& typed) {
   std::vector<double> numbers = typed_numbers(typed);
   if (exercise.picture && numbers.size() == 1) {
     const Index3 size = exercise.picture->size();
-    numbers.push_back(std::max(1.0, std::round(numbers[0] * static_cast<double>(size[1]) / static_cast<double>(size[0]))));
+    numbers.push_back(
+        std::max(1.0, std::round(numbers[0] * static_cast<double>(size[1]) / static_cast<double>(size[0]))));
   }
   return exercise_size(numbers, exercise.axes());
 }
@@ -92,7 +93,9 @@ void ExercisePanel::add_view_controls() {
       });
   add_choice(
       "", "Content", always(QStringList{"Numbers", "Labels", "Stripes", "Zone plate"}), is_flat,
-      [](const Exercise& now) { return is_patterned(now) ? 1 + std::to_underlying(now.pattern) : int{now.labels}; },
+      [](const Exercise& now) {
+        return is_patterned(now) ? 1 + std::to_underlying(now.pattern) : int{now.labels};
+      },
       take_content);
   add_choice("", "Signal", always(QStringList{"Numbers", "Wave"}), is_kernel_view, is_wave, take_signal);
 }
@@ -109,8 +112,11 @@ void ExercisePanel::add_picture_controls(QAction* own_picture) {
     if (choice == std::ssize(names)) own_picture->trigger();
   });
   add_choice(
-      "", "Plane", always(plane_names()), has_slices, [](const Exercise& now) { return std::to_underlying(now.picture->plane); },
-      [](Exercise& next, int plane) { set_picture(next, another_slice(*next.picture, Plane(plane), std::nullopt)); });
+      "", "Plane", always(plane_names()), has_slices,
+      [](const Exercise& now) { return std::to_underlying(now.picture->plane); },
+      [](Exercise& next, int plane) {
+        set_picture(next, another_slice(*next.picture, Plane(plane), std::nullopt));
+      });
   add_field(
       "Slice", 4, has_slices, [](const Exercise& now) { return text("{}", now.picture->slice); },
       [](Exercise& next, const std::string& typed) {
@@ -121,12 +127,15 @@ void ExercisePanel::add_picture_controls(QAction* own_picture) {
 void ExercisePanel::add_size_controls() {
   add_field("Values", 20, is_typed_row, [](const Exercise& now) { return join(now.values, ", "); }, take_row);
   add_field(
-      "Input size", 8, [](const Exercise& now) { return now.stage != Stage::cell && (now.backward || !is_typed_row(now)); },
+      "Input size", 8,
+      [](const Exercise& now) { return now.stage != Stage::cell && (now.backward || !is_typed_row(now)); },
       [](const Exercise& now) { return size_text(now.from, now); },
       [](Exercise& next, const std::string& typed) { next.from = typed_size(next, typed); });
   add_field(
       "Output size", 8,
-      [](const Exercise& now) { return now.picture ? now.degrees == 0 : now.has_cells() && !(now.backward && is_typed_row(now)); },
+      [](const Exercise& now) {
+        return now.picture ? now.degrees == 0 : now.has_cells() && !(now.backward && is_typed_row(now));
+      },
       [](const Exercise& now) { return size_text(now.to, now); },
       [](Exercise& next, const std::string& typed) {
         next.to = typed_size(next, typed);
@@ -141,7 +150,8 @@ void ExercisePanel::add_size_controls() {
 }
 
 void ExercisePanel::add_number_controls() {
-  const auto add_number = [this](const QString& title, int letters, const Applies& applies, double Exercise::* number) {
+  const auto add_number = [this](const QString& title, int letters, const Applies& applies,
+                                 double Exercise::* number) {
     add_field(
         title, letters, applies, [=](const Exercise& now) { return plain_number(now.*number); },
         [=](Exercise& next, const std::string& typed) { next.*number = typed_number(typed); });
@@ -163,8 +173,8 @@ void ExercisePanel::add_number_controls() {
       "Point", 5, is_kernel_view, [](const Exercise& now) { return plain_number(now.point.value()[0]); },
       [](Exercise& next, const std::string& typed) { next.point = Vec3{typed_number(typed)}; });
   add_tick(
-      "Backward", [](const Exercise& now) { return is_flat(now) && !is_patterned(now) && !now.labels; }, &Exercise::backward,
-      [](Exercise& next, bool on) { next.backward = on; });
+      "Backward", [](const Exercise& now) { return is_flat(now) && !is_patterned(now) && !now.labels; },
+      &Exercise::backward, [](Exercise& next, bool on) { next.backward = on; });
 }
 
 void ExercisePanel::add_instrument_controls() {

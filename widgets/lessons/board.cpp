@@ -10,13 +10,15 @@ namespace voxscope {
 namespace {
 
 QImage image_of_levels(const Tensor& levels) {
-  QImage image(static_cast<int>(levels.extent(x_axis)), static_cast<int>(levels.extent(y_axis)), QImage::Format_RGB32);
+  QImage image(static_cast<int>(levels.extent(x_axis)), static_cast<int>(levels.extent(y_axis)),
+               QImage::Format_RGB32);
   const Index pixels = Index{image.width()} * image.height();
   const Index next_channel = levels.extent(channel_axis) == 3 ? pixels : 0;
   const float* values = levels.data<float>();
   const auto level = [=](Index at) { return qRound(std::clamp(values[at], 0.0F, 255.0F)); };
   auto* out = reinterpret_cast<QRgb*>(image.bits());
-  for (Index i = 0; i < pixels; ++i) out[i] = qRgb(level(i), level(i + next_channel), level(i + 2 * next_channel));
+  for (Index i = 0; i < pixels; ++i)
+    out[i] = qRgb(level(i), level(i + next_channel), level(i + 2 * next_channel));
   return image;
 }
 

@@ -22,7 +22,8 @@ QRectF box_at(QPointF centre, double width, double height) {
 
 class CellFigure {
  public:
-  CellFigure(Sheet& sheet, const Board& board) : sheet_(sheet), board_(board), camera_(sheet.targets.camera) {}
+  CellFigure(Sheet& sheet, const Board& board)
+      : sheet_(sheet), board_(board), camera_(sheet.targets.camera) {}
 
   void draw() {
     add_corners();
@@ -32,7 +33,8 @@ class CellFigure {
     std::ranges::stable_sort(shapes_, {}, [&](const Shape& shape) { return -dot(shape.place, away); });
     for (const Shape& shape : shapes_) shape.draw();
     for (int axis = 0; axis < 3; ++axis) {
-      const Vec3 beside = std::array<Vec3, 3>{{{0.5, 1.06, -0.03}, {-0.04, 0.5, -0.03}, {1.03, 1.03, 0.5}}}[axis];
+      const Vec3 beside =
+          std::array<Vec3, 3>{{{0.5, 1.06, -0.03}, {-0.04, 0.5, -0.03}, {1.03, 1.03, 0.5}}}[axis];
       sheet_.write(box_at(camera_.project(beside), sheet_.em, 1.5 * sheet_.em), QString(QChar("xyz"[axis])),
                    sheet_.inks.quiet);
     }
@@ -42,7 +44,8 @@ class CellFigure {
   QString legend() const {
     const QString point = cell_point(board_) ? "The orange ball is the point. " : "";
     if (board_.hidden) return point + "Blue balls are the inputs.";
-    return point + "A corner's volume is its weight." + (has_samples_ ? " Diamonds are outputs in the cell." : "");
+    return point + "A corner's volume is its weight." +
+           (has_samples_ ? " Diamonds are outputs in the cell." : "");
   }
 
  private:
@@ -73,7 +76,8 @@ class CellFigure {
   void add_rod(const Vec3& from, const Vec3& to, const QColor& colour, Qt::PenStyle style) {
     const Vec3 away = cross(camera_.right(), camera_.down());
     shapes_.push_back({(dot(from, away) > dot(to, away) ? from : to) + 0.01 * away, [=, this] {
-                         sheet_.line(camera_.project(from), camera_.project(to), colour, 0.12 * sheet_.em, style);
+                         sheet_.line(camera_.project(from), camera_.project(to), colour, 0.12 * sheet_.em,
+                                     style);
                        }});
   }
 
@@ -84,7 +88,8 @@ class CellFigure {
       for (int axis = 0; axis < 3; ++axis) {
         Vec3 end = to_vec3(corner);
         end[axis] = 1;
-        if (corner[axis] == 0) add_rod(to_vec3(corner), end, sheet_.inks.wash(sheet_.inks.quiet, 0.8), Qt::SolidLine);
+        if (corner[axis] == 0)
+          add_rod(to_vec3(corner), end, sheet_.inks.wash(sheet_.inks.quiet, 0.8), Qt::SolidLine);
       }
     }
   }
@@ -97,7 +102,8 @@ class CellFigure {
       if (std::ranges::min(sample) < 0 || std::ranges::max(sample) > 1) continue;
       const double radius = (0.35 + 0.5 * std::cbrt(weight_of(place))) * sheet_.em;
       shapes_.push_back({sample, [=, this] { sheet_.diamond(camera_.project(sample), radius); }});
-      sheet_.targets.cells.push_back({place, board_.focus, box_at(camera_.project(sample), sheet_.em, sheet_.em)});
+      sheet_.targets.cells.push_back(
+          {place, board_.focus, box_at(camera_.project(sample), sheet_.em, sheet_.em)});
       has_samples_ = true;
     }
   }
@@ -117,7 +123,8 @@ class CellFigure {
   void label_corner(const Place& place) {
     const QPointF ball = camera_.project(to_vec3(place.index));
     const std::optional<double> weight = weight_to_chosen(board_, board_.focus, place);
-    const QString words = (weight ? qt(plain_number(*weight)) + " × " : "") + cell_text(board_, board_.focus, place);
+    const QString words =
+        (weight ? qt(plain_number(*weight)) + " × " : "") + cell_text(board_, board_.focus, place);
     const double away = camera_.edge * corner_radius(place) + 0.9 * sheet_.em;
     const QPointF centre = ball + QPointF(0, place.index[1] == 0 ? -away : away);
     sheet_.tag(centre, words, sheet_.inks.input);
@@ -160,12 +167,15 @@ void draw_cell(Sheet& sheet, QRectF area, const Board& board) {
   words.setLeft(area.left() + 0.66 * area.width());
   area.setRight(words.left());
   sheet.targets.camera.centre = area.center();
-  sheet.targets.camera.edge = std::max(1.0, std::min(area.width() - 7 * sheet.em, area.height() - 3 * sheet.em) / 1.42);
+  sheet.targets.camera.edge =
+      std::max(1.0, std::min(area.width() - 7 * sheet.em, area.height() - 3 * sheet.em) / 1.42);
   CellFigure figure(sheet, board);
   figure.draw();
   const std::size_t methods = board.solutions.size();
-  sheet.write(legend, figure.legend() + (methods > 1 && !board.hidden ? " Shown: " + board.title(board.focus) + '.' : ""),
-              sheet.inks.quiet, 0.9);
+  sheet.write(
+      legend,
+      figure.legend() + (methods > 1 && !board.hidden ? " Shown: " + board.title(board.focus) + '.' : ""),
+      sheet.inks.quiet, 0.9);
 
   const double ems = std::min(14.0, words.height() / sheet.em / static_cast<double>(methods));
   words.setTop(words.center().y() - ems * sheet.em * static_cast<double>(methods) / 2);

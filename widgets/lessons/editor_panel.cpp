@@ -26,8 +26,9 @@ EditorPanel::EditorPanel(LessonSession& lesson_session)
   add_line("Lesson title", "What it teaches", [](Lesson& lesson) -> std::string& { return lesson.title; });
   column->addWidget(make_step_list(), 3);
   column->addWidget(make_figure_buttons());
-  add_line("Step title", "A few words",
-           [this](Lesson& lesson) -> std::string& { return lesson.steps[lesson_session_.step_index()].title; });
+  add_line("Step title", "A few words", [this](Lesson& lesson) -> std::string& {
+    return lesson.steps[lesson_session_.step_index()].title;
+  });
   add_text("Text", R"(Takes **bold** and formulas: $x_i^2 + \pi$)", &LessonStep::text, 3);
   add_text("Answer", "With one, the step is a question", &LessonStep::answer, 2);
   add_text("Something to try", "Optional", &LessonStep::task, 2);
@@ -41,8 +42,9 @@ EditorPanel::EditorPanel(LessonSession& lesson_session)
 
 bool EditorPanel::settle_figure() {
   if (!lesson_session_.has_new_figure()) return true;
-  const auto choice = QMessageBox::question(this, "Changed figure", "The figure was changed. Keep it in this step?",
-                                            QMessageBox::Yes | QMessageBox::No | QMessageBox::Cancel, QMessageBox::Yes);
+  const auto choice =
+      QMessageBox::question(this, "Changed figure", "The figure was changed. Keep it in this step?",
+                            QMessageBox::Yes | QMessageBox::No | QMessageBox::Cancel, QMessageBox::Yes);
   if (choice == QMessageBox::Yes) lesson_session_.keep_figure();
   if (choice == QMessageBox::No) lesson_session_.go_to(lesson_session_.step_index());
   return choice != QMessageBox::Cancel;
@@ -56,7 +58,8 @@ QWidget* EditorPanel::make_step_list() {
   connect(
       steps_, &QListWidget::currentRowChanged, this,
       [this](int row) {
-        if (std::cmp_less(row, lesson_session_.lesson().steps.size()) && settle_figure()) lesson_session_.go_to(row);
+        if (std::cmp_less(row, lesson_session_.lesson().steps.size()) && settle_figure())
+          lesson_session_.go_to(row);
         refresh();
       },
       Qt::QueuedConnection);
@@ -99,7 +102,8 @@ QWidget* EditorPanel::make_figure_buttons() {
   return make_row({adding, make_push_button(keep, "Keep in this step")});
 }
 
-void EditorPanel::add_line(const QString& name, const QString& hint, const std::function<std::string&(Lesson&)>& words) {
+void EditorPanel::add_line(const QString& name, const QString& hint,
+                           const std::function<std::string&(Lesson&)>& words) {
   auto* field = new QLineEdit;
   field->setObjectName(name);
   field->setAccessibleName(name);
@@ -116,7 +120,8 @@ void EditorPanel::add_line(const QString& name, const QString& hint, const std::
   layout()->addWidget(field);
 }
 
-void EditorPanel::add_text(const QString& name, const QString& hint, std::string LessonStep::* words, int stretch) {
+void EditorPanel::add_text(const QString& name, const QString& hint, std::string LessonStep::* words,
+                           int stretch) {
   auto* field = new QPlainTextEdit;
   field->setAccessibleName(name);
   field->setPlaceholderText(hint);
@@ -126,7 +131,8 @@ void EditorPanel::add_text(const QString& name, const QString& hint, std::string
   const auto typed = [=] { return printable(field->toPlainText().toStdString()); };
   connect(field, &QPlainTextEdit::textChanged, [=, this] {
     previewed_ = words;
-    lesson_session_.rewrite([&](Lesson& lesson) { lesson.steps[lesson_session_.step_index()].*words = typed(); });
+    lesson_session_.rewrite(
+        [&](Lesson& lesson) { lesson.steps[lesson_session_.step_index()].*words = typed(); });
   });
   lesson_session_.on_change([=, this] {
     if (!lesson_session_.is_editing() || typed() == lesson_session_.step().*words) return;
@@ -139,7 +145,8 @@ void EditorPanel::add_text(const QString& name, const QString& hint, std::string
 }
 
 void EditorPanel::remove_step() {
-  if (QMessageBox::question(this, "Remove the step", "Remove this step, with its words and its figure?") == QMessageBox::Yes)
+  if (QMessageBox::question(this, "Remove the step", "Remove this step, with its words and its figure?") ==
+      QMessageBox::Yes)
     lesson_session_.remove_step();
 }
 
@@ -149,7 +156,8 @@ void EditorPanel::refresh() {
   const std::vector<LessonStep>& steps = lesson_session_.lesson().steps;
   while (steps_->count() > std::ssize(steps)) delete steps_->takeItem(0);
   while (steps_->count() < std::ssize(steps)) steps_->addItem("");
-  for (int i = 0; i < steps_->count(); ++i) steps_->item(i)->setText(QString::number(i + 1) + "  " + qt(steps[i].title).simplified());
+  for (int i = 0; i < steps_->count(); ++i)
+    steps_->item(i)->setText(QString::number(i + 1) + "  " + qt(steps[i].title).simplified());
   steps_->setCurrentRow(static_cast<int>(lesson_session_.step_index()));
   preview_->setText(html_of(lesson_session_.step().*previewed_));
 }

@@ -2,7 +2,8 @@
 
 namespace voxscope {
 
-ExercisePanel::ExercisePanel(LessonSession& lesson_session, QAction* own_picture, std::function<void()> on_entry)
+ExercisePanel::ExercisePanel(LessonSession& lesson_session, QAction* own_picture,
+                             std::function<void()> on_entry)
     : lesson_session_(lesson_session),
       on_entry_(std::move(on_entry)),
       rows_(new QVBoxLayout(this)),
@@ -72,8 +73,8 @@ void ExercisePanel::add_field(const QString& title, int letters, const Applies& 
   place(title, field, applies, [=](const Exercise& now) { show_in(field, qt(shown(now))); });
 }
 
-void ExercisePanel::add_tick(const QString& title, const Applies& applies,
-                             const Applies& ticked, const std::function<void(Exercise&, bool)>& take) {
+void ExercisePanel::add_tick(const QString& title, const Applies& applies, const Applies& ticked,
+                             const std::function<void(Exercise&, bool)>& take) {
   auto* tick = new QCheckBox(title);
   tick->setAccessibleName(title);
   connect(tick, &QCheckBox::clicked, [=, this](bool on) { edit([&](Exercise& next) { take(next, on); }); });
@@ -81,10 +82,10 @@ void ExercisePanel::add_tick(const QString& title, const Applies& applies,
 }
 
 QComboBox* ExercisePanel::add_choice(const QString& title, const QString& name, const Choices& choices,
-                               const Applies& applies, const std::function<int(const Exercise&)>& shown,
-                               const std::function<void(Exercise&, int)>& take) {
-  QComboBox* box = make_choice(name, {},
-                               [=, this](int choice) { edit([&](Exercise& next) { take(next, choice); }); });
+                                     const Applies& applies, const std::function<int(const Exercise&)>& shown,
+                                     const std::function<void(Exercise&, int)>& take) {
+  QComboBox* box =
+      make_choice(name, {}, [=, this](int choice) { edit([&](Exercise& next) { take(next, choice); }); });
   box->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   box->setMaxVisibleItems(20);
   place(title, box, applies, [=, listed = std::make_shared<QStringList>()](const Exercise& now) {

@@ -11,7 +11,8 @@ namespace voxscope {
 /// The controls under a lesson's figure. Each shows only where it applies.
 class ExercisePanel : public QWidget {
  public:
-  /// `on_entry` follows each change, so that the keys can go back to the figure. `own_picture` asks for a file.
+  /// `on_entry` follows each change, so that the keys can go back to the figure. `own_picture` asks for a
+  /// file.
   ExercisePanel(LessonSession& lesson_session, QAction* own_picture, std::function<void()> on_entry);
 
  private:
@@ -22,7 +23,9 @@ class ExercisePanel : public QWidget {
   static Choices always(const QStringList& choices);
   static Choices always(const std::vector<std::string>& choices);
   static bool has_picture(const Exercise& exercise) { return exercise.picture != nullptr; }
-  static bool has_slices(const Exercise& exercise) { return exercise.picture && exercise.picture->slice_count > 1; }
+  static bool has_slices(const Exercise& exercise) {
+    return exercise.picture && exercise.picture->slice_count > 1;
+  }
   template <class Item>
   static int position_in(const std::vector<Item>& items, const Item& item) {
     return static_cast<int>(std::ranges::find(items, item) - items.begin());
@@ -45,8 +48,8 @@ class ExercisePanel : public QWidget {
   void add_tick(const QString& title, const Applies& applies, const Applies& ticked,
                 const std::function<void(Exercise&, bool)>& take);
   QComboBox* add_choice(const QString& title, const QString& name, const Choices& choices,
-                  const Applies& applies, const std::function<int(const Exercise&)>& shown,
-                  const std::function<void(Exercise&, int)>& take);
+                        const Applies& applies, const std::function<int(const Exercise&)>& shown,
+                        const std::function<void(Exercise&, int)>& take);
   void edit(const std::function<void(Exercise&)>& change);
 
   LessonSession& lesson_session_;

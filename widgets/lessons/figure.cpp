@@ -9,7 +9,8 @@ double type_size(QSizeF figure, bool large_type) {
 
 Targets draw_figure(QPainter& painter, const QRectF& area, const Board& board, const FigureLook& look) {
   // In the order of Stage.
-  constexpr std::array figures{draw_rows, draw_grids, draw_cell, draw_statistics, draw_kernels, draw_pictures};
+  constexpr std::array figures{draw_rows,       draw_grids,   draw_cell,
+                               draw_statistics, draw_kernels, draw_pictures};
   Sheet sheet(painter, look.palette, type_size(area.size(), look.large_type));
   sheet.exporting = look.exporting;
   sheet.targets.camera = look.camera;

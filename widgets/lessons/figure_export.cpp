@@ -67,20 +67,24 @@ void draw_title_page(QPainter& painter, const Lesson& lesson) {
   painter.fillRect(QRectF(110, 110, 90, 6), Inks(paper_palette()).input);
   QString contents;
   for (int number = 0; const LessonStep& step : lesson.steps)
-    contents += "<p>" + quiet(QString::number(++number) + "&nbsp;&nbsp; ") + qt(step.title).toHtmlEscaped() + "</p>";
+    contents +=
+        "<p>" + quiet(QString::number(++number) + "&nbsp;&nbsp; ") + qt(step.title).toHtmlEscaped() + "</p>";
   write_html(painter, {110, 280, 1060, 390}, contents, 24);
 }
 
 void draw_step_page(QPainter& painter, const Lesson& lesson, std::size_t index, bool asks) {
   const LessonStep& step = lesson.steps[index];
   const bool answers = !asks && !step.answer.empty();
-  write_html(painter, {40, 28, 1200, 46}, heading(step.title) + quiet(asks ? " – question" : (answers ? " – answer" : "")), 30);
+  write_html(painter, {40, 28, 1200, 46},
+             heading(step.title) + quiet(asks ? " – question" : (answers ? " – answer" : "")), 30);
   QString words = "<p>" + (answers ? quiet(html_of(step.text)) : html_of(step.text)) + "</p>";
   if (answers) words += "<p>" + html_of(step.answer) + "</p>";
   if (!asks && !step.task.empty()) words += "<p>" + quiet("<b>Try it.</b> " + html_of(step.task)) + "</p>";
   write_html(painter, {40, 100, 300, 570}, words, 19);
-  write_html(painter, {40, 686, 1200, 20},
-             quiet(qt(lesson.title).toHtmlEscaped() + qt(text(" · step {} of {}", index + 1, lesson.steps.size()))), 13);
+  write_html(
+      painter, {40, 686, 1200, 20},
+      quiet(qt(lesson.title).toHtmlEscaped() + qt(text(" · step {} of {}", index + 1, lesson.steps.size()))),
+      13);
   painter.setFont(scalable_font());
   draw_figure(painter, {350, 90, 915, 585}, finished(board_for(step.exercise, asks)),
               {.palette = paper_palette(), .exporting = true});
@@ -100,7 +104,8 @@ QPalette paper_palette() {
 QImage figure_picture(const Board& board, const FigureLook& look, QSize size) {
   QImage image(size, QImage::Format_RGB32);
   if (image.isNull())
-    fail(ErrorCode::too_large, "there is no memory for {} x {} pixels; use fewer", size.width(), size.height());
+    fail(ErrorCode::too_large, "there is no memory for {} x {} pixels; use fewer", size.width(),
+         size.height());
   QPainter painter(&image);
   draw_scaled(painter, board, look, size);
   return image;

@@ -58,7 +58,8 @@ void FigureView::refresh() {
   const Board& board = lesson_session_.board();
   QStringList spoken;
   for (std::size_t method = 0; method < board.exercise.methods.size() && !board.hidden; ++method) {
-    if (board.exercise.stage == Stage::kernel) spoken << board.title(method) + ": " + kernel_sum(board, method);
+    if (board.exercise.stage == Stage::kernel)
+      spoken << board.title(method) + ": " + kernel_sum(board, method);
     if (board.exercise.has_cells() && !board.solutions[method].sum.empty())
       spoken << qt(board.solutions[method].heading + ": " + board.solutions[method].sum);
   }
@@ -83,7 +84,8 @@ const CellArea* FigureView::cell_at(QPointF pixel) const {
 }
 
 const Handle* FigureView::handle_at(QPointF pixel) const {
-  const auto found = std::ranges::find_if(targets_.handles, [&](const Handle& handle) { return handle.area.contains(pixel); });
+  const auto found = std::ranges::find_if(targets_.handles,
+                                          [&](const Handle& handle) { return handle.area.contains(pixel); });
   return found == targets_.handles.end() ? nullptr : &*found;
 }
 
@@ -115,7 +117,8 @@ void FigureView::mouseMoveEvent(QMouseEvent* event) {
   const QPointF pixel = event->position();
   const QPointF moved = pixel - std::exchange(dragged_to_, pixel);
   const bool takes_click = cell_at(pixel) != nullptr || handle_at(pixel) != nullptr;
-  setCursor(is_on_point(pixel) ? Qt::SizeAllCursor : (takes_click ? Qt::PointingHandCursor : Qt::ArrowCursor));
+  setCursor(is_on_point(pixel) ? Qt::SizeAllCursor
+                               : (takes_click ? Qt::PointingHandCursor : Qt::ArrowCursor));
   if (!event->buttons().testFlag(Qt::LeftButton)) return;
   if (drag_ == Drag::point) drag_point(pixel);
   if (drag_ == Drag::handle) drag_handle(pixel);
@@ -185,8 +188,7 @@ void FigureView::open_editor(const QString& typed) {
   large.setPixelSize(qRound(1.2 * em));
   editor_->setFont(large);
   const QRect cell = area_of(*place, board.focus).toRect();
-  QRect area({}, QSize(std::clamp<int>(cell.width() - 6, 4 * em, 8 * em),
-                       qRound(2 * em)));
+  QRect area({}, QSize(std::clamp<int>(cell.width() - 6, 4 * em, 8 * em), qRound(2 * em)));
   area.moveCenter(cell.center());
   editor_->setGeometry(area);
   const double value = board.exercise.values[flat_index(place->index, board.exercise.given_size())];

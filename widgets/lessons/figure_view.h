@@ -8,7 +8,8 @@
 
 namespace voxscope {
 
-/// Draws a lesson_session's board. A click chooses a cell, typing changes its value, and a drag moves a point.
+/// Draws a lesson_session's board. A click chooses a cell, typing changes its value, and a drag moves a
+/// point.
 class FigureView : public QWidget {
  public:
   explicit FigureView(LessonSession& lesson_session);

@@ -17,9 +17,10 @@ Plot framed(Sheet& sheet, QRectF area, const QString& title, Window range) {
   const Plot plot{area, {0, highest_frequency}, range};
   sheet.painter.fillRect(QRectF(area.topLeft(), QPointF(plot.x(nyquist), area.bottom())),
                          sheet.inks.wash(sheet.inks.input, 0.1));
-  sheet.line({plot.x(nyquist), area.top()}, {plot.x(nyquist), area.bottom()}, sheet.inks.input, 1.5, Qt::DashLine);
-  sheet.write({area.left(), label.top(), 2 * (plot.x(nyquist) - area.left()), label.height()}, "Nyquist limit",
-              sheet.inks.input, 0.85);
+  sheet.line({plot.x(nyquist), area.top()}, {plot.x(nyquist), area.bottom()}, sheet.inks.input, 1.5,
+             Qt::DashLine);
+  sheet.write({area.left(), label.top(), 2 * (plot.x(nyquist) - area.left()), label.height()},
+              "Nyquist limit", sheet.inks.input, 0.85);
   sheet.ruler(plot, ruler.top(), nyquist);
   return plot;
 }
@@ -28,7 +29,8 @@ void draw_legend(Sheet& sheet, QRectF area, const Board& board) {
   for (std::size_t method = 0; method < board.exercise.methods.size(); ++method) {
     const QRectF entry = sheet.cut_top(area, 1.35);
     sheet.painter.setPen(sheet.pen_of(method));
-    sheet.painter.drawLine(QLineF(entry.left(), entry.center().y(), entry.left() + 2.4 * sheet.em, entry.center().y()));
+    sheet.painter.drawLine(
+        QLineF(entry.left(), entry.center().y(), entry.left() + 2.4 * sheet.em, entry.center().y()));
     sheet.write(entry.adjusted(3 * sheet.em, 0, 0, 0), board.title(method), sheet.inks.of_method(method), 0.9,
                 Sheet::Weight::plain, Qt::AlignLeft | Qt::AlignVCenter);
   }
@@ -44,20 +46,23 @@ void draw_response(Sheet& sheet, const QRectF& area, const Board& board) {
   for (std::size_t method = 0; method < board.exercise.methods.size(); ++method) {
     const Method& how = board.exercise.methods[method];
     QPolygonF curve;
-    for (const double gain : frequency_response(how, frequencies)) curve << QPointF(frequencies[curve.size()], gain);
+    for (const double gain : frequency_response(how, frequencies))
+      curve << QPointF(frequencies[curve.size()], gain);
     sheet.curve(plot, curve, sheet.pen_of(method));
     if (!board.exercise.frequency) continue;
     // Samples hold the wave at every frequency that folds to the same place.
     const double alias = alias_of(*board.exercise.frequency);
     for (const double copy : {alias, 1 - alias, 1 + alias})
-      sheet.dot(plot.at(copy, frequency_response(how, {copy})[0]), 0.3 * sheet.em, sheet.inks.of_method(method));
+      sheet.dot(plot.at(copy, frequency_response(how, {copy})[0]), 0.3 * sheet.em,
+                sheet.inks.of_method(method));
   }
 }
 
 void draw_folding(Sheet& sheet, const QRectF& area, const Board& board) {
   const double frequency = board.exercise.frequency.value();
   const double alias = alias_of(frequency);
-  const Plot plot = framed(sheet, area, "The samples look like " + (board.hidden ? "?" : qt(plain_number(alias))), {0, 0.55});
+  const Plot plot = framed(
+      sheet, area, "The samples look like " + (board.hidden ? "?" : qt(plain_number(alias))), {0, 0.55});
   for (const double level : {0.0, nyquist}) sheet.level(plot, level);
   sheet.diamond(plot.at(frequency, 0), 0.5 * sheet.em, sheet.inks.text);
   if (board.hidden) return;

@@ -53,7 +53,8 @@ class GridFigure {
     draw_lines();
     if (shows_samples() && !board_.hidden) draw_samples();
     for (Index i = 0; i < count_of(size_); ++i) mark_cell({in_input_, index_at(i, size_)});
-    if (in_input_ && !board_.hidden && exercise.chosen && !exercise.chosen->in_input && !pools(solution_.resizing.convention))
+    if (in_input_ && !board_.hidden && exercise.chosen && !exercise.chosen->in_input &&
+        !pools(solution_.resizing.convention))
       sheet_.diamond(sample_of(exercise.chosen->index), std::min(0.5 * sheet_.em, 0.2 * cell_side() + 2));
   }
 
@@ -64,7 +65,8 @@ class GridFigure {
   QString caption() const {
     QString size = with_times(text("{} x {}", size_[0], size_[1]));
     if (board_.hidden) return size;
-    if (!board_.is_result({in_input_}) && board_.solutions.size() > 1 && (board_.exercise.chosen || shows_samples()))
+    if (!board_.is_result({in_input_}) && board_.solutions.size() > 1 &&
+        (board_.exercise.chosen || shows_samples()))
       return size + ", as " + board_.title(method_) + " reads it";
     if (!board_.exercise.labels || in_input_) return size;
     const auto wrong = std::ranges::count_if(solution_.outputs,
@@ -137,7 +139,7 @@ class GridFigure {
     const QRectF words =
         area.adjusted(0.08 * area.width(), 0, -0.08 * area.width(), 0).translated(-0.6 * apart);
     write_cell(sheet_, words, board_, method_, place, text_over(fill_of(place)),
-                 std::clamp(cell_side() / 3.2 / sheet_.em, 0.8, 1.4));
+               std::clamp(cell_side() / 3.2 / sheet_.em, 0.8, 1.4));
     if (weighs)
       sheet_.tag(area.center() + 1.4 * apart,
                  (cell_side() > 5.5 * sheet_.em ? "× " : "") + qt(plain_number(*weight)),

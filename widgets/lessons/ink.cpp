@@ -68,12 +68,17 @@ void Sheet::write_number(const QRectF& area, double number, const QColor& colour
   write(area, words.replace("inf", "∞"), colour, size);
 }
 
-void Sheet::write_wrapped(const QRectF& area, const QString& words, const QColor& colour, double size, Weight weight,
-                          Qt::Alignment vertical) const {
+void Sheet::write_wrapped(const QRectF& area, const QString& words, const QColor& colour, double size,
+                          Weight weight, Qt::Alignment vertical) const {
   // A term is never broken across lines.
-  const QString kept = QString(words).replace(" × ", "\u00a0×\u00a0").replace("= ", "=\u00a0").replace(" to ", "\u00a0to\u00a0");
+  const QString kept = QString(words)
+                           .replace(" × ", "\u00a0×\u00a0")
+                           .replace("= ", "=\u00a0")
+                           .replace(" to ", "\u00a0to\u00a0");
   const int flags = static_cast<int>(vertical | Qt::AlignHCenter) | Qt::TextWordWrap;
-  const auto metrics = [&](double pixels) { return QFontMetricsF(font_of(painter, pixels, weight == Weight::bold)); };
+  const auto metrics = [&](double pixels) {
+    return QFontMetricsF(font_of(painter, pixels, weight == Weight::bold));
+  };
   const auto fits = [&](double pixels) {
     const QRectF taken = metrics(pixels).boundingRect(area, flags, kept);
     return taken.height() <= area.height() && taken.width() <= area.width();
@@ -121,7 +126,8 @@ void Sheet::outline(const QRectF& area, const QColor& colour, double width) cons
 }
 
 QPen Sheet::pen_of(std::size_t method) const {
-  static const std::array<QList<qreal>, most_methods> dashes{{{}, {5, 2}, {1.5, 1.5}, {6, 1.5, 1.5, 1.5}, {3, 3}}};
+  static const std::array<QList<qreal>, most_methods> dashes{
+      {{}, {5, 2}, {1.5, 1.5}, {6, 1.5, 1.5, 1.5}, {3, 3}}};
   QPen pen(inks.of_method(method), 0.14 * em, Qt::SolidLine, Qt::FlatCap, Qt::RoundJoin);
   pen.setDashPattern(dashes.at(method));
   return pen;
@@ -132,7 +138,8 @@ void Sheet::curve(const Plot& plot, const QPolygonF& points, const QPen& pen) co
   bool joined = false;
   for (const QPointF& point : points) {
     const bool finite = std::isfinite(point.y());
-    if (finite) (joined ? path.lineTo(plot.at(point.x(), point.y())) : path.moveTo(plot.at(point.x(), point.y())));
+    if (finite)
+      (joined ? path.lineTo(plot.at(point.x(), point.y())) : path.moveTo(plot.at(point.x(), point.y())));
     joined = finite;
   }
   painter.strokePath(path, pen);
@@ -141,8 +148,8 @@ void Sheet::curve(const Plot& plot, const QPolygonF& points, const QPen& pen) co
 void Sheet::level(const Plot& plot, double value) const {
   const double y = plot.y(value);
   line({plot.area.left(), y}, {plot.area.right(), y}, inks.line, 1);
-  write({plot.area.left() - 3.5 * em, y - em, 3 * em, 2 * em}, qt(plain_number(value)), inks.quiet, 0.9, Weight::plain,
-        Qt::AlignRight | Qt::AlignVCenter);
+  write({plot.area.left() - 3.5 * em, y - em, 3 * em, 2 * em}, qt(plain_number(value)), inks.quiet, 0.9,
+        Weight::plain, Qt::AlignRight | Qt::AlignVCenter);
 }
 
 void Sheet::ruler(const Plot& plot, double y, double step) const {
@@ -153,7 +160,8 @@ void Sheet::ruler(const Plot& plot, double y, double step) const {
   for (int tick = 0; tick < ticks; ++tick) {
     const double number = (first + tick) * step;
     line({plot.x(number), y}, {plot.x(number), y + 0.4 * em}, inks.quiet, 1.5);
-    write({plot.x(number) - 0.46 * pitch, y + 0.5 * em, 0.92 * pitch, 1.3 * em}, qt(plain_number(number)), inks.quiet, 0.9);
+    write({plot.x(number) - 0.46 * pitch, y + 0.5 * em, 0.92 * pitch, 1.3 * em}, qt(plain_number(number)),
+          inks.quiet, 0.9);
   }
 }
 
@@ -161,7 +169,8 @@ void Sheet::write_sum(const QRectF& area, const Board& board, std::size_t method
   const Solution& solution = board.solutions[method];
   QRectF rest = area;
   if (board.hidden) return;
-  const bool shared = board.solutions.size() > 2 && board.exercise.stage != Stage::cell && !solution.heading.empty();
+  const bool shared =
+      board.solutions.size() > 2 && board.exercise.stage != Stage::cell && !solution.heading.empty();
   write(cut_top(rest, 1.7), qt(solution.heading) + (shared ? ", by " + board.title(method) : ""), inks.quiet);
   if (solution.heading.empty() && method == board.focus && !exporting)
     return write(cut_top(rest, 1.5), "Click a cell to see its weights.", inks.wash(inks.quiet, 0.8), 0.9);
@@ -200,8 +209,8 @@ QString cell_text(const Board& board, std::size_t method, const Place& place) {
   return qt(plain_number(cell_value(board, method, place))).replace("inf", "∞");
 }
 
-void write_cell(const Sheet& sheet, const QRectF& area, const Board& board, std::size_t method, const Place& place,
-                const QColor& colour, double size) {
+void write_cell(const Sheet& sheet, const QRectF& area, const Board& board, std::size_t method,
+                const Place& place, const QColor& colour, double size) {
   if (board.hidden && board.is_result(place)) return sheet.write(area, "?", colour, size);
   sheet.write_number(area, cell_value(board, method, place), colour, size);
 }

@@ -70,8 +70,12 @@ struct Plot {
   Window across;
   Window up;
 
-  double x(double number) const { return area.left() + area.width() * (number - across.low) / (across.high - across.low); }
-  double y(double number) const { return area.bottom() - area.height() * (number - up.low) / (up.high - up.low); }
+  double x(double number) const {
+    return area.left() + area.width() * (number - across.low) / (across.high - across.low);
+  }
+  double y(double number) const {
+    return area.bottom() - area.height() * (number - up.low) / (up.high - up.low);
+  }
   QPointF at(double along, double value) const { return {x(along), y(value)}; }
 };
 
@@ -127,8 +131,8 @@ QPolygonF traced(double from, double to, int count, const std::function<double(d
 
 /// A cell's value, or a question mark while it is hidden.
 QString cell_text(const Board& board, std::size_t method, const Place& place);
-void write_cell(const Sheet& sheet, const QRectF& area, const Board& board, std::size_t method, const Place& place,
-                const QColor& colour, double size);
+void write_cell(const Sheet& sheet, const QRectF& area, const Board& board, std::size_t method,
+                const Place& place, const QColor& colour, double size);
 double cell_value(const Board& board, std::size_t method, const Place& place);
 
 /// The weight that joins a cell to the chosen one, if any does.

@@ -54,7 +54,9 @@ class KernelFigure {
   }
 
  private:
-  QString wave_heading() const { return qt(text("A wave of {} cycles per sample", plain_number(*exercise_.frequency))); }
+  QString wave_heading() const {
+    return qt(text("A wave of {} cycles per sample", plain_number(*exercise_.frequency)));
+  }
 
   // Within the row, as far as a filter's samples reach.
   QPolygonF curve_of(const Method& method) const {
@@ -64,7 +66,9 @@ class KernelFigure {
 
   Plot plot_in(const QRectF& area) {
     Window range{INFINITY, -INFINITY};
-    const auto include = [&](double value) { range = {std::min(range.low, value), std::max(range.high, value)}; };
+    const auto include = [&](double value) {
+      range = {std::min(range.low, value), std::max(range.high, value)};
+    };
     for (const double value : exercise_.frequency ? std::vector{-1.0, 1.0} : exercise_.values) include(value);
     given_ = range;
     for (const Method& method : exercise_.methods) {
@@ -73,7 +77,8 @@ class KernelFigure {
       for (const QPointF& point : curves_.emplace_back(curve_of(method))) include(point.y());
     }
     if (range.high - range.low < 1e-6 * std::max(1.0, std::abs(range.high)))
-      range = {range.low - std::max(1.0, std::abs(range.low)), range.high + std::max(1.0, std::abs(range.high))};
+      range = {range.low - std::max(1.0, std::abs(range.low)),
+               range.high + std::max(1.0, std::abs(range.high))};
     return {area, {left_, right_}, range};
   }
 
@@ -94,15 +99,16 @@ class KernelFigure {
     for (Index i = 0; i < exercise_.from[0]; ++i)
       sheet_.dot(plot.at(i, sample_value(exercise_, {}, i)), radius, sheet_.inks.input);
     for (std::size_t method = 0; method < curves_.size(); ++method) {
-      sheet_.diamond(plot.at(point_, value_at(exercise_, exercise_.methods[method], point_)), 0.42 * sheet_.em,
-                     sheet_.inks.of_method(method));
+      sheet_.diamond(plot.at(point_, value_at(exercise_, exercise_.methods[method], point_)),
+                     0.42 * sheet_.em, sheet_.inks.of_method(method));
     }
   }
 
   // Rings, each a little larger than the last, since two rules may agree.
   void draw_invented_samples(const Plot& plot, std::size_t method) const {
     const Method& how = exercise_.methods[method];
-    const bool alike = std::ranges::all_of(exercise_.methods, [&](const Method& any) { return any.edge == how.edge; });
+    const bool alike =
+        std::ranges::all_of(exercise_.methods, [&](const Method& any) { return any.edge == how.edge; });
     const double radius = (0.28 + (alike ? 0 : 0.09 * static_cast<double>(method))) * sheet_.em;
     sheet_.painter.setPen(QPen(alike ? sheet_.inks.input : sheet_.inks.of_method(method), 0.1 * sheet_.em));
     sheet_.painter.setBrush(Qt::NoBrush);
@@ -122,14 +128,16 @@ class KernelFigure {
     if (!board_.hidden) {
       const auto shape = [&](double position) { return weight_of(weights_at(how, point_ - position), 0); };
       const double reach = kernel_of(how).radius * how.width + 0.1;
-      sheet_.curve(plot, traced(std::max(left_, point_ - reach), std::min(right_, point_ + reach), curve_points, shape),
-                   sheet_.pen_of(method));
+      sheet_.curve(
+          plot,
+          traced(std::max(left_, point_ - reach), std::min(right_, point_ + reach), curve_points, shape),
+          sheet_.pen_of(method));
       draw_weights(plot, numbers, weights_at(how, point_), colour);
     }
     // The name keeps to the side that the kernel is not on.
     const bool on_left = plot.x(point_) > area.center().x() - sheet_.em;
-    const QRectF words(on_left ? area.left() + 4 : area.right() - 0.4 * area.width() - 4, area.top(), 0.4 * area.width(),
-                       1.4 * sheet_.em);
+    const QRectF words(on_left ? area.left() + 4 : area.right() - 0.4 * area.width() - 4, area.top(),
+                       0.4 * area.width(), 1.4 * sheet_.em);
     const QString result = board_.hidden ? "?" : tidy_number(value_at(exercise_, how, point_));
     sheet_.write(words, board_.title(method) + ": " + result, colour, 1, Sheet::Weight::bold,
                  (on_left ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
@@ -182,7 +190,8 @@ void draw_kernels(Sheet& sheet, QRectF area, const Board& board) {
   if (!board.hidden) sheet.write_wrapped(sum, kernel_sum(board, board.focus), sheet.inks.text, 1.1);
 
   const double split = area.left() + 0.66 * area.width();
-  KernelFigure(sheet, board).draw({QPointF(area.left() + 2.4 * sheet.em, area.top()), QPointF(split, area.bottom())});
+  KernelFigure(sheet, board)
+      .draw({QPointF(area.left() + 2.4 * sheet.em, area.top()), QPointF(split, area.bottom())});
   area.setLeft(split + 3.2 * sheet.em);
   draw_frequencies(sheet, area, board);
 }

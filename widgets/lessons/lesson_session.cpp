@@ -135,7 +135,9 @@ void LessonSession::announce() {
 
 const std::vector<std::string>& lesson_names() {
   static const std::vector<std::string> names{
-      "linear", "nearest", "align-corners", "size-or-scale", "kernels", "ringing", "splines", "edges", "aliasing", "sampling", "rotation", "gamma", "pooling", "thick-slices", "gradients", "labels", "variance-and-rank", "precision"};
+      "linear",  "nearest",      "align-corners", "size-or-scale", "kernels",           "ringing",
+      "splines", "edges",        "aliasing",      "sampling",      "rotation",          "gamma",
+      "pooling", "thick-slices", "gradients",     "labels",        "variance-and-rank", "precision"};
   return names;
 }
 

@@ -24,14 +24,15 @@ QString translated(const QString& words, const QRegularExpression& pattern,
 }
 
 QString formula_html(const QString& formula) {
-  static const QRegularExpression parts(R"(([_^])(?:\{([^{}]*)\}|([^\s{\\]))|(\\[A-Za-z]+|[-* ])|([A-Za-z]+))");
+  static const QRegularExpression parts(
+      R"(([_^])(?:\{([^{}]*)\}|([^\s{\\]))|(\\[A-Za-z]+|[-* ])|([A-Za-z]+))");
   static const std::map<QString, QString> signs{
-      {"-", "−"},          {"*", "·"},        {" ", "\u00a0"},   {"\\alpha", "α"}, {"\\beta", "β"},
-      {"\\gamma", "γ"},    {"\\delta", "δ"},  {"\\Delta", "Δ"},  {"\\theta", "θ"}, {"\\lambda", "λ"},
-      {"\\mu", "μ"},       {"\\pi", "π"},     {"\\sigma", "σ"},  {"\\omega", "ω"}, {"\\sum", "Σ"},
-      {"\\int", "∫"},      {"\\sqrt", "√"},   {"\\times", "×"},  {"\\cdot", "·"},  {"\\pm", "±"},
-      {"\\le", "≤"},       {"\\ge", "≥"},     {"\\ne", "≠"},     {"\\to", "→"},    {"\\infty", "∞"},
-      {"\\approx", "≈"},   {"\\sin", "sin"},  {"\\cos", "cos"},  {"\\log", "log"}};
+      {"-", "−"},        {"*", "·"},       {" ", "\u00a0"},  {"\\alpha", "α"}, {"\\beta", "β"},
+      {"\\gamma", "γ"},  {"\\delta", "δ"}, {"\\Delta", "Δ"}, {"\\theta", "θ"}, {"\\lambda", "λ"},
+      {"\\mu", "μ"},     {"\\pi", "π"},    {"\\sigma", "σ"}, {"\\omega", "ω"}, {"\\sum", "Σ"},
+      {"\\int", "∫"},    {"\\sqrt", "√"},  {"\\times", "×"}, {"\\cdot", "·"},  {"\\pm", "±"},
+      {"\\le", "≤"},     {"\\ge", "≥"},    {"\\ne", "≠"},    {"\\to", "→"},    {"\\infty", "∞"},
+      {"\\approx", "≈"}, {"\\sin", "sin"}, {"\\cos", "cos"}, {"\\log", "log"}};
   return translated(formula, parts, [](const Match& match) -> QString {
     if (match.hasCaptured(1)) {
       const QString tag = match.captured(1) == "^" ? "sup>" : "sub>";
@@ -45,7 +46,8 @@ QString formula_html(const QString& formula) {
 }
 
 QString prose_html(const QString& prose) {
-  static const QRegularExpression parts(R"(\\([\\*$])|\*\*((?:\\.|[^\\])+?)\*\*|\$([^$\s](?:[^$]*[^$\s])?)\$)");
+  static const QRegularExpression parts(
+      R"(\\([\\*$])|\*\*((?:\\.|[^\\])+?)\*\*|\$([^$\s](?:[^$]*[^$\s])?)\$)");
   return translated(prose, parts, [](const Match& match) -> QString {
     if (match.hasCaptured(1)) return match.captured(1);
     if (match.hasCaptured(2)) return "<b>" + prose_html(match.captured(2)) + "</b>";
@@ -60,8 +62,8 @@ QString html_of(const std::string& markup) {
   static const QRegularExpression between_numbers(
       R"((?<=[\d,]) (?=[-−\d.,\s]+\])|(?<=\d) (?=[×=])|(?<=[×=]) (?=\d))");
   if (markup.empty()) return {};
-  return R"(<span style="white-space: pre-wrap">)" + prose_html(qt(markup).replace(between_numbers, "\u00a0")) +
-         "</span>";
+  return R"(<span style="white-space: pre-wrap">)" +
+         prose_html(qt(markup).replace(between_numbers, "\u00a0")) + "</span>";
 }
 
 }  // namespace voxscope

@@ -26,7 +26,8 @@ QStringList offered_titles(const Exercise& exercise) {
 void take_family(Exercise& exercise, std::size_t slot, int choice) {
   const std::vector<Method> offered = offered_methods(exercise);
   if (choice == std::ssize(offered)) {
-    if (slot < exercise.methods.size()) exercise.methods.erase(exercise.methods.begin() + static_cast<Index>(slot));
+    if (slot < exercise.methods.size())
+      exercise.methods.erase(exercise.methods.begin() + static_cast<Index>(slot));
     return;
   }
   exercise.methods.resize(std::max(exercise.methods.size(), slot + 1));
@@ -44,7 +45,8 @@ void ExercisePanel::add_method_row() {
   start_row();
   for (std::size_t slot = 0; slot < most_methods; ++slot) {
     QComboBox* box = add_choice(
-        slot == 0 ? "Methods" : "", std::array{"Method", "Second method", "Third method", "Fourth method", "Fifth method"}[slot],
+        slot == 0 ? "Methods" : "",
+        std::array{"Method", "Second method", "Third method", "Fourth method", "Fifth method"}[slot],
         [=](const Exercise& now) {
           QStringList titles = offered_titles(now);
           if (slot > 0) titles << (slot < now.methods.size() ? "nothing" : "add another…");
@@ -53,7 +55,8 @@ void ExercisePanel::add_method_row() {
         [=](const Exercise& now) { return has_methods(now) && slot <= now.methods.size(); },
         [=](const Exercise& now) {
           const std::vector<Method> offered = offered_methods(now);
-          return slot < now.methods.size() ? position_in(offered, family_of(now.methods[slot])) : static_cast<int>(offered.size());
+          return slot < now.methods.size() ? position_in(offered, family_of(now.methods[slot]))
+                                           : static_cast<int>(offered.size());
         },
         [=](Exercise& next, int choice) { take_family(next, slot, choice); });
     connect(box, &QComboBox::activated, [=, this] { lesson_session_.focus_on(slot); });
@@ -62,16 +65,20 @@ void ExercisePanel::add_method_row() {
 
 void ExercisePanel::add_option_row() {
   const auto shown = [this](const Exercise& now) { return now.methods[lesson_session_.board().focus]; };
-  const auto edited = [this](Exercise& next) -> Method& { return next.methods[lesson_session_.board().focus]; };
+  const auto edited = [this](Exercise& next) -> Method& {
+    return next.methods[lesson_session_.board().focus];
+  };
   start_row();
   QComboBox* whose = add_choice(
       "Options", "Options of",
       [](const Exercise& now) {
         QStringList titles;
-        for (const Method& method : now.methods) titles << qt(text("{}: {}", titles.size() + 1, title(family_of(method))));
+        for (const Method& method : now.methods)
+          titles << qt(text("{}: {}", titles.size() + 1, title(family_of(method))));
         return titles;
       },
-      has_methods, [this](const Exercise&) { return static_cast<int>(lesson_session_.board().focus); }, [](Exercise&, int) {});
+      has_methods, [this](const Exercise&) { return static_cast<int>(lesson_session_.board().focus); },
+      [](Exercise&, int) {});
   // Before the edit that follows a choice puts the old one back.
   connect(whose, &QComboBox::currentIndexChanged, [this](int method) { lesson_session_.focus_on(method); });
 
@@ -86,7 +93,8 @@ void ExercisePanel::add_option_row() {
     add_tick(
         words,
         [=](const Exercise& now) {
-          const bool suits = convention == Convention::linear_antialias ? now.stage != Stage::cell : shown(now).kernel == nullptr;
+          const bool suits = convention == Convention::linear_antialias ? now.stage != Stage::cell
+                                                                        : shown(now).kernel == nullptr;
           return resizes(now) && family_of(shown(now)).convention == Convention::linear && suits;
         },
         [=](const Exercise& now) { return shown(now).convention == convention; },
@@ -94,14 +102,17 @@ void ExercisePanel::add_option_row() {
   }
   add_tick(
       "by scale", [=](const Exercise& now) { return now.scale && follows_scale(shown(now).convention); },
-      [=](const Exercise& now) { return shown(now).by_scale; }, [=](Exercise& next, bool on) { edited(next).by_scale = on; });
+      [=](const Exercise& now) { return shown(now).by_scale; },
+      [=](Exercise& next, bool on) { edited(next).by_scale = on; });
 
   add_choice(
-      "Edge", "Edge", always(edge_names()), [](const Exercise& now) { return now.stage == Stage::kernel && !now.frequency; },
+      "Edge", "Edge", always(edge_names()),
+      [](const Exercise& now) { return now.stage == Stage::kernel && !now.frequency; },
       [=](const Exercise& now) { return std::to_underlying(shown(now).edge); },
       [=](Exercise& next, int choice) { edited(next).edge = Edge(choice); });
   add_field(
-      "Width", 4, [=](const Exercise& now) { return now.stage == Stage::kernel && kernel_of(shown(now)).blends(); },
+      "Width", 4,
+      [=](const Exercise& now) { return now.stage == Stage::kernel && kernel_of(shown(now)).blends(); },
       [=](const Exercise& now) { return plain_number(shown(now).width); },
       [=](Exercise& next, const std::string& typed) { edited(next).width = typed_number(typed); });
 

@@ -31,8 +31,8 @@ Bands stacked_bands(const Sheet& sheet, QRectF area, const Board& board, std::si
   const double ems = std::min(2.3, 0.42 * area.height() / sheet.em / rows);
   const auto cut_rows = [&](bool results) {
     const QRectF all = sheet.cut_bottom(area, results ? (rows - 1) * ems : ems);
-    return QRectF(all.left(), all.top() + (results ? ems * sheet.em * static_cast<double>(method) : 0), all.width(),
-                  ems * sheet.em - 3);
+    return QRectF(all.left(), all.top() + (results ? ems * sheet.em * static_cast<double>(method) : 0),
+                  all.width(), ems * sheet.em - 3);
   };
   Bands bands{.sum = sheet.cut_bottom(area, 4)};
   bands.outputs = cut_rows(!board.exercise.backward);
@@ -50,7 +50,8 @@ QPolygonF curve_points(const Board& board, std::size_t method) {
   const Index count = cells * 2 * std::max<Index>(8, 200 / cells) + 1;
   QPolygonF points;
   for (const double value : curve_of(board.solutions[method], count))
-    points << QPointF(static_cast<double>(cells * points.size()) / static_cast<double>(count - 1) - 0.5, value);
+    points << QPointF(static_cast<double>(cells * points.size()) / static_cast<double>(count - 1) - 0.5,
+                      value);
   return points;
 }
 
@@ -109,11 +110,14 @@ class RowFigure {
     if (!board_.hidden && (method_ == board_.focus || curve.empty())) draw_samples(colour);
     draw_cells(exercise_.backward);
     const QRectF& results = exercise_.backward ? bands_.inputs : bands_.outputs;
-    const QRectF name(results.left() - caption_width, results.top(), caption_width - 0.5 * sheet_.em, results.height());
+    const QRectF name(results.left() - caption_width, results.top(), caption_width - 0.5 * sheet_.em,
+                      results.height());
     sheet_.write(name.adjusted(0, 0, 0, -0.4 * sheet_.em), board_.title(method_), colour, 0.9,
-                 method_ == board_.focus ? Sheet::Weight::bold : Sheet::Weight::plain, Qt::AlignRight | Qt::AlignVCenter);
+                 method_ == board_.focus ? Sheet::Weight::bold : Sheet::Weight::plain,
+                 Qt::AlignRight | Qt::AlignVCenter);
     sheet_.painter.setPen(sheet_.pen_of(method_));
-    sheet_.painter.drawLine(QLineF(-3 * sheet_.em, 0, 0, 0).translated(name.bottomRight() - QPointF(0, 0.25 * sheet_.em)));
+    sheet_.painter.drawLine(
+        QLineF(-3 * sheet_.em, 0, 0, 0).translated(name.bottomRight() - QPointF(0, 0.25 * sheet_.em)));
   }
 
   /// What stacked methods share, as this one sees it.
@@ -140,10 +144,13 @@ class RowFigure {
 
   void draw_captions(bool stacked) const {
     write_caption(bands_.ruler.top() + sheet_.em, "Position", sheet_.inks.quiet);
-    if (!stacked || !exercise_.backward) write_caption(bands_.inputs.center().y(), "Input", sheet_.inks.input);
-    if (!stacked || exercise_.backward) write_caption(bands_.outputs.center().y(), "Output", sheet_.inks.output);
+    if (!stacked || !exercise_.backward)
+      write_caption(bands_.inputs.center().y(), "Input", sheet_.inks.input);
+    if (!stacked || exercise_.backward)
+      write_caption(bands_.outputs.center().y(), "Output", sheet_.inks.output);
     if (exercise_.backward || (stacked && exercise_.chosen && !board_.hidden))
-      write_caption(bands_.links.center().y(), exercise_.backward ? "Gradient ↑" : "Weights", sheet_.inks.quiet);
+      write_caption(bands_.links.center().y(), exercise_.backward ? "Gradient ↑" : "Weights",
+                    sheet_.inks.quiet);
   }
 
  private:
@@ -151,8 +158,8 @@ class RowFigure {
   double y_of(double value) const { return plot_.y(value); }
 
   void write_caption(double y, const QString& words, const QColor& colour) const {
-    sheet_.write({bands_.plot.left() - 5 * sheet_.em, y - sheet_.em, 4.4 * sheet_.em, 2 * sheet_.em}, words, colour, 0.9,
-                 Sheet::Weight::plain, Qt::AlignRight | Qt::AlignVCenter);
+    sheet_.write({bands_.plot.left() - 5 * sheet_.em, y - sheet_.em, 4.4 * sheet_.em, 2 * sheet_.em}, words,
+                 colour, 0.9, Sheet::Weight::plain, Qt::AlignRight | Qt::AlignVCenter);
   }
 
   QRectF area_of(const Place& place) const {
@@ -205,7 +212,8 @@ class RowFigure {
     for (Index output = 0; output < exercise_.to[0]; ++output) {
       for (Index input = map.taps(output).begin; const double weight : map.weights(output)) {
         const QLineF line = line_of(input++, output);
-        if (std::abs(weight) >= 0.01) sheet_.line(line.p1(), line.p2(), sheet_.inks.wash(sheet_.inks.quiet, 0.5), 1);
+        if (std::abs(weight) >= 0.01)
+          sheet_.line(line.p1(), line.p2(), sheet_.inks.wash(sheet_.inks.quiet, 0.5), 1);
       }
     }
     const bool from_input = exercise_.chosen && exercise_.chosen->in_input;
@@ -228,7 +236,8 @@ class RowFigure {
   }
 
   void draw_cells(bool in_input) {
-    for (Index i = 0; i < (in_input ? exercise_.from : exercise_.to)[0]; ++i) draw_cell({in_input, {i, 0, 0}});
+    for (Index i = 0; i < (in_input ? exercise_.from : exercise_.to)[0]; ++i)
+      draw_cell({in_input, {i, 0, 0}});
   }
 
   void draw_cell(const Place& place) {
@@ -242,7 +251,7 @@ class RowFigure {
     sheet_.painter.fillRect(box, fill);
     sheet_.outline(box, lit ? colour : sheet_.inks.wash(colour, 0.5), lit ? 0.18 * sheet_.em : 1);
     write_cell(sheet_, box.adjusted(0.1 * box.width(), 0, -0.1 * box.width(), 0), board_, method_, place,
-                 is_label ? text_over(fill) : sheet_.inks.text, 1.25);
+               is_label ? text_over(fill) : sheet_.inks.text, 1.25);
     sheet_.targets.cells.push_back({place, method_, area});
   }
 
@@ -270,7 +279,8 @@ void draw_rows(Sheet& sheet, QRectF area, const Board& board) {
       return RowFigure(sheet, stacked_bands(sheet, area, board, method), board, method, range);
     };
     figure(board.focus).draw_levels(marked, true);
-    for (std::size_t method = 0; method < methods; ++method) figure(method).draw_stacked(curves[method], captions);
+    for (std::size_t method = 0; method < methods; ++method)
+      figure(method).draw_stacked(curves[method], captions);
     figure(board.focus).draw_shared();
     return figure(board.focus).draw_captions(true);
   }

@@ -29,8 +29,8 @@ QImage spectrum_of(const Tensor& levels) {
   const auto width = static_cast<int>(levels.extent(x_axis));
   const auto height = static_cast<int>(levels.extent(y_axis));
   cv::Mat1f grey;
-  cv::reduce(cv::Mat1f(static_cast<int>(levels.extent(channel_axis)), width * height, levels.data<float>()), grey, 0,
-             cv::REDUCE_AVG);
+  cv::reduce(cv::Mat1f(static_cast<int>(levels.extent(channel_axis)), width * height, levels.data<float>()),
+             grey, 0, cv::REDUCE_AVG);
   const cv::Mat1f window = cv::repeat(taper(height), 1, width).mul(cv::repeat(taper(width).t(), height, 1));
   cv::Mat padded;
   cv::copyMakeBorder(grey.reshape(1, height).mul(window), padded, 0, even_dft_size(height) - height, 0,
@@ -46,9 +46,10 @@ QImage spectrum_of(const Tensor& levels) {
   strength.convertTo(strength, CV_8U, 255 / std::log(strongest / faintest));
 
   // A spectrum repeats, so wrapping it around brings 0 to the middle.
-  const cv::Mat centred = cv::repeat(strength, 2, 2)(
-      cv::Rect(strength.cols / 2, strength.rows / 2, strength.cols + 1, strength.rows + 1));
-  return QImage(centred.data, centred.cols, centred.rows, static_cast<qsizetype>(centred.step), QImage::Format_Grayscale8)
+  const cv::Mat centred = cv::repeat(
+      strength, 2, 2)(cv::Rect(strength.cols / 2, strength.rows / 2, strength.cols + 1, strength.rows + 1));
+  return QImage(centred.data, centred.cols, centred.rows, static_cast<qsizetype>(centred.step),
+                QImage::Format_Grayscale8)
       .convertToFormat(QImage::Format_RGB32);
 }
 

@@ -35,7 +35,8 @@ void draw_cells(Sheet& sheet, QRectF band, const QString& caption, const std::ve
 
 void draw_number_line(const Sheet& sheet, const QRectF& band, const Board& board,
                       const RowStatistics& found) {
-  const double span = std::max<double>(found.sorted.back() - found.sorted.front(), 1e-6 * std::abs(found.mean));
+  const double span =
+      std::max<double>(found.sorted.back() - found.sorted.front(), 1e-6 * std::abs(found.mean));
   // Ticks lie 1, 2 or 5 times a power of ten apart.
   const double power = span > 0 ? std::pow(10, std::floor(std::log10(span / 10))) : 1;
   const double step = power * (span <= 20 * power ? 2 : (span <= 50 * power ? 5 : 10));

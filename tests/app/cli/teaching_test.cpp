@@ -92,16 +92,21 @@ TEST_F(Teaching, TheCommandsDoWhatTheLessonsSay) {
   EXPECT_EQ(result_of("kth", row_image({1, 2, 3, 7, 8, 9}), "--axis x --percentile 50"), Values{3});
   EXPECT_THAT(output_of("voxscope stats in.nrrd --percentiles 50 --json"), HasSubstr(R"("p50": 5)"));
 
-  EXPECT_EQ(result_of("resample", row_image({0, 0, 10, 10}), "--size 8,1"), (Values{0, 0, 0, 2.5, 7.5, 10, 10, 10}))
+  EXPECT_EQ(result_of("resample", row_image({0, 0, 10, 10}), "--size 8,1"),
+            (Values{0, 0, 0, 2.5, 7.5, 10, 10, 10}))
       << "linear unless told otherwise";
-  EXPECT_NEAR(result_of("resample", row_image({8, 6, 5, 3, 2, 2}), "--size 12,1 --method cubic")[0], 8.140625, 1e-5)
+  EXPECT_NEAR(result_of("resample", row_image({8, 6, 5, 3, 2, 2}), "--size 12,1 --method cubic")[0], 8.140625,
+              1e-5)
       << "the edge is repeated";
   for (const std::string method : {"nearest", "linear", "cubic", "bspline", "lanczos"})
-    EXPECT_EQ(result_of("resample", row_image(Values(6, 10)), "--size 13,1 --method " + method), Values(13, 10));
-  EXPECT_EQ(result_of("resample", row_image({0, 0, 8, 0, 0, 0, 0, 0}), "--size 4,1")[1], 3) << "a triangle twice as wide";
+    EXPECT_EQ(result_of("resample", row_image(Values(6, 10)), "--size 13,1 --method " + method),
+              Values(13, 10));
+  EXPECT_EQ(result_of("resample", row_image({0, 0, 8, 0, 0, 0, 0, 0}), "--size 4,1")[1], 3)
+      << "a triangle twice as wide";
   Image photograph = image_of(Tensor::of(DType::uint8, {1, 3, 1, 1, 2}, {255, 0, 0, 255, 0, 0}));
   photograph.info.colour = true;
-  EXPECT_EQ(result_of("resample", photograph, "--size 1,1 --dtype float32"), (Values{127.5, 127.5, 0})) << "no gamma";
+  EXPECT_EQ(result_of("resample", photograph, "--size 1,1 --dtype float32"), (Values{127.5, 127.5, 0}))
+      << "no gamma";
 
   folder.write("there.txt", "1 0 0 0.5\n0 1 0 0\n0 0 1 0\n0 0 0 1\n");
   Image spike = row_image({0, 0, 8, 0, 0});
@@ -115,7 +120,8 @@ TEST_F(Teaching, TheCommandsDoWhatTheLessonsSay) {
   fill_with(ct.voxels, -1000);
   fill_with(ct.voxels.crop({{{0, 1}, {0, 1}, {3, 9}, {3, 9}, {3, 9}}}), 40);
   folder.write("far.txt", "1 0 0 3\n0 1 0 0\n0 0 1 0\n0 0 0 1\n");
-  EXPECT_FALSE(std::ranges::contains(result_of("resample", ct, "--transform ras:far.txt"), 0)) << "filled with air";
+  EXPECT_FALSE(std::ranges::contains(result_of("resample", ct, "--transform ras:far.txt"), 0))
+      << "filled with air";
 
   put("labels.nrrd", row_image({1, 1, 7, 3, 3, 3}, DType::uint8));
   const Finished shrunk = run("voxscope resample labels.nrrd small.nrrd --kind labels --size 2,1");

@@ -11,7 +11,9 @@ namespace {
 
 class Authoring : public Lessons {
  public:
-  void write(const QString& field, const QString& words) const { QTest::keyClicks(user.find(field, lessons), words); }
+  void write(const QString& field, const QString& words) const {
+    QTest::keyClicks(user.find(field, lessons), words);
+  }
   void add_step(const QString& title, const QString& words) const {
     user.click("Add as a step");
     user.type("Step title", title, lessons);
@@ -40,7 +42,8 @@ TEST_F(Authoring, ALessonOfThreeStepsIsMadeWithoutTouchingItsFile) {
 
   // A lesson moves together with its pictures.
   std::filesystem::create_directory(folder / "moved");
-  for (const std::string file : {"mine.json", "scan.nii"}) std::filesystem::rename(folder / file, folder / "moved" / file);
+  for (const std::string file : {"mine.json", "scan.nii"})
+    std::filesystem::rename(folder / file, folder / "moved" / file);
   lessons->open(qt(folder / "moved/mine.json"));
   ASSERT_EQ(lesson().steps.size(), 3U);
   EXPECT_EQ(outputs(), (Values{1, 1.5, 2.5, 3}));
@@ -51,7 +54,8 @@ TEST_F(Authoring, ALessonOfThreeStepsIsMadeWithoutTouchingItsFile) {
 
   act("Export slides", {Driver::with_file(folder / "mine.pdf")});
   const std::string slides = file_bytes(folder / "mine.pdf");
-  EXPECT_EQ(QByteArray::fromStdString(slides).count("/Type /Page\n"), 1 + 3 + 1) << "the title, the steps and an answer";
+  EXPECT_EQ(QByteArray::fromStdString(slides).count("/Type /Page\n"), 1 + 3 + 1)
+      << "the title, the steps and an answer";
   EXPECT_THAT(slides, AllOf(Not(HasSubstr("/URI")), Not(HasSubstr("scan.nii"))));
 
   act("Export the figure", {Driver::with_file(folder / "wide.png"), [&](QWidget* dialog) {
@@ -68,9 +72,9 @@ TEST_F(Authoring, ALessonOfThreeStepsIsMadeWithoutTouchingItsFile) {
 TEST_F(Authoring, NoWayOutLosesUnsavedWork) {
   user.click("Edit the lesson");
   write("Answer", "Mine.");
-  const std::vector<std::function<void()>> ways_out{
-      [&] { lessons->close(); }, [&] { user.window().close(); }, [&] { user.choose("Lesson", "Pooling"); },
-      [&] { user.action("New lesson")->trigger(); }};
+  const std::vector<std::function<void()>> ways_out{[&] { lessons->close(); }, [&] { user.window().close(); },
+                                                    [&] { user.choose("Lesson", "Pooling"); },
+                                                    [&] { user.action("New lesson")->trigger(); }};
   for (const auto& leave : ways_out) {
     user.answer({Driver::with_button("Cancel")});
     leave();
@@ -97,14 +101,17 @@ TEST_F(Authoring, NoWayOutLosesUnsavedWork) {
 
 TEST(LessonMarkup, NoTextBecomesATagOfItsOwn) {
   Random random(24);
-  const std::vector<std::string> pieces{"**", "$", "^", "_", "{", "}", "\\", "<img src=x>", "<", "a", " ", "&lt;", "\\pi", "\n"};
+  const std::vector<std::string> pieces{"**",          "$", "^", "_", "{",    "}",    "\\",
+                                        "<img src=x>", "<", "a", " ", "&lt;", "\\pi", "\n"};
   const QRegularExpression ours(R"(</?(b|i|sub|sup)>|^<span style="white-space: pre-wrap">|</span>$)");
   for (int trial = 0; trial < 2000; ++trial) {
     std::string markup;
     for (Index count = pick(random, 1, 12); count > 0; --count) markup += pick_from(random, pieces);
     ASSERT_FALSE(html_of(markup).remove(ours).contains('<')) << markup;
   }
-  const auto seen = [](const std::string& markup) { return QTextDocumentFragment::fromHtml(html_of(markup)).toPlainText(); };
+  const auto seen = [](const std::string& markup) {
+    return QTextDocumentFragment::fromHtml(html_of(markup)).toPlainText();
+  };
   EXPECT_EQ(seen(R"($\sin(\pi*x)-1<2$)"), "sin(π·x)−1<2");
   EXPECT_EQ(seen(R"(From $5 to $6, 2 ** 3, \$x\$)"), "From $5 to $6, 2 ** 3, $x$");
 }

@@ -15,7 +15,8 @@ TEST_F(Lessons, FiveMethodsLieSideBySideAndTheKernelFollowsThePointer) {
                                     {"Fourth method", "Lanczos"},
                                     {"Fifth method", "nearest-exact"}})
     user.choose(box, method);
-  EXPECT_TRUE(near(outputs(1), {-0.703125, 2.03125, 7.96875, 10.703125}, 1e-5)) << "Keys' weights at a quarter";
+  EXPECT_TRUE(near(outputs(1), {-0.703125, 2.03125, 7.96875, 10.703125}, 1e-5))
+      << "Keys' weights at a quarter";
   EXPECT_EQ(outputs(4), (Values{0, 0, 10, 10}));
   EXPECT_GT(centre_of(output(0), 4).y(), centre_of(output(0), 3).y());
   user.choose("Options of", "2: cubic");
@@ -63,7 +64,8 @@ TEST_F(Lessons, TurnsBeginWithTheAnswerAndLeaveTheWindowFree) {
   user.type("Turns", "4");
   user.type("Degrees", "90");
   user.wait_for([&] { return lessons->is_idle(); });
-  for (const Print& print : board().prints) EXPECT_TRUE(near(print.levels.values(), board().prints[0].levels.values(), 1e-2));
+  for (const Print& print : board().prints)
+    EXPECT_TRUE(near(print.levels.values(), board().prints[0].levels.values(), 1e-2));
 }
 
 TEST(LessonFigures, AnOpenQuestionLooksTheSameWhateverItsAnswer) {

@@ -138,8 +138,11 @@ TEST_F(Lessons, NoRunOfEditsLeavesAnExerciseThatCannotBeComputed) {
     if (action % 4 == 0) figure->grab();
     ASSERT_EQ(error_of([&] { check(board().exercise); }), "no error");
     const Json saved = to_json(board().exercise, {});
-    ASSERT_EQ(results_of(StateReader(2, {}, {}).read(JsonPlace(saved))).size(), results_of(board().exercise).size());
-    if (action % 30 == 29) user.choose("View", std::array{"2D grid", "3D cell", "Statistics", "Kernel", "Picture", "1D row"}[action / 30]);
+    ASSERT_EQ(results_of(StateReader(2, {}, {}).read(JsonPlace(saved))).size(),
+              results_of(board().exercise).size());
+    if (action % 30 == 29)
+      user.choose("View",
+                  std::array{"2D grid", "3D cell", "Statistics", "Kernel", "Picture", "1D row"}[action / 30]);
   }
 }
 
@@ -166,7 +169,8 @@ TEST_F(Lessons, ATeachersFileOpensAndItsTextStaysText) {
   lessons->open(qt(folder.write("mine.json", start + "1}}]}")));
   EXPECT_EQ(outputs(), Values{2});
   EXPECT_EQ(shown_text("step text"), "<img src=x> **a** $b$ \\*");
-  EXPECT_TRUE(QSvgRenderer(figure_svg(board(), figure->look(), {640, 480}, qt(said("step title")))).isValid());
+  EXPECT_TRUE(
+      QSvgRenderer(figure_svg(board(), figure->look(), {640, 480}, qt(said("step title")))).isValid());
   lessons->open(qt(folder.write("broken.json", start + "0}}]}")));
   EXPECT_THAT(lessons->problem().toStdString(), HasSubstr("broken.json: steps[0].state.to: 0 is not a size"));
   EXPECT_EQ(outputs(), Values{2});

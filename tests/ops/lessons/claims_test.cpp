@@ -80,8 +80,10 @@ double votes_for(const Shown& shown, double label) {
 
 // Of the middle of a pushed picture. The house has no black of its own.
 double percent_of_holes(const Shown& shown) {
-  const Values middle = picture_result(shown, shown.methods[0]).slice(x_axis, {18, 78}).slice(y_axis, {18, 78}).values();
-  return std::round(100.0 * static_cast<double>(std::ranges::count(middle, 0)) / static_cast<double>(middle.size()));
+  const Values middle =
+      picture_result(shown, shown.methods[0]).slice(x_axis, {18, 78}).slice(y_axis, {18, 78}).values();
+  return std::round(100.0 * static_cast<double>(std::ranges::count(middle, 0)) /
+                    static_cast<double>(middle.size()));
 }
 
 double prefiltered(double value, double distance) {

@@ -22,7 +22,8 @@ std::string with_state(int version, const std::string& state) {
 
 TEST(LessonFile, OpensAsItWasSaved) {
   std::vector files{project_folder() / "tests/fixtures/lesson_v1.json"};
-  for (const auto& file : std::filesystem::directory_iterator(project_folder() / "resources/lessons")) files.push_back(file);
+  for (const auto& file : std::filesystem::directory_iterator(project_folder() / "resources/lessons"))
+    files.push_back(file);
   for (const std::filesystem::path& file : files) {
     const Lesson lesson = lesson_in(file_bytes(file));
     EXPECT_TRUE(lesson_in(to_text(to_json(lesson, {}))) == lesson) << file;
@@ -40,22 +41,29 @@ TEST(LessonFile, AMistakeIsRefusedWithItsPlace) {
   const std::string house = R"("view": "picture", "picture": "house", )";
   for (const auto& [version, state, message] : std::vector<std::tuple<int, std::string, std::string>>{
            {1, kernel + R"("point": 0)", R"(.view: "kernel" is unknown to version 1; set "version" to 2)"},
-           {1, row + R"(["linear", "linear", "linear"])", ".methods[2]: a third method is unknown to version 1"},
+           {1, row + R"(["linear", "linear", "linear"])",
+            ".methods[2]: a third method is unknown to version 1"},
            {2, row + "[1, 2, 3, 4, 5, 6]", ".methods: has 6 entries, and at most 5"},
            {2, row + R"(["vote"])", ": vote does not suit this step; use nearest,"},
-           {2, row + R"([{"convention": "linear", "edge": "zero"}])", R"(.methods[0]: there is no key "edge")"},
-           {2, row + R"([{"convention": "nearest", "antialias": true}])", ".methods[0].antialias: nearest cannot be widened"},
+           {2, row + R"([{"convention": "linear", "edge": "zero"}])",
+            R"(.methods[0]: there is no key "edge")"},
+           {2, row + R"([{"convention": "nearest", "antialias": true}])",
+            ".methods[0].antialias: nearest cannot be widened"},
            {2, kernel + R"("point": 2)", ".point: 2 is not a number from -0.5 to 1.5"},
            {2, kernel + R"("point": 0, "methods": ["max-pool"])", ": max pooling does not suit this step"},
-           {2, kernel + R"("point": 0, "methods": [{"convention": "cubic", "width": 99}])", ".methods[0].width: 99 is not"},
-           {2, R"("view": "picture", "picture": "hose")", R"(.picture: "hose" is unknown; the nearest is "house")"},
+           {2, kernel + R"("point": 0, "methods": [{"convention": "cubic", "width": 99}])",
+            ".methods[0].width: 99 is not"},
+           {2, R"("view": "picture", "picture": "hose")",
+            R"(.picture: "hose" is unknown; the nearest is "house")"},
            {2, house + R"("to": 513)", ".to: 513 is not a size; use a whole number from 1 to 512"},
            {2, house + R"("from": 200, "methods": ["linear"])", ": the picture has 192 x 192 pixels"},
            {2, house + R"("degrees": 1, "turns": 73)", ".turns: 73 is not a number from 1 to 72"},
            {2, house + R"("slice": 1)", ": there is no slice 1"},
-           {2, house + R"("methods": [{"convention": "linear", "slices": 2}])", ": 2 slices cannot be averaged"},
+           {2, house + R"("methods": [{"convention": "linear", "slices": 2}])",
+            ": 2 slices cannot be averaged"},
            {2, house + R"("methods": ["push"])", ": push does not suit this step"}})
-    EXPECT_THAT(error_of([&] { lesson_in(with_state(version, state)); }), HasSubstr("steps[0].state" + message));
+    EXPECT_THAT(error_of([&] { lesson_in(with_state(version, state)); }),
+                HasSubstr("steps[0].state" + message));
 }
 
 }  // namespace

@@ -22,16 +22,19 @@ TEST(KernelView, ResponsesAreTheKnownTransforms) {
     EXPECT_NEAR(gain({Convention::nearest_exact}), sinc(1), 2e-4);
     EXPECT_NEAR(gain({}), std::pow(sinc(1), 2), 2e-4);
     EXPECT_NEAR(gain({.width = 2}), std::pow(sinc(2), 2), 2e-4);
-    EXPECT_NEAR(gain({.kernel = &cubic_kernel}), std::pow(sinc(1), 2) * (3 * std::pow(sinc(1), 2) - 2 * sinc(2)), 2e-4);
+    EXPECT_NEAR(gain({.kernel = &cubic_kernel}),
+                std::pow(sinc(1), 2) * (3 * std::pow(sinc(1), 2) - 2 * sinc(2)), 2e-4);
     EXPECT_NEAR(gain({.kernel = bspline_kernel.basis}), std::pow(sinc(1), 4), 2e-4);
-    EXPECT_NEAR(gain({.kernel = &bspline_kernel}), std::pow(sinc(1), 4) * 3 / (2 + std::cos(2 * pi * cycles)), 2e-4);
+    EXPECT_NEAR(gain({.kernel = &bspline_kernel}), std::pow(sinc(1), 4) * 3 / (2 + std::cos(2 * pi * cycles)),
+                2e-4);
   }
 }
 
 TEST(KernelView, AnAliasHasTheSameSamples) {
   for (const double cycles : {0.1, 0.5, 0.6, 0.9, 1.0, 1.3}) {
     EXPECT_LE(alias_of(cycles), 0.5);
-    for (int i = 0; i < 12; ++i) EXPECT_NEAR(wave_at(alias_of(cycles), i), std::cos(2 * pi * cycles * i), 1e-12);
+    for (int i = 0; i < 12; ++i)
+      EXPECT_NEAR(wave_at(alias_of(cycles), i), std::cos(2 * pi * cycles * i), 1e-12);
   }
 }
 
@@ -50,7 +53,8 @@ TEST(LessonKernels, GiveWhatTheResampleFilterGives) {
   for (int trial = 0; trial < 60; ++trial) {
     const Kernel* kernel = pick_from(random, std::vector{&cubic_kernel, &bspline_kernel, &lanczos_kernel});
     const bool antialias = trial % 2 == 0;
-    const Method method{.convention = antialias ? Convention::linear_antialias : Convention::linear, .kernel = kernel};
+    const Method method{.convention = antialias ? Convention::linear_antialias : Convention::linear,
+                        .kernel = kernel};
     Exercise row{.from = {pick(random, 2, 12), 1, 1}, .to = {pick(random, 1, 20), 1, 1}};
     row.values = random_tensor(random, DType::float32, {row.from[0]}).values();
     Image image = row_image(row.values);
@@ -88,10 +92,11 @@ TEST(PictureView, AnyImageBecomesASmallPictureWithSquarePixels) {
   scan.voxels.data<float>()[0] = NAN;
   scan.voxels.data<float>()[1] = INFINITY;
   EXPECT_EQ(own_picture("scan", array_source(scan))->size(), (Index3{256, 13, 1}));
-  const PicturePtr side = own_picture("scan", array_source(scan), Plane::sagittal, 0);
+  const LessonPicturePtr side = own_picture("scan", array_source(scan), Plane::sagittal, 0);
   EXPECT_EQ(side->size(), (Index3{30, 150, 1}));
   EXPECT_THAT(side->levels.values(), ::testing::Each(AllOf(::testing::Ge(0), ::testing::Le(255))));
-  EXPECT_THAT(error_of([&] { another_slice(*side, Plane::axial, 5); }), HasSubstr("there is no slice 5; use 0 to 4"));
+  EXPECT_THAT(error_of([&] { another_slice(*side, Plane::axial, 5); }),
+              HasSubstr("there is no slice 5; use 0 to 4"));
 }
 
 }  // namespace
