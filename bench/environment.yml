@@ -7,4 +7,7 @@ dependencies:
   - ants=2.6
   - numpy
   - scipy
+  - nibabel
+  - pillow
+  - pydicom
   - matplotlib-base

@@ -23,7 +23,6 @@ class Result:
     ms: dict[str, float] = field(default_factory=dict)
     peak_mb: dict[str, float] = field(default_factory=dict)
     other_vectors: dict[str, float] = field(default_factory=dict)
-    remark: str = ""
 
     @property
     def ours(self) -> float:
@@ -32,7 +31,7 @@ class Result:
     @property
     def peers(self) -> list[tuple[str, float]]:
         """The fastest first."""
-        others = [item for item in self.ms.items() if item[0] not in ("voxscope", "limit", "usual")]
+        others = [item for item in self.ms.items() if item[0] not in ("voxscope", "limit", "usual", "floor")]
         return sorted(others, key=lambda item: item[1])
 
     @property
@@ -53,14 +52,15 @@ def grouped(results: list[Result]) -> dict[str, list[Result]]:
 
 
 def cells(result: Result) -> dict[str, str]:
-    row = {"Case": result.case.title + (f" ({result.remark})" if result.remark else "")}
-    row["Voxscope"] = rounded(result.ours)
+    row = {"Case": result.case.title, "Voxscope": rounded(result.ours)}
     row |= {f"With {name}": rounded(ms) for name, ms in result.other_vectors.items()}
     if usual := result.ms.get("usual"):
-        row |= {"At the usual size": rounded(usual), "Times as long": f"{result.ours / usual:.1f}"}
-        row["Peak MB"] = rounded(result.peak_mb["voxscope"])
+        row |= {"Against": rounded(usual), "Times as long": f"{result.ours / usual:.1f}"}
+        row |= {"Peak MB": rounded(result.peak_mb["voxscope"])} if result.peak_mb else {}
     if limit := result.ms.get("limit"):
         row["Times the limit"] = f"{result.ours / limit:.1f}"
+    if floor := result.ms.get("floor"):
+        row["Start and safe write"] = rounded(floor)
     if result.peers:
         row["Peers"] = ", ".join(f"{name} {rounded(ms)}" for name, ms in result.peers)
         row["Times faster"] = rounded(result.times_faster)

@@ -13,13 +13,14 @@ from typing import Any
 
 import numpy as np
 import SimpleITK as sitk
-import torch
 
+import commands
+import growth
 import in_python
 import peers
-import registration
 import report
 from cases import CASES, Case
+from inputs import Inputs
 from report import Result
 
 PROGRAMS = report.ROOT / "build" / "bin"
@@ -32,7 +33,7 @@ DISPLAY = [
     "--server-args=-screen 0 1600x1000x24",
 ]
 WINDOW = [*DISPLAY, str(PROGRAMS / "voxscope-bench-window")]
-HEAD = Path("/usr/share/mricron/templates/ch2.nii.gz")
+JOBS = commands.JOBS | growth.JOBS
 
 
 def best_ms(work: peers.Work) -> float:
@@ -106,102 +107,40 @@ def run_case(name: str, also: str) -> tuple[Result, dict[str, str]]:
     return result, output["context"]
 
 
-def file_to_file() -> Result:
-    """Our time includes starting the program. SimpleITK's does not include starting Python."""
-    result = Result("file/resample", CASES["file/resample"])
-    with tempfile.TemporaryDirectory() as folder:
-        ours, theirs = Path(folder, "ours.nii.gz"), Path(folder, "theirs.nii.gz")
-        command = [
-            str(PROGRAMS / "voxscope"),
-            "resample",
-            str(HEAD),
-            str(ours),
-            "--spacing=0.5",
-            "--dtype=same",
-        ]
+def floor_ms(files: Inputs, output: Path) -> float:
+    """Starting the program, and putting as many bytes safely on the disk as it wrote."""
+    zeros = bytes(output.stat().st_size)
 
-        def with_voxscope() -> None:
-            ours.unlink(missing_ok=True)
-            subprocess.run(command, check=True, capture_output=True)
+    def write() -> None:
+        with tempfile.TemporaryFile(dir=files.folder) as file:
+            file.write(zeros)
+            file.flush()
+            os.fsync(file.fileno())
 
-        def with_simple_itk() -> None:
-            image = sitk.ReadImage(HEAD)
-            doubled = tuple(2 * extent for extent in image.GetSize())
-            sitk.WriteImage(peers.resized(image, doubled, sitk.sitkLinear), theirs)
-
-        result.ms = {"voxscope": best_ms(with_voxscope), "SimpleITK": best_ms(with_simple_itk)}
-        check_agreement(
-            result, "SimpleITK", *(peers.as_array(sitk.ReadImage(file)) for file in (ours, theirs))
-        )
-        result.remark = f"{ours.stat().st_size / 1e6:.1f} MB against {theirs.stat().st_size / 1e6:.1f}"
-    return result
+    return best_ms(files.voxscope("--version")) + best_ms(write)
 
 
-def file_job(name: str) -> Result:
-    """As for `file_to_file`. The results agree away from the edges, which ITK's spline mirrors."""
+def command_job(name: str, files: Inputs) -> Result:
     result = Result(name, CASES[name])
-    with tempfile.TemporaryDirectory() as folder:
-        contenders = registration.JOBS[name](Path(folder), PROGRAMS / "voxscope", HEAD)
-        result.ms = {contender: best_ms(work) for contender, work in contenders.items()}
-        results = {
-            contender: peers.as_array(sitk.ReadImage(Path(folder, f"{contender}.nii")))[(slice(30, -30),) * 3]
-            for contender in contenders
-        }
+    job = JOBS[name](files)
+    result.ms = {contender: best_ms(work) for contender, work in job.contenders.items()}
+    if not job.extension:
+        return result
+    if job.extension.startswith("."):
+        result.ms["floor"] = floor_ms(files, files.folder / f"voxscope{job.extension}")
+    if job.as_the_peers:
+        job.as_the_peers()
+    inner = (slice(job.margin, -job.margin or None),) * 3
+    results = {
+        contender: peers.as_array(sitk.ReadImage(files.folder / f"{contender}{job.extension}"))[inner]
+        for contender in job.contenders
+    }
+    for file in files.folder.glob(f"*{job.extension}"):
+        if file.name.split(".")[0] in results:
+            file.unlink()
     ours = results.pop("voxscope")
     for peer, theirs in results.items():
         check_agreement(result, peer, ours, theirs)
-    return result
-
-
-def small_scans() -> Result:
-    """As for `file_to_file`."""
-    result = Result("file/batch", CASES["file/batch"])
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        head = sitk.Cast(peers.resized(sitk.ReadImage(HEAD), (96, 96, 64), sitk.sitkLinear), sitk.sitkInt16)
-        head.SetSpacing((1.5, 1.5, 3))
-        scans = [folder / f"{number}.nii.gz" for number in range(100)]
-        for number, scan in enumerate(scans):
-            sitk.WriteImage(head * 7 + number, scan)
-        steps = [{"filter": "resample", "parameters": {"spacing": 1.5, "dtype": "same"}}]
-        (folder / "p.json").write_text(
-            json.dumps({"format": "voxscope-pipeline", "version": 1, "steps": steps})
-        )
-        (folder / "theirs").mkdir()
-
-        def with_simple_itk() -> None:
-            for scan in scans:
-                image = peers.resized(sitk.ReadImage(scan), (96, 96, 128), sitk.sitkLinear)
-                sitk.WriteImage(image, folder / "theirs" / scan.name)
-
-        ours = registration.command(
-            folder, PROGRAMS / "voxscope", "batch", "p.json", *scans, "--out-dir=ours", "--force"
-        )
-        result.ms = {"voxscope": best_ms(ours), "SimpleITK": best_ms(with_simple_itk)}
-        last = (peers.as_array(sitk.ReadImage(folder / side / scans[-1].name)) for side in ("ours", "theirs"))
-        check_agreement(result, "SimpleITK", *last)
-    return result
-
-
-def dumps() -> Result:
-    """As for `file_to_file`. Both sides fail unless every pair matches."""
-    result = Result("file/dumps", CASES["file/dumps"])
-    with tempfile.TemporaryDirectory() as name:
-        ours, theirs = Path(name, "result"), Path(name, "reference")
-        ours.mkdir()
-        theirs.mkdir()
-        generator = torch.Generator().manual_seed(0)
-        for number in range(500):
-            tensor = torch.randn(1, 16, 32, 32, 32, generator=generator)
-            torch.save(tensor, theirs / f"{number}.pt")
-            torch.save(tensor * (1 + 2e-7 * torch.randn(32, generator=generator)), ours / f"{number}.pt")
-
-        def with_pytorch() -> None:
-            for file in ours.iterdir():
-                torch.testing.assert_close(torch.load(file), torch.load(theirs / file.name))
-
-        command = registration.command(Path(name), PROGRAMS / "voxscope", "compare", ours, theirs)
-        result.ms = {"voxscope": best_ms(command), "PyTorch": best_ms(with_pytorch)}
     return result
 
 
@@ -233,8 +172,8 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments()
     pattern = arguments.pattern
-    if arguments.docs and not HEAD.exists():
-        sys.exit(f"--docs needs every case, and so {HEAD}: install Debian's mricron-data")
+    if arguments.docs and not Inputs.head.exists():
+        sys.exit(f"--docs needs every case, and so {Inputs.head}: install Debian's mricron-data")
     peers.use_threads(len(os.sched_getaffinity(0)))
     results: list[Result] = []
     context: dict[str, str] = {}
@@ -242,17 +181,14 @@ def main() -> None:
         print(name, file=sys.stderr)
         result, context = run_case(name, arguments.also)
         results.append(result)
-    if re.search(pattern, "file/resample"):
-        if HEAD.exists():
-            results.append(file_to_file())
-        else:
-            print(f"Leaving out the cases on {HEAD.parent}: install Debian's mricron-data", file=sys.stderr)
-    if HEAD.exists():
-        results += [file_job(name) for name in registration.JOBS if re.search(pattern, name)]
-    if HEAD.exists() and re.search(pattern, "file/batch"):
-        results.append(small_scans())
-    if re.search(pattern, "file/dumps"):
-        results.append(dumps())
+    with tempfile.TemporaryDirectory() as folder:
+        files = Inputs(Path(folder), PROGRAMS / "voxscope")
+        for name in filter(re.compile(pattern).search, JOBS):
+            if not Inputs.head.exists():
+                print(f"Leaving out whole commands: install mricron-data for {Inputs.head}", file=sys.stderr)
+                break
+            print(name, file=sys.stderr)
+            results.append(command_job(name, files))
     results += [python_job(name) for name in in_python.JOBS if re.search(pattern, name)]
     if not pattern or "window" in pattern:
         output = benchmark(WINDOW, ".")

@@ -21,7 +21,7 @@ install(DIRECTORY core ops DESTINATION include/voxscope FILES_MATCHING PATTERN *
 install(DIRECTORY app/library DESTINATION include/voxscope/app FILES_MATCHING PATTERN *.h)
 install(EXPORT Voxscope NAMESPACE Voxscope:: FILE VoxscopeTargets.cmake DESTINATION lib/cmake/Voxscope)
 install(FILES cmake/VoxscopeConfig.cmake DESTINATION lib/cmake/Voxscope)
-write_basic_package_version_file(VoxscopeConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(VoxscopeConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/VoxscopeConfigVersion.cmake DESTINATION lib/cmake/Voxscope)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME desktop)

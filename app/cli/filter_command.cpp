@@ -31,7 +31,7 @@ ExitCode run_filter(const FilterSpec& filter, const Arguments& arguments, Consol
   check_outputs(arguments, recipe.steps, images, {"--csv", "--report", "--save-pipeline"});
 
   const SourcePtr input =
-      arguments.has("IN") ? open_input(arguments.one("IN"), reading, console).source : nullptr;
+      arguments.has("IN") ? open_input(arguments.one("IN"), reading, console, recipe.steps).source : nullptr;
   console.warn("", open_arguments(recipe.steps, console.task("Reading")));
   if (filter.role == FilterRole::measure) {
     const StepResult outcome = run({recipe.steps, input}, console.task("Measuring")).steps.back();

@@ -1,6 +1,7 @@
 #include "app/cli/options.h"
 
 #include "app/library/memory_option.h"
+#include "app/library/run.h"
 #include "app/library/text_files.h"
 #include "core/data/error.h"
 #include "core/pipeline/read_parameters.h"
@@ -96,10 +97,7 @@ Limits chosen_limits(const Arguments& arguments) {
 }
 
 Device chosen_device(const Arguments& arguments) {
-  for (const Device choice : {Device::cpu, Device::ascend, Device::emulator}) {
-    if (arguments.has("--device") && describe(arguments.parsed(device)) == name(choice)) return choice;
-  }
-  return Device::automatic;
+  return arguments.has("--device") ? device_named(describe(arguments.parsed(device))) : Device::automatic;
 }
 
 Option force_option() {
@@ -131,8 +129,9 @@ ReadOptions chosen_reading(const Arguments& arguments, const ReadOptions& otherw
   return read_options_from(given, otherwise);
 }
 
-OpenedImage open_input(const std::string& path, const ReadOptions& reading, Console& console) {
-  OpenedImage image = open_image(path, reading, console.task("Reading"));
+OpenedImage open_input(const std::string& path, const ReadOptions& reading, Console& console,
+                       const Pipeline& steps) {
+  OpenedImage image = open_image(path, reading, for_input_of(steps, console.task("Reading")));
   console.warn(path, image.warnings);
   return image;
 }

@@ -26,7 +26,8 @@ ReadOptions chosen_reading(const Arguments& arguments, const ReadOptions& otherw
                            const std::string& of = "");
 
 /// Opens a file and shows its warnings.
-OpenedImage open_input(const std::string& path, const ReadOptions& reading, Console& console);
+OpenedImage open_input(const std::string& path, const ReadOptions& reading, Console& console,
+                       const Pipeline& steps = {});
 
 /// PIPELINE, on the chosen device.
 Recipe chosen_recipe(const Arguments& arguments);

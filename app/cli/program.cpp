@@ -78,6 +78,11 @@ Arguments collect(const CLI::App& parser, const Command& command) {
 }
 
 ExitCode parse_and_run(int argc, char** argv) {
+  const std::string word = argc > 1 ? argv[1] : "";
+  if (word == "--version") {
+    std::cout << text("voxscope {} ({})\n", VOXSCOPE_VERSION, instruction_set());
+    return done;
+  }
   platform::survive_file_size_limit();
   const std::stop_token stop = platform::stop_on_signals();
   const std::vector<Command> commands = all_commands();
@@ -91,15 +96,10 @@ ExitCode parse_and_run(int argc, char** argv) {
   program.add_flag("--version", "Print the version and the instruction set in use");
   program.require_subcommand(0, 1);
 
-  const std::string word = argc > 1 ? argv[1] : "";
   // Declaring all the options takes longer than a small command does.
   const auto command = std::ranges::find(commands, word, &Command::name);
   for (const Command& known : commands) {
     if (command == commands.end() || &known == &*command) declare(program, known);
-  }
-  if (word == "--version") {
-    std::cout << text("voxscope {} ({})\n", VOXSCOPE_VERSION, instruction_set());
-    return done;
   }
   if (word.empty() || word == "-h" || word == "--help") {
     (word.empty() ? std::cerr : std::cout)

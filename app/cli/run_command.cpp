@@ -11,7 +11,7 @@ ExitCode replay(const Arguments& arguments, Console& console) {
                           [&] { return open_arguments(recipe.steps, console.task("Reading")); }));
   check_outputs(arguments, recipe.steps, {"OUT"}, {"--report", "--csv"});
   const OpenedImage input =
-      open_input(arguments.one("IN"), chosen_reading(arguments, recipe.reading()), console);
+      open_input(arguments.one("IN"), chosen_reading(arguments, recipe.reading()), console, recipe.steps);
   write_result(recipe.steps, input.source, arguments, console);
   return done;
 }

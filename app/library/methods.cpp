@@ -6,6 +6,7 @@
 #include "app/library/run.h"
 #include "core/data/error.h"
 #include "core/io/files/raw_voxels.h"
+#include "core/pipeline/evaluator.h"
 #include "ops/analysis/compare/comparison.h"
 #include "ops/analysis/similarity.h"
 #include "ops/filters/filters.h"
@@ -52,6 +53,18 @@ void measure_labels(const SourcePtr& back, const SourcePtr& image, MethodLoss& l
   loss.mean_dice /= static_cast<double>(comparison.labels.size());
 }
 
+// Nearest returns from a finer grid unchanged, so an enlargement is judged by shrinking as much.
+Settings telling_grid(const SourcePtr& image, const Settings& grid, const Context& context) {
+  const FilterSpec& resample = filter_named("resample");
+  Step step{.filter = &resample, .settings = complete(resample, grid), .device = Device::cpu};
+  step.settings.values["method"] = std::string("nearest");
+  const Vec3 before = image->info().geometry.spacing();
+  const Vec3 after = Evaluator(0).apply(step, image, context).image->info().geometry.spacing();
+  const Numbers scale{after[0] / before[0], after[1] / before[1], after[2] / before[2]};
+  const bool only_enlarges = std::ranges::max(scale) < 1.001 && std::ranges::min(scale) < 0.999;
+  return only_enlarges ? Settings{{{"scale", scale}}} : grid;
+}
+
 }  // namespace
 
 MethodRanking rank_methods(const SourcePtr& image, const Settings& grid, const Context& context) {
@@ -62,10 +75,11 @@ MethodRanking rank_methods(const SourcePtr& image, const Settings& grid, const C
   const bool labels = ranking.kind == Kind::labels;
   const FilterSpec* resample = &filter_named("resample");
   const Context quiet = context.silent();
+  const Settings tried = telling_grid(image, grid, quiet);
   for (double done = 0; const Kernel* kernel : all_kernels()) {
     context.report(done++ / static_cast<double>(all_kernels().size()));
     if (labels ? kernel->blends() : kernel->use == KernelUse::vote) continue;
-    Step step{.filter = resample, .settings = complete(*resample, grid), .device = Device::cpu};
+    Step step{.filter = resample, .settings = complete(*resample, tried), .device = Device::cpu};
     step.settings.values["method"] = std::string(kernel->name);
     const JobResult there =
         run({.steps = {step}, .input = image, .report_wanted = kernel->overshoots()}, quiet);

@@ -61,15 +61,19 @@ SourcePtr watched(const SourcePtr& result, ReportMeter& meter) {
   return computed_source(result->info(),
                          [result, &meter](const Region& slab, const Tensor& voxels, const Context& context) {
                            result->fill(slab, voxels, context);
-                           meter.add(slab, voxels.contiguous(), context);
+                           meter.add(slab, voxels, context);
                          });
+}
+
+Reading reading_by(const Step& step) {
+  return reading_of(*step.filter, complete(*step.filter, step.settings));
 }
 
 // Whether to keep a step's result, so that nothing later computes any of it again.
 bool is_read_again(const Pipeline& steps, std::size_t index, const ImageInfo& result) {
   const auto next = std::ranges::find_if(steps.begin() + index + 1, steps.end(), &Step::enabled);
   if (next == steps.end()) return false;
-  if (reading_of(*next->filter, complete(*next->filter, next->settings)) != Reading::once) return true;
+  if (reading_by(*next) != Reading::once || !next->filter->extra_outputs.empty()) return true;
   // The report reads the first volume wherever the quantity changes.
   return result.frames * result.channels == 1 &&
          !(next->filter->keeps_quantity && steps[index].filter->keeps_quantity);
@@ -215,6 +219,14 @@ class Runner {
 
 JobResult run(const Job& job, const Context& context) {
   return Runner(job, context).run();
+}
+
+Context for_input_of(const Pipeline& steps, Context context) {
+  const auto first = std::ranges::find_if(steps, &Step::enabled);
+  if (first == steps.end() || reading_by(*first) == Reading::repeatedly) return context;
+  // The report reads the input too.
+  context.passes = reading_by(*first) == Reading::once && !resamples(steps) ? Passes::one : Passes::few;
+  return context;
 }
 
 Json to_json(const JobResult& result) {

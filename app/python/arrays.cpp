@@ -23,9 +23,9 @@ nb::dlpack::dtype dlpack_type(DType dtype) {
 }
 
 DType dtype_of(const Array& array) {
-  for (int each = 0; each <= std::to_underlying(DType::complex128); ++each) {
-    if (dlpack_type(static_cast<DType>(each)) == array.dtype()) return static_cast<DType>(each);
-  }
+  static const std::vector<DType> dtypes = all_dtypes();
+  if (const auto found = std::ranges::find(dtypes, array.dtype(), dlpack_type); found != dtypes.end())
+    return *found;
   fail(ErrorCode::bad_argument, "the array's dtype is not supported; use one of at most 64 bits");
 }
 
@@ -57,11 +57,6 @@ nb::ndarray<Framework> array_of(const Tensor& tensor, DType dtype) {
   return {tensor.address(), shape.size(), shape.data(), owner, tensor.strides().data(), dlpack_type(dtype)};
 }
 
-Tensor with_image_axes(Tensor array, const StoredAxes& axes) {
-  while (array.rank() < image_rank) array = array.insert_axis(array.rank());
-  return as_image_axes(array, axes);
-}
-
 // As for a file, four axes of a network's tensor are a batch of pictures.
 ArrayLayout layout_of(DType dtype, const Shape& shape, const std::string& axes, bool is_batch) {
   ArrayLayout layout =
@@ -73,7 +68,7 @@ ArrayLayout layout_of(DType dtype, const Shape& shape, const std::string& axes, 
 
 Voxels from_array(const Tensor& array, const std::string& axes, bool is_batch) {
   const ArrayLayout layout = layout_of(array.dtype(), array.shape(), axes, is_batch);
-  return {array_source({layout.info, with_image_axes(array, layout.axes)})};
+  return {array_source({layout.info, as_image_axes(array, layout.axes)})};
 }
 
 // `read` takes a start and a stop for each of the array's axes, and returns a Tensor.
@@ -89,7 +84,7 @@ Voxels from_slices(const nb::callable& read, const std::string& dtype, const Sha
     Tensor block;
     {
       const nb::gil_scoped_acquire gil;
-      block = with_image_axes(nb::cast<Tensor>((*reader)(spans)), layout.axes);
+      block = as_image_axes(nb::cast<Tensor>((*reader)(spans)), layout.axes);
     }
     if (block.shape() != voxels.shape() || block.dtype() != voxels.dtype())
       fail(ErrorCode::bad_argument,

@@ -92,14 +92,6 @@ ReadOptions reading_from(const Keywords& keywords, ReadOptions options) {
   return read_options_from(settings_from(read_parameters(), keywords), std::move(options));
 }
 
-Device device_named(const std::string& word) {
-  std::vector<std::string> names;
-  for (const Device device : {Device::automatic, Device::cpu, Device::ascend, Device::emulator}) {
-    if (names.emplace_back(name(device)) == word) return device;
-  }
-  fail(ErrorCode::bad_argument, "device is {:?}; use {}", word, either(names));
-}
-
 nb::str for_python(std::string_view message) {
   const std::string words = with_options_spelt(message, spelt);
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(words.data(), std::ssize(words), "replace"));

@@ -30,7 +30,6 @@ using Keywords = std::map<std::string, Keyword>;
 /// Refuses a keyword that names no parameter, and a value that its parameter does not take.
 Settings settings_from(const std::vector<Parameter>& parameters, const Keywords& keywords);
 ReadOptions reading_from(const Keywords& keywords, ReadOptions options = {});
-Device device_named(const std::string& word);
 
 /// A parameter's name with underscores, and back.
 std::string as_keyword(std::string name);

@@ -1,6 +1,8 @@
 #include "core/base/table.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 
 #include "core/base/text.h"
 
@@ -19,27 +21,41 @@ std::string csv_field(const Cell& cell) {
 }  // namespace
 
 std::string describe(const Cell& cell) {
-  if (const auto* count = std::get_if<Index>(&cell)) return text("{}", *count);
-  if (const auto* number = std::get_if<double>(&cell)) return text("{:.6g}", *number);
+  if (const auto* count = std::get_if<Index>(&cell)) return std::to_string(*count);
+  if (const auto* number = std::get_if<double>(&cell)) {
+    std::array<char, 16> digits{};
+    return {digits.data(),
+            std::to_chars(digits.begin(), digits.end(), *number, std::chars_format::general, 6).ptr};
+  }
   const auto* words = std::get_if<std::string>(&cell);
   return words != nullptr ? *words : "";
 }
 
 std::string to_text(const Table& table) {
-  std::vector<std::vector<Cell>> rows{{table.columns.begin(), table.columns.end()}};
-  rows.append_range(table.rows);
-  std::vector<std::string> lines(rows.size());
-  for (std::size_t column = 0; column < table.columns.size(); ++column) {
-    std::size_t width = 0;
-    for (const auto& row : rows) width = std::max(width, printable(describe(row[column])).size());
-    const bool is_text = std::holds_alternative<std::string>(rows.back()[column]);
-    for (std::size_t row = 0; row < rows.size(); ++row) {
-      const std::string cell = printable(describe(rows[row][column]));
-      lines[row] += is_text ? text("{:<{}}  ", cell, width) : text("{:>{}}  ", cell, width);
-    }
+  const std::size_t columns = table.columns.size();
+  std::vector<std::string> cells;
+  cells.reserve(columns * (table.rows.size() + 1));
+  for (const std::string& title : table.columns) cells.push_back(printable(title));
+  for (const auto& row : table.rows) {
+    for (std::size_t column = 0; column < columns; ++column)
+      cells.push_back(printable(describe(row[column])));
   }
-  for (std::string& line : lines) line.erase(line.find_last_not_of(' ') + 1);
-  return join(lines, "\n") + '\n';
+  std::vector<std::size_t> widths(columns);
+  for (std::size_t i = 0; i < cells.size(); ++i)
+    widths[i % columns] = std::max(widths[i % columns], cells[i].size());
+  std::string lines;
+  for (std::size_t first = 0; first < cells.size(); first += columns) {
+    for (std::size_t column = 0; column < columns; ++column) {
+      const std::string& cell = cells[first + column];
+      if (table.rows.empty() || std::holds_alternative<std::string>(table.rows.back()[column])) {
+        lines += text("{:<{}}  ", cell, widths[column]);
+      } else {
+        lines.append(widths[column] - cell.size(), ' ').append(cell).append("  ");
+      }
+    }
+    lines.erase(lines.find_last_not_of(' ') + 1) += '\n';
+  }
+  return lines;
 }
 
 std::string to_csv(const Table& table) {

@@ -33,7 +33,7 @@ SourcePtr reordered(SourcePtr image, const AxisOrder& order) {
       needed[from] = order.mirrored[axis] ? Span{size[axis] - span.end, size[axis] - span.begin} : span;
       if (order.mirrored[axis]) mirrored.push_back(tensor_axis(axis));
     }
-    copy(image->read(needed, context).permute(permutation), voxels, mirrored);
+    copy(image->read(needed, context).permute(permutation), voxels, mirrored, context);
   });
 }
 

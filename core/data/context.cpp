@@ -61,15 +61,15 @@ void Context::count_clipped(Index values) const {
 }
 
 Context Context::silent() const {
-  return {stop, {}, counters, resources, backend};
+  return {stop, {}, counters, resources, backend, passes};
 }
 
 Context Context::counting_in(Counters* others) const {
-  return {stop, progress, others, resources, backend};
+  return {stop, progress, others, resources, backend, passes};
 }
 
 Context Context::on(const Backend* other) const {
-  return {stop, progress, counters, resources, other};
+  return {stop, progress, counters, resources, other, passes};
 }
 
 int Context::threads() const {

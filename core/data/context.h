@@ -34,6 +34,13 @@ std::shared_ptr<Resources> make_resources(const Limits& limits);
 
 class Backend;
 
+/// How often a file's voxels will be read. Loading them costs more than a few passes over the file do.
+enum class Passes {
+  many,  ///< Or for so long that the file could change meanwhile.
+  few,
+  one,
+};
+
 /// How a caller follows, stops and limits a piece of work. The default does none of these.
 struct Context {
   std::stop_token stop;
@@ -43,6 +50,8 @@ struct Context {
   std::shared_ptr<Resources> resources;
   /// What runs the calls of a filter. Null for the CPU.
   const Backend* backend = nullptr;
+  /// Of a file that is being read.
+  Passes passes = Passes::many;
 
   /// Throws ErrorCode::cancelled once a stop is requested.
   void check_stop() const;

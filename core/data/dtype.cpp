@@ -70,11 +70,15 @@ bool is_complex(DType dtype) {
   return traits(dtype).family == Family::complex;
 }
 
-std::vector<DType> number_dtypes() {
+std::vector<DType> all_dtypes() {
   std::vector<DType> dtypes;
-  for (int i = std::to_underlying(DType::uint8); i <= std::to_underlying(DType::float64); ++i) {
-    dtypes.push_back(static_cast<DType>(i));
-  }
+  for (int i = 0; i <= std::to_underlying(DType::complex128); ++i) dtypes.push_back(static_cast<DType>(i));
+  return dtypes;
+}
+
+std::vector<DType> number_dtypes() {
+  std::vector<DType> dtypes = all_dtypes();
+  std::erase_if(dtypes, [](DType dtype) { return dtype == DType::boolean || is_complex(dtype); });
   return dtypes;
 }
 

@@ -41,6 +41,7 @@ bool is_integer(DType dtype);
 bool is_floating(DType dtype);
 bool is_complex(DType dtype);
 
+std::vector<DType> all_dtypes();
 /// The integer and floating-point types.
 std::vector<DType> number_dtypes();
 

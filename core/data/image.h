@@ -23,6 +23,7 @@ struct NiftiFields {
   int intent_code = 0;
   std::array<double, 3> intent_parameters{};
   double time_offset = 0;  ///< In the header's own unit.
+  double other_step = 0;   ///< Of a fourth axis that is no time, such as one in hertz.
   /// The frequency, phase and slice axes, and when each slice was taken. They describe the stored grid.
   int dim_info = 0;
   int slice_code = 0;

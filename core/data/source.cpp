@@ -14,8 +14,8 @@ class ArraySource : public Source {
   Tensor read(const Region& region, const Context& /*context*/) const override {
     return voxels_.crop(region);
   }
-  void fill(const Region& region, const Tensor& voxels, const Context& /*context*/) const override {
-    copy(voxels_.crop(region), voxels);
+  void fill(const Region& region, const Tensor& voxels, const Context& context) const override {
+    copy(voxels_.crop(region), voxels, {}, context);
   }
   bool is_in_memory() const override { return true; }
 

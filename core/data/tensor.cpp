@@ -1,7 +1,6 @@
 #include "core/data/tensor.h"
 
 #include <algorithm>
-#include <cstring>
 #include <stdexcept>
 #include <utility>
 
@@ -10,47 +9,6 @@
 #include "core/data/error.h"
 
 namespace voxscope {
-namespace {
-
-struct CopyAxis {
-  Index extent;
-  Index from_step;  // In bytes.
-  Index to_step;
-};
-
-// Axes that follow each other in both tensors are merged, so that the innermost run is as long as it can be.
-std::vector<CopyAxis> copy_axes(const Tensor& from, const Tensor& to, const std::vector<int>& mirrored) {
-  const Index size = size_of(from.dtype());
-  std::vector<CopyAxis> axes;
-  for (int axis = 0; axis < from.rank(); ++axis) {
-    const Index direction = std::ranges::contains(mirrored, axis) ? -1 : 1;
-    const CopyAxis next{from.extent(axis), direction * from.stride(axis) * size, to.stride(axis) * size};
-    if (next.extent == 1) continue;
-    if (!axes.empty() && axes.back().from_step == next.from_step * next.extent &&
-        axes.back().to_step == next.to_step * next.extent) {
-      axes.back() = {axes.back().extent * next.extent, next.from_step, next.to_step};
-    } else {
-      axes.push_back(next);
-    }
-  }
-  if (axes.empty()) axes.push_back({1, size, size});
-  return axes;
-}
-
-template <Index Size>
-void copy_elements(std::span<const CopyAxis> axes, const std::byte* from, std::byte* to) {
-  const auto [extent, from_step, to_step] = axes.front();
-  if (axes.size() > 1) {
-    for (Index i = 0; i < extent; ++i)
-      copy_elements<Size>(axes.subspan(1), from + i * from_step, to + i * to_step);
-  } else if (from_step == Size && to_step == Size) {
-    std::memcpy(to, from, extent * Size);
-  } else {
-    for (Index i = 0; i < extent; ++i) std::memcpy(to + i * to_step, from + i * from_step, Size);
-  }
-}
-
-}  // namespace
 
 Tensor::Tensor(DType dtype, Shape shape)
     : dtype_(dtype), element_size_(size_of(dtype)), shape_(std::move(shape)) {
@@ -199,25 +157,6 @@ std::string describe(const Shape& shape) {
 
 void fill_with(const Tensor& tensor, double value) {
   copy(Tensor::of(tensor.dtype(), {}, {value}).view(tensor.shape(), Shape(tensor.rank(), 0)), tensor);
-}
-
-void copy(const Tensor& from, const Tensor& to, const std::vector<int>& mirrored) {
-  if (from.dtype() != to.dtype() || from.shape() != to.shape()) {
-    throw std::logic_error("a copy must keep the dtype and the shape");
-  }
-  if (from.count() == 0) return;
-  const std::vector<CopyAxis> axes = copy_axes(from, to, mirrored);
-  Index first = 0;
-  for (const int axis : mirrored) first += (from.extent(axis) - 1) * from.stride(axis);
-  // clang-format off
-  switch (size_of(from.dtype())) {
-    case 1: return copy_elements<1>(axes, from.address(first), to.address());
-    case 2: return copy_elements<2>(axes, from.address(first), to.address());
-    case 4: return copy_elements<4>(axes, from.address(first), to.address());
-    case 8: return copy_elements<8>(axes, from.address(first), to.address());
-    default: return copy_elements<16>(axes, from.address(first), to.address());
-  }
-  // clang-format on
 }
 
 }  // namespace voxscope

@@ -11,6 +11,8 @@
 
 namespace voxscope {
 
+struct Context;
+
 /// A view of shared storage. Copies and views share the elements, and `const` covers the view alone: whoever
 /// allocates a tensor fills it, and nobody writes to it after it is handed on.
 class Tensor {
@@ -82,6 +84,8 @@ std::string describe(const Shape& shape);
 
 /// Copies between tensors of one dtype and shape, whatever their strides, reversing the axes in `mirrored`.
 void copy(const Tensor& from, const Tensor& to, const std::vector<int>& mirrored = {});
+/// The same on the context's threads.
+void copy(const Tensor& from, const Tensor& to, const std::vector<int>& mirrored, const Context& context);
 
 /// Sets every element to `value`, which must fit the dtype.
 void fill_with(const Tensor& tensor, double value);

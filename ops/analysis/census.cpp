@@ -2,11 +2,68 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/data/field_of_view.h"
+#include "ops/cpu/stretch_rows.h"
 #include "ops/cpu/total_rows.h"
 
 namespace voxscope {
+
+// Counts labels in a small table first, since the same few come up in row after row.
+class Census::Tally {
+ public:
+  explicit Tally(std::map<LayerLabel, Index>& counts) : counts_(counts) {}
+
+  // Each labelled voxel has a mass of 1.
+  cpu::RowMass add(DType dtype, const std::byte* row, Index width, Index layer) {
+    if (layer != layer_) flush();
+    layer_ = layer;
+    Index mass = 0;
+    Index twice_moment = 0;
+    visit_real(dtype, [&]<class T>(T) {
+      using Exact = std::conditional_t<std::is_integral_v<T>, T, double>;
+      for (Index start = 0; start < width; start += cpu::run_length) {
+        const Index found = cpu::find_stretches(dtype, row + start * sizeof(T),
+                                                std::min(cpu::run_length, width - start), ends_);
+        for (Index i = 0, begin = start; i < found; begin = start + ends_[i++]) {
+          const auto label = static_cast<Exact>(reinterpret_cast<const T*>(row)[begin]);
+          if (label == 0 || std::isnan(label)) continue;
+          const Index end = start + ends_[i];
+          count(label, std::hash<Exact>{}(label), end - begin);
+          mass += end - begin;
+          twice_moment += (end - begin) * (begin + end - 1);
+        }
+      }
+    });
+    return {static_cast<double>(mass), static_cast<double>(twice_moment) / 2};
+  }
+
+  void flush() {
+    for (Slot& slot : slots_) flush(slot);
+  }
+
+ private:
+  struct Slot {
+    ExactNumber label;
+    Index voxels = 0;
+  };
+
+  void count(const ExactNumber& label, std::size_t hash, Index voxels) {
+    Slot& slot = slots_[hash % slots_.size()];
+    if (slot.label != label) flush(slot);
+    slot = {label, slot.voxels + voxels};
+  }
+
+  void flush(Slot& slot) {
+    if (slot.voxels > 0) counts_[{layer_, slot.label}] += std::exchange(slot.voxels, 0);
+  }
+
+  std::map<LayerLabel, Index>& counts_;
+  Index layer_ = 0;
+  std::array<Slot, 251> slots_;
+  cpu::Run<std::int32_t> ends_{};
+};
 
 Census::Census(const ImageInfo& image, const std::vector<Grid>& bounds, CensusOptions options)
     : image_(image), options_(std::move(options)) {
@@ -51,7 +108,7 @@ void Census::add_range(const std::byte* row, Index width, Totals& totals) const 
   std::ranges::for_each(values, take);
 }
 
-void Census::add_row(const std::byte* row, Index width, const Vec3& first, Index layer,
+void Census::add_row(const std::byte* row, Index width, const Vec3& first, Index layer, Tally& tally,
                      Totals& totals) const {
   const Span part = inside(first, width);
   const Index size = size_of(image_.dtype);
@@ -70,40 +127,46 @@ void Census::add_row(const std::byte* row, Index width, const Vec3& first, Index
       if (span.size() > 0) weigh(span);
     }
   }
-  if (weighs) {
-    const cpu::RowMass found = weigh(part);
-    totals.mass += found.mass;
-    totals.moment = totals.moment + found.mass * first + Vec3{found.moment + found.mass * part.begin, 0, 0};
-  }
-  if (image_.kind != Kind::labels) return;
-  visit_real(image_.dtype, [&]<class T>(T) {
-    using Exact = std::conditional_t<std::is_integral_v<T>, T, double>;
-    const auto* values = reinterpret_cast<const T*>(row);
-    for (Index x = part.begin, end = x + 1; x < part.end; x = end++) {
-      const auto label = static_cast<Exact>(values[x]);
-      while (end < part.end && static_cast<Exact>(values[end]) == label) ++end;
-      if (label == 0 || std::isnan(label)) continue;
-      totals.labels[{layer, label}] += end - x;
-      totals.mass += static_cast<double>(end - x);
-      totals.moment =
-          totals.moment + static_cast<double>(end - x) * (first + Vec3{(x + end - 1) / 2.0, 0, 0});
+  if (!weighs && image_.kind != Kind::labels) return;
+  const cpu::RowMass found =
+      weighs ? weigh(part) : tally.add(image_.dtype, row + part.begin * size, part.size(), layer);
+  totals.mass += found.mass;
+  totals.moment[0] += found.moment + found.mass * (first[0] + static_cast<double>(part.begin));
+  totals.moment[1] += found.mass * first[1];
+  totals.moment[2] += found.mass * first[2];
+}
+
+Census::Totals Census::count(const Region& box, const Tensor& voxels) const {
+  Totals totals;
+  Tally tally(totals.labels);
+  const Index width = box[x_axis].size();
+  const std::byte* row = voxels.address();
+  for (Index frame = box[frame_axis].begin; frame < box[frame_axis].end; ++frame) {
+    for (Index channel = box[channel_axis].begin; channel < box[channel_axis].end; ++channel) {
+      for (Index z = box[z_axis].begin; z < box[z_axis].end; ++z) {
+        Vec3 first = to_vec3({box[x_axis].begin, box[y_axis].begin, z});
+        for (Index y = 0; y < box[y_axis].size(); ++y, ++first[1], row += width * size_of(image_.dtype))
+          add_row(row, width, first, frame * image_.channels + channel, tally, totals);
+      }
     }
-  });
+  }
+  tally.flush();
+  return totals;
+}
+
+Region Census::counted_part(Region region) const {
+  if (image_.kind == Kind::labels || image_.may_lack_data() || options_.range) return region;
+  for (const int axis : {frame_axis, channel_axis}) region[axis].end = std::max<Index>(region[axis].begin, 1);
+  return region;
 }
 
 void Census::add(const Region& slab, const Tensor& voxels, const Context& context) {
-  const Shape shape = shape_of(slab);
-  const Index width = shape[x_axis];
-  const std::vector<Span> groups = pieces({0, voxels.count() / width}, divide_up(Index{1} << 15, width));
-  std::vector<Totals> found(groups.size());
-  parallel_for(std::ssize(groups), context, [&](Index i) {
-    for (Index row = groups[i].begin; row < groups[i].end; ++row) {
-      std::array<Index, image_rank> at{};
-      for (Index axis = y_axis, rest = row; axis >= 0; rest /= shape[axis--])
-        at[axis] = slab[axis].begin + rest % shape[axis];
-      add_row(voxels.address(row * width), width, to_vec3({slab[x_axis].begin, at[y_axis], at[z_axis]}),
-              at[frame_axis] * image_.channels + at[channel_axis], found[i]);
-    }
+  const Region counted = counted_part(slab);
+  if (voxel_count(counted) == 0) return;
+  const std::vector<Region> parts = slabs(counted, std::max(slab[x_axis].size(), cpu::task_length));
+  std::vector<Totals> found(parts.size());
+  parallel_for(std::ssize(parts), context, [&](Index i) {
+    found[i] = count(parts[i], voxels.crop(relative_to(slab, parts[i])).contiguous());
   });
   // In storage order, so that the sums are repeatable.
   for (const Totals& part : found) {
@@ -117,11 +180,11 @@ void Census::add(const Region& slab, const Tensor& voxels, const Context& contex
 }
 
 void Census::add(const Source& image, const Context& context) {
-  Region region = image_.region();
-  if (image_.kind != Kind::labels && !image_.may_lack_data() && !options_.range)
-    region[frame_axis] = region[channel_axis] = {0, 1};
-  for_each_slab(image, region, context,
-                [&](const Region& slab, const Tensor& voxels) { add(slab, voxels, context); });
+  const std::vector<Region> boxes = slabs(counted_part(image_.region()), slab_voxels(image_.dtype));
+  for (double done = 0; const Region& slab : boxes) {
+    add(slab, image.read(slab, context.silent()), context);
+    context.report(++done / static_cast<double>(boxes.size()));
+  }
 }
 
 std::optional<Vec3> Census::centroid() const {

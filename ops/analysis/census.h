@@ -24,7 +24,7 @@ struct CensusOptions {
   std::vector<double> fills;
 };
 
-/// Where an image's content lies and how much of it there is. It adds up contiguous slabs, so it can look on
+/// Where an image's content lies and how much of it there is. It adds up slabs, so it can look on
 /// while the image is written.
 class Census {
  public:
@@ -56,9 +56,15 @@ class Census {
     double highest = -lowest;
   };
 
+  class Tally;
+
+  /// Often only the first volume matters.
+  Region counted_part(Region region) const;
   Span inside(const Vec3& first, Index width) const;
   void add_range(const std::byte* row, Index width, Totals& totals) const;
-  void add_row(const std::byte* row, Index width, const Vec3& first, Index layer, Totals& totals) const;
+  void add_row(const std::byte* row, Index width, const Vec3& first, Index layer, Tally& tally,
+               Totals& totals) const;
+  Totals count(const Region& box, const Tensor& voxels) const;
 
   ImageInfo image_;
   /// Each with the map from the image's indices to its own.

@@ -27,7 +27,7 @@ class ReportMeter {
 
   /// Whether `add` must be given the pipeline's result.
   bool awaits_result() const { return awaits_result_; }
-  /// Takes every voxel of the result once, in contiguous slabs.
+  /// Takes every voxel of the result once, in slabs.
   void add(const Region& slab, const Tensor& voxels, const Context& context);
   Report report() const;
 

@@ -73,8 +73,13 @@ void tally(const Key* keys, Index count, KeyRange range, std::span<Index> histog
       const auto values = load(d, keys + done + i, lanes);
       const auto inside = only_first(d, lanes, hn::And(hn::Ge(values, low), hn::Le(values, high)));
       if (hn::AllFalse(d, inside)) return;
-      kept += hn::CompressStore(hn::ShiftRightSame(hn::BitCast(bins_d, hn::Sub(values, low)), shift),
-                                hn::RebindMask(bins_d, inside), bins_d, bins.data() + kept);
+      const auto found = hn::ShiftRightSame(hn::BitCast(bins_d, hn::Sub(values, low)), shift);
+      // In a flat background, each increment would wait for the one before.
+      if (hn::AllTrue(d, hn::And(inside, hn::Eq(values, hn::Set(d, hn::GetLane(values)))))) {
+        histogram[hn::GetLane(found)] += hn::Lanes(d);
+        return;
+      }
+      kept += hn::CompressStore(found, hn::RebindMask(bins_d, inside), bins_d, bins.data() + kept);
     });
     for (const auto bin : std::span(bins).first(kept)) ++histogram[bin];
   }

@@ -1,6 +1,6 @@
 // Short lines are ranked side by side, a lane each. A long line is read once for the keys near a sampled
 // guess or, if that fails, a few times, narrowing a histogram.
-// All find a position, and the value is copied from there, so it keeps its bits.
+// Both find a position, and the value is copied from there, so it keeps its bits.
 
 #include <algorithm>
 #include <cmath>
@@ -11,6 +11,7 @@
 #include "ops/cpu/flat.h"
 #include "ops/cpu/kernels.h"
 #include "ops/cpu/key_rows.h"
+#include "ops/cpu/total_rows.h"
 
 namespace voxscope::cpu {
 namespace {
@@ -226,12 +227,40 @@ void rank_each_line(const KthOverAxes& call, const Context& context) {
   });
 }
 
+// A projection's values need no positions, and no more than one look at each row.
+bool is_plain_projection(const KthOverAxes& call, Index rows) {
+  const DType dtype = call.input.dtype();
+  return !call.indices && (call.k == 1 || call.k == rows) && !(is_floating(dtype) && size_of(dtype) == 2);
+}
+
+void project(const KthOverAxes& call, const Context& context) {
+  const Flat rows(call.input, {0, call.axes});
+  const Flat kept(call.input, {call.axes, call.input.rank()});
+  const Flat values(call.values);
+  const Index per_task = divide_up(task_length, rows.count() * run_length) * run_length;
+  for_each_piece(kept.count(), per_task, context, [&](Span task) {
+    RawRun room;
+    RawRun best;
+    for (const Span& run : pieces(task, run_length)) {
+      std::copy_n(kept.read(run, room), run.size() * size_of(kept.dtype()), best.data());
+      for (Index row = 1; row < rows.count(); ++row) {
+        keep_extremes(kept.dtype(), kept.read(run, room, rows.offset(row)), run.size(),
+                      kept.address(run.begin, rows.offset(std::min(row + 1, rows.count() - 1))), call.k > 1,
+                      best.data());
+      }
+      values.write(run, best.data());
+    }
+  });
+}
+
 }  // namespace
 
 void compute(const KthOverAxes& call, const Context& context) {
   if (call.rank_without_nan) return rank_each_line(call, context);
   constexpr Index longest_short_line = Index{1} << 14;
-  const bool is_short = Flat(call.input, {0, call.axes}).count() <= longest_short_line;
+  const Index length = Flat(call.input, {0, call.axes}).count();
+  const bool is_short = length <= longest_short_line;
+  if (is_short && is_plain_projection(call, length)) return project(call, context);
   visit_key(call.input.dtype(), [&]<class Key>(Key) {
     const Selector<Key> selector(call, context);
     return is_short ? selector.select_in_short_lines() : selector.select_in_long_lines();

@@ -54,11 +54,16 @@ void pick(const SamplePoints& call) {
   for (int axis = 0; axis < 3; ++axis) grid.shift[axis] = call.how.rounding(axis);
   const Bits fill = fill_bits<Bits>(call);
   const Bits* block = call.input.data<Bits>();
-  alignas(64) std::array<std::int32_t, point_batch> elements;
-  for_each_batch(call.points, [&](Index first, Index count, const PositionRows& positions) {
+  for_each_batch(call.points, [&, fill, block](Index first, Index count, const PositionRows& positions) {
+    alignas(64) std::array<std::int32_t, point_batch> elements;
     locate_elements(grid, positions, count, elements.data());
     Bits* __restrict picked = call.output.data<Bits>() + first;
-    for (Index i = 0; i < count; ++i) picked[i] = elements[i] < 0 ? fill : block[elements[i]];
+    // Without a branch, which would be mispredicted at the edge in every row.
+#pragma GCC unroll 4
+    for (Index i = 0; i < count; ++i) {
+      const auto outside = static_cast<Bits>(elements[i] >> 31);
+      picked[i] = (block[std::max(elements[i], 0)] & ~outside) | (fill & outside);
+    }
   });
 }
 

@@ -118,7 +118,7 @@ void for_each_tile(const MapAxes& call, const Context& context,
     whole_pixels.output =
         Tensor(call.output.dtype(), call.output.permute({0, 2, 3, 4, 1}).shape()).permute({0, 4, 1, 2, 3});
     for_each_tile(whole_pixels, context, prepare);
-    return copy(whole_pixels.output, call.output);
+    return copy(whole_pixels.output, call.output, {}, context);
   }
   const bool interleave = interleaves_channels(call.input) && interleaves_channels(call.output);
   const Index interleaved = interleave ? call.input.extent(channel_axis) : 1;

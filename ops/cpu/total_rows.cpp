@@ -33,15 +33,18 @@ RowTotals total_as(const T* row, Index count) {
 }
 
 template <class T>
-RowMass weigh_as(const T* row, Index count, double background, const std::optional<Padding>& padding) {
+HWY_FLATTEN RowMass weigh_as(const T* row, Index count, double background,
+                             const std::optional<Padding> padding) {
   const hn::ScalableTag<double> d;
-  auto mass = hn::Zero(d);
-  auto moment = mass;
-  auto index = hn::Iota(d, 0);
+  using V = hn::Vec<decltype(d)>;
+  const auto step = static_cast<Index>(hn::Lanes(d));
+  // Several sums, since one would wait for each addition to finish.
+  V masses[4] = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
+  V moments[4] = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
   RowMass found;
-  for_each_vector(d, count, [&](Index i, auto lanes) HWY_ATTR {
+  const auto add = [&](int sum, Index i, V index, auto lanes) HWY_ATTR {
     const auto values = load_wide(d, row + i, lanes);
-    auto counted = hn::Lt(index, hn::Set(d, count));
+    auto counted = only_first(d, lanes, hn::Not(hn::MaskFalse(d)));
     if constexpr (!hwy::IsInteger<T>()) {
       counted = hn::And(counted, hn::IsFinite(values));
       found.nan += hn::CountTrue(d, hn::IsNaN(values));
@@ -53,12 +56,22 @@ RowMass weigh_as(const T* row, Index count, double background, const std::option
       counted = hn::AndNot(padded, counted);
     }
     const auto distance = hn::IfThenElseZero(counted, hn::AbsDiff(values, hn::Set(d, background)));
-    mass = hn::Add(mass, distance);
-    moment = hn::MulAdd(distance, index, moment);
-    index = hn::Add(index, hn::Set(d, hn::Lanes(d)));
-  });
-  found.mass = hn::ReduceSum(d, mass);
-  found.moment = hn::ReduceSum(d, moment);
+    masses[sum] = hn::Add(masses[sum], distance);
+    moments[sum] = hn::MulAdd(distance, index, moments[sum]);
+  };
+  Index i = 0;
+  for (V index = hn::Iota(d, 0); i + 4 * step <= count; i += 4 * step) {
+    HWY_UNROLL(4)
+    for (int sum = 0; sum < 4; ++sum)
+      add(sum, i + sum * step, hn::Add(index, hn::Set(d, sum * step)), AllLanes{});
+    index = hn::Add(index, hn::Set(d, 4 * step));
+  }
+  for (; i < count; i += step) add(0, i, hn::Iota(d, i), std::min(step, count - i));
+  const auto total = [&](const V* sums) HWY_ATTR {
+    return hn::ReduceSum(d, hn::Add(hn::Add(sums[0], sums[1]), hn::Add(sums[2], sums[3])));
+  };
+  found.mass = total(masses);
+  found.moment = total(moments);
   return found;
 }
 
@@ -87,6 +100,29 @@ bool find_nan(const float* row, Index count) {
   return !hn::AllFalse(d, found);
 }
 
+template <class T>
+void extremes_as(const T* row, Index count, const std::byte* next, bool last, T* best) {
+  const hn::ScalableTag<T> d;
+  for_each_vector(d, count, [=](Index i, auto lanes) HWY_ATTR {
+    prefetch(next, i * sizeof(T));
+    const auto values = load(d, row + i, lanes);
+    const auto so_far = load(d, best + i, lanes);
+    auto before = hn::Lt(values, so_far);
+    if constexpr (hwy::IsFloat<T>())
+      before = hn::Or(before, hn::AndNot(hn::IsNaN(values), hn::IsNaN(so_far)));
+    store(last ? hn::IfThenElse(before, so_far, values) : hn::IfThenElse(before, values, so_far), d, best + i,
+          lanes);
+  });
+}
+
+void extremes(DType dtype, const std::byte* row, Index count, const std::byte* next, bool last,
+              std::byte* best) {
+  visit_real(dtype, [&]<class T>(T) HWY_ATTR {
+    if constexpr (std::is_same_v<T, Lane<T>>)
+      extremes_as(reinterpret_cast<const T*>(row), count, next, last, reinterpret_cast<T*>(best));
+  });
+}
+
 }  // namespace voxscope::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -96,6 +132,7 @@ namespace voxscope::cpu {
 HWY_EXPORT(total);
 HWY_EXPORT(weigh);
 HWY_EXPORT(find_nan);
+HWY_EXPORT(extremes);
 
 RowTotals total_row(DType dtype, const std::byte* row, Index count) {
   return HWY_DYNAMIC_DISPATCH(total)(dtype, row, count);
@@ -109,6 +146,11 @@ RowMass weigh_row(DType dtype, const std::byte* row, Index count, double backgro
 bool row_has_nan(DType dtype, const std::byte* row, Index count) {
   if (dtype != DType::float32) return is_floating(dtype) && total_row(dtype, row, count).nan > 0;
   return HWY_DYNAMIC_DISPATCH(find_nan)(reinterpret_cast<const float*>(row), count);
+}
+
+void keep_extremes(DType dtype, const std::byte* row, Index count, const std::byte* next, bool last,
+                   std::byte* best) {
+  HWY_DYNAMIC_DISPATCH(extremes)(dtype, row, count, next, last, best);
 }
 
 }  // namespace voxscope::cpu

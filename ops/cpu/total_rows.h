@@ -35,4 +35,9 @@ RowMass weigh_row(DType dtype, const std::byte* row, Index count, double backgro
 
 bool row_has_nan(DType dtype, const std::byte* row, Index count);
 
+/// Each of `best` becomes whichever of itself and the row's element a stable sort would put last, or else
+/// first. NaN sorts last. The dtype is no 16-bit float. `next` is fetched into the cache meanwhile.
+void keep_extremes(DType dtype, const std::byte* row, Index count, const std::byte* next, bool last,
+                   std::byte* best);
+
 }  // namespace voxscope::cpu

@@ -99,6 +99,7 @@ FilterSpec kth_filter() {
           "out "
           "NaN, and a rank puts it last.",
       .changes_values = true,
+      .reading = neighbourhood_reading,
       .parameters = parameters,
       .extra_outputs = {{"indices",
                          "Also save where each value came from, counted from 0: along the axis, or through "

@@ -303,8 +303,7 @@ OperatorSpec kl_div_backward() {
 
 OperatorSpec linspace() {
   OperatorParameter dtype{"dtype", choice, "The type of the result.", "float32"};
-  for (int each = 0; each <= std::to_underlying(DType::complex128); ++each)
-    dtype.choices.push_back(name(static_cast<DType>(each)));
+  for (const DType each : all_dtypes()) dtype.choices.push_back(name(each));
   return {"linspace",
           "Evenly spaced values that include both ends",
           {},

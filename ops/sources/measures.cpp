@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <unordered_map>
 
 #include "core/data/error.h"
 #include "ops/contract/kl_div.h"
 #include "ops/cpu/flat.h"
 #include "ops/cpu/key_rows.h"
 #include "ops/cpu/rows.h"
+#include "ops/cpu/stretch_rows.h"
 #include "ops/cpu/sum_rows.h"
 
 namespace voxscope {
@@ -30,15 +32,18 @@ struct LabelledSlab {
   void for_each_stretch(Span part, const Visit& visit) const {
     const cpu::Flat line(labels);
     cpu::RawRun room;
-    cpu::Run<Key> keys{};
+    cpu::Run<std::int32_t> ends;
+    cpu::Run<Key> keys;
     for (const Span& run : pieces(part, cpu::run_length)) {
-      if (labels)
-        cpu::make_keys(cpu::KeyFormat(labels.dtype()), line.read(run, room), run.size(), keys.data());
-      for (Index begin = 0, end = 0; begin < run.size(); begin = end) {
-        end = labels ? begin + 1 : run.size();
-        while (end < run.size() && keys[end] == keys[begin]) ++end;
-        visit(keys[begin], values.address(run.begin + begin), end - begin);
+      if (!labels) {
+        visit(0, values.address(run.begin), run.size());
+        continue;
       }
+      const std::byte* owners = line.read(run, room);
+      const Index found = cpu::find_stretches(labels.dtype(), owners, run.size(), ends);
+      cpu::make_keys(cpu::KeyFormat(labels.dtype()), owners, found == 1 ? 1 : run.size(), keys.data());
+      for (Index i = 0, begin = 0; i < found; begin = ends[i++])
+        visit(keys[begin], values.address(run.begin + begin), ends[i] - begin);
     }
   }
 };
@@ -109,21 +114,27 @@ Groups measure_groups(const Subject& subject) {
   return all;
 }
 
+Key key_of(DType dtype, double value) {
+  return cpu::key_of(dtype, Tensor::of(dtype, {}, {value}).address());
+}
+
 // Searches for the value at several ranks of several groups, with one pass over the image for all of them.
 class RankFinder {
  public:
   explicit RankFinder(const Subject& subject) : subject_(subject), dtype_(subject.source.info().dtype) {}
 
-  void ask(Key label, const Measures& measures, Index rank) {
+  void ask(Key label, const Measures& measures, const std::vector<Index>& ranks) {
     // A double does not name one 64-bit integer.
     const KeyRange finite = holds_exactly(DType::float64, dtype_)
-                                ? KeyRange{key_of(measures.min), key_of(measures.max)}
+                                ? KeyRange{key_of(dtype_, measures.min), key_of(dtype_, measures.max)}
                                 : KeyRange::of(dtype_);
-    searches_[label].try_emplace(rank, finite, rank);
+    for (const Index rank : ranks) searches_[label].try_emplace(rank, finite, rank);
   }
 
   void search() {
-    while (list_open_ranges()) narrow(count());
+    cpu::visit_key(dtype_, [&]<class Narrow>(Narrow) {
+      while (list_open_ranges()) narrow(count<Narrow>());
+    });
   }
 
   double answer(Key label, Index rank) const {
@@ -131,11 +142,6 @@ class RankFinder {
   }
 
  private:
-  Key key_of(double value) const {
-    const Tensor element = Tensor::of(dtype_, {}, {value});
-    return cpu::key_of(dtype_, element.address());
-  }
-
   // Searches that are still in one range share its histogram. Their ranks are neighbours.
   bool list_open_ranges() {
     ranges_.clear();
@@ -149,10 +155,14 @@ class RankFinder {
       ranges_of_[label] = {first, std::ssize(ranges_)};
     }
     if (ranges_.empty()) return false;
-    bins_ = std::clamp<Index>(std::bit_floor(counters_per_thread / ranges_.size()), 4, Index{1} << 16);
+    int bits = 0;
+    for (const KeyRange& range : ranges_) bits = std::clamp(range.shift(0), bits, 16);
+    bins_ =
+        std::clamp<Index>(std::bit_floor(counters_per_thread / ranges_.size()), 4, std::max(4, 1 << bits));
     return true;
   }
 
+  template <class Narrow>
   std::vector<Index> count() const {
     const Index size = std::ssize(ranges_) * bins_;
     const Index threads = std::clamp<Index>(4 * counters_per_thread / size, 1, subject_.context.threads());
@@ -162,7 +172,7 @@ class RankFinder {
       const Index share = divide_up(slab.values.count(), threads);
       cpu::for_each_piece(slab.values.count(), share, subject_.context, [&](Span part) {
         const std::span own = std::span(counts).subspan(part.begin / share * size, size);
-        cpu::Run<Key> keys;
+        cpu::Run<Narrow> keys;
         slab.for_each_stretch(part, [&](Key label, const std::byte* elements, Index length) {
           const auto open = ranges_of_.find(label);
           if (open == ranges_of_.end()) return;
@@ -197,7 +207,7 @@ class RankFinder {
   DType dtype_;
   std::map<Key, std::map<Index, cpu::RankSearch>> searches_;  // By label, and then by rank.
   std::vector<KeyRange> ranges_;
-  std::map<Key, Span> ranges_of_;
+  std::unordered_map<Key, Span> ranges_of_;
   Index bins_ = 0;
 };
 
@@ -213,36 +223,99 @@ struct Place {
   Index above;
 };
 
+void set_percentiles(Measures& measures, const std::vector<double>& percents,
+                     const std::function<double(Index rank)>& value_at) {
+  for (std::size_t i = 0; i < percents.size(); ++i) {
+    const Place place(percents[i], measures.moments.count);
+    measures.percentiles[i] = std::lerp(value_at(place.below), value_at(place.above),
+                                        place.position - static_cast<double>(place.below));
+  }
+}
+
+using GroupList = std::vector<Groups::value_type*>;
+
+Index voxels_in(const Measures& group) {
+  return group.moments.count + group.not_finite;
+}
+
+// One pass gathers the keys of all of them.
+void sort_groups(const Subject& subject, const std::vector<double>& percents, const GroupList& groups) {
+  const DType dtype = subject.source.info().dtype;
+  std::unordered_map<Key, std::atomic<Index>> ends(groups.size());
+  Index total = 0;
+  for (const auto* group : groups)
+    ends[group->first] = std::exchange(total, total + voxels_in(group->second));
+  const Tensor all(DType::int64, {total});
+  Key* const keys = all.data<Key>();
+  const cpu::KeyFormat format(dtype);
+  subject.for_each([&](const LabelledSlab& slab) {
+    cpu::for_each_piece(slab.values.count(), cpu::task_length, subject.context, [&](Span part) {
+      slab.for_each_stretch(part, [&](Key label, const std::byte* elements, Index length) {
+        const auto end = ends.find(label);
+        const Index place = end == ends.end() ? total : end->second.fetch_add(length);
+        if (place + length <= total) cpu::make_keys(format, elements, length, keys + place);
+      });
+    });
+  });
+  cpu::for_each_piece(std::ssize(groups), 256, subject.context, [&](Span some) {
+    for (auto* group : std::span(groups).subspan(some.begin, some.size())) {
+      const Index size = voxels_in(group->second);
+      const std::span own(keys + std::min<Index>(ends.at(group->first), total) - size, size);
+      std::ranges::sort(own);
+      const Index lowest = format.infinity == 0 ? 0 : std::ranges::count(own, -format.infinity);
+      set_percentiles(group->second, percents, [&](Index rank) {
+        return cpu::value_of(dtype, own[std::min(lowest + rank, size - 1)]).to_double();
+      });
+    }
+  });
+}
+
+void search_groups(const Subject& subject, const std::vector<double>& percents, const GroupList& groups) {
+  RankFinder finder(subject);
+  for (const auto* group : groups) {
+    std::vector<Index> ranks;
+    for (const double percent : percents) {
+      const Place place(percent, group->second.moments.count);
+      ranks.append_range(std::array{place.below, place.above});
+    }
+    finder.ask(group->first, group->second, ranks);
+  }
+  finder.search();
+  for (auto* group : groups)
+    set_percentiles(group->second, percents, [&](Index rank) { return finder.answer(group->first, rank); });
+}
+
 void add_percentiles(const Subject& subject, const std::vector<double>& percents, Groups& groups) {
   constexpr std::size_t most_percentiles = 1'000'000;
   if (groups.size() * percents.size() > most_percentiles) {
     fail(ErrorCode::too_large, "{} percentiles of {} labels are too many; ask for at most {} in all",
          percents.size(), groups.size(), most_percentiles);
   }
-  RankFinder finder(subject);
-  for (auto& [label, measures] : groups) {
-    measures.percentiles.assign(percents.size(), NAN);
-    for (std::size_t i = 0; i < percents.size() && measures.moments.count > 0; ++i) {
-      const Place place(percents[i], measures.moments.count);
-      for (const Index rank : {place.below, place.above}) finder.ask(label, measures, rank);
-    }
+  // Many groups would leave each only a few bins, and so need many passes. Most of them are then small.
+  constexpr std::size_t many_groups = 1000;
+  constexpr Index largest_sorted = 512;
+  constexpr Index most_sorted_at_once = Index{1} << 22;
+  GroupList sorted;
+  GroupList searched;
+  Index keys = 0;
+  for (auto& group : groups) {
+    group.second.percentiles.assign(percents.size(), NAN);
+    if (percents.empty() || group.second.moments.count == 0) continue;
+    const bool sorts = groups.size() > many_groups && voxels_in(group.second) <= largest_sorted;
+    (sorts ? sorted : searched).push_back(&group);
+    if (!sorts || (keys += voxels_in(group.second)) < most_sorted_at_once) continue;
+    sort_groups(subject, percents, std::exchange(sorted, {}));
+    keys = 0;
   }
-  finder.search();
-  for (auto& [label, measures] : groups) {
-    for (std::size_t i = 0; i < percents.size() && measures.moments.count > 0; ++i) {
-      const Place place(percents[i], measures.moments.count);
-      measures.percentiles[i] =
-          std::lerp(finder.answer(label, place.below), finder.answer(label, place.above),
-                    place.position - static_cast<double>(place.below));
-    }
-  }
+  if (!sorted.empty()) sort_groups(subject, percents, sorted);
+  search_groups(subject, percents, searched);
 }
 
 std::vector<LabelMeasures> measure_all(const Subject& subject, const std::vector<double>& percents) {
   Groups groups = measure_groups(subject);
   add_percentiles(subject, percents, groups);
   std::vector<LabelMeasures> rows;
-  for (const auto& [key, measures] : groups) rows.push_back({subject.label_of(key), measures});
+  for (auto& [key, measures] : groups) rows.push_back({subject.label_of(key), std::move(measures)});
   return rows;
 }
 

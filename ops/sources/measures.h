@@ -5,7 +5,7 @@
 #include "core/data/source.h"
 #include "ops/cpu/moments.h"
 
-// Exact statistics of the finite values in all frames and channels. They read a slab at a time, sort nothing,
+// Exact statistics of the finite values in all frames and channels. They read a slab at a time,
 // and give the same bits on any number of threads.
 namespace voxscope {
 

@@ -91,6 +91,10 @@ Tensor Neighbourhood::stacked(const Tensor& block) const {
                          axis ? std::vector{*axis} : std::vector<int>{z_axis, y_axis, x_axis});
 }
 
+Reading neighbourhood_reading(const Settings& settings) {
+  return settings.has("axis") ? Reading::once : Reading::with_margin;
+}
+
 std::vector<Parameter> neighbourhood_parameters() {
   return {
       {.name = "radius",

@@ -77,7 +77,8 @@ void fill_block(const Source& source, const Region& region, const Tensor& voxels
 void copy_block(const Tensor& from, const Tensor& to, const std::vector<int>& mirrored,
                 const Context& context) {
   const Offload* offload = offload_of(context);
-  if (offload == nullptr || !(offload->holds(from) || offload->holds(to))) return copy(from, to, mirrored);
+  if (offload == nullptr || !(offload->holds(from) || offload->holds(to)))
+    return copy(from, to, mirrored, context);
   offload->copy(from, to, mirrored, context);
 }
 

@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <csignal>
 #include <fstream>
 #include <new>
@@ -35,16 +37,52 @@ Index within_control_groups(Index bytes) {
 }
 
 // Faulting in 4 KB pages costs several times what a kernel takes to fill them.
+class HugePages {
+ public:
+  explicit HugePages(Index count)
+      : size(count),
+        base_(mmap(nullptr, size + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) {
+    if (base_ == MAP_FAILED) return;
+    start = base_;
+    std::size_t space = size + huge_page;
+    std::align(huge_page, size, start, space);
+    madvise(start, size, MADV_HUGEPAGE);
+  }
+  ~HugePages() {
+    if (start != nullptr) munmap(base_, size + huge_page);
+  }
+  HugePages(const HugePages&) = delete;
+  HugePages& operator=(const HugePages&) = delete;
+
+  const Index size;
+  void* start = nullptr;
+
+ private:
+  void* base_;
+};
+
+// Linux clears each new page, which takes as long as filling it, so the last few slabs' are used again. There
+// is no lock, since a fork could leave one held.
+constexpr Index largest_spare = 9 * huge_page;
+std::array<std::atomic<HugePages*>, 3> spares{};
+
+void keep_as_spare(HugePages* pages) {
+  if (pages->size <= largest_spare) {
+    for (std::size_t i = 0; i < spares.size() && pages != nullptr; ++i) pages = spares[i].exchange(pages);
+  }
+  delete pages;
+}
+
 std::shared_ptr<std::byte> map_huge_pages(Index count) {
-  const std::size_t wanted = (count + huge_page - 1) / huge_page * huge_page;
-  const std::size_t mapped = wanted + huge_page;
-  void* base = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (base == MAP_FAILED) return nullptr;
-  void* start = base;
-  std::size_t space = mapped;
-  std::align(huge_page, wanted, start, space);
-  madvise(start, wanted, MADV_HUGEPAGE);
-  return {static_cast<std::byte*>(start), [base, mapped](std::byte*) { munmap(base, mapped); }};
+  std::unique_ptr<HugePages> pages;
+  for (std::size_t i = 0; i < spares.size() && !pages && count <= largest_spare; ++i) {
+    pages.reset(spares[i].exchange(nullptr));
+    if (pages && (pages->size < count || pages->size > 2 * count)) delete spares[i].exchange(pages.release());
+  }
+  if (!pages) pages = std::make_unique<HugePages>((count + huge_page - 1) / huge_page * huge_page);
+  auto* start = static_cast<std::byte*>(pages->start);
+  if (start == nullptr) return nullptr;
+  return {start, [owned = pages.release()](std::byte*) { keep_as_spare(owned); }};
 }
 
 }  // namespace
@@ -59,6 +97,12 @@ std::shared_ptr<std::byte> allocate(Index count) {
   static constexpr std::align_val_t alignment{64};
   return {static_cast<std::byte*>(operator new(count, alignment)),
           [](std::byte* bytes) { operator delete(bytes, alignment); }};
+}
+
+void prepare_pages(std::span<std::byte> bytes) {
+  constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which a kernel before 5.14 only refuses.
+  const auto offset = reinterpret_cast<std::uintptr_t>(bytes.data()) % sysconf(_SC_PAGESIZE);
+  madvise(bytes.data() - offset, bytes.size() + offset, populate_write);
 }
 
 void lower_thread_priority() {

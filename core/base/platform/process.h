@@ -4,6 +4,7 @@
 #include <expected>
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <stop_token>
 #include <string>
 
@@ -17,6 +18,9 @@ Index machine_memory();
 
 /// Uninitialised bytes, aligned for any vector. Null if there are not so many.
 std::shared_ptr<std::byte> allocate(Index count);
+
+/// Takes the page faults of new memory now, so that the thread that fills it need not. It changes no byte.
+void prepare_pages(std::span<std::byte> bytes);
 
 /// Lets the calling thread give way to the others.
 void lower_thread_priority();

@@ -61,8 +61,7 @@ ArrayLayout array_layout(DType dtype, const Shape& shape, const std::string& axe
 
 Image image_from_array(Tensor array, const std::string& axes) {
   const ArrayLayout layout = array_layout(array.dtype(), array.shape(), axes);
-  while (array.rank() < image_rank) array = array.insert_axis(array.rank());
-  return {layout.info, as_image_axes(array, layout.axes), layout.warnings};
+  return {layout.info, as_image_axes(std::move(array), layout.axes), layout.warnings};
 }
 
 std::string array_letters(const ImageInfo& info) {

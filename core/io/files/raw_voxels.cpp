@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <exception>
 #include <utility>
 #include <vector>
 
+#include "core/base/platform/process.h"
 #include "core/io/files/disk_voxels.h"
+#include "core/io/files/overlap.h"
+#include "core/io/files/volume_store.h"
 
 namespace voxscope {
 namespace {
@@ -28,29 +30,6 @@ void swap_each(std::span<std::byte> bytes) {
   }
 }
 
-// Passes `make(0)` to `make(count - 1)` to `take` in order, and makes each while the one before is taken.
-void overlap(Index count, const Context& context, const std::function<Tensor(Index)>& make,
-             const std::function<void(Index, const Tensor&)>& take) {
-  Tensor next = make(0);
-  for (Index i = 0; i < count; ++i) {
-    const Tensor ready = std::exchange(next, {});
-    // An error that left one task would cut the other's loops short, and it would go on with half-made data.
-    std::array<std::exception_ptr, 2> errors;
-    parallel_for(i + 1 < count ? 2 : 1, {.resources = context.resources}, [&](Index task) {
-      try {
-        if (task == 0) return take(i, ready);
-        next = make(i + 1);
-      } catch (...) {
-        errors[task] = std::current_exception();
-      }
-    });
-    for (const std::exception_ptr& error : errors) {
-      if (error) std::rethrow_exception(error);
-    }
-    context.report(static_cast<double>(i + 1) / static_cast<double>(count));
-  }
-}
-
 // A deflate stream can only be read from its start, and filters read in any order and many times.
 DiskFilePtr inflated(InputFile& file, double bytes, const Context& context) {
   DiskFilePtr scratch = std::make_shared<DiskFile>(bytes);
@@ -64,6 +43,38 @@ DiskFilePtr inflated(InputFile& file, double bytes, const Context& context) {
           [&](Index i, const Tensor& part) { scratch->write(parts[i].begin, part.bytes()); });
   file.finish();
   return scratch;
+}
+
+// Floats that are resampled are loaded, since knowing that none is NaN saves more. So is a file that is no
+// larger than a slab.
+bool is_better_left_on_disk(const ImageInfo& info, Passes passes) {
+  if (passes == Passes::one) return info.byte_size() > chunk_elements;
+  return passes == Passes::few && !is_floating(info.dtype) && info.byte_size() > slab_bytes;
+}
+
+void read_in_order(InputFile& file, const Encoding& encoding, const Tensor& flat, const Context& context) {
+  const std::vector<Span> parts = pieces({0, flat.count()}, 2 * chunk_elements);
+  const auto prepare = [&](Index i) {
+    Tensor part = flat.slice(0, parts[i]);
+    if (i > 0 && context.threads() > 1) platform::prepare_pages(part.bytes());
+    return part;
+  };
+  overlap(std::ssize(parts), context, prepare, [&](Index, const Tensor& part) {
+    decode(encoding, part, [&](const Tensor& stored) { file.read(stored.bytes()); });
+  });
+}
+
+void read_on_all_threads(InputFile& file, const Encoding& encoding, const Tensor& flat,
+                         const Context& context) {
+  const std::vector<Span> parts = pieces({0, flat.count()}, chunk_elements);
+  const DiskFilePtr disk = file.keep_open();
+  run_all(std::ssize(parts), context, [&](Index i) {
+    decode(encoding, flat.slice(0, parts[i]), [&](const Tensor& stored) {
+      disk->read(file.position() + parts[i].begin * size_of(encoding.dtype), stored.bytes());
+    });
+    return true;
+  });
+  file.skip(flat.count() * size_of(encoding.dtype));
 }
 
 }  // namespace
@@ -113,10 +124,8 @@ Tensor read_raw(InputFile& file, const Encoding& encoding, const Shape& shape, c
   context.require_memory(claimed_bytes(decoded_dtype(encoding), shape), "an array that must be read whole");
   const Tensor array(decoded_dtype(encoding), shape);
   const Tensor flat = array.reshape({array.count()});
-  for (const Span& part : pieces({0, flat.count()}, chunk_elements)) {
-    decode(encoding, flat.slice(0, part), [&](const Tensor& stored) { file.read(stored.bytes()); });
-    context.report(static_cast<double>(part.end) / static_cast<double>(flat.count()));
-  }
+  const bool in_order = file.is_packed() || flat.count() <= chunk_elements;
+  (in_order ? read_in_order : read_on_all_threads)(file, encoding, flat, context);
   file.finish();
   return array;
 }
@@ -128,7 +137,8 @@ StoredAxes stored_axes(ChannelOrder order) {
   return {frame_axis, channel_axis, z_axis, y_axis, x_axis};
 }
 
-Tensor as_image_axes(const Tensor& stored, const StoredAxes& axes) {
+Tensor as_image_axes(Tensor stored, const StoredAxes& axes) {
+  while (stored.rank() < image_rank) stored = stored.insert_axis(stored.rank());
   std::vector<int> inverse(image_rank);
   for (int position = 0; const int axis : axes) inverse[axis] = position++;
   return stored.permute(inverse);
@@ -148,14 +158,16 @@ SourcePtr open_raw(InputFile& file, const Encoding& encoding, ImageInfo info, co
                    const Context& context) {
   info.dtype = decoded_dtype(encoding);
   if (is_scaled(encoding) && is_integer(encoding.dtype)) info.meaning.value_step = std::abs(encoding.slope);
-  if (const std::shared_ptr<void> room = context.reserve(info.byte_size()))
-    return array_source(
-        {info, as_image_axes(read_raw(file, encoding, stored_shape(info, axes), context), axes)}, room);
   const double bytes = claimed_bytes(encoding.dtype, info.shape());
   file.expect(bytes);
-  const Index start = file.is_packed() ? 0 : file.position();
-  return disk_source(info, {file.is_packed() ? inflated(file, bytes, context) : file.keep_open(),
-                            file.path().string(), start, encoding, axes});
+  const std::string name = file.path().string();
+  const std::shared_ptr<void> room = context.reserve(info.byte_size());
+  if (file.is_packed() && !room)
+    return disk_source(info, {inflated(file, bytes, context), name, 0, encoding, axes});
+  if (!file.is_packed() && (!room || is_better_left_on_disk(info, context.passes)))
+    return disk_source(info, {file.keep_open(), name, file.position(), encoding, axes});
+  return array_source(
+      {info, as_image_axes(read_raw(file, encoding, stored_shape(info, axes), context), axes)}, room);
 }
 
 SourcePtr held(const SourcePtr& source, const Context& context) {

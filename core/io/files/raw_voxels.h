@@ -49,14 +49,14 @@ enum class ChannelOrder {
 using StoredAxes = std::array<int, image_rank>;
 
 StoredAxes stored_axes(ChannelOrder order);
-/// A view of a stored array with the five image axes.
-Tensor as_image_axes(const Tensor& stored, const StoredAxes& axes);
+/// A view of a stored array with the five image axes. Those that it lacks come last in `axes`.
+Tensor as_image_axes(Tensor stored, const StoredAxes& axes);
 Region stored_box(const Region& region, const StoredAxes& axes);
 Shape stored_shape(const ImageInfo& info, const StoredAxes& axes);
 
 /// The image that `file` holds from its position on, with the dtype that `encoding` gives. It is read now if
-/// there is room to hold it. Otherwise it stays on disk, where a packed one is inflated once to a scratch
-/// file.
+/// there is room to hold it and the context's passes make that worth while. Otherwise it stays on disk, where
+/// a packed one is inflated once to a scratch file.
 SourcePtr open_raw(InputFile& file, const Encoding& encoding, ImageInfo info, const StoredAxes& axes,
                    const Context& context);
 

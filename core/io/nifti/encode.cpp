@@ -121,7 +121,8 @@ std::string encode(const ImageInfo& info, DType dtype, std::string_view magic) {
 
   const NiftiFields& fields = info.nifti;
   header.xyzt_units = fields.units | (XYZT_TO_SPACE(fields.units) == 0 ? NIFTI_UNITS_MM : 0);
-  header.pixdim[4] = info.frame_step / seconds_per_unit(fields.units);
+  header.pixdim[4] =
+      fields.other_step > 0 ? fields.other_step : info.frame_step / seconds_per_unit(fields.units);
   header.toffset = fields.time_offset;
   header.intent_code = intent_code(info, dtype);
   header.intent_p1 = fields.intent_parameters[0];

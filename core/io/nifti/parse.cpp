@@ -93,7 +93,7 @@ class Parser {
     const double step = get(header_.pixdim[4]) * seconds_per_unit(info.nifti.units);
     // The other units of a fourth axis are hertz, parts per million and radians per second.
     const bool timed = XYZT_TO_TIME(info.nifti.units) <= NIFTI_UNITS_USEC;
-    if (timed && std::isfinite(step) && step > 0) info.frame_step = step;
+    if (std::isfinite(step) && step > 0) (timed ? info.frame_step : info.nifti.other_step) = step;
     if (info.nifti.intent_code == NIFTI_INTENT_LABEL || info.nifti.intent_code == NIFTI_INTENT_NEURONAME) {
       info.set_kind(Kind::labels, "the header's intent code says so");
     } else if (info.nifti.intent_code >= NIFTI_FIRST_STATCODE &&

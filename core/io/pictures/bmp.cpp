@@ -112,7 +112,7 @@ ImageFile open_bmp(const std::filesystem::path& path, const ReadOptions& options
   const Header header = parse_header(InputFile(path).head());
   const Shape shape{header.height, header.width,
                     header.bits <= 8 ? 1 : std::max<Index>(3, std::ssize(header.masks))};
-  return picture_file(DType::uint8, shape, 1, [=] {
+  return picture_file(DType::uint8, shape, 1, [=](const Context&) {
     return decode_bmp(InputFile(path).read_rest(max_picture_file_bytes), header, shape, options);
   });
 }

@@ -37,14 +37,15 @@ ImageFile open_jpeg(const std::filesystem::path& path, const ReadOptions& /*opti
                     const Context& /*context*/) {
   const std::string start = read_start(path);
   const JpegHeader first = sound_header(start);
-  return picture_file(
-      first.bits > 8 ? DType::uint16 : DType::uint8, first.shape, exif_orientation(first.exif), [path] {
-        const std::string bytes = InputFile(path).read_rest(max_picture_file_bytes);
-        const JpegHeader header = sound_header(bytes);
-        const auto pixels = decode_jpeg_pixels(header, !header.lossless && header.ycbcr.value_or(true));
-        if (!pixels) refuse(pixels.error());
-        return image_from_pixels(*pixels);
-      });
+  return picture_file(first.bits > 8 ? DType::uint16 : DType::uint8, first.shape,
+                      exif_orientation(first.exif), [path](const Context&) {
+                        const std::string bytes = InputFile(path).read_rest(max_picture_file_bytes);
+                        const JpegHeader header = sound_header(bytes);
+                        const auto pixels =
+                            decode_jpeg_pixels(header, !header.lossless && header.ycbcr.value_or(true));
+                        if (!pixels) refuse(pixels.error());
+                        return image_from_pixels(*pixels);
+                      });
 }
 
 Written write_jpeg(const Source& source, DType /*dtype*/, Sink& sink, const Context& context) {

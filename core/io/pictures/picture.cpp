@@ -6,6 +6,7 @@
 #include "core/data/error.h"
 #include "core/io/arrays/array_axes.h"
 #include "core/io/files/bytes.h"
+#include "core/io/files/raw_voxels.h"
 
 namespace voxscope {
 
@@ -23,13 +24,13 @@ void require_picture(const ImageInfo& info, std::string_view format, Index max_s
 }
 
 ImageFile picture_file(DType dtype, const Shape& shape, int orientation,
-                       const std::function<Image()>& decode) {
+                       const std::function<Image(const Context&)>& decode) {
   check_pixel_count(shape[1], shape[0]);
   const ImageInfo stored{
       .size = {shape[1], shape[0], 1}, .channels = shape[2], .dtype = dtype, .colour = shape[2] > 1};
   return {.header = upright(stored, orientation), .read = [=](const Context& context) {
             context.require_memory(stored.byte_size(), "a picture, which must be read whole,");
-            const Image image = upright(decode(), orientation);
+            const Image image = upright(decode(context), orientation);
             context.report(1);
             return OpenedImage{array_source(image)};
           }};
@@ -43,11 +44,11 @@ Image image_from_pixels(const Tensor& pixels) {
 
 Tensor pixels_of(const Source& source, const Context& context) {
   const ImageInfo& info = source.info();
-  // The voxels, the same with their colours interleaved, and the encoded file.
+  // The pixels, their filtered rows, and the encoded file.
   context.require_memory(3 * info.byte_size(), "a picture, which must be written whole,");
-  return source.read(info.region(), context)
-      .permute({frame_axis, z_axis, y_axis, x_axis, channel_axis})
-      .reshape({info.size[1], info.size[0], info.channels});
+  const Tensor pixels(info.dtype, {1, 1, info.size[1], info.size[0], info.channels});
+  source.fill(info.region(), as_image_axes(pixels, stored_axes(ChannelOrder::within_voxels)), context);
+  return pixels.reshape({info.size[1], info.size[0], info.channels});
 }
 
 int exif_orientation(std::string_view exif) {

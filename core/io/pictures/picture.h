@@ -28,7 +28,7 @@ void require_picture(const ImageInfo& info, std::string_view format, Index max_s
 /// A picture whose stored pixels have `shape`. `decode` gives them once they are known to fit in memory, and
 /// they are then turned as `orientation` asks.
 ImageFile picture_file(DType dtype, const Shape& shape, int orientation,
-                       const std::function<Image()>& decode);
+                       const std::function<Image(const Context&)>& decode);
 
 Image image_from_pixels(const Tensor& pixels);
 /// Contiguous.

@@ -2,9 +2,8 @@
 
 #include "core/data/module.h"
 #include "core/io/files/bytes.h"
-#include "core/io/files/gzip_sink.h"
 #include "core/io/format.h"
-#include "core/io/pictures/codecs.h"
+#include "core/io/pictures/png_rows.h"
 
 namespace voxscope {
 namespace {
@@ -53,44 +52,14 @@ ImageFile open_png(const std::filesystem::path& path, const ReadOptions& options
          header.height);
   const DType dtype = header.bits == 16 ? DType::uint16 : DType::uint8;
   const Shape shape{header.height, header.width, header.channels};
-  return picture_file(dtype, shape, orientation, [=] {
+  return picture_file(dtype, shape, orientation, [=](const Context& context) {
+    const std::string bytes = InputFile(path).read_rest(max_picture_file_bytes);
+    if (const Tensor plain = unpack_png_rows(bytes, header, context)) return image_from_pixels(plain);
     const Tensor pixels(dtype, shape);
-    const Palette palette =
-        module_table<PngCodec>().decode(InputFile(path).read_rest(max_picture_file_bytes), pixels);
+    const Palette palette = module_table<PngCodec>().decode(bytes, pixels);
     return header.indexed ? apply_palette(image_from_pixels(pixels), palette, options)
                           : image_from_pixels(pixels);
   });
-}
-
-struct TextSink : Sink {
-  void write(std::span<const std::byte> more) override {
-    bytes.append(reinterpret_cast<const char*>(more.data()), more.size());
-  }
-
-  std::string bytes;
-};
-
-// Each row as its difference from the one above, which is PNG's filter 2. ISA-L then packs them on all
-// threads, many times faster than the zlib that libpng would use.
-std::string packed_rows(const Tensor& pixels, const Context& context) {
-  const Index row_bytes = pixels.byte_size() / pixels.extent(0);
-  const std::vector<std::uint8_t> blank(row_bytes);
-  TextSink packed;
-  GzipSink zlib(packed, context, Wrapper::zlib);
-  for (const Span& rows : pieces({0, pixels.extent(0)}, divide_up(slab_bytes, row_bytes))) {
-    const Tensor filtered(DType::uint8, {rows.size(), 1 + row_bytes});
-    parallel_for(rows.size(), context, [&](Index i) {
-      const std::uint8_t* row = pixels.data<std::uint8_t>() + (rows.begin + i) * row_bytes;
-      std::uint8_t* to = filtered.data<std::uint8_t>() + i * (1 + row_bytes);
-      *to++ = 2;
-      std::transform(row, row + row_bytes, rows.begin + i == 0 ? blank.data() : row - row_bytes, to,
-                     std::minus<std::uint8_t>());
-      swap_bytes(std::as_writable_bytes(std::span(to, row_bytes)), pixels.dtype());
-    });
-    zlib.write(filtered.bytes());
-  }
-  zlib.finish();
-  return std::move(packed.bytes);
 }
 
 Written write_png(const Source& source, DType dtype, Sink& sink, const Context& context) {
@@ -107,7 +76,7 @@ Written write_png(const Source& source, DType dtype, Sink& sink, const Context& 
   }
   const PngHeader header{info.size[0], info.size[1], static_cast<int>(8 * size_of(dtype)), info.channels,
                          !palette.empty()};
-  module_table<PngCodec>().write(header, palette, packed_rows(pixels, context), sink);
+  module_table<PngCodec>().write(header, palette, pack_png_rows(pixels, context), sink);
   return palette.empty() ? Written{} : Written{{Property::palette}};
 }
 

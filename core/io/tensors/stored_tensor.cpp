@@ -82,7 +82,6 @@ ImageFile tensor_image_file(const StoredTensor& tensor, const ReadOptions& optio
     context.require_memory(claimed_bytes(dtype, tensor.shape), "a tensor that must be read whole");
     Tensor elements = with_dtype(read_elements(tensor, context), dtype);
     if (blocked) elements = unblocked(layout, elements, shape);
-    while (elements.rank() < image_rank) elements = elements.insert_axis(elements.rank());
     return OpenedImage{array_source({array.info, as_image_axes(elements, array.axes)})};
   };
   return {array.info, array.warnings, {tensor.file}, read};

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli_fixture.h"
+#include "core/base/text.h"
 
 namespace voxscope::testing {
 namespace {

@@ -130,6 +130,7 @@ TEST_F(Nifti, AFourthAxisInHertzIsNoTime) {
   header.pixdim[4] = 2;
   header.xyzt_units = NIFTI_UNITS_MM | NIFTI_UNITS_HZ;
   EXPECT_EQ(read().info.frame_step, 0);
+  EXPECT_EQ(rewritten()->pixdim[4], 2);
 }
 
 TEST_F(Nifti, ABadPixdimNeedsAnSform) {
