@@ -1,10 +1,11 @@
 #include "app/cli/options.h"
 
 #include "app/library/memory_option.h"
-#include "app/library/run.h"
 #include "app/library/text_files.h"
+#include "core/base/platform/process.h"
 #include "core/data/error.h"
 #include "core/pipeline/read_parameters.h"
+#include "ops/analysis/report_meter.h"
 
 namespace voxscope::cli {
 namespace {
@@ -131,7 +132,17 @@ ReadOptions chosen_reading(const Arguments& arguments, const ReadOptions& otherw
 
 OpenedImage open_input(const std::string& path, const ReadOptions& reading, Console& console,
                        const Pipeline& steps) {
-  OpenedImage image = open_image(path, reading, for_input_of(steps, console.task("Reading")));
+  Context context = console.task("Reading");
+  if (const auto first = std::ranges::find_if(steps, &Step::enabled); first != steps.end()) {
+    const bool once = reading_of(*first->filter, complete(*first->filter, first->settings)) == Reading::once;
+    // The report of a resampling reads the input too.
+    context.passes = once && !resamples(steps) ? Passes::one : Passes::few;
+    platform::exit_if_mapped_file_is_cut(text("voxscope: error: {}: the file changed or its disk failed "
+                                              "while it was being read; run the command again\n",
+                                              for_terminal(path)),
+                                         could_not_run);
+  }
+  OpenedImage image = open_image(path, reading, context);
   console.warn(path, image.warnings);
   return image;
 }

@@ -25,7 +25,8 @@ std::vector<Option> reading_options(const std::string& of = "");
 ReadOptions chosen_reading(const Arguments& arguments, const ReadOptions& otherwise = {},
                            const std::string& of = "");
 
-/// Opens a file and shows its warnings.
+/// Opens a file and shows its warnings. With `steps`, it must be given to `run` with them, and to nothing
+/// else.
 OpenedImage open_input(const std::string& path, const ReadOptions& reading, Console& console,
                        const Pipeline& steps = {});
 

@@ -11,16 +11,28 @@
 namespace voxscope::cli {
 namespace {
 
-std::vector<Command> all_commands() {
-  std::vector<Command> commands{info_command()};
-  for (const FilterSpec& filter : all_filters()) commands.push_back(filter_command(filter));
-  commands.append_range(std::array{run_command(), batch_command(), snapshot_command(), compare_command(),
-                                   identify_command(), adjoint_command(), explain_command(),
-                                   methods_command(), lesson_command(), op_command(), devices_command(),
-                                   selftest_command()});
-  commands.push_back(completion_command(all_commands));
-  for (Command& command : commands) command.options.append_range(general_options());
+std::vector<Command> all_commands();
+
+// Making them all takes longer than a small command does, so with a name, it stops at that one.
+std::vector<Command> commands_up_to(std::string_view name) {
+  std::vector<std::function<Command()>> makers{info_command};
+  for (const FilterSpec& filter : all_filters()) {
+    if (name.empty() || name == filter.id) makers.emplace_back([&filter] { return filter_command(filter); });
+  }
+  makers.append_range(std::array{run_command, batch_command, snapshot_command, compare_command, identify_command,
+                                 adjoint_command, explain_command, methods_command, lesson_command, op_command,
+                                 devices_command, selftest_command});
+  makers.emplace_back([] { return completion_command(all_commands); });
+  std::vector<Command> commands;
+  for (const auto& make : makers) {
+    commands.emplace_back(make()).options.append_range(general_options());
+    if (commands.back().name == name) break;
+  }
   return commands;
+}
+
+std::vector<Command> all_commands() {
+  return commands_up_to("");
 }
 
 void declare(CLI::App& program, const Command& command) {
@@ -84,8 +96,10 @@ ExitCode parse_and_run(int argc, char** argv) {
     return done;
   }
   platform::survive_file_size_limit();
+  platform::keep_freed_memory();
   const std::stop_token stop = platform::stop_on_signals();
-  const std::vector<Command> commands = all_commands();
+  std::vector<Command> commands = commands_up_to(word);
+  if (commands.back().name != word) commands = all_commands();
   CLI::App program("Resample scans and label maps, and run image operators.", "voxscope");
   program.get_formatter()->column_width(26);
   program.get_formatter()->right_column_width(72);
@@ -96,7 +110,6 @@ ExitCode parse_and_run(int argc, char** argv) {
   program.add_flag("--version", "Print the version and the instruction set in use");
   program.require_subcommand(0, 1);
 
-  // Declaring all the options takes longer than a small command does.
   const auto command = std::ranges::find(commands, word, &Command::name);
   for (const Command& known : commands) {
     if (command == commands.end() || &known == &*command) declare(program, known);

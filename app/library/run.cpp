@@ -65,15 +65,13 @@ SourcePtr watched(const SourcePtr& result, ReportMeter& meter) {
                          });
 }
 
-Reading reading_by(const Step& step) {
-  return reading_of(*step.filter, complete(*step.filter, step.settings));
-}
-
 // Whether to keep a step's result, so that nothing later computes any of it again.
 bool is_read_again(const Pipeline& steps, std::size_t index, const ImageInfo& result) {
   const auto next = std::ranges::find_if(steps.begin() + index + 1, steps.end(), &Step::enabled);
   if (next == steps.end()) return false;
-  if (reading_by(*next) != Reading::once || !next->filter->extra_outputs.empty()) return true;
+  if (reading_of(*next->filter, complete(*next->filter, next->settings)) != Reading::once ||
+      !next->filter->extra_outputs.empty())
+    return true;
   // The report reads the first volume wherever the quantity changes.
   return result.frames * result.channels == 1 &&
          !(next->filter->keeps_quantity && steps[index].filter->keeps_quantity);
@@ -99,11 +97,10 @@ class Runner {
       job_.output.empty() ? keep(image) : save(image);
     }
     for (const auto& [extra, path] : job_.extras) {
-      for (const std::string& warning : write_image(
-               *(is_picture(path) ? as_upright_picture(last.extras.at(extra)) : last.extras.at(extra)), path,
-               job_.overwrite, context_))
+      for (const std::string& warning : write(last.extras.at(extra), path))
         result_.warnings.push_back(text("the {} in {}: {}", extra, path.string(), warning));
     }
+    confirm_input(context_);
     add_report();
     return std::move(result_);
   }
@@ -162,6 +159,25 @@ class Runner {
     return moves_.empty() ? image : Evaluator().run(moves_, image, context_.silent()).back().image;
   }
 
+  // A mapped file says that it has changed only when it is next read.
+  void confirm_input(const Context& context) const {
+    if (job_.input && job_.input->is_in_memory()) job_.input->read(job_.input->info().region(), context);
+  }
+
+  // So that no output is made of two versions of the input.
+  SourcePtr confirmed(const SourcePtr& image) const {
+    return computed_source(image->info(),
+                           [this, image](const Region& region, const Tensor& voxels, const Context& context) {
+                             image->fill(region, voxels, context);
+                             confirm_input(context);
+                           });
+  }
+
+  std::vector<std::string> write(const SourcePtr& image, const std::filesystem::path& path) const {
+    return write_image(*confirmed(is_picture(path) ? as_upright_picture(image) : image), path, job_.overwrite,
+                       context_);
+  }
+
   void keep(const SourcePtr& image) {
     if (image == job_.input) return;
     // It is fetched now, while a fault can still be reported.
@@ -179,13 +195,11 @@ class Runner {
       // The series' writer may read its image twice, and the report must see each voxel once.
       keep(image);
       return result_.warnings.append_range(
-          dicom::write_series(*result_.image, job_.output, *job_.dicom, job_.overwrite, context_));
+          dicom::write_series(*confirmed(result_.image), job_.output, *job_.dicom, job_.overwrite, context_));
     }
     const DType dtype = dtype_to_write(job_, *result_.image, context_);
     result_.image = cast_source(result_.image, dtype);
-    const SourcePtr arranged = is_picture(job_.output) ? as_upright_picture(image) : image;
-    result_.warnings.append_range(
-        write_image(*cast_source(arranged, dtype), job_.output, job_.overwrite, context_));
+    result_.warnings.append_range(write(cast_source(image, dtype), job_.output));
   }
 
   void add_report() {
@@ -219,14 +233,6 @@ class Runner {
 
 JobResult run(const Job& job, const Context& context) {
   return Runner(job, context).run();
-}
-
-Context for_input_of(const Pipeline& steps, Context context) {
-  const auto first = std::ranges::find_if(steps, &Step::enabled);
-  if (first == steps.end() || reading_by(*first) == Reading::repeatedly) return context;
-  // The report reads the input too.
-  context.passes = reading_by(*first) == Reading::once && !resamples(steps) ? Passes::one : Passes::few;
-  return context;
 }
 
 Json to_json(const JobResult& result) {

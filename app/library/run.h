@@ -55,9 +55,6 @@ struct JobResult {
 /// picture is saved upright.
 JobResult run(const Job& job, const Context& context = {});
 
-/// `context`, for reading the input of `steps`: with the passes that they make over it.
-Context for_input_of(const Pipeline& steps, Context context);
-
 /// The keys of the report, if there is one, and then `steps` and `warnings`.
 Json to_json(const JobResult& result);
 

@@ -34,11 +34,11 @@ std::shared_ptr<Resources> make_resources(const Limits& limits);
 
 class Backend;
 
-/// How often a file's voxels will be read. Loading them costs more than a few passes over the file do.
+/// How a file's voxels will be read. Call `platform::exit_if_mapped_file_is_cut` before using any but `many`.
 enum class Passes {
-  many,  ///< Or for so long that the file could change meanwhile.
-  few,
-  one,
+  many,  ///< For so long that the file could change meanwhile, so they are loaded.
+  few,   ///< By one job, at once, so the file may be mapped into memory.
+  one,   ///< The same, and each at most once.
 };
 
 /// How a caller follows, stops and limits a piece of work. The default does none of these.

@@ -47,7 +47,7 @@ Index most_inputs_of(const Source& input, const Index3& window, const Context& c
     context.require_memory(static_cast<double>(window_bytes),
                            text("the window of {} voxels that makes one new voxel", describe_size(window)));
   // Every step of a pipeline holds a block at the same time.
-  const Index share = std::clamp(context.memory_limit() / 16, Index{1} << 18, slab_bytes);
+  const Index share = std::clamp(context.memory_limit() / 16, Index{1} << 18, 4 * slab_bytes);
   // Blocks that are hardly larger than the window would read the same voxels over and over.
   return std::max({share, window_bytes, std::min(8 * window_bytes, context.memory_limit() / 4)}) / size;
 }

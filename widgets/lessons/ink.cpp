@@ -211,6 +211,8 @@ QString cell_text(const Board& board, std::size_t method, const Place& place) {
 
 void write_cell(const Sheet& sheet, const QRectF& area, const Board& board, std::size_t method,
                 const Place& place, const QColor& colour, double size) {
+  // Room for six signs, so that short and long numbers in a row have one size.
+  size = std::min(size, std::max(0.75, area.width() / (3.5 * sheet.em)));
   if (board.hidden && board.is_result(place)) return sheet.write(area, "?", colour, size);
   sheet.write_number(area, cell_value(board, method, place), colour, size);
 }

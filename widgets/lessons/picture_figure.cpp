@@ -102,7 +102,7 @@ class PictureColumn {
              {pixel(point[0], print_.image.width()), pixel(point[1], print_.image.height()), 0}, size);
          at < print_.levels.count(); at += count_of(size))
       levels.push_back(std::lround(floats_of(print_.levels)[at]));
-    return qt("at the ring: " + join(levels, ", "));
+    return qt("circled: " + join(levels, ", "));
   }
 
   QString spectrum_caption() const {

@@ -1,6 +1,7 @@
 #include "core/base/platform/files.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -64,6 +65,12 @@ bool write_at(int descriptor, Index offset, std::span<const std::byte> bytes) {
          });
 }
 
+std::shared_ptr<std::byte> map_file(int descriptor, Index size) {
+  void* start = mmap(nullptr, size, PROT_READ, MAP_SHARED, descriptor, 0);
+  if (start == MAP_FAILED) return nullptr;
+  return {static_cast<std::byte*>(start), [size](std::byte* bytes) { munmap(bytes, size); }};
+}
+
 int create_scratch(const fs::path& folder) {
   std::string name = folder / "voxscope-XXXXXX";
   const int descriptor = mkostemp(name.data(), O_CLOEXEC);
@@ -92,7 +99,8 @@ bool append(int descriptor, std::span<const std::byte> bytes) {
     return write(descriptor, bytes.data() + done, bytes.size() - done);
   });
   if (written != std::ssize(bytes)) return false;
-  sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+  // A header's page would be written twice.
+  if (written >= 1 << 16) sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
   return true;
 }
 

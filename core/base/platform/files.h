@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdio>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <span>
 
@@ -30,6 +31,9 @@ std::optional<FileStamp> stamp_of(int descriptor);
 /// How many bytes were read, which is fewer than were asked for only at the end of the file.
 Index read_at(int descriptor, Index offset, std::span<std::byte> bytes);
 bool write_at(int descriptor, Index offset, std::span<const std::byte> bytes);
+
+/// The first `size` bytes, which must not be written to.
+std::shared_ptr<std::byte> map_file(int descriptor, Index size);
 
 /// A private file in `folder` that has no name.
 int create_scratch(const std::filesystem::path& folder);

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <malloc.h>
 #include <semaphore.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -93,10 +94,15 @@ Index machine_memory() {
 }
 
 std::shared_ptr<std::byte> allocate(Index count) {
-  if (count >= 2 * huge_page) return map_huge_pages(count);
+  if (count > huge_page) return map_huge_pages(count);
   static constexpr std::align_val_t alignment{64};
   return {static_cast<std::byte*>(operator new(count, alignment)),
           [](std::byte* bytes) { operator delete(bytes, alignment); }};
+}
+
+void keep_freed_memory() {
+  mallopt(M_MMAP_THRESHOLD, 2 * huge_page);
+  mallopt(M_TRIM_THRESHOLD, 4 * huge_page);
 }
 
 void prepare_pages(std::span<std::byte> bytes) {
@@ -111,6 +117,20 @@ void lower_thread_priority() {
 
 void survive_file_size_limit() {
   std::signal(SIGXFSZ, SIG_IGN);
+}
+
+void exit_if_mapped_file_is_cut(const std::string& message, int code) {
+  static std::string last_words;
+  static int exit_code = 0;
+  last_words = message;
+  exit_code = code;
+  std::signal(SIGBUS, [](int) {
+    static std::atomic_flag said;
+    // Several threads may meet the cut at once.
+    while (said.test_and_set()) pause();
+    std::ignore = write(STDERR_FILENO, last_words.data(), last_words.size());
+    _exit(exit_code);
+  });
 }
 
 std::stop_token stop_on_signals() {

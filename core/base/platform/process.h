@@ -19,6 +19,9 @@ Index machine_memory();
 /// Uninitialised bytes, aligned for any vector. Null if there are not so many.
 std::shared_ptr<std::byte> allocate(Index count);
 
+/// For a program that soon ends: what it frees is used again, and is not given back and faulted in anew.
+void keep_freed_memory();
+
 /// Takes the page faults of new memory now, so that the thread that fills it need not. It changes no byte.
 void prepare_pages(std::span<std::byte> bytes);
 
@@ -27,6 +30,10 @@ void lower_thread_priority();
 
 /// Makes a write beyond a file-size limit fail, as one to a full disk does, where it would end the process.
 void survive_file_size_limit();
+
+/// Reading a mapped file beyond its end, or from a failing disk, then prints `message` and exits with `code`,
+/// where it would be a crash.
+void exit_if_mapped_file_is_cut(const std::string& message, int code);
 
 /// A token that Ctrl+C, a hang-up or a request to terminate stops.
 std::stop_token stop_on_signals();

@@ -24,7 +24,7 @@ class FileVersion {
   platform::FileStamp stamp_;
 };
 
-/// An open file that any thread reads at any offset. It is not mapped, or a truncation would be a crash.
+/// An open file that any thread reads at any offset.
 class DiskFile {
  public:
   /// Stays with the same content even if another file takes its name.
@@ -41,6 +41,8 @@ class DiskFile {
   void read(Index offset, std::span<std::byte> bytes) const;
   void write(Index offset, std::span<const std::byte> bytes) const;
   void require_unchanged() const;
+  /// Null if the file system cannot map it.
+  std::shared_ptr<std::byte> map(Index size) const { return platform::map_file(descriptor_, size); }
 
  private:
   int descriptor_ = -1;

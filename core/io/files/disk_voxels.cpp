@@ -133,7 +133,44 @@ class DiskSource : public Source {
   mutable Tensor band_voxels_;
 };
 
+class MappedSource : public Source {
+ public:
+  MappedSource(const ImageInfo& image, const DiskArray& array, Tensor voxels, std::shared_ptr<void> reservation)
+      : Source(image), array_(array), disk_(image, array), voxels_(std::move(voxels)), reservation_(std::move(reservation)) {}
+
+  Tensor read(const Region& region, const Context& context) const override {
+    // Scattered samples cost less to read than their pages do to map.
+    if (voxel_count(region) <= 1024 && voxel_count(region) / region[x_axis].size() <= 64) return disk_.read(region, context);
+    within(array_.name, [&] { array_.file->require_unchanged(); });
+    return voxels_.crop(region);
+  }
+  void fill(const Region& region, const Tensor& voxels, const Context& context) const override {
+    copy(read(region, context), voxels, {}, context);
+  }
+  bool is_in_memory() const override { return true; }
+
+ private:
+  DiskArray array_;
+  DiskSource disk_;
+  Tensor voxels_;
+  std::shared_ptr<void> reservation_;
+};
+
 }  // namespace
+
+SourcePtr mapped_file_source(const ImageInfo& info, const DiskArray& array,
+                             const std::shared_ptr<void>& reservation) {
+  const auto& [dtype, byte_order, slope, intercept] = array.encoding;
+  if (byte_order != std::endian::native || slope != 1 || intercept != 0 || dtype == DType::boolean ||
+      array.start % size_of(dtype) != 0)
+    return nullptr;
+  const std::shared_ptr<std::byte> file = array.file->map(array.start + static_cast<Index>(info.byte_size()));
+  if (!file) return nullptr;
+  const Shape shape = stored_shape(info, array.axes);
+  const Tensor stored =
+      Tensor::wrap(dtype, shape, row_major_strides(shape), {file, file.get() + array.start});
+  return std::make_shared<MappedSource>(info, array, as_image_axes(stored, array.axes), reservation);
+}
 
 SourcePtr disk_source(const ImageInfo& info, DiskArray array) {
   return std::make_shared<DiskSource>(info, std::move(array));

@@ -20,4 +20,9 @@ struct DiskArray {
 /// Voxels that are read from the disk each time that they are asked for. `info.dtype` is the decoded type.
 SourcePtr disk_source(const ImageInfo& info, DiskArray array);
 
+/// The same, in memory without a copy, or null if the stored numbers need decoding. A change to the file is
+/// an error of the next read, so read once more after the work is done.
+SourcePtr mapped_file_source(const ImageInfo& info, const DiskArray& array,
+                             const std::shared_ptr<void>& reservation);
+
 }  // namespace voxscope

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/data/region.h"
+#include "core/data/tensor.h"
 
 namespace voxscope {
 namespace {
@@ -19,11 +19,11 @@ namespace {
 // Deflate blocks that end on a byte and are not marked final, so that they can be joined. `before`
 // comes right before `bytes` and is not empty: without such history, ISA-L's output depends on the address of
 // its state.
-std::vector<std::uint8_t> deflate(std::span<const std::byte> before, std::span<const std::byte> bytes) {
+Tensor deflate(std::span<const std::byte> before, std::span<const std::byte> bytes) {
   const auto pointer = [](std::span<const std::byte> run) {
     return reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(run.data()));
   };
-  std::vector<std::uint8_t> packed(bytes.size() + bytes.size() / 8 + 1024);
+  const Tensor packed(DType::uint8, {std::ssize(bytes) + std::ssize(bytes) / 8 + 1024});
   const auto tables = std::make_unique_for_overwrite<std::uint8_t[]>(ISAL_DEF_LVL2_DEFAULT);
   const auto stream = std::make_unique_for_overwrite<isal_zstream>();
   isal_deflate_init(stream.get());
@@ -36,12 +36,11 @@ std::vector<std::uint8_t> deflate(std::span<const std::byte> before, std::span<c
   isal_deflate_set_dict(stream.get(), pointer(history), history.size());
   stream->next_in = pointer(bytes);
   stream->avail_in = bytes.size();
-  stream->next_out = packed.data();
-  stream->avail_out = packed.size();
+  stream->next_out = packed.data<std::uint8_t>();
+  stream->avail_out = packed.count();
   if (isal_deflate(stream.get()) != COMP_OK || stream->avail_out == 0)
     throw std::logic_error("the gzip buffer is too small");
-  packed.resize(stream->total_out);
-  return packed;
+  return packed.slice(0, {0, stream->total_out});
 }
 
 }  // namespace
@@ -66,12 +65,12 @@ void GzipSink::write(std::span<const std::byte> bytes) {
   const std::array<std::uint8_t, 6> stored_block{0,    1,    0,
                                                  0xfe, 0xff, std::to_integer<std::uint8_t>(bytes[0])};
   destination_.write(std::as_bytes(std::span(stored_block)));
-  const std::vector<Span> blocks = pieces({1, std::ssize(bytes)}, Index{1} << 20);
-  std::vector<std::vector<std::uint8_t>> packed(blocks.size());
+  const std::vector<Span> blocks = pieces({1, std::ssize(bytes)}, Index{1} << 19);
+  std::vector<Tensor> packed(blocks.size());
   parallel_for(std::ssize(blocks), context_, [&](Index i) {
     packed[i] = deflate(bytes.first(blocks[i].begin), bytes.subspan(blocks[i].begin, blocks[i].size()));
   });
-  for (const auto& block : packed) destination_.write(std::as_bytes(std::span(block)));
+  for (const Tensor& block : packed) destination_.write(block.bytes());
   const auto add_to_checksum = wrapper_ == Wrapper::zlib ? isal_adler32 : crc32_gzip_refl;
   checksum_ = add_to_checksum(checksum_, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
   length_ += bytes.size();

@@ -45,13 +45,6 @@ DiskFilePtr inflated(InputFile& file, double bytes, const Context& context) {
   return scratch;
 }
 
-// Floats that are resampled are loaded, since knowing that none is NaN saves more. So is a file that is no
-// larger than a slab.
-bool is_better_left_on_disk(const ImageInfo& info, Passes passes) {
-  if (passes == Passes::one) return info.byte_size() > chunk_elements;
-  return passes == Passes::few && !is_floating(info.dtype) && info.byte_size() > slab_bytes;
-}
-
 void read_in_order(InputFile& file, const Encoding& encoding, const Tensor& flat, const Context& context) {
   const std::vector<Span> parts = pieces({0, flat.count()}, 2 * chunk_elements);
   const auto prepare = [&](Index i) {
@@ -164,8 +157,12 @@ SourcePtr open_raw(InputFile& file, const Encoding& encoding, ImageInfo info, co
   const std::shared_ptr<void> room = context.reserve(info.byte_size());
   if (file.is_packed() && !room)
     return disk_source(info, {inflated(file, bytes, context), name, 0, encoding, axes});
-  if (!file.is_packed() && (!room || is_better_left_on_disk(info, context.passes)))
-    return disk_source(info, {file.keep_open(), name, file.position(), encoding, axes});
+  const bool is_worth_loading = context.passes == Passes::many || bytes <= chunk_elements;
+  if (!file.is_packed() && !(room && is_worth_loading)) {
+    const DiskArray array{file.keep_open(), name, file.position(), encoding, axes};
+    if (SourcePtr mapped = room ? mapped_file_source(info, array, room) : nullptr) return mapped;
+    if (!room || context.passes == Passes::one) return disk_source(info, array);
+  }
   return array_source(
       {info, as_image_axes(read_raw(file, encoding, stored_shape(info, axes), context), axes)}, room);
 }

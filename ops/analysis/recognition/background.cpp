@@ -128,7 +128,7 @@ double background_in(const Sample& sample, const ImageInfo& info, Index channel)
 SourcePtr with_background(const SourcePtr& image, const Context& context) {
   ImageInfo info = image->info();
   Meaning& meaning = info.meaning;
-  if (image->is_in_memory()) {
+  if (image->is_in_memory() && context.passes != Passes::one) {
     meaning.may_have_nan = meaning.may_have_nan && has_nan(image->read(info.region(), context), context);
     if (meaning.padding && !meaning.may_have_nan) {
       Census census(info);
