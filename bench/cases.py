@@ -57,6 +57,17 @@ FEATURES = {
     "stats": "Statistics with percentiles",
 }
 
+ON_ARRAYS = {
+    "resample": "Halving",
+    "pool": "Average pool",
+    "threshold": "Threshold",
+    "clip": "Clip, as float32",
+    "zscore": "Z-score",
+    "select": "Select three values",
+    "projection": "Maximum projection",
+    "variance": "Variance along z",
+}
+
 CASES = {
     "command/ct_packed": Case("CT to 1.5 mm, `.nii.gz` both ways", target=6),
     "command/ct": Case("CT to 1.5 mm, `.nii` both ways", target=3),
@@ -190,6 +201,11 @@ CASES = {
     "python/bspline": Case("Head enlarged 1.5 times, B-spline", target=60),
     "python/argmax": Case("25 x 96 x 128 x 128 logits doubled, then argmax", target=15, exact=True, ties=1e-5),
     "python/interpolate": Case("`interpolate`, 32³ to 64³", target=2),
+    **{
+        f"python/{size}_{name}": Case(f"{title}, {shape}")
+        for size, shape in (("large", "CT"), ("tiny", "tiny"))
+        for name, title in ON_ARRAYS.items()
+    },
     "tenfold/trilinear": Case("Trilinear"),
     "tenfold/average_pool": Case("Average pool"),
     "tenfold/variance": Case("Variance"),

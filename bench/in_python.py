@@ -1,6 +1,8 @@
 """Jobs as a script runs them, through the module."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,6 +11,7 @@ from torch.nn import functional
 
 import voxscope as vs
 import voxscope.torch
+from inputs import body
 from peers import Work
 
 
@@ -41,8 +44,44 @@ def small_interpolation() -> dict[str, Work]:
     }
 
 
+Feature = tuple[Callable[[vs.Image], vs.Image], str, Callable[[np.ndarray], Any]]
+"""Ours, the peer's name, and the peer's."""
+
+
+def halved(mode: str, x: np.ndarray) -> Any:
+    return functional.interpolate(torch.from_numpy(x)[None, None].float(), scale_factor=0.5, mode=mode)
+
+
+def z_scored(x: np.ndarray) -> Any:
+    values = torch.from_numpy(x).float()
+    return (values - values.mean()) / values.std(correction=0)
+
+
+FEATURES: dict[str, Feature] = {
+    "resample": (lambda x: x.resample(scale=0.5, antialias=False), "PyTorch", partial(halved, "trilinear")),
+    "pool": (lambda x: x.pool(size=[n // 2 for n in x.shape[::-1]]), "PyTorch", partial(halved, "area")),
+    "threshold": (lambda x: x.threshold(above=50), "NumPy", lambda x: (x > 50).view(np.uint8)),
+    "clip": (
+        lambda x: x.normalize(clip=(-175, 250), zscore=False),
+        "NumPy",
+        lambda x: x.clip(-175, 250).astype(np.float32),
+    ),
+    "zscore": (lambda x: x.normalize(low=0, high=100), "PyTorch", z_scored),
+    "select": (lambda x: x.select(values=(0, 7, 40)), "NumPy", lambda x: np.isin(x, (0, 7, 40)).view(np.uint8)),
+    "projection": (lambda x: x.kth(axis="z", percentile=100), "NumPy", lambda x: x.max(0)),
+    "variance": (lambda x: x.variance(axis="z"), "NumPy", lambda x: x.var(0, np.float32, ddof=1)),
+}
+
+
+def on_array(feature: Feature, shape: tuple[int, int, int]) -> dict[str, Work]:
+    (ours, peer, theirs), scan = feature, body(shape)
+    return {"voxscope": lambda: np.asarray(ours(vs.Image(scan))), peer: lambda: theirs(scan)}
+
+
 JOBS: dict[str, Callable[[], dict[str, Work]]] = {
     "python/bspline": spline_head,
     "python/argmax": doubled_argmax,
     "python/interpolate": small_interpolation,
+    **{f"python/large_{name}": partial(on_array, job, (200, 512, 512)) for name, job in FEATURES.items()},
+    **{f"python/tiny_{name}": partial(on_array, job, (16, 24, 24)) for name, job in FEATURES.items()},
 }

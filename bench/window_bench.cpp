@@ -91,6 +91,24 @@ void measure_costly_steps(const Driver& user, const std::filesystem::path& folde
   user.click("Remove transform");
 }
 
+const std::vector<std::string> added_filters{"reorient", "crop",      "pad",      "threshold",
+                                             "clip",     "normalize", "rescale",  "pool",
+                                             "median",   "MIP",       "variance", "select"};
+
+// From choosing each filter until the views show its result.
+void measure_adding(const Driver& user, const std::string& size, Figures& figures) {
+  for (const std::string& filter : added_filters) {
+    user.wait_until_idle();
+    user.click("Add filter");
+    const Clock::time_point start = Clock::now();
+    user.type("Find a filter", QString::fromStdString(filter));
+    user.wait_for_frame();
+    figures[size + "_" + filter] = seconds_since(start);
+    user.click("Undo");
+  }
+  user.wait_until_idle();
+}
+
 // Through every step of every lesson, with an edit and a click in each, a drag where there is a point, and
 // every turn of a picture.
 void measure_lessons(const Driver& user, Figures& figures) {
@@ -132,7 +150,9 @@ Figures measure_window() {
   const Driver user;
   user.wait_until_idle();
   Figures figures;
+  measure_adding(user, "small", figures);
   figures["stall_loading"] = longest_stall([&] { user.drop({path / "scan.nii.gz"}); });
+  measure_adding(user, "large", figures);
   figures["stall_filtering"] = longest_stall(
       [&] { std::tie(figures["slider_to_slices"], figures["slider_to_repaint"]) = measure_slider(user); });
   measure_costly_steps(user, path, figures);
@@ -157,9 +177,12 @@ Figures measure_window() {
 }
 
 const bool registered = [] {
-  for (const std::string name : {"slider_to_slices", "slider_to_repaint", "slider_bspline", "slider_warp",
-                                 "slider_methods", "stall_loading", "stall_filtering", "stall_saving",
-                                 "cancel_to_idle", "lesson_median", "lesson_slowest"}) {
+  std::vector<std::string> names{"slider_to_slices", "slider_to_repaint", "slider_bspline",  "slider_warp",
+                                 "slider_methods",   "stall_loading",     "stall_filtering", "stall_saving",
+                                 "cancel_to_idle",   "lesson_median",     "lesson_slowest"};
+  for (const std::string& filter : added_filters)
+    names.append_range(std::array{"small_" + filter, "large_" + filter});
+  for (const std::string& name : names) {
     const auto report = [name](benchmark::State& state) {
       if (qEnvironmentVariableIsEmpty("DISPLAY")) return state.SkipWithMessage("there is no display");
       static const Figures figures = measure_window();

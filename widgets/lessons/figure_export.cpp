@@ -38,14 +38,19 @@ void draw_scaled(QPainter& painter, const Board& board, FigureLook look, QSize s
 void write_html(QPainter& painter, const QRectF& area, const QString& html, int pixels) {
   QTextDocument document;
   document.setDocumentMargin(0);
-  document.setUseDesignMetrics(true);
+  QTextOption wrapping;
+  wrapping.setWrapMode(QTextOption::WordWrap);
+  wrapping.setUseDesignMetrics(true);
   document.setHtml(html);
   document.setTextWidth(area.width());
   QFont font = scalable_font();
   do {
+    // Only a word that is too long for small type is broken.
+    if (pixels <= 14) wrapping.setWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+    document.setDefaultTextOption(wrapping);
     font.setPixelSize(pixels--);
     document.setDefaultFont(font);
-  } while (pixels > 3 && document.size().height() > area.height());
+  } while (pixels > 3 && (document.size().height() > area.height() || document.idealWidth() > area.width()));
   QAbstractTextDocumentLayout::PaintContext context;
   context.palette = paper_palette();
   painter.save();

@@ -150,7 +150,7 @@ class KernelFigure {
       if (std::abs(weight) < 5e-4) continue;
       sheet_.line(plot.at(i, 0), plot.at(i, weight), sheet_.inks.input, 0.16 * sheet_.em);
       sheet_.dot(plot.at(i, weight), 0.25 * sheet_.em, colour);
-      sheet_.write_number({plot.x(i) - 0.46 * pitch, numbers.top(), 0.92 * pitch, numbers.height()},
+      sheet_.write_number({plot.x(i) - 0.4 * pitch, numbers.top(), 0.8 * pitch, numbers.height()},
                           std::round(weight * 1e4) / 1e4, sheet_.inks.text, 0.85);
     }
   }

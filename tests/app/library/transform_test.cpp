@@ -202,6 +202,9 @@ TEST(Methods, HigherOrdersLoseLessOfAnImageAndLostLabelsAreCounted) {
   }
   EXPECT_THAT(order, ElementsAre("bspline", "cubic", "linear"));
 
+  EXPECT_EQ(rank_methods(head_phantom({30, 36, 30}), {{{"scale", Numbers{2}}}}).losses.back().method,
+            "nearest");
+
   const Image labels = as_labels(row_image({1, 1, 1, 2, 3, 3}, DType::uint8));
   const MethodRanking ranking = rank_methods(array_source(labels), {{{"size", Numbers{2}}}});
   ASSERT_EQ(ranking.losses.size(), 2);

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <cstring>
 #include <mutex>
 #include <set>
 #include <thread>
@@ -43,6 +44,47 @@ TEST(Tensors, CopyKeepsEveryElementWhateverTheStrides) {
     for (Index& extent : shape) extent = pick(random, 0, 4);
     const Tensor original = random_tensor(random, pick_from(random, number_dtypes()), shape);
     EXPECT_TRUE(same_bits(scattered(random, scattered(random, original)), original));
+  }
+}
+
+TEST(Tensors, CopyTransposesAndMirrorsOnAnyThreads) {
+  Random random(3);
+  for (int trial = 0; trial < 60; ++trial) {
+    const DType dtype = pick_from(random, number_dtypes());
+    // The last few are large enough to be cut up.
+    const Shape shape = trial < 56 ? Shape{pick(random, 1, 4), pick(random, 1, 70), pick(random, 1, 70)}
+                                   : Shape{3, 701, 1103 / size_of(dtype)};
+    const Tensor given = random_tensor(random, dtype, shape);
+    std::vector<int> order{0, 1, 2};
+    std::ranges::shuffle(order, random);
+    std::vector<int> mirrored{0, 1, 2};
+    std::erase_if(mirrored, [&](int) { return pick(random, 0, 1) == 0; });
+    const Tensor from = given.permute(order);
+    const Tensor to(dtype, from.shape());
+    copy(from, to, mirrored, {});
+
+    const auto offset = [&](int axis, Index i) {
+      return (std::ranges::contains(mirrored, axis) ? from.extent(axis) - 1 - i : i) * from.stride(axis);
+    };
+    for (Index i = 0; i < to.count(); ++i) {
+      const Index place = offset(0, i / to.stride(0)) + offset(1, i / to.stride(1) % to.extent(1)) +
+                          offset(2, i % to.extent(2));
+      if (std::memcmp(to.address(i), from.address(place), size_of(dtype)) != 0)
+        FAIL() << trial << " at " << i;
+    }
+  }
+}
+
+TEST(Tensors, LargeOnesThatLiveTogetherShareNoMemory) {
+  std::vector<Tensor> alive(3);
+  Random random(4);
+  for (int turn = 0; turn < 40; ++turn) {
+    alive[turn % 3] = Tensor(DType::uint8, {pick(random, 2 << 20, 9 << 20)});
+    std::ranges::fill(alive[turn % 3].bytes(), static_cast<std::byte>(turn));
+    for (int earlier = std::max(0, turn - 2); earlier <= turn; ++earlier) {
+      ASSERT_EQ(alive[earlier % 3].bytes().front(), static_cast<std::byte>(earlier));
+      ASSERT_EQ(alive[earlier % 3].bytes().back(), static_cast<std::byte>(earlier));
+    }
   }
 }
 

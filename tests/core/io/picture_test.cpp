@@ -83,6 +83,29 @@ TEST_F(Picture, ReadsWhatOpenCvWrites) {
   }
 }
 
+// Any bytes are the filtered rows of some picture.
+TEST_F(Picture, EveryRowFilterGivesWhatOpenCvSees) {
+  Random random(5);
+  for (const auto& [colour_type, channels] :
+       {std::pair{PNG_COLOR_TYPE_GRAY, 1}, {PNG_COLOR_TYPE_RGB, 3}, {PNG_COLOR_TYPE_RGBA, 4}}) {
+    for (const char bits : {8, 16}) {
+      const int width = 301;
+      const int height = channels == 3 ? 700 : 40;
+      std::string rows;
+      for (int y = 0; y < height; ++y) {
+        if (y > 0) rows += static_cast<char>(pick(random, 0, 4));
+        for (int i = 0; i < width * channels * bits / 8; ++i) rows += static_cast<char>(random() % 7 - 3);
+      }
+      const auto file = [&, type = static_cast<char>(colour_type)] {
+        return png(width, bits, type, rows, "", height);
+      };
+      EXPECT_TRUE(read(file()).voxels.values() == seen_by_opencv(file())) << channels << " of " << int{bits};
+      rows[width * channels * bits / 8] = 5;
+      EXPECT_THAT(error_of([&] { read(file()); }), HasSubstr("corrupt"));
+    }
+  }
+}
+
 TEST_F(Picture, OpenCvReadsWhatWeWrite) {
   for (const Index channels : {1, 3}) {
     for (const auto& [file_name, dtype, tolerance] : {std::tuple{"a.png", DType::uint16, 0},

@@ -110,6 +110,35 @@ TEST(OperatorFilters, SmallKnownAnswers) {
   EXPECT_THAT(values_of("select", row, {{"values", many}, {"invert", true}}), ElementsAre(1, 1, 0, 0, 0));
 }
 
+TEST(OperatorFilters, AProjectionTakesAnEndOfAStableSort) {
+  for_each_instruction_set([] {
+    Random random(26);
+    for (const DType dtype : number_dtypes()) {
+      const Index depth = 5;
+      const Index plane = 37 * 67;
+      Values values = random_tensor(random, dtype, {depth, plane}).values();
+      for (double& value : values) {
+        if (is_floating(dtype) && pick(random, 0, 1) == 0)
+          value = pick_from(random, Values{NAN, 0.0, -0.0, INFINITY});
+      }
+      const Image image = image_of(Tensor::of(dtype, {1, 1, depth, 37, 67}, values));
+      for (const Index k : {Index{1}, depth}) {
+        Values expected;
+        for (Index i = 0; i < plane; ++i) {
+          Values line;
+          for (Index z = 0; z < depth; ++z) line.push_back(values[z * plane + i]);
+          std::ranges::stable_sort(
+              line, [](double a, double b) { return a < b || (std::isnan(b) && !std::isnan(a)); });
+          expected.push_back(line[k - 1]);
+        }
+        EXPECT_TRUE(same_bits(filtered("kth", image, {{"axis", "z"}, {"k", static_cast<double>(k)}}).voxels,
+                              Tensor::of(dtype, {1, 1, 1, 37, 67}, expected)))
+            << name(dtype) << ' ' << k;
+      }
+    }
+  });
+}
+
 TEST(OperatorFilters, LabelsAreBlendedOnlyOnRequest) {
   const Image labels = as_labels(row_image({1, 5, 1, 5}, DType::int64));
   for (const auto& [filter, blending] : {std::pair{"upsample", "linear"}, std::pair{"pool", "avg"}}) {

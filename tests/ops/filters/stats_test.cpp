@@ -53,6 +53,28 @@ TEST(Stats, WholeAndLabelledMeasuresMatchASort) {
   });
 }
 
+TEST(Stats, ThousandsOfSmallLabelsAndALargeOneMatchASort) {
+  Random random(3);
+  for (const DType dtype : {DType::uint16, DType::float32, DType::int64}) {
+    const Shape shape{1, 1, 5, 60, 70};
+    Values values = random_tensor(random, dtype, shape).values();
+    Values ids;
+    std::map<Index, Values> groups;
+    for (double& value : values) {
+      if (is_floating(dtype) && pick(random, 0, 9) == 0)
+        value = pick_from(random, Values{NAN, INFINITY, -INFINITY});
+      const Index id = std::max<Index>(0, pick(random, -300, 1500));
+      ids.push_back(static_cast<double>(id));
+      groups[id].push_back(value);
+    }
+    const std::vector<LabelMeasures> rows =
+        measure_labels(*array_source(image_of(Tensor::of(dtype, shape, values))),
+                       *array_source(image_of(Tensor::of(DType::int32, shape, ids))), percents);
+    ASSERT_EQ(rows.size(), groups.size());
+    for (const auto& [label, measures] : rows) expect_measures(measures, groups.at(label));
+  }
+}
+
 TEST(Stats, SeveralSlabsGiveTheSameBitsOnAnyThreads) {
   // One plane, seen 33 times.
   Random random(2);
