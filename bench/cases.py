@@ -84,7 +84,7 @@ CASES = {
     "command/dicom": Case("CT from DICOM to `.nii`", exact=True),
     "command/projection": Case("Maximum projection of the CT", target=0.7, exact=True),
     "command/box": Case("A box of 100 x 100 x 50 from the CT", target=0.7, exact=True),
-    "command/jpeg": Case("An 11-megapixel JPEG, halved", target=1.3, tolerance=0.04),
+    "command/jpeg": Case("An 11-megapixel JPEG, halved", target=1.3, tolerance=0.04, ties=1e-4),
     "command/png": Case("An 11-megapixel PNG, halved", target=1.5),
     "command/batch": Case("A batch of 100 scans of 96 x 96 x 64, to 1.5 mm", target=8),
     "command/dumps": Case("Comparing two dumps of 500 tensors of 16 x 32³", target=5),
@@ -199,7 +199,9 @@ CASES = {
     "file/read_nifti": Case("Reading ch2better.nii.gz, 35 MB unpacked"),
     "file/read_dicom": Case("Reading 300 DICOM slices of 512 x 512"),
     "python/bspline": Case("Head enlarged 1.5 times, B-spline", target=60),
-    "python/argmax": Case("25 x 96 x 128 x 128 logits doubled, then argmax", target=15, exact=True, ties=1e-5),
+    "python/argmax": Case(
+        "25 x 96 x 128 x 128 logits doubled, then argmax", target=15, exact=True, ties=1e-5
+    ),
     "python/interpolate": Case("`interpolate`, 32³ to 64³", target=2),
     **{
         f"python/{size}_{name}": Case(f"{title}, {shape}")

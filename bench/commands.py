@@ -31,7 +31,9 @@ def ours(files: Inputs, extension: str, command: str, *words: object) -> Work:
     return files.voxscope(command, *words, f"voxscope{extension}", "--force")
 
 
-def resampled(files: Inputs, image: Path, extension: str, *flags: object, method: int = sitk.sitkLinear) -> Job:
+def resampled(
+    files: Inputs, image: Path, extension: str, *flags: object, method: int = sitk.sitkLinear
+) -> Job:
     """SimpleITK is given the grid that we chose, and gives the same type. It does not anti-alias."""
     ours(files, extension, "resample", image, *flags)()
     grid = sitk.ReadImage(files.folder / f"voxscope{extension}")
@@ -54,7 +56,9 @@ def with_simple_itk(
     return Job({"voxscope": ours(files, to, str(words[0]), image, *words[1:]), "SimpleITK": theirs}, to)
 
 
-def with_nibabel(files: Inputs, image: Path, change: Callable[[np.ndarray], np.ndarray], *words: object) -> Job:
+def with_nibabel(
+    files: Inputs, image: Path, change: Callable[[np.ndarray], np.ndarray], *words: object
+) -> Job:
     """It maps the file into memory, and so reads only what it needs."""
 
     def theirs() -> None:
@@ -70,7 +74,7 @@ def halved_photo(extension: str, files: Inputs) -> Job:
 
     def with_pillow() -> None:
         half = Image.open(photo).resize((1920, 1440), Image.Resampling.BILINEAR)
-        half.save(files.folder / f"Pillow{extension}", quality=95, compress_level=1)
+        half.save(files.folder / f"Pillow{extension}", quality=95, subsampling=0, compress_level=1)
 
     contenders = {"voxscope": ours(files, extension, "resample", photo, "--scale=0.5"), "Pillow": with_pillow}
     return Job(contenders, extension)
@@ -81,12 +85,16 @@ def label_statistics(files: Inputs) -> Job:
         measure = sitk.LabelStatisticsImageFilter()
         measure.Execute(sitk.ReadImage(files.head), sitk.ReadImage(files.atlas))
 
-    return Job({"voxscope": files.voxscope("stats", files.head, "--labels", files.atlas), "SimpleITK": theirs})
+    return Job(
+        {"voxscope": files.voxscope("stats", files.head, "--labels", files.atlas), "SimpleITK": theirs}
+    )
 
 
 def warped_head(method: str, files: Inputs) -> Job:
     warp, affine = files.registration
-    in_itk, in_ants = {"linear": (sitk.sitkLinear, "Linear"), "bspline": (sitk.sitkBSpline, "BSpline")}[method]
+    in_itk, in_ants = {"linear": (sitk.sitkLinear, "Linear"), "bspline": (sitk.sitkBSpline, "BSpline")}[
+        method
+    ]
 
     def theirs() -> None:
         field = sitk.DisplacementFieldTransform(sitk.ReadImage(warp, sitk.sitkVectorFloat64))
@@ -151,7 +159,9 @@ def dicom_series(files: Inputs) -> Job:
 def features(size: str, image: Callable[[Inputs], Path]) -> dict[str, Callable[[Inputs], Job]]:
     """Each other filter that a peer has, on one input."""
 
-    def in_itk(change: Callable[[sitk.Image], sitk.Image], *words: str, to: str = ".nii") -> Callable[[Inputs], Job]:
+    def in_itk(
+        change: Callable[[sitk.Image], sitk.Image], *words: str, to: str = ".nii"
+    ) -> Callable[[Inputs], Job]:
         return lambda files: with_simple_itk(files, image(files), change, *words, to=to)
 
     def in_numpy(change: Callable[[np.ndarray], np.ndarray], *words: str) -> Callable[[Inputs], Job]:
@@ -171,10 +181,19 @@ def features(size: str, image: Callable[[Inputs], Path]) -> dict[str, Callable[[
         "reorient": in_itk(lambda x: sitk.DICOMOrient(x, "RAS"), "reorient", "--to=RAS"),
         "pad": in_numpy(padded, "pad", "--multiple=48", "--fill=-1000"),
         "threshold": in_numpy(lambda x: (x > 50).view(np.uint8), "threshold", "--above=50"),
-        "clip": in_itk(lambda x: sitk.Clamp(x, sitk.sitkFloat32, -175, 250), "normalize", "--clip=-175,250", "--no-zscore"),
-        "zscore": in_itk(lambda x: sitk.Normalize(sitk.Cast(x, sitk.sitkFloat32)), "normalize", "--low=0", "--high=100"),
+        "clip": in_itk(
+            lambda x: sitk.Clamp(x, sitk.sitkFloat32, -175, 250),
+            "normalize",
+            "--clip=-175,250",
+            "--no-zscore",
+        ),
+        "zscore": in_itk(
+            lambda x: sitk.Normalize(sitk.Cast(x, sitk.sitkFloat32)), "normalize", "--low=0", "--high=100"
+        ),
         "rescale": in_itk(
-            lambda x: sitk.IntensityWindowing(sitk.Cast(x, sitk.sitkFloat32), -160, 240, 0, 1), "rescale", "--from=-160,240"
+            lambda x: sitk.IntensityWindowing(sitk.Cast(x, sitk.sitkFloat32), -160, 240, 0, 1),
+            "rescale",
+            "--from=-160,240",
         ),
         "variance": in_numpy(lambda x: x.var(2, np.float32, ddof=1, keepdims=True), "variance", "--axis=z"),
         "convert": in_itk(lambda x: x, "convert", to=".mha"),
@@ -186,12 +205,18 @@ def features(size: str, image: Callable[[Inputs], Path]) -> dict[str, Callable[[
 NEAREST = sitk.sitkNearestNeighbor
 
 JOBS: dict[str, Callable[[Inputs], Job]] = {
-    "command/ct_packed": lambda files: resampled(files, files.packed_ct, ".nii.gz", "--spacing=1.5", "--dtype=same"),
+    "command/ct_packed": lambda files: resampled(
+        files, files.packed_ct, ".nii.gz", "--spacing=1.5", "--dtype=same"
+    ),
     "command/ct": lambda files: resampled(files, files.ct, ".nii", "--spacing=1.5", "--dtype=same"),
     "command/head": lambda files: resampled(files, files.head, ".nii.gz", "--spacing=2"),
-    "command/head_finer": lambda files: resampled(files, files.head, ".nii.gz", "--spacing=0.5", "--dtype=same"),
+    "command/head_finer": lambda files: resampled(
+        files, files.head, ".nii.gz", "--spacing=0.5", "--dtype=same"
+    ),
     "command/atlas": lambda files: resampled(files, files.atlas, ".nii.gz", "--spacing=2", method=NEAREST),
-    "command/head_rotated": lambda files: resampled(files, files.head, ".nii", "--like", files.turned_grid(12)),
+    "command/head_rotated": lambda files: resampled(
+        files, files.head, ".nii", "--like", files.turned_grid(12)
+    ),
     "command/atlas_rotated": lambda files: resampled(
         files, files.atlas, ".nii", "--like", files.turned_grid(12), method=NEAREST
     ),
@@ -207,7 +232,12 @@ JOBS: dict[str, Callable[[Inputs], Job]] = {
         files, files.ct, lambda x: x.max(2, keepdims=True), "kth", "--axis=z", "--percentile=100"
     ),
     "command/box": lambda files: with_nibabel(
-        files, files.ct, lambda x: x[200:300, 200:300, 75:125], "crop", "--start=200,200,75", "--size=100,100,50"
+        files,
+        files.ct,
+        lambda x: x[200:300, 200:300, 75:125],
+        "crop",
+        "--start=200,200,75",
+        "--size=100,100,50",
     ),
     "command/jpeg": partial(halved_photo, ".jpg"),
     "command/png": partial(halved_photo, ".png"),

@@ -1,7 +1,9 @@
 """Commands at one size and at ten times that. The smaller is the contender "usual"."""
 
+import io
 from collections.abc import Callable
 
+import nibabel
 import numpy as np
 
 from commands import Job
@@ -35,14 +37,19 @@ def labels(files: Inputs, count: int) -> Work:
 
 
 def many_labels(files: Inputs) -> Job:
-    x, owners = body((181, 217, 181)).ravel(), cells(90_000).ravel()
-
-    def with_numpy() -> object:
+    def with_numpy() -> None:
+        x, owners = (
+            np.asarray(nibabel.Nifti1Image.from_filename(files.folder / name).dataobj).ravel("F")
+            for name in ("values.nii", "labels90000.nii")
+        )
         ordered = x[np.lexsort((x, owners))]
         counts = np.bincount(owners)[1:]
         starts = np.cumsum(counts) - counts
-        ranks = [ordered[starts + (share * (counts - 1)).astype(int)] for share in (0, 0.05, 0.5, 0.95, 1)]
-        return np.bincount(owners, x), np.bincount(owners, x.astype(float) ** 2), ranks
+        shares = (0, 0.05, 0.25, 0.5, 0.75, 0.95, 1)
+        ranks = [ordered[starts + (share * (counts - 1)).astype(int)] for share in shares]
+        means = np.bincount(owners, x)[1:] / counts
+        variances = np.bincount(owners, x.astype(float) ** 2)[1:] / counts - means**2
+        np.savetxt(io.StringIO(), np.column_stack([counts, means, variances, *ranks]), "%.6g")
 
     return Job({"voxscope": labels(files, 90_000), "usual": labels(files, 9000), "NumPy": with_numpy})
 

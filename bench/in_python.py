@@ -67,7 +67,11 @@ FEATURES: dict[str, Feature] = {
         lambda x: x.clip(-175, 250).astype(np.float32),
     ),
     "zscore": (lambda x: x.normalize(low=0, high=100), "PyTorch", z_scored),
-    "select": (lambda x: x.select(values=(0, 7, 40)), "NumPy", lambda x: np.isin(x, (0, 7, 40)).view(np.uint8)),
+    "select": (
+        lambda x: x.select(values=(0, 7, 40)),
+        "NumPy",
+        lambda x: np.isin(x, (0, 7, 40)).view(np.uint8),
+    ),
     "projection": (lambda x: x.kth(axis="z", percentile=100), "NumPy", lambda x: x.max(0)),
     "variance": (lambda x: x.variance(axis="z"), "NumPy", lambda x: x.var(0, np.float32, ddof=1)),
 }

@@ -104,7 +104,11 @@ class Inputs:
         film = voxels.ndim == 3
         uids = pydicom.uid
         data.SOPClassUID = uids.UltrasoundMultiFrameImageStorage if film else uids.CTImageStorage
-        data.SOPInstanceUID, data.SeriesInstanceUID, data.StudyInstanceUID = uids.generate_uid(), series, "1.2.3"
+        data.SOPInstanceUID, data.SeriesInstanceUID, data.StudyInstanceUID = (
+            uids.generate_uid(),
+            series,
+            "1.2.3",
+        )
         data.Modality = "US" if film else "CT"
         if not film:
             data.ImagePositionPatient, data.ImageOrientationPatient = [0, 0, z], [1, 0, 0, 0, 1, 0]

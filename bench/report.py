@@ -12,7 +12,13 @@ from cases import CASES, Case
 
 ROOT = Path(__file__).resolve().parent.parent
 CHART = ROOT / "docs" / "images" / "speed.png"
-GROUPS = {"op": "Operators", "resample": "Resampling", "local": "Local windows", "file": "Files", "python": "Python"}
+GROUPS = {
+    "op": "Operators",
+    "resample": "Resampling",
+    "local": "Local windows",
+    "file": "Files",
+    "python": "Python",
+}
 BLUE, RED, GREY, INK = "#1f6fd0", "#c2410c", "#8a9099", "#22262b"
 
 

@@ -124,6 +124,7 @@ def command_job(name: str, files: Inputs) -> Result:
     result = Result(name, CASES[name])
     job = JOBS[name](files)
     result.ms = {contender: best_ms(work) for contender, work in job.contenders.items()}
+    print(name, {contender: report.rounded(ms) for contender, ms in result.ms.items()}, file=sys.stderr)
     if not job.extension:
         return result
     if job.extension.startswith("."):
@@ -187,7 +188,6 @@ def main() -> None:
             if not Inputs.head.exists():
                 print(f"Leaving out whole commands: install mricron-data for {Inputs.head}", file=sys.stderr)
                 break
-            print(name, file=sys.stderr)
             results.append(command_job(name, files))
     results += [python_job(name) for name in in_python.JOBS if re.search(pattern, name)]
     if not pattern or "window" in pattern:

@@ -34,7 +34,8 @@ ExitCode run_filter(const FilterSpec& filter, const Arguments& arguments, Consol
       arguments.has("IN") ? open_input(arguments.one("IN"), reading, console, recipe.steps).source : nullptr;
   console.warn("", open_arguments(recipe.steps, console.task("Reading")));
   if (filter.role == FilterRole::measure) {
-    const StepResult outcome = run({recipe.steps, input}, console.task("Measuring")).steps.back();
+    const JobResult result = run({recipe.steps, input}, console.task("Measuring"));
+    const StepResult& outcome = result.steps.back();
     show_table(*outcome.table, arguments, console);
     if (!outcome.device_reason.empty()) console.progress_line(where_it_ran(outcome));
   } else {

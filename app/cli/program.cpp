@@ -19,9 +19,9 @@ std::vector<Command> commands_up_to(std::string_view name) {
   for (const FilterSpec& filter : all_filters()) {
     if (name.empty() || name == filter.id) makers.emplace_back([&filter] { return filter_command(filter); });
   }
-  makers.append_range(std::array{run_command, batch_command, snapshot_command, compare_command, identify_command,
-                                 adjoint_command, explain_command, methods_command, lesson_command, op_command,
-                                 devices_command, selftest_command});
+  makers.append_range(std::array{run_command, batch_command, snapshot_command, compare_command,
+                                 identify_command, adjoint_command, explain_command, methods_command,
+                                 lesson_command, op_command, devices_command, selftest_command});
   makers.emplace_back([] { return completion_command(all_commands); });
   std::vector<Command> commands;
   for (const auto& make : makers) {

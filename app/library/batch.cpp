@@ -50,7 +50,7 @@ bool is_small(const Batch& batch, const Case& one, const Context& share) {
   try {
     double bytes = 0;
     for (const std::filesystem::path& input : one.inputs)
-      bytes += open_file(input, batch.reading, share).header.byte_size();
+      bytes += batch.plan.index->open(input, batch.reading, share).header.byte_size();
     return 8 * bytes + 4.0 * slab_bytes <= static_cast<double>(share.memory_limit());
   } catch (const Error&) {
     return true;

@@ -55,7 +55,7 @@ class CaseRun {
     for (std::size_t role = 0; role < case_.inputs.size(); ++role) {
       ReadOptions reading = role == 0 ? batch_.reading : ReadOptions{.axes = batch_.reading.axes};
       reading.kind = kind_of(role);
-      files_.push_back(open_file(case_.inputs[role], reading, context_));
+      files_.push_back(batch_.plan.index->open(case_.inputs[role], reading, context_));
       facts += text(" {} {}", batch_.plan.roles[role], checksum_of(files_.back().files, context_));
       for (const auto& [name, value] : settings_of(reading).values)
         facts += text(" {}={}", name, describe(value));

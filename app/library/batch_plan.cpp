@@ -56,7 +56,8 @@ struct Input {
 };
 
 // The other files of an image are dropped, and a series whose slices were listed takes its folder's name.
-std::vector<Input> distinct_images(const std::vector<std::string>& inputs, const Context& context) {
+std::vector<Input> distinct_images(const std::vector<std::string>& inputs, FolderIndex& index,
+                                   const Context& context) {
   std::map<fs::path, Input> images;
   for (const std::string& input : inputs)
     images.try_emplace(absolute_name(input), input, absolute_name(input));
@@ -65,7 +66,7 @@ std::vector<Input> distinct_images(const std::vector<std::string>& inputs, const
     if (std::error_code unreadable; images.size() == 1 || !is_regular_file(path, unreadable)) continue;
     try {
       Index slices = 0;
-      for (const fs::path& file : open_file(path, {}, context).files) {
+      for (const fs::path& file : index.open(path, {}, context).files) {
         const bool dropped = absolute_name(file) != path && images.erase(absolute_name(file)) > 0;
         slices += dropped && file.stem() != path.stem() && without_gzip(path).stem() != file.stem() ? 1 : 0;
       }
@@ -166,11 +167,11 @@ std::vector<std::string> patterns_for(const std::vector<std::string>& roles, con
 
 BatchPlan plan_files(const std::vector<std::string>& inputs, const BatchLayout& layout,
                      const Context& context) {
-  const std::vector<Input> images = distinct_images(inputs, context);
+  BatchPlan plan{layout.folder};
+  const std::vector<Input> images = distinct_images(inputs, *plan.index, context);
   std::vector<std::string> namesakes;
   for (const Input& image : images) namesakes.push_back(image.namesake);
   const fs::path shared = shared_folder(namesakes);
-  BatchPlan plan{layout.folder};
   for (const auto& [typed, namesake] : images) {
     const fs::path below = layout.keep_folders ? namesake.parent_path().lexically_relative(shared) : "";
     plan.cases.push_back(

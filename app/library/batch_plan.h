@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/data/context.h"
+#include "core/io/folder_index.h"
 
 namespace voxscope {
 
@@ -23,6 +23,8 @@ struct BatchPlan {
   std::vector<std::string> roles{""};
   std::vector<Case> cases;
   std::vector<std::string> warnings;
+  /// Opens the inputs.
+  std::shared_ptr<FolderIndex> index = std::make_shared<FolderIndex>();
 };
 
 struct BatchLayout {

@@ -122,7 +122,7 @@ class Runner {
                              outcome.method,
                              outcome.device,
                              outcome.device_reason,
-                             outcome.table,
+                             std::exchange(outcome.table, {}),
                              {grid_source(outcome.image->info()), outcome.has_fill},
                              outcome.traffic});
     result_.warnings.append_range(outcome.warnings);

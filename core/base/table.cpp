@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 
 #include "core/base/text.h"
 
@@ -23,6 +24,9 @@ std::string csv_field(const Cell& cell) {
 std::string describe(const Cell& cell) {
   if (const auto* count = std::get_if<Index>(&cell)) return std::to_string(*count);
   if (const auto* number = std::get_if<double>(&cell)) {
+    // Many are whole, and those are far quicker to spell.
+    if (*number != 0 && std::abs(*number) < 1e6 && *number == std::trunc(*number))
+      return std::to_string(static_cast<Index>(*number));
     std::array<char, 16> digits{};
     return {digits.data(),
             std::to_chars(digits.begin(), digits.end(), *number, std::chars_format::general, 6).ptr};

@@ -79,7 +79,7 @@ void tally(const Key* keys, Index count, KeyRange range, std::span<Index> histog
         histogram[hn::GetLane(found)] += hn::Lanes(d);
         return;
       }
-      kept += hn::CompressStore(found, hn::RebindMask(bins_d, inside), bins_d, bins.data() + kept);
+      kept += store_picked(found, hn::RebindMask(bins_d, inside), bins_d, bins.data() + kept);
     });
     for (const auto bin : std::span(bins).first(kept)) ++histogram[bin];
   }
@@ -97,8 +97,7 @@ HWY_FLATTEN Index sift(const KeyFormat& format, const std::byte* row, Index coun
   for_each_key<Key>(format, row, count, [&](Index, auto lanes, auto values) HWY_ATTR {
     const auto is_below = only_first(d, lanes, hn::Lt(values, low));
     below = hn::Sub(below, hn::VecFromMask(d, is_below));
-    next +=
-        hn::CompressStore(values, hn::AndNot(is_below, only_first(d, lanes, hn::Le(values, high))), d, next);
+    next += store_picked(values, hn::AndNot(is_below, only_first(d, lanes, hn::Le(values, high))), d, next);
   });
   kept = next;
   return hn::ReduceSum(d, below);

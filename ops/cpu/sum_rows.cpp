@@ -74,8 +74,9 @@ Index compact_finite(double* row, Index count, Extremes& extremes) {
     const auto finite = only_first(d, lanes, hn::IsFinite(values));
     low = hn::Min(low, hn::IfThenElse(finite, values, low));
     high = hn::Max(high, hn::IfThenElse(finite, values, high));
-    kept += kept == i && hn::AllTrue(d, finite) ? hn::Lanes(d)
-                                                : hn::CompressBlendedStore(values, finite, d, row + kept);
+    const auto count_here = static_cast<Index>(hn::CountTrue(d, finite));
+    if (kept < i || !hn::AllTrue(d, finite)) store(hn::Compress(values, finite), d, row + kept, lanes);
+    kept += count_here;
   });
   extremes = {hn::ReduceMin(d, low), hn::ReduceMax(d, high)};
   return kept;

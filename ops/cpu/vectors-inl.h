@@ -94,6 +94,14 @@ HWY_INLINE void store(hn::Vec<D> values, D d, hn::TFromD<D>* to, Count lanes) {
   }
 }
 
+/// Stores the lanes that `mask` picks side by side, and returns how many. It overwrites a whole vector, since
+/// AVX-512's own instruction for this is very slow on AMD's processors.
+template <class D>
+HWY_INLINE Index store_picked(hn::Vec<D> values, hn::Mask<D> mask, D d, hn::TFromD<D>* to) {
+  hn::StoreU(hn::Compress(values, mask), d, to);
+  return static_cast<Index>(hn::CountTrue(d, mask));
+}
+
 /// `mask`, but false beyond `lanes`.
 template <class D, class Count>
 HWY_INLINE hn::Mask<D> only_first(D d, Count lanes, hn::Mask<D> mask) {

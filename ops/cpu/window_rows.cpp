@@ -69,7 +69,7 @@ class SlidingWindow {
     for (Index members = 0; below_ + (members = hn::CountTrue(D{}, inside(pivot_))) <= lower; pivot_ += lanes)
       below_ += members;
     std::int32_t member_lanes[hn::MaxLanes(D{})];
-    hn::CompressStore(hn::Iota(D{}, 0), inside(pivot_), D{}, member_lanes);
+    store_picked(hn::Iota(D{}, 0), inside(pivot_), D{}, member_lanes);
     pivot_ += member_lanes[lower - below_];
     below_ = lower;
     return block_.places[pivot_];

@@ -19,6 +19,8 @@ struct Scaling {
   double deviation = 1;
   /// Nearly all voxels hold one value, so the percentiles would have left no other.
   bool too_sparse_to_clip = false;
+  /// Known already if no value is clipped.
+  std::optional<Moments> moments;
 
   double operator()(double value) const { return (std::clamp(value, low, high) - mean) / deviation; }
 };
@@ -36,12 +38,16 @@ Scaling clipping_for(const Source& values, const Settings& settings, const Conte
   if (settings.number("low") == 0 && settings.number("high") == 100 && settings.has("mean") &&
       settings.has("std"))
     return {-INFINITY, INFINITY};
-  const Measures all = measure(values, {settings.number("low"), settings.number("high")}, context);
+  const Numbers percents{settings.number("low"), settings.number("high")};
+  const bool keeps_all = percents == Numbers{0, 100};
+  const Measures all = measure(values, keeps_all ? Numbers{} : percents, context);
   if (all.moments.count == 0) return {-INFINITY, INFINITY};
-  if (all.percentiles[0] == all.percentiles[1] && all.min < all.max &&
-      settings.number("low") < settings.number("high"))
-    return {.low = all.min, .high = all.max, .too_sparse_to_clip = true};
-  return {all.percentiles[0], all.percentiles[1]};
+  Scaling scaling = keeps_all ? Scaling{all.min, all.max} : Scaling{all.percentiles[0], all.percentiles[1]};
+  if (scaling.low == scaling.high && all.min < all.max && percents[0] < percents[1])
+    scaling = {.low = all.min, .high = all.max, .too_sparse_to_clip = true};
+  // An infinity would be clipped, and then counted.
+  if (scaling.low == all.min && scaling.high == all.max && all.not_finite == 0) scaling.moments = all.moments;
+  return scaling;
 }
 
 Scaling scaling_for(const SourcePtr& values, const Settings& settings, const Context& context) {
@@ -51,7 +57,10 @@ Scaling scaling_for(const SourcePtr& values, const Settings& settings, const Con
     ImageInfo clipped = values->info();
     clipped.dtype = DType::float64;
     const Moments moments =
-        measure(*scaled_source(values, clipped, std::vector(clipped.channels, scaling)), {}, context).moments;
+        scaling.moments
+            ? *scaling.moments
+            : measure(*scaled_source(values, clipped, std::vector(clipped.channels, scaling)), {}, context)
+                  .moments;
     if (moments.count > 0) scaling.mean = moments.mean;
     // A flat image becomes zeros.
     if (moments.variance(0) > 0) scaling.deviation = std::sqrt(moments.variance(0));

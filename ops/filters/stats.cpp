@@ -83,6 +83,7 @@ Outcome stats(const SourcePtr& input, const Settings& settings, const Context& c
     groups = std::max(groups, found.size());
     for (const auto& [label, measures] : found) {
       std::vector<Cell>& row = table.rows.emplace_back();
+      row.reserve(table.columns.size());
       if (per_frame) row.emplace_back(frames.begin);
       if (labels) row.emplace_back(label);
       if (!names.empty()) row.emplace_back(names[static_cast<double>(label)]);
@@ -91,7 +92,7 @@ Outcome stats(const SourcePtr& input, const Settings& settings, const Context& c
   }
   return {.image = input,
           .method = labels ? text("for each of {} labels", groups) : "over the whole image",
-          .table = table};
+          .table = std::move(table)};
 }
 
 }  // namespace

@@ -108,30 +108,6 @@ SourcePtr cast_source(SourcePtr input, DType dtype) {
                             const Context& context) { dispatch(Cast{block, voxels}, context); });
 }
 
-SourcePtr pointwise_source(SourcePtr input, const ImageInfo& output, ValueFunction change) {
-  auto compute = [change = std::move(change)](const Region& region, const Tensor& block, const Tensor& voxels,
-                                              const Context& context) {
-    const Region all = relative_to(region, region);
-    const Index volume = voxel_count(all) / (all[frame_axis].size() * all[channel_axis].size());
-    // No piece is larger than a volume, so none spans two channels.
-    const std::vector<Region> parts = slabs(all, std::min<Index>(volume, 1 << 15));
-    parallel_for(std::ssize(parts), context, [&](Index i) {
-      const Tensor values(DType::float64, shape_of(parts[i]));
-      dispatch(Cast{block.crop(parts[i]), values}, context);
-      change({values.data<double>(), static_cast<std::size_t>(values.count())},
-             region[channel_axis].begin + parts[i][channel_axis].begin);
-      dispatch(Cast{values, voxels.crop(parts[i])}, context);
-    });
-  };
-  return piecewise_source(std::move(input), output, {}, std::move(compute));
-}
-
-SourcePtr pointwise_source(const SourcePtr& input, DType dtype, ValueFunction change) {
-  ImageInfo output = input->info();
-  output.dtype = dtype;
-  return pointwise_source(input, output, std::move(change));
-}
-
 double cast_value(double value, DType dtype) {
   const Tensor stored(dtype, {1});
   dispatch(Cast{Tensor::of(DType::float64, {1}, {value}), stored},

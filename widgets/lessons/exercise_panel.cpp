@@ -51,7 +51,8 @@ void ExercisePanel::place(const QString& title, QWidget* control, const Applies&
   label->setFixedWidth(first ? fontMetrics().horizontalAdvance("Methods ") : label->sizeHint().width() + 8);
   label->setAlignment((first ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
   if (first || control->accessibleName().endsWith("method"))
-    control->setFixedWidth(fontMetrics().horizontalAdvance(first ? "1: average pooling" : "average pooling") + 36);
+    control->setFixedWidth(fontMetrics().horizontalAdvance(first ? "1: average pooling" : "average pooling") +
+                           36);
   for (QWidget* part : std::initializer_list<QWidget*>{label, control})
     row_->insertWidget(row_->count() - 1, part);
   lesson_session_.on_change([=, this] {

@@ -47,7 +47,7 @@ QString formula_html(const QString& formula) {
 
 QString prose_html(const QString& prose) {
   static const QRegularExpression parts(
-      R"(\\([\\*$])|\*\*((?:\\.|[^\\])+?)\*\*|\$([^$\s](?:[^$]*[^$\s])?)\$)");
+      R"(\\([\\*$])|\*\*((?:\\.|[^\\])+?)\*\*|\$([^$\s](?:[^$]*[^$\s])?)(?<!\\)\$)");
   return translated(prose, parts, [](const Match& match) -> QString {
     if (match.hasCaptured(1)) return match.captured(1);
     if (match.hasCaptured(2)) return "<b>" + prose_html(match.captured(2)) + "</b>";

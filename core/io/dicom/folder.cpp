@@ -79,11 +79,21 @@ std::vector<Entry> scan_folder(const fs::path& folder, const Context& context) {
   return examine_all(files_under(folder, max_folder_depth), context);
 }
 
-std::vector<Entry> scan_beside(const Entry& named, const Context& context) {
-  std::vector<fs::path> others = files_under(named.folder(), 0);
+std::vector<Entry> scan_beside(const Entry& named, const Context& context, FolderIndex* index) {
+  const auto known = index != nullptr ? index->files_in(named.folder()) : nullptr;
+  const bool is_known = known && !named.series().empty() && known->contains(named.series());
+  std::vector<fs::path> others =
+      is_known ? known->find(named.series())->second : files_under(named.folder(), 0);
+  if (is_known && known->contains("")) others.append_range(known->at(""));
   std::erase_if(others, [&](const fs::path& path) { return path.filename() == named.path.filename(); });
   std::vector<Entry> entries = examine_all(others, context);
   entries.insert(entries.begin(), named);
+  if (index != nullptr && !known) {
+    FolderIndex::Files files;
+    for (const Entry& entry : entries) files[std::string(entry.series())].push_back(entry.path);
+    for (auto& [series, paths] : files) std::ranges::sort(paths);
+    if (files.size() > 1) index->remember(named.folder(), std::move(files));
+  }
   return entries;
 }
 

@@ -4,6 +4,7 @@
 #include "core/data/error.h"
 #include "core/io/dicom/objects.h"
 #include "core/io/dicom/slice.h"
+#include "core/io/folder_index.h"
 
 // Finds the DICOM files among whatever else a folder holds.
 namespace voxscope::dicom {
@@ -34,8 +35,13 @@ Entry examine(const std::filesystem::path& path);
 
 /// The DICOM files, whole or not, and the stubs. Subfolders are searched if the folder itself has no images.
 std::vector<Entry> scan_folder(const std::filesystem::path& folder, const Context& context);
-/// The same for the folder that a file is in. That file comes first.
-std::vector<Entry> scan_beside(const Entry& named, const Context& context);
+/// The same for the folder that a file is in. That file comes first. With an index, those of other series
+/// may be left out.
+std::vector<Entry> scan_beside(const Entry& named, const Context& context, FolderIndex* index = nullptr);
+
+/// The volume that a folder or a file stands for. The index may be null.
+ImageFile open_series(const std::filesystem::path& path, const ReadOptions& options, FolderIndex* index,
+                      const Context& context);
 
 /// Refuses a file that is damaged, or no image.
 std::vector<Slice> slices_in(const Entry& entry);

@@ -202,12 +202,14 @@ Stack choose(const std::vector<Entry>& entries, const std::string& wanted, const
 }
 
 // The volumes that have slices in the named file.
-std::vector<Volume> volumes_with(const Entry& named, const Context& context) {
+std::vector<Volume> volumes_with(const Entry& named, const Context& context, FolderIndex* index = nullptr) {
   const std::vector<Slice> own = slices_in(named);
   // Several volumes in one file take their names from the whole folder, which is where a name is looked up.
   const bool alone = (!own[0].is_placed() || named.series().empty() || stands_alone(own[0])) &&
                      split_series(own).size() == 1;
-  const std::vector<Entry> entries = alone ? std::vector{named} : scan_beside(named, context);
+  const std::vector<Entry> entries =
+      alone ? std::vector{named}
+            : scan_beside(named, context, own.size() == 1 || split_series(own).size() == 1 ? index : nullptr);
   const std::vector<Group> groups = groups_among(entries);
   std::vector<Volume> volumes = volumes_of(*std::ranges::find(groups, named.series(), &Group::uid), entries);
   const Index count =
@@ -226,19 +228,13 @@ std::vector<Volume> volumes_with(const Entry& named, const Context& context) {
 }
 
 // The volume that a folder or a file stands for, or that `name` picks there.
-Stack arrange(const fs::path& path, const std::string& name, const Context& context) {
+Stack arrange(const fs::path& path, const std::string& name, FolderIndex* index, const Context& context) {
   if (std::error_code error; is_directory(path, error))
     return choose(scan_folder(path, context), name, context);
   const Entry named = examine(path);
   if (is_index(named.elements())) return choose(scan_folder(named.folder(), context), name, context);
   if (!name.empty() && name != named.series()) return choose(scan_beside(named, context), name, context);
-  return only_one_of(volumes_with(named, context));
-}
-
-ImageFile open_dicom(const fs::path& path, const ReadOptions& options, const Context& context) {
-  const auto stack = std::make_shared<const Stack>(arrange(path, options.member, context));
-  return {stack->info, stack->warnings, stack->files(),
-          [stack](const Context& reading) { return open_volume(*stack, reading); }};
+  return only_one_of(volumes_with(named, context, index));
 }
 
 // A slice stands for its own volume, so of files only an index or one with several volumes has any to list.
@@ -257,11 +253,19 @@ std::vector<Member> list_volumes(const fs::path& path, const Context& context) {
 
 }  // namespace
 
+ImageFile dicom::open_series(const fs::path& path, const ReadOptions& options, FolderIndex* index,
+                             const Context& context) {
+  const auto stack = std::make_shared<const Stack>(arrange(path, options.member, index, context));
+  return {stack->info, stack->warnings, stack->files(),
+          [stack](const Context& reading) { return open_volume(*stack, reading); }};
+}
+
 Format dicom_format() {
   return {.name = "DICOM",
           .extensions = {".dcm", ".dicom", ".ima"},
           .recognises = [](const Probe& probe) { return probe.is_folder() || starts_as_dicom(probe.head()); },
-          .open = open_dicom,
+          .open = [](const fs::path& path, const ReadOptions& options,
+                     const Context& context) { return open_series(path, options, nullptr, context); },
           .list_members = list_volumes};
 }
 

@@ -135,12 +135,18 @@ class DiskSource : public Source {
 
 class MappedSource : public Source {
  public:
-  MappedSource(const ImageInfo& image, const DiskArray& array, Tensor voxels, std::shared_ptr<void> reservation)
-      : Source(image), array_(array), disk_(image, array), voxels_(std::move(voxels)), reservation_(std::move(reservation)) {}
+  MappedSource(const ImageInfo& image, const DiskArray& array, Tensor voxels,
+               std::shared_ptr<void> reservation)
+      : Source(image),
+        array_(array),
+        disk_(image, array),
+        voxels_(std::move(voxels)),
+        reservation_(std::move(reservation)) {}
 
   Tensor read(const Region& region, const Context& context) const override {
     // Scattered samples cost less to read than their pages do to map.
-    if (voxel_count(region) <= 1024 && voxel_count(region) / region[x_axis].size() <= 64) return disk_.read(region, context);
+    if (voxel_count(region) <= 1024 && voxel_count(region) / region[x_axis].size() <= 64)
+      return disk_.read(region, context);
     within(array_.name, [&] { array_.file->require_unchanged(); });
     return voxels_.crop(region);
   }

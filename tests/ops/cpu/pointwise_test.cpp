@@ -146,6 +146,29 @@ TEST(KlDiv, ForwardAndBackwardMatchADoubleReference) {
   for (int trial = 0; trial < 2; ++trial) expect_kl_reference(random, {3, 50'001});
 }
 
+TEST(KlDiv, TheLogarithmIsRightToItsLastPlacesAtEveryMagnitude) {
+  for_each_instruction_set([] {
+    Random random(26);
+    Values targets;
+    for (int i = 0; i < 20'000; ++i)
+      targets.push_back(
+          static_cast<float>(i % 2 == 0 ? uniform(random, 0.5, 2) : std::exp2(uniform(random, -125, 100))));
+    const Shape shape{std::ssize(targets)};
+    const Tensor out(DType::float32, shape);
+    execute(cpu_backend(),
+            KlDiv{.self = floats({1}, {0}),
+                  .target = floats(shape, targets),
+                  .reduction = Reduction::none,
+                  .out = out},
+            {});
+    const Values losses = out.values();
+    for (std::size_t i = 0; i < targets.size(); ++i) {
+      const double exact = targets[i] * std::log(targets[i]);
+      ASSERT_NEAR(losses[i], exact, 0x1p-22 * std::abs(exact)) << targets[i];
+    }
+  });
+}
+
 TEST(KlDiv, BackwardIsTheAdjointOfTheLinearPart) {
   Random random(5);
   const Tensor x = random_tensor(random, DType::float64, {3, 1});

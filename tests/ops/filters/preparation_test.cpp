@@ -71,6 +71,23 @@ TEST(Rescale, AWindowBecomesBytes) {
   EXPECT_THAT(values_of("rescale", as_labels(row_image({2, 6})), {}), ElementsAre(2, 6));
 }
 
+TEST(Rescale, LargeImagesOfNarrowIntegersFollowTheFormulaAndCountEachClippedVoxel) {
+  Random random(26);
+  for (const DType dtype : {DType::int8, DType::uint8, DType::int16, DType::uint16}) {
+    const Image image = image_of(random_tensor(random, dtype, {1, 1, 65, 128, 128}));
+    Values expected = image.voxels.values();
+    const Index negative = std::ranges::count_if(expected, [](double value) { return value < 8; });
+    for (double& value : expected) value = (std::clamp(value, -8.0, 56.0) + 8) / 64;
+    EXPECT_TRUE(values_of("rescale", image, {{"from", Numbers{-8, 56}}}) == expected) << name(dtype);
+
+    Counters counters;
+    const SourcePtr shifted =
+        set_up("rescale", image, {{"from", Numbers{8, 263}}, {"dtype", "uint8"}, {"clip", false}}).image;
+    shifted->read(shifted->info().region(), {.counters = &counters});
+    EXPECT_EQ(counters.clipped, negative) << name(dtype);
+  }
+}
+
 TEST(Crop, TheBoxMayBeThatOfAMaskOrOfTheSubject) {
   Image row = row_image({0, 0, 0, 1, 0, 9, 0, 0, 0, 0});
   row.info.oriented = true;
