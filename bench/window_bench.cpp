@@ -147,10 +147,13 @@ Figures measure_window() {
   const QTemporaryDir folder;
   const std::filesystem::path path = folder.path().toStdString();
   write_image(*head_phantom({512, 512, 300}), path / "scan.nii.gz");
-  const Driver user;
-  user.wait_until_idle();
+  write_image(*head_phantom({24, 24, 16}), path / "small.nii");
+  Driver user;
   Figures figures;
+  user.drop({path / "small.nii"});
   measure_adding(user, "small", figures);
+  user.restart({});
+  user.wait_until_idle();
   figures["stall_loading"] = longest_stall([&] { user.drop({path / "scan.nii.gz"}); });
   measure_adding(user, "large", figures);
   figures["stall_filtering"] = longest_stall(
