@@ -12,13 +12,9 @@ from cases import CASES, Case
 
 ROOT = Path(__file__).resolve().parent.parent
 CHART = ROOT / "docs" / "images" / "speed.png"
-GROUPS = {
-    "op": "Operators",
-    "resample": "Resampling",
-    "local": "Local windows",
-    "file": "Files",
-    "python": "Python",
-}
+# Those that the chart shows.
+GROUPS = {"command": "Whole commands", "op": "Operators", "resample": "Resampling"}
+USUAL = ("command/ct_packed", "command/head", "command/atlas", "command/batch", "command/png")
 BLUE, RED, GREY, INK = "#1f6fd0", "#c2410c", "#8a9099", "#22262b"
 
 
@@ -110,14 +106,16 @@ def draw_row(axes: Axes, y: float, result: Result) -> None:
     if limit := result.ms.get("limit"):
         axes.plot(limit, y, "|", color=INK, markersize=9)
     margin = axes.get_yaxis_transform()
-    axes.text(-0.015, y, result.case.title, transform=margin, ha="right", va="center", color=INK)
+    axes.text(
+        -0.015, y, result.case.title.replace("`", ""), transform=margin, ha="right", va="center", color=INK
+    )
     ratio = f"{rounded(result.times_faster)}×"
     axes.text(1.085, y, ratio, transform=margin, ha="right", va="center", color=colour, weight="bold")
     axes.text(1.1, y, result.peers[0][0], transform=margin, va="center", color=INK)
 
 
 def draw_chart(results: list[Result], path: Path) -> None:
-    groups = grouped([result for result in results if result.peers])
+    groups = grouped([result for result in results if result.peers and result.name.split("/")[0] in GROUPS])
     if not groups:
         return
     rows = sum(len(group) + 1.5 for group in groups.values())
@@ -126,7 +124,7 @@ def draw_chart(results: list[Result], path: Path) -> None:
     margin = axes.get_yaxis_transform()
     y = 0.0
     for name, group in groups.items():
-        axes.text(-0.015, y, GROUPS.get(name, name), transform=margin, ha="right", va="center", weight="bold")
+        axes.text(-0.015, y, GROUPS[name], transform=margin, ha="right", va="center", weight="bold")
         for y_offset, result in enumerate(group, 1):
             draw_row(axes, y + y_offset, result)
         y += len(group) + 1.5
@@ -148,24 +146,48 @@ def draw_chart(results: list[Result], path: Path) -> None:
     print(f"\nThe chart is in {path}")
 
 
-def headline(results: list[Result], context: dict[str, str]) -> str:
-    named = {result.name: result for result in results}
-    cube, files = named["op/trilinear_cube"], named["file/resample"]
-    vtk, pytorch = (rounded(cube.ms[peer] / cube.ours) for peer in ("VTK", "PyTorch"))
-    return (
-        f"On {context['threads']} cores, doubling a 192³ volume takes {rounded(cube.ours)} ms: {vtk} times as fast "
-        f"as VTK, and {pytorch} times as fast as PyTorch.\nFrom one `.nii.gz` file to another, resampling a head "
-        f"scan is {rounded(files.times_faster)} times as fast as with SimpleITK.\nIn the window, three slices of a "
-        f"512 x 512 x 300 scan follow a slider in {rounded(named['window/slider_to_repaint'].ours)} ms, without a "
-        "graphics card."
+def summary(results: list[Result], context: dict[str, str]) -> str:
+    """The best and the worst of the whole commands, with those that most people run between them."""
+    commands = sorted(
+        (result for result in grouped(results)["command"] if result.peers),
+        key=lambda result: -result.times_faster,
     )
+    usual = [result for result in commands[1:-1] if result.name in USUAL]
+    rows = [
+        f"| {result.case.title} | {rounded(result.ours)} | {result.peers[0][0]} {rounded(result.peers[0][1])} "
+        f"| {rounded(result.times_faster)}{remark} |"
+        for result, remark in [
+            (commands[0], ", the best"),
+            *((r, "") for r in usual),
+            (commands[-1], ", the worst"),
+        ]
+    ]
+    return "\n".join(
+        [
+            f"Whole commands, in milliseconds on {machine(context)}. Ours include starting the program and a safe\n"
+            "write, and the peer's Python has already started.\n",
+            "| Job | Voxscope | Fastest peer | Times faster |",
+            "| --- | --- | --- | --- |",
+            *rows,
+        ]
+    )
+
+
+def adding_table(results: list[Result]) -> str:
+    """A row for each size of scan, and a column for each filter."""
+    times = {result.name.removeprefix("adding/"): rounded(result.ours) for result in results}
+    filters = [name.removeprefix("small_") for name in times if name.startswith("small_")]
+    rows = [["Scan", *filters], ["---"] * (len(filters) + 1)]
+    rows += [[size, *(times[f"{size}_{name}"] for name in filters)] for size in ("small", "large")]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def write_docs(results: list[Result], context: dict[str, str]) -> None:
     """Replaces what lies between <!-- bench: NAME --> and <!-- end -->. A group's name gives its table."""
     parts = {name: table(group) for name, group in grouped(results).items()}
+    parts["adding"] = adding_table([result for result in results if result.name.startswith("adding/")])
     parts["machine"] = f"The figures are milliseconds on {machine(context)}."
-    parts["headline"] = headline(results, context)
+    parts["headline"] = summary(results, context)
     for page in (ROOT / "docs" / "performance.md", ROOT / "README.md"):
         block = re.compile(r"(<!-- bench: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
         page.write_text(

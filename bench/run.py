@@ -192,7 +192,7 @@ def main() -> None:
     results += [python_job(name) for name in in_python.JOBS if re.search(pattern, name)]
     if not pattern or "window" in pattern:
         output = benchmark(WINDOW, ".")
-        results += [result_in(output, name) for name in case_names(WINDOW, pattern)]
+        results += [result_in(output, name) for name in case_names(WINDOW, ".")]
     if not results:
         sys.exit(f"No case matches '{pattern}'. There are: {', '.join(CASES)}")
     report.show(results, context)

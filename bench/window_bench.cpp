@@ -191,7 +191,8 @@ const bool registered = [] {
       static const Figures figures = measure_window();
       while (state.KeepRunning()) state.SetIterationTime(figures.at(name));
     };
-    benchmark::RegisterBenchmark("window/" + name + "/voxscope", report)
+    const bool adds = name.starts_with("small_") || name.starts_with("large_");
+    benchmark::RegisterBenchmark((adds ? "adding/" : "window/") + name + "/voxscope", report)
         ->Iterations(1)
         ->UseManualTime()
         ->Unit(benchmark::kMillisecond);

@@ -55,6 +55,12 @@ LessonWindow::LessonWindow(QWidget* parent)
   files_.start_with(chooser_->currentData().toString());
   lesson_session_.on_change([this] { show_state(); });
   if (parent != nullptr) parent->installEventFilter(this);
+  painter_ = std::jthread([](const std::stop_token& stop) {
+    for (const std::string& name : picture_names()) {
+      if (!stop.stop_requested()) named_picture(name);
+    }
+    if (!stop.stop_requested()) named_picture("head", Plane::coronal);
+  });
 }
 
 LessonWindow::~LessonWindow() {

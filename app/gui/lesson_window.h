@@ -2,6 +2,7 @@
 
 #include <QComboBox>
 #include <QMainWindow>
+#include <thread>
 
 #include "app/gui/lesson_files.h"
 #include "widgets/lessons/editor_panel.h"
@@ -58,6 +59,8 @@ class LessonWindow : public QMainWindow {
   QAction* own_picture_ = nullptr;
   QAction* back_ = nullptr;
   QAction* next_ = nullptr;
+  /// Draws the built-in pictures before a lesson has to wait for them.
+  std::jthread painter_;
 };
 
 }  // namespace voxscope::gui

@@ -23,6 +23,16 @@ class Shelf {
   SourcePtr tiles_;
 };
 
+// One slice, as in a view, needs only a thin layer of what it crosses.
+Shape thinned_for(const Region& region, const Index3& size, Shape tile) {
+  for (int axis = 2; axis >= 0; --axis) {
+    if (region[tensor_axis(axis)].size() > 1 || size[axis] == 1) continue;
+    Index& side = tile[tensor_axis(axis)];
+    side = axis == 0 ? std::min(side, tile[y_axis]) : divide_up(side, 2);
+  }
+  return tile;
+}
+
 }  // namespace
 
 Index tile_budget(const Context& context) {
@@ -45,7 +55,9 @@ SourcePtr sharing_tiles(SourcePtr shared, const Shape& tile, Index wanted, const
     // A cache that cannot hold the tiles around one place would compute each over and over.
     if (wants_whole_volumes(context) || budget < 8 * tile_bytes) return fill(shared, region, voxels, context);
     SourcePtr tiles = shelf->exchange(nullptr);
-    if (!tiles) tiles = tiled(shared, tile, std::make_shared<LruCache<Tensor>>(budget));
+    if (!tiles)
+      tiles = tiled(shared, is_slab(region, size) ? tile : thinned_for(region, size, tile),
+                    std::make_shared<LruCache<Tensor>>(budget));
     fill(tiles, region, voxels, context);
     if (is_slab(region, size) && (region[z_axis].end < size[2] || region[y_axis].end < size[1]))
       shelf->exchange(tiles);
