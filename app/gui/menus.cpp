@@ -206,8 +206,10 @@ class MenuBuilder {
       compare_methods(session);
     });
     methods->setCheckable(true);
-    follow(methods, &Session::view_changed,
-           [=, &session] { methods->setChecked(session.view().arrangement == Arrangement::methods); });
+    follow(methods, &Session::view_changed, [=, &session] {
+      methods->setChecked(session.view().arrangement == Arrangement::methods);
+      methods->setVisible(!session.pairing());
+    });
     add_tool(*tools_, methods, "methods", "Methods");
     QAction* error = add_setting(menu, "E&rror map", "5", arrangement, Arrangement::error);
     add_tool(*tools_, error, "difference", "Error");

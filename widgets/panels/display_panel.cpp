@@ -11,6 +11,16 @@
 #include "widgets/session/edits.h"
 
 namespace voxscope {
+namespace {
+
+// Short enough for its field, where a number that is cut would read as another.
+QString limit_text(double value) {
+  if (value == 0 || (std::abs(value) >= 0.01 && std::abs(value) < 1e7))
+    return QString::number(value, 'g', std::abs(value) < 1 ? 4 : (std::abs(value) < 1e5 ? 5 : 7));
+  return QString::number(value, 'e', 2).replace("e-0", "e-").replace("e+0", "e").replace("e+", "e");
+}
+
+}  // namespace
 
 DisplayPanel::DisplayPanel(Session& session)
     : session_(session),
@@ -169,8 +179,8 @@ void DisplayPanel::refresh_overlay(const ShownLayer& shown) {
   const bool centred = is_centred(paint.colour_map);
   const Window thresholds = session_.selected()->display.thresholds.value_or(*paint.clear);
   below_->setVisible(centred);
-  show_in(below_, QString::number(thresholds.low, 'g', 5));
-  show_in(above_, QString::number(thresholds.high, 'g', 5));
+  show_in(below_, limit_text(thresholds.low));
+  show_in(above_, limit_text(thresholds.high));
   const double start = centred ? 0 : paint.window.low;
   show_in(threshold_slider_,
           qRound(100 * std::clamp((thresholds.high - start) / (paint.window.high - start), 0.0, 1.0)), 100);
@@ -227,8 +237,8 @@ void DisplayPanel::refresh() {
   if (shown == nullptr) return;
   refresh_overlay(*shown);
   const Window window = display.window.value_or(shown->sides[after_side].paint.window);
-  show_in(low_, QString::number(window.low, 'g', 5));
-  show_in(high_, QString::number(window.high, 'g', 5));
+  show_in(low_, limit_text(window.low));
+  show_in(high_, limit_text(window.high));
 }
 
 QMenu* make_contrast_menu(Session& session, QWidget* parent) {

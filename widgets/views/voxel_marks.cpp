@@ -39,7 +39,8 @@ void draw_values(QPainter& painter, const Picture& picture, const QRect& cells, 
   small.setPixelSize(static_cast<int>(std::min(13.0, size / (slice.values.extent(0) > 3 ? 4.8 : 3.7))));
   painter.setFont(small);
   // The edges of a pane belong to its titles and bars.
-  const QRectF free = size < pane.height() / 3 ? pane.adjusted(34, 36, -34, -28) : pane;
+  const QRectF free =
+      size < pane.height() / 3 ? pane.adjusted(34, 36, -34, -28) : pane.adjusted(30, 30, -30, -10);
   for (int y = cells.top(); y <= cells.bottom(); ++y) {
     for (int x = cells.left(); x <= cells.right(); ++x) {
       const QPointF centre = to_widget.map(QPointF(x, y));
