@@ -96,14 +96,14 @@ const std::vector<std::string> added_filters{"reorient", "crop",      "pad",    
                                              "median",   "MIP",       "variance", "select"};
 
 // From choosing each filter until the views show its result.
-void measure_adding(const Driver& user, const std::string& size, Figures& figures) {
+void measure_adding(const Driver& user, const std::string& prefix, Figures& figures) {
   for (const std::string& filter : added_filters) {
     user.wait_until_idle();
     user.click("Add filter");
     const Clock::time_point start = Clock::now();
     user.type("Find a filter", QString::fromStdString(filter));
     user.wait_for_frame();
-    figures[size + "_" + filter] = seconds_since(start);
+    figures[prefix + filter] = seconds_since(start);
     user.click("Undo");
   }
   user.wait_until_idle();
@@ -151,11 +151,11 @@ Figures measure_window() {
   Driver user;
   Figures figures;
   user.drop({path / "small.nii"});
-  measure_adding(user, "small", figures);
+  measure_adding(user, "small_", figures);
   user.restart({});
   user.wait_until_idle();
   figures["stall_loading"] = longest_stall([&] { user.drop({path / "scan.nii.gz"}); });
-  measure_adding(user, "large", figures);
+  measure_adding(user, "large_", figures);
   figures["stall_filtering"] = longest_stall(
       [&] { std::tie(figures["slider_to_slices"], figures["slider_to_repaint"]) = measure_slider(user); });
   measure_costly_steps(user, path, figures);

@@ -100,7 +100,7 @@ class Runner {
       for (const std::string& warning : write(last.extras.at(extra), path))
         result_.warnings.push_back(text("the {} in {}: {}", extra, path.string(), warning));
     }
-    confirm_input(context_);
+    if (job_.output.empty()) confirm_input(context_);
     add_report();
     return std::move(result_);
   }

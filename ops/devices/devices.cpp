@@ -94,7 +94,8 @@ void require_gain(const ascend::Estimate& estimate, const Placement& placement, 
   if (placement.npu) return;
   const double gain = estimate.cpu_seconds(context.threads()) - estimate.npu_seconds();
   const std::scoped_lock lock(devices().mutex);
-  if ((devices().forgone_seconds += gain) < start_seconds)
+  devices().forgone_seconds += gain;
+  if (devices().forgone_seconds < start_seconds)
     ascend::decline(text("the NPU should save {:.2g} s, and take {} s to start", gain, start_seconds));
 }
 

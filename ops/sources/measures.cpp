@@ -303,7 +303,8 @@ void add_percentiles(const Subject& subject, const std::vector<double>& percents
     if (percents.empty() || group.second.moments.count == 0) continue;
     const bool sorts = groups.size() > many_groups && voxels_in(group.second) <= largest_sorted;
     (sorts ? sorted : searched).push_back(&group);
-    if (!sorts || (keys += voxels_in(group.second)) < most_sorted_at_once) continue;
+    keys += sorts ? voxels_in(group.second) : 0;
+    if (keys < most_sorted_at_once) continue;
     sort_groups(subject, percents, std::exchange(sorted, {}));
     keys = 0;
   }

@@ -30,13 +30,13 @@ class Redescribed : public Source {
   const SourcePtr original;
 };
 
-const Source& original_of(const Source& source) {
-  const auto* described = dynamic_cast<const Redescribed*>(&source);
-  return described != nullptr ? original_of(*described->original) : source;
+const Source* original_of(const Source* source) {
+  const auto* described = dynamic_cast<const Redescribed*>(source);
+  return described != nullptr ? original_of(described->original.get()) : source;
 }
 
 bool is_of_calls(const Source& source) {
-  return dynamic_cast<const CallSource*>(&original_of(source)) != nullptr;
+  return dynamic_cast<const CallSource*>(original_of(&source)) != nullptr;
 }
 
 }  // namespace
@@ -61,7 +61,7 @@ Tensor new_block(DType dtype, const Shape& shape, const Context& context) {
 Tensor read_block(const Source& source, const Region& region, const Context& context) {
   const Offload* offload = offload_of(context);
   if (offload == nullptr) return source.read(region, context);
-  if (!is_of_calls(source)) return offload->fetch(original_of(source), region, context);
+  if (!is_of_calls(source)) return offload->fetch(*original_of(&source), region, context);
   Tensor block = offload->allocate(source.info().dtype, shape_of(region), context);
   source.fill(region, block, context);
   return block;

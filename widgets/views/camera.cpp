@@ -27,9 +27,13 @@ std::vector<Pane> Camera::panes(QSizeF widget, const QRectF& image, const ViewSe
     std::vector<Pane> grid;
     for (int i = 0; i < columns * rows && i < count; ++i) {
       const int row = i / columns;
-      const QRectF area(QPointF(i % columns * cell.width(), row * cell.height()), cell);
+      const QRectF framed(QPointF(i % columns * cell.width(), row * cell.height()), cell);
+      // A pixel that no pane covered would keep what was drawn there before.
+      QRectF area = framed;
+      if (i % columns == columns - 1) area.setRight(all.right());
+      if (row == rows - 1) area.setBottom(all.bottom());
       grid.push_back(pane(i == 0 ? before_side : method_side(i - 1), area,
-                          area.adjusted(0, header_height - margin / 2, 0, 0)));
+                          framed.adjusted(0, header_height - margin / 2, 0, 0)));
     }
     return grid;
   }

@@ -126,9 +126,10 @@ void VolumeActor::load_gpu(const VolumeInput& input, const Context& context) {
   const double bytes = static_cast<double>(voxel_count(region)) * size_of(info.dtype);
   if (info.colour || std::ranges::min(info.size) < 2) {
     fallback_ = "it is not a volume of one channel";
-  } else if (std::ranges::max(info.size) > longest_texture_ || bytes > most_bytes ||
-             !(reservation_ = context.reserve(bytes))) {
-    fallback_ = "it is too large for the graphics card";
+  } else {
+    const bool fits = std::ranges::max(info.size) <= longest_texture_ && bytes <= most_bytes;
+    reservation_ = fits ? context.reserve(bytes) : nullptr;
+    if (!reservation_) fallback_ = "it is too large for the graphics card";
   }
   if (!fallback_.empty()) return;
   voxels_ = Tensor(info.dtype, shape_of(region));

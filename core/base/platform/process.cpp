@@ -78,7 +78,8 @@ std::shared_ptr<std::byte> map_huge_pages(Index count) {
   std::unique_ptr<HugePages> pages;
   for (std::size_t i = 0; i < spares.size() && !pages && count <= largest_spare; ++i) {
     pages.reset(spares[i].exchange(nullptr));
-    if (pages && (pages->size < count || pages->size > 2 * count)) delete spares[i].exchange(pages.release());
+    if (pages && (pages->size < count || pages->size > count + count / 4 + huge_page))
+      delete spares[i].exchange(pages.release());
   }
   if (!pages) pages = std::make_unique<HugePages>((count + huge_page - 1) / huge_page * huge_page);
   auto* start = static_cast<std::byte*>(pages->start);
@@ -94,7 +95,7 @@ Index machine_memory() {
 }
 
 std::shared_ptr<std::byte> allocate(Index count) {
-  if (count > huge_page) return map_huge_pages(count);
+  if (2 * count > 3 * huge_page) return map_huge_pages(count);
   static constexpr std::align_val_t alignment{64};
   return {static_cast<std::byte*>(operator new(count, alignment)),
           [](std::byte* bytes) { operator delete(bytes, alignment); }};

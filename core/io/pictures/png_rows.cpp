@@ -24,12 +24,13 @@ struct TextSink : Sink {
 template <class Operation>
 void combine(const std::uint8_t* left, const std::uint8_t* right, Index count, std::uint8_t* to,
              Operation operation) {
-  using Block [[gnu::vector_size(16), gnu::aligned(1), gnu::may_alias]] = std::uint8_t;
+  using Block [[gnu::vector_size(16)]] = std::uint8_t;
   Index i = 0;
-  for (; i + 16 <= count; i += 16) {
-    const Block a = *reinterpret_cast<const Block*>(left + i);
-    const Block b = *reinterpret_cast<const Block*>(right + i);
-    *reinterpret_cast<Block*>(to + i) = operation(a, b);
+  for (Block a, b; i + 16 <= count; i += 16) {
+    std::memcpy(&a, left + i, sizeof a);
+    std::memcpy(&b, right + i, sizeof b);
+    a = operation(a, b);
+    std::memcpy(to + i, &a, sizeof a);
   }
   for (; i < count; ++i) to[i] = operation(left[i], right[i]);
 }
@@ -141,7 +142,7 @@ Tensor unpack_png_rows(std::string_view file, const PngHeader& header, const Con
 
   const DType dtype = header.bits == 16 ? DType::uint16 : DType::uint8;
   const Shape shape{header.height, header.width, header.channels};
-  const Tensor pixels = Tensor(dtype, {element_count(shape) + slack}).view(shape, row_major_strides(shape));
+  Tensor pixels = Tensor(dtype, {element_count(shape) + slack}).view(shape, row_major_strides(shape));
   const std::vector<Span> bands = pieces({0, header.height}, divide_up(Index{1} << 19, row_bytes));
   const std::vector<std::uint8_t> blank(row_bytes + slack);
   std::atomic<bool> sound = true;

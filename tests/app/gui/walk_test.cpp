@@ -80,7 +80,8 @@ class RandomWalk : public Workbench {
       user.session().change_view([&](ViewSettings& settings) { settings.arrangement = next; });
       user.wait_for_frame();
     }
-    EXPECT_EQ(user.canvas(view), shown);
+    user.wait_until_idle();
+    EXPECT_EQ(user.canvas(view), shown) << "in arrangement " << static_cast<int>(arrangement);
   }
 
   void open_something() {

@@ -21,7 +21,7 @@ class MappedInput : public ::testing::Test {
   ScratchFolder folder;
   fs::path path = folder / "scan.nii";
   Random random{26};
-  Image scan = image_of(random_tensor(random, DType::int16, {1, 1, 40, 128, 128}));
+  Image scan = image_of(random_tensor(random, DType::int16, {1, 1, 70, 128, 128}));
 };
 
 TEST_F(MappedInput, GivesTheStoredVoxelsAlthoughItsFileIsReplaced) {
@@ -30,6 +30,12 @@ TEST_F(MappedInput, GivesTheStoredVoxelsAlthoughItsFileIsReplaced) {
   folder.write("scan.nii", "something else");
   const Region row{{{0, 1}, {0, 1}, {7, 8}, {3, 5}, {2, 90}}};
   EXPECT_TRUE(same_bits(input->read(row, {}), scan.voxels.crop(row)));
+  EXPECT_TRUE(same_bits(input->read(scan.info.region(), {}), scan.voxels));
+}
+
+TEST_F(MappedInput, AnInputThatIsKeptIsLoadedAndOutlivesACut) {
+  const SourcePtr input = open_image(path).source;
+  fs::resize_file(path, 400);
   EXPECT_TRUE(same_bits(input->read(scan.info.region(), {}), scan.voxels));
 }
 
