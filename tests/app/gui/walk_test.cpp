@@ -58,6 +58,7 @@ class RandomWalk : public Workbench {
   }
 
   int compared = 0;
+  int screens = 0;
 
  private:
   void expect_fresh_methods(const Frame& fresh) const {
@@ -75,12 +76,16 @@ class RandomWalk : public Workbench {
     const ViewIndex view = user.session().only_view().value_or(axial_view);
     if (user.all(std::array{"Axial view", "Coronal view", "Sagittal view"}[view]).empty()) return;
     const QImage shown = user.canvas(view);
+    const QRectF in_sight = user.session().request().viewports[view].area;
     const Arrangement arrangement = user.session().view().arrangement;
     for (const Arrangement next : {Arrangement::before, Arrangement::side_by_side, arrangement}) {
       user.session().change_view([&](ViewSettings& settings) { settings.arrangement = next; });
       user.wait_for_frame();
     }
     user.wait_until_idle();
+    // It rightly shows another area if a message has timed out, or to make room for a voxel's weights.
+    if (user.session().request().viewports[view].area != in_sight) return;
+    ++screens;
     EXPECT_EQ(user.canvas(view), shown) << "in arrangement " << static_cast<int>(arrangement);
   }
 
@@ -197,6 +202,7 @@ TEST_F(RandomWalk, EndsWithNoCrashAndNoStalePicture) {
     ASSERT_NO_FATAL_FAILURE(expect_fresh_pictures()) << "after action " << action;
   }
   EXPECT_GT(compared, 30);
+  EXPECT_GT(screens, 5);
 }
 
 }  // namespace
