@@ -29,7 +29,8 @@ Tensor elementwise(Helper helper, const std::vector<Tensor>& inputs, DType dtype
 Index count_false(const Tensor& mask, const Lowering& on) {
   const Tensor count(DType::int64, {});
   on.store(launched({Helper::reduce_sum, {mask}, on.allocate(DType::int64, {})}, on), count);
-  return mask.count() - *count.data<Index>();
+  // A faulty device may give any number.
+  return mask.count() - std::clamp<Index>(*count.data<Index>(), 0, mask.count());
 }
 
 // CANN's Cast truncates and wraps, so it is given whole numbers that `dtype` holds.

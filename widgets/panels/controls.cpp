@@ -88,7 +88,10 @@ QLineEdit* make_field(const QString& name, const std::function<void(const QStrin
 
 void show_in(QLineEdit* field, const QString& words) {
   if (field->isModified() || field->text() == words) return;
+  const bool was_selected = field->hasSelectedText();
   field->setText(words);
+  // Or what is typed next would be added to it.
+  if (was_selected) field->selectAll();
   if (!field->hasFocus()) field->setCursorPosition(0);
 }
 

@@ -194,8 +194,10 @@ void DisplayPanel::change_display(const std::string& title, const std::function<
 
 void DisplayPanel::take_limit(double Window::* limit, const QString& typed) {
   const ShownLayer* target = contrast_target(session_);
-  if (target == nullptr) return;
-  Window window = target->layer().display.window.value_or(target->sides[after_side].paint.window);
+  // The frame may not show the other limit yet, if that was typed a moment ago.
+  const Layer* layer = target != nullptr ? find_layer(session_.layers(), target->layer().id) : nullptr;
+  if (layer == nullptr) return;
+  Window window = layer->display.window.value_or(target->sides[after_side].paint.window);
   window.*limit = parse_number(typed.toStdString()).value_or(NAN);
   const bool valid = window.high > window.low && std::isfinite(window.high - window.low);
   if (valid) set_window(session_, window);
