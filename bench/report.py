@@ -162,14 +162,12 @@ def summary(results: list[Result], context: dict[str, str]) -> str:
             (commands[-1], ", the worst"),
         ]
     ]
+    lead = (
+        f"Whole commands, in milliseconds on {machine(context)}. Ours include starting the program and a safe\n"
+        "write, and the peer's Python has already started.\n"
+    )
     return "\n".join(
-        [
-            f"Whole commands, in milliseconds on {machine(context)}. Ours include starting the program and a safe\n"
-            "write, and the peer's Python has already started.\n",
-            "| Job | Voxscope | Fastest peer | Times faster |",
-            "| --- | --- | --- | --- |",
-            *rows,
-        ]
+        [lead, "| Job | Voxscope | Fastest peer | Times faster |", "| --- | --- | --- | --- |", *rows]
     )
 
 

@@ -15,6 +15,7 @@
 #include <fstream>
 #include <new>
 #include <thread>
+#include <utility>
 
 namespace voxscope::platform {
 namespace {
@@ -97,13 +98,21 @@ Index machine_memory() {
 std::shared_ptr<std::byte> allocate(Index count) {
   if (2 * count > 3 * huge_page) return map_huge_pages(count);
   static constexpr std::align_val_t alignment{64};
+  if (count >= 1 << 16) {
+    // Before 2.38, glibc cannot put an aligned block where one of its size was freed, and the heap only
+    // grows.
+    std::size_t space = count + std::to_underlying(alignment);
+    const std::shared_ptr<std::byte[]> block(new std::byte[space]);
+    void* start = block.get();
+    return {block, static_cast<std::byte*>(std::align(std::to_underlying(alignment), count, start, space))};
+  }
   return {static_cast<std::byte*>(operator new(count, alignment)),
           [](std::byte* bytes) { operator delete(bytes, alignment); }};
 }
 
 void keep_freed_memory() {
   mallopt(M_MMAP_THRESHOLD, 2 * huge_page);
-  mallopt(M_TRIM_THRESHOLD, 4 * huge_page);
+  mallopt(M_TRIM_THRESHOLD, 16 * huge_page);
 }
 
 void prepare_pages(std::span<std::byte> bytes) {
