@@ -43,6 +43,20 @@ TEST_F(Teaching, ALessonOfTheFirstFormatOpensWhole) {
             json::parse("[[[3, 34], [2, 10]], [[1, 1]], [[1, 1, 1, 1]], [[2]], [[12], [13], [1], [1]]]"));
 }
 
+TEST_F(Teaching, ALessonOfTheSecondFormatOpensWhole) {
+  folder.write("new.json", file_bytes(project_folder() / "tests/fixtures/lesson_v2.json"));
+  const json steps = json::parse(output_of("voxscope lesson new.json --json"))["steps"];
+  ASSERT_EQ(steps.size(), 6);
+  EXPECT_EQ(steps[0]["results"], json::parse("[[8], [7], [5.5], [4]]"));
+  EXPECT_EQ(steps[1]["results"], json::parse("[[-1], [-0.5]]"));
+  EXPECT_EQ(steps[2]["results"], json(std::vector(5, Values{4, 4})));
+  // Between black and white lines: half of the level, and the level of half of the light.
+  EXPECT_EQ(steps[3]["results"][0][32], 127.5);
+  EXPECT_NEAR(steps[3]["results"][1][32].get<double>(), 255 * (1.055 * std::pow(0.5, 1 / 2.4) - 0.055), 0.01);
+  EXPECT_EQ(steps[4]["results"][0].size(), 3 * 48 * 48);
+  EXPECT_EQ(steps[5]["results"][0].size(), 40 * 40);
+}
+
 TEST_F(Teaching, ABrokenLessonIsRefusedWithThePlaceAndTheCause) {
   const std::string row = R"("view": "row", "methods": ["linear"], )";
   for (const auto& [state, message] : std::map<std::string, std::string>{

@@ -21,7 +21,8 @@ std::string with_state(int version, const std::string& state) {
 }
 
 TEST(LessonFile, OpensAsItWasSaved) {
-  std::vector files{project_folder() / "tests/fixtures/lesson_v1.json"};
+  std::vector files{project_folder() / "tests/fixtures/lesson_v1.json",
+                    project_folder() / "tests/fixtures/lesson_v2.json"};
   for (const auto& file : std::filesystem::directory_iterator(project_folder() / "resources/lessons"))
     files.push_back(file);
   for (const std::filesystem::path& file : files) {
