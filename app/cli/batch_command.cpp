@@ -47,7 +47,10 @@ Batch chosen_batch(const Arguments& arguments, const Context& context) {
   Batch batch{.recipe = chosen_recipe(arguments),
               .plan = chosen_plan(arguments, context),
               .overwrite = arguments.overwrite(),
-              .snapshots = arguments.has("--qc")};
+              .snapshots = arguments.has("--qc"),
+              .shard = arguments.has("--shard") ? arguments.one("--shard") : "",
+              .summary = arguments.has("--summary") ? arguments.one("--summary") : ""};
+  batch.plan.files.reads(arguments.one("PIPELINE"));
   Arguments without_kinds = arguments;
   without_kinds.given.erase("--kind");
   batch.reading = chosen_reading(without_kinds, batch.recipe.reading());
@@ -57,26 +60,6 @@ Batch chosen_batch(const Arguments& arguments, const Context& context) {
     if (!role.empty()) batch.kinds[role] = kind;
   }
   return batch;
-}
-
-// The same command must work twice, so it may replace its own earlier summary, and no other file.
-Overwrite summary_overwrite(const Arguments& arguments) {
-  const std::string& path = arguments.one("--summary");
-  if (!fs::is_regular_file(path) || fs::is_empty(path)) return arguments.overwrite();
-  const InputFile old(path);
-  const bool ours = old.head().contains("input,output,status,kind,") ||
-                    (old.head().starts_with("[\n  {\n") && old.head().contains("\n    \"output\": "));
-  return ours ? Overwrite::allow : arguments.overwrite();
-}
-
-void check_summary(const Arguments& arguments, const Batch& batch) {
-  const std::string& path = arguments.one("--summary");
-  if (!lowercase(path).ends_with(".csv") && !lowercase(path).ends_with(".json"))
-    fail(ErrorCode::bad_argument, "summary is {}; use a name that ends in .csv or .json", path);
-  if (arguments.has("--cases") && identity_of(path) == identity_of(arguments.one("--cases")))
-    fail(ErrorCode::bad_argument, "{} is the table of cases; give the summary another name", path);
-  if (summary_overwrite(arguments) == arguments.overwrite())
-    check_outputs(arguments, batch.recipe.steps, {}, {"--summary"});
 }
 
 void say_result(const BatchPlan& plan, const Case& one, const CaseResult& result, Index count,
@@ -94,28 +77,10 @@ void say_result(const BatchPlan& plan, const Case& one, const CaseResult& result
   }
 }
 
-std::string summary_text(const BatchPlan& plan, const std::vector<CaseResult>& results, bool as_json) {
-  Table table;
-  for (auto result = results.begin(); const Case& one : plan.cases) {
-    const Table rows = summary_rows(plan, one, *result++);
-    table.columns = rows.columns;
-    table.rows.append_range(rows.rows);
-  }
-  return with_options_spelt(as_json ? to_text(to_json(table)) : to_csv(table), as_flag);
-}
-
 ExitCode run_cohort(const Arguments& arguments, Console& console) {
   Batch batch = chosen_batch(arguments, console.task("Planning"));
   const BatchPlan& plan = batch.plan;
-  // Each shard writes the files of its own cases.
-  std::string suffix;
-  if (arguments.has("--shard")) {
-    shard_of(plan.cases, arguments.one("--shard"));
-    suffix = '-' + join(split(arguments.one("--shard"), '/'), "-of-");
-  }
   console.warn("", prepare(batch, console.task("Reading")));
-  if (arguments.has("--shard")) batch.plan.cases = shard_of(plan.cases, arguments.one("--shard"));
-  if (arguments.has("--summary")) check_summary(arguments, batch);
   for (const auto& [role, kind] : batch.kinds) {
     if (!role.empty()) console.progress_line(text("The column {} is taken as {}", role, name(kind)));
   }
@@ -125,12 +90,7 @@ ExitCode run_cohort(const Arguments& arguments, Console& console) {
       batch,
       [&](const Case& one, const CaseResult& result) { say_result(plan, one, result, ++count, console); },
       console.task("Working"));
-  const std::vector<fs::path> extras = save_cohort_files(batch, results, suffix);
-  if (arguments.has("--summary")) {
-    const std::string& path = arguments.one("--summary");
-    save_text(summary_text(plan, results, lowercase(path).ends_with(".json")), path,
-              summary_overwrite(arguments));
-  }
+  const std::vector<fs::path> extras = save_cohort_files(batch, results, console.task("Saving"));
 
   const auto with = [&](CaseStatus status) {
     return std::ranges::count(results, status, &CaseResult::status);

@@ -1,10 +1,9 @@
 #include "app/cli/outputs.h"
 
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "app/cli/options.h"
-#include "app/library/open.h"
+#include "app/library/file_plan.h"
 #include "app/library/text_files.h"
 #include "core/base/paths.h"
 #include "core/data/error.h"
@@ -68,7 +67,6 @@ std::vector<std::string> table_paths(const Pipeline& steps, const Arguments& arg
         paths.empty()
             ? first.string()
             : text("{}{}.csv", std::filesystem::path(first).replace_extension().string(), paths.size() + 1));
-    within(paths.back(), [&] { check_writable(paths.back(), arguments.overwrite()); });
   }
   if (paths.empty() && arguments.has("--csv"))
     fail(ErrorCode::bad_argument, "--csv is for the table of a stats step, and the pipeline has none");
@@ -101,35 +99,27 @@ Option report_option() {
   return {"--report", "FILE", "Save the full report as JSON."};
 }
 
-std::vector<std::string> files_named_in(Pipeline steps) {
-  std::vector<std::string> paths;
-  for (const std::string* path : paths_in(steps)) paths.push_back(*path);
-  return paths;
-}
-
 void check_outputs(const Arguments& arguments, const Pipeline& steps, const std::vector<std::string>& images,
                    const std::vector<std::string>& others) {
-  std::set<std::filesystem::path> seen;
-  const auto claim = [&](const std::string& path) {
-    if (!seen.insert(identity_of(path)).second)
-      fail(ErrorCode::bad_argument, "{} is named twice; give each output its own file", path);
-  };
+  FilePlan plan;
   for (const std::string& option : images) {
     if (!arguments.has(option)) continue;
     const auto check =
         option == "OUT" && chosen_dicom(arguments) ? dicom::check_series_output : check_image_output;
     check(arguments.one(option), arguments.overwrite());
-    claim(arguments.one(option));
+    plan.writes(arguments.one(option));
   }
   // --force may replace an image with a result, but never with a report.
-  for (const std::string& path : files_named_in(steps)) seen.insert(identity_of(path));
+  plan.reads(steps);
   for (const char* input : {"IN", "PIPELINE"}) {
-    for (const std::string& path : arguments.all(input)) seen.insert(identity_of(path));
+    for (const std::string& path : arguments.all(input)) plan.reads(path);
   }
-  for (const std::string& option : others) {
-    if (!arguments.has(option)) continue;
-    within(arguments.one(option), [&] { check_writable(arguments.one(option), arguments.overwrite()); });
-    claim(arguments.one(option));
+  std::vector<std::string> paths =
+      arguments.has("PIPELINE") ? table_paths(steps, arguments) : std::vector<std::string>{};
+  for (const std::string& option : others) paths.append_range(arguments.all(option));
+  for (const std::string& path : paths) {
+    within(path, [&] { check_writable(path, arguments.overwrite()); });
+    plan.writes(path);
   }
 }
 

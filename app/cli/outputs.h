@@ -10,9 +10,6 @@ Option report_option();
 /// Those that make OUT a folder with a DICOM series.
 std::vector<Option> dicom_options();
 
-/// The files that the steps read beside their input.
-std::vector<std::string> files_named_in(Pipeline steps);
-
 /// Refuses, before any work is done, outputs that could not be written, that name one file twice, or that
 /// would replace a file that is read. The lists hold option names, given or not.
 void check_outputs(const Arguments& arguments, const Pipeline& steps, const std::vector<std::string>& images,

@@ -9,7 +9,7 @@ ExitCode replay(const Arguments& arguments, Console& console) {
   Recipe recipe = chosen_recipe(arguments);
   console.warn("", within(arguments.one("PIPELINE"),
                           [&] { return open_arguments(recipe.steps, console.task("Reading")); }));
-  check_outputs(arguments, recipe.steps, {"OUT"}, {"--report", "--csv"});
+  check_outputs(arguments, recipe.steps, {"OUT"}, {"--report"});
   const OpenedImage input =
       open_input(arguments.one("IN"), chosen_reading(arguments, recipe.reading()), console, recipe.steps);
   write_result(recipe.steps, input.source, arguments, console);

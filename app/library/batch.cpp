@@ -7,6 +7,7 @@
 #include <ranges>
 #include <shared_mutex>
 
+#include "app/library/batch_summary.h"
 #include "app/library/case_record.h"
 #include "app/library/open.h"
 #include "core/data/error.h"
@@ -64,12 +65,11 @@ std::string name(CaseStatus status) {
 }
 
 std::vector<std::string> prepare(Batch& batch, const Context& context) {
-  const BatchPlan& plan = batch.plan;
+  BatchPlan& plan = batch.plan;
   const bool has_roles = !plan.roles.front().empty();
   std::vector<Pipeline*> pipelines{&batch.recipe.steps};
   for (Follower& follower : batch.recipe.followers) pipelines.push_back(&follower.steps);
   std::vector<std::string> warnings = plan.warnings;
-  std::vector<std::string> also_read;
   std::string facts;
   for (Pipeline* steps : pipelines) {
     warnings.append_range(open_arguments(*steps, context, has_roles));
@@ -79,18 +79,23 @@ std::vector<std::string> prepare(Batch& batch, const Context& context) {
     for (std::string* path : paths_in(described)) files[path] = {*path};
     for (ImageArgument* image : image_arguments(described)) {
       if (image->role().empty()) {
-        files[&image->path] = open_file(image->path, image->read, context).files;
+        files[&image->path] = files_of(open_file(image->path, image->read, context), image->path);
       } else {
         require_role(plan, image->role(), "a step names");
         files.erase(&image->path);
       }
     }
-    for (const auto& [path, parts] : files)
-      also_read.push_back(std::exchange(*path, '/' + checksum_of(parts, context)));
+    for (const auto& [path, parts] : files) *path = '/' + checksum_of(parts, context);
+    plan.files.reads(*steps);
     facts += to_text(to_json(described, {}));
   }
   batch.steps_checksum = checksum_of_text(facts);
-  check_inputs_are_kept(plan, also_read);
+  for (const Case& one : plan.cases) {
+    for (const std::filesystem::path& input : one.inputs) plan.files.reads(input);
+  }
+  for (const Case& one : plan.cases) {
+    for (const std::filesystem::path& output : one.outputs) plan.files.writes(output);
+  }
 
   for (const auto& [role, kind] : batch.kinds) require_role(plan, role, "a kind is given for");
   if (batch.reading.kind) batch.kinds.emplace(plan.roles.front(), *batch.reading.kind);
@@ -98,6 +103,9 @@ std::vector<std::string> prepare(Batch& batch, const Context& context) {
     if (!batch.kinds.contains(plan.roles[role]))
       batch.kinds[plan.roles[role]] = kind_of_role(batch, role, context);
   }
+  // Only now, so that all shards agree.
+  if (!batch.shard.empty()) plan.cases = shard_of(plan.cases, batch.shard);
+  plan_cohort_files(batch);
   std::error_code error;
   create_directories(plan.folder / ".voxscope", error);
   if (error)
@@ -136,6 +144,11 @@ std::vector<CaseResult> run_batch(const Batch& batch,
   for (int lane = 1; lane < lanes; ++lane) others.push_back(std::async(std::launch::async, work));
   work();
   for (std::future<void>& lane : others) lane.get();
+  for (auto result = results.begin(); const Case& one : cases) {
+    if (result->status != CaseStatus::failed && !read_record(batch.plan, one, *result))
+      *result = {.status = CaseStatus::failed, .error = "another batch has replaced its outputs since"};
+    ++result;
+  }
   return results;
 }
 

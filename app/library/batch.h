@@ -17,12 +17,16 @@ struct Batch {
   Overwrite overwrite = Overwrite::refuse;
   /// Whether each case gets a picture and measures for the page of snapshots.
   bool snapshots = false;
+  /// "I/N" for every Nth case, or empty for all.
+  std::string shard;
+  /// Where to save a row for each input, as .csv or .json, or empty.
+  std::filesystem::path summary;
   /// Set by `prepare`: stands for the steps and all that they read.
   std::string steps_checksum;
 };
 
-/// Checks a batch, opens the images that its steps name, and gives each role of a table one kind. Returns
-/// warnings. Call it before taking a shard, so that all shards agree.
+/// Checks a batch, opens the images that its steps name, and gives each role of a table one kind and
+/// takes the shard. Returns warnings.
 std::vector<std::string> prepare(Batch& batch, const Context& context = {});
 
 enum class CaseStatus { done, skipped, failed };
@@ -32,6 +36,8 @@ struct CaseResult {
   double seconds = 0;
   /// Why it failed.
   std::string error;
+  /// As in its record, unless another batch has replaced that since.
+  std::string made_from;
 };
 
 std::string name(CaseStatus status);

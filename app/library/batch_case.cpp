@@ -1,4 +1,4 @@
-// One case of a batch. Its outputs are made in a hidden folder, and moved to their places once all are whole.
+// One case of a batch. None of its outputs appears until all are whole.
 
 #include <algorithm>
 #include <chrono>
@@ -9,8 +9,11 @@
 #include "app/library/open.h"
 #include "app/library/quality_page.h"
 #include "app/library/run.h"
+#include "core/base/paths.h"
 #include "core/data/error.h"
 #include "core/data/field_of_view.h"
+#include "core/io/files/file_lock.h"
+#include "core/io/nifti/gradient_files.h"
 #include "core/pipeline/read_parameters.h"
 #include "ops/analysis/report_meter.h"
 
@@ -22,13 +25,9 @@ namespace fs = std::filesystem;
 class CaseRun {
  public:
   CaseRun(const Batch& batch, const Case& one, const Context& context)
-      : batch_(batch), case_(one), context_(context), staging_(case_file(batch.plan, one, ".part")) {}
-  ~CaseRun() {
-    std::error_code ignored;
-    remove_all(staging_, ignored);
-  }
+      : batch_(batch), case_(one), context_(context), lock_(case_file(batch.plan, one, ".lock"), context) {}
 
-  CaseStatus run() {
+  CaseResult run() {
     const std::string made_from = open_inputs();
     std::optional<Json> record = read_record(batch_.plan, case_);
     const bool finished = batch_.overwrite == Overwrite::refuse && is_finished(record, made_from);
@@ -38,9 +37,9 @@ class CaseRun {
     }
     if (batch_.snapshots && !record->contains("snapshot")) {
       (*record)["snapshot"] = take_snapshot(batch_.plan, case_, *record, context_);
-      write_record(batch_.plan, case_, *record);
+      write_record(case_file(batch_.plan, case_, ".json"), *record);
     }
-    return finished ? CaseStatus::skipped : CaseStatus::done;
+    return {.status = finished ? CaseStatus::skipped : CaseStatus::done, .made_from = made_from};
   }
 
  private:
@@ -56,7 +55,8 @@ class CaseRun {
       ReadOptions reading = role == 0 ? batch_.reading : ReadOptions{.axes = batch_.reading.axes};
       reading.kind = kind_of(role);
       files_.push_back(batch_.plan.index->open(case_.inputs[role], reading, context_));
-      facts += text(" {} {}", batch_.plan.roles[role], checksum_of(files_.back().files, context_));
+      facts += text(" {} {}", batch_.plan.roles[role],
+                    checksum_of(files_of(files_.back(), case_.inputs[role]), context_));
       for (const auto& [name, value] : settings_of(reading).values)
         facts += text(" {}={}", name, describe(value));
     }
@@ -64,22 +64,30 @@ class CaseRun {
   }
 
   // Refuses outputs that came from anything else. Our own may be incomplete, and are then made again.
-  bool is_finished(const std::optional<Json>& record, const std::string& made_from) const {
-    bool complete = true;
-    for (std::size_t role = 0; role < case_.outputs.size(); ++role) {
-      const fs::path& output = case_.outputs[role];
-      complete &= exists(output);
-      if (!exists(output)) continue;
-      const bool same_origin = record && record->at("made_from") == made_from;
-      if (same_origin && record->at("roles").at(role).at("checksum") == checksum_of({output}, context_))
-        continue;
+  bool is_finished(const std::optional<Json>& record, const std::string& made_from) {
+    const bool same_origin = record && record->at("made_from") == made_from;
+    std::vector<fs::path> outputs = case_.outputs;
+    for (const Json made = same_origin ? record->at("files") : Json::object();
+         const auto& file : made.items()) {
+      const fs::path& output = outputs.emplace_back(batch_.plan.folder / file.key());
+      if (exists(output) && file.value() == checksum_of({output}, context_))
+        own_.insert(absolute_name(output));
+    }
+    for (const fs::path& output : outputs) {
+      if (!exists(output) || own_.contains(absolute_name(output))) continue;
       fail(ErrorCode::bad_argument, "{} {}; use {} to replace it", output.string(),
            !record
                ? "exists, and no batch has a record of it"
                : (same_origin ? "has changed since it was made" : "was made from another pipeline or input"),
            option("force"));
     }
-    return complete;
+    return std::ranges::all_of(outputs, [](const fs::path& output) { return exists(output); });
+  }
+
+  Overwrite may_replace(const fs::path& output) {
+    batch_.plan.files.require_unread(output);
+    names_.push_back(output);
+    return own_.contains(absolute_name(output)) ? Overwrite::allow : batch_.overwrite;
   }
 
   OpenedImage read_input(std::size_t role) {
@@ -119,7 +127,6 @@ class CaseRun {
   Json compute() {
     std::vector<OpenedImage> inputs;
     for (std::size_t role = 0; role < files_.size(); ++role) inputs.push_back(read_input(role));
-    remove_all(staging_);
     Json roles = Json::array();
     std::vector<StepGrid> made;
     for (std::size_t role = 0; role < inputs.size(); ++role) {
@@ -143,61 +150,51 @@ class CaseRun {
                                             {"grid", describe_grid(result.image->info())},
                                             {"input_mm3", volume_of(input)},
                                             {"voxel_mm3", input.geometry.voxel_volume()},
-                                            {"checksum", checksum_of({staged(role)}, context_)},
                                             {"result", to_json(result)}});
       entry["result"]["warnings"] = warnings;
     }
     return roles;
   }
 
-  fs::path staged(std::size_t role) const {
-    return staging_ / std::to_string(role) / case_.outputs[role].filename();
-  }
-
-  JobResult run_role(std::size_t role, const Pipeline& steps, const SourcePtr& input) const {
-    create_directories(staged(role).parent_path());
-    try {
-      return voxscope::run({steps, input, staged(role), Overwrite::allow, resamples(steps)}, context_);
-    } catch (const Error& error) {
-      std::string message = error.what();
-      if (message.starts_with(staged(role).string()))
-        message.replace(0, staged(role).string().size(), case_.outputs[role]);
-      throw Error(error.code(), message.starts_with(case_.outputs[role].string())
-                                    ? message
-                                    : case_.inputs[role].string() + ": " + message);
-    }
+  JobResult run_role(std::size_t role, const Pipeline& steps, const SourcePtr& input) {
+    return within(case_.inputs[role].string(), [&] {
+      return voxscope::run({.steps = steps,
+                            .input = input,
+                            .output = case_.outputs[role],
+                            .report_wanted = resamples(steps),
+                            .files = &outputs_},
+                           context_);
+    });
   }
 
   // The old outputs go first and the record comes next, so wherever this is cut short, a rerun sees an
   // incomplete case of its own.
-  void commit(const Json& record) const {
-    context_.check_stop();
+  void commit(Json& record) {
+    Json& files = record["files"];
+    // A side file that is right already is not written again.
     for (const fs::path& output : case_.outputs) {
-      create_directories(absolute(output).parent_path());
-      within(output.string(), [&] { check_writable(output, Overwrite::allow); });
+      for (const fs::path& file : gradient_files_beside(output))
+        files[name_in_folder(batch_.plan, file)] = checksum_of({file}, context_);
     }
-    for (const fs::path& output : case_.outputs) fs::remove(output);
-    write_record(batch_.plan, case_, record);
-    for (std::size_t role = 0; role < case_.outputs.size(); ++role) {
-      const std::vector<fs::path> files(fs::directory_iterator(staged(role).parent_path()), {});
-      for (const fs::path& file : files) move_file(file, case_.outputs[role].parent_path() / file.filename());
+    for (auto name = names_.begin(); const OutputFile& file : outputs_.files())
+      files[name_in_folder(batch_.plan, *name++)] = checksum_of({file.draft()}, context_);
+    context_.check_stop();
+    for (const OutputFile& file : outputs_.files()) {
+      if (batch_.overwrite == Overwrite::allow) fs::remove(file.path());
     }
-  }
-
-  // A folder of outputs may be a link to another disk.
-  static void move_file(const fs::path& from, const fs::path& to) {
-    std::error_code error;
-    rename(from, to, error);
-    if (!error) return;
-    const fs::path beside = to.parent_path() / ('.' + to.filename().string() + ".part");
-    copy_file(from, beside, fs::copy_options::overwrite_existing);
-    rename(beside, to);
+    write_record(case_file(batch_.plan, case_, ".json"), record);
+    outputs_.commit();
   }
 
   const Batch& batch_;
   const Case& case_;
   const Context& context_;
-  fs::path staging_;
+  FileLock lock_;
+  /// Those that the record names, and that are still as they were made.
+  std::set<fs::path> own_;
+  /// Of `outputs_`, with their links unresolved.
+  std::vector<fs::path> names_;
+  OutputGroup outputs_{[this](const fs::path& path) { return may_replace(path); }, Folders::made};
   std::vector<ImageFile> files_;
 };
 
@@ -207,7 +204,7 @@ CaseResult run_case(const Batch& batch, const Case& one, const Context& context)
   const auto start = std::chrono::steady_clock::now();
   CaseResult result;
   try {
-    result.status = CaseRun(batch, one, context).run();
+    result = CaseRun(batch, one, context).run();
   } catch (const std::exception& error) {
     context.check_stop();
     result = {.status = CaseStatus::failed, .error = error.what()};

@@ -189,6 +189,7 @@ BatchPlan plan_cases(const fs::path& table, const BatchLayout& layout) {
   });
   const std::vector<std::string> patterns = patterns_for(cases.roles, layout);
   BatchPlan plan{.folder = layout.folder, .roles = cases.roles};
+  plan.files.reads(table);
   for (const std::string& warning : cases.warnings) plan.warnings.push_back(table.string() + ": " + warning);
   std::vector<std::string> missing;
   for (const CaseTable::Row& row : cases.rows) {
@@ -212,21 +213,6 @@ BatchPlan plan_cases(const fs::path& table, const BatchLayout& layout) {
   }
   refuse_shared_outputs(plan, "put {id} in each name, and give each role its own");
   return plan;
-}
-
-void check_inputs_are_kept(const BatchPlan& plan, const std::vector<std::string>& also_read) {
-  std::set<fs::path> read;
-  for (const std::string& path : also_read) read.insert(identity_of(path));
-  for (const Case& one : plan.cases) {
-    for (const fs::path& input : one.inputs) read.insert(identity_of(input));
-  }
-  for (const Case& one : plan.cases) {
-    for (const fs::path& output : one.outputs) {
-      if (read.contains(identity_of(output)))
-        fail(ErrorCode::bad_argument, "the output {} is one of the inputs; use another {}", output.string(),
-             option("out-dir"));
-    }
-  }
 }
 
 std::vector<Case> shard_of(const std::vector<Case>& cases, const std::string& shard) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "app/library/file_plan.h"
 #include "core/io/folder_index.h"
 
 namespace voxscope {
@@ -23,6 +24,7 @@ struct BatchPlan {
   std::vector<std::string> roles{""};
   std::vector<Case> cases;
   std::vector<std::string> warnings;
+  FilePlan files;
   /// Opens the inputs.
   std::shared_ptr<FolderIndex> index = std::make_shared<FolderIndex>();
 };
@@ -44,9 +46,6 @@ BatchPlan plan_files(const std::vector<std::string>& inputs, const BatchLayout& 
 
 /// A case for each row of a table. Refuses a table that names a missing file.
 BatchPlan plan_cases(const std::filesystem::path& table, const BatchLayout& layout);
-
-/// Refuses an output that is an input, or one of the files in `also_read`.
-void check_inputs_are_kept(const BatchPlan& plan, const std::vector<std::string>& also_read);
 
 /// Every Nth case, for "I/N". Shard 0 is shard N, so job arrays may count from 0 or from 1.
 std::vector<Case> shard_of(const std::vector<Case>& cases, const std::string& shard);

@@ -13,10 +13,11 @@ Table summary_rows(const BatchPlan& plan, const Case& one, const CaseResult& res
 /// The rows of every case, each with its report and its steps.
 Json summary_json(const BatchPlan& plan, std::span<const CaseResult> results);
 
-/// Saves in the batch's folder what is about the whole cohort, and returns the files: stats.csv with the
-/// tables of a measuring step, stats2.csv for a second one, and qc.html if there are snapshots. `suffix` ends
-/// each name.
+/// Adds to the plan what is about the whole cohort: stats.csv with the tables of a measuring step, stats2.csv
+/// for a second one, qc.html if there are snapshots, and the summary. Refuses one that may not be written.
+void plan_cohort_files(Batch& batch);
+/// Returns their paths.
 std::vector<std::filesystem::path> save_cohort_files(const Batch& batch, std::span<const CaseResult> results,
-                                                     const std::string& suffix = "");
+                                                     const Context& context = {});
 
 }  // namespace voxscope

@@ -93,8 +93,7 @@ std::vector<CaseFinding> findings_of(const BatchPlan& plan, std::span<const Case
   std::map<std::string, std::vector<Measured>> measures;
   for (std::size_t i = 0; i < results.size(); ++i) {
     findings[i].index = i;
-    const std::optional<Json> record =
-        results[i].status == CaseStatus::failed ? std::nullopt : read_record(plan, plan.cases[i]);
+    const std::optional<Json> record = read_record(plan, plan.cases[i], results[i]);
     if (!record) {
       add(findings[i], Concern::failed, results[i].error);
       continue;
@@ -200,17 +199,12 @@ std::string describe(std::span<const CaseFinding> findings) {
   return join(counts, ", ");
 }
 
-void save_quality_page(const BatchPlan& plan, std::span<const CaseResult> results,
-                       const std::filesystem::path& path) {
+void write_quality_page(const BatchPlan& plan, std::span<const CaseResult> results, Sink& file) {
   const std::vector<CaseFinding> findings = worst_first(plan, results);
-  within(path.string(), [&] {
-    OutputFile file(path, Overwrite::allow);
-    file.write_text(text("{}<h1>{} case{}</h1>\n<p>{}. The worst come first.</p>\n", page_start,
-                         findings.size(), findings.size() == 1 ? "" : "s", describe(findings)));
-    for (const CaseFinding& finding : findings)
-      file.write_text(section_of(plan, plan.cases[finding.index], finding));
-    file.commit();
-  });
+  file.write_text(text("{}<h1>{} case{}</h1>\n<p>{}. The worst come first.</p>\n", page_start,
+                       findings.size(), findings.size() == 1 ? "" : "s", describe(findings)));
+  for (const CaseFinding& finding : findings)
+    file.write_text(section_of(plan, plan.cases[finding.index], finding));
 }
 
 }  // namespace voxscope

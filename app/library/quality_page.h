@@ -31,7 +31,6 @@ std::string describe(std::span<const CaseFinding> findings);
 std::filesystem::path snapshot_file(const BatchPlan& plan, const Case& one);
 
 /// One page that needs no other file, with each case's picture, grids and warnings, the worst first.
-void save_quality_page(const BatchPlan& plan, std::span<const CaseResult> results,
-                       const std::filesystem::path& path);
+void write_quality_page(const BatchPlan& plan, std::span<const CaseResult> results, Sink& file);
 
 }  // namespace voxscope

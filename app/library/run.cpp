@@ -101,6 +101,7 @@ class Runner {
         result_.warnings.push_back(text("the {} in {}: {}", extra, path.string(), warning));
     }
     if (job_.output.empty()) confirm_input(context_);
+    own_files_.commit();
     add_report();
     return std::move(result_);
   }
@@ -173,9 +174,9 @@ class Runner {
                            });
   }
 
-  std::vector<std::string> write(const SourcePtr& image, const std::filesystem::path& path) const {
-    return write_image(*confirmed(is_picture(path) ? as_upright_picture(image) : image), path, job_.overwrite,
-                       context_);
+  std::vector<std::string> write(const SourcePtr& image, const std::filesystem::path& path) {
+    return write_image(*confirmed(is_picture(path) ? as_upright_picture(image) : image), path,
+                       job_.files != nullptr ? *job_.files : own_files_, context_);
   }
 
   void keep(const SourcePtr& image) {
@@ -224,6 +225,7 @@ class Runner {
   const Context& context_;
   ReportMeter meter_;
   JobResult result_;
+  OutputGroup own_files_{job_.overwrite};
   /// The transforms so far, as steps for another image.
   Pipeline moves_;
   std::vector<Count> counts_;

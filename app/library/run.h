@@ -26,6 +26,8 @@ struct Job {
   std::optional<dicom::WriteOptions> dicom;
   /// If it is set, it gets the result in place of a file, and must read each voxel once, in storage order.
   std::function<void(const Source& result, const Context& context)> take;
+  /// If it is set, the files join it, and appear when the caller commits that.
+  OutputGroup* files = nullptr;
 };
 
 /// What one step did.

@@ -11,11 +11,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A CaseResult that pickles: its status, and then its seconds and its error.
+/// A CaseResult that pickles: its status, and then its seconds and its error or what it was made from.
 using Ending = std::pair<int, std::pair<double, std::string>>;
 
 Ending ending_of(const CaseResult& result) {
-  return {std::to_underlying(result.status), {result.seconds, result.error}};
+  return {std::to_underlying(result.status),
+          {result.seconds, result.status == CaseStatus::failed ? result.error : result.made_from}};
 }
 
 // `inputs` is a table of cases, or else files.
@@ -30,13 +31,15 @@ Batch planned(const BatchLayout& layout, const fs::path& pipeline,
     const auto* table = std::get_if<std::string>(&inputs);
     return table != nullptr ? plan_cases(*table, layout) : plan_files(std::get<1>(inputs), layout, context);
   });
+  batch.plan.files.reads(pipeline);
   return batch;
 }
 
 nb::str finish(const Batch& batch, const std::vector<Ending>& endings) {
   std::vector<CaseResult> results;
   for (const auto& [status, rest] : endings)
-    results.push_back({static_cast<CaseStatus>(status), rest.first, rest.second});
+    results.push_back({static_cast<CaseStatus>(status), rest.first,
+                       status == std::to_underlying(CaseStatus::failed) ? rest.second : "", rest.second});
   return for_python(released([&](const Context&) {
     save_cohort_files(batch, results);
     return summary_json(batch.plan, results);

@@ -71,6 +71,10 @@ Image read_image(const std::filesystem::path& path, const ReadOptions& options =
 std::vector<std::string> write_image(const Source& source, const std::filesystem::path& path,
                                      Overwrite overwrite = Overwrite::refuse, const Context& context = {});
 
+/// The same, but it and the files beside it appear when `files` is committed.
+std::vector<std::string> write_image(const Source& source, const std::filesystem::path& path,
+                                     OutputGroup& files, const Context& context = {});
+
 /// Refuses an unknown extension or a path that cannot be written.
 void check_image_output(const std::filesystem::path& path, Overwrite overwrite);
 

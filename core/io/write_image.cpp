@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <list>
 #include <optional>
 
 #include "core/base/paths.h"
@@ -56,6 +55,14 @@ std::vector<std::string> write_warnings(const Format& format, const ImageInfo& i
 
 std::vector<std::string> write_image(const Source& source, const std::filesystem::path& path,
                                      Overwrite overwrite, const Context& context) {
+  OutputGroup files(overwrite);
+  std::vector<std::string> warnings = write_image(source, path, files, context);
+  files.commit();
+  return warnings;
+}
+
+std::vector<std::string> write_image(const Source& source, const std::filesystem::path& path,
+                                     OutputGroup& files, const Context& context) {
   return within(path.string(), [&] {
     const Format& format = output_format(path);
     const SourcePtr borrowed(SourcePtr(), &source);
@@ -68,13 +75,11 @@ std::vector<std::string> write_image(const Source& source, const std::filesystem
       fail(ErrorCode::bad_argument, "{} cannot hold {} values; save as .nii.gz, or convert with {}",
            format.name, name(stored.info().dtype), option("dtype", either(names)));
     }
-    OutputFile file(path, overwrite);
+    OutputFile& file = files.add(path);
     std::vector<std::string> warnings;
-    std::list<OutputFile> sidecars;
     for (const Sidecar& sidecar : format.sidecars != nullptr ? format.sidecars(stored.info(), path, warnings)
                                                              : std::vector<Sidecar>{}) {
-      within(sidecar.path.filename().string(),
-             [&] { sidecars.emplace_back(sidecar.path, overwrite).write_text(sidecar.content); });
+      within(sidecar.path.filename().string(), [&] { files.add(sidecar.path).write_text(sidecar.content); });
     }
     std::optional<GzipSink> gzip;
     const std::string extension = lowercase(path.extension().string());
@@ -83,8 +88,6 @@ std::vector<std::string> write_image(const Source& source, const std::filesystem
     const Written written = format.write(stored, *dtype, gzip ? static_cast<Sink&>(*gzip) : file, context);
     if (gzip) gzip->finish();
     context.check_stop();
-    for (OutputFile& sidecar : sidecars) sidecar.commit();
-    file.commit();
     warnings.append_range(write_warnings(format, stored.info(), written));
     return warnings;
   });

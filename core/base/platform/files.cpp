@@ -1,6 +1,7 @@
 #include "core/base/platform/files.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -87,7 +88,7 @@ fs::path temporary_name_beside(const fs::path& path) {
 }
 
 int create_replacement(const fs::path& target, const fs::path& temporary) {
-  int descriptor = open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+  int descriptor = open(temporary.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
   if (descriptor < 0) descriptor = open(temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
   if (struct stat old{}; descriptor >= 0 && stat(target.c_str(), &old) == 0)
     fchmod(descriptor, old.st_mode & 0777);
@@ -108,13 +109,28 @@ bool sync_file(int descriptor) {
   return fsync(descriptor) == 0;
 }
 
+fs::path path_of(int descriptor) {
+  return text("/proc/self/fd/{}", descriptor);
+}
+
 bool give_name(int descriptor, const fs::path& name) {
-  const std::string own = text("/proc/self/fd/{}", descriptor);
-  return linkat(AT_FDCWD, own.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  return linkat(AT_FDCWD, path_of(descriptor).c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
 }
 
 bool exchange_names(const fs::path& one, const fs::path& other) {
   return renameat2(AT_FDCWD, one.c_str(), AT_FDCWD, other.c_str(), RENAME_EXCHANGE) == 0;
+}
+
+int try_lock(const fs::path& path) {
+  const int descriptor = open(path.c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666);
+  if (descriptor < 0) return -1;
+  const bool is_taken = flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  // Its last holder may have removed it since it was opened.
+  if (struct stat status{}; !is_taken && fstat(descriptor, &status) == 0 && status.st_nlink > 0)
+    return descriptor;
+  close(descriptor);
+  errno = EAGAIN;
+  return -1;
 }
 
 }  // namespace voxscope::platform

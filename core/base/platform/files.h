@@ -41,15 +41,22 @@ int create_scratch(const std::filesystem::path& folder);
 bool may_write(const std::filesystem::path& path);
 /// A hidden name in the same folder, for what is to take the place of `path` once it is whole.
 std::filesystem::path temporary_name_beside(const std::filesystem::path& path);
-/// A file with the permissions of `target`, if that exists. It has no name, so that it vanishes even if the
-/// process is killed. On a network file system, which has no such files, it is called `temporary`.
+/// A file in the folder of `temporary`, with the permissions of `target` if that exists. It has no name, so
+/// that it vanishes even if the process is killed. A network file system has no such files, and there it is
+/// called `temporary`.
 int create_replacement(const std::filesystem::path& target, const std::filesystem::path& temporary);
 /// Appends, and starts the disk on it, so that `sync_file` has little left to wait for.
 bool append(int descriptor, std::span<const std::byte> bytes);
 bool sync_file(int descriptor);
+/// A path that leads to an open file, whether that has a name or not.
+std::filesystem::path path_of(int descriptor);
 /// Names a file that has no name. It never replaces another.
 bool give_name(int descriptor, const std::filesystem::path& name);
 /// In one step, which network file systems cannot do.
 bool exchange_names(const std::filesystem::path& one, const std::filesystem::path& other);
+
+/// Makes the file if need be, and holds it until the descriptor is closed. `errno` is EAGAIN if another holds
+/// it. A file system without locks always gives it.
+int try_lock(const std::filesystem::path& path);
 
 }  // namespace voxscope::platform

@@ -70,11 +70,15 @@ std::vector<fs::path> files_to_replace(const fs::path& folder, Overwrite overwri
   return names;
 }
 
-OutputFolder::OutputFolder(const fs::path& path, Overwrite overwrite)
-    : path_(resolved(path)), temporary_(platform::temporary_name_beside(path_)), overwrite_(overwrite) {
+OutputFolder::OutputFolder(const fs::path& path, Overwrite overwrite, const Context& context)
+    : path_(resolved(path)),
+      temporary_(path_.parent_path() / text(".voxscope-{:016x}.part", hash_value(path_.filename()))),
+      overwrite_(overwrite) {
   files_to_replace(path_, overwrite_);
-  // A private folder stays private when it is replaced.
+  lock_.emplace(fs::path(temporary_).replace_extension(".lock"), context);
   std::error_code error;
+  remove_all(temporary_, error);
+  // A private folder stays private when it is replaced.
   const bool made = fs::exists(path_, error) ? fs::create_directory(temporary_, path_, error)
                                              : fs::create_directory(temporary_, error);
   if (!made) refuse(error ? error : std::make_error_code(std::errc::file_exists));

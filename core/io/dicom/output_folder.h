@@ -1,9 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "core/io/files/file_lock.h"
 #include "core/io/files/output_file.h"
 
 namespace voxscope::dicom {
@@ -12,10 +14,10 @@ namespace voxscope::dicom {
 constexpr std::string_view own_implementation = "2.25.262264702512640165640091881056578050385";
 
 /// A series' folder, which appears whole or not at all. Until `commit`, whatever is at the path stays as it
-/// was.
+/// was. What a killed write of it left behind is removed.
 class OutputFolder {
  public:
-  OutputFolder(const std::filesystem::path& path, Overwrite overwrite);
+  OutputFolder(const std::filesystem::path& path, Overwrite overwrite, const Context& context);
   ~OutputFolder();
   OutputFolder(const OutputFolder&) = delete;
   OutputFolder& operator=(const OutputFolder&) = delete;
@@ -28,6 +30,7 @@ class OutputFolder {
   std::filesystem::path path_;
   std::filesystem::path temporary_;
   Overwrite overwrite_;
+  std::optional<FileLock> lock_;
   /// What is to be removed from `temporary_` at the end: ours until `commit`, and then the earlier series.
   std::vector<std::filesystem::path> names_;
 };

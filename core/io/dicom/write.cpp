@@ -123,7 +123,7 @@ std::vector<std::string> write_series(const Source& source, const std::filesyste
     const Geometry geometry = info.geometry.without_rounding_shear(to_vec3(info.size));
     const Modality modality =
         options.modality.value_or(info.meaning.unit == "HU" ? Modality::ct : Modality::mr);
-    OutputFolder output(folder, overwrite);
+    OutputFolder output(folder, overwrite, context);
     const double measuring = is_floating(info.dtype) || size_of(info.dtype) > 2 ? 0.4 : 0;
     const Quantiser quantiser = quantiser_for(source, share_of(context, 0, measuring));
     shared.append_range(series_attributes(info, geometry, modality, quantiser));

@@ -10,11 +10,6 @@ namespace {
 
 class Cases : public CommandLine {
  public:
-  void write_steps(const std::string& steps, const std::string& more = "") const {
-    folder.write("p.json",
-                 R"({"format": "voxscope-pipeline", "version": 1, "steps": [)" + steps + "]" + more + "}");
-  }
-
   /// Each scan holds 1000 times its label, and noise. The labels are stored in another order.
   void make_cases(const std::vector<std::string>& ids) {
     std::string table = "id,image,labels\n";
@@ -45,7 +40,8 @@ class Cases : public CommandLine {
 
 TEST_F(Cases, LabelsStayOnTheirScanThroughEveryStep) {
   make_cases({"007", "b"});
-  write_steps(
+  write_pipeline(
+      "p.json",
       R"({"filter": "crop", "parameters": {"start": [3, 0, 5], "size": [9, 11, 10]}}, {"filter": "reorient"},
                  {"filter": "pad", "parameters": {"multiple": 8}})");
   output_of(batch + " --name 'labels=labelsTr/{id}.nii'");
@@ -57,7 +53,7 @@ TEST_F(Cases, LabelsStayOnTheirScanThroughEveryStep) {
 
 TEST_F(Cases, ColumnsOfFactsAreLeftOutButMissingFilesAreNot) {
   make_cases({"a", "b"});
-  write_steps(R"({"filter": "reorient"})");
+  write_pipeline("p.json", R"({"filter": "reorient"})");
   folder.write("cases.csv", "id,age,image,site\na,61.5,scan0.nii,Basel\nb,40,scan1.nii,Basel\n");
   EXPECT_THAT(run(batch).err, AllOf(HasSubstr("column age names no files"), HasSubstr("column site")));
   EXPECT_TRUE(exists(folder / "out/b/image.nii.gz"));
@@ -69,7 +65,8 @@ TEST_F(Cases, AStepMayNameARoleAndAnotherScanTakesTheStepsOnValues) {
   make_cases({"a"});
   folder.write("cases.csv", "id,image,labels,second\na,scan0.nii,labels0.nii,scan0.nii\n");
   folder.write("labels0.txt", "1 liver\n2 spleen\n");
-  write_steps(
+  write_pipeline(
+      "p.json",
       R"({"filter": "resample", "parameters": {"spacing": 2}}, {"filter": "normalize", "parameters": {"mask": "@labels"}},
                  {"filter": "stats", "parameters": {"labels": "@labels"}})");
   output_of(batch);
@@ -79,14 +76,15 @@ TEST_F(Cases, AStepMayNameARoleAndAnotherScanTakesTheStepsOnValues) {
               AllOf(HasSubstr("id,role,label,name,count"), HasSubstr(R"("a","second",2,"spleen")")));
   EXPECT_THAT(refusal_of("voxscope run p.json scan0.nii x.nii"), HasSubstr("--cases"));
 
-  write_steps(R"({"filter": "normalize"})", R"(, "followers": [{"kind": "image", "steps": []}])");
+  write_pipeline("p.json", R"({"filter": "normalize"})",
+                 R"(, "followers": [{"kind": "image", "steps": []}])");
   output_of(batch + " --force");
   EXPECT_TRUE(same_bits(get("out/a/second.nii.gz").voxels, get("scan0.nii").voxels));
 }
 
 TEST_F(Cases, ProblemsOfTheTableAreFoundBeforeAnyWork) {
   make_cases({"a", "b"});
-  write_steps(R"({"filter": "convert"})");
+  write_pipeline("p.json", R"({"filter": "convert"})");
   EXPECT_THAT(refusal_of(batch + " --name 'image=../{id}.nii'"), HasSubstr("leads out"));
   EXPECT_THAT(refusal_of(batch + " --name 'image=one.nii'"), HasSubstr("would both be written"));
   EXPECT_THAT(refusal_of(batch + " --kind lables=labels"), HasSubstr("no column"));
@@ -96,7 +94,7 @@ TEST_F(Cases, ProblemsOfTheTableAreFoundBeforeAnyWork) {
 
 TEST_F(Cases, ACaseIsWrittenWholeOrNotAtAllAndTheRestGoOn) {
   make_cases({"a", "b", "c", "d", "e"});
-  write_steps(R"({"filter": "convert"})");
+  write_pipeline("p.json", R"({"filter": "convert"})");
   Image unplaced = get("labels1.nii");
   unplaced.info.geometry = {};
   unplaced.info.oriented = false;
@@ -111,7 +109,7 @@ TEST_F(Cases, ACaseIsWrittenWholeOrNotAtAllAndTheRestGoOn) {
 
 TEST_F(Cases, ARerunGoesByContentAndSaysAllThatItSaidBefore) {
   make_cases({"a", "b", "c"});
-  write_steps(R"({"filter": "crop", "parameters": {"size": 2}})");
+  write_pipeline("p.json", R"({"filter": "crop", "parameters": {"size": 2}})");
   output_of(batch + " --summary s.csv && cp -r out copy && touch scan0.nii && " + batch + " --summary s.csv");
   EXPECT_THAT(file_bytes(folder / "s.csv"), AllOf(HasSubstr("skipped"), HasSubstr("lost on the new grid")));
 
@@ -130,7 +128,7 @@ TEST_F(Cases, ThePageHasTheWorstFirstAndTextStaysText) {
   make_cases({"fine", "b", "c", "d", "<b>&bright", "broken"});
   output_of("voxscope rescale scan4.nii scan4.nii --to 50000,60000 --force");
   folder.write("labels5.nii", "cut");
-  write_steps(R"({"filter": "convert"})");
+  write_pipeline("p.json", R"({"filter": "convert"})");
   run(batch + " --qc");
   const std::string page = file_bytes(folder / "out/qc.html");
   EXPECT_LT(page.find("<h2>broken"), page.find("<h2>&#60;b&#62;&#38;bright"));
@@ -140,7 +138,7 @@ TEST_F(Cases, ThePageHasTheWorstFirstAndTextStaysText) {
 
 TEST_F(Cases, RunKeepsItsTableAndPrintsJson) {
   put("a.npy", row_image({1.5, 2.5, 11.5, 33.5}));
-  write_steps(R"({"filter": "stats"}, {"filter": "resample", "parameters": {"scale": 2}})");
+  write_pipeline("p.json", R"({"filter": "stats"}, {"filter": "resample", "parameters": {"scale": 2}})");
   const auto result = nlohmann::json::parse(output_of("voxscope run p.json a.npy b.npy --json"));
   EXPECT_EQ(result.at("steps").at(0).at("table").at(0).at("mean"), 12.25);
   EXPECT_EQ(result.at("after").at("size").at(0), 8);

@@ -16,6 +16,12 @@ class CommandLine : public ::testing::Test {
   }
   Image get(const std::string& file) const { return materialize(*open_image(folder / file).source); }
 
+  /// `more` follows the list of steps.
+  void write_pipeline(const std::string& file, const std::string& steps, const std::string& more = "") const {
+    folder.write(file,
+                 R"({"format": "voxscope-pipeline", "version": 1, "steps": [)" + steps + "]" + more + "}");
+  }
+
   /// The standard output of a line that must succeed.
   std::string output_of(const std::string& line) const {
     const Finished finished = run(line);

@@ -59,5 +59,15 @@ TEST_F(CommandLine, AFullDiskOrAKillLeavesEveryKindOfOldOutputWhole) {
   }
 }
 
+TEST_F(CommandLine, TheNextWriteRemovesWhatAKilledSeriesLeft) {
+  const std::string command = "voxscope convert in.nii series --format dicom";
+  output_of("voxscope pattern in.nii --size 64,64,4");
+  EXPECT_EQ(run(text("prlimit --fsize=4000 env LD_PRELOAD='{}' {}; exit", KILL_AT_LIMIT, command)).code,
+            128 + SIGKILL);
+  EXPECT_GT(folder.names().size(), 1U);
+  output_of(command);
+  EXPECT_THAT(folder.names(), ElementsAre("in.nii", "series"));
+}
+
 }  // namespace
 }  // namespace voxscope::testing

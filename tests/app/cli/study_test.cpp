@@ -8,16 +8,12 @@ namespace {
 
 class Study : public CommandLine {
  public:
-  void write_steps(const std::string& steps) const {
-    folder.write("p.json", R"({"format": "voxscope-pipeline", "version": 1, "steps": [)" + steps + "]}");
-  }
-
   /// in/a.nii, in/b.nii and in/c.nii, and a pipeline that doubles their size.
   void make_cohort() {
     std::filesystem::create_directory(folder / "in");
     for (const char* file : {"in/a.nii", "in/b.nii", "in/c.nii"})
       put(file, image_of(random_tensor(random, DType::int16, {1, 1, 3, 4, 5})));
-    write_steps(R"({"filter": "resample", "parameters": {"scale": 2}})");
+    write_pipeline("p.json", R"({"filter": "resample", "parameters": {"scale": 2}})");
   }
 
   std::vector<std::string> statuses(const Finished& finished) const {
@@ -79,7 +75,7 @@ TEST_F(Study, ABrokenPipelineIsRefusedWithItsPlace) {
       {std::string(100, '['), "nested"},
   };
   for (const auto& [steps, cause] : cases) {
-    write_steps(steps);
+    write_pipeline("p.json", steps);
     EXPECT_THAT(refusal_of("voxscope run p.json a.npy b.npy"), HasSubstr(cause));
   }
   folder.write("p.json", R"({"format": "voxscope-pipeline", "version": 2, "stages": []})");
@@ -94,7 +90,7 @@ TEST_F(Study, ALostLabelIsSaidEvenWhenQuiet) {
   EXPECT_EQ(report.at("lost_labels").dump(), "[9]");
   EXPECT_EQ(report.at("after").at("size").dump(), "[4,1,1]");
   EXPECT_THAT(refusal_of("voxscope resample a.npy c.npy --spacing 2 --report a.npy --force"),
-              HasSubstr("named twice"));
+              HasSubstr("a.npy: is one of the inputs"));
 }
 
 TEST_F(Study, AnImageThatAStepReadsIsNotReplacedByAReportOrABatch) {
@@ -115,7 +111,7 @@ TEST_F(Study, APathThatGoesUpFromALinkLeadsWhereItDoesInTheShell) {
   create_directory_symlink(folder / "study/scans", folder / "link");
   put("a.nii", row_image({1, 2, 3}));
   put("study/a.nii", row_image({4, 5}));
-  write_steps(R"({"filter": "resample", "parameters": {"like": "link/../a.nii"}})");
+  write_pipeline("p.json", R"({"filter": "resample", "parameters": {"like": "link/../a.nii"}})");
   output_of("voxscope batch p.json a.nii --out-dir link/../out");
   EXPECT_EQ(get("study/out/a.nii").info.size[0], 2);
   EXPECT_THAT(refusal_of("voxscope batch p.json a.nii link/../a.nii --out-dir both"),
@@ -139,7 +135,8 @@ TEST_F(Study, APipelineIsNotSavedWithANameThatJsonCannotHold) {
 
 TEST_F(Study, ClippingInAnEarlierStepIsCountedOnce) {
   put("a.npy", row_image({-9, 0.5, 282}));
-  write_steps(
+  write_pipeline(
+      "p.json",
       R"({"filter": "convert", "parameters": {"dtype": "uint8"}}, {"filter": "resample", "parameters": {"scale": 3}})");
   EXPECT_EQ(run("voxscope run p.json a.npy b.nii").err,
             "voxscope: warning: b.nii: 2 voxels clipped to fit uint8\n");
@@ -165,12 +162,12 @@ TEST_F(Study, ABadInputDoesNotStopABatchAndARerunSkipsWhatIsDone) {
 TEST_F(Study, AnOutputOfAnotherPipelineIsNotTakenAsFinished) {
   make_cohort();
   output_of("voxscope batch p.json in/a.nii --out-dir out");
-  write_steps(R"({"filter": "resample", "parameters": {"scale": 3}})");
+  write_pipeline("p.json", R"({"filter": "resample", "parameters": {"scale": 3}})");
   EXPECT_THAT(run("voxscope batch p.json in/a.nii --out-dir out").err, HasSubstr("another pipeline"));
   output_of("voxscope batch p.json in/a.nii --out-dir out --force");
   EXPECT_EQ(get("out/a.nii").info.size[0], 15);
 
-  write_steps(R"({"filter": "resample", "parameters": {"like": "grid.nii"}})");
+  write_pipeline("p.json", R"({"filter": "resample", "parameters": {"like": "grid.nii"}})");
   output_of("cp in/a.nii grid.nii && voxscope batch p.json in/a.nii --out-dir like && cp out/a.nii grid.nii");
   EXPECT_THAT(run("voxscope batch p.json in/a.nii --out-dir like").err,
               HasSubstr("another pipeline or input"));
