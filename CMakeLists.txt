@@ -11,6 +11,8 @@ set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+# Only the namespaces of the public headers are marked as visible.
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Fused multiply-adds are written out where they are wanted: left to the compiler, they could differ between a
@@ -41,7 +43,6 @@ if(VOXSCOPE_WINDOW)
   # Qt's keywords would clash with other libraries' names.
   target_compile_definitions(Qt6::Core INTERFACE QT_NO_KEYWORDS)
   voxscope_precompiled(window Qt6::Widgets)
-  add_subdirectory(widgets)
 endif()
 add_subdirectory(app)
 include(cmake/Install.cmake)

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "bench/cases.h"
-#include "ops/analysis/compare/causes.h"
+#include "ops/compare/causes/causes.h"
 
 namespace voxscope::bench {
 namespace {

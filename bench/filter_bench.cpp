@@ -7,7 +7,7 @@
 #include "core/data/field_of_view.h"
 #include "core/pipeline/evaluator.h"
 #include "ops/filters/filters.h"
-#include "ops/sources/regrid.h"
+#include "ops/resample/regrid.h"
 
 namespace voxscope::bench {
 namespace {

@@ -71,7 +71,7 @@ double best_milliseconds(const std::function<void()>& work) {
 bool measure(const DeviceCase& each, Table& table) {
   const Context context{.resources = make_resources({.threads = 1})};
   const SourcePtr input = cube(each.dtype, each.side);
-  const auto run_on = [&](const Placement& placement) {
+  const auto run_on = [&](const DeviceChoice& placement) {
     const Placer place = [&](const StepToPlace& step, const Context& limits) {
       return placed(step, placement, limits);
     };
@@ -80,7 +80,7 @@ bool measure(const DeviceCase& each, Table& table) {
     outcome.image->read(outcome.image->info().region(), context);
     return outcome;
   };
-  const auto npu = placement_for(Device::emulator).npu;
+  const auto npu = choose_device(Device::emulator).npu;
   const bool sent = run_on({.npu = npu, .weighs = true}).device != "cpu";
   const auto traffic = run_on({npu, false}).traffic;
   const double cpu = best_milliseconds([&] { run_on({}); });

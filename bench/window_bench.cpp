@@ -49,9 +49,9 @@ std::pair<double, double> measure_slider(const Driver& user) {
   for (int step = 0; step < 31; ++step) {
     const Clock::time_point start = Clock::now();
     slider.setValue(slider.value() + 1);
-    user.wait_for_frame();
+    user.wait_for_scene();
     repainted.push_back(seconds_since(start));
-    computed.push_back(user.session().frame().compute_time.count() / 1000);
+    computed.push_back(user.session().scene().compute_time.count() / 1000);
   }
   slider.setSliderDown(false);
   user.wait_until_idle();
@@ -74,7 +74,7 @@ Image gentle_warp() {
 void measure_costly_steps(const Driver& user, const std::filesystem::path& folder, Figures& figures) {
   const auto measure = [&](const std::string& name) {
     user.type("Spacing", "0.5");
-    user.wait_for_frame();
+    user.wait_for_scene();
     figures["stall_filtering"] = std::max(
         figures["stall_filtering"], longest_stall([&] { figures[name] = measure_slider(user).second; }));
   };
@@ -102,7 +102,7 @@ void measure_adding(const Driver& user, const std::string& prefix, Figures& figu
     user.click("Add filter");
     const Clock::time_point start = Clock::now();
     user.type("Find a filter", QString::fromStdString(filter));
-    user.wait_for_frame();
+    user.wait_for_scene();
     figures[prefix + filter] = seconds_since(start);
     user.click("Undo");
   }

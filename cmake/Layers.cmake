@@ -32,18 +32,21 @@ function(voxscope_install target folder path_to_lib)
                      NEW_RPATH ${search_path})")
 endfunction()
 
-# voxscope_layer(FOLDER [USES layer...] [LINKS library...] [PRECOMPILED name])
+# voxscope_layer(FOLDER [USES layer...] [LINKS library...] [PRECOMPILED name] [WITHOUT subfolder...])
 #
 # Makes the sources under FOLDER a library named after it (core/data is core_data). Its headers are reached
 # through a link in a folder of its own, so including a layer that is not in USES fails to compile.
 function(voxscope_layer folder)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "PRECOMPILED" "USES;LINKS")
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "PRECOMPILED" "USES;LINKS;WITHOUT")
   if(NOT layer_PRECOMPILED)
     set(layer_PRECOMPILED standard)
   endif()
   string(REPLACE "/" "_" target ${folder})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*.cpp ${PROJECT_SOURCE_DIR}/${folder}/*.h)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  foreach(subfolder ${layer_WITHOUT})
+    list(FILTER sources EXCLUDE REGEX "/${folder}/${subfolder}/")
+  endforeach()
   add_library(${target} STATIC ${sources})
 
   set(include_root ${PROJECT_BINARY_DIR}/include/${target})
@@ -53,6 +56,19 @@ function(voxscope_layer folder)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${include_root}>)
   target_link_libraries(${target} PUBLIC ${layer_USES} PRIVATE ${layer_LINKS})
   voxscope_precompile(${target} ${layer_PRECOMPILED})
+endfunction()
+
+# voxscope_shared_library(TARGET FILE_NAME layer...)
+#
+# The layers as one library for other projects. It exports what the public headers declare.
+function(voxscope_shared_library target file_name)
+  list(TRANSFORM ARGN REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+  add_library(${target} SHARED ${objects})
+  target_link_libraries(${target} PRIVATE ${ARGN})
+  target_link_options(${target} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/library.map)
+  target_compile_features(${target} INTERFACE cxx_std_23)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file_name} LINKER_LANGUAGE CXX
+                                             SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 endfunction()
 
 # voxscope_module(FOLDER FOR layer [LINKS library...])

@@ -33,8 +33,9 @@ voxscope_test(ops/cpu LINKS ops_cpu)
 
 voxscope_layer(tests/filter_support USES tests_support ops_filters ops_devices PRECOMPILED test)
 add_subdirectory(reference)
-voxscope_test(ops/filters LINKS tests_filter_support tests_reference)
-voxscope_test(ops/analysis LINKS tests_filter_support ops_analysis)
+voxscope_test(ops/filters LINKS tests_filter_support ops_recognise tests_reference)
+voxscope_test(ops/compare LINKS tests_filter_support ops_compare ops_recognise)
+voxscope_test(ops/recognise LINKS tests_filter_support ops_recognise)
 voxscope_test(ops/lessons LINKS ops_lessons)
 
 voxscope_test(ops/ascend LINKS tests_filter_support cann_emulator)

@@ -1,7 +1,7 @@
 find_package(VTK 9.6 REQUIRED COMPONENTS FiltersCore FiltersSources GUISupportQt RenderingOpenGL2 RenderingVolumeOpenGL2)
 find_package(OpenCV 4 REQUIRED COMPONENTS core)
 
-voxscope_layer(widgets USES core_document ops_lessons Qt6::Widgets LINKS Qt6::Svg opencv_core ${VTK_LIBRARIES}
+voxscope_layer(widgets USES app_library Qt6::Widgets LINKS Qt6::Svg opencv_core ${VTK_LIBRARIES}
                PRECOMPILED window)
 vtk_module_autoinit(TARGETS widgets MODULES ${VTK_LIBRARIES})
 

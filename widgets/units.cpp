@@ -3,7 +3,7 @@
 #include <QStringList>
 #include <algorithm>
 
-#include "ops/analysis/compare/comparison.h"
+#include "app/library/comparing/comparing.h"
 #include "widgets/words.h"
 
 namespace voxscope {

@@ -3,7 +3,6 @@
 #include <QStringList>
 #include <cmath>
 
-#include "core/base/options.h"
 #include "core/base/text.h"
 
 namespace voxscope {

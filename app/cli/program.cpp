@@ -1,55 +1,37 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "app/cli/options.h"
+#include "app/cli/program.h"
+#include "app/cli/terminal.h"
+#include "app/library/voxscope.h"
 #include "core/base/platform/process.h"
-#include "core/data/error.h"
-#include "ops/cpu/cpu_backend.h"
-#include "ops/devices/devices.h"
-#include "ops/filters/filters.h"
 
 namespace voxscope::cli {
 namespace {
 
-std::vector<Command> all_commands();
-
-// Making them all takes longer than a small command does, so with a name, it stops at that one.
-std::vector<Command> commands_up_to(std::string_view name) {
-  std::vector<std::function<Command()>> makers{info_command};
-  for (const FilterSpec& filter : all_filters()) {
-    if (name.empty() || name == filter.id) makers.emplace_back([&filter] { return filter_command(filter); });
-  }
-  makers.append_range(std::array{run_command, batch_command, snapshot_command, compare_command,
-                                 identify_command, adjoint_command, explain_command, methods_command,
-                                 lesson_command, op_command, devices_command, selftest_command});
-  makers.emplace_back([] { return completion_command(all_commands); });
-  std::vector<Command> commands;
-  for (const auto& make : makers) {
-    commands.emplace_back(make()).options.append_range(general_options());
-    if (commands.back().name == name) break;
-  }
-  return commands;
+std::string typed_name(const Parameter& parameter) {
+  return parameter.positional ? placeholder_of(parameter) : flag_name(parameter);
 }
 
-std::vector<Command> all_commands() {
-  return commands_up_to("");
+bool repeats(const Parameter& parameter) {
+  return parameter.type == ParameterType::words || parameter.type == ParameterType::transforms;
 }
 
 void declare(CLI::App& program, const Command& command) {
   CLI::App& parser = *program.add_subcommand(command.name, command.summary)->group("Commands");
   parser.set_help_flag();
-  for (const Option& option : command.options) {
-    CLI::Option* added = parser.add_option(option.name)->description(option.help)->group(option.group);
-    if (option.value.empty()) added->expected(0);
-    if (option.repeats) added->take_all();
-    if (added->get_positional()) {
-      added->required(!option.optional)
-          ->option_text(" ")
-          ->expected(1, option.repeats ? -1 : 1)
-          ->allow_extra_args(option.repeats);
-    } else {
-      added->option_text(option.value.empty() ? " " : option.value);
-    }
+  for (const Parameter& parameter : command.parameters) {
+    CLI::Option* added = parser.add_option(typed_name(parameter))
+                             ->description(full_help(parameter))
+                             ->group(parameter.heading.empty() ? "Options" : parameter.heading);
+    const bool is_flag = parameter.type == ParameterType::flag;
+    if (is_flag) added->expected(0);
+    if (repeats(parameter)) added->take_all();
+    added->option_text(parameter.positional || is_flag ? " " : placeholder_of(parameter));
+    if (parameter.positional)
+      added->required(!repeats(parameter))
+          ->expected(1, repeats(parameter) ? -1 : 1)
+          ->allow_extra_args(repeats(parameter));
   }
   parser.set_help_flag("-h,--help", "Print this help.")->group("General");
 }
@@ -64,22 +46,25 @@ std::string help_for(CLI::App& parser, const Command& command) {
   return help;
 }
 
-Arguments collect(const CLI::App& parser, const Command& command) {
-  Arguments arguments;
-  for (const Option& option : command.options) {
-    const CLI::Option* parsed = parser.get_option(option.name);
-    if (parsed->count() > 0) arguments.given[option.name] = parsed->results();
-    if (parsed->count() > 1 && !option.repeats && !option.value.empty()) {
-      fail(ErrorCode::bad_argument, "{} is given {} times; give it once", option.name, parsed->count());
-    }
+Settings collect(const CLI::App& parser, const Command& command) {
+  std::map<std::string, Words> typed;
+  for (const Parameter& parameter : command.parameters) {
+    const CLI::Option* parsed = parser.get_option(typed_name(parameter));
+    if (parsed->count() == 0) continue;
+    const bool is_flag = parameter.type == ParameterType::flag;
+    if (parsed->count() > 1 && !repeats(parameter) && !is_flag)
+      fail(ErrorCode::bad_argument, "{} is given {} times; give it once", typed_name(parameter),
+           parsed->count());
+    typed[parameter.name] =
+        is_flag ? Words{parameter.default_value == Value{true} ? "false" : "true"} : parsed->results();
   }
-  return arguments;
+  return parse_settings(command.parameters, typed);
 }
 
 [[noreturn]] void refuse_usage(const CLI::App& parser, const Command& command, const CLI::ParseError& error) {
-  std::vector<std::string> flags;
-  for (const Option& option : command.options) {
-    if (option.name.starts_with('-')) flags.push_back(option.name);
+  Words flags;
+  for (const Parameter& parameter : command.parameters) {
+    if (!parameter.positional) flags.push_back(flag_name(parameter));
   }
   for (const std::string& extra : parser.remaining()) {
     if (!extra.starts_with("--")) continue;
@@ -89,17 +74,23 @@ Arguments collect(const CLI::App& parser, const Command& command) {
   fail(ErrorCode::bad_argument, "{}; see voxscope {} --help", error.what(), command.name);
 }
 
+Command chosen_command(const std::string& word) {
+  try {
+    return with_general_options(word == "completion" ? completion_command() : command_named(word));
+  } catch (const Error& error) {
+    fail(error.code(), "{}. The command comes first: see voxscope --help", error.what());
+  }
+}
+
 ExitCode parse_and_run(int argc, char** argv) {
   const std::string word = argc > 1 ? argv[1] : "";
   if (word == "--version") {
-    std::cout << text("voxscope {} ({})\n", VOXSCOPE_VERSION, instruction_set());
+    std::cout << text("voxscope {} ({})\n", version(), vector_instructions());
     return done;
   }
   platform::survive_file_size_limit();
   platform::keep_freed_memory();
   const std::stop_token stop = platform::stop_on_signals();
-  std::vector<Command> commands = commands_up_to(word);
-  if (commands.back().name != word) commands = all_commands();
   CLI::App program("Resample scans and label maps, and run image operators.", "voxscope");
   program.get_formatter()->column_width(26);
   program.get_formatter()->right_column_width(72);
@@ -110,41 +101,51 @@ ExitCode parse_and_run(int argc, char** argv) {
   program.add_flag("--version", "Print the version and the instruction set in use");
   program.require_subcommand(0, 1);
 
-  const auto command = std::ranges::find(commands, word, &Command::name);
-  for (const Command& known : commands) {
-    if (command == commands.end() || &known == &*command) declare(program, known);
-  }
   if (word.empty() || word == "-h" || word == "--help") {
+    for (const Command& command : all_commands()) declare(program, command);
+    declare(program, completion_command());
     (word.empty() ? std::cerr : std::cout)
         << trim(program.help()) << "\n\nFor examples: voxscope resample --help\n";
     return word.empty() ? could_not_run : done;
   }
-  if (command == commands.end()) {
-    std::vector<std::string> names;
-    for (const Command& known : commands) names.push_back(known.name);
-    fail(ErrorCode::bad_argument,
-         "there is no command {:?}; the nearest is {}. The command comes first: see voxscope --help", word,
-         nearest_name(word, names));
-  }
-
+  const Command command = chosen_command(word);
+  declare(program, command);
   CLI::App& parser = *program.get_subcommand(word);
   try {
     program.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
-    std::cout << help_for(parser, *command);
+    std::cout << help_for(parser, command);
     return done;
   } catch (const CLI::ParseError& error) {
-    refuse_usage(parser, *command, error);
+    refuse_usage(parser, command, error);
   }
-  const Arguments arguments = collect(parser, *command);
-  Console console(arguments.has("--quiet"),
-                  {.stop = stop, .resources = make_resources(chosen_limits(arguments))});
-  // A device that is not there is refused before any file is read.
-  if (const Device device = chosen_device(arguments); device != Device::automatic) placement_for(device);
-  return command->run(arguments, console);
+  const Settings given = collect(parser, command);
+  const Limits limits{given.has("memory") ? memory_size(given.words("memory")) : 0,
+                      given.has("threads") ? static_cast<int>(given.number("threads")) : 0};
+  Terminal terminal(given.is_on("quiet"), given.is_on("json"),
+                    {.stop = stop, .resources = make_resources(limits)});
+  if (given.has("device")) require_device(device_named(given.choice("device")));
+  return command.run(given, terminal) ? done : found_failure;
 }
 
 }  // namespace
+
+Command with_general_options(Command command) {
+  std::erase_if(command.parameters, [](const Parameter& parameter) { return parameter.name == "device"; });
+  for (Parameter parameter :
+       {Parameter{.name = "threads",
+                  .help = "How many threads to use. The default is one for each core.",
+                  .range = Range::counting(1, 1024)},
+        Parameter{.name = "memory", .help = memory_help, .type = ParameterType::text, .placeholder = "SIZE"},
+        device_parameter(),
+        Parameter{.name = "quiet",
+                  .help = "Print only results, warnings and errors.",
+                  .type = ParameterType::flag}}) {
+    parameter.heading = "General";
+    command.parameters.push_back(std::move(parameter));
+  }
+  return command;
+}
 
 int run_program(int argc, char** argv) {
   ExitCode code = could_not_run;
@@ -155,7 +156,7 @@ int run_program(int argc, char** argv) {
   } catch (const std::exception& error) {
     std::cerr << "voxscope: error: " << for_terminal(error.what()) << '\n';
   }
-  shut_down_devices();
+  shut_down();
   return code;
 }
 

@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
   }
   try {
     const Context context{.resources = make_resources({.memory_bytes = 512 << 20, .threads = 2})};
-    const Job job{.steps = {{&filter_named("resample"), {{{"spacing", Numbers{2}}}}}},
+    const Job job{.steps = {make_step("resample", {{"spacing", "2"}})},
                   .input = open_image(argv[1], {}, context).source,
                   .output = argv[2],
                   .report_wanted = true};

@@ -4,8 +4,8 @@
 #include <QGuiApplication>
 #include <nlohmann/json.hpp>
 
-#include "app/gui/dialogs.h"
 #include "app/gui/main_window.h"
+#include "widgets/files/dialogs.h"
 #include "widgets/session/edits.h"
 
 namespace voxscope::gui {

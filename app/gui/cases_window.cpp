@@ -2,12 +2,10 @@
 
 #include <QFileInfo>
 
-#include "app/gui/dialogs.h"
-#include "app/gui/exporter.h"
-#include "app/library/batch_summary.h"
-#include "core/base/paths.h"
+#include "app/library/text_files.h"
 #include "core/base/text.h"
-#include "widgets/panels/controls.h"
+#include "widgets/controls/controls.h"
+#include "widgets/files/dialogs.h"
 #include "widgets/theme.h"
 #include "widgets/views/overlay.h"
 
@@ -124,26 +122,24 @@ void CasesWindow::start() {
                                            : "Choose a table of cases, and a folder for the outputs.");
   say(error_, "");
   list_->clear();
-  Batch wanted{.recipe = recipe_of(*leader(), session_.layers()),
-               .overwrite = force_->isChecked() ? Overwrite::allow : Overwrite::refuse,
-               .snapshots = true};
-  wanted.reading = wanted.recipe.reading();
-  for (Step& step : wanted.recipe.steps) step.device = session_.device();
+  BatchRequest request{.recipe = recipe_of(case_of(session_.layers(), *leader())),
+                       .table = absolute_name(table_->text().toStdString()),
+                       .folder = absolute_name(folder_->text().toStdString()),
+                       .overwrite = force_->isChecked() ? Overwrite::allow : Overwrite::refuse,
+                       .snapshots = true,
+                       .made_on = leader()->source->info()};
+  for (Step& step : request.recipe.steps) step.device = session_.device();
   progress_ = std::make_shared<Progress>();
-  worker_.enqueue("Running the cases",
-                  [this, wanted, progress = progress_, table = table_->text().toStdString(),
-                   folder = folder_->text().toStdString()](const Context& context) {
-                    Batch batch = wanted;
-                    batch.plan = plan_cases(absolute_name(table), {absolute_name(folder)});
-                    const std::vector<std::string> warnings = prepare(batch, context.silent());
-                    progress->cases = batch.plan.cases.size();
-                    const std::vector<CaseResult> results =
-                        run_batch(batch, [&](const Case&, const CaseResult&) { ++progress->done; }, context);
-                    save_cohort_files(batch, results);
-                    return [=, this, plan = batch.plan, findings = worst_first(batch.plan, results)] {
-                      show_findings(plan, findings, warnings);
-                    };
-                  });
+  worker_.enqueue("Running the cases", [this, request, progress = progress_](const Context& context) {
+    const Batch batch(request, context.silent());
+    progress->cases = batch.size();
+    const std::vector<CaseResult> results =
+        batch.run([&](std::size_t, const CaseResult&) { ++progress->done; }, context);
+    batch.finish(results, context.silent());
+    return [this, findings = batch.worst_first(results), notices = batch.notices()] {
+      show_findings(findings, notices);
+    };
+  });
   show_progress();
 }
 
@@ -170,20 +166,17 @@ void CasesWindow::show_progress() {
   progress_.reset();
 }
 
-void CasesWindow::show_findings(const BatchPlan& plan, const std::vector<CaseFinding>& findings,
-                                const std::vector<std::string>& warnings) {
+void CasesWindow::show_findings(const std::vector<CaseFinding>& findings, const Notices& notices) {
   progress_.reset();
-  plan_ = plan;
   findings_ = findings;
   show_progress();
   status_->setText(qt(text("{} case{}: {}. The worst come first.", findings.size(),
                            findings.size() == 1 ? "" : "s", describe(findings))));
-  say(error_, sentence(join(warnings, "\n")));
+  say(error_, sentence(join(warnings_in(notices), "\n")));
   constexpr std::array concerns{": failed", ": lost labels", ": unusual", ": warnings", ""};
   for (const CaseFinding& finding : findings) {
-    list_->addItem(new QListWidgetItem(
-        icon(finding.concern == Concern::none ? "image" : "warning"),
-        qt(plan.cases[finding.index].id + concerns.at(std::to_underlying(finding.concern)))));
+    list_->addItem(new QListWidgetItem(icon(finding.concern == Concern::none ? "image" : "warning"),
+                                       qt(finding.id + concerns.at(std::to_underlying(finding.concern)))));
   }
   for (QWidget* part : std::initializer_list<QWidget*>{list_, picture_, notes_}) part->show();
   resize(size().expandedTo({960, 540}));
@@ -193,9 +186,7 @@ void CasesWindow::show_findings(const BatchPlan& plan, const std::vector<CaseFin
 
 void CasesWindow::show_case(int row) {
   const CaseFinding* finding = row < 0 ? nullptr : &findings_.at(row);
-  snapshot_ = finding == nullptr || finding->concern == Concern::failed
-                  ? QImage()
-                  : QImage(qt(snapshot_file(plan_, plan_.cases[finding->index])));
+  snapshot_ = finding == nullptr ? QImage() : QImage(qt(finding->picture));
   picture_->update();
   constexpr int most_letters = 600;
   notes_->setText(finding == nullptr ? ""

@@ -9,7 +9,7 @@
 #include <QPushButton>
 #include <QTimer>
 
-#include "app/library/quality_page.h"
+#include "app/library/batch.h"
 #include "widgets/session/session.h"
 
 namespace voxscope::gui {
@@ -34,8 +34,7 @@ class CasesWindow : public QDialog {
   const Layer* leader() const;
   void start();
   void show_progress();
-  void show_findings(const BatchPlan& plan, const std::vector<CaseFinding>& findings,
-                     const std::vector<std::string>& warnings);
+  void show_findings(const std::vector<CaseFinding>& findings, const Notices& notices);
   void show_case(int row);
 
   Session& session_;
@@ -52,7 +51,6 @@ class CasesWindow : public QDialog {
   QLabel* notes_;
   QWidget* picture_;
   QImage snapshot_;
-  BatchPlan plan_;
   std::vector<CaseFinding> findings_;
   /// Null unless a run has been started and has not reported.
   std::shared_ptr<Progress> progress_;

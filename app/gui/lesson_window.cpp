@@ -8,10 +8,10 @@
 #include <QScreen>
 
 #include "app/gui/actions.h"
-#include "app/gui/dialogs.h"
+#include "app/library/lessons.h"
 #include "app/library/text_files.h"
 #include "core/data/error.h"
-#include "ops/lessons/pytorch.h"
+#include "widgets/files/dialogs.h"
 #include "widgets/lessons/exercise_panel.h"
 #include "widgets/lessons/step_panel.h"
 

@@ -4,8 +4,8 @@
 #include <QMainWindow>
 #include <thread>
 
-#include "app/gui/lesson_files.h"
 #include "widgets/lessons/editor_panel.h"
+#include "widgets/lessons/lesson_files.h"
 
 namespace voxscope::gui {
 

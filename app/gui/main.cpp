@@ -6,10 +6,9 @@
 #include "app/gui/actions.h"
 #include "app/gui/lesson_window.h"
 #include "app/gui/main_window.h"
-#include "app/library/memory_option.h"
+#include "app/library/voxscope.h"
 #include "core/base/platform/process.h"
 #include "core/data/error.h"
-#include "ops/devices/devices.h"
 #include "widgets/words.h"
 
 namespace voxscope::gui {
@@ -66,7 +65,7 @@ int run_window(int argc, char** argv) {
   platform::survive_file_size_limit();
   QCoreApplication::setOrganizationName("Voxscope");
   QCoreApplication::setApplicationName("voxscope-gui");
-  QCoreApplication::setApplicationVersion(VOXSCOPE_VERSION);
+  QCoreApplication::setApplicationVersion(qt(version()));
   QCommandLineParser parser;
   parser.setApplicationDescription("View and resample scans. With no file, it shows a head phantom.");
   parser.addPositionalArgument("FILE", "Images, DICOM folders or a workspace.", "[FILE...]");
@@ -132,6 +131,6 @@ int run_window(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   const int code = voxscope::gui::run_window(argc, argv);
-  voxscope::shut_down_devices();
+  voxscope::shut_down();
   return code;
 }

@@ -10,18 +10,18 @@
 #include <QTabBar>
 
 #include "app/gui/cases_window.h"
-#include "app/gui/dialogs.h"
 #include "app/gui/lesson_window.h"
-#include "app/gui/methods_panel.h"
-#include "widgets/panels/activity.h"
-#include "widgets/panels/channel_sheet.h"
+#include "widgets/compare/channel_sheet.h"
+#include "widgets/compare/error_charts.h"
+#include "widgets/controls/activity.h"
+#include "widgets/controls/reading_order.h"
+#include "widgets/files/dialogs.h"
 #include "widgets/panels/display_panel.h"
-#include "widgets/panels/error_charts.h"
 #include "widgets/panels/filter_panel.h"
 #include "widgets/panels/label_list.h"
 #include "widgets/panels/layer_list.h"
+#include "widgets/panels/methods_panel.h"
 #include "widgets/panels/probe_panel.h"
-#include "widgets/panels/reading_order.h"
 #include "widgets/session/edits.h"
 #include "widgets/theme.h"
 
@@ -292,10 +292,10 @@ void MainWindow::show_state() {
   setWindowTitle(layers.empty() ? "Voxscope[*]"
                                 : qt(layers.front().name()).replace("[*]", "[*][*]") + "[*] – Voxscope");
   setWindowModified(session_.document().has_unsaved_work());
-  const Frame& frame = session_.frame();
-  if (layers.empty() && !frame.layers.empty()) invite();
-  if (frame.layers.empty()) return convention_->clear();
-  convention_->setText(frame.planes[axial_view].letters.empty()
+  const Scene& scene = session_.scene();
+  if (layers.empty() && !scene.layers.empty()) invite();
+  if (scene.layers.empty()) return convention_->clear();
+  convention_->setText(scene.planes[axial_view].letters.empty()
                            ? "The file gives no orientation, so no side is named."
                            : "Radiological convention: the patient's left is on the right.");
 }
@@ -307,10 +307,10 @@ bool MainWindow::is_idle() const {
 }
 
 QString MainWindow::problem() const {
-  for (const ShownLayer& shown : session_.frame().layers) {
+  for (const ShownLayer& shown : session_.scene().layers) {
     if (!shown.result.error.empty()) return qt(shown.result.error);
   }
-  if (const auto& pair = session_.frame().pair; pair && !pair->refusal.empty()) return qt(pair->refusal);
+  if (const auto& pair = session_.scene().pair; pair && !pair->refusal.empty()) return qt(pair->refusal);
   return banner_->problem();
 }
 
@@ -326,7 +326,7 @@ bool MainWindow::may_discard() {
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {
-  const bool saving = files_.busy() && files_.title().starts_with("Saving");
+  const bool saving = files_.is_writing();
   event->setAccepted((!saving || ask_to_stop(this, files_.title())) &&
                      (!cases_->busy() || ask_to_stop(this, cases_->worker().title())) && may_discard());
   if (!event->isAccepted()) return;

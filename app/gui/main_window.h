@@ -2,11 +2,11 @@
 
 #include <QMainWindow>
 
-#include "app/gui/dump_browser.h"
-#include "app/gui/exporter.h"
 #include "app/gui/menus.h"
-#include "app/gui/reloader.h"
-#include "widgets/panels/comparison_panel.h"
+#include "widgets/compare/comparison_panel.h"
+#include "widgets/compare/dump_browser.h"
+#include "widgets/files/exporter.h"
+#include "widgets/files/reloader.h"
 #include "widgets/panels/explain_panel.h"
 #include "widgets/panels/layer_list.h"
 #include "widgets/panels/results_panel.h"
@@ -16,11 +16,14 @@ namespace voxscope {
 class FilterPanel;
 }
 
+namespace voxscope {
+class MethodsPanel;
+}
+
 namespace voxscope::gui {
 
 class CasesWindow;
 class LessonWindow;
-class MethodsPanel;
 
 /// Holds the parts of the workbench and places them. What they do is their own business.
 class MainWindow : public QMainWindow {

@@ -6,9 +6,9 @@
 #include <QToolBar>
 
 #include "app/gui/analysis_menu.h"
-#include "app/gui/dialogs.h"
 #include "app/gui/main_window.h"
 #include "ops/filters/filters.h"
+#include "widgets/files/dialogs.h"
 #include "widgets/panels/display_panel.h"
 #include "widgets/panels/filter_panel.h"
 #include "widgets/session/edits.h"
@@ -69,9 +69,9 @@ class MenuBuilder {
   }
 
   /// Hides an action while it means nothing for what is open.
-  void show_if(QAction* action, bool (*suits)(const Frame&)) {
-    follow(action, &Session::frame_changed, [=, &session = session_] {
-      action->setVisible(!session.frame().layers.empty() && suits(session.frame()));
+  void show_if(QAction* action, bool (*suits)(const Scene&)) {
+    follow(action, &Session::scene_changed, [=, &session = session_] {
+      action->setVisible(!session.scene().layers.empty() && suits(session.scene()));
     });
   }
 
@@ -176,7 +176,7 @@ class MenuBuilder {
                             add(menu, "&Fainter labels", "A", [&] { change_label_opacity(session, -0.1); }),
                             add(menu, "S&tronger labels", "D", [&] { change_label_opacity(session, 0.1); })})
       show_if(action,
-              [](const Frame& frame) { return std::ranges::any_of(frame.layers, &ShownLayer::has_labels); });
+              [](const Scene& scene) { return std::ranges::any_of(scene.layers, &ShownLayer::has_labels); });
     menu.addSeparator();
     add_for_layer(menu, "&Automatic contrast", "Ctrl+J", [&] { set_window(session, std::nullopt); });
     menu.addMenu(make_contrast_menu(session, &menu));
@@ -231,8 +231,8 @@ class MenuBuilder {
              "line");
     add_setting(menu, "&Crosshair", "X", &ViewSettings::crosshair, true);
     show_if(add_setting(menu, "Tr&ue patient planes", "P", &ViewSettings::patient_planes, true),
-            [](const Frame& frame) {
-              return !frame.only_view && frame.base().sides[after_side].info().oriented;
+            [](const Scene& scene) {
+              return !scene.only_view && scene.base().sides[after_side].info().oriented;
             });
     add_volume_menu(*menu.addMenu("&3D"));
     menu.addSeparator();
@@ -256,7 +256,7 @@ class MenuBuilder {
     add_setting(menu, "&Cut at the crosshair", "K", &ViewSettings::cut_in_3d, true);
     add_caster_menu(*menu.addMenu("&Draw with"));
     add_menu_tool(*tools_, menu, "cube", "3D");
-    show_if(menu.menuAction(), [](const Frame& frame) { return !frame.only_view; });
+    show_if(menu.menuAction(), [](const Scene& scene) { return !scene.only_view; });
   }
 
   // A matter of the machine, so it is remembered there and not in a workspace.

@@ -1,53 +1,110 @@
 #pragma once
 
-#include "app/library/batch_plan.h"
-#include "core/io/files/output_file.h"
-#include "core/pipeline/pipeline_json.h"
+#include <span>
 
+#include "core/base/table.h"
+#include "core/io/image_file.h"
+#include "core/pipeline/pipeline.h"
+
+// One pipeline on many cases. A bad case does not stop the rest, and a rerun skips what is finished.
+//
+//   const Batch batch({.recipe = load_recipe("prepare.json"), .table = "cases.csv", .folder = "ready"});
+//   batch.finish(batch.run());
 namespace voxscope {
+struct BatchPlan;
+}
 
-struct Batch {
+namespace [[gnu::visibility("default")]] voxscope {
+
+struct BatchRequest {
   Recipe recipe;
-  BatchPlan plan;
-  /// For the first role. Its axes hold for all.
+  /// A table with a row for each case, or else images that are a case each.
+  std::filesystem::path table;
+  Words images;
+  std::filesystem::path folder;
+  /// For every output. Empty: .nii.gz for a table, and otherwise each input's where that format can be
+  /// written.
+  std::string extension;
+  /// For images: repeat their folders below the deepest one that they share.
+  bool keep_folders = false;
+  /// For a table: by role, or under "" for all roles, a name such as "labelsTr/{id}.nii.gz".
+  std::map<std::string, std::string> names;
+  /// For the first role, in place of what the recipe says. Its axes hold for all.
   ReadOptions reading;
-  /// By role. That of any other is decided by `prepare`.
+  /// By role. That of any other column is decided by its first few files.
   std::map<std::string, Kind> kinds;
-  /// `allow` computes finished cases again.
+  /// `allow` computes finished cases again, and replaces files that are not the batch's own.
   Overwrite overwrite = Overwrite::refuse;
-  /// Whether each case gets a picture and measures for the page of snapshots.
+  /// Whether to make qc.html, a page with a picture of each case.
   bool snapshots = false;
-  /// "I/N" for every Nth case, or empty for all.
+  /// "I/N" for every Nth case, or empty for all. Shard 0 is shard N, so job arrays may count from 0 or
+  /// from 1.
   std::string shard;
   /// Where to save a row for each input, as .csv or .json, or empty.
   std::filesystem::path summary;
-  /// Set by `prepare`: stands for the steps and all that they read.
-  std::string steps_checksum;
+  /// The recipe's file, if it has one, so that it is not replaced.
+  std::filesystem::path recipe_file;
+  /// The image that the steps were made on, if they were. A box then counts voxels in its order, and a
+  /// transform that the table lists is taken from that column for each case.
+  std::optional<ImageInfo> made_on;
 };
 
-/// Checks a batch, opens the images that its steps name, and gives each role of a table one kind and
-/// takes the shard. Returns warnings.
-std::vector<std::string> prepare(Batch& batch, const Context& context = {});
-
 enum class CaseStatus { done, skipped, failed };
+std::string name(CaseStatus status);
 
 struct CaseResult {
   CaseStatus status = CaseStatus::done;
   double seconds = 0;
   /// Why it failed.
   std::string error;
-  /// As in its record, unless another batch has replaced that since.
+  /// Stands for its pipeline and its inputs, by which its record is known.
   std::string made_from;
 };
 
-std::string name(CaseStatus status);
+enum class Concern { failed, lost, unusual, warned, none };
 
-/// Writes all of a case's outputs or none. Only a stop request is thrown: any other error is the result.
-CaseResult run_case(const Batch& batch, const Case& one, const Context& context = {});
+/// Why a case deserves a look.
+struct CaseFinding {
+  std::size_t index = 0;
+  std::string id;
+  Concern concern = Concern::none;
+  Words notes;
+  /// A JPEG file. Empty if the case failed.
+  std::filesystem::path picture;
+};
 
-/// Runs every case, small ones side by side. `on_result` is called as each ends, for one at a time.
-std::vector<CaseResult> run_batch(const Batch& batch,
-                                  const std::function<void(const Case&, const CaseResult&)>& on_result = {},
-                                  const Context& context = {});
+/// "1 failed, 7 with nothing to note".
+std::string describe(std::span<const CaseFinding> findings);
+
+class Batch {
+ public:
+  /// Plans every file that is read and written, and refuses what can be known to be wrong before any work.
+  explicit Batch(BatchRequest request, const Context& context = {});
+
+  const BatchPlan& plan() const { return *plan_; }
+  /// From planning.
+  const Notices& notices() const;
+  /// The number of cases.
+  std::size_t size() const;
+
+  /// Writes all of a case's outputs or none. Only a stop request is thrown: any other error is the result.
+  CaseResult run_case(std::size_t index, const Context& context = {}) const;
+  /// Runs every case, small ones side by side. `on_result` is called as each ends, for one at a time.
+  std::vector<CaseResult> run(const std::function<void(std::size_t index, const CaseResult&)>& on_result = {},
+                              const Context& context = {}) const;
+
+  /// Saves what is about the whole cohort, and returns the files: stats.csv with the tables of a measuring
+  /// step, stats2.csv for a second one, qc.html and the summary.
+  std::vector<std::filesystem::path> finish(std::span<const CaseResult> results,
+                                            const Context& context = {}) const;
+  /// A row for each input, with its report and its steps.
+  Json rows(std::span<const CaseResult> results) const;
+  /// With snapshots. Cases that failed come first, then those that lost labels, those that are unlike the
+  /// rest, and those with warnings.
+  std::vector<CaseFinding> worst_first(std::span<const CaseResult> results) const;
+
+ private:
+  std::shared_ptr<const BatchPlan> plan_;
+};
 
 }  // namespace voxscope

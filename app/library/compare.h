@@ -1,101 +1,24 @@
 #pragma once
 
-#include <filesystem>
-#include <variant>
+#include "core/data/source.h"
 
-#include "core/data/read_options.h"
-#include "ops/analysis/compare/causes.h"
-#include "ops/analysis/compare/identify.h"
+// Whether a result equals its reference, and if not, why. The command `compare` gives every metric, and takes
+// whole dumps: see command.h.
+//
+//   const Verdict verdict = judge(open_image("npu.npy").source, open_image("cpu.npy").source);
+//   if (!verdict.match) std::cout << verdict.text;
+namespace [[gnu::visibility("default")]] voxscope {
 
-namespace voxscope {
-
-struct ComparisonResult {
-  Comparison comparison;
-  /// Empty if they match, or if no cause is found.
-  std::vector<Cause> causes;
-  /// What each side computed, if their input was given.
-  std::optional<BothIdentified> computed;
-  /// From reading the files, each with its path.
-  std::vector<std::string> warnings;
-
-  bool match() const { return comparison.match(); }
-};
-
-/// Judges every voxel, and then looks for why they differ. `input` is what both were computed from, or null.
-ComparisonResult compare_images(const SourcePtr& result, const SourcePtr& reference,
-                                const CompareOptions& options = {}, const Context& context = {},
-                                const SourcePtr& input = nullptr);
-
-/// A file or a folder, and how to read it.
-struct ComparedPath {
-  std::filesystem::path path;
-  ReadOptions read;
-};
-
-/// Two tensors of one name.
-struct TensorComparison {
-  std::string name;
-  /// What `open_image` takes to open each.
-  ComparedPath result;
-  ComparedPath reference;
+struct Verdict {
   bool match = false;
-  /// Set if one could not be read, which is no match.
-  bool unreadable = false;
-  /// A sentence.
-  std::string verdict;
-  std::vector<Cause> causes;
-  std::vector<std::string> advice;
-  /// Of the reference's array.
-  Shape shape;
-  Index mismatches = 0;
-  double max_abs = Metrics::none;
-  double cosine = Metrics::none;
-  /// The RMSE as a share of the reference's root mean square, which can be compared from layer to layer.
-  double relative_error = Metrics::none;
+  /// As the manual lists them, likeliest first: "flip-x", "unwritten".
+  std::vector<std::string> causes;
+  /// What the command prints.
+  std::string text;
 };
 
-/// Two folders or archives, with their tensors paired by name.
-struct DumpComparison {
-  std::vector<TensorComparison> tensors;
-  /// False if neither records it, so that they are in the order of the archive or of their names.
-  bool in_execution_order = false;
-  std::vector<std::string> only_in_result;
-  std::vector<std::string> only_in_reference;
-  std::vector<std::string> warnings;
-
-  /// Null if every pair matches.
-  const TensorComparison* first_mismatch() const;
-  bool match() const;
-};
-
-/// Whether `compare_files` pairs their tensors: each is a folder or an archive, and no member is chosen. It
-/// reads headers.
-bool are_dumps(const ComparedPath& result, const ComparedPath& reference, const Context& context = {});
-
-/// Holds one pair in memory at a time, or several small ones.
-DumpComparison compare_dumps(const ComparedPath& result, const ComparedPath& reference,
-                             const CompareOptions& options = {}, const Context& context = {});
-
-using FileComparison = std::variant<ComparisonResult, DumpComparison>;
-
-/// Two images, archives or folders. Raw reading options apply only to a file of no known format. Only images
-/// can have an `input`.
-FileComparison compare_files(const ComparedPath& result, const ComparedPath& reference,
-                             const CompareOptions& options = {}, const Context& context = {},
-                             const std::optional<ComparedPath>& input = {});
-
-/// `side`'s options without the raw ones, if its file has a header.
-ReadOptions reading_for(const ComparedPath& side);
-
-/// One sentence that starts with "Match" or "Mismatch".
-std::string verdict_of(const DumpComparison& comparison);
-
-/// What `compare` prints, with options that `with_options_spelt` can spell.
-std::string to_text(const ComparisonResult& found);
-std::string to_text(const DumpComparison& comparison);
-
-/// What `compare --json` prints.
-Json to_json(const ComparisonResult& found);
-Json to_json(const DumpComparison& comparison);
+/// Judges every voxel. A tolerance that is left out follows the coarser dtype.
+Verdict judge(const SourcePtr& result, const SourcePtr& reference, std::optional<double> rtol = {},
+              std::optional<double> atol = {}, const Context& context = {});
 
 }  // namespace voxscope

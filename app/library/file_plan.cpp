@@ -1,6 +1,5 @@
 #include "app/library/file_plan.h"
 
-#include "app/library/open.h"
 #include "core/base/paths.h"
 #include "core/data/error.h"
 #include "core/document/label_names.h"
@@ -21,8 +20,8 @@ void FilePlan::reads(const fs::path& input) {
   for (const fs::path& file : side_files_of(input)) read_.insert(identity_of(file));
 }
 
-void FilePlan::reads(const Pipeline& steps) {
-  for (Pipeline named = steps; const std::string* path : paths_in(named)) reads(*path);
+void FilePlan::reads(Pipeline steps) {
+  for_each_path(steps, [this](const std::string& path, const Parameter&) { reads(path); });
 }
 
 void FilePlan::writes(const fs::path& output) {

@@ -17,7 +17,7 @@ class FilePlan {
  public:
   /// With its side files.
   void reads(const std::filesystem::path& input);
-  void reads(const Pipeline& steps);
+  void reads(Pipeline steps);
 
   /// Refuses an input, and a file that is in the plan already.
   void writes(const std::filesystem::path& output);

@@ -5,13 +5,13 @@
 
 #include "app/library/run.h"
 #include "core/data/error.h"
+#include "core/data/field_of_view.h"
 #include "core/io/files/raw_voxels.h"
-#include "core/pipeline/evaluator.h"
-#include "ops/analysis/compare/comparison.h"
-#include "ops/analysis/similarity.h"
+#include "ops/compare/judge/comparison.h"
 #include "ops/filters/filters.h"
+#include "ops/measure/similarity.h"
+#include "ops/resample/sampler.h"
 #include "ops/sources/channels.h"
-#include "ops/sources/sampler.h"
 
 namespace voxscope {
 namespace {
@@ -53,38 +53,50 @@ void measure_labels(const SourcePtr& back, const SourcePtr& image, MethodLoss& l
   loss.mean_dice /= static_cast<double>(comparison.labels.size());
 }
 
-// Nearest returns from a finer grid unchanged, so an enlargement is judged by shrinking as much.
-Settings telling_grid(const SourcePtr& image, const Settings& grid, const Context& context) {
-  const FilterSpec& resample = filter_named("resample");
-  Step step{.filter = &resample, .settings = complete(resample, grid), .device = Device::cpu};
-  step.settings.values["method"] = std::string("nearest");
-  const Vec3 before = image->info().geometry.spacing();
-  const Vec3 after = Evaluator(0).apply(step, image, context).image->info().geometry.spacing();
-  const Numbers scale{after[0] / before[0], after[1] / before[1], after[2] / before[2]};
-  const bool only_enlarges = std::ranges::max(scale) < 1.001 && std::ranges::min(scale) < 0.999;
-  return only_enlarges ? Settings{{{"scale", scale}}} : grid;
-}
-
 }  // namespace
 
+Words methods_for(Kind kind) {
+  Words names;
+  for (const Kernel* kernel : all_kernels()) {
+    if (kernel->use != (kind == Kind::labels ? KernelUse::blend : KernelUse::vote))
+      names.emplace_back(kernel->name);
+  }
+  return names;
+}
+
+Settings round_trip_grid(const ImageInfo& input, const ImageInfo& output, const Settings& asked) {
+  Numbers ratios;
+  for (const Vec3& step : input.geometry.axes)
+    ratios.push_back(length(step) / length(voxel_step(output.geometry, step)));
+  const bool is_by_position =
+      asked.has("like") || asked.has("transform") || asked.value("straighten") == Value{true};
+  Settings grid;
+  for (const char* name : {"anchor", "antialias"}) grid.values[name] = asked.value(name);
+  if (std::ranges::min(ratios) < 0.999 && !is_by_position) {
+    for (const char* name : {"spacing", "size", "scale"}) grid.values[name] = asked.value(name);
+    return grid;
+  }
+  for (int axis = 0; double& ratio : ratios)
+    ratio = input.size[axis++] > 1 ? *parse_number(text("{:.3g}", std::min(ratio, 1 / ratio))) : 1;
+  grid.values["scale"] = std::ranges::min(ratios) > 0.99 ? Numbers{0.5} : ratios;
+  return grid;
+}
+
 MethodRanking rank_methods(const SourcePtr& image, const Settings& grid, const Context& context) {
-  if (grid.has("like") || grid.has("transform") || grid.value("straighten") == Value{true})
-    fail(ErrorCode::bad_argument,
-         "methods are ranked along the image's own axes; give a spacing, a size or a scale");
   MethodRanking ranking{certain_kind(image->info())};
   const bool labels = ranking.kind == Kind::labels;
   const FilterSpec* resample = &filter_named("resample");
   const Context quiet = context.silent();
-  const Settings tried = telling_grid(image, grid, quiet);
-  for (double done = 0; const Kernel* kernel : all_kernels()) {
-    context.report(done++ / static_cast<double>(all_kernels().size()));
-    if (labels ? kernel->blends() : kernel->use == KernelUse::vote) continue;
-    Step step{.filter = resample, .settings = complete(*resample, tried), .device = Device::cpu};
-    step.settings.values["method"] = std::string(kernel->name);
+  Step step{.filter = resample, .settings = complete(*resample, grid), .device = Device::cpu};
+  const Words methods = methods_for(ranking.kind);
+  for (double done = 0; const std::string& method : methods) {
+    context.report(done++ / static_cast<double>(methods.size()));
+    const Kernel* kernel = &kernel_named(method);
+    step.settings.values["method"] = method;
     const JobResult there =
         run({.steps = {step}, .input = image, .report_wanted = kernel->overshoots()}, quiet);
     // A blur on the way back would take away what the new grid still holds.
-    const SourcePtr back = held(resampled_back(there.image, image->info(), {kernel, false}), quiet);
+    const SourcePtr back = computed_once(resampled_back(there.image, image->info(), {kernel, false}), quiet);
     MethodLoss& loss = ranking.losses.emplace_back(std::string(kernel->name));
     if (labels) {
       measure_labels(back, image, loss, quiet);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/table.h"
-#include "core/pipeline/settings.h"
+#include "core/pipeline/parameter.h"
 
 namespace voxscope {
 
@@ -31,8 +31,15 @@ struct MethodRanking {
   std::vector<MethodLoss> losses;
 };
 
-/// Tries each method that suits the image's kind. `grid` holds the settings of resample that choose the new
-/// grid, such as its spacing.
+/// Those that suit a kind, as the resample filter names them.
+Words methods_for(Kind kind);
+
+/// The grid that methods are ranked on, for a resample that was `asked` to take `input` to `output`. Nearest
+/// returns from a finer grid unchanged, so an enlargement is judged by shrinking as much. A grid that is only
+/// turned or shifted is judged at half the size.
+Settings round_trip_grid(const ImageInfo& input, const ImageInfo& output, const Settings& asked);
+
+/// Tries each method that suits the image's kind, on what `round_trip_grid` gave.
 MethodRanking rank_methods(const SourcePtr& image, const Settings& grid, const Context& context = {});
 
 /// With the columns for the image's kind.

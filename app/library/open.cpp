@@ -1,38 +1,82 @@
 #include "app/library/open.h"
 
-#include "core/data/error.h"
 #include "core/document/label_names.h"
+#include "core/io/arrays/array_axes.h"
 #include "core/io/transform_file.h"
+#include "core/pipeline/filter_spec.h"
 #include "core/pipeline/read_parameters.h"
-#include "ops/analysis/recognition/background.h"
-#include "ops/analysis/recognition/recognise.h"
-#include "ops/sources/folds.h"
+#include "ops/recognise/background.h"
+#include "ops/recognise/recognise.h"
+#include "ops/resample/folds.h"
 
 namespace voxscope {
 namespace {
 
-OpenedImage open_argument(const Parameter& parameter, const ImageArgument& argument, const Context& context) {
+// A label map without names of its own gets those of the table beside its file.
+void add_names_beside(OpenedImage& image, const std::filesystem::path& path) {
+  ImageInfo info = image.source->info();
+  if (path.empty() || info.kind != Kind::labels || !info.meaning.segments.empty()) return;
+  const std::optional<std::filesystem::path> table = label_table_beside(path);
+  if (!table) return;
   try {
-    if (!parameter.grid_only)
-      return with_names_beside(open_image(argument.path, argument.read, context), argument.path);
-    const ImageFile file = open_file(argument.path, argument.read, context);
-    return {grid_source(file.header), file.warnings};
+    for (const auto& [label, name] : read_label_names(*table)) info.meaning.segments.push_back({name, label});
+    image.source = with_info(image.source, info);
   } catch (const Error& error) {
-    throw Error(error.code(), with_read_options_of(parameter.name, error.what()));
+    image.notices.emplace_back(NoticeCode::no_label_names, text("no label names: {}", error.what()));
   }
 }
 
-void open_transforms(Value& value, const Context& context) {
-  auto* transforms = std::get_if<Transforms>(&value);
-  if (transforms == nullptr) return;
-  for (TransformArgument& transform : *transforms) {
-    if (!transform.registration) transform = opened(transform, context);
-  }
+Notices open_argument(const Parameter& parameter, ImageArgument& argument, const Context& context) {
+  OpenedImage image = as_image_of(parameter.name, [&] {
+    if (!parameter.grid_only) return open_image(argument.path, argument.read, context);
+    const ImageFile file = open_file(argument.path, argument.read, context);
+    return OpenedImage{grid_source(file.header), file.notices};
+  });
+  argument.source = image.source;
+  for (Notice& notice : image.notices) notice.text = with_read_options_of(parameter.name, notice.text);
+  return about(argument.path, image.notices);
 }
 
 }  // namespace
 
-TransformArgument opened(TransformArgument transform, const Context& context) {
+OpenedImage open_image(const std::filesystem::path& path, const ReadOptions& options,
+                       const Context& context) {
+  return recognised(read_file(path, options, context), path, options.kind, context);
+}
+
+OpenedImage recognised(OpenedImage stored, const std::filesystem::path& path, std::optional<Kind> stated,
+                       const Context& context) {
+  stored.source = with_background(with_kind(stored.source, stated, context), context);
+  add_names_beside(stored, path);
+  return stored;
+}
+
+OpenedImage array_image(const Tensor& array, const std::string& axes, bool is_batch) {
+  const ArrayLayout layout = array_layout(array.dtype(), array.shape(), axes, is_batch);
+  return {array_source({layout.info, as_image_axes(array, layout.axes)}), layout.notices};
+}
+
+OpenedImage array_image(DType dtype, const Shape& shape, const std::string& axes, bool is_batch,
+                        std::function<Tensor(const std::vector<Span>&)> read) {
+  const ArrayLayout layout = array_layout(dtype, shape, axes, is_batch);
+  const auto fill = [layout, read = std::move(read)](const Region& region, const Tensor& voxels,
+                                                     const Context&) {
+    std::vector<Span> box;
+    for (const int axis : layout.axes | std::views::take(layout.letters.size())) box.push_back(region[axis]);
+    const Tensor block = as_image_axes(read(box), layout.axes);
+    if (block.shape() != voxels.shape() || block.dtype() != voxels.dtype())
+      fail(ErrorCode::bad_argument,
+           "a slice of the array has not the shape or the dtype that the array states");
+    copy(block, voxels);
+  };
+  return {computed_source(layout.info, fill), layout.notices};
+}
+
+std::pair<std::string, Shape> array_form(const ImageInfo& info) {
+  return {array_letters(info), array_shape(info)};
+}
+
+TransformArgument open_transform(TransformArgument transform, const Context& context) {
   const Registration stored = read_registration(transform.path, transform.convention, context);
   transform.registration = within(transform.path, [&] {
     return std::make_shared<const Registration>(
@@ -41,72 +85,21 @@ TransformArgument opened(TransformArgument transform, const Context& context) {
   return transform;
 }
 
-std::vector<std::string*> paths_in(Pipeline& pipeline) {
-  std::vector<std::string*> paths;
-  for (Step& step : pipeline) {
+Notices open_arguments(Pipeline& steps, const Context& context) {
+  Notices notices;
+  for (Step& step : steps) {
     for (auto& [name, value] : step.settings.values) {
-      if (auto* image = std::get_if<ImageArgument>(&value)) paths.push_back(&image->path);
-      if (auto* transforms = std::get_if<Transforms>(&value)) {
-        for (TransformArgument& transform : *transforms) paths.push_back(&transform.path);
+      if (auto* image = std::get_if<ImageArgument>(&value);
+          image != nullptr && !image->source && image->role().empty())
+        notices.append_range(open_argument(*step.filter->parameter(name), *image, context));
+      auto* transforms = std::get_if<Transforms>(&value);
+      for (TransformArgument& one :
+           transforms != nullptr ? std::span(*transforms) : std::span<TransformArgument>()) {
+        if (!one.registration && one.role().empty()) one = open_transform(one, context);
       }
     }
   }
-  return paths;
-}
-
-SourcePtr recognised(const SourcePtr& stored, std::optional<Kind> stated, const Context& context) {
-  return with_background(with_kind(stored, stated, context), context);
-}
-
-OpenedImage open_image(const std::filesystem::path& path, const ReadOptions& options,
-                       const Context& context) {
-  OpenedImage image = read_file(path, options, context);
-  image.source = recognised(image.source, options.kind, context);
-  return image;
-}
-
-OpenedImage with_names_beside(OpenedImage image, const std::filesystem::path& path) {
-  ImageInfo info = image.source->info();
-  const std::optional<std::filesystem::path> table = label_table_beside(path);
-  if (!table || info.kind != Kind::labels || !info.meaning.segments.empty()) return image;
-  try {
-    for (const auto& [label, name] : read_label_names(*table)) info.meaning.segments.push_back({name, label});
-    image.source = described_as(image.source, info);
-  } catch (const Error& error) {
-    image.warnings.push_back(text("no label names: {}", error.what()));
-  }
-  return image;
-}
-
-std::vector<ImageArgument*> image_arguments(Pipeline& pipeline) {
-  std::vector<ImageArgument*> arguments;
-  for (Step& step : pipeline) {
-    for (auto& [name, value] : step.settings.values) {
-      if (auto* argument = std::get_if<ImageArgument>(&value)) arguments.push_back(argument);
-    }
-  }
-  return arguments;
-}
-
-std::vector<std::string> open_arguments(Pipeline& pipeline, const Context& context, bool has_roles) {
-  std::vector<std::string> warnings;
-  for (Step& step : pipeline) {
-    for (auto& [name, value] : step.settings.values) {
-      open_transforms(value, context);
-      auto* argument = std::get_if<ImageArgument>(&value);
-      const Parameter* parameter = step.filter->parameter(name);
-      if (argument == nullptr || argument->source || parameter == nullptr) continue;
-      if (has_roles && !argument->role().empty()) continue;
-      if (!argument->role().empty())
-        fail(ErrorCode::bad_argument, "{} is {}, an image of each case, so this needs a batch with {}", name,
-             argument->path, option("cases"));
-      const OpenedImage image = open_argument(*parameter, *argument, context);
-      argument->source = image.source;
-      for (const std::string& warning : image.warnings)
-        warnings.push_back(argument->path + ": " + with_read_options_of(name, warning));
-    }
-  }
-  return warnings;
+  return notices;
 }
 
 }  // namespace voxscope

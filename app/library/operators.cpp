@@ -7,8 +7,8 @@
 namespace voxscope {
 
 OperatorResult run_operator(const OperatorSpec& spec, const std::vector<Tensor>& inputs,
-                            const OperatorValues& values, Device device, const Context& context) {
-  const Placement placement = placement_for(device);
+                            const Settings& values, Device device, const Context& context) {
+  const DeviceChoice placement = choose_device(device);
   OperatorResult result;
   with_status(spec, [&] {
     // A bad call is refused as that, and not as something that the device cannot do.

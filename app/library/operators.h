@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/pipeline/device.h"
+#include "core/pipeline/pipeline.h"
 #include "ops/operators/operator_spec.h"
 
 namespace voxscope {
@@ -17,7 +17,7 @@ struct OperatorResult {
 /// Allocates the outputs within the memory limit, and fills them on `device`, or on the CPU where that may
 /// stand in. A refusal names the operator and CANN's status.
 OperatorResult run_operator(const OperatorSpec& spec, const std::vector<Tensor>& inputs,
-                            const OperatorValues& values, Device device = Device::automatic,
+                            const Settings& values, Device device = Device::automatic,
                             const Context& context = {});
 
 /// Words the refusals of `work` as `run_operator` does, for a front end's own checks.

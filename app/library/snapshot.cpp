@@ -9,8 +9,8 @@
 #include "core/data/field_of_view.h"
 #include "core/data/module.h"
 #include "core/document/contrast.h"
-#include "core/document/label_colours.h"
-#include "ops/filters/following.h"
+#include "core/document/paint.h"
+#include "ops/filters/onto_grid.h"
 #include "ops/sources/channels.h"
 #include "ops/sources/masks.h"
 
@@ -27,19 +27,24 @@ SourcePtr slice_of(const Source& image, int across, Index index, const Context& 
   return as_upright_picture(array_source(slice));
 }
 
-Tensor greys_of(const Source& slice, const Window& window, const Context& context) {
+// Some channels of a picture, as the window draws them.
+std::vector<Rgba> painted(const Source& slice, Span channels, const Paint& paint, const Context& context) {
+  Region region = slice.info().region();
+  region[channel_axis] = channels;
+  const Tensor values = slice.read(region, context).contiguous();
+  return paint_slice(
+             {.values = values.reshape({channels.size(), slice.info().size[1], slice.info().size[0]})}, paint,
+             context)
+      .pixels;
+}
+
+Tensor greys_of(const Source& slice, const ValueRange& window, const Context& context) {
   const ImageInfo& info = slice.info();
-  const Index area = info.size[0] * info.size[1];
-  const std::vector<double> values = slice.read(shown_volume(info, {}), context).values();
+  const Paint paint{.colour_map = info.inverted ? ColourMap::inverted : ColourMap::grey, .window = window};
   Tensor pixels(DType::uint8, {info.size[1], info.size[0], 3});
-  for (Index i = 0; i < 3 * area; ++i) {
-    const double level =
-        (values[(info.colour && info.channels > 2 ? i % 3 * area : 0) + i / 3] - window.low) /
-        (window.high - window.low);
-    const double shown = std::clamp(info.inverted ? 1 - level : level, 0.0, 1.0);
-    pixels.data<std::uint8_t>()[i] =
-        std::isnan(level) ? 0 : static_cast<std::uint8_t>(std::lround(255 * shown));
-  }
+  for (auto* next = pixels.data<std::uint8_t>();
+       const Rgba& pixel : painted(slice, shown_volume(info, {})[channel_axis], paint, context))
+    next = std::copy_n(pixel.begin(), 3, next);
   return pixels;
 }
 
@@ -47,16 +52,13 @@ Tensor greys_of(const Source& slice, const Window& window, const Context& contex
 Tensor colours_of(const SourcePtr& slice, const Context& context) {
   const SourcePtr labels = has_colour_labels(slice->info()) ? packed_colours(slice) : slice;
   const ImageInfo& info = labels->info();
-  const Index area = info.size[0] * info.size[1];
-  const std::vector<double> values = labels->read(info.region(), context).values();
   Tensor pixels(DType::uint8, {info.size[1], info.size[0], 4});
   fill_with(pixels, 0);
   for (Index layer = 0; layer < info.channels; ++layer) {
-    const ColourTable colours = label_colours(info.meaning, layer);
-    for (Index i = 0; i < area; ++i) {
-      if (const std::uint8_t entry = label_entry(values[layer * area + i]); entry != 0)
-        pixels.data<Rgba>()[i] = colours[entry];
-    }
+    const Paint paint{.labels = true, .palette = label_colours(info.meaning, layer)};
+    std::ranges::transform(painted(*labels, {layer, layer + 1}, paint, context),
+                           std::span(pixels.data<Rgba>(), pixels.count() / 4), pixels.data<Rgba>(),
+                           [](const Rgba& over, const Rgba& under) { return over[3] > 0 ? over : under; });
   }
   return pixels;
 }
@@ -82,8 +84,9 @@ Image snapshot(const SourcePtr& image, const SnapshotOptions& options, const Con
   const ImageInfo& info = image->info();
   const bool is_own_overlay = info.kind == Kind::labels && !info.colour && !options.labels;
   const SourcePtr labels =
-      options.labels ? landed_on(info, options.labels, context) : (is_own_overlay ? image : nullptr);
-  const Window window = options.window ? *options.window : measure_contrast(*image, {}, context).automatic;
+      options.labels ? moved_onto(info, options.labels, context) : (is_own_overlay ? image : nullptr);
+  const ValueRange window =
+      options.window ? *options.window : measure_contrast(*image, {}, context).automatic;
   const Index3 chosen = chosen_slices(info.size, labels, context);
   const std::array<int, 3> nearest =
       info.oriented ? info.geometry.nearest_patient_axes() : std::array{0, 1, 2};
@@ -96,7 +99,7 @@ Image snapshot(const SourcePtr& image, const SnapshotOptions& options, const Con
     const SourcePtr slice = slice_of(*image, across, chosen[across], context);
     extents.push_back(extent_of(slice->info()));
     panels.push_back(
-        {.pixels = greys_of(*slice, is_own_overlay ? Window{0, INFINITY} : window, context),
+        {.pixels = greys_of(*slice, is_own_overlay ? ValueRange{0, INFINITY} : window, context),
          .overlay =
              labels ? colours_of(slice_of(*labels, across, chosen[across], context), context) : Tensor(),
          .letters = info.oriented ? std::array{"APSI", "RLSI", "RLAP"}.at(lps) : "",

@@ -8,7 +8,7 @@ struct SnapshotOptions {
   /// Drawn over the image, whatever its grid. May be null.
   SourcePtr labels;
   /// Without it, the one that the window would choose.
-  std::optional<Window> window;
+  std::optional<ValueRange> window;
   /// Of the tallest slice, in pixels.
   int height = 400;
 };

@@ -5,7 +5,7 @@
 #include "core/base/paths.h"
 #include "core/data/error.h"
 #include "core/io/files/input_file.h"
-#include "core/io/image_file.h"
+#include "core/io/files/output_file.h"
 #include "ops/filters/filters.h"
 
 namespace voxscope {

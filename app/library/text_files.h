@@ -3,7 +3,10 @@
 #include <filesystem>
 #include <string>
 
-#include "core/io/files/output_file.h"
+#include "app/library/open.h"
+#include "core/base/paths.h"
+#include "core/io/format.h"
+#include "core/io/transform_file.h"
 #include "core/pipeline/pipeline_json.h"
 #include "ops/lessons/lesson.h"
 
@@ -21,9 +24,5 @@ Json load_json(const std::filesystem::path& path);
 /// With its pictures.
 Lesson load_lesson(const std::filesystem::path& path);
 void save_lesson(const Lesson& lesson, const std::filesystem::path& path, Overwrite overwrite);
-
-/// The images that its steps name are not opened yet.
-Recipe load_recipe(const std::filesystem::path& path);
-void save_recipe(const Recipe& recipe, const std::filesystem::path& path, Overwrite overwrite);
 
 }  // namespace voxscope

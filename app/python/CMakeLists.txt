@@ -7,7 +7,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(voxscope_engine STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 set_target_properties(nanobind-static-abi3 PROPERTIES COMPILE_WARNING_AS_ERROR OFF)
 target_include_directories(voxscope_engine PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(voxscope_engine PRIVATE VOXSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(voxscope_engine PRIVATE app_library)
 # It shares a process with other people's libraries, so none of its own names leave it.
 target_link_options(voxscope_engine PRIVATE LINKER:--exclude-libs,ALL)
@@ -23,7 +22,8 @@ foreach(script ${scripts})
   cmake_path(GET script FILENAME name)
   file(CREATE_LINK ${script} ${package}/${name} SYMBOLIC)
 endforeach()
-set(generated ${package}/filters.py ${package}/filters.pyi ${package}/ops.py ${package}/ops.pyi)
+set(generated ${package}/filters.py ${package}/filters.pyi ${package}/commands.py ${package}/commands.pyi
+              ${package}/ops.py ${package}/ops.pyi)
 add_custom_command(OUTPUT ${generated} DEPENDS voxscope_engine generate.py
                    COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${package})
 add_custom_target(python ALL DEPENDS ${generated})

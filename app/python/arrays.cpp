@@ -6,7 +6,6 @@
 #include <ranges>
 
 #include "app/python/engine.h"
-#include "core/io/arrays/array_axes.h"
 
 namespace voxscope::python {
 namespace {
@@ -57,41 +56,26 @@ nb::ndarray<Framework> array_of(const Tensor& tensor, DType dtype) {
   return {tensor.address(), shape.size(), shape.data(), owner, tensor.strides().data(), dlpack_type(dtype)};
 }
 
-// As for a file, four axes of a network's tensor are a batch of pictures.
-ArrayLayout layout_of(DType dtype, const Shape& shape, const std::string& axes, bool is_batch) {
-  ArrayLayout layout =
-      array_layout(dtype, shape, axes.empty() && is_batch && shape.size() == 4 ? "tcyx" : axes);
-  layout.info.array_axes = {layout.letters, !axes.empty()};
-  warn(layout.warnings);
-  return layout;
-}
-
 Voxels from_array(const Tensor& array, const std::string& axes, bool is_batch) {
-  const ArrayLayout layout = layout_of(array.dtype(), array.shape(), axes, is_batch);
-  return {array_source({layout.info, as_image_axes(array, layout.axes)})};
+  const OpenedImage image = array_image(array, axes, is_batch);
+  warn(image.notices);
+  return {image.source};
 }
 
 // `read` takes a start and a stop for each of the array's axes, and returns a Tensor.
 Voxels from_slices(const nb::callable& read, const std::string& dtype, const Shape& shape,
                    const std::string& axes) {
   if (!dtype_named(dtype)) fail(ErrorCode::bad_argument, "the array's dtype is {}; use numbers", dtype);
-  const ArrayLayout layout = layout_of(*dtype_named(dtype), shape, axes, false);
-  const auto fill = [layout, reader = shared(read)](const Region& region, const Tensor& voxels,
-                                                    const Context&) {
-    std::vector<std::pair<Index, Index>> spans;
-    for (const int axis : layout.axes | std::views::take(layout.letters.size()))
-      spans.emplace_back(region[axis].begin, region[axis].end);
-    Tensor block;
-    {
-      const nb::gil_scoped_acquire gil;
-      block = as_image_axes(nb::cast<Tensor>((*reader)(spans)), layout.axes);
-    }
-    if (block.shape() != voxels.shape() || block.dtype() != voxels.dtype())
-      fail(ErrorCode::bad_argument,
-           "a slice of the array has not the shape or the dtype that the array states");
-    copy(block, voxels);
-  };
-  return {computed_source(layout.info, fill)};
+  const OpenedImage image = array_image(*dtype_named(dtype), shape, axes, false,
+                                        [reader = shared(read)](const std::vector<Span>& box) {
+                                          std::vector<std::pair<Index, Index>> spans;
+                                          for (const Span& span : box)
+                                            spans.emplace_back(span.begin, span.end);
+                                          const nb::gil_scoped_acquire gil;
+                                          return nb::cast<Tensor>((*reader)(spans));
+                                        });
+  warn(image.notices);
+  return {image.source};
 }
 
 std::vector<double> checked(const std::string& keyword, std::vector<double> numbers,
@@ -127,7 +111,7 @@ Voxels placed(const Voxels& image, const std::optional<Numbers>& spacing,
   }
   for (int axis = 0; axis < 3; ++axis) info.geometry.axes[axis] = steps[axis] * info.geometry.axes[axis];
   within("direction", [&] { check_geometry(info.geometry); });
-  return {described_as(image.source, info)};
+  return {with_info(image.source, info)};
 }
 
 }  // namespace

@@ -1,12 +1,10 @@
-// What every call shares: keywords, limits, Ctrl+C, errors and warnings.
+// What every call shares: keywords, limits, Ctrl+C, errors and notices.
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "app/library/memory_option.h"
 #include "app/python/engine.h"
-#include "core/base/platform/interruption.h"
-#include "core/pipeline/read_parameters.h"
+#include "core/base/platform/process.h"
 
 namespace voxscope::python {
 namespace {
@@ -51,16 +49,11 @@ void raise_in_python(const std::exception_ptr& thrown, void* /*payload*/) {
 }
 
 Value value_of(const Parameter& parameter, const Keyword& keyword) {
-  if (const auto* flag = std::get_if<bool>(&keyword)) return *flag;
-  if (const auto* image = std::get_if<Voxels>(&keyword)) return ImageArgument{"an Image", image->source};
-  return parse_values(parameter, std::get<std::vector<std::string>>(keyword));
-}
-
-}  // namespace
-
-std::string as_keyword(std::string name) {
-  std::ranges::replace(name, '-', '_');
-  return name;
+  if (const auto* flag = std::get_if<bool>(&keyword))
+    return parameter.type == ParameterType::text ? Value{*flag ? "true" : "false"} : Value{*flag};
+  if (const auto* image = std::get_if<NamedVoxels>(&keyword))
+    return ImageArgument{image->second.empty() ? no_file : image->second, image->first.source};
+  return parse_values(parameter, std::get<Words>(keyword));
 }
 
 std::string from_keyword(std::string keyword) {
@@ -68,6 +61,13 @@ std::string from_keyword(std::string keyword) {
   if (keyword.ends_with('_')) keyword.pop_back();
   std::ranges::replace(keyword, '_', '-');
   return keyword;
+}
+
+}  // namespace
+
+std::string as_keyword(std::string name) {
+  std::ranges::replace(name, '-', '_');
+  return name;
 }
 
 Settings settings_from(const std::vector<Parameter>& parameters, const Keywords& keywords) {
@@ -80,6 +80,7 @@ Settings settings_from(const std::vector<Parameter>& parameters, const Keywords&
       fail(ErrorCode::bad_argument, "there is no keyword {:?}; the nearest is {}", keyword,
            nearest_name(keyword, known));
     }
+    if (const auto* words = std::get_if<Words>(&given); words != nullptr && words->empty()) continue;
     // So that an error names it as it was typed.
     Parameter parameter = *found;
     parameter.name = keyword;
@@ -88,8 +89,8 @@ Settings settings_from(const std::vector<Parameter>& parameters, const Keywords&
   return settings;
 }
 
-ReadOptions reading_from(const Keywords& keywords, ReadOptions options) {
-  return read_options_from(settings_from(read_parameters(), keywords), std::move(options));
+ReadOptions reading_from(const Keywords& keywords) {
+  return chosen_reading(settings_from(reading_parameters(), keywords));
 }
 
 nb::str for_python(std::string_view message) {
@@ -101,10 +102,11 @@ nb::str for_python(const Json& json) {
   return for_python(std::string_view(to_text(json)));
 }
 
-void warn(const std::vector<std::string>& warnings, const std::string& about) {
-  for (const std::string& warning : warnings) {
-    const std::string message = about.empty() ? warning : text("{}: {}", about, warning);
-    nb::module_::import_("voxscope.errors").attr("warn")(for_python(std::string_view(message)));
+void warn(const Notices& notices) {
+  for (const Notice& notice : notices) {
+    if (notice.kind().severity == Severity::info) continue;
+    nb::module_::import_("voxscope.errors")
+        .attr("warn")(for_python(std::string_view(notice.text)), std::string(notice.kind().name));
   }
 }
 
@@ -147,11 +149,12 @@ NB_MODULE(voxscope_engine, module) {
   using namespace voxscope::python;
   // Objects that are still alive when Python exits are no fault.
   nanobind::set_leak_warnings(false);
-  module.attr("version") = VOXSCOPE_VERSION;
+  module.attr("version") = voxscope::version();
   bind_calls(module);
   bind_arrays(module);
   bind_images(module);
-  bind_operators(module);
+  bind_cases(module);
+  bind_commands(module);
   bind_batch(module);
   bind_specs(module);
 }

@@ -1,5 +1,3 @@
-#include "core/base/options.h"
-
 #include "core/base/text.h"
 
 namespace voxscope {

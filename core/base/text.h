@@ -1,6 +1,7 @@
 #pragma once
 
 #include <format>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,7 +15,7 @@ extern template class std::__format::_Formatting_scanner<std::__format::_Sink_it
 extern template class std::__format::_Formatting_scanner<std::__format::_Sink_iter<wchar_t>, wchar_t>;
 #endif
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 std::string format_arguments(std::string_view pattern, std::format_args arguments);
 
@@ -61,5 +62,18 @@ std::vector<std::string_view> split(std::string_view words, char separator);
 
 /// The whole text as one number, whatever the locale.
 std::optional<double> parse_number(std::string_view words);
+
+// A message may advise an option, which the command line, the window and Python each spell in their own way.
+// Until then it stands in the message as ‹name› or ‹name=value›.
+
+std::string option(std::string_view name, std::string_view value = "");
+
+/// `message` with each option replaced by what `spell` makes of it. The value may be empty.
+std::string with_options_spelt(
+    std::string_view message,
+    const std::function<std::string(std::string_view name, std::string_view value)>& spell);
+
+/// "--name value".
+std::string as_flag(std::string_view name, std::string_view value);
 
 }  // namespace voxscope

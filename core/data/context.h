@@ -8,7 +8,7 @@
 
 #include "core/data/dtype.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 /// What one slab of an image takes. A few of them are part of the program's own needs, whatever the limit.
 constexpr Index slab_bytes = Index{16} << 20;

@@ -9,7 +9,7 @@
 
 #include "core/base/index.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 enum class DType {
   boolean,

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <span>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
-#include "core/base/options.h"
 #include "core/base/text.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 enum class ErrorCode {
   missing_argument,
@@ -41,5 +42,71 @@ auto within(const std::string& place, const Work& work) {
     throw Error(error.code(), place + ": " + error.what());
   }
 }
+
+enum class Severity {
+  info,     ///< As it should be, and worth knowing.
+  warning,  ///< The result may not be what was expected.
+  loss,     ///< A label is gone.
+};
+
+/// What a notice is about. `notice_kinds` has the meaning of each.
+enum class NoticeCode {
+  no_orientation,
+  uncertain_geometry,
+  uncertain_axes,
+  uncertain_values,
+  missing_slices,
+  uneven_slices,
+  set_aside,
+  gradients_left_out,
+  no_label_names,
+  left_out,
+  unlike_column,
+  shared_file,
+  labels_passed_by,
+  labels_blended,
+  grid_of_first_role,
+  lost_labels,
+  clipped,
+  not_clipped,
+  not_finite,
+  no_overlap,
+  folds,
+  ran_on_cpu,
+  not_kept,
+  inexact_values,
+  tilted_slices,
+  stale_side_file,
+};
+
+struct NoticeKind {
+  /// As JSON and Python spell the code: "lost-labels".
+  std::string_view name;
+  Severity severity;
+  std::string_view meaning;
+};
+
+/// In the order of NoticeCode.
+std::span<const NoticeKind> notice_kinds();
+
+/// What the user should know about work that went on. Code decides by `code`, and never looks inside `text`.
+struct Notice {
+  NoticeCode code{};
+  /// It may advise an `option`.
+  std::string text;
+
+  const NoticeKind& kind() const { return notice_kinds()[static_cast<std::size_t>(code)]; }
+  bool operator==(const Notice&) const = default;
+};
+
+using Notices = std::vector<Notice>;
+
+std::string name(Severity severity);
+
+/// With "`subject`: " before each text, unless that is empty.
+Notices about(const std::string& subject, Notices notices);
+
+/// The texts of all that are more than information.
+std::vector<std::string> warnings_in(const Notices& notices);
 
 }  // namespace voxscope

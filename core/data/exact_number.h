@@ -7,7 +7,7 @@
 
 #include "core/data/dtype.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 /// A 64-bit integer, signed or not, or a double. Numbers compare by value, so 3 equals 3.0.
 class ExactNumber {
@@ -45,5 +45,21 @@ class ExactNumber {
   /// What an integer beyond 2^53 lost in `nearest_`.
   int rest_ = 0;
 };
+
+/// A number that an operator takes by value.
+struct Scalar {
+  ExactNumber real = 0;
+  double imaginary = 0;
+  DType dtype = DType::float64;
+};
+
+/// "2.5" or "1+2j".
+std::string describe(const Scalar& scalar);
+
+/// The type of a complex dtype's two parts. A real dtype is its own.
+DType part_dtype(DType dtype);
+
+/// The nearest value of a floating dtype, which is infinity beyond its range.
+double rounded_to(DType dtype, const ExactNumber& number);
 
 }  // namespace voxscope

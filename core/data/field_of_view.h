@@ -40,4 +40,20 @@ double grid_tolerance(const Geometry& geometry);
 /// Whether the sizes are equal, and every voxel is within that of its twin.
 bool on_one_grid(const ImageInfo& a, const ImageInfo& b);
 
+/// `v` or its opposite, whichever is nearer to `direction`.
+Vec3 towards(const Vec3& v, const Vec3& direction);
+Vec3 normal_of_slices(const Geometry& geometry, int axis);
+
+/// The voxel axis that crosses planes with this normal most squarely.
+int axis_across(const Geometry& geometry, const Vec3& normal);
+
+/// The step of one voxel that is nearest to `direction`.
+Vec3 voxel_step(const Geometry& geometry, const Vec3& direction);
+
+/// The voxel nearest to a world position. It may lie outside the image.
+Index3 nearest_voxel(const Geometry& geometry, const Vec3& world);
+/// The same, but an image that is one slice thick is shown wherever the position is.
+Index3 shown_voxel(const ImageInfo& info, const Vec3& world);
+bool contains(const ImageInfo& info, const Index3& voxel);
+
 }  // namespace voxscope

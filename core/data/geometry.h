@@ -3,7 +3,7 @@
 #include <array>
 #include <string>
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 struct Vec3 : std::array<double, 3> {};
 

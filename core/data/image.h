@@ -1,15 +1,96 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "core/data/dtype.h"
+#include "core/data/error.h"
 #include "core/data/geometry.h"
-#include "core/data/meaning.h"
 #include "core/data/tensor.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
+
+/// Red, green, blue and alpha.
+using Rgba = std::array<std::uint8_t, 4>;
+
+/// One named structure of a label map.
+struct Segment {
+  std::string name;
+  double label = 1;
+  /// The channel that holds it. Segments that overlap are in different ones.
+  Index layer = 0;
+  /// Red, green and blue from 0 to 1.
+  std::optional<Vec3> colour;
+  /// What 3D Slicer knows it by, and its coded anatomy in Slicer's notation. Either may be empty.
+  std::string id;
+  std::string terminology;
+};
+
+/// Values that stand for no measurement, such as the corners outside a CT's circle.
+struct Padding {
+  /// What is written where a result has no data.
+  double value = 0;
+  /// The values that count as padding, `value` among them.
+  double low = value;
+  double high = value;
+
+  bool covers(double number) const { return number >= low && number <= high; }
+};
+
+/// How one frame of a diffusion series was weighted.
+struct Gradient {
+  /// In s/mm².
+  double b_value = 0;
+  /// In LPS, so it holds on any grid. A unit vector, or zero.
+  Vec3 direction{};
+};
+
+/// What the channels of a voxel make together.
+enum class Components {
+  unrelated,
+  vector,
+  lower_triangle,   ///< A symmetric tensor as NIfTI has it: xx, xy, yy, xz, yz, zz.
+  upper_triangle,   ///< As NRRD and ITK have it: xx, xy, xz, yy, yz, zz.
+  masked_triangle,  ///< A confidence, and then the upper triangle.
+  matrix,           ///< All nine, row by row.
+};
+
+/// The LPS direction of the x, y and z that components refer to.
+using Basis = std::array<Vec3, 3>;
+constexpr Basis lps_basis{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+constexpr Basis ras_basis{{{-1, 0, 0}, {0, -1, 0}, {0, 0, 1}}};
+
+/// What is known of an image's values. It goes from the reader to the writer through every filter that keeps
+/// the quantity, and any other filter starts it afresh.
+struct Meaning {
+  /// Such as "HU" or "Gy", or empty. A reader takes it from a list, since a header's text can name a patient.
+  std::string unit;
+  /// What lies outside the subject: one value, or one for each channel. Empty until that is decided.
+  std::vector<double> background;
+  std::optional<Padding> padding;
+  /// False only where that is known, which saves looking for NaN.
+  bool may_have_nan = true;
+  /// The step between the values that the file could store, if it stored integers with a slope. Otherwise 0.
+  double value_step = 0;
+
+  std::vector<Segment> segments;
+  /// The colour of each label from 0 on.
+  std::vector<Rgba> palette;
+
+  Components components = Components::unrelated;
+  /// Absent if the file does not say.
+  std::optional<Basis> basis;
+  /// One for each frame, or none.
+  std::vector<Gradient> gradients;
+
+  double background_of(Index channel) const;
+  bool is_tensor() const { return components > Components::vector; }
+  /// Null if there is none.
+  const Segment* segment(double label, Index layer) const;
+};
 
 enum class Kind { image, labels };
 
@@ -94,7 +175,7 @@ struct Image {
   /// Of shape `info.shape()`, with any strides.
   Tensor voxels;
   /// What the user should know about how the file was read.
-  std::vector<std::string> warnings;
+  Notices notices;
 };
 
 std::string name(Kind kind);
@@ -125,5 +206,26 @@ Vec3 to_vec3(const Index3& index);
 
 /// An image of 1 mm voxels with no orientation, from a tensor with the five image axes.
 Image image_of(Tensor voxels);
+
+/// What a file does not say itself, or says wrongly.
+struct ReadOptions {
+  /// One letter from "tczyx" for each axis of a bare array, slowest first. Empty: by its rank.
+  std::string axes;
+  /// Which image of several to read, such as a series in a DICOM folder. Empty: the only one.
+  std::string member;
+  /// With both of these, the file is read as bare little-endian elements. Slowest axis first.
+  Shape raw_shape;
+  std::optional<DType> raw_dtype;
+  /// Overrides what the file says and what its voxels look like. A picture with a palette then gives its
+  /// indices as labels, or its colours as an image.
+  std::optional<Kind> kind;
+  /// The type that an array's elements really have, if their bits were saved as another of that width.
+  std::optional<DType> bits_of;
+  /// An accelerator's layout that an array is stored in, such as NC1HWC0, and its shape without the padding.
+  std::string stored_layout;
+  Shape true_shape;
+
+  bool operator==(const ReadOptions&) const = default;
+};
 
 }  // namespace voxscope

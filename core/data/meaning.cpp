@@ -1,4 +1,4 @@
-#include "core/data/meaning.h"
+#include "core/data/image.h"
 
 #include <algorithm>
 

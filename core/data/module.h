@@ -22,4 +22,4 @@ const Table& module_table() {
 }  // namespace voxscope
 
 /// Each module defines this, to return the address of its table.
-extern "C" const void* voxscope_module();
+extern "C" [[gnu::visibility("default")]] const void* voxscope_module();

@@ -5,7 +5,7 @@
 
 #include "core/data/dtype.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 /// Extents or strides of a tensor, slowest axis first.
 using Shape = std::vector<Index>;

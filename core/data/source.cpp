@@ -92,7 +92,7 @@ SourcePtr grid_source(ImageInfo info) {
   return computed_source(std::move(info), [](auto&&...) { throw std::logic_error("a grid has no voxels"); });
 }
 
-SourcePtr described_as(SourcePtr source, ImageInfo info) {
+SourcePtr with_info(SourcePtr source, ImageInfo info) {
   return std::make_shared<DescribedSource>(std::move(source), std::move(info));
 }
 

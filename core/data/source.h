@@ -7,7 +7,7 @@
 #include "core/data/context.h"
 #include "core/data/image.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 /// An image that never changes and gives any region on request, from any thread. A region read alone has the
 /// same bits as that region of the whole.
@@ -45,7 +45,7 @@ SourcePtr computed_source(ImageInfo info, FillFunction fill);
 SourcePtr grid_source(ImageInfo info);
 
 /// The same voxels under another description, which has the same shape and dtype.
-SourcePtr described_as(SourcePtr source, ImageInfo info);
+SourcePtr with_info(SourcePtr source, ImageInfo info);
 
 /// The same voxels, but what happens in computing them counts in `counters`, or nowhere, whoever reads them.
 /// They are another step's work, so they do not go to the reader's back end either.

@@ -9,7 +9,7 @@
 #include "core/data/dtype.h"
 #include "core/data/region.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 struct Context;
 

@@ -90,7 +90,9 @@ CaseTable parse_case_table(std::string_view table) {
   std::erase_if(rows, [&](const TextRow& row) {
     if (row.unclosed) fail(ErrorCode::bad_file, "line {}: a quote is never closed", row.line);
     const bool is_case = row.comment && !is_header(row) && row.fields.size() >= titles.size();
-    if (is_case) cases.warnings.push_back(text("line {} starts with #, so it is left out", row.line));
+    if (is_case)
+      cases.notices.emplace_back(NoticeCode::left_out,
+                                 text("line {} starts with #, so it is left out", row.line));
     return row.comment || titles_of(row) == titles;
   });
   if (rows.empty()) fail(ErrorCode::bad_file, "it has a header and no case");

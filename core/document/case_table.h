@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/base/index.h"
+#include "core/data/error.h"
 
 namespace voxscope {
 
@@ -22,7 +23,7 @@ struct CaseTable {
   /// In lower case.
   std::vector<std::string> roles;
   std::vector<Row> rows;
-  std::vector<std::string> warnings;
+  Notices notices;
 };
 
 /// Reads UTF-8 with a header that has `id`, between commas, semicolons or tabs. Titles, blank rows and a

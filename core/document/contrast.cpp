@@ -32,9 +32,9 @@ std::vector<double> sorted_sample(const Source& source, const Display& display, 
   return sample;
 }
 
-Window widened_if_flat(Window window) {
+ValueRange widened_if_flat(ValueRange window) {
   return window.high > window.low ? window
-                                  : Window{std::min(0.0, 2 * window.low), std::max(1.0, 2 * window.high)};
+                                  : ValueRange{std::min(0.0, 2 * window.low), std::max(1.0, 2 * window.high)};
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ Contrast measure_contrast(const Source& source, const Display& display, const Co
   contrast.is_ct = sample.front() > -4000 && share_within(-1100, -850) > 0.03 &&
                    share_within(-150, 200) > 0.03 && share_within(-1100, -850) > 2 * share_within(-850, -600);
   contrast.automatic =
-      at(0.995) > at(0.005) ? Window{sample.front() == 0 ? 0 : at(0.005), at(0.995)} : contrast.range;
+      at(0.995) > at(0.005) ? ValueRange{sample.front() == 0 ? 0 : at(0.005), at(0.995)} : contrast.range;
   if (contrast.is_ct) contrast.automatic = ct_presets().front().window;
   if (source.info().colour && source.info().dtype == DType::uint8) contrast.automatic = {0, 255};
 
@@ -68,7 +68,7 @@ Contrast measure_contrast(const Source& source, const Display& display, const Co
     return others.empty() ? 0 : others[std::lround(share * (others.size() - 1))];
   };
   const double reach = std::max(-end(0.002), end(0.998));
-  contrast.centred = reach > 0 ? Window{-reach, reach} : Window{-1, 1};
+  contrast.centred = reach > 0 ? ValueRange{-reach, reach} : ValueRange{-1, 1};
   contrast.is_signed = !contrast.is_ct && -end(0.002) > 0.1 * reach &&
                        std::abs(sample[sample.size() / 2]) < 0.1 * reach &&
                        !(std::abs(source.info().meaning.background_of(0)) > 0.1 * reach);

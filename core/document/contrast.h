@@ -10,17 +10,17 @@ namespace voxscope {
 /// What a sample of an image's values says about how to show it.
 struct Contrast {
   /// The sample's whole range.
-  Window range;
-  Window automatic;
+  ValueRange range;
+  ValueRange automatic;
   /// The values look like Hounsfield units.
   bool is_ct = false;
   /// They lie on both sides of zero, and most of the image is near it.
   bool is_signed = false;
   /// The automatic window for colours that have zero in their middle.
-  Window centred;
+  ValueRange centred;
   /// Even bins over `histogram_range`, which leaves out rare extremes.
   std::vector<Index> histogram;
-  Window histogram_range;
+  ValueRange histogram_range;
 };
 
 /// From rows spread over all frames, in the channel that `display` shows.
@@ -28,7 +28,7 @@ Contrast measure_contrast(const Source& source, const Display& display, const Co
 
 struct WindowPreset {
   std::string name;
-  Window window;
+  ValueRange window;
 };
 
 /// In Hounsfield units.

@@ -32,8 +32,7 @@ void Document::reload(const Layer& fresh) {
       layer.source = fresh.source;
       layer.as_kind = fresh.as_kind;
       layer.is_array = fresh.is_array;
-      layer.warnings = fresh.warnings;
-      layer.label_names = fresh.label_names;
+      layer.notices = fresh.notices;
       if (layer.origin.read.kind) override_kind(layer, *layer.origin.read.kind);
     }
   }
@@ -58,14 +57,13 @@ void Document::redo() {
 }
 
 void Document::mark_saved(const Layer& layer) {
-  saved_[layer.id] = {layer.steps, layer.follows, layer.follow_method};
+  saved_[layer.id] = {layer.steps, layer.follows};
 }
 
 bool Document::has_unsaved_work() const {
   return std::ranges::any_of(layers(), [&](const Layer& layer) {
     const auto saved = saved_.find(layer.id);
-    return saved == saved_.end() ||
-           saved->second != std::tuple(layer.steps, layer.follows, layer.follow_method);
+    return saved == saved_.end() || saved->second != std::tuple(layer.steps, layer.follows);
   });
 }
 

@@ -27,7 +27,7 @@ class Document {
   /// Starts afresh, with nothing to undo and nothing unsaved.
   void reset(Layers layers);
 
-  /// Puts `fresh`'s voxels, warnings and names into every state of that layer, so that undo brings no old
+  /// Puts `fresh`'s voxels and notices into every state of that layer, so that undo brings no old
   /// ones back.
   void reload(const Layer& fresh);
 
@@ -50,7 +50,7 @@ class Document {
   std::vector<State> history_{1};
   std::size_t position_ = 0;
   bool in_gesture_ = false;
-  std::map<LayerId, std::tuple<Pipeline, LayerId, std::string>> saved_;
+  std::map<LayerId, std::tuple<Pipeline, LayerId>> saved_;
 };
 
 /// Never returned twice. Safe on any thread.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/meaning.h"
+#include "core/data/image.h"
 
 namespace voxscope {
 

@@ -25,10 +25,8 @@ std::string Layer::name() const {
 }
 
 std::string Layer::label_name(double label) const {
-  if (const Segment* segment = source->info().meaning.segment(label, display.channel)) return segment->name;
-  if (!label_names) return "";
-  const auto found = label_names->find(label);
-  return found == label_names->end() || found->first != label ? "" : found->second;
+  const Segment* segment = source->info().meaning.segment(label, display.channel);
+  return segment != nullptr ? segment->name : "";
 }
 
 void override_kind(Layer& layer, Kind kind) {

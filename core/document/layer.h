@@ -7,18 +7,17 @@
 #include <string>
 #include <vector>
 
-#include "core/document/label_names.h"
 #include "core/io/image_file.h"
 #include "core/pipeline/pipeline.h"
 
 namespace voxscope {
 
 /// The values that are drawn darkest and brightest.
-struct Window {
+struct ValueRange {
   double low = 0;
   double high = 1;
 
-  bool operator==(const Window&) const = default;
+  bool operator==(const ValueRange&) const = default;
 };
 
 enum class ColourMap { grey, inverted, heat, ocean, diverging, blue_red };
@@ -47,13 +46,13 @@ struct Display {
   double opacity = 1;
   ColourMap colour_map = ColourMap::grey;
   /// Automatic if absent.
-  std::optional<Window> window;
+  std::optional<ValueRange> window;
   /// For labels: borders instead of filled regions.
   bool outline = false;
   Index frame = 0;
   Index channel = 0;
   /// An overlay is clear from the low one, which is not above zero, to the high one. Automatic if absent.
-  std::optional<Window> thresholds;
+  std::optional<ValueRange> thresholds;
   /// An overlay covers every other square, and is opaque there.
   bool checkerboard = false;
   LabelChoice labels;
@@ -82,22 +81,21 @@ struct Layer {
   SourcePtr source;
   /// What `source` is when the user chooses each Kind.
   std::array<SourcePtr, 2> as_kind;
-  std::vector<std::string> warnings;
-  std::shared_ptr<const LabelNames> label_names;
+  Notices notices;
+  /// Where they name roles, those are the ids of layers.
   Pipeline steps;
-  /// After its own steps, the layer is put on the grid of this other layer's result.
+  /// The first layer of its case, whose steps it takes too, and on whose grid it ends.
   LayerId follows = no_layer;
   Display display;
   /// From a file of bare numbers, which is more likely an operator's tensor than a scan.
   bool is_array = false;
   /// Its values lie on both sides of a background of zero, as those of a statistical map do.
   bool is_signed = false;
-  /// How it is resampled onto the grid that it follows.
-  std::string follow_method = "auto";
   /// What the user calls it. Empty for the name of its file.
   std::string title;
 
   std::string name() const;
+  std::string role() const { return std::to_string(id); }
   /// Empty if the label has none.
   std::string label_name(double label) const;
   bool operator==(const Layer&) const = default;

@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr auto format_name = "voxscope-workspace";
-constexpr int format_version = 2;
+constexpr int format_version = 3;
 constexpr double max_index = 0x1p53;
 
 Json text_or_null(const std::string& words) {
@@ -39,7 +39,7 @@ Shape shape_in(const JsonPlace& place, const std::string& key) {
   return shape;
 }
 
-Json window_json(const std::optional<Window>& window) {
+Json window_json(const std::optional<ValueRange>& window) {
   return window ? Json{{"low", window->low}, {"high", window->high}} : Json();
 }
 
@@ -117,14 +117,16 @@ Origin origin_from(const JsonPlace& place, const fs::path& folder) {
 
 Json to_json(const Workspace& workspace, const fs::path& folder) {
   Json layers = Json::array();
-  for (const Layer& layer : workspace.layers) {
+  std::map<std::string, std::string> places;
+  for (const Layer& layer : workspace.layers) places.emplace(layer.role(), std::to_string(places.size()));
+  for (Layer layer : workspace.layers) {
+    rename_roles(layer.steps, places);
     const Layer* leader = leader_of(workspace.layers, layer);
     layers.push_back(
         {{"input", to_json(layer.origin, folder)},
          {"title", text_or_null(layer.title)},
          {"steps", within(layer.name(), [&] { return to_json(layer.steps, folder, Unfinished::keep); })},
          {"follows", leader != nullptr ? Json(leader - workspace.layers.data()) : Json()},
-         {"follow_method", layer.follow_method},
          {"display", display_json(layer.display)}});
   }
   return {{"format", format_name},
@@ -141,6 +143,7 @@ Workspace workspace_from(const JsonPlace& document, const std::vector<FilterSpec
   for (int axis = 0; const JsonPlace& coordinate : document["cursor"].items(3))
     workspace.cursor[axis++] = coordinate.number(-1e12, 1e12);
   const std::vector<JsonPlace> places = document["layers"].items(max_layers);
+  std::map<std::string, std::string> roles;
   for (const JsonPlace& place : places) {
     place.allow_only({"input", "title", "steps", "follows", "follow_method", "display"});
     workspace.layers.push_back({.id = new_layer_id(),
@@ -149,12 +152,26 @@ Workspace workspace_from(const JsonPlace& document, const std::vector<FilterSpec
                                 .display = display_from(place["display"])});
     Layer& layer = workspace.layers.back();
     if (place.has("title")) layer.title = place["title"].string();
-    if (place.has("follow_method")) layer.follow_method = method_from(place["follow_method"], filters);
+    if (place.has("follow_method") && place.has("follows")) {
+      layer.steps.append_range(steps_for_method(place["follow_method"], filters));
+      // Its own steps came before the move to its leader's grid, which a resample now stands for.
+      if (!layer.steps.empty() && !(layer.steps.back().enabled && layer.steps.back().filter->resamples)) {
+        const FilterSpec& resample = *std::ranges::find_if(filters, &FilterSpec::resamples);
+        layer.steps.push_back({&resample, complete(resample, {{{"scale", Numbers{1}}}})});
+      }
+    }
+    roles.emplace(std::to_string(roles.size()), layer.role());
   }
   for (std::size_t i = 0; i < places.size(); ++i) {
+    rename_roles(workspace.layers[i].steps, roles);
     if (!places[i].has("follows")) continue;
     const auto leader = static_cast<std::size_t>(places[i]["follows"].number(0, places.size() - 1));
     workspace.layers[i].follows = workspace.layers[leader].id;
+    // Before version 3, a follower took no step on values.
+    for (Step& step : workspace.layers[leader].steps) {
+      if (document["version"].number() < 3 && effect_of(*step.filter, step.settings) == Effect::values)
+        step.roles = {workspace.layers[leader].role()};
+    }
   }
   return workspace;
 }

@@ -2,17 +2,7 @@
 
 #include <algorithm>
 
-#include "core/io/dicom/folder.h"
-#include "core/io/format.h"
-
 namespace voxscope {
-
-ImageFile FolderIndex::open(const std::filesystem::path& path, const ReadOptions& options,
-                            const Context& context) {
-  const Format* format = within(path.string(), [&] { return find_format({path, options}); });
-  if (format == nullptr || format->name != "DICOM") return open_file(path, options, context);
-  return checked_file(path, false, [&] { return dicom::open_series(path, options, this, context); });
-}
 
 std::shared_ptr<const FolderIndex::Files> FolderIndex::files_in(const std::filesystem::path& folder) const {
   const std::scoped_lock lock(mutex_);

@@ -8,13 +8,10 @@
 
 namespace voxscope {
 
-/// Opens many images, from any thread. A DICOM slice stands for its series, and finding that takes a look at
-/// every file of its folder, so this remembers which series each belongs to.
+/// For opening many images, from any thread. A DICOM slice stands for its series, and finding that takes a
+/// look at every file of its folder, so this remembers which series each belongs to.
 class FolderIndex {
  public:
-  /// As `open_file`, but it may overlook a slice that was added since it first opened one from that folder.
-  ImageFile open(const std::filesystem::path& path, const ReadOptions& options, const Context& context);
-
   /// By the UID of their series. Under "" are those that could be part of any.
   using Files = std::map<std::string, std::vector<std::filesystem::path>, std::less<>>;
 

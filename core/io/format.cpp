@@ -16,9 +16,9 @@ std::string_view Probe::head() const {
   return head_;
 }
 
-ImageFile raw_image_file(ImageInfo header, const RawArray& array, std::vector<std::string> warnings) {
+ImageFile raw_image_file(ImageInfo header, const RawArray& array, Notices notices) {
   header.dtype = decoded_dtype(array.encoding);
-  return {header, std::move(warnings), {array.path}, [header, array](const Context& context) {
+  return {header, std::move(notices), {array.path}, [header, array](const Context& context) {
             InputFile file(array.path, array.packing);
             file.skip(array.offset);
             return OpenedImage{open_raw(file, array.encoding, header, array.axes, context)};

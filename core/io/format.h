@@ -28,6 +28,7 @@ class Probe {
   mutable std::string head_;
 };
 
+class FolderIndex;
 struct TensorList;
 
 struct Sidecar {
@@ -49,9 +50,12 @@ struct Format {
 
   bool (*recognises)(const Probe& probe) = nullptr;
   /// Reads the header alone. `files` may be left empty if there is no file but `path`, and `read` need not
-  /// repeat the header's warnings.
+  /// repeat the header's notices.
   ImageFile (*open)(const std::filesystem::path& path, const ReadOptions& options,
                     const Context& context) = nullptr;
+  /// The same, for a format whose file stands for others in its folder, which `index` may know already.
+  ImageFile (*open_indexed)(const std::filesystem::path& path, const ReadOptions& options, FolderIndex* index,
+                            const Context& context) = nullptr;
   /// For a format that may hold several images.
   std::vector<Member> (*list_members)(const std::filesystem::path& path, const Context& context) = nullptr;
   /// For a format of bare arrays.
@@ -60,9 +64,9 @@ struct Format {
   Written (*write)(const Source& source, DType dtype, Sink& sink, const Context& context) = nullptr;
   /// Before that, puts vectors and tensors the way that the format has them.
   SourcePtr (*arrange)(const SourcePtr& image) = nullptr;
-  /// What goes into files beside the image. It may add warnings.
+  /// What goes into files beside the image. It may add notices.
   std::vector<Sidecar> (*sidecars)(const ImageInfo& info, const std::filesystem::path& path,
-                                   std::vector<std::string>& warnings) = nullptr;
+                                   Notices& notices) = nullptr;
   /// What it writes may be smaller than the voxels.
   bool compresses = false;
   /// Many of its readers take no 64-bit integers.
@@ -85,8 +89,9 @@ ImageFile checked_file(const std::filesystem::path& path, bool holds_arrays,
 
 // What several formats share.
 
-constexpr std::string_view no_orientation_warning =
-    "the header gives no orientation, so left and right are unknown";
+inline Notice no_orientation() {
+  return {NoticeCode::no_orientation, "the header gives no orientation, so left and right are unknown"};
+}
 
 /// Where a file holds an image as one array.
 struct RawArray {
@@ -99,7 +104,7 @@ struct RawArray {
 };
 
 /// The image that `header` describes, whose `read` streams it from `array`.
-ImageFile raw_image_file(ImageInfo header, const RawArray& array, std::vector<std::string> warnings = {});
+ImageFile raw_image_file(ImageInfo header, const RawArray& array, Notices notices = {});
 
 /// The integers, float32 and float64: what most volume formats store.
 std::vector<DType> c_dtypes();

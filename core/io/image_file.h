@@ -6,11 +6,28 @@
 #include <string>
 #include <vector>
 
-#include "core/data/read_options.h"
+#include "core/data/image.h"
 #include "core/data/source.h"
-#include "core/io/files/output_file.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
+
+class FolderIndex;
+class OutputGroup;
+
+enum class Overwrite { refuse, allow };
+
+namespace dicom {
+
+enum class Modality { ct, mr };
+
+struct WriteOptions {
+  /// Unset: CT if the unit is HU, and otherwise MR.
+  std::optional<Modality> modality;
+  /// A DICOM file whose patient and study the series joins. Empty: no patient is named, and the study is new.
+  std::filesystem::path patient_from;
+};
+
+}  // namespace dicom
 
 /// One of the images in a file or a folder that may hold several, as its header describes it.
 struct Member {
@@ -35,7 +52,7 @@ std::vector<Member> list_members(const std::filesystem::path& path, const ReadOp
 struct OpenedImage {
   SourcePtr source;
   /// What the user should know about how the file was read.
-  std::vector<std::string> warnings;
+  Notices notices;
 };
 
 /// An image whose header has been read, and whose voxels have not.
@@ -43,10 +60,10 @@ struct ImageFile {
   /// The grid is final. The type and the channels may change on reading, and `kind_reason` is set only if the
   /// file states its kind.
   ImageInfo header;
-  std::vector<std::string> warnings;
+  Notices notices;
   /// All that the image is read from.
   std::vector<std::filesystem::path> files;
-  /// Reads the voxels, and repeats the warnings with any new ones. An image that there is no room to hold
+  /// Reads the voxels, and repeats the notices with any new ones. An image that there is no room to hold
   /// stays on disk, and reading it then fails if its file has changed.
   std::function<OpenedImage(const Context& context)> read;
   /// From a file of bare numbers, which is more likely an operator's tensor than a scan.
@@ -54,9 +71,9 @@ struct ImageFile {
 };
 
 /// Opens any supported file, known by its content, or a folder of slices. One DICOM slice stands for its
-/// series.
+/// series. With an `index`, a slice that was added since that first saw its folder may be overlooked.
 ImageFile open_file(const std::filesystem::path& path, const ReadOptions& options = {},
-                    const Context& context = {});
+                    const Context& context = {}, FolderIndex* index = nullptr);
 
 /// Opens and reads.
 OpenedImage read_file(const std::filesystem::path& path, const ReadOptions& options = {},
@@ -67,13 +84,13 @@ Image read_image(const std::filesystem::path& path, const ReadOptions& options =
                  const Context& context = {});
 
 /// Writes the format that the extension names, whole or not at all, and never changes a value to make it fit.
-/// Returns warnings about what the format could not hold.
-std::vector<std::string> write_image(const Source& source, const std::filesystem::path& path,
-                                     Overwrite overwrite = Overwrite::refuse, const Context& context = {});
+/// Returns notices about what the format could not hold.
+Notices write_image(const Source& source, const std::filesystem::path& path,
+                    Overwrite overwrite = Overwrite::refuse, const Context& context = {});
 
 /// The same, but it and the files beside it appear when `files` is committed.
-std::vector<std::string> write_image(const Source& source, const std::filesystem::path& path,
-                                     OutputGroup& files, const Context& context = {});
+Notices write_image(const Source& source, const std::filesystem::path& path, OutputGroup& files,
+                    const Context& context = {});
 
 /// Refuses an unknown extension or a path that cannot be written.
 void check_image_output(const std::filesystem::path& path, Overwrite overwrite);

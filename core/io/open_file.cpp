@@ -49,9 +49,13 @@ std::vector<Member> list_members(const fs::path& path, const ReadOptions& option
   return within(path.string(), [&] { return format->list_members(path, context); });
 }
 
-ImageFile open_file(const fs::path& path, const ReadOptions& options, const Context& context) {
+ImageFile open_file(const fs::path& path, const ReadOptions& options, const Context& context,
+                    FolderIndex* index) {
   const Format* format = within(path.string(), [&] { return &input_format({path, options}); });
-  return checked_file(path, format->holds_arrays, [&] { return format->open(path, options, context); });
+  return checked_file(path, format->holds_arrays, [&] {
+    return format->open_indexed != nullptr ? format->open_indexed(path, options, index, context)
+                                           : format->open(path, options, context);
+  });
 }
 
 ImageFile checked_file(const fs::path& path, bool holds_arrays, const std::function<ImageFile()>& open) {
@@ -67,11 +71,10 @@ ImageFile checked_file(const fs::path& path, bool holds_arrays, const std::funct
       // The header of one version must not be put on the voxels of another.
       if (write_times(opened.files) != times) refuse_changed_file();
       OpenedImage image = opened.read(reading);
-      image.source = described_as(image.source, as_stored(image.source->info()));
-      std::erase_if(image.warnings, [&](const std::string& warning) {
-        return std::ranges::contains(opened.warnings, warning);
-      });
-      image.warnings.insert_range(image.warnings.begin(), opened.warnings);
+      image.source = with_info(image.source, as_stored(image.source->info()));
+      std::erase_if(image.notices,
+                    [&](const Notice& notice) { return std::ranges::contains(opened.notices, notice); });
+      image.notices.insert_range(image.notices.begin(), opened.notices);
       return image;
     });
   };
@@ -83,8 +86,8 @@ OpenedImage read_file(const fs::path& path, const ReadOptions& options, const Co
 }
 
 Image read_image(const fs::path& path, const ReadOptions& options, const Context& context) {
-  const auto [source, warnings] = read_file(path, options, context);
-  return {source->info(), source->read(source->info().region(), context), warnings};
+  const auto [source, notices] = read_file(path, options, context);
+  return {source->info(), source->read(source->info().region(), context), notices};
 }
 
 }  // namespace voxscope

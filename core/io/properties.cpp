@@ -59,20 +59,21 @@ bool has(const ImageInfo& info, Property property) {
   std::unreachable();
 }
 
-std::vector<std::string> dropped_warnings(const ImageInfo& info, const std::string& format,
-                                          const std::vector<Property>& kept) {
-  std::vector<std::string> warnings;
+Notices dropped_notices(const ImageInfo& info, const std::string& format, const std::vector<Property>& kept) {
+  Notices notices;
   std::vector<std::string> names;
   for (std::size_t i = 0; i < wordings.size(); ++i) {
     const auto property = static_cast<Property>(i);
     const auto& [name, keeper] = wordings[i];
     if (has(info, property) && !std::ranges::contains(kept, property)) names.emplace_back(name);
     if (names.empty() || (i + 1 < wordings.size() && wordings[i + 1].keeper == keeper)) continue;
-    warnings.push_back(text("{} does not keep the {}", format, either(std::exchange(names, {}))) +
-                       (keeper.empty() ? text(", so {:.7g} will be read as data", info.meaning.padding->value)
-                                       : text("; {} would", keeper)));
+    notices.emplace_back(
+        NoticeCode::not_kept,
+        text("{} does not keep the {}", format, either(std::exchange(names, {}))) +
+            (keeper.empty() ? text(", so {:.7g} will be read as data", info.meaning.padding->value)
+                            : text("; {} would", keeper)));
   }
-  return warnings;
+  return notices;
 }
 
 }  // namespace voxscope

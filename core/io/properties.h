@@ -25,13 +25,12 @@ enum class Property {
 /// What a writer says of its work.
 struct Written {
   std::vector<Property> kept;
-  std::vector<std::string> warnings;
+  Notices notices;
 };
 
 bool has(const ImageInfo& info, Property property);
 
 /// Names what the image has and `format` did not keep, with what would keep it.
-std::vector<std::string> dropped_warnings(const ImageInfo& info, const std::string& format,
-                                          const std::vector<Property>& kept);
+Notices dropped_notices(const ImageInfo& info, const std::string& format, const std::vector<Property>& kept);
 
 }  // namespace voxscope

@@ -41,28 +41,29 @@ void require_disk_space(const std::filesystem::path& path, double bytes) {
        byte_count(bytes), byte_count(static_cast<double>(disk.available)));
 }
 
-std::vector<std::string> write_warnings(const Format& format, const ImageInfo& info, const Written& written) {
-  std::vector<std::string> warnings = dropped_warnings(info, format.name, written.kept);
-  warnings.append_range(written.warnings);
+Notices write_notices(const Format& format, const ImageInfo& info, const Written& written) {
+  Notices notices = dropped_notices(info, format.name, written.kept);
+  notices.append_range(written.notices);
   if (info.inverted) {
-    warnings.emplace_back(
+    notices.emplace_back(
+        NoticeCode::not_kept,
         "the input shows low values as white; the output keeps the values, so it looks negative");
   }
-  return warnings;
+  return notices;
 }
 
 }  // namespace
 
-std::vector<std::string> write_image(const Source& source, const std::filesystem::path& path,
-                                     Overwrite overwrite, const Context& context) {
+Notices write_image(const Source& source, const std::filesystem::path& path, Overwrite overwrite,
+                    const Context& context) {
   OutputGroup files(overwrite);
-  std::vector<std::string> warnings = write_image(source, path, files, context);
+  Notices notices = write_image(source, path, files, context);
   files.commit();
-  return warnings;
+  return notices;
 }
 
-std::vector<std::string> write_image(const Source& source, const std::filesystem::path& path,
-                                     OutputGroup& files, const Context& context) {
+Notices write_image(const Source& source, const std::filesystem::path& path, OutputGroup& files,
+                    const Context& context) {
   return within(path.string(), [&] {
     const Format& format = output_format(path);
     const SourcePtr borrowed(SourcePtr(), &source);
@@ -76,8 +77,8 @@ std::vector<std::string> write_image(const Source& source, const std::filesystem
            format.name, name(stored.info().dtype), option("dtype", either(names)));
     }
     OutputFile& file = files.add(path);
-    std::vector<std::string> warnings;
-    for (const Sidecar& sidecar : format.sidecars != nullptr ? format.sidecars(stored.info(), path, warnings)
+    Notices notices;
+    for (const Sidecar& sidecar : format.sidecars != nullptr ? format.sidecars(stored.info(), path, notices)
                                                              : std::vector<Sidecar>{}) {
       within(sidecar.path.filename().string(), [&] { files.add(sidecar.path).write_text(sidecar.content); });
     }
@@ -88,8 +89,8 @@ std::vector<std::string> write_image(const Source& source, const std::filesystem
     const Written written = format.write(stored, *dtype, gzip ? static_cast<Sink&>(*gzip) : file, context);
     if (gzip) gzip->finish();
     context.check_stop();
-    warnings.append_range(write_warnings(format, stored.info(), written));
-    return warnings;
+    notices.append_range(write_notices(format, stored.info(), written));
+    return notices;
   });
 }
 

@@ -71,7 +71,7 @@ Outcome Evaluator::apply(const Step& step, const SourcePtr& input, const Context
     // A step may read its input's voxels more than once, so what happens there is not counted with it.
     SourcePtr given = used ? counted_in(used, nullptr) : nullptr;
     // Without tiles, each of a chain of steps that read their input repeatedly would multiply the time.
-    if (used && caches_ && !used->is_in_memory() && reading_of(filter, settings) == Reading::repeatedly)
+    if (used && caches_ && !used->is_in_memory() && input_use_of(filter, settings) == InputUse::repeatedly)
       given = tiled(given, tile_for(given->info()), regions_);
     Outcome outcome = filter.apply(given, settings, context);
     const auto again = [&](const SourcePtr& stand_in) { return filter.apply(stand_in, settings, context); };
@@ -114,11 +114,6 @@ void Evaluator::keep_only(std::set<Index> inputs) {
     });
   }
   steps_.erase_if(std::not_fn(is_live));
-}
-
-std::string describe_step(const Pipeline& pipeline, std::size_t index) {
-  const std::string& id = pipeline[index].filter->id;
-  return pipeline.size() == 1 ? id : text("step {} ({})", index + 1, id);
 }
 
 }  // namespace voxscope

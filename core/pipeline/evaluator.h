@@ -39,6 +39,8 @@ class Evaluator {
   /// A contiguous region.
   Tensor read(const Source& source, const Region& region, const Context& context = {});
 
+  bool has_cache() const { return caches_; }
+
   /// Lets go of every step that reads anything but the Sources with these ids and what is made from them.
   void keep_only(std::set<Index> inputs);
 
@@ -54,8 +56,5 @@ class Evaluator {
   LruCache<SetUp> steps_;
   std::shared_ptr<LruCache<Tensor>> regions_;
 };
-
-/// "resample", or "step 2 (resample)" if there are several.
-std::string describe_step(const Pipeline& pipeline, std::size_t index);
 
 }  // namespace voxscope

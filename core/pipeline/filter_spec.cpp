@@ -6,55 +6,21 @@
 #include "core/data/error.h"
 
 namespace voxscope {
-namespace {
-
-void check_group(const FilterSpec& filter, const Settings& settings, const std::string& group) {
-  std::vector<std::string> members;
-  std::vector<std::string> given;
-  bool waived = false;
-  for (const Parameter& parameter : filter.parameters) {
-    waived |= parameter.waives == group && settings.has(parameter.name) &&
-              settings.value(parameter.name) != Value{false};
-    if (parameter.group != group) continue;
-    members.push_back(parameter.name);
-    if (settings.has(parameter.name)) given.push_back(parameter.name);
-  }
-  if (given.empty() && !waived)
-    fail(ErrorCode::missing_argument, "a value for {} is needed", either(members));
-  if (given.size() > 1)
-    fail(ErrorCode::bad_argument, "{} exclude each other; give one", join(given, " and "));
-}
-
-}  // namespace
 
 const Parameter* FilterSpec::parameter(const std::string& name) const {
-  const auto found = std::ranges::find(parameters, name, &Parameter::name);
-  return found == parameters.end() ? nullptr : &*found;
+  return find_parameter(parameters, name);
 }
 
 Settings complete(const FilterSpec& filter, Settings settings) {
-  std::vector<std::string> names;
-  for (const Parameter& parameter : filter.parameters) names.push_back(parameter.name);
-  for (const auto& [name, value] : settings.values) {
-    if (filter.parameter(name) != nullptr) continue;
-    fail(ErrorCode::bad_argument, "there is no parameter {:?}; the nearest is {:?}", name,
-         nearest_name(name, names));
-  }
-  for (const Parameter& parameter : filter.parameters) {
-    if (settings.has(parameter.name)) {
-      check_value(parameter, parameter.range, settings.value(parameter.name));
-    } else {
-      settings.values[parameter.name] = parameter.default_value;
-    }
-  }
-  for (const Parameter& parameter : filter.parameters) {
-    if (!parameter.group.empty()) check_group(filter, settings, parameter.group);
-  }
-  return settings;
+  return complete(filter.parameters, std::move(settings));
 }
 
-Reading reading_of(const FilterSpec& filter, const Settings& settings) {
-  return filter.reading ? filter.reading(settings) : Reading::with_margin;
+Effect effect_of(const FilterSpec& filter, const Settings& settings) {
+  return filter.effect ? filter.effect(settings) : Effect::values;
+}
+
+InputUse input_use_of(const FilterSpec& filter, const Settings& settings) {
+  return filter.input_use ? filter.input_use(settings) : InputUse::with_margin;
 }
 
 void check_against(const FilterSpec& filter, const Settings& settings, const ImageInfo& input) {

@@ -7,26 +7,11 @@
 #include <vector>
 
 #include "core/base/table.h"
-#include "core/pipeline/device.h"
 #include "core/pipeline/parameter.h"
-#include "core/pipeline/stencil.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
-struct FoldingField {
-  std::string path;
-  Folds folds;
-};
-
-/// How a step moved the anatomy.
-struct Motion {
-  /// From a point of the input to where it goes, in LPS millimetres, leaving out any displacement fields.
-  Geometry affine;
-  /// There are such fields, so the fill can be anywhere. It has these values.
-  bool deforms = false;
-  Numbers fills;
-  std::vector<FoldingField> folds;
-};
+struct Stencil;
 
 /// The bytes that a step has moved to a device and back. They grow if its result is fetched later.
 struct Traffic {
@@ -42,7 +27,7 @@ struct Outcome {
   /// One for each of the spec's `extra_outputs`, by name.
   std::map<std::string, SourcePtr> extras;
   std::optional<Table> table;
-  std::vector<std::string> warnings;
+  Notices notices;
   /// What computes the voxels: "cpu", "emulator", or the NPU's name.
   std::string device = "cpu";
   /// Why that is the CPU although another device was asked for, or else empty.
@@ -70,22 +55,25 @@ enum class FilterRole {
 };
 
 /// How often a filter asks for each voxel of its input, which decides whether the step before it is kept.
-enum class Reading {
+enum class InputUse {
   once,         ///< Each voxel at most once.
   with_margin,  ///< Neighbouring regions share a few.
   repeatedly,   ///< In several passes, or in blocks that overlap widely.
 };
 
-template <Reading How>
-Reading always(const Settings& /*settings*/) {
+/// What a step changes, which decides how the other images of a case take it.
+enum class Effect {
+  values,         ///< Every voxel stays in its place.
+  placement,      ///< The voxels stay as they are, and are said to lie elsewhere.
+  layout,         ///< They are cut, padded or put in another order.
+  interpolation,  ///< They are sampled on another grid.
+  grid,           ///< Something else is computed on another grid.
+};
+
+template <auto How>
+auto always(const Settings& /*settings*/) {
   return How;
 }
-
-struct Example {
-  /// What follows "voxscope ID".
-  std::string arguments;
-  std::string effect;
-};
 
 /// A further image, which the command saves with --NAME FILE.
 struct ExtraOutput {
@@ -117,8 +105,14 @@ struct FilterSpec {
   bool keeps_quantity = false;
   /// It takes samples on a new grid, so a pipeline with it always gets a report.
   bool resamples = false;
-  /// It works on values and not on places, so the other images of a case take it too.
-  bool changes_values = false;
+  /// Without this, `Effect::values`.
+  std::function<Effect(const Settings& settings)> effect;
+  /// It only clears some voxels, which suits labels as it does intensities.
+  bool only_clears = false;
+  /// It maps values onto another scale, which a pipeline never does to labels.
+  bool rescales = false;
+  /// Changes completed settings to those that a pipeline means for this input, so that no label is blended.
+  std::function<void(Settings& settings, const ImageInfo& input)> suit_kind;
   /// The `dtype` that "auto" stands for if the output is a picture, which holds no floats.
   std::string picture_dtype = "same";
   /// It is the transpose of a forward pass, which the adjoint check can test.
@@ -127,8 +121,8 @@ struct FilterSpec {
   bool keeps_box = false;
   /// Whether it is worth offering for an image. Without this, always.
   std::function<bool(const ImageInfo& input)> suits;
-  /// How it reads its input. Without this, `Reading::with_margin`.
-  std::function<Reading(const Settings& settings)> reading;
+  /// How it reads its input. Without this, `InputUse::with_margin`.
+  std::function<InputUse(const Settings& settings)> input_use;
   std::vector<Parameter> parameters;
   std::vector<ExtraOutput> extra_outputs;
   std::vector<Example> examples;
@@ -143,8 +137,10 @@ struct FilterSpec {
 /// The settings with every default filled in, after the checks that need no image.
 Settings complete(const FilterSpec& filter, Settings settings);
 
+Effect effect_of(const FilterSpec& filter, const Settings& settings);
+
 /// With completed settings.
-Reading reading_of(const FilterSpec& filter, const Settings& settings);
+InputUse input_use_of(const FilterSpec& filter, const Settings& settings);
 
 /// Refuses completed settings that do not suit this input.
 void check_against(const FilterSpec& filter, const Settings& settings, const ImageInfo& input);

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/pipeline/json.h"
+#include "core/base/table.h"
 
 namespace voxscope {
 

@@ -30,6 +30,7 @@ std::string expectation(const Parameter& parameter, const Range& range) {
     case ParameterType::transforms:
       return text("the paths of 1 to {} transforms", max_transforms);
     case ParameterType::text:
+    case ParameterType::words:
       return "text";
     default:
       return describe(range) + (parameter.choices.empty() ? "" : ", or " + either(parameter.choices));
@@ -58,6 +59,8 @@ bool accepts(const Parameter& parameter, const Range& range, const Value& value)
     case ParameterType::choice:
     case ParameterType::text:
       return false;
+    case ParameterType::words:
+      return std::holds_alternative<Words>(value);
     case ParameterType::per_axis:
       return up_to(3);
     case ParameterType::list:
@@ -74,7 +77,76 @@ bool accepts(const Parameter& parameter, const Range& range, const Value& value)
   }
 }
 
+void check_group(const std::vector<Parameter>& parameters, const Settings& settings,
+                 const std::string& group) {
+  std::vector<std::string> members;
+  std::vector<std::string> given;
+  bool waived = false;
+  for (const Parameter& parameter : parameters) {
+    waived |= parameter.waives == group && settings.has(parameter.name) &&
+              settings.value(parameter.name) != Value{false};
+    if (parameter.group != group) continue;
+    members.push_back(parameter.name);
+    if (settings.has(parameter.name)) given.push_back(parameter.name);
+  }
+  if (given.empty() && !waived)
+    fail(ErrorCode::missing_argument, "a value for {} is needed", either(members));
+  if (given.size() > 1)
+    fail(ErrorCode::bad_argument, "{} exclude each other; give one", join(given, " and "));
+}
+
+// A length may carry its unit, and is in millimetres without one.
+std::optional<double> parse_quantity(const Parameter& parameter, std::string_view typed) {
+  for (const auto& [unit, per_mm] :
+       {std::pair<std::string_view, double>{"mm", 1}, {"um", 1e3}, {"µm", 1e3}, {"nm", 1e6}}) {
+    if (parameter.unit != "mm" || !typed.ends_with(unit)) continue;
+    return parse_number(trim(typed.substr(0, typed.size() - unit.size()))).transform([&](double number) {
+      return number / per_mm;
+    });
+  }
+  return parse_number(typed);
+}
+
 }  // namespace
+
+const Parameter* find_parameter(const std::vector<Parameter>& parameters, const std::string& name) {
+  const auto found = std::ranges::find(parameters, name, &Parameter::name);
+  return found == parameters.end() ? nullptr : &*found;
+}
+
+const Parameter& parameter_named(const std::vector<Parameter>& parameters, const std::string& name) {
+  if (const Parameter* found = find_parameter(parameters, name)) return *found;
+  fail(ErrorCode::bad_argument, "there is no parameter {:?}; the nearest is {:?}", name,
+       nearest_name(name, {std::from_range, parameters | std::views::transform(&Parameter::name)}));
+}
+
+Settings parse_settings(const std::vector<Parameter>& parameters, const std::map<std::string, Words>& typed) {
+  Settings settings;
+  for (const auto& [name, words] : typed) {
+    const Parameter& parameter = parameter_named(parameters, name);
+    check_value(parameter, parameter.range, settings.values[name] = parse_values(parameter, words));
+  }
+  return settings;
+}
+
+Settings complete(const std::vector<Parameter>& parameters, Settings settings) {
+  for (const auto& [name, value] : settings.values) parameter_named(parameters, name);
+  for (const Parameter& parameter : parameters) {
+    if (settings.has(parameter.name)) {
+      check_value(parameter, parameter.range, settings.value(parameter.name));
+    } else if (parameter.required) {
+      std::string argument = parameter.name;  // As the checks of an operator's call spell it.
+      std::ranges::replace(argument, '-', '_');
+      fail(ErrorCode::missing_argument, "{} is missing; give {}", argument, option(parameter.name));
+    } else {
+      settings.values[parameter.name] = parameter.default_value;
+    }
+  }
+  for (const Parameter& parameter : parameters) {
+    if (!parameter.group.empty()) check_group(parameters, settings, parameter.group);
+  }
+  return settings;
+}
 
 bool Range::contains(double number) const {
   if (std::isnan(number)) return takes_nan;
@@ -85,6 +157,26 @@ bool Range::contains(double number) const {
 std::string flag_name(const Parameter& parameter) {
   if (parameter.default_value == Value{true}) return "--no-" + parameter.name;
   return (parameter.name.size() == 1 ? "-" : "--") + parameter.name;
+}
+
+std::string placeholder_of(const Parameter& parameter) {
+  if (!parameter.placeholder.empty()) return parameter.placeholder;
+  if (parameter.positional) return uppercase(parameter.name);
+  return std::array{"", "N", "NAME", "X[,Y,Z]", "A[,B...]", "FILE", "FILE", "NAME", "NAME"}.at(
+      std::to_underlying(parameter.type));
+}
+
+std::string full_help(const Parameter& parameter) {
+  std::string help = parameter.help;
+  if (parameter.default_value == Value{true})
+    return "Do not " + lowercase(help.substr(0, 1)) + help.substr(1);
+  if (!parameter.unit.empty())
+    help +=
+        text(" In {}.", parameter.unit == "mm" ? "mm, or with um or nm after the number" : parameter.unit);
+  if (parameter.type == ParameterType::choice) help += text(" One of {}.", either(parameter.choices));
+  if (parameter.type != ParameterType::flag && parameter.default_value != Value{})
+    help += text(" Default: {}.", describe(parameter.default_value));
+  return help;
 }
 
 std::string describe(const Range& range) {
@@ -104,13 +196,17 @@ Value parse_value(const Parameter& parameter, std::string_view typed) {
   if (parameter.type == ParameterType::text) return std::string(typed);
   std::string word = lowercase(trim(typed));
   const bool keeps = takes_keep(parameter);
-  if (parameter.type == ParameterType::choice || (std::ranges::contains(parameter.choices, word) && !keeps))
-    return word;
+  if (parameter.type == ParameterType::flag)
+    return word == "true" || word == "false" ? Value{word == "true"} : word;
+  for (const std::string& choice : parameter.choices) {
+    if (lowercase(choice) == word && !keeps) return choice;
+  }
+  if (parameter.type == ParameterType::choice) return word;
   Numbers numbers;
   // Sizes are printed as 64 x 64 x 32, and people type them back that way.
   const char separator = parameter.type == ParameterType::per_axis && typed.contains('x') ? 'x' : ',';
   for (const std::string_view item : split(typed, separator)) {
-    const std::optional<double> number = parse_number(item);
+    const std::optional<double> number = parse_quantity(parameter, item);
     if (!number && (!keeps || lowercase(item) != "keep")) refuse(parameter, parameter.range, typed);
     numbers.push_back(number.value_or(keep_axis));
   }
@@ -120,6 +216,7 @@ Value parse_value(const Parameter& parameter, std::string_view typed) {
 }
 
 Value parse_values(const Parameter& parameter, const std::vector<std::string>& typed) {
+  if (parameter.type == ParameterType::words) return typed;
   if (parameter.type != ParameterType::transforms) return parse_value(parameter, join(typed, ","));
   Transforms transforms;
   for (const std::string& one : typed) transforms.push_back(parse_transform(one));

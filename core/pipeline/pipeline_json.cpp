@@ -22,15 +22,20 @@ Json number_json(double number) {
                                                                     : Json(number);
 }
 
+Json value_json(const Value& value, const fs::path& folder);
+
+Json with_reading(Json object, const ReadOptions& read) {
+  for (const auto& [name, option] : settings_of(read).values) object[name] = value_json(option, {});
+  return object;
+}
+
 Json value_json(const Value& value, const fs::path& folder) {
   if (const auto* flag = std::get_if<bool>(&value)) return *flag;
   if (const auto* number = std::get_if<double>(&value)) return number_json(*number);
   if (const auto* words = std::get_if<std::string>(&value)) return *words;
   if (const auto* image = std::get_if<ImageArgument>(&value)) {
     if (!image->role().empty()) return image->path;
-    Json named{{"path", stored_path(image->path, folder)}};
-    for (const auto& [name, option] : settings_of(image->read).values)
-      named[name] = value_json(option, folder);
+    Json named = with_reading({{"path", stored_path(image->path, folder)}}, image->read);
     return named.size() == 1 ? named["path"] : named;
   }
   Json list;
@@ -39,7 +44,7 @@ Json value_json(const Value& value, const fs::path& folder) {
   }
   if (const auto* transforms = std::get_if<Transforms>(&value)) {
     for (TransformArgument transform : *transforms) {
-      transform.path = stored_path(transform.path, folder);
+      if (transform.role().empty()) transform.path = stored_path(transform.path, folder);
       list.push_back(describe(transform));
     }
   }
@@ -55,23 +60,28 @@ std::vector<std::string> names_of(const Items& items, Name name) {
 
 Value value_from(const JsonPlace& place, const Parameter& parameter, const fs::path& folder);
 
+// An object with the key `own`, and any options for reading.
+ReadOptions reading_from(const JsonPlace& place, const std::string& own) {
+  std::vector<std::string> keys = names_of(read_parameters(), &Parameter::name);
+  keys.push_back(own);
+  place.allow_only(keys);
+  Settings reading;
+  for (const Parameter& parameter : read_parameters()) {
+    if (!place.has(parameter.name)) continue;
+    const Value& value = reading.values[parameter.name] = value_from(place[parameter.name], parameter, {});
+    within(place.path(), [&] { check_value(parameter, parameter.range, value); });
+  }
+  return read_options_from(reading);
+}
+
 // A path, or an object with a path and how to read it.
 ImageArgument image_from(const JsonPlace& place, const fs::path& folder) {
   if (!place.value().is_object()) {
     const ImageArgument named{place.string()};
     return named.role().empty() ? ImageArgument{normal_path(folder / named.path)} : named;
   }
-  std::vector<std::string> keys = names_of(read_parameters(), &Parameter::name);
-  keys.emplace_back("path");
-  place.allow_only(keys);
-  Settings reading;
-  for (const Parameter& parameter : read_parameters()) {
-    if (!place.has(parameter.name)) continue;
-    const Value& value = reading.values[parameter.name] =
-        value_from(place[parameter.name], parameter, folder);
-    within(place.path(), [&] { check_value(parameter, parameter.range, value); });
-  }
-  return {.path = normal_path(folder / place["path"].string()), .read = read_options_from(reading)};
+  const ReadOptions read = reading_from(place, "path");
+  return {.path = normal_path(folder / place["path"].string()), .read = read};
 }
 
 // One needs no list around it.
@@ -83,7 +93,7 @@ Transforms transforms_from(const JsonPlace& place, const fs::path& folder) {
   Transforms transforms;
   for (const JsonPlace& item : one_or_more(place, max_transforms)) {
     std::string& path = transforms.emplace_back(parse_transform(item.string())).path;
-    if (!path.empty()) path = normal_path(folder / path);
+    if (!path.empty() && role_in(path).empty()) path = normal_path(folder / path);
   }
   return transforms;
 }
@@ -127,13 +137,18 @@ Settings stored_settings(const Step& step, Unfinished unfinished) {
 
 Step step_from(const JsonPlace& place, const std::vector<FilterSpec>& filters, const fs::path& folder,
                Unfinished unfinished) {
-  place.allow_only({"filter", "enabled", "output", "parameters"});
+  place.allow_only({"filter", "enabled", "output", "roles", "parameters"});
   const FilterSpec& filter = filters[place["filter"].one_of(names_of(filters, &FilterSpec::id))];
   Step step{.filter = &filter, .enabled = !place.has("enabled") || place["enabled"].flag()};
   if (place.has("output")) {
     step.output =
         filter.extra_outputs[place["output"].one_of(names_of(filter.extra_outputs, &ExtraOutput::name))].name;
   }
+  for (const JsonPlace& role :
+       place.has("roles") ? one_or_more(place["roles"], max_steps) : std::vector<JsonPlace>{})
+    step.roles.push_back(lowercase(role.string()));
+  if (place.has("roles") && step.roles.empty())
+    place["roles"].refuse("is empty; name a role, or leave it out for all");
   if (place.has("parameters")) {
     const JsonPlace given = place["parameters"];
     given.allow_only(names_of(filter.parameters, &Parameter::name));
@@ -144,6 +159,26 @@ Step step_from(const JsonPlace& place, const std::vector<FilterSpec>& filters, c
   }
   step.settings = within(place.path() + ".parameters", [&] { return stored_settings(step, unfinished); });
   return step;
+}
+
+// Release 0.3 gave each follower steps of its own, which came first, and kept it from the steps on values.
+void add_followers(const JsonPlace& list, const std::vector<FilterSpec>& filters, const fs::path& folder,
+                   Recipe& recipe) {
+  recipe.roles = {{"first"}};
+  Pipeline own;
+  for (const JsonPlace& place : list.items(max_steps)) {
+    place.allow_only({"kind", "steps", "method"});
+    const ExpectedRole& role =
+        recipe.roles.emplace_back(text("follower{}", recipe.roles.size()),
+                                  static_cast<Kind>(place["kind"].one_of({"image", "labels"})));
+    Pipeline steps = steps_from(place["steps"], filters, folder);
+    if (place.has("method")) steps.append_range(steps_for_method(place["method"], filters));
+    for (Step& step : steps) own.emplace_back(std::move(step)).roles = {role.name};
+  }
+  for (Step& step : recipe.steps) {
+    if (effect_of(*step.filter, step.settings) == Effect::values) step.roles = {"first"};
+  }
+  recipe.steps.insert_range(recipe.steps.begin(), own);
 }
 
 }  // namespace
@@ -170,10 +205,12 @@ std::optional<Kind> kind_from(const JsonPlace& choice) {
   return kinds.at(choice.one_of({"auto", "image", "labels"}));
 }
 
-std::string method_from(const JsonPlace& choice, const std::vector<FilterSpec>& filters) {
-  const std::vector<std::string>& methods =
-      std::ranges::find_if(filters, &FilterSpec::resamples)->parameter("method")->choices;
-  return methods[choice.one_of(methods)];
+Pipeline steps_for_method(const JsonPlace& method, const std::vector<FilterSpec>& filters) {
+  const FilterSpec& resample = *std::ranges::find_if(filters, &FilterSpec::resamples);
+  const Words& methods = resample.parameter("method")->choices;
+  const std::string& chosen = methods[method.one_of(methods)];
+  if (chosen == "auto") return {};
+  return {{&resample, complete(resample, {{{"scale", Numbers{1}}, {"method", chosen}}})}};
 }
 
 Json to_json(const Pipeline& steps, const fs::path& folder, Unfinished unfinished) {
@@ -181,6 +218,7 @@ Json to_json(const Pipeline& steps, const fs::path& folder, Unfinished unfinishe
   for (const Step& step : steps) {
     Json& entry = list.emplace_back(Json{{"filter", step.filter->id}, {"enabled", step.enabled}});
     if (!step.output.empty()) entry["output"] = step.output;
+    if (!step.roles.empty()) entry["roles"] = step.roles;
     const Settings settings = within(step.filter->id, [&] { return stored_settings(step, unfinished); });
     for (const Parameter& parameter : step.filter->parameters) {
       entry["parameters"][parameter.name] = value_json(settings.value(parameter.name), folder);
@@ -204,23 +242,22 @@ Json to_json(const Recipe& recipe, const fs::path& folder) {
       {"input",
        {{"kind", kind_choice(recipe.kind)}, {"axes", recipe.axes.empty() ? Json() : Json(recipe.axes)}}},
       {"steps", to_json(recipe.steps, folder)}};
-  for (const auto& [kind, steps, method] : recipe.followers)
-    document["followers"].push_back(
-        {{"kind", name(kind)}, {"steps", to_json(steps, folder)}, {"method", method}});
+  for (const auto& [name, kind, read] : recipe.roles)
+    document["roles"].push_back(with_reading({{"name", name}, {"kind", voxscope::name(kind)}}, read));
   return document;
 }
 
 Recipe recipe_from(const JsonPlace& document, const std::vector<FilterSpec>& filters,
                    const fs::path& folder) {
   document.expect_format(format_name, format_version);
-  document.allow_only({"format", "version", "input", "steps", "followers"});
+  document.allow_only({"format", "version", "input", "steps", "roles", "followers"});
   Recipe recipe{.steps = steps_from(document["steps"], filters, folder)};
-  for (const JsonPlace& follower :
-       document.has("followers") ? document["followers"].items(max_steps) : std::vector<JsonPlace>{}) {
-    follower.allow_only({"kind", "steps", "method"});
-    recipe.followers.push_back({static_cast<Kind>(follower["kind"].one_of({"image", "labels"})),
-                                steps_from(follower["steps"], filters, folder)});
-    if (follower.has("method")) recipe.followers.back().method = method_from(follower["method"], filters);
+  if (document.has("followers")) add_followers(document["followers"], filters, folder, recipe);
+  for (const JsonPlace& role :
+       document.has("roles") ? document["roles"].items(max_steps) : std::vector<JsonPlace>{}) {
+    ReadOptions read = reading_from(role, "name");
+    const Kind kind = std::exchange(read.kind, {}).value_or(Kind::image);
+    recipe.roles.emplace_back(lowercase(role["name"].string()), kind, read);
   }
   if (!document.has("input")) return recipe;
   const JsonPlace input = document["input"];

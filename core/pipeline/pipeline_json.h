@@ -9,19 +9,6 @@
 
 namespace voxscope {
 
-/// What a pipeline file holds: the steps, and the choices in reading an input that change their result.
-struct Recipe {
-  Pipeline steps;
-  std::optional<Kind> kind;
-  std::string axes;
-  /// For the further images of a case: the first of a kind is for the first role of that kind, and so on.
-  std::vector<Follower> followers;
-
-  ReadOptions reading() const { return {.axes = axes, .kind = kind}; }
-};
-
-constexpr std::size_t max_steps = 100;
-
 // Paths are stored relative to `folder`, the one that holds the file, so that a study can be moved whole.
 // With an empty `folder` they are absolute.
 
@@ -38,8 +25,9 @@ Json to_json(const Pipeline& steps, const std::filesystem::path& folder,
 Pipeline steps_from(const JsonPlace& list, const std::vector<FilterSpec>& filters,
                     const std::filesystem::path& folder, Unfinished unfinished = Unfinished::refuse);
 
-/// One of the methods that a follower can be resampled by.
-std::string method_from(const JsonPlace& choice, const std::vector<FilterSpec>& filters);
+/// The step by which a follower of an earlier release was resampled, or none if `method` is "auto". Its grid
+/// is the first role's.
+Pipeline steps_for_method(const JsonPlace& method, const std::vector<FilterSpec>& filters);
 
 std::string stored_path(const std::filesystem::path& path, const std::filesystem::path& folder);
 

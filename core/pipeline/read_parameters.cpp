@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/base/options.h"
 #include "core/base/text.h"
 
 namespace voxscope {

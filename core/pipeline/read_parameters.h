@@ -16,4 +16,15 @@ Settings settings_of(const ReadOptions& options);
 /// place of those for the input: like-axes for axes.
 std::string with_read_options_of(const std::string& name, const std::string& message);
 
+/// Runs `work`, which reads the image of the parameter `name`, and advises that image's options in its
+/// errors.
+template <class Work>
+auto as_image_of(const std::string& name, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw Error(error.code(), name.empty() ? error.what() : with_read_options_of(name, error.what()));
+  }
+}
+
 }  // namespace voxscope

@@ -1,4 +1,4 @@
-#include "core/pipeline/settings.h"
+#include "core/pipeline/parameter.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,8 +8,7 @@
 namespace voxscope {
 
 std::string ImageArgument::role() const {
-  return path.starts_with('@') && path.find_first_of("./") == std::string::npos ? lowercase(path.substr(1))
-                                                                                : "";
+  return role_in(path);
 }
 
 const Value& Settings::value(const std::string& name) const {
@@ -20,6 +19,10 @@ const Value& Settings::value(const std::string& name) const {
 
 Transforms Settings::transforms(const std::string& name) const {
   return has(name) ? std::get<Transforms>(value(name)) : Transforms{};
+}
+
+std::string Settings::words(const std::string& name) const {
+  return describe(value(name));
 }
 
 Vec3 Settings::per_axis(const std::string& name) const {
@@ -42,6 +45,7 @@ std::string describe(const Value& value) {
   if (const auto* words = std::get_if<std::string>(&value)) return *words;
   if (const auto* image = std::get_if<ImageArgument>(&value)) return image->path;
   std::vector<std::string> items;
+  if (const auto* several = std::get_if<Words>(&value)) items = *several;
   if (const auto* numbers = std::get_if<Numbers>(&value)) {
     for (const double number : *numbers) items.push_back(number == keep_axis ? "keep" : text("{}", number));
   }

@@ -5,17 +5,17 @@
 #include <variant>
 
 #include "core/data/context.h"
+#include "ops/contract/axis_map.h"
 #include "ops/contract/grid_sample.h"
 #include "ops/contract/is_in.h"
 #include "ops/contract/kl_div.h"
 #include "ops/contract/linspace.h"
-#include "ops/contract/mapping.h"
 #include "ops/contract/pool.h"
 #include "ops/contract/statistics.h"
 #include "ops/contract/upsample.h"
 #include "ops/contract/warping.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 /// One piece of work, with its inputs and its allocated outputs. The operators come first, with the
 /// parameters of their CANN namesakes. The rest are more general, and serve filters and parts of images.

@@ -2,7 +2,7 @@
 
 #include "ops/contract/layout.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 /// With CANN's numbers.
 enum class GridMode : Index { linear, nearest };

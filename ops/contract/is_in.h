@@ -3,12 +3,12 @@
 #include <optional>
 #include <vector>
 
+#include "core/data/exact_number.h"
 #include "core/data/tensor.h"
-#include "ops/contract/scalar.h"
 
 // A scalar is rounded to a floating or complex tensor's dtype, and compared exactly with any other. NaN
 // equals nothing, and `assume_unique` changes nothing.
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 /// Whether any test element equals the scalar: `out` has rank 0.
 struct IsInScalarTensor {

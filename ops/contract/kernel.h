@@ -6,7 +6,7 @@
 
 #include "core/base/index.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 enum class KernelUse {
   pick,   ///< The value of the nearest voxel.

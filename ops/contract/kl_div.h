@@ -2,7 +2,7 @@
 
 #include "core/data/tensor.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 /// With CANN's numbers. `batchmean` divides the sum by the first extent of the broadcast shape.
 enum class Reduction : Index { none, mean, sum, batchmean };

@@ -7,7 +7,7 @@
 
 #include "core/data/tensor.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 /// The order in which a spatial operator's shapes are listed. Only `nhwc` and `ndhwc` put the channels last.
 enum class Layout {

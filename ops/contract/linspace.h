@@ -2,10 +2,10 @@
 
 #include <optional>
 
+#include "core/data/exact_number.h"
 #include "core/data/tensor.h"
-#include "ops/contract/scalar.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 /// Evenly spaced values that include both ends. An integer output truncates the ends, and then each value.
 struct Linspace {

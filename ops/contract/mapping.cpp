@@ -1,4 +1,4 @@
-#include "ops/contract/mapping.h"
+#include "ops/contract/axis_map.h"
 
 #include <algorithm>
 

@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
+#include "ops/contract/axis_map.h"
 #include "ops/contract/layout.h"
-#include "ops/contract/mapping.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 /// AdaptiveAvgPool2d and 3d. `self` may lack the batch axis.
 struct AdaptiveAvgPool {

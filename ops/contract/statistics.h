@@ -5,7 +5,7 @@
 
 #include "core/data/tensor.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 /// VarCorrection, and Var too: its `unbiased` is a correction of 1, or else 0.
 struct Var {

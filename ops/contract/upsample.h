@@ -3,10 +3,10 @@
 #include <optional>
 #include <vector>
 
+#include "ops/contract/axis_map.h"
 #include "ops/contract/layout.h"
-#include "ops/contract/mapping.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 /// UpsampleNearest, UpsampleNearestExact, UpsampleBilinear2d and UpsampleTrilinear3d.
 struct Upsample {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "ops/contract/axis_map.h"
 #include "ops/contract/checks.h"
-#include "ops/contract/mapping.h"
 
 namespace voxscope {
 

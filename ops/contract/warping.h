@@ -6,7 +6,7 @@
 #include "ops/contract/kernel.h"
 
 // Resampling that is not a weighted sum along each axis in turn.
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 /// Gives each output the value whose taps have the largest summed weight, and the lowest value on a tie, so
 /// that ties favour no direction. The tensors have the five image axes, one dtype and any strides.

@@ -5,7 +5,7 @@
 
 #include "ops/contract/backend.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 const Backend& cpu_backend();
 

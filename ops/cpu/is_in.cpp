@@ -9,7 +9,7 @@ namespace voxscope::cpu {
 namespace {
 
 // Takes a run, and a 1 or a 0 for each of its elements.
-using Verdict = std::function<void(Span run, std::span<std::uint8_t> matches)>;
+using Matcher = std::function<void(Span run, std::span<std::uint8_t> matches)>;
 
 // The keys of each part of the elements that are looked for.
 template <class Key>
@@ -28,7 +28,7 @@ std::array<std::vector<Key>, 2> wanted_keys(const std::vector<Scalar>& scalars, 
 
 // A complex input is compared with one scalar only, since its parts are matched separately.
 void compare(const Tensor& tensor, const std::vector<Scalar>& scalars, const Context& context,
-             const Verdict& verdict) {
+             const Matcher& verdict) {
   const Flat input(tensor);
   const KeyFormat format(part_dtype(tensor.dtype()));
   const Index parts = is_complex(tensor.dtype()) ? 2 : 1;
@@ -50,7 +50,7 @@ void compare(const Tensor& tensor, const std::vector<Scalar>& scalars, const Con
   });
 }
 
-Verdict writing_to(const Tensor& output, bool invert) {
+Matcher writing_to(const Tensor& output, bool invert) {
   return [flat = Flat(output), invert](Span run, std::span<std::uint8_t> matches) {
     if (invert) {
       for (std::uint8_t& match : matches) match ^= 1;

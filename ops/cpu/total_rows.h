@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "core/data/dtype.h"
-#include "core/data/meaning.h"
+#include "core/data/image.h"
 
 namespace voxscope::cpu {
 

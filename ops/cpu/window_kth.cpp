@@ -18,7 +18,7 @@ namespace {
 template <class Key>
 struct Voxel {
   Key key;
-  Place place;
+  WindowIndex place;
 };
 
 template <class Key>
@@ -70,9 +70,10 @@ Index3 xyz_of(const Shape& shape) {
 }
 
 // How many of the voxels at `places` each position of the window holds, row-major.
-std::vector<std::int32_t> count_in_windows(std::span<const Place> places, Index3 size, const Index3& window) {
+std::vector<std::int32_t> count_in_windows(std::span<const WindowIndex> places, Index3 size,
+                                           const Index3& window) {
   std::vector<std::int32_t> counts(size[0] * size[1] * size[2]);
-  for (const Place place : places) counts[offset_of(place, {1, size[0], size[0] * size[1]})] = 1;
+  for (const WindowIndex place : places) counts[offset_of(place, {1, size[0], size[0] * size[1]})] = 1;
   Index stride = 1;
   for (int axis = 0; axis < 3; stride *= size[axis++]) {
     const Index length = std::exchange(size[axis], size[axis] - window[axis] + 1);
@@ -91,10 +92,10 @@ std::vector<std::int32_t> count_in_windows(std::span<const Place> places, Index3
   return counts;
 }
 
-std::vector<Place> select_in_box(const Tensor& block, const Shape& window, const RankRule& rule,
-                                 Index outputs) {
+std::vector<WindowIndex> select_in_box(const Tensor& block, const Shape& window, const RankRule& rule,
+                                       Index outputs) {
   constexpr Index margin = RankedBlock::margin;
-  std::vector<Place> places(block.count() + 2 * margin, RankedBlock::nowhere);
+  std::vector<WindowIndex> places(block.count() + 2 * margin, RankedBlock::nowhere);
   Index numbers = block.count();
   visit_key(block.dtype(), [&]<class Key>(Key) {
     std::vector<Voxel<Key>> voxels = voxels_of<Key>(block);
@@ -111,16 +112,16 @@ std::vector<Place> select_in_box(const Tensor& block, const Shape& window, const
   }
   std::vector<std::int32_t> ranks(places.size());
   const Index3 strides = xyz_of(row_major_strides(block.shape()));
-  for (std::int32_t rank = 0; const Place place : std::span(places).subspan(margin, block.count()))
+  for (std::int32_t rank = 0; const WindowIndex place : std::span(places).subspan(margin, block.count()))
     ranks[margin + offset_of(place, strides)] = rank++;
-  std::vector<Place> chosen(outputs);
+  std::vector<WindowIndex> chosen(outputs);
   select_in_windows({xyz_of(block.shape()), &ranks[margin], &places[margin]}, xyz_of(window), ks.data(),
                     chosen.data());
   return chosen;
 }
 
 // Values are copied from the block, so they keep their bits.
-void write_values(const std::vector<Place>& chosen, const Tensor& block, const Tensor& values) {
+void write_values(const std::vector<WindowIndex>& chosen, const Tensor& block, const Tensor& values) {
   const Flat written(values);
   const Index3 strides = xyz_of(block.strides());
   Run<Index> offsets;
@@ -130,7 +131,7 @@ void write_values(const std::vector<Place>& chosen, const Tensor& block, const T
   }
 }
 
-void write_indices(const std::vector<Place>& chosen, const Shape& window, const Tensor& indices) {
+void write_indices(const std::vector<WindowIndex>& chosen, const Shape& window, const Tensor& indices) {
   const Flat written(indices);
   const Index3 strides = xyz_of(row_major_strides(window));
   const auto [width, height, depth] = xyz_of(indices.shape());
@@ -153,7 +154,7 @@ void window_kth(const Tensor& block, const Shape& window, const RankRule& rank, 
                                                  most_inputs, RankedBlock::longest_side);
   parallel_for(std::ssize(boxes), context, [&](Index i) {
     const Tensor inputs = block.crop(inputs_of(boxes[i], window));
-    const std::vector<Place> chosen = select_in_box(inputs, window, rank, voxel_count(boxes[i]));
+    const std::vector<WindowIndex> chosen = select_in_box(inputs, window, rank, voxel_count(boxes[i]));
     if (values) write_values(chosen, inputs, values.crop(boxes[i]));
     if (indices) write_indices(chosen, window, indices.crop(boxes[i]));
   });

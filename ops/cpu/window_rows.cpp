@@ -59,7 +59,7 @@ class SlidingWindow {
   }
 
   // The voxel that has `lower` of the window's voxels below it. It becomes the pivot.
-  Place select(Index lower) {
+  WindowIndex select(Index lower) {
     const auto lanes = static_cast<Index>(hn::Lanes(D{}));
     // Both walks keep `below_` true for `pivot_`, and end with the answer in the vector from there on.
     while (below_ > lower) {
@@ -119,7 +119,7 @@ class SlidingWindow {
 
 // The window snakes through y and z, where its faces are made of rows.
 HWY_FLATTEN void slide(const RankedBlock& block, const Index3& window, const std::int32_t* ks,
-                       Place* chosen) {
+                       WindowIndex* chosen) {
   static_assert(hn::MaxLanes(hn::ScalableTag<std::int32_t>{}) <= RankedBlock::margin);
   const Index width = block.size[0] - window[0] + 1;
   const Index height = block.size[1] - window[1] + 1;
@@ -159,7 +159,7 @@ void finish_variances(MomentRows rows, Index count, double divisor) {
 }
 
 void select_in_windows(const RankedBlock& block, const Index3& window, const std::int32_t* ks,
-                       Place* chosen) {
+                       WindowIndex* chosen) {
   HWY_DYNAMIC_DISPATCH(slide)(block, window, ks, chosen);
 }
 

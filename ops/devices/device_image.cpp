@@ -16,7 +16,7 @@ void DeviceImage::bring_to_host(const Context& context) const {
   const Context counting = context.silent().on(nullptr).counting_in(&counters);
   Tensor voxels;
   const std::string reason = attempt({parts_.npu, parts_.falls_back}, {}, context,
-                                     [&](const Placement&) { voxels = parts_.fetch(counting); });
+                                     [&](const DeviceChoice&) { voxels = parts_.fetch(counting); });
   if (reason.empty()) {
     record_->clipped += counters.clipped;
   } else {

@@ -3,7 +3,7 @@
 #include <mutex>
 
 #include "core/data/source.h"
-#include "ops/ascend/npu.h"
+#include "ops/devices/ascend/npu.h"
 
 namespace voxscope {
 

@@ -3,10 +3,10 @@
 #include <mutex>
 
 #include "core/data/error.h"
-#include "ops/ascend/estimate.h"
-#include "ops/ascend/lowering.h"
-#include "ops/ascend/self_test.h"
 #include "ops/cpu/cpu_backend.h"
+#include "ops/devices/ascend/estimate.h"
+#include "ops/devices/ascend/lowering.h"
+#include "ops/devices/ascend/self_test.h"
 
 namespace voxscope {
 namespace {
@@ -78,7 +78,7 @@ Slot slot_at(Stage stage, bool emulated) {
   return slot;
 }
 
-Placement automatic_placement(Stage stage) {
+DeviceChoice automatic_placement(Stage stage) {
   const Slot slot = slot_at(stage, false);
   if (!slot.problem.empty()) return {};
   if (slot.npu) return {.npu = slot.npu, .weighs = true, .checks = slot.checks};
@@ -87,7 +87,7 @@ Placement automatic_placement(Stage stage) {
 
 // Starting CANN is assumed to take seconds. That is paid once as much has been lost without it, so that a
 // short command never pays it, and a long session does early.
-void require_gain(const ascend::Estimate& estimate, const Placement& placement, const Context& context) {
+void require_gain(const ascend::Estimate& estimate, const DeviceChoice& placement, const Context& context) {
   constexpr double start_seconds = 2;
   if (const std::string reason = estimate.objection(context.threads()); !reason.empty())
     ascend::decline(reason);
@@ -119,7 +119,7 @@ void shut_down_devices() {
   devices().npu = {.problem = "CANN has been shut down"};
 }
 
-Placement placement_for(Device device) {
+DeviceChoice choose_device(Device device) {
   if (device == Device::cpu) return {};
   if (device == Device::automatic) return automatic_placement(Stage::loaded);
   const Slot slot = slot_at(Stage::started, device == Device::emulator);
@@ -127,12 +127,12 @@ Placement placement_for(Device device) {
   return {slot.npu, device == Device::emulator};
 }
 
-std::string attempt(const Placement& placement, const std::function<ascend::Estimate()>& estimate,
-                    const Context& context, const std::function<void(const Placement&)>& work) {
+std::string attempt(const DeviceChoice& placement, const std::function<ascend::Estimate()>& estimate,
+                    const Context& context, const std::function<void(const DeviceChoice&)>& work) {
   if (!placement.npu && !placement.start) return "";
   try {
     if (placement.weighs) require_gain(estimate(), placement, context);
-    const Placement started = placement.npu ? placement : placement.start();
+    const DeviceChoice started = placement.npu ? placement : placement.start();
     if (started.npu) work(started);
     return "";
   } catch (const Error& error) {
@@ -147,11 +147,11 @@ std::string attempt(const Placement& placement, const std::function<ascend::Esti
   }
 }
 
-PlacedCall execute_placed(const Call& call, const Placement& placement, const Context& context) {
+PlacedCall execute_placed(const Call& call, const DeviceChoice& placement, const Context& context) {
   std::string device;
   const std::string reason = attempt(
       placement, [&] { return ascend::estimate_of(call); }, context,
-      [&](const Placement& started) {
+      [&](const DeviceChoice& started) {
         ascend::run_lowered(call, {.npu = *started.npu, .context = context, .checks = started.checks.get()});
         device = started.npu->name();
       });

@@ -27,7 +27,7 @@ std::vector<DeviceStatus> device_statuses();
 /// Call it before `main` returns, once no work is running: CANN may crash if it is shut down later.
 void shut_down_devices();
 
-struct Placement {
+struct DeviceChoice {
   /// Null for the CPU, and for an NPU that is yet to be started.
   std::shared_ptr<const ascend::Npu> npu;
   /// Whether the CPU may do what the NPU cannot.
@@ -38,17 +38,17 @@ struct Placement {
   std::shared_ptr<const ascend::FirstUseChecks> checks;
   /// If `npu` is null, this gives the placement once the NPU has been started. Null if there is none to
   /// start.
-  std::function<Placement()> start;
+  std::function<DeviceChoice()> start;
 };
 
 /// Starts `ascend` or `emulator`, and refuses it if it is not there. `automatic` only looks for CANN.
-Placement placement_for(Device device);
+DeviceChoice choose_device(Device device);
 
 /// Runs `work` if the placement has an NPU, with one that is started. Returns why the CPU must do the work
 /// instead, or nothing; a placement that does not fall back throws that reason. `estimate` is called only if
 /// it `weighs`.
-std::string attempt(const Placement& placement, const std::function<ascend::Estimate()>& estimate,
-                    const Context& context, const std::function<void(const Placement& started)>& work);
+std::string attempt(const DeviceChoice& placement, const std::function<ascend::Estimate()>& estimate,
+                    const Context& context, const std::function<void(const DeviceChoice& started)>& work);
 
 struct PlacedCall {
   std::string device;
@@ -57,11 +57,11 @@ struct PlacedCall {
 };
 
 /// Runs a valid call on the NPU, or else on the CPU.
-PlacedCall execute_placed(const Call& call, const Placement& placement, const Context& context);
+PlacedCall execute_placed(const Call& call, const DeviceChoice& placement, const Context& context);
 
 /// A step that was set up for the CPU, moved to the NPU or else given the reason. Its image is computed now,
 /// and is a DeviceImage.
-Outcome placed(const StepToPlace& step, const Placement& placement, const Context& context);
+Outcome placed(const StepToPlace& step, const DeviceChoice& placement, const Context& context);
 
 /// `placed` for the device of a step: what an Evaluator takes to reach every device.
 Outcome on_device(const StepToPlace& step, const Context& context);

@@ -4,8 +4,8 @@
 #include <chrono>
 
 #include "core/data/error.h"
-#include "ops/ascend/lowering.h"
 #include "ops/cpu/cpu_backend.h"
+#include "ops/devices/ascend/lowering.h"
 #include "ops/devices/device_image.h"
 #include "ops/devices/step_run.h"
 
@@ -68,7 +68,7 @@ struct Plan {
   SourcePtr input;
   SourcePtr stand_in;
   Outcome outcome;
-  Survey surveyed;
+  CallTotals surveyed;
 };
 
 [[noreturn]] void decline_host_work() {
@@ -76,7 +76,7 @@ struct Plan {
 }
 
 // The result is counted as a download even if the next step will take it, since that is not known yet.
-ascend::Estimate estimate_of(const Plan& plan, const Placement& placement) {
+ascend::Estimate estimate_of(const Plan& plan, const DeviceChoice& placement) {
   if (!plan.surveyed.is_all_calls) decline_host_work();
   const DeviceImage* earlier = as_device_image(plan.input);
   const bool is_there = earlier != nullptr && earlier->voxels_on(placement.npu.get());
@@ -95,7 +95,7 @@ Tensor on_host(const Tensor& voxels, const ascend::Npu& npu, Traffic& traffic) {
 }
 
 // An extra output is seldom wanted, so it is computed when it is read.
-SourcePtr placed_extra(const StepImage& extra, const SourcePtr& on_cpu, const Placement& placement,
+SourcePtr placed_extra(const StepImage& extra, const SourcePtr& on_cpu, const DeviceChoice& placement,
                        const std::shared_ptr<Traffic>& traffic) {
   const auto fetch = [=](const Context& context) {
     const StepVoxels made = compute_on_device(extra, survey(extra, context), placement, *traffic, context);
@@ -106,7 +106,8 @@ SourcePtr placed_extra(const StepImage& extra, const SourcePtr& on_cpu, const Pl
       DeviceImage::Parts{on_cpu, placement.falls_back, placement.npu, {}, fetch});
 }
 
-Outcome moved(const Outcome& on_cpu, const Plan& plan, const Placement& placement, const Context& context) {
+Outcome moved(const Outcome& on_cpu, const Plan& plan, const DeviceChoice& placement,
+              const Context& context) {
   context.require_memory(on_cpu.image->info().byte_size(), "holding a device's result");
   for (const auto& [name, extra] : on_cpu.extras)
     context.require_memory(extra->info().byte_size(), "holding the " + name);
@@ -134,7 +135,7 @@ Outcome moved(const Outcome& on_cpu, const Plan& plan, const Placement& placemen
 
 }  // namespace
 
-Outcome placed(const StepToPlace& step, const Placement& placement, const Context& context) {
+Outcome placed(const StepToPlace& step, const DeviceChoice& placement, const Context& context) {
   const Context quiet = context.silent().counting_in(nullptr);
   std::optional<Plan> plan;
   const auto estimate = [&] {
@@ -143,7 +144,7 @@ Outcome placed(const StepToPlace& step, const Placement& placement, const Contex
     return estimate_of(plan.emplace(step, quiet), placement);
   };
   Outcome outcome = step.on_cpu;
-  const std::string reason = attempt(placement, estimate, quiet, [&](const Placement& started) {
+  const std::string reason = attempt(placement, estimate, quiet, [&](const DeviceChoice& started) {
     outcome = moved(step.on_cpu, plan ? *plan : plan.emplace(step, quiet), started, quiet);
   });
   outcome.device_reason = reason;
@@ -151,7 +152,7 @@ Outcome placed(const StepToPlace& step, const Placement& placement, const Contex
 }
 
 Outcome on_device(const StepToPlace& step, const Context& context) {
-  return placed(step, placement_for(step.device), context);
+  return placed(step, choose_device(step.device), context);
 }
 
 }  // namespace voxscope

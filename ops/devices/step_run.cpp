@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "ops/ascend/lowering.h"
-#include "ops/ascend/session.h"
+#include "ops/devices/ascend/lowering.h"
+#include "ops/devices/ascend/session.h"
 #include "ops/devices/device_image.h"
 #include "ops/sources/offload.h"
 #include "ops/sources/piecewise.h"
@@ -43,7 +43,7 @@ void in_slabs(const Region& all, const Context& context,
 // Its tensors have addresses, so that calls can be validated, and nothing behind them.
 class Surveyor : public Offload {
  public:
-  Surveyor(const StepImage& step, Survey& found) : step_(step), found_(found) {}
+  Surveyor(const StepImage& step, CallTotals& found) : step_(step), found_(found) {}
 
   const char* name() const override { return "survey"; }
   bool holds(const Tensor& /*tensor*/) const override { return true; }
@@ -73,13 +73,13 @@ class Surveyor : public Offload {
 
  private:
   const StepImage& step_;
-  Survey& found_;
+  CallTotals& found_;
   mutable std::uintptr_t next_address_ = 4096;
 };
 
 class StepRun : public Offload {
  public:
-  StepRun(const StepImage& step, const Placement& placement, Traffic& traffic)
+  StepRun(const StepImage& step, const DeviceChoice& placement, Traffic& traffic)
       : step_(step), npu_(*placement.npu), checks_(placement.checks.get()), traffic_(traffic) {}
 
   const char* name() const override { return npu_.name(); }
@@ -118,7 +118,7 @@ class StepRun : public Offload {
                   : read_whole(*step_.input, region, context.on(nullptr).counting_in(nullptr));
   }
 
-  StepVoxels compute(const Survey& surveyed, const Context& context) {
+  StepVoxels compute(const CallTotals& surveyed, const Context& context) {
     const ImageInfo& info = step_.image->info();
     const DeviceImage* earlier = as_device_image(step_.input);
     if (earlier != nullptr) input_ = earlier->voxels_on(&npu_);
@@ -181,10 +181,10 @@ class StepRun : public Offload {
 
 }  // namespace
 
-Survey survey(const StepImage& step, const Context& context) {
-  Survey all;
+CallTotals survey(const StepImage& step, const Context& context) {
+  CallTotals all;
   in_slabs(step.image->info().region(), context, [&](const Region& slab, Index /*most*/) {
-    Survey further = all;
+    CallTotals further = all;
     const Surveyor surveyor(step, further);
     read_block(*step.image, slab, context.on(&surveyor));
     all = further;
@@ -192,7 +192,7 @@ Survey survey(const StepImage& step, const Context& context) {
   return all;
 }
 
-StepVoxels compute_on_device(const StepImage& step, const Survey& surveyed, const Placement& placement,
+StepVoxels compute_on_device(const StepImage& step, const CallTotals& surveyed, const DeviceChoice& placement,
                              Traffic& traffic, const Context& context) {
   return StepRun(step, placement, traffic).compute(surveyed, context.on(nullptr).counting_in(nullptr));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ops/ascend/estimate.h"
+#include "ops/devices/ascend/estimate.h"
 #include "ops/devices/devices.h"
 
 // One image of a step, which has been set up on a stand-in for its input, read with an Offload in the
@@ -15,7 +15,7 @@ struct StepImage {
 };
 
 /// What the image's calls come to. No voxel is read for it.
-struct Survey {
+struct CallTotals {
   /// False if some of its Sources work on the host, of which the rest then says nothing.
   bool is_all_calls = true;
   /// Whether any call does more than move values.
@@ -27,7 +27,7 @@ struct Survey {
 };
 
 /// Throws the reason if no device can make those calls.
-Survey survey(const StepImage& step, const Context& context);
+CallTotals survey(const StepImage& step, const Context& context);
 
 struct StepVoxels {
   /// On the device if there is room, and else on the host.
@@ -39,7 +39,7 @@ struct StepVoxels {
 };
 
 /// Works in slabs, which shrink until they fit the device, and looks for a stop between its calls.
-StepVoxels compute_on_device(const StepImage& step, const Survey& surveyed, const Placement& placement,
+StepVoxels compute_on_device(const StepImage& step, const CallTotals& surveyed, const DeviceChoice& placement,
                              Traffic& traffic, const Context& context);
 
 }  // namespace voxscope

@@ -93,7 +93,7 @@ FilterSpec argmax_filter() {
           "channel. "
           "The lowest index wins a tie, and NaN never wins. After a resample in a pipeline, it works tile by "
           "tile, so the enlarged scores are never held.",
-      .reading = always<Reading::once>,
+      .input_use = always<InputUse::once>,
       .examples = {{"logits.nii.gz labels.nii.gz", "one volume for each class"},
                    {"logits.npy labels.nii.gz --axes czyx", "a network's output"}},
       .apply = argmax};

@@ -34,7 +34,7 @@ Outcome convert(const SourcePtr& input, const Settings& settings, const Context&
   Outcome outcome{cast_source(input, dtype), holds_exactly(dtype, stored) ? "values unchanged" : "rounded"};
   if (!settings.has("geometry")) return outcome;
   const ImageInfo placed = with_geometry_of(outcome.image->info(), settings.image("geometry")->info());
-  outcome.image = described_as(outcome.image, placed);
+  outcome.image = with_info(outcome.image, placed);
   outcome.input_geometry = placed.geometry;
   outcome.method += ", with a new geometry";
   return outcome;
@@ -50,8 +50,11 @@ FilterSpec convert_filter() {
       .other_names = "cast, dtype, format",
       .description = "The output's extension chooses the format. Values change only if a dtype is asked for.",
       .keeps_quantity = true,
-      .changes_values = true,
-      .reading = always<Reading::once>,
+      .effect =
+          [](const Settings& settings) {
+            return settings.has("geometry") ? Effect::placement : Effect::values;
+          },
+      .input_use = always<InputUse::once>,
       .parameters = {dtype_parameter("unchanged"),
                      {.name = "geometry",
                       .label = "Geometry",

@@ -2,15 +2,14 @@
 #include <cmath>
 
 #include "core/data/error.h"
-#include "ops/filters/following.h"
+#include "core/pipeline/filter_spec.h"
+#include "ops/measure/statistics.h"
+#include "ops/resample/resample_grid.h"
 #include "ops/sources/masks.h"
-#include "ops/sources/measures.h"
 #include "ops/sources/results.h"
 
 namespace voxscope {
 namespace {
-
-using Box = std::array<Span, 3>;
 
 Box typed_box(const Index3& size, const Settings& settings) {
   Box box{{{0, 1}, {0, 1}, {0, 1}}};
@@ -56,6 +55,12 @@ std::optional<Box> foreground_box(const SourcePtr& input, const Context& context
   return beyond(std::max(background - ends[0], ends[1] - background) / 8).value_or(*exact);
 }
 
+// Every voxel that the mask reaches into, however fine its grid is.
+std::optional<Box> mask_box(const ImageInfo& input, const SourcePtr& labels, const Context& context) {
+  const Geometry placement = index_map(input.geometry, geometry_beside(labels->info(), input));
+  return covering_box(*mask_of(labels), placement, input.size, context);
+}
+
 Box chosen_box(const SourcePtr& input, const Settings& settings, const Context& context) {
   const ImageInfo& info = input->info();
   const bool typed = settings.has("size") || std::ranges::max(settings.numbers("start")) > 0;
@@ -63,8 +68,7 @@ Box chosen_box(const SourcePtr& input, const Settings& settings, const Context& 
     fail(ErrorCode::bad_argument, "a box, a mask and the foreground exclude each other; give one");
   if (!settings.has("mask") && !settings.flag("foreground")) return typed_box(info.size, settings);
   const std::optional<Box> box =
-      settings.has("mask") ? bounding_box(*landed_on(info, mask_of(settings.image("mask")), context), context)
-                           : foreground_box(input, context);
+      settings.has("mask") ? mask_box(info, settings.image("mask"), context) : foreground_box(input, context);
   if (box) return *box;
   fail(ErrorCode::bad_argument, "{}, so there is no box to keep",
        settings.has("mask") ? "the mask covers no voxel of the input" : "the input is all background");
@@ -108,10 +112,11 @@ FilterSpec crop_filter() {
       .description =
           "The origin moves with the box, so the anatomy does not. An axis of size 1 stays as it is.",
       .keeps_quantity = true,
+      .effect = always<Effect::layout>,
       .keeps_box = true,
-      .reading =
+      .input_use =
           [](const Settings& settings) {
-            return settings.flag("foreground") ? Reading::repeatedly : Reading::once;
+            return settings.flag("foreground") ? InputUse::repeatedly : InputUse::once;
           },
       .parameters = {{.name = "start",
                       .label = "Start",
@@ -130,7 +135,8 @@ FilterSpec crop_filter() {
                      {.name = "mask",
                       .label = "Around",
                       .help = "Keep the box around this mask, whatever its grid.",
-                      .type = ParameterType::image},
+                      .type = ParameterType::image,
+                      .any_grid = true},
                      {.name = "foreground",
                       .label = "Around the subject",
                       .help = "Keep the box around all that stands out from the background.",

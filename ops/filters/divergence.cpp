@@ -3,7 +3,7 @@
 #include "core/data/error.h"
 #include "ops/cpu/flat.h"
 #include "ops/cpu/formula_rows.h"
-#include "ops/sources/measures.h"
+#include "ops/measure/statistics.h"
 #include "ops/sources/results.h"
 #include "ops/sources/sources.h"
 
@@ -15,7 +15,7 @@ class Distribution {
  public:
   Distribution(SourcePtr image, double epsilon, const std::string& title, const Context& context)
       : image_(std::move(image)), epsilon_(epsilon) {
-    const Measures measures = measure(*image_, {}, context);
+    const Statistics measures = measure(*image_, {}, context);
     if (measures.not_finite > 0) {
       fail(ErrorCode::bad_argument, "{} has {} values that are NaN or infinite; a distribution has none",
            title, measures.not_finite);
@@ -107,14 +107,15 @@ Outcome divergence(const SourcePtr& input, const Settings& settings, const Conte
   const SourcePtr map = divergence_map(p, q, after, gradient);
   if (gradient) return {cast_source(map, after.dtype), "the derivative by log Q"};
 
-  const Measures terms = measure(*map, {}, context);
+  const Statistics terms = measure(*map, {}, context);
   const double total =
       terms.not_finite > 0 ? INFINITY : terms.moments.mean * static_cast<double>(terms.moments.count);
   Outcome outcome{cast_source(map, after.dtype), text("P log(P / Q){}, {:.6g} nats in all",
                                                       settings.has("q") ? "" : " with Q uniform", total)};
   if (terms.not_finite > 0) {
-    outcome.warnings = {
-        text("{} voxels are infinite, because only Q is 0 there; an epsilon avoids that", terms.not_finite)};
+    outcome.notices.emplace_back(
+        NoticeCode::not_finite,
+        text("{} voxels are infinite, because only Q is 0 there; an epsilon avoids that", terms.not_finite));
   }
   return outcome;
 }
@@ -130,7 +131,7 @@ FilterSpec divergence_filter() {
       .description =
           "The input P and the image Q are each divided by their sum. The map is P log(P / Q), so it adds up "
           "to the divergence; it is 0 where P is 0, and infinite where only Q is. Both must lie on one grid.",
-      .reading = always<Reading::repeatedly>,
+      .input_use = always<InputUse::repeatedly>,
       .parameters =
           {
               {.name = "q",

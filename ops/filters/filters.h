@@ -5,7 +5,7 @@
 
 #include "core/pipeline/filter_spec.h"
 
-namespace voxscope {
+namespace [[gnu::visibility("default")]] voxscope {
 
 /// Every filter, in the order that help and menus list them.
 const std::vector<FilterSpec>& all_filters();

@@ -98,8 +98,8 @@ FilterSpec kth_filter() {
           "or rank filter. Values keep their type, and equal values keep their order. A percentile leaves "
           "out "
           "NaN, and a rank puts it last.",
-      .changes_values = true,
-      .reading = neighbourhood_reading,
+      .effect = [](const Settings& settings) { return settings.has("axis") ? Effect::grid : Effect::values; },
+      .input_use = neighbourhood_reading,
       .parameters = parameters,
       .extra_outputs = {{"indices",
                          "Also save where each value came from, counted from 0: along the axis, or through "

@@ -2,10 +2,10 @@
 #include <cmath>
 
 #include "core/data/error.h"
-#include "ops/filters/following.h"
+#include "ops/filters/onto_grid.h"
+#include "ops/measure/statistics.h"
 #include "ops/sources/channels.h"
 #include "ops/sources/masks.h"
-#include "ops/sources/measures.h"
 #include "ops/sources/results.h"
 #include "ops/sources/sources.h"
 
@@ -40,7 +40,7 @@ Scaling clipping_for(const Source& values, const Settings& settings, const Conte
     return {-INFINITY, INFINITY};
   const Numbers percents{settings.number("low"), settings.number("high")};
   const bool keeps_all = percents == Numbers{0, 100};
-  const Measures all = measure(values, keeps_all ? Numbers{} : percents, context);
+  const Statistics all = measure(values, keeps_all ? Numbers{} : percents, context);
   if (all.moments.count == 0) return {-INFINITY, INFINITY};
   Scaling scaling = keeps_all ? Scaling{all.min, all.max} : Scaling{all.percentiles[0], all.percentiles[1]};
   if (scaling.low == scaling.high && all.min < all.max && percents[0] < percents[1])
@@ -73,7 +73,7 @@ Scaling scaling_for(const SourcePtr& values, const Settings& settings, const Con
 // The voxels to measure, with NaN in place of the others.
 SourcePtr measured_part(const SourcePtr& input, const Settings& settings, const Context& context) {
   if (!settings.has("mask")) return input;
-  const SourcePtr mask = landed_on(input->info(), mask_of(settings.image("mask")), context);
+  const SourcePtr mask = moved_onto(input->info(), mask_of(settings.image("mask")), context);
   if (!bounding_box(*mask, context)) fail(ErrorCode::bad_argument, "the mask covers no voxel of the input");
   return masked(cast_source(input, holds_exactly(DType::float32, input->info().dtype) ? DType::float32
                                                                                       : DType::float64),
@@ -102,8 +102,9 @@ Outcome normalize(const SourcePtr& input, const Settings& settings, const Contex
   Outcome outcome{scaled_source(input, after, scalings), apart ? method + " in channel 0" : method};
   const auto sparse = std::ranges::find_if(scalings, &Scaling::too_sparse_to_clip);
   if (sparse != scalings.end()) {
-    outcome.warnings = {text("nothing is clipped{}, since both percentiles fall on one value",
-                             apart ? text(" in channel {}", sparse - scalings.begin()) : "")};
+    outcome.notices.emplace_back(NoticeCode::not_clipped,
+                                 text("nothing is clipped{}, since both percentiles fall on one value",
+                                      apart ? text(" in channel {}", sparse - scalings.begin()) : ""));
   }
   return outcome;
 }
@@ -130,13 +131,13 @@ FilterSpec normalize_filter() {
           "the population deviation are those after clipping. If both percentiles fall on one value, nothing "
           "is clipped. A label map passes through unchanged, so one "
           "pipeline suits a scan and its labels.",
-      .changes_values = true,
-      .reading =
+      .rescales = true,
+      .input_use =
           [](const Settings& settings) {
             return settings.has("clip") &&
                            (!scores(settings) || (settings.has("mean") && settings.has("std")))
-                       ? Reading::once
-                       : Reading::repeatedly;
+                       ? InputUse::once
+                       : InputUse::repeatedly;
           },
       .parameters = {{.name = "low",
                       .label = "Low",
@@ -155,7 +156,8 @@ FilterSpec normalize_filter() {
                      {.name = "clip",
                       .label = "Clip",
                       .help = "The low and the high value to clip to, in place of the percentiles.",
-                      .type = ParameterType::list},
+                      .type = ParameterType::list,
+                      .is_level = true},
                      {.name = "zscore",
                       .label = "Z-score",
                       .help = "Subtract the mean and divide by the standard deviation.",
@@ -164,17 +166,20 @@ FilterSpec normalize_filter() {
                      {.name = "mean",
                       .label = "Mean",
                       .help = "Subtract this in place of the measured mean.",
+                      .is_level = true,
                       .applies = scores},
                      {.name = "std",
                       .label = "Deviation",
                       .help = "Divide by this in place of the measured deviation.",
                       .range = Range::positive(),
+                      .is_level = true,
                       .applies = scores},
                      {.name = "mask",
                       .label = "Inside",
                       .help =
                           "Measure only inside this mask, whatever its grid. Every voxel is still scaled.",
-                      .type = ParameterType::image}},
+                      .type = ParameterType::image,
+                      .any_grid = true}},
       .examples = {{"t1.nii.gz t1_z.nii.gz", "as a network usually wants it"},
                    {"ct.nii.gz ct_clipped.nii.gz --low 1 --high 99 --no-zscore",
                     "clip only, and keep the units"},

@@ -63,7 +63,8 @@ FilterSpec pad_filter() {
           "An odd voxel goes to the patient's right, front or top, or else to the end of the axis. An axis "
           "that is long enough, or of size 1, stays as it is.",
       .keeps_quantity = true,
-      .reading = always<Reading::once>,
+      .effect = always<Effect::layout>,
+      .input_use = always<InputUse::once>,
       .parameters = {{.name = "size",
                       .label = "Size",
                       .help = "The least number of voxels.",

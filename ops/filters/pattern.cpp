@@ -107,6 +107,7 @@ FilterSpec pattern_filter() {
           "aliasing. Voxels are 1 mm, but the phantom always spans 200 x 240 x 200 mm and has "
           "intensities of its own.",
       .role = FilterRole::generate,
+      .effect = always<Effect::grid>,
       .parameters =
           {
               {.name = "type",

@@ -42,6 +42,8 @@ FilterSpec pool_filter() {
           "of a window wins, so regions grow into the background; resample keeps their size. An axis of size "
           "1 stays as it is.",
       .keeps_quantity = true,
+      .effect = always<Effect::grid>,
+      .suit_kind = std::bind_front(spare_labels, "avg"),
       .parameters =
           {
               {.name = "size",

@@ -34,8 +34,9 @@ FilterSpec reorient_filter() {
           .description =
               "Every voxel keeps its value and its place in the patient. A tilted volume stays tilted.",
           .keeps_quantity = true,
+          .effect = always<Effect::layout>,
           .suits = [](const ImageInfo& input) { return input.oriented; },
-          .reading = always<Reading::once>,
+          .input_use = always<InputUse::once>,
           .parameters = {{.name = "to",
                           .label = "To",
                           .help = "The sides that x, y and z should point to.",

@@ -6,15 +6,15 @@
 #include "core/data/error.h"
 #include "core/data/field_of_view.h"
 #include "core/pipeline/filter_spec.h"
-#include "ops/sources/folds.h"
-#include "ops/sources/motion.h"
+#include "ops/resample/folds.h"
+#include "ops/resample/motion.h"
+#include "ops/resample/regrid.h"
+#include "ops/resample/resample_grid.h"
+#include "ops/resample/sampler.h"
+#include "ops/resample/transform.h"
 #include "ops/sources/offload.h"
-#include "ops/sources/regrid.h"
-#include "ops/sources/resample_grid.h"
 #include "ops/sources/results.h"
-#include "ops/sources/sampler.h"
 #include "ops/sources/sources.h"
-#include "ops/sources/transform.h"
 
 namespace voxscope {
 namespace {
@@ -28,7 +28,7 @@ const Kernel& chosen_kernel(const Settings& settings, const ImageInfo& input, bo
   if (method == "auto") {
     // Voxels that are only copied are the same for either kind.
     const Kind kind = copies ? input.kind : certain_kind(input);
-    return kind == Kind::labels ? nearest_kernel : linear_kernel;
+    return kind == Kind::labels ? kernel_named(settings.choice("label-method")) : linear_kernel;
   }
   const Kernel& kernel = kernel_named(method);
   if (kernel.use != KernelUse::vote || certain_kind(input) == Kind::labels) return kernel;
@@ -45,8 +45,9 @@ std::string describe_method(const ImageInfo& input, const Regridding& how, bool 
 
 void take_grid(ImageInfo& after, const ImageInfo& reference, Outcome& outcome) {
   if (after.oriented != reference.oriented) {
-    outcome.warnings.push_back(text("the {} has no orientation, so the two may not line up",
-                                    after.oriented ? "reference" : "input"));
+    outcome.notices.emplace_back(NoticeCode::no_orientation,
+                                 text("the {} has no orientation, so the two may not line up",
+                                      after.oriented ? "reference" : "input"));
   }
   after.size = reference.size;
   after.geometry = reference.geometry;
@@ -59,7 +60,7 @@ void take_grid(ImageInfo& after, const ImageInfo& reference, Outcome& outcome) {
 }
 
 // Where the samples lie: along the input's own axes if there are `samplings`, and otherwise by position.
-struct Placing {
+struct SampleGrid {
   /// The input where it is taken to lie, which is where any affine transform puts it.
   ImageInfo before;
   ImageInfo after;
@@ -68,32 +69,33 @@ struct Placing {
   std::shared_ptr<const Transform> warp;
 };
 
-Placing chosen_grid(const ImageInfo& input, const Settings& settings, Outcome& outcome) {
+SampleGrid chosen_grid(const ImageInfo& input, const Settings& settings, Outcome& outcome) {
   const bool straighten = settings.flag("straighten");
   if (straighten && settings.has("like"))
     fail(ErrorCode::bad_argument, "like and straighten exclude each other; give one");
-  Placing placing{input, input};
+  SampleGrid grids{input, input};
   if (settings.has("like")) {
     const ImageInfo& reference = settings.image("like")->info();
-    outcome.input_geometry = placing.before.geometry = geometry_beside(input, reference);
-    take_grid(placing.after, reference, outcome);
-    return placing;
+    outcome.input_geometry = grids.before.geometry = geometry_beside(input, reference);
+    take_grid(grids.after, reference, outcome);
+    return grids;
   }
   const ResampleGrid grid = resample_grid(straighten ? straightened(input) : input, settings);
-  placing.after.size = grid.size;
-  placing.after.geometry = grid.geometry;
-  if (!is_by_position(settings)) placing.samplings = grid.samplings;
-  return placing;
+  grids.after.size = grid.size;
+  grids.after.geometry = grid.geometry;
+  if (!is_by_position(settings)) grids.samplings = grid.samplings;
+  return grids;
 }
 
-void apply_transforms(const Settings& settings, Placing& placing, Outcome& outcome, const Context& context) {
-  auto& [before, after, samplings, warp] = placing;
+void apply_transforms(const Settings& settings, SampleGrid& grids, Outcome& outcome, const Context& context) {
+  auto& [before, after, samplings, warp] = grids;
   const Transforms transforms = settings.transforms("transform");
   const ImageInfo* reference = settings.has("like") ? &settings.image("like")->info() : nullptr;
   const std::vector<TransformLink> chain = chain_of(transforms, before, reference);
   const Motion& motion = outcome.motion.emplace(motion_of(transforms, chain));
-  outcome.warnings.append_range(turn_directions(motion, after));
-  for (const auto& [path, folds] : motion.folds) outcome.warnings.push_back(path + " " + describe(folds));
+  outcome.notices.append_range(turn_directions(motion, after));
+  for (const auto& [path, folds] : motion.folds)
+    outcome.notices.emplace_back(NoticeCode::folds, path + " " + describe(folds));
   // The slices are no longer those that were acquired, and the file's grid is in another space.
   after.nifti.dim_info = after.nifti.slice_code = 0;
   after.nifti.slice_start = after.nifti.slice_end = 0;
@@ -115,9 +117,9 @@ std::string describe_transforms(const Settings& settings, const Motion& motion) 
 
 Outcome resample(const SourcePtr& given, const Settings& settings, const Context& context) {
   Outcome outcome;
-  Placing placing = chosen_grid(given->info(), settings, outcome);
-  if (settings.has("transform")) apply_transforms(settings, placing, outcome, context);
-  auto& [before, after, samplings, warp] = placing;
+  SampleGrid grids = chosen_grid(given->info(), settings, outcome);
+  if (settings.has("transform")) apply_transforms(settings, grids, outcome, context);
+  auto& [before, after, samplings, warp] = grids;
   check_tensors(before, after);
   const Kernel& kernel = chosen_kernel(settings, before, !warp && order_onto(before, after));
   const Regridding how{.kernel = &kernel, .antialias = settings.flag("antialias"), .transform = warp};
@@ -126,7 +128,8 @@ Outcome resample(const SourcePtr& given, const Settings& settings, const Context
   const Numbers fills = samplings ? Numbers{0} : chosen_fills(settings, before, after.dtype);
   after.meaning.may_have_nan |= std::ranges::any_of(fills, [](double fill) { return std::isnan(fill); });
   if (!samplings && (warp ? !warp->meets_input(context) : shared_volume(before, after) == 0)) {
-    outcome.warnings.emplace_back(
+    outcome.notices.emplace_back(
+        NoticeCode::uncertain_geometry,
         outcome.motion
             ? "the transform sends every voxel outside the input, so all are the fill value; it may need to "
               "be inverted, or the chain may be in the wrong order"
@@ -136,12 +139,12 @@ Outcome resample(const SourcePtr& given, const Settings& settings, const Context
   outcome.overshoots = kernel.overshoots();
   if (warp) outcome.motion->fills = fills;
 
-  outcome.image = resampled(redescribed(given, before), after, how, fills, samplings);
-  outcome.stencil = [placing, how, limits = Context{.resources = context.resources}] {
-    Stencil stencil = placing.samplings ? sampled_stencil(*placing.samplings, how)
-                                        : regridded_stencil(placing.before, placing.after, how, limits);
+  outcome.image = resampled(with_info_on_device(given, before), after, how, fills, samplings);
+  outcome.stencil = [grids, how, limits = Context{.resources = context.resources}] {
+    Stencil stencil = grids.samplings ? sampled_stencil(*grids.samplings, how)
+                                      : regridded_stencil(grids.before, grids.after, how, limits);
     stencil.skips_missing =
-        how.kernel->blends() && (placing.before.may_lack_data() || placing.before.has_alpha());
+        how.kernel->blends() && (grids.before.may_lack_data() || grids.before.has_alpha());
     return stencil;
   };
   // Shrinking an axis to one voxel averages it, but another image's single slice is only sampled.
@@ -152,6 +155,12 @@ Outcome resample(const SourcePtr& given, const Settings& settings, const Context
   if (outcome.motion) outcome.method += describe_transforms(settings, *outcome.motion);
   if (outcome.has_fill) outcome.method += ", filled with " + describe_fill(settings, before, fills);
   return outcome;
+}
+
+void suit_kind(Settings& settings, const ImageInfo& input) {
+  const std::string method = settings.choice("method");
+  if (method == "auto" || (method == "nearest" && settings.choice("label-method") == "nearest")) return;
+  if ((certain_kind(input) == Kind::labels) != (method == "vote")) settings.values["method"] = "auto";
 }
 
 std::vector<std::string> method_names() {
@@ -183,9 +192,11 @@ FilterSpec resample_filter() {
           "size 1 stays as it is.",
       .keeps_quantity = true,
       .resamples = true,
-      .reading =
+      .effect = always<Effect::interpolation>,
+      .suit_kind = suit_kind,
+      .input_use =
           [](const Settings& settings) {
-            return is_by_position(settings) ? Reading::repeatedly : Reading::with_margin;
+            return is_by_position(settings) ? InputUse::repeatedly : InputUse::with_margin;
           },
       .parameters =
           {
@@ -233,12 +244,19 @@ FilterSpec resample_filter() {
                .suits = [](const ImageInfo& input) { return input.has_spacing; }},
               {.name = "method",
                .label = "Method",
-               .help = "How values are found: auto is linear for intensities and nearest for labels; cubic, "
-                       "bspline and lanczos are sharper, and can overshoot; vote "
-                       "takes the label with the most linear weight.",
+               .help = "How intensities are found: auto is linear; cubic, bspline and lanczos are sharper, "
+                       "and can overshoot; vote is the label method of that name.",
                .type = ParameterType::choice,
                .default_value = "auto",
-               .choices = method_names()},
+               .choices = method_names(),
+               .suits = [](const ImageInfo& input) { return input.kind == Kind::image; }},
+              {.name = "label-method",
+               .label = "Label method",
+               .help = "How labels are found: the nearest, or the one with the most linear weight.",
+               .type = ParameterType::choice,
+               .default_value = "nearest",
+               .choices = {"nearest", "vote"},
+               .suits = [](const ImageInfo& input) { return input.kind == Kind::labels; }},
               {.name = "anchor",
                .label = "Anchor",
                .help = "What stays in place: the centre, the outer edges (by adjusting the spacing) or the "
@@ -271,6 +289,7 @@ FilterSpec resample_filter() {
                .default_value = "auto",
                .choices = {"auto"},
                .range = {.takes_nan = true},
+               .is_level = true,
                .applies = is_by_position},
               dtype_parameter("float32 for intensities (float64 stays) and the input's for labels"),
           },

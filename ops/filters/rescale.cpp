@@ -3,7 +3,7 @@
 
 #include "core/data/error.h"
 #include "core/pipeline/filter_spec.h"
-#include "ops/sources/measures.h"
+#include "ops/measure/statistics.h"
 #include "ops/sources/results.h"
 #include "ops/sources/sources.h"
 
@@ -13,7 +13,7 @@ namespace {
 std::pair<double, double> source_range(const Source& input, const Settings& settings,
                                        const Context& context) {
   if (settings.has("from")) return chosen_range(settings, "from");
-  const Measures all = measure(input, {}, context);
+  const Statistics all = measure(input, {}, context);
   return all.moments.count == 0 ? std::pair(0.0, 1.0)
                                 : std::pair(all.min, all.max > all.min ? all.max : INFINITY);
 }
@@ -50,14 +50,17 @@ FilterSpec rescale_filter() {
       .other_names = "window, level, contrast, 8 bit",
       .description =
           "A PNG or JPEG output gets uint8 unless a type is asked for. A label map passes through unchanged.",
-      .changes_values = true,
+      .rescales = true,
       .picture_dtype = "uint8",
-      .reading =
-          [](const Settings& settings) { return settings.has("from") ? Reading::once : Reading::repeatedly; },
+      .input_use =
+          [](const Settings& settings) {
+            return settings.has("from") ? InputUse::once : InputUse::repeatedly;
+          },
       .parameters = {{.name = "from",
                       .label = "From",
                       .help = "The low and the high value. Without it, the image's own.",
-                      .type = ParameterType::list},
+                      .type = ParameterType::list,
+                      .is_level = true},
                      {.name = "to",
                       .label = "To",
                       .help =

@@ -35,8 +35,7 @@ FilterSpec select_filter() {
       .description =
           "The mask is uint8, with 1 for a match. For a floating-point image each value is first "
           "rounded to the image's type. NaN matches nothing.",
-      .changes_values = true,
-      .reading = always<Reading::once>,
+      .input_use = always<InputUse::once>,
       .parameters =
           {
               {.name = "values",

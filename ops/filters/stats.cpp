@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "core/data/error.h"
-#include "ops/sources/measures.h"
+#include "ops/measure/statistics.h"
 #include "ops/sources/results.h"
 #include "ops/sources/sources.h"
 
@@ -13,7 +13,7 @@ Cell measurement(double value) {
   return std::isfinite(value) ? Cell{value + 0.0} : Cell{};  // Adding zero turns -0 into 0.
 }
 
-std::vector<Cell> row_of(const Measures& measures, const ImageInfo& image, Index correction) {
+std::vector<Cell> row_of(const Statistics& measures, const ImageInfo& image, Index correction) {
   const Moments& moments = measures.moments;
   const double voxels = static_cast<double>(moments.count + measures.not_finite) /
                         static_cast<double>(image.frames * image.channels);
@@ -79,7 +79,7 @@ Outcome stats(const SourcePtr& input, const Settings& settings, const Context& c
     const SourcePtr values = frames_of(input, frames);
     const auto found =
         labels ? measure_labels(*values, *without_nan(frames_of(labels, frames)), percents, context)
-               : std::vector<LabelMeasures>{{0, measure(*values, percents, context)}};
+               : std::vector<LabelStatistics>{{0, measure(*values, percents, context)}};
     groups = std::max(groups, found.size());
     for (const auto& [label, measures] : found) {
       std::vector<Cell>& row = table.rows.emplace_back();
@@ -108,8 +108,7 @@ FilterSpec stats_filter() {
           "that of the region in one frame. Percentiles are exact, and interpolate between ranks.",
       .role = FilterRole::measure,
       .keeps_quantity = true,
-      .changes_values = true,
-      .reading = always<Reading::repeatedly>,
+      .input_use = always<InputUse::repeatedly>,
       .parameters =
           {
               {.name = "labels",

@@ -42,13 +42,14 @@ FilterSpec threshold_filter() {
           .other_names = "binarize, binarise, segment",
           .description =
               "The mask is uint8. The levels themselves are outside it, and so are voxels without data.",
-          .changes_values = true,
-          .reading = always<Reading::once>,
-          .parameters = {{.name = "above",
-                          .label = "Above",
-                          .help = "Mark values above this.",
-                          .suggestion = [](const ImageInfo&) { return 0.0; }},
-                         {.name = "below", .label = "Below", .help = "Mark values below this."}},
+          .input_use = always<InputUse::once>,
+          .parameters =
+              {{.name = "above",
+                .label = "Above",
+                .help = "Mark values above this.",
+                .is_level = true,
+                .suggestion = [](const ImageInfo&) { return 0.0; }},
+               {.name = "below", .label = "Below", .help = "Mark values below this.", .is_level = true}},
           .examples = {{"ct.nii.gz bone.nii.gz --above 300", "a mask of bone"},
                        {"ct.nii.gz fat.nii.gz --above -190 --below -30", "and of fat"}},
           .apply = threshold};

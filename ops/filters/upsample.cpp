@@ -207,6 +207,8 @@ FilterSpec upsample_filter() {
           "Nothing is anti-aliased, and plain nearest leans towards the first voxel; the geometry says where "
           "the samples lie. An axis of size 1 stays as it is. To put a scan on another grid, use resample.",
       .keeps_quantity = true,
+      .effect = always<Effect::interpolation>,
+      .suit_kind = std::bind_front(spare_labels, "linear"),
       .parameters = parameters,
       .examples = {{"t1.nii.gz big.nii.gz --scale 2 --mode linear", "trilinear, twice the voxels each way"},
                    {"map.npy big.npy --size 64,48 --mode linear --align-corners", "bilinear, 64 wide"}},
@@ -222,6 +224,7 @@ FilterSpec upsample_backward_filter() {
       .description =
           "Each voxel is added to those that the forward call read for it, with the same weights, so the sum "
           "is kept. The result lies on the grid of the forward call's input, and is float32 (float64 stays).",
+      .effect = always<Effect::grid>,
       .is_backward_pass = true,
       .parameters = grid_parameters("The number of voxels of the forward call's input.", 0.5),
       .examples = {{"grad.nii.gz back.nii.gz --size 96,96,64 --mode linear", "the transpose of trilinear"},

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/pipeline/settings.h"
+#include "core/pipeline/parameter.h"
 #include "ops/contract/upsample.h"
 
 namespace voxscope {

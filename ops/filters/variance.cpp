@@ -44,8 +44,8 @@ FilterSpec variance_filter() {
       .description =
           "Sums are kept in float64, and the result is float32 (float64 stays). A NaN or an "
           "infinity among the values gives NaN.",
-      .changes_values = true,
-      .reading = neighbourhood_reading,
+      .effect = [](const Settings& settings) { return settings.has("axis") ? Effect::grid : Effect::values; },
+      .input_use = neighbourhood_reading,
       .parameters = parameters,
       .examples = {{"fmri.nii.gz noise.nii.gz --axis frames", "how much each voxel varies in time"},
                    {"t1.nii.gz texture.nii.gz --radius 2", "in a 5 x 5 x 5 window"}},

@@ -32,7 +32,7 @@ void check_sizes(const Exercise& exercise) {
   }
   require(exercise.stage != Stage::cell || exercise.from == Index3{2, 2, 2},
           "a cell has eight corners, so its input is 2 x 2 x 2");
-  const std::optional<Place>& chosen = exercise.chosen;
+  const std::optional<CellAddress>& chosen = exercise.chosen;
   require(!chosen || is_inside(chosen->index, chosen->in_input ? exercise.from : exercise.to),
           "the chosen cell is outside the array; indices start at 0");
 }
@@ -224,7 +224,7 @@ Exercise plain_exercise(Stage stage) {
             .point = Vec3{0.5, 0.5},
             .picture = named_picture("house")};
   }
-  exercise.chosen = Place{false, {1, stage > Stage::row ? 1 : 0, stage > Stage::grid ? 1 : 0}};
+  exercise.chosen = CellAddress{false, {1, stage > Stage::row ? 1 : 0, stage > Stage::grid ? 1 : 0}};
   return exercise;
 }
 

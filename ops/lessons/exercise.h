@@ -20,11 +20,11 @@ constexpr Index most_turns = 72;
 constexpr double highest_frequency = 1.5;
 
 /// One cell of the input or of the output.
-struct Place {
+struct CellAddress {
   bool in_input = false;
   Index3 index{};
 
-  bool operator==(const Place&) const = default;
+  bool operator==(const CellAddress&) const = default;
 };
 
 /// The state of a lesson's step: a small array or a picture, and what is done to it.
@@ -46,7 +46,7 @@ struct Exercise {
   /// The values name regions, so a result is rounded, and one that the input lacks is false.
   bool labels = false;
   /// The cell whose sum is written out.
-  std::optional<Place> chosen;
+  std::optional<CellAddress> chosen;
   /// In a cell, a position between the corners that is explained instead. In the kernel view, x is where the
   /// kernel lies. In a picture, the middle of the magnifier as shares of the width and the height.
   std::optional<Vec3> point;

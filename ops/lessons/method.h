@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "ops/analysis/explain.h"
-#include "ops/contract/sampling.h"
+#include "ops/contract/axis_map.h"
+#include "ops/resample/explain.h"
 
 namespace voxscope {
 

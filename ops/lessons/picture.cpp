@@ -6,7 +6,7 @@
 
 #include "core/data/axis_order.h"
 #include "core/data/error.h"
-#include "ops/sources/sampler.h"
+#include "ops/resample/sampler.h"
 
 namespace voxscope {
 namespace {

@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "ops/contract/warping.h"
-#include "ops/sources/regrid.h"
+#include "ops/resample/regrid.h"
 
 namespace voxscope {
 namespace {

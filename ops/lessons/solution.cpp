@@ -40,7 +40,7 @@ std::vector<double> pattern_values(const Exercise& exercise) {
   return values;
 }
 
-std::string heading_for(const Exercise& exercise, const Place& place, const Solution& solution) {
+std::string heading_for(const Exercise& exercise, const CellAddress& place, const Solution& solution) {
   const int axes = exercise.axes();
   const std::string cell = (place.in_input ? "Input " : "Output ") +
                            (axes == 1 ? text("{}", place.index[0]) : index_text(place.index, axes));
@@ -53,7 +53,7 @@ std::string heading_for(const Exercise& exercise, const Place& place, const Solu
   return cell + " samples position " + position_text(position, axes);
 }
 
-void take(Solution& solution, Explanation explanation, const Place& place, const Exercise& exercise) {
+void take(Solution& solution, Explanation explanation, const CellAddress& place, const Exercise& exercise) {
   for (const Tap& tap : explanation.taps) {
     solution.links.push_back(place.in_input ? Link{place.index, tap.index, tap.weight}
                                             : Link{tap.index, place.index, tap.weight});
@@ -109,7 +109,7 @@ Solution solve(const Exercise& exercise, const Method& method) {
 
   if (exercise.point && !pools(method.convention)) {
     explain_point(solution, exercise, given.voxels);
-  } else if (const std::optional<Place>& place = exercise.chosen) {
+  } else if (const std::optional<CellAddress>& place = exercise.chosen) {
     Vec3 step = to_vec3(exercise.from);
     for (int axis = 0; axis < 3; ++axis) step[axis] /= static_cast<double>(exercise.to[axis]);
     (exercise.backward ? given : result).info.geometry = Geometry{}.sampled(resizing.position({}), step);

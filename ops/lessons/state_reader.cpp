@@ -112,7 +112,8 @@ void read_resizing(const JsonPlace& place, Exercise& exercise) {
   refuse_both(place, "input", "output");
   for (const std::string side : {"input", "output"}) {
     refuse_both(place, side, "point");
-    if (place.has(side)) exercise.chosen = Place{side == "input", index_from(place[side], exercise.axes())};
+    if (place.has(side))
+      exercise.chosen = CellAddress{side == "input", index_from(place[side], exercise.axes())};
   }
   if (place.has("point")) exercise.point = point_from(place["point"], 3);
 }

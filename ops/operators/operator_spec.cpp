@@ -9,17 +9,6 @@
 namespace voxscope {
 namespace {
 
-std::string expectation(const OperatorParameter& parameter) {
-  if (parameter.type == OperatorType::choice) return either(parameter.choices);
-  return std::array{"true or false", "a whole number", "whole numbers, such as 2,3", "numbers",
-                    "a number such as 3, 0.5 or 1+2j, or true or false"}
-      .at(std::to_underlying(parameter.type));
-}
-
-[[noreturn]] void refuse(const OperatorParameter& parameter, const std::string& typed) {
-  fail(ErrorCode::bad_argument, "{} is {:?}; use {}", option(parameter.name), typed, expectation(parameter));
-}
-
 std::optional<Index> parse_integer(std::string_view words) {
   Index number = 0;
   const auto [end, status] = std::from_chars(words.begin(), words.end(), number);
@@ -45,26 +34,6 @@ std::optional<Scalar> parse_scalar(std::string_view typed) {
   return parse_complex(std::string_view(words).substr(0, words.size() - 1));
 }
 
-template <class Number>
-std::optional<std::vector<Number>> parse_list(std::string_view typed,
-                                              std::optional<Number> (*parse)(std::string_view)) {
-  std::vector<Number> numbers;
-  for (const std::string_view item : split(typed, ',')) {
-    const std::optional<Number> number = parse(item);
-    if (!number) return std::nullopt;
-    numbers.push_back(*number);
-  }
-  return numbers;
-}
-
-// As the list spells it.
-std::string choice_named(const OperatorParameter& parameter, const std::string& word) {
-  for (const std::string& choice : parameter.choices) {
-    if (lowercase(choice) == lowercase(word)) return choice;
-  }
-  refuse(parameter, word);
-}
-
 }  // namespace
 
 // Every dtype holds the whole numbers, and some of them are tied.
@@ -85,9 +54,10 @@ Tensor Operands::output(DType dtype, const Shape& shape) {
   return outputs.emplace_back(dtype, shape);
 }
 
-const OperatorParameter* OperatorSpec::parameter(const std::string& wanted) const {
-  const auto found = std::ranges::find(parameters, wanted, &OperatorParameter::name);
-  return found == parameters.end() ? nullptr : &*found;
+Scalar Operands::scalar(const std::string& name) const {
+  if (const std::optional<Scalar> scalar = parse_scalar(values.choice(name))) return *scalar;
+  fail(ErrorCode::bad_argument, "{} is {:?}; use a number such as 3, 0.5 or 1+2j, or true or false",
+       option(name), values.choice(name));
 }
 
 const OperatorSpec& operator_named(const std::string& name) {
@@ -100,61 +70,14 @@ const OperatorSpec& operator_named(const std::string& name) {
        nearest_name(name, names));
 }
 
-OperatorValue parse_value(const OperatorParameter& parameter, const std::string& typed) {
-  const auto parsed = [&](const auto& value) -> OperatorValue {
-    if (!value) refuse(parameter, typed);
-    return *value;
-  };
-  switch (parameter.type) {
-    case OperatorType::flag:
-      return true;
-    case OperatorType::integer:
-      return parsed(parse_integer(typed));
-    case OperatorType::integers:
-      return parsed(parse_list(typed, parse_integer));
-    case OperatorType::numbers:
-      return parsed(parse_list(typed, parse_number));
-    case OperatorType::scalar:
-      return parsed(parse_scalar(typed));
-    case OperatorType::choice:
-      return choice_named(parameter, typed);
-  }
-  std::unreachable();
-}
-
-OperatorValues complete(const OperatorSpec& spec, OperatorValues values) {
-  for (const auto& [name, value] : values) {
-    if (spec.parameter(name) != nullptr) continue;
-    std::vector<std::string> options;
-    for (const OperatorParameter& parameter : spec.parameters) options.push_back(option(parameter.name));
-    fail(ErrorCode::bad_argument, "{} does not apply here{}", option(name),
-         options.empty() ? "" : "; use " + either(options));
-  }
-  for (const OperatorParameter& parameter : spec.parameters) {
-    OperatorValue& value = values[parameter.name];
-    if (value.index() == 0) value = parameter.default_value;
-    if (value.index() == 0) {
-      // As the checks of the call itself name it.
-      std::string argument = parameter.name;
-      std::ranges::replace(argument, '-', '_');
-      fail(ErrorCode::missing_argument, "{} is missing; give {}", argument, option(parameter.name));
-    }
-    if (value.index() != 1 + static_cast<std::size_t>(parameter.type))
-      fail(ErrorCode::bad_argument, "{} has the wrong type; use {}", option(parameter.name),
-           expectation(parameter));
-    if (auto* word = std::get_if<std::string>(&value)) *word = choice_named(parameter, *word);
-  }
-  return values;
-}
-
-PreparedCall prepare(const OperatorSpec& spec, const std::vector<Tensor>& inputs,
-                     const OperatorValues& values, const Context& context) {
+PreparedCall prepare(const OperatorSpec& spec, const std::vector<Tensor>& inputs, const Settings& values,
+                     const Context& context) {
   if (inputs.size() != spec.inputs.size()) {
     fail(inputs.size() < spec.inputs.size() ? ErrorCode::missing_argument : ErrorCode::bad_argument,
          "the number of inputs is {}; give {}", inputs.size(),
          spec.inputs.empty() ? "none" : join(spec.inputs, ", "));
   }
-  const OperatorValues completed = complete(spec, values);
+  const Settings completed = complete(spec.parameters, values);
   Operands operands{inputs, completed, context};
   Call call = spec.make(operands);
   std::visit([](const auto& operation) { validate(operation); }, call);
@@ -167,8 +90,8 @@ std::optional<PreparedCall> prepare(const OperatorSpec& spec, const SampleCall& 
     if (!is_floating(dtype) && (input.factor != 1 || input.shift != 0)) return std::nullopt;
     inputs.push_back(sample_tensor(input, dtype));
   }
-  OperatorValues values = sample.values;
-  if (inputs.empty()) values["dtype"] = name(dtype);
+  Settings values{sample.values};
+  if (inputs.empty()) values.values["dtype"] = name(dtype);
   try {
     return prepare(spec, inputs, values, {});
   } catch (const Error&) {

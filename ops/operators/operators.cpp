@@ -9,51 +9,79 @@
 namespace voxscope {
 namespace {
 
-using enum OperatorType;
-using Scales = std::vector<double>;
+constexpr Range whole_numbers = Range::counting(-0x1p53);
 
-OperatorParameter output_size() {
-  return {"output-size", integers, "The forward call's spatial extents, as [D,]H,W."};
+Parameter flag(const std::string& name, const std::string& help) {
+  return {.name = name, .help = help, .type = ParameterType::flag, .default_value = false};
 }
 
-OperatorParameter scales() {
-  return {"scales", numbers, "Magnifications that move the samples, as [D,]H,W.", Scales{}};
+Parameter choice(const std::string& name, const std::string& help, const std::string& usual,
+                 const Words& choices) {
+  return {
+      .name = name, .help = help, .type = ParameterType::choice, .default_value = usual, .choices = choices};
 }
 
-OperatorParameter align_corners() {
-  return {"align-corners", flag, "Match the centres of the first and last samples.", false};
+Parameter integer(const std::string& name, const std::string& help, const Value& usual = {}) {
+  return {.name = name,
+          .help = help,
+          .default_value = usual,
+          .range = whole_numbers,
+          .required = usual == Value{}};
 }
 
-OperatorParameter layout() {
-  return {"layout",
-          choice,
-          "The order of the axes: auto is channels first.",
-          "auto",
-          {"auto", "NCHW", "NHWC", "NCDHW", "NDHWC", "NCL", "ND"}};
+Parameter integers(const std::string& name, const std::string& help, bool required = true) {
+  return {
+      .name = name, .help = help, .type = ParameterType::list, .range = whole_numbers, .required = required};
 }
 
-OperatorParameter keepdim() {
-  return {"keepdim", flag, "Keep the reduced axes, with extent 1.", false};
+Parameter scalar(const std::string& name, const std::string& help) {
+  return {.name = name, .help = help, .type = ParameterType::text, .required = true, .placeholder = "NUMBER"};
 }
 
-std::vector<OperatorParameter> isin_parameters() {
-  return {{"value", scalar, "The scalar, such as 3, 0.5 or 1+2j."},
-          {"invert", flag, "Negate the answer.", false}};
+Numbers listed(const Shape& shape) {
+  return {std::from_range, shape};
 }
 
-std::vector<OperatorParameter> kl_parameters() {
-  return {{"reduction", choice, "How the terms are combined.", "mean", {"none", "mean", "sum", "batchmean"}},
-          {"log-target", flag, "The target holds logarithms too.", false}};
+Parameter output_size() {
+  return integers("output-size", "The forward call's spatial extents, as [D,]H,W.");
+}
+
+Parameter scales() {
+  return {.name = "scales",
+          .help = "Magnifications that move the samples, as [D,]H,W.",
+          .type = ParameterType::list};
+}
+
+Parameter align_corners() {
+  return flag("align-corners", "Match the centres of the first and last samples.");
+}
+
+Parameter layout() {
+  return choice("layout", "The order of the axes: auto is channels first.", "auto",
+                {"auto", "NCHW", "NHWC", "NCDHW", "NDHWC", "NCL", "ND"});
+}
+
+Parameter keepdim() {
+  return flag("keepdim", "Keep the reduced axes, with extent 1.");
+}
+
+std::vector<Parameter> isin_parameters() {
+  return {scalar("value", "The scalar, such as 3, 0.5 or 1+2j."), flag("invert", "Negate the answer.")};
+}
+
+std::vector<Parameter> kl_parameters() {
+  return {choice("reduction", "How the terms are combined.", "mean", {"none", "mean", "sum", "batchmean"}),
+          flag("log-target", "The target holds logarithms too.")};
 }
 
 Layouts layouts_of(const Operands& in) {
-  return {layout_named(in.get<std::string>("layout")).value_or(Layout::untagged)};
+  return {layout_named(in.values.choice("layout")).value_or(Layout::untagged)};
 }
 
 // The choices are in the order of the enumeration.
 template <class Enum>
-Enum chosen(const OperatorParameter& parameter, const Operands& in) {
-  return static_cast<Enum>(std::ranges::find(parameter.choices, in.get<std::string>(parameter.name)) -
+Enum chosen(const Parameter& parameter, const Operands& in) {
+  return static_cast<Enum>(std::ranges::find(parameter.choices, in.values.choice(parameter.name)) -
                            parameter.choices.begin());
 }
 
@@ -88,7 +116,7 @@ Resizing scaled_planes() {
   return {{1, 2, 9, 17}, {15, 22}, {1, 2, 15, 22}};
 }
 
-Scales plane_scales() {
+Numbers plane_scales() {
   return {1.7, 1.3};
 }
 
@@ -100,12 +128,13 @@ std::vector<SampleCall> with_and_without(const std::string& name, const SampleCa
 
 OperatorSpec upsample(const std::string& name, const std::string& method, UpsampleMode mode, int axes) {
   const auto [from, size, to] = resizing(axes);
-  std::vector<SampleCall> samples{{{{from}}, {{"output-size", size}}}};
+  std::vector<SampleCall> samples{{{{from}}, {{"output-size", listed(size)}}}};
   if (mode == UpsampleMode::linear) samples = with_and_without("align-corners", samples[0]);
-  if (axes == 3) samples.push_back({{{from}}, {{"output-size", size}, {"scales", Scales{0.8, 1.7, 0.6}}}});
+  if (axes == 3)
+    samples.push_back({{{from}}, {{"output-size", listed(size)}, {"scales", Numbers{0.8, 1.7, 0.6}}}});
   if (axes == 2 && mode != UpsampleMode::nearest)
-    samples.push_back(
-        {{{scaled_planes().from}}, {{"output-size", scaled_planes().size}, {"scales", plane_scales()}}});
+    samples.push_back({{{scaled_planes().from}},
+                       {{"output-size", listed(scaled_planes().size)}, {"scales", plane_scales()}}});
   const Resizing large = large_resizing(axes);
   return {name,
           text("Resize {} axes by {}", axes, method),
@@ -114,17 +143,18 @@ OperatorSpec upsample(const std::string& name, const std::string& method, Upsamp
           {output_size(), scales(), align_corners(), layout()},
           [=](Operands& in) {
             return with_outputs(
-                Upsample{mode, axes, in.inputs[0], in.get<Shape>("output-size"),
-                         in.get<bool>("align-corners"), in.get<Scales>("scales"), layouts_of(in)},
+                Upsample{mode, axes, in.inputs[0], in.shape("output-size"), in.values.flag("align-corners"),
+                         in.numbers("scales"), layouts_of(in)},
                 in, in.inputs[0].dtype());
           },
           samples,
-          SampleCall{{{large.from}}, {{"output-size", large.size}}}};
+          SampleCall{{{large.from}}, {{"output-size", listed(large.size)}}}};
 }
 
 OperatorSpec upsample_backward(const std::string& forward, UpsampleMode mode, int axes) {
   const auto sample = [](const Resizing& sizes) {
-    return SampleCall{{{sizes.to}}, {{"output-size", sizes.size}, {"input-size", sizes.from}}};
+    return SampleCall{{{sizes.to}},
+                      {{"output-size", listed(sizes.size)}, {"input-size", listed(sizes.from)}}};
   };
   std::vector samples{sample(resizing(axes))};
   if (mode == UpsampleMode::linear) samples = with_and_without("align-corners", samples[0]);
@@ -133,16 +163,13 @@ OperatorSpec upsample_backward(const std::string& forward, UpsampleMode mode, in
           "The transpose of " + forward,
           {"grad_out"},
           {"grad_input"},
-          {output_size(),
-           {"input-size", integers, "The forward call's input, as N,C,[D,]H,W in any layout."},
-           scales(),
-           align_corners(),
-           layout()},
+          {output_size(), integers("input-size", "The forward call's input, as N,C,[D,]H,W in any layout."),
+           scales(), align_corners(), layout()},
           [=](Operands& in) {
-            return with_outputs(UpsampleBackward{mode, axes, in.inputs[0], in.get<Shape>("output-size"),
-                                                 in.get<Shape>("input-size"), in.get<bool>("align-corners"),
-                                                 in.get<Scales>("scales"), layouts_of(in)},
-                                in, in.inputs[0].dtype(), &UpsampleBackward::grad_input);
+            return with_outputs(
+                UpsampleBackward{mode, axes, in.inputs[0], in.shape("output-size"), in.shape("input-size"),
+                                 in.values.flag("align-corners"), in.numbers("scales"), layouts_of(in)},
+                in, in.inputs[0].dtype(), &UpsampleBackward::grad_input);
           },
           samples,
           sample(large_resizing(axes))};
@@ -157,25 +184,24 @@ OperatorSpec pool(int axes, Tensor Pool::* indices = nullptr) {
                     {"out"},
                     {output_size(), layout()},
                     [=](Operands& in) {
-                      return with_outputs(
-                          Pool{axes, in.inputs[0], in.get<Shape>("output-size"), layouts_of(in)}, in,
-                          in.inputs[0].dtype(), &Pool::out, indices);
+                      return with_outputs(Pool{axes, in.inputs[0], in.shape("output-size"), layouts_of(in)},
+                                          in, in.inputs[0].dtype(), &Pool::out, indices);
                     },
-                    {{{{resizing(axes).from}}, {{"output-size", resizing(axes).size}}}}};
+                    {{{{resizing(axes).from}}, {{"output-size", listed(resizing(axes).size)}}}}};
   // An NPU has other kernels for maxima in equal windows, and for the mean of everything.
   const Shape divisible = axes == 2 ? Shape{2, 3, 6, 8} : Shape{2, 3, 4, 6, 8};
   const Shape divisors = axes == 2 ? Shape{3, 2} : Shape{2, 3, 2};
-  spec.samples.push_back({{{divisible}}, {{"output-size", maximum ? divisors : Shape(axes, 1)}}});
+  spec.samples.push_back({{{divisible}}, {{"output-size", listed(maximum ? divisors : Shape(axes, 1))}}});
   const Resizing large = large_resizing(axes);
-  spec.timed = {{{large.to}}, {{"output-size", Shape(large.from.begin() + 2, large.from.end())}}};
+  spec.timed = {{{large.to}}, {{"output-size", listed(Shape(large.from.begin() + 2, large.from.end()))}}};
   if (maximum) spec.outputs.emplace_back("indices");
   return spec;
 }
 
 OperatorSpec grid_sampler() {
-  const OperatorParameter mode{"mode", choice, "How a value is found.", "linear", {"linear", "nearest"}};
-  const OperatorParameter padding{
-      "padding", choice, "What lies beyond the input.", "zeros", {"zeros", "border", "reflection"}};
+  const Parameter mode = choice("mode", "How a value is found.", "linear", {"linear", "nearest"});
+  const Parameter padding =
+      choice("padding", "What lies beyond the input.", "zeros", {"zeros", "border", "reflection"});
   const std::vector<SampleInput> inputs{{{1, 2, 4, 5, 7}}, {{1, 2, 3, 4, 3}, 3.0 / 32, -1.140625}};
   return {"grid_sampler3d",
           "Sample a volume at the positions in a grid",
@@ -185,7 +211,7 @@ OperatorSpec grid_sampler() {
           [=](Operands& in) {
             return with_outputs(
                 GridSample{in.inputs[0], in.inputs[1], chosen<GridMode>(mode, in),
-                           chosen<GridPadding>(padding, in), in.get<bool>("align-corners"), layouts_of(in)},
+                           chosen<GridPadding>(padding, in), in.values.flag("align-corners"), layouts_of(in)},
                 in, in.inputs[0].dtype());
           },
           {{inputs, {{"padding", "border"}}}, {inputs, {{"padding", "border"}, {"mode", "nearest"}}}},
@@ -205,33 +231,31 @@ OperatorSpec var() {
           "The variance over some axes",
           {"self"},
           {"out"},
-          {{"dim", integers, "The axes to reduce, or else all.", Shape{}},
-           {"correction", integer, "Taken from the count before dividing.", Index{1}},
-           keepdim()},
+          {integers("dim", "The axes to reduce, or else all.", false),
+           integer("correction", "Taken from the count before dividing.", 1.0), keepdim()},
           [](Operands& in) {
-            return with_outputs(
-                Var{in.inputs[0], in.get<Shape>("dim"), in.get<Index>("correction"), in.get<bool>("keepdim")},
-                in, in.inputs[0].dtype());
+            return with_outputs(Var{in.inputs[0], in.shape("dim"), in.values.integer("correction"),
+                                    in.values.flag("keepdim")},
+                                in, in.inputs[0].dtype());
           },
-          {{block(), {{"dim", Shape{0, -1}}, {"keepdim", true}}}, {block(), {{"correction", Index{0}}}}},
-          SampleCall{{large_block()}, {{"dim", Shape{0}}}}};
+          {{block(), {{"dim", Numbers{0, -1}}, {"keepdim", true}}}, {block(), {{"correction", 0.0}}}},
+          SampleCall{{large_block()}, {{"dim", Numbers{0}}}}};
 }
 
 OperatorSpec kthvalue() {
-  return {"kthvalue",
-          "The k-th smallest value along an axis",
-          {"self"},
-          {"values", "indices"},
-          {{"k", integer, "The rank, counted from 1."},
-           {"dim", integer, "The axis to rank along.", Index{-1}},
-           keepdim()},
-          [](Operands& in) {
-            return with_outputs(
-                Kthvalue{in.inputs[0], in.get<Index>("k"), in.get<Index>("dim"), in.get<bool>("keepdim")}, in,
-                in.inputs[0].dtype(), &Kthvalue::values, &Kthvalue::indices);
-          },
-          {{block(), {{"k", Index{17}}, {"dim", Index{1}}}}},
-          SampleCall{{large_block()}, {{"k", Index{64}}, {"dim", Index{0}}}}};
+  return {
+      "kthvalue",
+      "The k-th smallest value along an axis",
+      {"self"},
+      {"values", "indices"},
+      {integer("k", "The rank, counted from 1."), integer("dim", "The axis to rank along.", -1.0), keepdim()},
+      [](Operands& in) {
+        return with_outputs(Kthvalue{in.inputs[0], in.values.integer("k"), in.values.integer("dim"),
+                                     in.values.flag("keepdim")},
+                            in, in.inputs[0].dtype(), &Kthvalue::values, &Kthvalue::indices);
+      },
+      {{block(), {{"k", 17.0}, {"dim", 1.0}}}},
+      SampleCall{{large_block()}, {{"k", 64.0}, {"dim", 0.0}}}};
 }
 
 OperatorSpec isin_tensor_scalar() {
@@ -242,11 +266,11 @@ OperatorSpec isin_tensor_scalar() {
           isin_parameters(),
           [](Operands& in) {
             return with_outputs(
-                IsInTensorScalar{in.inputs[0], in.get<Scalar>("value"), false, in.get<bool>("invert")}, in,
+                IsInTensorScalar{in.inputs[0], in.scalar("value"), false, in.values.flag("invert")}, in,
                 DType::boolean);
           },
-          with_and_without("invert", {block(), {{"value", Scalar{8}}}}),
-          SampleCall{{large_block()}, {{"value", Scalar{24}}}}};
+          with_and_without("invert", {block(), {{"value", "8"}}}),
+          SampleCall{{large_block()}, {{"value", "24"}}}};
 }
 
 OperatorSpec isin_scalar_tensor() {
@@ -257,11 +281,11 @@ OperatorSpec isin_scalar_tensor() {
           isin_parameters(),
           [](Operands& in) {
             return with_outputs(
-                IsInScalarTensor{in.get<Scalar>("value"), in.inputs[0], false, in.get<bool>("invert")}, in,
+                IsInScalarTensor{in.scalar("value"), in.inputs[0], false, in.values.flag("invert")}, in,
                 DType::boolean);
           },
-          with_and_without("invert", {block(), {{"value", Scalar{8}}}}),
-          SampleCall{{large_block()}, {{"value", Scalar{24}}}}};
+          with_and_without("invert", {block(), {{"value", "8"}}}),
+          SampleCall{{large_block()}, {{"value", "24"}}}};
 }
 
 OperatorSpec kl_div() {
@@ -275,7 +299,7 @@ OperatorSpec kl_div() {
             const Tensor& self = in.inputs[0];
             const Tensor& target = in.inputs[1];
             return with_outputs(
-                KlDiv{self, target, chosen<Reduction>(kl_parameters()[0], in), in.get<bool>("log-target")},
+                KlDiv{self, target, chosen<Reduction>(kl_parameters()[0], in), in.values.flag("log-target")},
                 in, holds_exactly(self.dtype(), target.dtype()) ? self.dtype() : target.dtype());
           },
           {{inputs, {{"reduction", "none"}}}, {inputs, {{"reduction", "batchmean"}, {"log-target", true}}}},
@@ -293,7 +317,7 @@ OperatorSpec kl_div_backward() {
           [](Operands& in) {
             return with_outputs(
                 KlDivBackward{in.inputs[0], in.inputs[1], in.inputs[2],
-                              chosen<Reduction>(kl_parameters()[0], in), in.get<bool>("log-target")},
+                              chosen<Reduction>(kl_parameters()[0], in), in.values.flag("log-target")},
                 in, in.inputs[1].dtype());
           },
           {{{logs, logs, target}, {{"reduction", "none"}}},
@@ -302,23 +326,20 @@ OperatorSpec kl_div_backward() {
 }
 
 OperatorSpec linspace() {
-  OperatorParameter dtype{"dtype", choice, "The type of the result.", "float32"};
+  Parameter dtype = choice("dtype", "The type of the result.", "float32", {});
   for (const DType each : all_dtypes()) dtype.choices.push_back(name(each));
   return {"linspace",
           "Evenly spaced values that include both ends",
           {},
           {"out"},
-          {{"start", scalar, "The first value."},
-           {"end", scalar, "The last value."},
-           {"steps", integer, "How many values."},
-           dtype},
+          {scalar("start", "The first value."), scalar("end", "The last value."),
+           integer("steps", "How many values."), dtype},
           [=](Operands& in) {
-            return with_outputs(
-                Linspace{in.get<Scalar>("start"), in.get<Scalar>("end"), in.get<Index>("steps")}, in,
-                chosen<DType>(dtype, in));
+            return with_outputs(Linspace{in.scalar("start"), in.scalar("end"), in.values.integer("steps")},
+                                in, chosen<DType>(dtype, in));
           },
-          {SampleCall{{}, {{"start", Scalar{2}}, {"end", Scalar{99}}, {"steps", Index{13}}}}},
-          SampleCall{{}, {{"start", Scalar{2}}, {"end", Scalar{99}}, {"steps", Index{1} << 21}}}};
+          {SampleCall{{}, {{"start", "2"}, {"end", "99"}, {"steps", 13.0}}}},
+          SampleCall{{}, {{"start", "2"}, {"end", "99"}, {"steps", 0x1p21}}}};
 }
 
 }  // namespace

@@ -101,8 +101,8 @@ SliceCounts count_in_slices(const Source& mask, const Context& context) {
   return counts;
 }
 
-std::optional<std::array<Span, 3>> bounding_box(const Source& mask, const Context& context) {
-  std::array<Span, 3> box;
+std::optional<Box> bounding_box(const Source& mask, const Context& context) {
+  Box box;
   for (int axis = 0; const std::vector<Index>& counts : count_in_slices(mask, context)) {
     const auto is_inside = [](Index count) { return count > 0; };
     const auto first = std::ranges::find_if(counts, is_inside);
@@ -111,6 +111,51 @@ std::optional<std::array<Span, 3>> bounding_box(const Source& mask, const Contex
                    std::ranges::find_last_if(counts, is_inside).begin() + 1 - counts.begin()};
   }
   return box;
+}
+
+std::optional<Box> covering_box(const Box& box, const Geometry& placement, const Index3& size) {
+  constexpr double header_noise = 0.01;
+  Vec3 centre{};
+  for (int axis = 0; axis < 3; ++axis)
+    centre[axis] = static_cast<double>(box[axis].begin + box[axis].end - 1) / 2;
+  centre = placement.to_world(centre);
+  Box cover;
+  for (int axis = 0; axis < 3; ++axis) {
+    double reach = 0;
+    for (int own = 0; own < 3; ++own) reach += std::abs(placement.axes[own][axis]) * box[own].size() / 2;
+    reach = std::max(0.0, reach - header_noise);
+    const auto voxel_at = [&](double position) {
+      return static_cast<Index>(
+          std::clamp(std::floor(position + 0.5), -1.0, static_cast<double>(size[axis])));
+    };
+    cover[axis] = {std::max<Index>(0, voxel_at(centre[axis] - reach)),
+                   std::min(size[axis], voxel_at(centre[axis] + reach) + 1)};
+    if (cover[axis].size() <= 0) return std::nullopt;
+  }
+  return cover;
+}
+
+std::optional<Box> covering_box(const Source& mask, const Geometry& placement, const Index3& size,
+                                const Context& context) {
+  std::optional<Box> all;
+  for_each_slab(mask, mask.info().region(), context, [&](const Region& slab, const Tensor& voxels) {
+    const Index width = slab[x_axis].size();
+    for (Index row = 0; row < voxels.count() / width; ++row) {
+      const std::uint8_t* flags = voxels.data<std::uint8_t>() + row * width;
+      const Index y = slab[y_axis].begin + row % slab[y_axis].size();
+      const Index z = slab[z_axis].begin + row / slab[y_axis].size();
+      for (Index begin = 0, end = 0; (begin = std::find(flags + end, flags + width, 1) - flags) < width;) {
+        end = std::find(flags + begin, flags + width, 0) - flags;
+        const Box run{{{slab[x_axis].begin + begin, slab[x_axis].begin + end}, {y, y + 1}, {z, z + 1}}};
+        const std::optional<Box> cover = covering_box(run, placement, size);
+        if (!all) all = cover;
+        for (int axis = 0; axis < 3 && cover; ++axis)
+          (*all)[axis] = {std::min((*all)[axis].begin, (*cover)[axis].begin),
+                          std::max((*all)[axis].end, (*cover)[axis].end)};
+      }
+    }
+  });
+  return all;
 }
 
 }  // namespace voxscope

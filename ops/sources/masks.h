@@ -20,7 +20,16 @@ SourcePtr masked(const SourcePtr& image, const SourcePtr& mask, std::vector<doub
 using SliceCounts = std::array<std::vector<Index>, 3>;
 SliceCounts count_in_slices(const Source& mask, const Context& context);
 
-/// Along x, y and z. Absent if the mask is empty.
-std::optional<std::array<Span, 3>> bounding_box(const Source& mask, const Context& context);
+/// Along x, y and z.
+using Box = std::array<Span, 3>;
+
+/// Absent if the mask is empty.
+std::optional<Box> bounding_box(const Source& mask, const Context& context);
+
+/// The voxels of another grid, of `size`, that a box or a mask reaches into. `placement` takes an index to
+/// one of that grid. Absent if there are none.
+std::optional<Box> covering_box(const Box& box, const Geometry& placement, const Index3& size);
+std::optional<Box> covering_box(const Source& mask, const Geometry& placement, const Index3& size,
+                                const Context& context);
 
 }  // namespace voxscope

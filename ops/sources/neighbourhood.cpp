@@ -91,8 +91,8 @@ Tensor Neighbourhood::stacked(const Tensor& block) const {
                          axis ? std::vector{*axis} : std::vector<int>{z_axis, y_axis, x_axis});
 }
 
-Reading neighbourhood_reading(const Settings& settings) {
-  return settings.has("axis") ? Reading::once : Reading::with_margin;
+InputUse neighbourhood_reading(const Settings& settings) {
+  return settings.has("axis") ? InputUse::once : InputUse::with_margin;
 }
 
 std::vector<Parameter> neighbourhood_parameters() {

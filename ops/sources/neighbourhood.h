@@ -35,6 +35,6 @@ struct Neighbourhood {
 
 /// The `radius` and `axis` of a filter, of which one is given.
 std::vector<Parameter> neighbourhood_parameters();
-Reading neighbourhood_reading(const Settings& settings);
+InputUse neighbourhood_reading(const Settings& settings);
 
 }  // namespace voxscope

@@ -15,9 +15,9 @@ class CallSource : public Source {
   FillFunction fill_;
 };
 
-class Redescribed : public Source {
+class WithInfo : public Source {
  public:
-  Redescribed(SourcePtr source, ImageInfo info) : Source(std::move(info)), original(std::move(source)) {}
+  WithInfo(SourcePtr source, ImageInfo info) : Source(std::move(info)), original(std::move(source)) {}
 
   Tensor read(const Region& region, const Context& context) const override {
     return original->read(region, context);
@@ -31,7 +31,7 @@ class Redescribed : public Source {
 };
 
 const Source* original_of(const Source* source) {
-  const auto* described = dynamic_cast<const Redescribed*>(source);
+  const auto* described = dynamic_cast<const WithInfo*>(source);
   return described != nullptr ? original_of(described->original.get()) : source;
 }
 
@@ -49,8 +49,8 @@ SourcePtr call_source(ImageInfo info, FillFunction fill) {
   return std::make_shared<CallSource>(std::move(info), std::move(fill));
 }
 
-SourcePtr redescribed(SourcePtr source, ImageInfo info) {
-  return std::make_shared<Redescribed>(std::move(source), std::move(info));
+SourcePtr with_info_on_device(SourcePtr source, ImageInfo info) {
+  return std::make_shared<WithInfo>(std::move(source), std::move(info));
 }
 
 Tensor new_block(DType dtype, const Shape& shape, const Context& context) {

@@ -29,8 +29,8 @@ const Offload* offload_of(const Context& context);
 /// A `computed_source` whose function touches its voxels only by `dispatch` and by the functions below.
 SourcePtr call_source(ImageInfo info, FillFunction fill);
 
-/// `described_as`, through which blocks can stay on a device.
-SourcePtr redescribed(SourcePtr source, ImageInfo info);
+/// `with_info`, through which blocks can stay on a device.
+SourcePtr with_info_on_device(SourcePtr source, ImageInfo info);
 
 // As Tensor's constructor, `read`, `fill`, `copy` and `fill_with`.
 Tensor new_block(DType dtype, const Shape& shape, const Context& context);

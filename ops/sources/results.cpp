@@ -98,7 +98,8 @@ Parameter fill_parameter(const std::string& where) {
           .help = "The value " + where + ": a number, nan, or auto for the background, such as air in a CT.",
           .default_value = "auto",
           .choices = {"auto"},
-          .range = {.takes_nan = true}};
+          .range = {.takes_nan = true},
+          .is_level = true};
 }
 
 std::pair<double, double> chosen_range(const Settings& settings, const std::string& name) {
@@ -136,6 +137,11 @@ ImageInfo regridded(ImageInfo input, const Index3& size, const Settings& setting
   }
   require_room_for(input);
   return input;
+}
+
+void spare_labels(const std::string& blending, Settings& settings, const ImageInfo& input) {
+  if (settings.choice("mode") == blending && certain_kind(input) == Kind::labels)
+    settings.values["mode"] = "auto";
 }
 
 std::string method_for(const ImageInfo& input, const std::string& method, bool blends) {

@@ -41,6 +41,9 @@ std::function<Value(const ImageInfo&)> scaled_size(double factor);
 /// Blended labels are an image. Refuses a result that is too large.
 ImageInfo regridded(ImageInfo input, const Index3& size, const Settings& settings, bool blends);
 
+/// The `suit_kind` of a filter whose `mode` blends if it is `blending`.
+void spare_labels(const std::string& blending, Settings& settings, const ImageInfo& input);
+
 /// `method`, and for a label map what that does to it.
 std::string method_for(const ImageInfo& input, const std::string& method, bool blends);
 

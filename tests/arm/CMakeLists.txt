@@ -25,10 +25,10 @@ find_package(nlohmann_json REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/Layers.cmake)
 voxscope_precompiled(standard)
 
-voxscope_layer(core/base LINKS ${CMAKE_DL_LIBS})
+voxscope_layer(core/base USES nlohmann_json::nlohmann_json LINKS ${CMAKE_DL_LIBS})
 voxscope_layer(core/data USES core_base LINKS Eigen3::Eigen)
 target_include_directories(core_data PRIVATE serial_tbb)
-voxscope_layer(core/pipeline USES core_data nlohmann_json::nlohmann_json)
+voxscope_layer(core/pipeline USES core_data)
 add_subdirectory(${PROJECT_SOURCE_DIR}/ops ops EXCLUDE_FROM_ALL)
 # Only the kernels are optimised: without it, they would take too long under emulation.
 set_target_properties(ops_cpu PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)

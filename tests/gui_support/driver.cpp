@@ -13,7 +13,7 @@
 #include <QTemporaryDir>
 #include <stdexcept>
 
-#include "widgets/panels/controls.h"
+#include "widgets/controls/controls.h"
 #include "widgets/theme.h"
 #include "widgets/views/slice_view.h"
 
@@ -94,7 +94,7 @@ void Driver::wait_for(const std::function<bool()>& condition) const {
   QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
 }
 
-void Driver::wait_for_frame() const {
+void Driver::wait_for_scene() const {
   wait_for([this] { return session().is_current(); });
 }
 
@@ -150,10 +150,10 @@ void Driver::select_layer(const QString& name) const {
 }
 
 void Driver::add_filter(const QString& typed) const {
-  wait_for_frame();
+  wait_for_scene();
   click("Add filter");
   type("Find a filter", typed);
-  wait_for_frame();
+  wait_for_scene();
 }
 
 void Driver::follow_link(const QString& label, int nth) const {
@@ -249,7 +249,7 @@ QWidget* Driver::view(ViewIndex index) const {
 QPoint Driver::pixel_of(ViewIndex index, const Vec3& world, int pane) const {
   const std::vector<Pane> panes = as<SliceView>(view(index))->panes();
   const QPointF exact = (pane < 0 ? panes.back() : panes.at(pane))
-                            .to_widget.map(session().frame().planes[index].project(world));
+                            .to_widget.map(session().scene().planes[index].project(world));
   return {qFloor(exact.x()), qFloor(exact.y())};
 }
 

@@ -37,7 +37,7 @@ class Driver {
 
   /// Each throws if it takes a minute, which is a hang.
   void wait_for(const std::function<bool()>& condition) const;
-  void wait_for_frame() const;
+  void wait_for_scene() const;
   void wait_until_idle() const;
 
   void drop(const std::vector<std::filesystem::path>& files) const;

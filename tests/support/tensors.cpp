@@ -9,6 +9,12 @@
 
 namespace voxscope::testing {
 
+std::vector<std::string> texts_of(const Notices& notices) {
+  std::vector<std::string> texts;
+  for (const Notice& notice : notices) texts.push_back(notice.text);
+  return texts;
+}
+
 Index pick(Random& random, Index low, Index high) {
   return std::uniform_int_distribution<Index>(low, high)(random);
 }

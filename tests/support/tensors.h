@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/data/context.h"
+#include "core/data/error.h"
 #include "core/data/image.h"
 
 namespace voxscope::testing {
@@ -20,6 +21,8 @@ using ::testing::Not;
 
 using Random = std::mt19937_64;
 using Values = std::vector<double>;
+
+std::vector<std::string> texts_of(const Notices& notices);
 
 /// From `low` to `high`, both included.
 Index pick(Random& random, Index low, Index high);

@@ -22,7 +22,7 @@ QRectF box_at(QPointF centre, double width, double height) {
 
 class CellFigure {
  public:
-  CellFigure(Sheet& sheet, const Board& board)
+  CellFigure(Sheet& sheet, const FigureState& board)
       : sheet_(sheet), board_(board), camera_(sheet.targets.camera) {}
 
   void draw() {
@@ -55,10 +55,10 @@ class CellFigure {
     std::function<void()> draw;
   };
 
-  double weight_of(const Place& place) const {
+  double weight_of(const CellAddress& place) const {
     return std::abs(weight_to_chosen(board_, board_.focus, place).value_or(0));
   }
-  double corner_radius(const Place& place) const { return 0.018 + 0.07 * std::cbrt(weight_of(place)); }
+  double corner_radius(const CellAddress& place) const { return 0.018 + 0.07 * std::cbrt(weight_of(place)); }
 
   void add_ball(const Vec3& place, double radius, const QColor& colour) {
     shapes_.push_back({place, [=, this] {
@@ -97,7 +97,7 @@ class CellFigure {
   // Outputs beyond the cell only repeat its faces.
   void add_samples() {
     for (Index i = 0; i < count_of(board_.exercise.to); ++i) {
-      const Place place{false, index_at(i, board_.exercise.to)};
+      const CellAddress place{false, index_at(i, board_.exercise.to)};
       const Vec3 sample = sample_of(board_.solutions[board_.focus], place.index);
       if (std::ranges::min(sample) < 0 || std::ranges::max(sample) > 1) continue;
       const double radius = (0.35 + 0.5 * std::cbrt(weight_of(place))) * sheet_.em;
@@ -120,7 +120,7 @@ class CellFigure {
     add_ball(point, 0.04, sheet_.inks.output);
   }
 
-  void label_corner(const Place& place) {
+  void label_corner(const CellAddress& place) {
     const QPointF ball = camera_.project(to_vec3(place.index));
     const std::optional<double> weight = weight_to_chosen(board_, board_.focus, place);
     const QString words =
@@ -133,7 +133,7 @@ class CellFigure {
   }
 
   Sheet& sheet_;
-  const Board& board_;
+  const FigureState& board_;
   const CellCamera& camera_;
   std::vector<Shape> shapes_;
   bool has_samples_ = false;
@@ -154,14 +154,14 @@ QPointF CellCamera::project(const Vec3& point) const {
   return centre + edge * QPointF(dot(point - middle, right()), dot(point - middle, down()));
 }
 
-std::optional<Vec3> cell_point(const Board& board) {
+std::optional<Vec3> cell_point(const FigureState& board) {
   const Exercise& exercise = board.exercise;
   if (exercise.stage != Stage::cell) return std::nullopt;
   if (exercise.point || !exercise.chosen || exercise.chosen->in_input || board.hidden) return exercise.point;
   return sample_of(board.solutions[board.focus], exercise.chosen->index);
 }
 
-void draw_cell(Sheet& sheet, QRectF area, const Board& board) {
+void draw_cell(Sheet& sheet, QRectF area, const FigureState& board) {
   const QRectF legend = sheet.cut_bottom(area, 1.6);
   QRectF words = area;
   words.setLeft(area.left() + 0.66 * area.width());

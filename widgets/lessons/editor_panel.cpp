@@ -3,8 +3,8 @@
 #include <QMessageBox>
 
 #include "core/base/text.h"
+#include "widgets/controls/controls.h"
 #include "widgets/lessons/markup.h"
-#include "widgets/panels/controls.h"
 
 namespace voxscope {
 namespace {

@@ -3,8 +3,8 @@
 #include <QCheckBox>
 #include <algorithm>
 
+#include "widgets/controls/controls.h"
 #include "widgets/lessons/lesson_session.h"
-#include "widgets/panels/controls.h"
 
 namespace voxscope {
 

@@ -7,7 +7,7 @@ double type_size(QSizeF figure, bool large_type) {
   return std::max(12.0, large_type ? 1.45 * fitted : fitted);
 }
 
-Targets draw_figure(QPainter& painter, const QRectF& area, const Board& board, const FigureLook& look) {
+Targets draw_figure(QPainter& painter, const QRectF& area, const FigureState& board, const FigureLook& look) {
   // In the order of Stage.
   constexpr std::array figures{draw_rows,       draw_grids,   draw_cell,
                                draw_statistics, draw_kernels, draw_pictures};

@@ -15,19 +15,19 @@ struct FigureLook {
 
 /// The height of the type in a figure of this size.
 double type_size(QSizeF figure, bool large_type);
-Targets draw_figure(QPainter& painter, const QRectF& area, const Board& board, const FigureLook& look);
+Targets draw_figure(QPainter& painter, const QRectF& area, const FigureState& board, const FigureLook& look);
 
 /// The point that is explained in a cell, if any.
-std::optional<Vec3> cell_point(const Board& board);
+std::optional<Vec3> cell_point(const FigureState& board);
 /// The weights and the sum at the kernel view's point.
-QString kernel_sum(const Board& board, std::size_t method);
+QString kernel_sum(const FigureState& board, std::size_t method);
 
-void draw_rows(Sheet& sheet, QRectF area, const Board& board);
-void draw_grids(Sheet& sheet, QRectF area, const Board& board);
-void draw_cell(Sheet& sheet, QRectF area, const Board& board);
-void draw_statistics(Sheet& sheet, QRectF area, const Board& board);
-void draw_kernels(Sheet& sheet, QRectF area, const Board& board);
-void draw_frequencies(Sheet& sheet, QRectF area, const Board& board);
-void draw_pictures(Sheet& sheet, QRectF area, const Board& board);
+void draw_rows(Sheet& sheet, QRectF area, const FigureState& board);
+void draw_grids(Sheet& sheet, QRectF area, const FigureState& board);
+void draw_cell(Sheet& sheet, QRectF area, const FigureState& board);
+void draw_statistics(Sheet& sheet, QRectF area, const FigureState& board);
+void draw_kernels(Sheet& sheet, QRectF area, const FigureState& board);
+void draw_frequencies(Sheet& sheet, QRectF area, const FigureState& board);
+void draw_pictures(Sheet& sheet, QRectF area, const FigureState& board);
 
 }  // namespace voxscope

@@ -25,7 +25,7 @@ QFont scalable_font() {
 }
 
 // It is laid out as on a screen, and then scaled, so that lines and type keep their proportions.
-void draw_scaled(QPainter& painter, const Board& board, FigureLook look, QSize size) {
+void draw_scaled(QPainter& painter, const FigureState& board, FigureLook look, QSize size) {
   const double scale = std::min(size.width() / 1000.0, size.height() / 580.0);
   look.exporting = true;
   painter.setFont(scalable_font());
@@ -69,7 +69,7 @@ QString heading(const std::string& title) {
 
 void draw_title_page(QPainter& painter, const Lesson& lesson) {
   write_html(painter, {110, 130, 1060, 130}, heading(lesson.title), 48);
-  painter.fillRect(QRectF(110, 110, 90, 6), Inks(paper_palette()).input);
+  painter.fillRect(QRectF(110, 110, 90, 6), FigureColours(paper_palette()).input);
   QString contents;
   for (int number = 0; const LessonStep& step : lesson.steps)
     contents +=
@@ -106,7 +106,7 @@ QPalette paper_palette() {
   return palette;
 }
 
-QImage figure_picture(const Board& board, const FigureLook& look, QSize size) {
+QImage figure_picture(const FigureState& board, const FigureLook& look, QSize size) {
   QImage image(size, QImage::Format_RGB32);
   if (image.isNull())
     fail(ErrorCode::too_large, "there is no memory for {} x {} pixels; use fewer", size.width(),
@@ -116,7 +116,7 @@ QImage figure_picture(const Board& board, const FigureLook& look, QSize size) {
   return image;
 }
 
-QByteArray figure_svg(const Board& board, const FigureLook& look, QSize size, const QString& title) {
+QByteArray figure_svg(const FigureState& board, const FigureLook& look, QSize size, const QString& title) {
   QBuffer bytes;
   QSvgGenerator generator;
   generator.setOutputDevice(&bytes);

@@ -2,7 +2,7 @@
 
 #include <QMouseEvent>
 
-#include "widgets/panels/controls.h"
+#include "widgets/controls/controls.h"
 
 namespace voxscope {
 
@@ -24,7 +24,7 @@ FigureView::FigureView(LessonSession& lesson_session)
   lesson_session.on_change([this] { refresh(); });
 }
 
-QRectF FigureView::area_of(const Place& place, std::size_t method) const {
+QRectF FigureView::area_of(const CellAddress& place, std::size_t method) const {
   QRectF area;
   // Methods may share one drawing of what is given.
   for (const CellArea& cell : targets_.cells) {
@@ -46,7 +46,8 @@ void FigureView::choose_neighbour(int steps) {
     });
     return;
   }
-  Place place = exercise.chosen.value_or(Place{exercise.backward || exercise.stage == Stage::statistics});
+  CellAddress place =
+      exercise.chosen.value_or(CellAddress{exercise.backward || exercise.stage == Stage::statistics});
   const Index3& size = place.in_input ? exercise.from : exercise.to;
   if (exercise.chosen)
     place.index = index_at((flat_index(place.index, size) + count_of(size) + steps) % count_of(size), size);
@@ -55,7 +56,7 @@ void FigureView::choose_neighbour(int steps) {
 
 void FigureView::refresh() {
   close_editor();
-  const Board& board = lesson_session_.board();
+  const FigureState& board = lesson_session_.board();
   QStringList spoken;
   for (std::size_t method = 0; method < board.exercise.methods.size() && !board.hidden; ++method) {
     if (board.exercise.stage == Stage::kernel)
@@ -102,7 +103,7 @@ void FigureView::mousePressEvent(QMouseEvent* event) {
   if (is_on_point(dragged_to_)) {
     drag_ = Drag::point;
   } else if (const CellArea* cell = cell_at(dragged_to_)) {
-    lesson_session_.choose(Place(cell->place), cell->method);
+    lesson_session_.choose(CellAddress(cell->place), cell->method);
   } else if (const Handle* handle = handle_at(dragged_to_)) {
     drag_ = Drag::handle;
     dragged_ = *handle;
@@ -180,8 +181,8 @@ void FigureView::keyPressEvent(QKeyEvent* event) {
 }
 
 void FigureView::open_editor(const QString& typed) {
-  const Board& board = lesson_session_.board();
-  const std::optional<Place>& place = board.exercise.chosen;
+  const FigureState& board = lesson_session_.board();
+  const std::optional<CellAddress>& place = board.exercise.chosen;
   if (!place || board.is_result(*place) || board.exercise.values.empty()) return;
   const double em = type_size(size(), lesson_session_.large_type());
   QFont large = font();

@@ -15,7 +15,7 @@ class FigureView : public QWidget {
   explicit FigureView(LessonSession& lesson_session);
 
   /// As it was last drawn.
-  QRectF area_of(const Place& place, std::size_t method = 0) const;
+  QRectF area_of(const CellAddress& place, std::size_t method = 0) const;
   const Targets& targets() const { return targets_; }
   const CellCamera& camera() const { return targets_.camera; }
   FigureLook look() const;

@@ -1,6 +1,6 @@
 // Each kernel's frequency response, and for a wave, where its frequency folds to.
 
-#include "ops/lessons/kernel_study.h"
+#include "app/library/lessons.h"
 #include "widgets/lessons/figure.h"
 #include "widgets/words.h"
 
@@ -10,7 +10,7 @@ namespace {
 constexpr double nyquist = 0.5;
 
 // Draws the title, the ruler and Nyquist's limit, and returns the room between them.
-Plot framed(Sheet& sheet, QRectF area, const QString& title, Window range) {
+Plot framed(Sheet& sheet, QRectF area, const QString& title, ValueRange range) {
   sheet.write(sheet.cut_top(area, 1.8), title, sheet.inks.text, 1, Sheet::Weight::bold);
   const QRectF label = sheet.cut_top(area, 1.3);
   const QRectF ruler = sheet.cut_bottom(area, 1.8);
@@ -25,7 +25,7 @@ Plot framed(Sheet& sheet, QRectF area, const QString& title, Window range) {
   return plot;
 }
 
-void draw_legend(Sheet& sheet, QRectF area, const Board& board) {
+void draw_legend(Sheet& sheet, QRectF area, const FigureState& board) {
   for (std::size_t method = 0; method < board.exercise.methods.size(); ++method) {
     const QRectF entry = sheet.cut_top(area, 1.35);
     sheet.painter.setPen(sheet.pen_of(method));
@@ -36,7 +36,7 @@ void draw_legend(Sheet& sheet, QRectF area, const Board& board) {
   }
 }
 
-void draw_response(Sheet& sheet, const QRectF& area, const Board& board) {
+void draw_response(Sheet& sheet, const QRectF& area, const FigureState& board) {
   const Plot plot = framed(sheet, area, "Frequency response", {-0.28, 1.08});
   for (const double level : {0.0, 0.5, 1.0}) sheet.level(plot, level);
   if (board.hidden) return sheet.write(plot.area, "?", sheet.inks.quiet, 2.5);
@@ -58,7 +58,7 @@ void draw_response(Sheet& sheet, const QRectF& area, const Board& board) {
   }
 }
 
-void draw_folding(Sheet& sheet, const QRectF& area, const Board& board) {
+void draw_folding(Sheet& sheet, const QRectF& area, const FigureState& board) {
   const double frequency = board.exercise.frequency.value();
   const double alias = alias_of(frequency);
   const Plot plot = framed(
@@ -75,7 +75,7 @@ void draw_folding(Sheet& sheet, const QRectF& area, const Board& board) {
 
 }  // namespace
 
-void draw_frequencies(Sheet& sheet, QRectF area, const Board& board) {
+void draw_frequencies(Sheet& sheet, QRectF area, const FigureState& board) {
   const std::size_t methods = board.exercise.methods.size();
   if (methods > 1) draw_legend(sheet, sheet.cut_bottom(area, 1.35 * static_cast<double>(methods)), board);
   sheet.write(sheet.cut_bottom(area, 1.8), "cycles per sample", sheet.inks.quiet, 0.85, Sheet::Weight::plain,

@@ -10,7 +10,7 @@ namespace voxscope {
 namespace {
 
 // The greys follow what is given, so that a result cannot change the look of its input.
-Window greys_of(const Board& board) {
+ValueRange greys_of(const FigureState& board) {
   if (board.exercise.pattern != TestPattern::none) return {0, 1};
   auto [low, high] = std::ranges::minmax(board.exercise.values);
   if (board.exercise.backward && !board.hidden) {
@@ -23,7 +23,7 @@ Window greys_of(const Board& board) {
 class GridFigure {
  public:
   /// A given grid is drawn for the method in focus.
-  GridFigure(Sheet& sheet, const QRectF& area, const Board& board, std::size_t method, bool in_input)
+  GridFigure(Sheet& sheet, const QRectF& area, const FigureState& board, std::size_t method, bool in_input)
       : sheet_(sheet),
         board_(board),
         method_(method),
@@ -87,7 +87,7 @@ class GridFigure {
     return point_at(solution_.sample_at(0, output[0]) + 0.5, solution_.sample_at(1, output[1]) + 0.5);
   }
 
-  QColor fill_of(const Place& place) const {
+  QColor fill_of(const CellAddress& place) const {
     if (board_.hidden && board_.is_result(place)) return sheet_.inks.wash(sheet_.inks.of(place), 0.12);
     if (board_.exercise.labels) return label_fill(board_, method_, place);
     const double level = (cell_value(board_, method_, place) - greys_.low) / (greys_.high - greys_.low);
@@ -95,7 +95,7 @@ class GridFigure {
     return {grey, grey, grey};
   }
 
-  void fill_cell(const Place& place) {
+  void fill_cell(const CellAddress& place) {
     sheet_.painter.fillRect(area_of(place.index), fill_of(place));
     sheet_.targets.cells.push_back({place, method_, area_of(place.index)});
   }
@@ -121,7 +121,7 @@ class GridFigure {
       sheet_.diamond(sample_of(index_at(i, board_.exercise.to)), 0.25 * sheet_.em);
   }
 
-  void mark_cell(const Place& place) const {
+  void mark_cell(const CellAddress& place) const {
     const QRectF area = area_of(place.index);
     const std::optional<double> weight = weight_to_chosen(board_, method_, place);
     if ((weight && std::abs(*weight) >= 5e-4) || board_.exercise.chosen == place) {
@@ -147,19 +147,19 @@ class GridFigure {
   }
 
   Sheet& sheet_;
-  const Board& board_;
+  const FigureState& board_;
   std::size_t method_;
   const Solution& solution_;
   bool in_input_;
   Index3 size_;
-  Window greys_;
+  ValueRange greys_;
   QRectF frame_;
   QRectF title_;
 };
 
 }  // namespace
 
-void draw_grids(Sheet& sheet, QRectF area, const Board& board) {
+void draw_grids(Sheet& sheet, QRectF area, const FigureState& board) {
   const std::size_t methods = board.solutions.size();
   const QRectF sums = sheet.cut_bottom(area, 5);
   // More than three grids lie in two tiers, and share the room for one sum.

@@ -22,7 +22,7 @@ QFont font_of(const QPainter& painter, double pixels, bool bold) {
 
 }  // namespace
 
-Inks::Inks(const QPalette& palette)
+FigureColours::FigureColours(const QPalette& palette)
     : paper(palette.base().color()),
       text(palette.text().color()),
       quiet(palette.placeholderText().color()),
@@ -30,13 +30,13 @@ Inks::Inks(const QPalette& palette)
       input(paper.lightness() < 128 ? QColor(0x56b4e9) : QColor(0x0072b2)),
       output(paper.lightness() < 128 ? QColor(0xe69f00) : QColor(0xc85500)) {}
 
-QColor Inks::of_method(std::size_t method) const {
+QColor FigureColours::of_method(std::size_t method) const {
   constexpr std::array<QRgb, most_methods - 1> on_dark{0x2fc79a, 0xe08fc0, 0xf0e442, 0xe3e6eb};
   constexpr std::array<QRgb, most_methods - 1> on_light{0x008560, 0xa8477f, 0x857700, 0x1d232b};
   return method == 0 ? output : QColor((paper.lightness() < 128 ? on_dark : on_light).at(method - 1));
 }
 
-QColor Inks::wash(const QColor& colour, double share) const {
+QColor FigureColours::wash(const QColor& colour, double share) const {
   const auto mix = [=](int from, int to) { return qRound(from + share * (to - from)); };
   return {mix(paper.red(), colour.red()), mix(paper.green(), colour.green()),
           mix(paper.blue(), colour.blue())};
@@ -165,7 +165,7 @@ void Sheet::ruler(const Plot& plot, double y, double step) const {
   }
 }
 
-void Sheet::write_sum(const QRectF& area, const Board& board, std::size_t method) const {
+void Sheet::write_sum(const QRectF& area, const FigureState& board, std::size_t method) const {
   const Solution& solution = board.solutions[method];
   QRectF rest = area;
   if (board.hidden) return;
@@ -196,7 +196,7 @@ QPolygonF traced(double from, double to, int count, const std::function<double(d
   return points;
 }
 
-double cell_value(const Board& board, std::size_t method, const Place& place) {
+double cell_value(const FigureState& board, std::size_t method, const CellAddress& place) {
   const Exercise& exercise = board.exercise;
   const Index at = flat_index(place.index, place.in_input ? exercise.from : exercise.to);
   // Rounding to a narrow type may be the answer too.
@@ -204,21 +204,22 @@ double cell_value(const Board& board, std::size_t method, const Place& place) {
   return (place.in_input ? board.solutions[method].inputs : board.solutions[method].outputs)[at];
 }
 
-QString cell_text(const Board& board, std::size_t method, const Place& place) {
+QString cell_text(const FigureState& board, std::size_t method, const CellAddress& place) {
   if (board.hidden && board.is_result(place)) return "?";
   return qt(plain_number(cell_value(board, method, place))).replace("inf", "∞");
 }
 
-void write_cell(const Sheet& sheet, const QRectF& area, const Board& board, std::size_t method,
-                const Place& place, const QColor& colour, double size) {
+void write_cell(const Sheet& sheet, const QRectF& area, const FigureState& board, std::size_t method,
+                const CellAddress& place, const QColor& colour, double size) {
   // Room for six signs, so that short and long numbers in a row have one size.
   size = std::min(size, std::max(0.75, area.width() / (3.5 * sheet.em)));
   if (board.hidden && board.is_result(place)) return sheet.write(area, "?", colour, size);
   sheet.write_number(area, cell_value(board, method, place), colour, size);
 }
 
-std::optional<double> weight_to_chosen(const Board& board, std::size_t method, const Place& place) {
-  const bool on_other_side = place.in_input != board.exercise.chosen.value_or(Place{}).in_input;
+std::optional<double> weight_to_chosen(const FigureState& board, std::size_t method,
+                                       const CellAddress& place) {
+  const bool on_other_side = place.in_input != board.exercise.chosen.value_or(CellAddress{}).in_input;
   if (board.hidden || !on_other_side) return std::nullopt;
   for (const Link& link : board.solutions[method].links) {
     if ((place.in_input ? link.input : link.output) == place.index) return link.weight;
@@ -226,7 +227,7 @@ std::optional<double> weight_to_chosen(const Board& board, std::size_t method, c
   return std::nullopt;
 }
 
-QColor label_fill(const Board& board, std::size_t method, const Place& place) {
+QColor label_fill(const FigureState& board, std::size_t method, const CellAddress& place) {
   // Blue and orange are left to the outlines of inputs and outputs.
   constexpr std::array<QRgb, 4> fills{0x00694d, 0xcc79a7, 0xc4c4c4, 0x54402c};
   constexpr QRgb alarm = 0xf0e442;

@@ -2,15 +2,15 @@
 
 #include <QPainter>
 
-#include "core/document/layer.h"
-#include "widgets/lessons/board.h"
+#include "app/library/scene.h"
+#include "widgets/lessons/figure_state.h"
 
 namespace voxscope {
 
 /// Inputs are blue and outputs orange, from Okabe and Ito's palette for colour-blind viewers. Nothing is told
 /// by colour alone.
-struct Inks {
-  explicit Inks(const QPalette& palette);
+struct FigureColours {
+  explicit FigureColours(const QPalette& palette);
 
   QColor paper;
   QColor text;
@@ -19,7 +19,7 @@ struct Inks {
   QColor input;
   QColor output;
 
-  const QColor& of(const Place& place) const { return place.in_input ? input : output; }
+  const QColor& of(const CellAddress& place) const { return place.in_input ? input : output; }
   /// Where several methods share a plot. The first has the outputs' colour.
   QColor of_method(std::size_t method) const;
   /// `colour`, thinned with the paper.
@@ -28,7 +28,7 @@ struct Inks {
 
 /// Where a figure drew a cell.
 struct CellArea {
-  Place place;
+  CellAddress place;
   std::size_t method = 0;
   QRectF area;
 };
@@ -40,7 +40,7 @@ struct Handle {
   Kind kind = Kind::method;
   QRectF area;
   /// What its left and right edges stand for.
-  Window range;
+  ValueRange range;
   std::size_t method = 0;
 };
 
@@ -67,8 +67,8 @@ struct Targets {
 /// An area with a range of numbers along each side.
 struct Plot {
   QRectF area;
-  Window across;
-  Window up;
+  ValueRange across;
+  ValueRange up;
 
   double x(double number) const {
     return area.left() + area.width() * (number - across.low) / (across.high - across.low);
@@ -112,14 +112,14 @@ class Sheet {
   /// Under a plot, with a tick at every multiple of `step`.
   void ruler(const Plot& plot, double y, double step) const;
   /// The chosen cell's heading and sum, or a hint if none is chosen.
-  void write_sum(const QRectF& area, const Board& board, std::size_t method) const;
+  void write_sum(const QRectF& area, const FigureState& board, std::size_t method) const;
 
   /// Takes a band of `ems` off one end of `area`.
   QRectF cut_top(QRectF& area, double ems) const;
   QRectF cut_bottom(QRectF& area, double ems) const;
 
   QPainter& painter;
-  const Inks inks;
+  const FigureColours inks;
   const double em;
   /// Hints are left out.
   bool exporting = false;
@@ -130,16 +130,17 @@ class Sheet {
 QPolygonF traced(double from, double to, int count, const std::function<double(double)>& function);
 
 /// A cell's value, or a question mark while it is hidden.
-QString cell_text(const Board& board, std::size_t method, const Place& place);
-void write_cell(const Sheet& sheet, const QRectF& area, const Board& board, std::size_t method,
-                const Place& place, const QColor& colour, double size);
-double cell_value(const Board& board, std::size_t method, const Place& place);
+QString cell_text(const FigureState& board, std::size_t method, const CellAddress& place);
+void write_cell(const Sheet& sheet, const QRectF& area, const FigureState& board, std::size_t method,
+                const CellAddress& place, const QColor& colour, double size);
+double cell_value(const FigureState& board, std::size_t method, const CellAddress& place);
 
 /// The weight that joins a cell to the chosen one, if any does.
-std::optional<double> weight_to_chosen(const Board& board, std::size_t method, const Place& place);
+std::optional<double> weight_to_chosen(const FigureState& board, std::size_t method,
+                                       const CellAddress& place);
 
 /// A fill for a label, which also shows its number.
-QColor label_fill(const Board& board, std::size_t method, const Place& place);
+QColor label_fill(const FigureState& board, std::size_t method, const CellAddress& place);
 /// Black or white, whichever reads better.
 QColor text_over(const QColor& fill);
 

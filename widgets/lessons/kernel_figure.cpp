@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "app/library/lessons.h"
 #include "core/base/text.h"
-#include "ops/lessons/kernel_study.h"
 #include "widgets/lessons/figure.h"
 #include "widgets/words.h"
 
@@ -19,7 +19,7 @@ QString tidy_number(double number) {
 
 class KernelFigure {
  public:
-  KernelFigure(Sheet& sheet, const Board& board)
+  KernelFigure(Sheet& sheet, const FigureState& board)
       : sheet_(sheet),
         board_(board),
         exercise_(board.exercise),
@@ -65,7 +65,7 @@ class KernelFigure {
   }
 
   Plot plot_in(const QRectF& area) {
-    Window range{INFINITY, -INFINITY};
+    ValueRange range{INFINITY, -INFINITY};
     const auto include = [&](double value) {
       range = {std::min(range.low, value), std::max(range.high, value)};
     };
@@ -156,19 +156,19 @@ class KernelFigure {
   }
 
   Sheet& sheet_;
-  const Board& board_;
+  const FigureState& board_;
   const Exercise& exercise_;
   double point_;
   Index margin_;
   double left_;
   double right_;
-  Window given_;
+  ValueRange given_;
   std::vector<QPolygonF> curves_;
 };
 
 }  // namespace
 
-QString kernel_sum(const Board& board, std::size_t method) {
+QString kernel_sum(const FigureState& board, std::size_t method) {
   constexpr std::size_t most_terms = 6;
   const Exercise& exercise = board.exercise;
   const Method& how = exercise.methods[method];
@@ -182,7 +182,7 @@ QString kernel_sum(const Board& board, std::size_t method) {
   return qt(written_by_weight(explanation, 1, most_terms));
 }
 
-void draw_kernels(Sheet& sheet, QRectF area, const Board& board) {
+void draw_kernels(Sheet& sheet, QRectF area, const FigureState& board) {
   QRectF sum = sheet.cut_bottom(area, 3.6);
   sheet.write(sheet.cut_top(sum, 1.6),
               board.title(board.focus) + " at position " + qt(plain_number(board.exercise.point.value()[0])),

@@ -65,7 +65,7 @@ std::string LessonSession::edit(const std::function<void(Exercise&)>& change) {
   return refusal;
 }
 
-void LessonSession::choose(const std::optional<Place>& place, std::size_t method) {
+void LessonSession::choose(const std::optional<CellAddress>& place, std::size_t method) {
   board_.focus = method;
   edit([&](Exercise& exercise) {
     exercise.chosen = place;

@@ -3,8 +3,8 @@
 #include <QTimer>
 #include <functional>
 
-#include "ops/lessons/lesson.h"
-#include "widgets/lessons/board.h"
+#include "app/library/lessons.h"
+#include "widgets/lessons/figure_state.h"
 
 namespace voxscope {
 
@@ -21,10 +21,10 @@ class LessonSession {
   void go_to(std::size_t step);
   void reveal();
 
-  const Board& board() const { return board_; }
+  const FigureState& board() const { return board_; }
   /// Returns why the change is refused, or else nothing.
   std::string edit(const std::function<void(Exercise&)>& change);
-  void choose(const std::optional<Place>& place, std::size_t method);
+  void choose(const std::optional<CellAddress>& place, std::size_t method);
   void focus_on(std::size_t method);
 
   /// While a lesson is edited, no result is hidden.
@@ -56,7 +56,7 @@ class LessonSession {
   Lesson lesson_;
   Lesson saved_;
   std::size_t step_ = 0;
-  Board board_;
+  FigureState board_;
   bool editing_ = false;
   bool large_type_ = false;
   QTimer turner_;

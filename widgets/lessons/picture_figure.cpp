@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "app/library/lessons.h"
 #include "core/base/text.h"
-#include "ops/lessons/picture_result.h"
 #include "widgets/lessons/figure.h"
 #include "widgets/words.h"
 
@@ -43,7 +43,7 @@ QRectF centred_share(double across, double down) {
 class PictureColumn {
  public:
   /// Column 0 is the input's.
-  PictureColumn(Sheet& sheet, const Board& board, std::size_t column)
+  PictureColumn(Sheet& sheet, const FigureState& board, std::size_t column)
       : sheet_(sheet),
         board_(board),
         exercise_(board.exercise),
@@ -159,14 +159,14 @@ class PictureColumn {
   }
 
   Sheet& sheet_;
-  const Board& board_;
+  const FigureState& board_;
   const Exercise& exercise_;
   std::size_t column_;
   const Print& print_;
 };
 
 // The size of each picture, when the columns are dealt into so many tiers.
-QSizeF picture_size(const Sheet& sheet, const QRectF& area, const Board& board, std::size_t tiers) {
+QSizeF picture_size(const Sheet& sheet, const QRectF& area, const FigureState& board, std::size_t tiers) {
   const Exercise& exercise = board.exercise;
   const int rows = 1 + int{exercise.point.has_value()} + int{exercise.spectrum};
   const auto across = static_cast<double>(divide_up(std::ssize(board.prints), static_cast<Index>(tiers)));
@@ -182,7 +182,7 @@ QSizeF picture_size(const Sheet& sheet, const QRectF& area, const Board& board, 
 
 }  // namespace
 
-void draw_pictures(Sheet& sheet, QRectF area, const Board& board) {
+void draw_pictures(Sheet& sheet, QRectF area, const FigureState& board) {
   const std::size_t count = board.prints.size();
   const std::size_t tiers =
       picture_size(sheet, area, board, 2).width() > picture_size(sheet, area, board, 1).width() ? 2 : 1;

@@ -26,7 +26,7 @@ Bands bands_of(const Sheet& sheet, QRectF area) {
 }
 
 // More than two methods share one plot and one given row, and each has a row for its result.
-Bands stacked_bands(const Sheet& sheet, QRectF area, const Board& board, std::size_t method) {
+Bands stacked_bands(const Sheet& sheet, QRectF area, const FigureState& board, std::size_t method) {
   const auto rows = static_cast<double>(board.solutions.size() + 1);
   const double ems = std::min(2.3, 0.42 * area.height() / sheet.em / rows);
   const auto cut_rows = [&](bool results) {
@@ -43,7 +43,7 @@ Bands stacked_bands(const Sheet& sheet, QRectF area, const Board& board, std::si
   return bands;
 }
 
-QPolygonF curve_points(const Board& board, std::size_t method) {
+QPolygonF curve_points(const FigureState& board, std::size_t method) {
   if (board.hidden || board.exercise.backward) return {};
   const Index cells = board.exercise.from[0];
   // An odd number to each cell would miss its centre, where the curve has its corners.
@@ -56,8 +56,8 @@ QPolygonF curve_points(const Board& board, std::size_t method) {
 }
 
 // One scale for all methods, so that they can be compared by eye.
-Window range_of(const Board& board) {
-  Window range{INFINITY, -INFINITY};
+ValueRange range_of(const FigureState& board) {
+  ValueRange range{INFINITY, -INFINITY};
   for (std::size_t method = 0; method < board.solutions.size(); ++method) {
     for (const bool in_input : {true, false}) {
       if (board.is_result({in_input}) && (board.hidden || !board.exercise.backward)) continue;
@@ -74,7 +74,7 @@ Window range_of(const Board& board) {
 }
 
 // A kernel with lobes leaves the range of its input.
-Window with_overshoot(Window range, const std::vector<QPolygonF>& curves) {
+ValueRange with_overshoot(ValueRange range, const std::vector<QPolygonF>& curves) {
   for (const QPointF& point : curves | std::views::join) {
     if (std::isfinite(point.y())) range = {std::min(range.low, point.y()), std::max(range.high, point.y())};
   }
@@ -83,7 +83,7 @@ Window with_overshoot(Window range, const std::vector<QPolygonF>& curves) {
 
 class RowFigure {
  public:
-  RowFigure(Sheet& sheet, const Bands& bands, const Board& board, std::size_t method, Window range)
+  RowFigure(Sheet& sheet, const Bands& bands, const FigureState& board, std::size_t method, ValueRange range)
       : sheet_(sheet),
         board_(board),
         exercise_(board.exercise),
@@ -128,14 +128,15 @@ class RowFigure {
     sheet_.write_sum(bands_.sum, board_, method_);
     if (board_.hidden || solution_.method.convention == Convention::max_pool) return;
     for (const Link& link : solution_.links) {
-      const Place place = exercise_.chosen->in_input ? Place{false, link.output} : Place{true, link.input};
+      const CellAddress place =
+          exercise_.chosen->in_input ? CellAddress{false, link.output} : CellAddress{true, link.input};
       const QRectF cell = area_of(place);
       sheet_.write_number({cell.left(), bands_.links.top(), cell.width(), bands_.links.height() - 3},
                           std::round(link.weight * 1e4) / 1e4, sheet_.inks.of_method(method_), 0.9);
     }
   }
 
-  void draw_levels(Window marked, bool with_values) const {
+  void draw_levels(ValueRange marked, bool with_values) const {
     for (const double value : {marked.low, marked.high}) {
       sheet_.line(plot_.at(plot_.across.low, value), plot_.at(plot_.across.high, value), sheet_.inks.line, 1);
       if (with_values) write_caption(y_of(value), qt(plain_number(value)), sheet_.inks.quiet);
@@ -162,14 +163,14 @@ class RowFigure {
                  colour, 0.9, Sheet::Weight::plain, Qt::AlignRight | Qt::AlignVCenter);
   }
 
-  QRectF area_of(const Place& place) const {
+  QRectF area_of(const CellAddress& place) const {
     const QRectF& band = place.in_input ? bands_.inputs : bands_.outputs;
     const double width =
         band.width() / static_cast<double>((place.in_input ? exercise_.from : exercise_.to)[0]);
     return {band.left() + width * static_cast<double>(place.index[0]), band.top(), width, band.height()};
   }
 
-  bool shows(const Place& place) const {
+  bool shows(const CellAddress& place) const {
     return !(board_.hidden && board_.is_result(place)) && std::isfinite(cell_value(board_, method_, place));
   }
 
@@ -185,7 +186,7 @@ class RowFigure {
   void draw_samples(const QColor& colour) const {
     const AxisMap map = maps_of(solution_.method, solution_.resizing)[0];
     for (Index i = 0; i < exercise_.to[0]; ++i) {
-      const Place place{false, {i, 0, 0}};
+      const CellAddress place{false, {i, 0, 0}};
       const bool chosen = exercise_.chosen == place;
       const QPointF foot(x_of(solution_.sample_at(0, i)), bands_.ruler.top());
       if (shows(place)) {
@@ -240,7 +241,7 @@ class RowFigure {
       draw_cell({in_input, {i, 0, 0}});
   }
 
-  void draw_cell(const Place& place) {
+  void draw_cell(const CellAddress& place) {
     const QRectF area = area_of(place);
     const QColor& colour = sheet_.inks.of(place);
     const bool lit = exercise_.chosen == place || weight_to_chosen(board_, method_, place);
@@ -256,7 +257,7 @@ class RowFigure {
   }
 
   Sheet& sheet_;
-  const Board& board_;
+  const FigureState& board_;
   const Exercise& exercise_;
   std::size_t method_;
   const Solution& solution_;
@@ -266,12 +267,12 @@ class RowFigure {
 
 }  // namespace
 
-void draw_rows(Sheet& sheet, QRectF area, const Board& board) {
+void draw_rows(Sheet& sheet, QRectF area, const FigureState& board) {
   const std::size_t methods = board.solutions.size();
   std::vector<QPolygonF> curves;
   for (std::size_t method = 0; method < methods; ++method) curves.push_back(curve_points(board, method));
-  const Window marked = range_of(board);
-  const Window range = with_overshoot(marked, curves);
+  const ValueRange marked = range_of(board);
+  const ValueRange range = with_overshoot(marked, curves);
   const double captions = (methods > 2 ? 10 : 5) * sheet.em;
   area.setLeft(area.left() + captions);
   if (methods > 2) {

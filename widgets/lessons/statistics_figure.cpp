@@ -9,7 +9,7 @@
 namespace voxscope {
 namespace {
 
-QString shown(const Board& board, double number) {
+QString shown(const FigureState& board, double number) {
   return board.hidden ? "?" : qt(plain_number(number));
 }
 
@@ -33,7 +33,7 @@ void draw_cells(Sheet& sheet, QRectF band, const QString& caption, const std::ve
   }
 }
 
-void draw_number_line(const Sheet& sheet, const QRectF& band, const Board& board,
+void draw_number_line(const Sheet& sheet, const QRectF& band, const FigureState& board,
                       const RowStatistics& found) {
   const double span =
       std::max<double>(found.sorted.back() - found.sorted.front(), 1e-6 * std::abs(found.mean));
@@ -56,7 +56,7 @@ void draw_number_line(const Sheet& sheet, const QRectF& band, const Board& board
 
 }  // namespace
 
-void draw_statistics(Sheet& sheet, QRectF area, const Board& board) {
+void draw_statistics(Sheet& sheet, QRectF area, const FigureState& board) {
   const Exercise& exercise = board.exercise;
   const RowStatistics found = statistics_of(exercise);
   const double gap = std::max(0.5, (area.height() / sheet.em - 20) / 5);

@@ -1,8 +1,8 @@
 #include "widgets/lessons/step_panel.h"
 
 #include "core/base/text.h"
+#include "widgets/controls/controls.h"
 #include "widgets/lessons/markup.h"
-#include "widgets/panels/controls.h"
 
 namespace voxscope {
 namespace {

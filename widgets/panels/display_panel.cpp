@@ -4,10 +4,10 @@
 #include <QMenu>
 #include <cmath>
 
+#include "app/library/comparing/comparing.h"
 #include "core/base/text.h"
-#include "ops/analysis/compare/tensor_axes.h"
-#include "widgets/panels/array_orders.h"
-#include "widgets/panels/histogram.h"
+#include "widgets/charts/histogram.h"
+#include "widgets/controls/array_orders.h"
 #include "widgets/session/edits.h"
 
 namespace voxscope {
@@ -53,7 +53,7 @@ DisplayPanel::DisplayPanel(Session& session)
   add_contrast_rows();
   add_overlay_rows();
   form_->addRow(limit_error_);
-  for (const auto signal : {&Session::layers_changed, &Session::frame_changed})
+  for (const auto signal : {&Session::layers_changed, &Session::scene_changed})
     connect(&session, signal, this, [this] { refresh(); });
   connect(&session, &Session::layers_changed, this, [this] { form_->setRowVisible(limit_error_, false); });
   form_->setRowVisible(limit_error_, false);
@@ -95,8 +95,9 @@ void DisplayPanel::add_contrast_rows() {
   histogram_ = new Histogram(session_);
   form_->addRow(histogram_);
 
-  low_ = make_field("Darkest value", [this](const QString& typed) { take_limit(&Window::low, typed); });
-  high_ = make_field("Brightest value", [this](const QString& typed) { take_limit(&Window::high, typed); });
+  low_ = make_field("Darkest value", [this](const QString& typed) { take_limit(&ValueRange::low, typed); });
+  high_ =
+      make_field("Brightest value", [this](const QString& typed) { take_limit(&ValueRange::high, typed); });
   for (QLineEdit* limit : {low_, high_}) set_plain_tooltip(limit, limit->accessibleName());
   QToolButton* presets = make_button("contrast", "Contrast presets", [] {});
   presets->setMenu(make_contrast_menu(session_, presets));
@@ -107,9 +108,10 @@ void DisplayPanel::add_contrast_rows() {
 }
 
 void DisplayPanel::add_overlay_rows() {
-  below_ =
-      make_field("Negative threshold", [this](const QString& typed) { take_threshold(&Window::low, typed); });
-  above_ = make_field("Threshold", [this](const QString& typed) { take_threshold(&Window::high, typed); });
+  below_ = make_field("Negative threshold",
+                      [this](const QString& typed) { take_threshold(&ValueRange::low, typed); });
+  above_ =
+      make_field("Threshold", [this](const QString& typed) { take_threshold(&ValueRange::high, typed); });
   set_plain_tooltip(below_, "Negative values are drawn below this.");
   set_plain_tooltip(above_, "Values are drawn above this.");
   thresholds_ = make_row({below_, above_});
@@ -148,15 +150,15 @@ void DisplayPanel::add_overlay_rows() {
 }
 
 // The field says which side it is for, so a sign may be left out.
-void DisplayPanel::take_threshold(double Window::* side, const QString& typed) {
+void DisplayPanel::take_threshold(double ValueRange::* side, const QString& typed) {
   const ShownLayer* shown = session_.shown_selection();
   if (shown == nullptr || !shown->sides[after_side].paint.clear) return;
   const Paint& paint = shown->sides[after_side].paint;
   const double number = parse_number(typed.toStdString()).value_or(NAN);
-  Window thresholds = session_.selected()->display.thresholds.value_or(
-      Window{std::isinf(paint.clear->low) ? 0 : paint.clear->low, paint.clear->high});
+  ValueRange thresholds = session_.selected()->display.thresholds.value_or(
+      ValueRange{std::isinf(paint.clear->low) ? 0 : paint.clear->low, paint.clear->high});
   thresholds.*side =
-      is_centred(paint.colour_map) ? std::copysign(number, side == &Window::low ? -1 : 1) : number;
+      is_centred(paint.colour_map) ? std::copysign(number, side == &ValueRange::low ? -1 : 1) : number;
   if (typed.isEmpty() || std::isfinite(number)) {
     return change_display("Change threshold", [&](Display& display) {
       display.thresholds = typed.isEmpty() ? std::nullopt : std::optional(thresholds);
@@ -173,11 +175,11 @@ void DisplayPanel::refresh_overlay(const ShownLayer& shown) {
   const bool has_threshold = paint.clear && !paint.labels && !shown.sides[after_side].info().colour;
   for (QWidget* row : std::initializer_list<QWidget*>{thresholds_, threshold_slider_})
     form_->setRowVisible(row, has_threshold);
-  form_->setRowVisible(checkerboard_, session_.frame().is_overlay(shown.layer()));
+  form_->setRowVisible(checkerboard_, session_.scene().is_overlay(shown.layer()));
   checkerboard_->setChecked(session_.selected()->display.checkerboard);
   if (!has_threshold) return;
   const bool centred = is_centred(paint.colour_map);
-  const Window thresholds = session_.selected()->display.thresholds.value_or(*paint.clear);
+  const ValueRange thresholds = session_.selected()->display.thresholds.value_or(*paint.clear);
   below_->setVisible(centred);
   show_in(below_, limit_text(thresholds.low));
   show_in(above_, limit_text(thresholds.high));
@@ -192,12 +194,12 @@ void DisplayPanel::change_display(const std::string& title, const std::function<
     session_.edit_layer(selected->id, title, [&](Layer& layer) { change(layer.display); }, kind);
 }
 
-void DisplayPanel::take_limit(double Window::* limit, const QString& typed) {
+void DisplayPanel::take_limit(double ValueRange::* limit, const QString& typed) {
   const ShownLayer* target = contrast_target(session_);
   // The frame may not show the other limit yet, if that was typed a moment ago.
   const Layer* layer = target != nullptr ? find_layer(session_.layers(), target->layer().id) : nullptr;
   if (layer == nullptr) return;
-  Window window = layer->display.window.value_or(target->sides[after_side].paint.window);
+  ValueRange window = layer->display.window.value_or(target->sides[after_side].paint.window);
   window.*limit = parse_number(typed.toStdString()).value_or(NAN);
   const bool valid = window.high > window.low && std::isfinite(window.high - window.low);
   if (valid) set_window(session_, window);
@@ -217,9 +219,9 @@ void DisplayPanel::refresh() {
   kind_->setCurrentIndex(layer->source->info().kind_certain ? std::to_underlying(layer->source->info().kind)
                                                             : -1);
   const int percent = qRound(100 * display.opacity);
-  const bool comparing = session_.frame().pair != nullptr;
+  const bool comparing = session_.scene().pair != nullptr;
   show_scale(opacity_, percent,
-             session_.frame().compared_layer != no_layer ||
+             session_.scene().compared_layer != no_layer ||
                      (shown != nullptr && shown->sides[after_side].paint.square_mm > 0)
                  ? 1
                  : 101,
@@ -238,7 +240,7 @@ void DisplayPanel::refresh() {
   for (QWidget* row : {histogram_, limits_}) form_->setRowVisible(row, !labels);
   if (shown == nullptr) return;
   refresh_overlay(*shown);
-  const Window window = display.window.value_or(shown->sides[after_side].paint.window);
+  const ValueRange window = display.window.value_or(shown->sides[after_side].paint.window);
   show_in(low_, limit_text(window.low));
   show_in(high_, limit_text(window.high));
 }

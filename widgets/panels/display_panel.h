@@ -2,7 +2,7 @@
 
 #include <QCheckBox>
 
-#include "widgets/panels/controls.h"
+#include "widgets/controls/controls.h"
 #include "widgets/session/session.h"
 
 namespace voxscope {
@@ -26,9 +26,9 @@ class DisplayPanel : public QWidget {
   void add_contrast_rows();
   void change_display(const std::string& title, const std::function<void(Display&)>& change,
                       Document::Edit kind = Document::Edit::single);
-  void take_limit(double Window::* limit, const QString& typed);
+  void take_limit(double ValueRange::* limit, const QString& typed);
   void add_overlay_rows();
-  void take_threshold(double Window::* side, const QString& typed);
+  void take_threshold(double ValueRange::* side, const QString& typed);
   void refresh();
   void refresh_overlay(const ShownLayer& shown);
 

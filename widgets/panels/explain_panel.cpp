@@ -20,11 +20,11 @@ ExplainPanel::ExplainPanel(Session& session)
   layout->setContentsMargins(10, 4, 10, 8);
   for (QWidget* part : std::initializer_list<QWidget*>{step_, heading_, sum_, taps_, hint_})
     layout->addWidget(part, part == taps_ ? 1 : 0);
-  connect(&session, &Session::frame_changed, this, [this] { refresh(); });
+  connect(&session, &Session::scene_changed, this, [this] { refresh(); });
 }
 
 void ExplainPanel::refresh() {
-  const std::optional<ExplainedVoxel>& explained = session_.frame().explained;
+  const std::optional<ExplainedVoxel>& explained = session_.scene().explained;
   const ShownLayer* shown = session_.shown_selection();
   if (!explained || shown == nullptr) return;
   step_->clear();

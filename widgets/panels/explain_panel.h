@@ -1,7 +1,7 @@
 #pragma once
 
-#include "widgets/panels/controls.h"
-#include "widgets/panels/table_view.h"
+#include "widgets/controls/controls.h"
+#include "widgets/controls/table_view.h"
 #include "widgets/session/session.h"
 
 namespace voxscope {

@@ -3,7 +3,7 @@
 #include <QTimer>
 #include <ranges>
 
-#include "widgets/scene/methods.h"
+#include "app/library/scene.h"
 #include "widgets/session/edits.h"
 #include "widgets/theme.h"
 
@@ -88,18 +88,11 @@ QWidget* FilterPanel::make_follow_row() {
         layer.steps.clear();
     });
   });
-  set_plain_tooltip(
-      follow_,
-      "After its own filters, put this layer on the grid of another layer's result, and keep it there.");
+  set_plain_tooltip(follow_,
+                    "Make this layer part of another layer's case: it takes that layer's filters too, and "
+                    "ends on its grid.");
   auto* row = new QWidget;
-  follow_method_ = make_choice("Follow method", {}, [this](int i) {
-    session_.edit_layer(session_.selected()->id, "Change method",
-                        [&](Layer& layer) { set_method(layer, follow_method_->itemText(i).toStdString()); });
-  });
-  set_plain_tooltip(follow_method_, "How this layer is resampled onto that grid.");
-  QFormLayout* form = make_form(row);
-  form->addRow("Grid", follow_);
-  form->addRow("Method", follow_method_);
+  make_form(row)->addRow("Grid", follow_);
   return row;
 }
 
@@ -126,37 +119,13 @@ void FilterPanel::refresh() {
                                                    Qt::ElideMiddle, title_->width()));
   add_->setEnabled(layer != nullptr);
   refresh_following();
-  refresh_follow_method();
-}
-
-void FilterPanel::refresh_follow_method() {
-  const Layer* layer = session_.selected();
-  const bool follows = layer != nullptr && layer->follows != no_layer;
-  static_cast<QFormLayout*>(follow_row_->layout())->setRowVisible(follow_method_, follows);
-  if (!follows) return;
-  const ShownLayer* shown = session_.shown_selection();
-  const SourcePtr& moved =
-      shown != nullptr ? shown->result.input_of(std::min(layer->steps.size(), shown->result.outcomes.size()))
-                       : layer->source;
-  QStringList methods{"auto"};
-  for (const std::string& method : methods_for(moved->info().kind)) methods << qt(method);
-  if (!methods.contains(qt(layer->follow_method))) methods << qt(layer->follow_method);
-  if (follow_method_->count() != methods.size() ||
-      follow_method_->itemText(methods.size() - 1) != methods.back()) {
-    follow_method_->clear();
-    follow_method_->addItems(methods);
-  }
-  follow_method_->setCurrentText(qt(layer->follow_method));
 }
 
 void FilterPanel::refresh_following() {
   const Layer* layer = session_.selected();
   const Layers& layers = session_.layers();
   std::vector<LayerId> leaders{no_layer};
-  const bool leads = layer != nullptr && std::ranges::contains(layers, layer->id, &Layer::follows);
-  for (const Layer& other : layers) {
-    if (!leads && other.id != layer->id && other.follows == no_layer) leaders.push_back(other.id);
-  }
+  if (layer != nullptr) leaders.append_range(possible_leaders(layers, *layer));
   leaders_ = leaders;
   while (follow_->count() > std::ssize(leaders)) follow_->removeItem(follow_->count() - 1);
   while (follow_->count() < std::ssize(leaders)) follow_->addItem("Its own");
@@ -166,9 +135,10 @@ void FilterPanel::refresh_following() {
   if (layer != nullptr)
     follow_->setCurrentIndex(std::ranges::find(leaders, layer->follows) - leaders.begin());
   const ShownLayer* shown = session_.shown_selection();
-  say(follow_error_, shown != nullptr && shown->result.outcomes.size() >= shown->layer().steps.size()
-                         ? sentence(shown->result.error)
-                         : "");
+  // A card shows the error of its own step.
+  const bool is_unshown =
+      shown != nullptr && !std::ranges::contains(shown->result.places, shown->result.outcomes.size());
+  say(follow_error_, is_unshown ? sentence(shown->result.error) : "");
 }
 
 }  // namespace voxscope

@@ -27,7 +27,6 @@ class FilterPanel : public QWidget {
   QWidget* make_follow_row();
   void refresh();
   void refresh_following();
-  void refresh_follow_method();
 
   Session& session_;
   Measurer& measurer_;
@@ -38,7 +37,6 @@ class FilterPanel : public QWidget {
   QPushButton* add_;
   FilterSearch* search_;
   QComboBox* follow_ = nullptr;
-  QComboBox* follow_method_ = nullptr;
   std::vector<LayerId> leaders_;
   QWidget* follow_row_;
   QLabel* follow_error_;

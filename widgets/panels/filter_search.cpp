@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "ops/filters/filters.h"
-#include "widgets/panels/controls.h"
+#include "widgets/controls/controls.h"
 
 namespace voxscope {
 namespace {

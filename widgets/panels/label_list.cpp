@@ -4,7 +4,7 @@
 #include <QHeaderView>
 #include <QMenu>
 
-#include "widgets/panels/controls.h"
+#include "widgets/controls/controls.h"
 #include "widgets/session/edits.h"
 #include "widgets/units.h"
 
@@ -28,10 +28,7 @@ class LabelList::Model : public QAbstractTableModel {
       info_ = image.info();
     }
     // Without its voxels, which a closed layer must let go of.
-    layer_ = {.id = layer.id,
-              .source = grid_source(layer.source->info()),
-              .label_names = layer.label_names,
-              .display = layer.display};
+    layer_ = {.id = layer.id, .source = grid_source(layer.source->info()), .display = layer.display};
     palette_ = image.paint.palette;
     if (other_rows) endResetModel();
   }

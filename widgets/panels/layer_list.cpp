@@ -3,9 +3,9 @@
 #include <QBoxLayout>
 #include <QMenu>
 
+#include "app/library/comparing/comparing.h"
 #include "core/base/text.h"
-#include "ops/analysis/compare/tensor_axes.h"
-#include "widgets/panels/controls.h"
+#include "widgets/controls/controls.h"
 #include "widgets/session/edits.h"
 #include "widgets/theme.h"
 
@@ -20,7 +20,7 @@ LayerList::LayerList(Session& session)
     : session_(session),
       list_(new QListWidget),
       facts_(make_label("layer facts", "quiet")),
-      warnings_(make_label("layer warnings", "warning")) {
+      notices_(make_label("layer warnings", "warning")) {
   list_->setAccessibleName("Layers");
   list_->setIconSize({16, 16});
   list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -52,7 +52,7 @@ LayerList::LayerList(Session& session)
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(2);
-  for (QWidget* part : std::initializer_list<QWidget*>{list_, buttons, facts_, warnings_})
+  for (QWidget* part : std::initializer_list<QWidget*>{list_, buttons, facts_, notices_})
     layout->addWidget(part);
   for (const auto signal : {&Session::layers_changed, &Session::view_changed})
     connect(&session, signal, this, [this] { refresh(); });
@@ -115,7 +115,7 @@ void LayerList::refresh() {
   for (int row = 0; row < list_->count(); ++row) {
     const Layer& layer = *find_layer(layers, layer_in(row));
     QListWidgetItem& item = *list_->item(row);
-    const QString icon_name = layer.warnings.empty() ? qt(name(layer.source->info().kind)) : "warning";
+    const QString icon_name = layer.notices.empty() ? qt(name(layer.source->info().kind)) : "warning";
     if (item.data(Qt::UserRole) != icon_name) item.setIcon(icon(icon_name));
     item.setData(Qt::UserRole, icon_name);
     const bool is_reference = session_.pairing() && session_.pairing()->against == Counterpart{layer.id};
@@ -135,11 +135,11 @@ void LayerList::refresh() {
 
 void LayerList::show_facts() {
   const Layer* layer = session_.selected();
-  QStringList warnings;
+  QStringList notices;
   if (layer != nullptr) {
-    for (const std::string& warning : layer->warnings) warnings << sentence(warning) + '.';
+    for (const std::string& warning : warnings_in(layer->notices)) notices << sentence(warning) + '.';
   }
-  say(warnings_, warnings.join('\n'));
+  say(notices_, notices.join('\n'));
   if (layer == nullptr) return say(facts_, "");
   const ImageInfo& info = layer->source->info();
   std::vector<std::string> axes;

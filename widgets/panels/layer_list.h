@@ -25,7 +25,7 @@ class LayerList : public QWidget {
   Session& session_;
   QListWidget* list_;
   QLabel* facts_;
-  QLabel* warnings_;
+  QLabel* notices_;
 };
 
 }  // namespace voxscope

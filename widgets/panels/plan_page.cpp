@@ -4,10 +4,9 @@
 #include <algorithm>
 #include <ranges>
 
+#include "app/library/comparing/comparing.h"
 #include "core/base/text.h"
-#include "ops/analysis/compare/comparison.h"
-#include "ops/analysis/compare/tensor_axes.h"
-#include "widgets/panels/bar_chart.h"
+#include "widgets/charts/bar_chart.h"
 #include "widgets/session/edits.h"
 #include "widgets/units.h"
 #include "widgets/words.h"
@@ -82,6 +81,7 @@ QString details_of(const ShownLayer& shown, const Report* report) {
                         (outcome.device == "cpu" ? "" : " [" + device_title(outcome.device) + ']'))
                            .toHtmlEscaped();
   }
+  for (const Notice& notice : shown.result.notices) html += "<br>" + sentence(notice.text).toHtmlEscaped();
   if (report == nullptr) return line(html);
   Report rest = *report;
   const std::optional<double> shift = std::exchange(rest.centroid_shift_mm, std::nullopt);
@@ -91,8 +91,7 @@ QString details_of(const ShownLayer& shown, const Report* report) {
                 .arg(*shift * unit.per_mm, 0, 'f', 3)
                 .arg(unit.name, rest.motion ? " beyond the transform" : "");
   }
-  for (const QString& part : qt(summary_of(rest)).split("; "))
-    html += "<br>" + sentence(part.toStdString()).toHtmlEscaped();
+  for (const std::string& part : summary_parts(rest)) html += "<br>" + sentence(part).toHtmlEscaped();
   return line(html);
 }
 
@@ -110,7 +109,7 @@ PlanPage::PlanPage(Session& session, Measurer& measurer) : session_(session), me
       this, &QLabel::linkActivated, this, [this](const QString& link) { follow_link(link); },
       Qt::QueuedConnection);
   measurer.on_change([this] { refresh(); });
-  connect(&session, &Session::frame_changed, this, [this] { refresh(); });
+  connect(&session, &Session::scene_changed, this, [this] { refresh(); });
 }
 
 void PlanPage::changeEvent(QEvent* event) {
@@ -135,7 +134,7 @@ void PlanPage::refresh() {
   const QColor alarm = alarm_colour(palette());
   QString headlines;
   QString details;
-  for (const ShownLayer& shown : session_.frame().layers) {
+  for (const ShownLayer& shown : session_.scene().layers) {
     if (&shown != selected && shown.layer().follows != selected->layer().id) continue;
     const QString owner = &shown == selected ? "" : escaped(shown.layer().name()) + ": ";
     const auto measured = measurer_.reports().find(shown.layer().id);
@@ -146,7 +145,7 @@ void PlanPage::refresh() {
     if (report != nullptr && !report->labels.empty())
       headlines += line(labels_headline(shown.layer(), *report, alarm));
     for (const Outcome& outcome : shown.result.outcomes) {
-      for (const std::string& warning : outcome.warnings)
+      for (const std::string& warning : warnings_in(outcome.notices))
         headlines += line(coloured(owner + sentence(warning).toHtmlEscaped() + '.', alarm));
     }
     details += details_of(shown, report);

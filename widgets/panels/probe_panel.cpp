@@ -4,9 +4,8 @@
 #include <cstring>
 #include <ranges>
 
+#include "app/library/comparing/comparing.h"
 #include "core/base/text.h"
-#include "ops/analysis/compare/tensor_axes.h"
-#include "ops/analysis/compare/wording.h"
 #include "widgets/units.h"
 #include "widgets/words.h"
 
@@ -51,7 +50,7 @@ QString bits_text(const Tensor& element) {
 ProbePanel::ProbePanel(Session& session) : session_(session) {
   setAccessibleName("Probe");
   setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
-  for (const auto signal : {&Session::frame_changed, &Session::probe_moved, &Session::view_changed})
+  for (const auto signal : {&Session::scene_changed, &Session::probe_moved, &Session::view_changed})
     connect(&session, signal, this, [this] { refresh(); });
 }
 
@@ -62,14 +61,14 @@ QSize ProbePanel::sizeHint() const {
 void ProbePanel::refresh() {
   const std::size_t count = lines_.size();
   lines_.clear();
-  const auto& layers = session_.frame().layers;
+  const auto& layers = session_.scene().layers;
   const ProbePoint point = session_.probe_point();
   if (!layers.empty())
     lines_.push_back(
-        {"Position", qt(position_text(point.world, session_.frame().base().on(point.side).info()))});
+        {"Position", qt(position_text(point.world, session_.scene().base().on(point.side).info()))});
   for (const ShownLayer& shown : std::views::reverse(layers)) {
-    if (session_.frame().shows(shown.layer()))
-      (session_.frame().pair ? add_pair(shown, point) : add_layer(shown, point));
+    if (session_.scene().shows(shown.layer()))
+      (session_.scene().pair ? add_pair(shown, point) : add_layer(shown, point));
   }
   QStringList spoken;
   for (const Line& line : lines_) spoken << line.left + ' ' + line.right;
@@ -109,7 +108,7 @@ void ProbePanel::add_pair(const ShownLayer& shown, const ProbePoint& point) {
     const PicturePtr& picture = shown.sides[side].pictures[point.view];
     const Tensor cell = picture ? picture->slice.cell_at(point.world) : Tensor();
     const DType dtype = shown.sides[side].info().dtype;
-    if (side == error_side && !session_.frame().has_error) continue;
+    if (side == error_side && !session_.scene().has_error) continue;
     Line value{qt(session_.side_title(side)), "outside"};
     Line bits{.quiet = true, .small = true};
     if (cell) {

@@ -5,7 +5,7 @@
 #include <QTabBar>
 
 #include "core/base/text.h"
-#include "widgets/panels/controls.h"
+#include "widgets/controls/controls.h"
 #include "widgets/panels/plan_page.h"
 
 namespace voxscope {
@@ -77,7 +77,7 @@ Table ResultsPanel::table() const {
 }
 
 void ResultsPanel::refresh() {
-  const bool has_labels = std::ranges::any_of(session_.frame().layers, &ShownLayer::has_labels);
+  const bool has_labels = std::ranges::any_of(session_.scene().layers, &ShownLayer::has_labels);
   for (const auto& [page, wanted] :
        {std::pair{labels_page, has_labels}, {time_page, time_series(session_) != nullptr}}) {
     if (isTabVisible(page) == wanted) continue;
@@ -94,7 +94,7 @@ void ResultsPanel::refresh() {
 
 void ResultsPanel::refresh_labels() {
   const ShownLayer* chosen = nullptr;
-  for (const ShownLayer& shown : session_.frame().layers) {
+  for (const ShownLayer& shown : session_.scene().layers) {
     if (shown.sides[after_side].paint.labels && (chosen == nullptr || &shown == session_.shown_selection()))
       chosen = &shown;
   }
@@ -105,8 +105,9 @@ void ResultsPanel::refresh_labels() {
                              : "Resample a label map to see how each label's volume changes.");
     return labels_->show_table({});
   }
-  const std::string lost = lost_labels_warning(report->second);
-  label_note_->setText(qt(chosen->layer().name() + ": " + (lost.empty() ? "no label is lost" : lost)));
+  const Notices lost = lost_labels_notice(report->second);
+  label_note_->setText(
+      qt(chosen->layer().name() + ": " + (lost.empty() ? "no label is lost" : lost[0].text)));
   labels_->show_table(with_label_names(change_first(label_table(report->second)), chosen->layer()));
 }
 

@@ -3,9 +3,9 @@
 #include <QLabel>
 #include <QTabWidget>
 
-#include "widgets/panels/profile_chart.h"
-#include "widgets/panels/table_view.h"
-#include "widgets/panels/time_chart.h"
+#include "widgets/charts/profile_chart.h"
+#include "widgets/charts/time_chart.h"
+#include "widgets/controls/table_view.h"
 #include "widgets/session/measurer.h"
 
 namespace voxscope {

@@ -24,13 +24,6 @@ int chosen_member(const std::vector<const Parameter*>& members, const Settings& 
   return given == members.end() ? shown : static_cast<int>(given - members.begin());
 }
 
-// One that is set stays in sight, whatever the image.
-bool suits(const Parameter& parameter, const EditorState& state) {
-  const Value& value = state.settings.value(parameter.name);
-  return !parameter.suits || parameter.suits(state.input) ||
-         (value != Value{} && value != parameter.default_value);
-}
-
 }  // namespace
 
 StepCard::StepCard(Session& session, const Measurer& measurer, std::size_t position)
@@ -73,6 +66,7 @@ StepCard::StepCard(Session& session, const Measurer& measurer, std::size_t posit
     if (std::ranges::none_of(rows_, holds_it)) add_row(parameter, form);
   }
   if (!filter_.extra_outputs.empty()) add_output_row(form);
+  add_roles_row(form);
 }
 
 QWidget* StepCard::make_header() {
@@ -125,7 +119,7 @@ bool StepCard::focus_value() {
   ParameterEditor* first = nullptr;
   for (const Row& row : rows_) {
     for (std::size_t i = 0; i < row.editors.size(); ++i) {
-      const bool named = header_->accessibleDescription().startsWith(qt(row.members[i]->label) + ':');
+      const bool named = header_->title() == qt(row.members[i]->label);
       if (row.editors[i]->isVisibleTo(this) && (first == nullptr || named)) first = row.editors[i];
     }
   }
@@ -198,6 +192,56 @@ void StepCard::add_output_row(QFormLayout& form) {
   form.addRow("Output", output_);
 }
 
+void StepCard::add_roles_row(QFormLayout& form) {
+  roles_ = make_choice("Applies to", {}, [this](int i) {
+    Words roles;
+    for (const QString& role : roles_->itemData(i).toStringList()) roles.push_back(role.toStdString());
+    edit_steps("Change layers of step", [&](Pipeline& steps) { steps[position_].roles = roles; });
+  });
+  set_plain_tooltip(roles_, "Which layers of the case take this step.");
+  form.addRow("Applies to", roles_);
+}
+
+void StepCard::refresh_roles_row() {
+  QStringList titles{"Every layer of the case"};
+  QList<QStringList> choices{{}};
+  bool has_second_scan = false;
+  for (const Layer& layer : session_.layers()) {
+    if (layer.id != layer_ && layer.follows != layer_) continue;
+    has_second_scan |= layer.id != layer_ && layer.source->info().kind == Kind::image;
+    titles << "Only " + qt(layer.name());
+    choices << QStringList{qt(layer.role())};
+  }
+  QStringList chosen;
+  for (const std::string& role : step().roles) chosen << qt(role);
+  if (!choices.contains(chosen)) {
+    titles << (chosen.size() > 1 ? "Some layers of the case" : "A layer that left the case");
+    choices << chosen;
+  }
+  while (roles_->count() > titles.size()) roles_->removeItem(roles_->count() - 1);
+  while (roles_->count() < titles.size()) roles_->addItem("");
+  for (int i = 0; i < titles.size(); ++i) {
+    roles_->setItemText(i, titles[i]);
+    roles_->setItemData(i, choices[i]);
+  }
+  roles_->setCurrentIndex(choices.indexOf(chosen));
+  const bool is_choice = has_second_scan && effect_of(filter_, step().settings) == Effect::values;
+  static_cast<QFormLayout*>(form_->layout())->setRowVisible(roles_, is_choice || !chosen.empty());
+}
+
+// One that is set stays in sight, whatever the image.
+bool StepCard::offers(const Parameter& parameter, const EditorState& state) const {
+  const Value& value = state.settings.value(parameter.name);
+  if (value != Value{} && value != parameter.default_value) return true;
+  // The panel's Grid does that.
+  if (filter_.resamples && parameter.grid_only)
+    return possible_leaders(state.layers, *session_.selected()).empty();
+  return !parameter.suits || parameter.suits(state.input) ||
+         std::ranges::any_of(state.layers, [&](const Layer& other) {
+           return other.follows == layer_ && parameter.suits(other.source->info());
+         });
+}
+
 void StepCard::choose_member(std::size_t row, int member) {
   if (!is_current()) return;
   const Parameter& chosen = *rows_[row].members[member];
@@ -228,20 +272,19 @@ const Step& StepCard::step() const {
 
 const LayerResult* StepCard::result() const {
   const ShownLayer* shown = session_.shown_selection();
-  const bool reached = shown != nullptr && position_ < shown->layer().steps.size() &&
-                       position_ <= shown->result.outcomes.size();
-  return reached && shown->result.steps[position_].filter == &filter_ ? &shown->result : nullptr;
+  const bool reached = shown != nullptr && position_ < shown->result.places.size();
+  return reached && shown->layer().steps[position_].filter == &filter_ ? &shown->result : nullptr;
 }
 
 const ImageInfo& StepCard::input_info() const {
-  return (result() != nullptr ? result()->input_of(position_) : session_.selected()->source)->info();
+  return (result() != nullptr ? result()->input_of(place()) : session_.selected()->source)->info();
 }
 
 void StepCard::refresh() {
   const Step& current = step();
   const LayerResult* reached = result();
   const Outcome* outcome =
-      reached != nullptr && position_ < reached->outcomes.size() ? &reached->outcomes[position_] : nullptr;
+      reached != nullptr && place() < reached->outcomes.size() ? &reached->outcomes[place()] : nullptr;
   const bool open = !session_.view().collapsed.contains({layer_, position_});
   enabled_->setChecked(current.enabled);
   header_->setChecked(open);
@@ -253,6 +296,7 @@ void StepCard::refresh() {
                           outcome != nullptr ? outcome->image->info() : input_info(), session_.layers(),
                           filter_.keeps_box};
   for (const Row& row : rows_) refresh_row(row, state);
+  refresh_roles_row();
   if (output_ != nullptr) output_->setCurrentIndex(std::max(0, output_->findText(qt(current.output))));
   if (draw_box_ != nullptr) {
     draw_box_->setChecked(session_.view().drawing_box);
@@ -266,14 +310,17 @@ void StepCard::refresh_row(const Row& row, const EditorState& state) const {
       row.chooser == nullptr ? 0 : chosen_member(row.members, state.settings, row.chooser->currentIndex());
   if (row.chooser != nullptr) row.chooser->setCurrentIndex(chosen);
   for (int i = 0; row.chooser != nullptr && i < row.chooser->count(); ++i) {
-    const bool offered = suits(*row.members[i], state);
+    const bool offered = offers(*row.members[i], state);
     static_cast<QListView*>(row.chooser->view())->setRowHidden(i, !offered);
     static_cast<QStandardItemModel*>(row.chooser->model())->item(i)->setEnabled(offered);
   }
   for (ParameterEditor* editor : row.editors) editor->setVisible(editor == row.editors[chosen]);
   const Parameter& parameter = *row.members[chosen];
+  // A follower gets its grid from its leader.
+  const bool is_given = row.chooser != nullptr && filter_.resamples && !parameter.grid_only &&
+                        session_.selected()->follows != no_layer;
   static_cast<QFormLayout*>(form_->layout())
-      ->setRowVisible(row.holder, (row.chooser != nullptr || suits(parameter, state)) &&
+      ->setRowVisible(row.holder, !is_given && (row.chooser != nullptr || offers(parameter, state)) &&
                                       (!parameter.applies || parameter.applies(state.settings)));
   row.editors[chosen]->show_state(state);
 }
@@ -281,7 +328,7 @@ void StepCard::refresh_row(const Row& row, const EditorState& state) const {
 void StepCard::show_outcome(bool open) {
   if (refused_for_ != step().settings) refusal_.clear();
   const LayerResult* reached = result();
-  const bool failed = reached != nullptr && reached->outcomes.size() == position_;
+  const bool failed = reached != nullptr && reached->outcomes.size() == place();
   say(error_, sentence(!refusal_.empty() ? refusal_ : (failed ? reached->error : "")));
   const bool ran = reached != nullptr && !failed && step().enabled && open;
   outcome_->parentWidget()->setVisible(ran);
@@ -290,11 +337,11 @@ void StepCard::show_outcome(bool open) {
     return say(outcome_, ran ? "Its table is under Statistics." : "");
   }
 
-  const Outcome& outcome = reached->outcomes[position_];
+  const Outcome& outcome = reached->outcomes[place()];
   const ImageInfo& info = outcome.image->info();
   const std::vector<double>& costs = measurer_.costs();
   std::string words = text("{}, {}\n{}", describe_size(info.size), name(info.dtype),
-                           position_ < costs.size() ? duration_text(costs[position_]) : "Timing…");
+                           place() < costs.size() ? duration_text(costs[place()]) : "Timing…");
   if (!outcome.device_reason.empty()) words += " on the CPU, because " + outcome.device_reason;
   if (outcome.traffic)
     words += text("\n{} up, {} down", byte_count(outcome.traffic->uploaded_bytes),

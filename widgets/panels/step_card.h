@@ -3,8 +3,8 @@
 #include <QCheckBox>
 #include <QFrame>
 
-#include "widgets/panels/controls.h"
-#include "widgets/panels/parameter_editor.h"
+#include "widgets/controls/controls.h"
+#include "widgets/controls/parameter_editor.h"
 #include "widgets/panels/step_header.h"
 #include "widgets/session/measurer.h"
 
@@ -35,13 +35,18 @@ class StepCard : public QFrame {
   QWidget* make_header();
   void add_row(const Parameter& first, QFormLayout& form);
   void add_output_row(QFormLayout& form);
+  void add_roles_row(QFormLayout& form);
+  void refresh_roles_row();
   void choose_member(std::size_t row, int member);
   void edit_steps(const std::string& title, const std::function<void(Pipeline&)>& change,
                   Document::Edit kind = Document::Edit::single);
   const Step& step() const;
   /// Null until the frame has caught up with the steps before this one.
   const LayerResult* result() const;
+  /// Of the step among those of `result`, which must not be null.
+  std::size_t place() const { return result()->places[position_]; }
   const ImageInfo& input_info() const;
+  bool offers(const Parameter& parameter, const EditorState& state) const;
   void refresh_row(const Row& row, const EditorState& state) const;
   void show_outcome(bool open);
   void swap_with(std::size_t other);
@@ -59,6 +64,7 @@ class StepCard : public QFrame {
   QToolButton* earlier_ = nullptr;
   QToolButton* later_ = nullptr;
   QComboBox* output_ = nullptr;
+  QComboBox* roles_ = nullptr;
   QWidget* form_;
   QLabel* error_;
   QLabel* outcome_;

@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "core/base/text.h"
-#include "widgets/panels/controls.h"
-#include "widgets/panels/number_editor.h"
+#include "widgets/controls/controls.h"
+#include "widgets/controls/number_editor.h"
 
 namespace voxscope {
 namespace {
@@ -33,7 +33,7 @@ QString setting_text(const Parameter& parameter, const Value& value, const Image
     return chain->size() == 1 ? "1 transform" : QString("%1 transforms").arg(chain->size());
   const bool speaks_for_itself = parameter.unit == "mm"
                                      ? !parameter.group.empty()
-                                     : parameter.name == "method" || label == title.toLower();
+                                     : parameter.name.ends_with("method") || label == title.toLower();
   return (speaks_for_itself ? "" : label + ' ') + value_with_unit(parameter, value, input);
 }
 

@@ -13,6 +13,7 @@ class StepHeader : public QAbstractButton {
 
   /// `outcome` is null if the step has none.
   void show_step(const Step& step, const ImageInfo& input, const Outcome* outcome);
+  const QString& title() const { return title_; }
   QSize sizeHint() const override;
 
  protected:

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <ranges>
 
+#include "app/library/scene.h"
 #include "core/base/text.h"
 #include "core/data/field_of_view.h"
-#include "widgets/scene/methods.h"
 
 namespace voxscope {
 namespace {
@@ -17,7 +17,7 @@ bool keeps_quantity(const Step& step) {
 }
 
 // Whether one window suits both, in which case sharing it keeps a flip between them honest.
-bool alike(const Window& a, const Window& b) {
+bool alike(const ValueRange& a, const ValueRange& b) {
   return std::min(a.high, b.high) - std::max(a.low, b.low) >
          0.85 * (std::max(a.high, b.high) - std::min(a.low, b.low));
 }
@@ -33,15 +33,15 @@ SourcePtr starting_image(const LayerResult& result) {
 }
 
 // The view in which every layer is one slice thick on these sides.
-std::optional<ViewIndex> flat_view(const Frame& frame, std::initializer_list<Side> sides) {
+std::optional<ViewIndex> flat_view(const Scene& scene, std::initializer_list<Side> sides) {
   for (const ViewIndex view : {axial_view, coronal_view, sagittal_view}) {
     const auto flat = [&](const ShownLayer& shown) {
-      return !frame.holds(shown.layer()) || std::ranges::all_of(sides, [&](Side side) {
+      return !scene.holds(shown.layer()) || std::ranges::all_of(sides, [&](Side side) {
         const ImageInfo& info = shown.sides[side].info();
-        return info.size[axis_across(info.geometry, frame.planes[view].normal)] == 1;
+        return info.size[axis_across(info.geometry, scene.planes[view].normal)] == 1;
       });
     };
-    if (std::ranges::all_of(frame.layers, flat)) return view;
+    if (std::ranges::all_of(scene.layers, flat)) return view;
   }
   return std::nullopt;
 }
@@ -60,17 +60,17 @@ std::set<Index> inputs_of(const Layers& layers) {
 }
 
 // Zero is in the middle of these colours, whatever the window's ends.
-Window about_zero(const Window& window) {
+ValueRange about_zero(const ValueRange& window) {
   const double reach = std::max(-window.low, window.high);
-  return window.low < 0 && window.high > 0 ? window : Window{-reach, reach};
+  return window.low < 0 && window.high > 0 ? window : ValueRange{-reach, reach};
 }
 
 // A signed map starts without its weakest values, which would otherwise cover the whole head.
-Window clear_values(const Display& display, const Window& window, const Contrast& contrast) {
+ValueRange clear_values(const Display& display, const ValueRange& window, const Contrast& contrast) {
   if (!is_centred(display.colour_map))
     return {-INFINITY, display.thresholds ? display.thresholds->high : window.low};
   const double weak = *parse_number(text("{:.2g}", 0.35 * contrast.centred.high));
-  return display.thresholds.value_or(Window{-weak, weak});
+  return display.thresholds.value_or(ValueRange{-weak, weak});
 }
 
 struct PictureOrder {
@@ -82,19 +82,19 @@ struct PictureOrder {
 
 }  // namespace
 
-const ShownLayer* Frame::find(LayerId id) const {
+const ShownLayer* Scene::find(LayerId id) const {
   const auto found = std::ranges::find(layers, id, [](const ShownLayer& shown) { return shown.layer().id; });
   return found == layers.end() ? nullptr : &*found;
 }
 
-bool Frame::is_overlay(const Layer& layer) const {
+bool Scene::is_overlay(const Layer& layer) const {
   const auto lowest = std::ranges::find_if(layers, [&](const ShownLayer& shown) {
     return shown.layer().id == layer.id || shown.layer().display.visible;
   });
   return compared_layer == no_layer && lowest != layers.end() && lowest->layer().id != layer.id;
 }
 
-const ShownLayer* Frame::topmost(bool labels, LayerId preferred) const {
+const ShownLayer* Scene::topmost(bool labels, LayerId preferred) const {
   if (const ShownLayer* wanted = find(preferred); wanted != nullptr && wanted->has_labels() == labels)
     return wanted;
   for (const ShownLayer& shown : std::views::reverse(layers)) {
@@ -103,14 +103,14 @@ const ShownLayer* Frame::topmost(bool labels, LayerId preferred) const {
   return nullptr;
 }
 
-double Frame::opacity_of(const ShownLayer& shown) const {
+double Scene::opacity_of(const ShownLayer& shown) const {
   return compared_layer != no_layer || shown.sides[after_side].paint.square_mm > 0
              ? 1
              : shown.layer().display.opacity;
 }
 
-Frame Previewer::make(const PreviewRequest& request, const Context& context) {
-  Frame frame{.cursor = request.cursor};
+Scene Previewer::make(const PreviewRequest& request, const Context& context) {
+  Scene scene{.cursor = request.cursor};
   std::erase_if(last_results_,
                 [&](const auto& entry) { return find_layer(request.layers, entry.first) == nullptr; });
   evaluator_.keep_only(inputs_of(request.layers));
@@ -119,29 +119,29 @@ Frame Previewer::make(const PreviewRequest& request, const Context& context) {
   for (const LayerResult& result : results) {
     const bool selected = result.layer.id == request.selected;
     ShownLayer& shown =
-        frame.layers.emplace_back(show(result, selected && request.methods_view ? nullptr : lowest, context));
+        scene.layers.emplace_back(show(result, selected && request.methods_view ? nullptr : lowest, context));
     if (lowest == nullptr && result.layer.display.visible) lowest = &result.layer;
     if (!selected) continue;
-    if (request.methods_view) show_methods(frame, shown, request, context);
-    if (request.question) frame.explained = explain_at(result, *request.question, request.cursor, context);
+    if (request.methods_view) show_methods(scene, shown, request, context);
+    if (request.question) scene.explained = explain_at(result, *request.question, request.cursor, context);
     if (!request.pairing) continue;
-    frame.pair = pairs_.pair(results, result, *request.pairing, context);
-    show_pair(frame, shown, *request.pairing, context);
+    scene.pair = pairs_.pair(results, result, *request.pairing, context);
+    show_pair(scene, shown, *request.pairing, context);
   }
-  if (!frame.pair) pairs_.forget();
-  if (frame.layers.empty()) return frame;
+  if (!scene.pair) pairs_.forget();
+  if (scene.layers.empty()) return scene;
 
-  const auto& [before, after, error] = frame.base().sides;
+  const auto& [before, after, error] = scene.base().sides;
   const bool flat = std::ranges::contains(before.info().size, 1);
   for (const ViewIndex view : {axial_view, coronal_view, sagittal_view}) {
-    frame.planes[view] = view_plane(view, after.info(), request.patient_planes && !flat);
-    frame.bounds[view] = frame.planes[view].bounds_of(before.info());
+    scene.planes[view] = view_plane(view, after.info(), request.patient_planes && !flat);
+    scene.bounds[view] = scene.planes[view].bounds_of(before.info());
   }
-  frame.only_view = flat_view(frame, {before_side, after_side});
-  frame.only_result_view = flat_view(frame, {after_side});
-  if (!frame.methods.empty()) frame.methods_view = frame.only_view.value_or(*request.methods_view);
-  draw(frame, request, context);
-  return frame;
+  scene.only_view = flat_view(scene, {before_side, after_side});
+  scene.only_result_view = flat_view(scene, {after_side});
+  if (!scene.methods.empty()) scene.methods_view = scene.only_view.value_or(*request.methods_view);
+  draw(scene, request, context);
+  return scene;
 }
 
 ShownLayer Previewer::show(LayerResult result, const Layer* beneath, const Context& context) {
@@ -181,28 +181,29 @@ ShownLayer Previewer::show(LayerResult result, const Layer* beneath, const Conte
   return shown;
 }
 
-void Previewer::show_methods(Frame& frame, ShownLayer& shown, const PreviewRequest& request,
+void Previewer::show_methods(Scene& scene, ShownLayer& shown, const PreviewRequest& request,
                              const Context& context) {
   const std::optional<std::size_t> step = resampling_step(shown.result.steps);
   if (!step || !shown.result.error.empty()) return;
-  const std::size_t place = frame.layers.size() - 1;
+  const std::size_t place = scene.layers.size() - 1;
   Layers layers = request.layers;
-  for (const std::string& method : methods_for(shown.result.input_of(*step)->info().kind)) {
-    set_method(layers[place], method);
+  const Kind kind = shown.result.input_of(*step)->info().kind;
+  for (const std::string& method : methods_for(kind)) {
+    set_method(layers, shown.layer().id, method, kind);
     const LayerResult result = set_up_layers(layers, Device::cpu, evaluator_, context)[place];
     if (!result.error.empty()) continue;
-    frame.methods.push_back(method);
-    frame.compared_layer = shown.layer().id;
+    scene.methods.push_back(method);
+    scene.compared_layer = shown.layer().id;
     shown.by_method.push_back(
         {result.image(), shown.sides[after_side].contrast, shown.sides[after_side].paint});
   }
 }
 
-void Previewer::show_pair(Frame& frame, ShownLayer& shown, const Pairing& pairing, const Context& context) {
+void Previewer::show_pair(Scene& scene, ShownLayer& shown, const Pairing& pairing, const Context& context) {
   const Display& display = shown.layer().display;
   const std::array<SourcePtr, side_count> sources = pairs_.shown(pairing.error_kind);
-  frame.compared_layer = shown.layer().id;
-  frame.has_error = sources[error_side] != nullptr;
+  scene.compared_layer = shown.layer().id;
+  scene.has_error = sources[error_side] != nullptr;
   // One contrast for both, or a gain would not show.
   const auto contrast = contrast_of(*sources[before_side], display, context);
   const Paint values{.labels = sources[before_side]->info().kind == Kind::labels &&
@@ -217,7 +218,7 @@ void Previewer::show_pair(Frame& frame, ShownLayer& shown, const Pairing& pairin
                      .marks_non_finite = true};
   shown.sides = {{{sources[before_side], contrast, values},
                   {sources[after_side], contrast, values},
-                  {sources[frame.has_error ? error_side : after_side], contrast, errors}}};
+                  {sources[scene.has_error ? error_side : after_side], contrast, errors}}};
 }
 
 std::shared_ptr<const Contrast> Previewer::contrast_of(const Source& source, const Display& display,
@@ -227,14 +228,14 @@ std::shared_ptr<const Contrast> Previewer::contrast_of(const Source& source, con
   });
 }
 
-void Previewer::draw(Frame& frame, const PreviewRequest& request, const Context& context) {
+void Previewer::draw(Scene& scene, const PreviewRequest& request, const Context& context) {
   std::map<std::string, PicturePtr> pictures;
   std::map<std::string, PictureOrder> missing;
   const auto order = [&](ShownImage& image, const Display& display, int view) {
     const auto plan =
-        plan_slice(image.info(), display, frame.planes[view], frame.cursor, request.viewports[view]);
+        plan_slice(image.info(), display, scene.planes[view], scene.cursor, request.viewports[view]);
     // Only a slanted or huge image is missed by a viewport, but asking again costs nothing.
-    frame.follows_viewports |= !plan || plan->pixel_grid;
+    scene.follows_viewports |= !plan || plan->pixel_grid;
     if (!plan) return;
     const std::string key = text("{} {} {}", image.source->id(), plan->key, image.paint.key());
     if (pictures_.contains(key)) {
@@ -243,11 +244,11 @@ void Previewer::draw(Frame& frame, const PreviewRequest& request, const Context&
       missing.try_emplace(key, &image, *plan).first->second.places.push_back(&image.pictures[view]);
     }
   };
-  const std::optional<ViewIndex> only = frame.methods_view ? frame.methods_view : frame.only_view;
-  for (ShownLayer& shown : frame.layers) {
-    for (int view = 0; view < slice_view_count && frame.shows(shown.layer()); ++view) {
+  const std::optional<ViewIndex> only = scene.methods_view ? scene.methods_view : scene.only_view;
+  for (ShownLayer& shown : scene.layers) {
+    for (int view = 0; view < slice_view_count && scene.shows(shown.layer()); ++view) {
       if (only.value_or(ViewIndex{view}) != view) continue;
-      for (ShownImage& image : std::span(shown.sides).first(frame.has_error ? side_count : error_side))
+      for (ShownImage& image : std::span(shown.sides).first(scene.has_error ? side_count : error_side))
         order(image, shown.layer().display, view);
       for (ShownImage& image : shown.by_method) order(image, shown.layer().display, view);
     }
@@ -258,7 +259,7 @@ void Previewer::draw(Frame& frame, const PreviewRequest& request, const Context&
     PictureOrder& wanted = std::next(missing.begin(), i)->second;
     wanted.slice = read_slice(wanted.image->source, wanted.plan, evaluator_, context.silent());
   });
-  frame.compute_time = std::chrono::steady_clock::now() - start;
+  scene.compute_time = std::chrono::steady_clock::now() - start;
   for (auto& [key, wanted] : missing) {
     pictures[key] =
         std::make_shared<const Picture>(paint_slice(std::move(wanted.slice), wanted.image->paint, context));

@@ -4,9 +4,7 @@
 #include <chrono>
 #include <map>
 
-#include "core/document/contrast.h"
-#include "widgets/scene/explained.h"
-#include "widgets/scene/pairing.h"
+#include "app/library/scene.h"
 #include "widgets/scene/slice.h"
 
 namespace voxscope {
@@ -62,7 +60,7 @@ struct ShownLayer {
 };
 
 /// All that the views need for one state of the document.
-struct Frame {
+struct Scene {
   std::vector<ShownLayer> layers;
   Vec3 cursor{};
   std::array<ViewPlane, slice_view_count> planes;
@@ -109,16 +107,16 @@ class Previewer {
  public:
   explicit Previewer(Evaluator& evaluator) : evaluator_(evaluator) {}
 
-  Frame make(const PreviewRequest& request, const Context& context);
+  Scene make(const PreviewRequest& request, const Context& context);
 
  private:
   /// `beneath` is the lowest visible layer under it, or null.
   ShownLayer show(LayerResult result, const Layer* beneath, const Context& context);
-  void show_methods(Frame& frame, ShownLayer& shown, const PreviewRequest& request, const Context& context);
-  void show_pair(Frame& frame, ShownLayer& shown, const Pairing& pairing, const Context& context);
+  void show_methods(Scene& scene, ShownLayer& shown, const PreviewRequest& request, const Context& context);
+  void show_pair(Scene& scene, ShownLayer& shown, const Pairing& pairing, const Context& context);
   std::shared_ptr<const Contrast> contrast_of(const Source& source, const Display& display,
                                               const Context& context);
-  void draw(Frame& frame, const PreviewRequest& request, const Context& context);
+  void draw(Scene& scene, const PreviewRequest& request, const Context& context);
 
   Evaluator& evaluator_;
   PairMaker pairs_;

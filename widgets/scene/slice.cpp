@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/library/scene.h"
 #include "core/base/text.h"
-#include "core/document/contrast.h"
-#include "ops/sources/regrid.h"
+#include "ops/resample/regrid.h"
 
 namespace voxscope {
 namespace {
@@ -28,18 +28,6 @@ bool shows_whole_voxels(const ImageInfo& info, int across, const ViewPlane& plan
 }
 
 }  // namespace
-
-Tensor Slice::cell_at(const Vec3& world) const {
-  const auto [column, row, depth] = nearest_voxel(geometry, world);
-  if (column < 0 || column >= columns() || row < 0 || row >= rows()) return {};
-  const Tensor cell = values.slice(1, {row, row + 1}).slice(2, {column, column + 1});
-  return !of_voxels && cell.values()[0] == outside ? Tensor() : cell;
-}
-
-std::vector<double> Slice::values_at(const Vec3& world) const {
-  const Tensor cell = cell_at(world);
-  return cell ? cell.values() : std::vector<double>{};
-}
 
 std::optional<SlicePlan> plan_slice(const ImageInfo& info, const Display& display, const ViewPlane& plane,
                                     const Vec3& cursor, const Viewport& viewport) {

@@ -4,8 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "core/pipeline/evaluator.h"
-#include "widgets/scene/colours.h"
+#include "app/library/scene.h"
 #include "widgets/scene/view_plane.h"
 
 namespace voxscope {
@@ -17,57 +16,6 @@ struct Viewport {
 
   bool operator==(const Viewport&) const = default;
 };
-
-/// Where one image meets one view's plane.
-struct Slice {
-  /// From (column, row, 0) to the world.
-  Geometry geometry;
-  /// Contiguous (channels, rows, columns).
-  Tensor values;
-  /// Each cell is a voxel. Otherwise the plane cuts the voxels aslant or they are very many: the cells are
-  /// then the pixels of a Viewport, and `outside` lies beyond the image.
-  bool of_voxels = true;
-  static constexpr double outside = std::numeric_limits<double>::lowest();
-
-  Index columns() const { return values.extent(2); }
-  Index rows() const { return values.extent(1); }
-  /// One value for each channel, or a null tensor outside the image.
-  Tensor cell_at(const Vec3& world) const;
-  std::vector<double> values_at(const Vec3& world) const;
-};
-
-/// How values become colours.
-struct Paint {
-  bool labels = false;
-  bool outline = false;
-  ColourMap colour_map = ColourMap::grey;
-  Window window;
-  /// The values that an overlay lets through, with both ends.
-  std::optional<Window> clear;
-  /// NaN and infinity get colours of their own. Otherwise NaN is clear, and infinity ends the scale.
-  bool marks_non_finite = false;
-  ColourTable palette = label_colours();
-  LabelChoice shown_labels;
-  /// The side of a checkerboard's squares, of which every other one is clear. Zero for none.
-  double square_mm = 0;
-
-  /// Of an intensity.
-  Rgba colour_of(double value) const;
-  /// The same for paints that colour one image alike.
-  std::string key() const;
-};
-
-/// A slice, ready to draw.
-struct Picture {
-  Slice slice;
-  /// Row by row.
-  std::vector<Rgba> pixels;
-  /// Lines along the borders of labels: two ends of (column, row, 0) for each, and their colours.
-  std::vector<float> border_ends;
-  std::vector<Rgba> border_colours;
-};
-
-using PicturePtr = std::shared_ptr<const Picture>;
 
 /// Which cells to read, decided without touching a voxel.
 struct SlicePlan {
@@ -86,7 +34,5 @@ std::optional<SlicePlan> plan_slice(const ImageInfo& info, const Display& displa
 
 Slice read_slice(const SourcePtr& source, const SlicePlan& plan, Evaluator& evaluator,
                  const Context& context);
-
-Picture paint_slice(Slice slice, const Paint& paint, const Context& context);
 
 }  // namespace voxscope

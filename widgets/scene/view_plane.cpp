@@ -16,14 +16,6 @@ const std::array<ViewPlane, slice_view_count> patient_views{{
     {{0, 1, 0}, {0, 0, 1}, {1, 0, 0}, "Sagittal", "APSI"},
 }};
 
-Vec3 towards(const Vec3& v, const Vec3& direction) {
-  return dot(v, direction) < 0 ? -1 * v : v;
-}
-
-Vec3 normal_of_slices(const Geometry& geometry, int axis) {
-  return normalized(cross(geometry.axes[(axis + 1) % 3], geometry.axes[(axis + 2) % 3]));
-}
-
 }  // namespace
 
 Vec3 ViewPlane::unproject(QPointF position, const Vec3& through) const {
@@ -58,35 +50,6 @@ ViewPlane view_plane(ViewIndex view, const ImageInfo& image, bool patient_planes
   plane.up = normalized(plane.up - dot(plane.up, normal) * normal);
   plane.right = towards(cross(plane.up, normal), plane.right);
   return plane;
-}
-
-int axis_across(const Geometry& geometry, const Vec3& normal) {
-  return std::ranges::max({0, 1, 2}, {},
-                          [&](int axis) { return std::abs(dot(normal_of_slices(geometry, axis), normal)); });
-}
-
-Vec3 voxel_step(const Geometry& geometry, const Vec3& direction) {
-  return towards(geometry.axes[axis_across(geometry, direction)], direction);
-}
-
-Index3 nearest_voxel(const Geometry& geometry, const Vec3& world) {
-  const Vec3 index = geometry.to_index(world);
-  Index3 voxel{};
-  // The tolerance keeps a crosshair on the edge between two voxels from flickering between them.
-  for (int axis = 0; axis < 3; ++axis)
-    voxel[axis] = static_cast<Index>(std::clamp(std::floor(index[axis] + 0.5 + 1e-6), -1e15, 1e15));
-  return voxel;
-}
-
-Index3 shown_voxel(const ImageInfo& info, const Vec3& world) {
-  Index3 voxel = nearest_voxel(info.geometry, world);
-  for (int axis = 0; axis < 3; ++axis) voxel[axis] *= info.size[axis] > 1 ? 1 : 0;
-  return voxel;
-}
-
-bool contains(const ImageInfo& info, const Index3& voxel) {
-  return std::ranges::all_of(std::array{0, 1, 2},
-                             [&](int axis) { return voxel[axis] >= 0 && voxel[axis] < info.size[axis]; });
 }
 
 }  // namespace voxscope

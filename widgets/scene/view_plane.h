@@ -5,7 +5,7 @@
 #include <array>
 #include <string>
 
-#include "core/data/image.h"
+#include "core/data/field_of_view.h"
 
 namespace voxscope {
 
@@ -32,17 +32,5 @@ struct ViewPlane {
 /// In radiological convention: the patient's left is on the right. Unless `patient_planes` is set, the plane
 /// is the image's own nearest one, so that it cuts no voxel, turned so that the patient is upright.
 ViewPlane view_plane(ViewIndex view, const ImageInfo& image, bool patient_planes);
-
-/// The voxel axis that crosses planes with this normal most squarely.
-int axis_across(const Geometry& geometry, const Vec3& normal);
-
-/// The step of one voxel that is nearest to `direction`.
-Vec3 voxel_step(const Geometry& geometry, const Vec3& direction);
-
-/// The voxel nearest to a world position. It may lie outside the image.
-Index3 nearest_voxel(const Geometry& geometry, const Vec3& world);
-/// The same, but an image that is one slice thick is shown wherever the position is.
-Index3 shown_voxel(const ImageInfo& info, const Vec3& world);
-bool contains(const ImageInfo& info, const Index3& voxel);
 
 }  // namespace voxscope

@@ -26,12 +26,12 @@ bool has_typed_box(const Step& step) {
 
 std::optional<EditedBox> edited_box(const Session& session) {
   const ShownLayer* shown = session.shown_selection();
-  if (shown == nullptr || session.frame().compared_layer != no_layer || session.question())
+  if (shown == nullptr || session.scene().compared_layer != no_layer || session.question())
     return std::nullopt;
   const Layer& layer = *session.selected();
-  for (std::size_t i = std::min(layer.steps.size(), shown->result.outcomes.size() + 1); i-- > 0;) {
+  for (std::size_t i = std::min(layer.steps.size(), shown->result.places.size()); i-- > 0;) {
     if (!has_typed_box(layer.steps[i]) || session.view().collapsed.contains({layer.id, i})) continue;
-    const Grid grid = shown->result.input_of(i)->info().grid();
+    const Grid grid = shown->result.input_of(shown->result.places[i])->info().grid();
     return EditedBox{{layer.id, i}, grid, spans_of(layer.steps[i].settings, grid.size)};
   }
   return std::nullopt;

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/library/scene.h"
+#include "app/library/text_files.h"
 #include "core/base/text.h"
-#include "core/data/axis_order.h"
 #include "core/data/field_of_view.h"
-#include "core/pipeline/pipeline_json.h"
 #include "ops/filters/filters.h"
-#include "widgets/scene/methods.h"
 
 namespace voxscope {
 namespace {
@@ -47,8 +46,7 @@ void prepare(Layer& layer, const Layers& beneath) {
     layer.display = {.opacity = 0.9, .colour_map = ColourMap::blue_red};
   if (!layer.steps.empty()) return;
   const auto scan = std::ranges::find_if(beneath, [&](const Layer& other) {
-    return !holds_labels(other) && other.source->info().has_spacing == info.has_spacing &&
-           order_onto(info, other.source->info());
+    return other.follows == no_layer && is_drawn_on(info, other.source->info());
   });
   if (holds_labels(layer) && scan != beneath.end()) {
     layer.follows = scan->id;
@@ -145,9 +143,8 @@ void add_step(Session& session, const FilterSpec& filter, const Use* use) {
   const LayerId id = selected->id;
   const std::size_t position = is_untouched(*selected) ? 0 : selected->steps.size();
   const ShownLayer* shown = session.shown_selection();
-  const SourcePtr input = shown != nullptr
-                              ? shown->result.input_of(std::min(position, shown->result.outcomes.size()))
-                              : selected->source;
+  const SourcePtr input =
+      shown != nullptr && position == selected->steps.size() ? shown->result.image() : selected->source;
   Step step{&filter, suggested_settings(filter, input->info())};
   for (const auto& [name, value] : (use != nullptr ? use->settings : Settings{}).values)
     step.settings.values[name] = value;
@@ -191,8 +188,10 @@ void compare_methods(Session& session) {
 }
 
 void pick_method(Session& session, const std::string& method) {
-  session.edit_layer(session.frame().compared_layer, "Change method",
-                     [&](Layer& layer) { set_method(layer, method); });
+  const ShownLayer* shown = session.scene().compared();
+  if (shown == nullptr || find_layer(session.layers(), shown->layer().id) == nullptr) return;
+  const Kind kind = shown->result.input_of(*resampling_step(shown->result.steps))->info().kind;
+  session.edit("Change method", [&](Layers& layers) { set_method(layers, shown->layer().id, method, kind); });
 }
 
 void go_to_label(Session& session, const LabelPlace& place) {
@@ -203,17 +202,17 @@ void go_to_label(Session& session, const LabelPlace& place) {
 }
 
 const ShownLayer* contrast_target(const Session& session) {
-  if (const ShownLayer* compared = session.frame().compared()) return compared;
+  if (const ShownLayer* compared = session.scene().compared()) return compared;
   const auto has_intensities = [](const ShownLayer& shown) { return !shown.sides[after_side].paint.labels; };
   if (const ShownLayer* selected = session.shown_selection();
       selected != nullptr && has_intensities(*selected))
     return selected;
-  const auto& layers = session.frame().layers;
+  const auto& layers = session.scene().layers;
   const auto found = std::ranges::find_if(layers, has_intensities);
   return found == layers.end() ? nullptr : &*found;
 }
 
-void set_window(Session& session, const std::optional<Window>& window, Document::Edit kind) {
+void set_window(Session& session, const std::optional<ValueRange>& window, Document::Edit kind) {
   const ShownLayer* target = contrast_target(session);
   if (target == nullptr ||
       (window && !(window->high > window->low && std::isfinite(window->high - window->low))))

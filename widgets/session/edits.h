@@ -1,6 +1,6 @@
 #pragma once
 
-#include "widgets/scene/label_index.h"
+#include "app/library/scene.h"
 #include "widgets/session/session.h"
 
 // Changes that more than one control makes.
@@ -40,7 +40,7 @@ void go_to_label(Session& session, const LabelPlace& place);
 
 /// Of the selected layer, or of the first with intensities if that holds labels. Null if there is none.
 const ShownLayer* contrast_target(const Session& session);
-void set_window(Session& session, const std::optional<Window>& window,
+void set_window(Session& session, const std::optional<ValueRange>& window,
                 Document::Edit kind = Document::Edit::single);
 
 /// Of every label map.

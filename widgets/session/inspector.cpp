@@ -2,33 +2,25 @@
 
 #include <nlohmann/json.hpp>
 
+#include "app/library/comparing/comparing.h"
 #include "core/data/error.h"
-#include "ops/analysis/compare/tensor_axes.h"
-#include "ops/analysis/compare/wording.h"
 
 namespace voxscope {
 
 Inspector::Inspector(Session& session)
     : session_(session), worker_(session.error_handler(), session.resources(), Worker::Priority::background) {
-  delay_.setSingleShot(true);
-  delay_.setInterval(100);
-  delay_.callOnTimeout([this] { inspect(); });
-  QObject::connect(&session, &Session::frame_changed, &delay_, [this] { follow_session(); });
+  QObject::connect(&session, &Session::scene_changed, &receiver_, [this] { follow_session(); });
 }
 
 Json Inspector::report() const {
   if (!findings_.causes) return {};
-  Json json = to_json(*findings_.comparison, *findings_.causes);
-  if (findings_.computed) {
-    json["computed"] = to_json(*findings_.computed);
-    json["identify"] = json["computed"]["result"];
-  }
+  Json json = to_json(ComparisonResult{*findings_.comparison, *findings_.causes, findings_.computed});
   if (findings_.adjoint) json["adjoint"] = to_json(adjoint_table(*findings_.adjoint)).front();
   return json;
 }
 
 void Inspector::show_voxel(const Index3& voxel, Index frame, Index channel) {
-  const ShownLayer* shown = session_.frame().compared();
+  const ShownLayer* shown = session_.scene().compared();
   if (shown == nullptr) return;
   const Vec3 world = shown->sides[after_side].info().geometry.to_world(to_vec3(voxel));
   session_.hover(std::nullopt);
@@ -48,13 +40,13 @@ void Inspector::show_worst(int places) {
 }
 
 void Inspector::show_channel(Index channel) {
-  if (const ShownLayer* shown = session_.frame().compared())
+  if (const ShownLayer* shown = session_.scene().compared())
     session_.edit_layer(shown->layer().id, "Change frame",
                         [&](Layer& layer) { layer.display.channel = channel; });
 }
 
 std::string Inspector::index_at_crosshair() const {
-  const ShownLayer* shown = session_.frame().compared();
+  const ShownLayer* shown = session_.scene().compared();
   if (shown == nullptr) return "";
   const ImageInfo& info = shown->sides[after_side].info();
   const auto [x, y, z] = nearest_voxel(info.geometry, session_.cursor());
@@ -66,7 +58,7 @@ std::string Inspector::index_at_crosshair() const {
 void Inspector::open_on_worst_channel() {
   const Comparison& comparison = *findings_.comparison;
   const ImageInfo& info = comparison.reference;
-  const std::pair opened{session_.frame().compared_layer, info.shape()};
+  const std::pair opened{session_.scene().compared_layer, info.shape()};
   const bool has_parts = info.frames * info.channels > 1 || is_network_tensor(info);
   if (std::exchange(opened_, opened) != opened && has_parts && comparison.mismatches > 0) show_worst(0);
 }
@@ -74,13 +66,13 @@ void Inspector::open_on_worst_channel() {
 void Inspector::follow_session() {
   const std::optional<Pairing>& pairing = session_.pairing();
   const CompareOptions options = pairing ? pairing->options() : CompareOptions{};
-  if (pair_ != session_.frame().pair || options != options_) {
-    pair_ = session_.frame().pair;
+  if (pair_ != session_.scene().pair || options != options_) {
+    pair_ = session_.scene().pair;
     options_ = options;
     worker_.cancel();
     findings_ = {};
     rank_.reset();
-    (pair_ && pair_->refusal.empty() ? delay_.start() : delay_.stop());
+    if (pair_ && pair_->refusal.empty()) worker_.restart_after(100, [this] { inspect(); });
     notify();
   } else if (pairing && findings_.comparison) {
     session_.suggest_error_limit(error_limit_for(*findings_.comparison, pairing->error_kind));

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <QTimer>
-
-#include "ops/analysis/compare/causes.h"
-#include "ops/analysis/compare/identify.h"
+#include "app/library/comparing/comparing.h"
 #include "widgets/session/session.h"
 
 namespace voxscope {
@@ -39,7 +36,7 @@ class Inspector {
   /// In that list, of the last one shown.
   std::optional<std::size_t> rank() const { return rank_; }
 
-  bool busy() const { return delay_.isActive() || worker_.busy(); }
+  bool busy() const { return worker_.has_work(); }
   Worker& worker() { return worker_; }
   void on_change(std::function<void()> listener) { listeners_.push_back(std::move(listener)); }
 
@@ -61,7 +58,8 @@ class Inspector {
   /// The result and the axes that the views were last moved for, so that a reloaded file leaves them alone.
   std::pair<LayerId, Shape> opened_{no_layer, {}};
   std::vector<std::function<void()>> listeners_;
-  QTimer delay_;
+  /// Its connections end with it.
+  QObject receiver_;
   Worker worker_;
 };
 

@@ -8,14 +8,11 @@ namespace voxscope {
 
 Measurer::Measurer(Session& session)
     : session_(session), worker_(session.error_handler(), session.resources(), Worker::Priority::background) {
-  delay_.setSingleShot(true);
-  delay_.setInterval(200);
-  delay_.callOnTimeout([this] { measure(); });
-  QObject::connect(&session, &Session::results_changed, &delay_, [this] {
+  QObject::connect(&session, &Session::results_changed, &receiver_, [this] {
     reports_.clear();
     restart();
   });
-  QObject::connect(&session, &Session::layers_changed, &delay_, [this] {
+  QObject::connect(&session, &Session::layers_changed, &receiver_, [this] {
     std::vector<LayerId> subjects{session_.selected() != nullptr ? session_.selected()->id : no_layer};
     for (const Layer& layer : session_.layers()) {
       if (layer.display.visible) subjects.push_back(layer.id);
@@ -31,12 +28,11 @@ void Measurer::want_statistics(bool wanted) {
 }
 
 void Measurer::restart() {
-  worker_.cancel();
   costs_.clear();
   labels_.clear();
   statistics_.reset();
   statistics_note_.clear();
-  delay_.start();
+  worker_.restart_after(200, [this] { measure(); });
   notify();
 }
 
@@ -50,7 +46,7 @@ void Measurer::measure() {
       notify();
     };
   });
-  for (const ShownLayer& shown : session_.frame().layers) {
+  for (const ShownLayer& shown : session_.scene().layers) {
     if (shown.has_labels() && &shown != selected) list_labels(shown.result);
     if (reports_.contains(shown.layer().id)) continue;
     worker_.enqueue("Checking " + shown.layer().name(),
@@ -80,14 +76,11 @@ void Measurer::list_labels(const LayerResult& result) {
 
 // The mean of a label's own number says nothing, so a label map measures the image beneath it.
 void Measurer::measure_statistics(LayerId chosen) {
-  const Frame& frame = session_.frame();
-  const auto measures = [](const Step& step) {
-    return step.enabled && step.filter->role == FilterRole::measure;
-  };
-  const ShownLayer* values = frame.topmost(false, chosen);
-  if (values == nullptr || std::ranges::any_of(frame.find(chosen)->result.steps, measures))
-    values = frame.find(chosen);
-  const ShownLayer* regions = frame.topmost(true, chosen);
+  const Scene& scene = session_.scene();
+  const ShownLayer* values = scene.topmost(false, chosen);
+  if (values == nullptr || std::ranges::any_of(scene.find(chosen)->result.steps, measures))
+    values = scene.find(chosen);
+  const ShownLayer* regions = scene.topmost(true, chosen);
   const LayerResult& selected = values->result;
   const std::optional<LayerResult> labels =
       regions != nullptr ? std::optional(regions->result) : std::nullopt;

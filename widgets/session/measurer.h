@@ -1,10 +1,8 @@
 #pragma once
 
-#include <QTimer>
 #include <map>
 
-#include "widgets/scene/label_index.h"
-#include "widgets/scene/measurements.h"
+#include "app/library/scene.h"
 #include "widgets/session/session.h"
 
 namespace voxscope {
@@ -24,7 +22,7 @@ class Measurer {
   /// Statistics take longest, so they are measured only while they are looked at.
   void want_statistics(bool wanted);
 
-  bool busy() const { return delay_.isActive() || worker_.busy(); }
+  bool busy() const { return worker_.has_work(); }
   Worker& worker() { return worker_; }
   void on_change(std::function<void()> listener) { listeners_.push_back(std::move(listener)); }
 
@@ -47,7 +45,8 @@ class Measurer {
   std::optional<Table> statistics_;
   std::string statistics_note_;
   std::vector<std::function<void()>> listeners_;
-  QTimer delay_;
+  /// Its connections end with it.
+  QObject receiver_;
   Worker worker_;
 };
 

@@ -4,24 +4,21 @@
 #include <cmath>
 #include <utility>
 #include "core/data/field_of_view.h"
-#include "ops/devices/devices.h"
 
 namespace voxscope {
 namespace {
 
-constexpr Index cache_bytes = Index{256} << 20;
-
-bool same_results(const Frame& a, const Frame& b) {
+bool same_results(const Scene& a, const Scene& b) {
   return std::ranges::equal(a.layers, b.layers, [](const ShownLayer& x, const ShownLayer& y) {
-    return x.layer().id == y.layer().id && x.result.steps == y.result.steps &&
+    return x.layer().id == y.layer().id && x.layer().steps == y.layer().steps &&
            x.result.error == y.result.error && x.sides[after_side].source == y.sides[after_side].source;
   });
 }
 
-bool in_some_layer(const Frame& frame, Side side, const Vec3& world) {
-  return std::ranges::any_of(frame.layers, [&](const ShownLayer& shown) {
+bool in_some_layer(const Scene& scene, Side side, const Vec3& world) {
+  return std::ranges::any_of(scene.layers, [&](const ShownLayer& shown) {
     const ImageInfo& info = shown.sides[side].info();
-    return frame.holds(shown.layer()) && contains(info, nearest_voxel(info.geometry, world));
+    return scene.holds(shown.layer()) && contains(info, nearest_voxel(info.geometry, world));
   });
 }
 
@@ -44,8 +41,7 @@ Vec3 centred_in(const ImageInfo& info, const Vec3& world) {
 
 Session::Session(const Limits& limits)
     : resources_(make_resources(limits)),
-      evaluator_(std::make_shared<Evaluator>(
-          std::min(cache_bytes, Context{.resources = resources_}.memory_limit() / 8), on_device)),
+      evaluator_(make_evaluator({.resources = resources_})),
       previewer_(std::make_shared<Previewer>(*evaluator_)),
       preview_worker_(error_handler(), resources_) {}
 
@@ -104,26 +100,26 @@ const Layer* Session::selected() const {
 
 void Session::select(LayerId id) {
   if (std::exchange(selected_, id) == id) return;
-  if (pairing_ || question_ || view_.arrangement == Arrangement::methods) request_frame();
+  if (pairing_ || question_ || view_.arrangement == Arrangement::methods) request_scene();
   Q_EMIT layers_changed();
 }
 
 void Session::move_cursor(const Vec3& world) {
   const ShownLayer* shown = shown_selection();
-  const bool strays = shown != nullptr && !in_some_layer(*frame_, view_.side(), world);
+  const bool strays = shown != nullptr && !in_some_layer(*scene_, view_.side(), world);
   cursor_ = strays ? clamped_to(shown->sides[view_.side()].info(), world) : world;
-  request_frame();
+  request_scene();
 }
 
 ProbePoint Session::probe_point() const {
   if (!hovered_)
-    return {frame_->methods_view.value_or(only_view().value_or(axial_view)), view_.side(), frame_->cursor};
+    return {scene_->methods_view.value_or(only_view().value_or(axial_view)), view_.side(), scene_->cursor};
   // The slice may have changed under a resting pointer.
-  const ViewPlane& plane = frame_->planes[hovered_->view];
+  const ViewPlane& plane = scene_->planes[hovered_->view];
   const bool split = view_.arrangement == Arrangement::side_by_side ||
-                     view_.arrangement == Arrangement::wipe || frame_->methods_view;
+                     view_.arrangement == Arrangement::wipe || scene_->methods_view;
   return {hovered_->view, split ? hovered_->side : view_.side(),
-          plane.unproject(plane.project(hovered_->world), frame_->cursor)};
+          plane.unproject(plane.project(hovered_->world), scene_->cursor)};
 }
 
 void Session::hover(const std::optional<ProbePoint>& point) {
@@ -141,7 +137,7 @@ void Session::change_view(const std::function<void(ViewSettings&)>& change) {
     pairing_.reset();
     question_.reset();
   }
-  if (computed() != before) request_frame();
+  if (computed() != before) request_scene();
   Q_EMIT view_changed();
 }
 
@@ -151,13 +147,13 @@ void Session::set_method_scores(std::map<std::string, MethodScore> scores) {
 }
 
 void Session::set_viewport(ViewIndex view, const Viewport& viewport) {
-  if (std::exchange(viewports_[view], viewport) != viewport && (frame_->follows_viewports || !is_current()))
-    request_frame();
+  if (std::exchange(viewports_[view], viewport) != viewport && (scene_->follows_viewports || !is_current()))
+    request_scene();
 }
 
 void Session::choose_device(Device device) {
   device_ = device;
-  request_frame();
+  request_scene();
 }
 
 void Session::set_pairing(const std::optional<Pairing>& pairing) {
@@ -168,7 +164,7 @@ void Session::set_pairing(const std::optional<Pairing>& pairing) {
 }
 
 void Session::suggest_error_limit(double limit) {
-  if (std::exchange(suggested_error_limit_, limit) != limit) request_frame();
+  if (std::exchange(suggested_error_limit_, limit) != limit) request_scene();
 }
 
 std::string Session::side_title(Side side) const {
@@ -189,28 +185,28 @@ void Session::change_mode(bool was_plain) {
   const bool plain = !pairing_ && !question_;
   if (plain != was_plain || (!pairing_ && view_.arrangement == Arrangement::error))
     view_.arrangement = plain ? Arrangement::after : Arrangement::side_by_side;
-  request_frame();
+  request_scene();
   Q_EMIT view_changed();
 }
 
 std::optional<ViewIndex> Session::only_view() const {
-  return view_.arrangement == Arrangement::after ? frame_->only_result_view : frame_->only_view;
+  return view_.arrangement == Arrangement::after ? scene_->only_result_view : scene_->only_view;
 }
 
 const ShownLayer* Session::shown_selection() const {
-  return selected() != nullptr ? frame_->find(selected()->id) : nullptr;
+  return selected() != nullptr ? scene_->find(selected()->id) : nullptr;
 }
 
 bool Session::is_drawn(const ShownLayer& shown, Side side) const {
-  return frame_->shows(shown.layer()) &&
-         (view_.labels || frame_->compared_layer != no_layer || !shown.on(side).paint.labels);
+  return scene_->shows(shown.layer()) &&
+         (view_.labels || scene_->compared_layer != no_layer || !shown.on(side).paint.labels);
 }
 
 void Session::after_edit() {
   const LayerId* reference = pairing_ ? std::get_if<LayerId>(&pairing_->against) : nullptr;
   if (pairing_ && (layers().empty() || (reference != nullptr && find_layer(layers(), *reference) == nullptr)))
     set_pairing(std::nullopt);
-  request_frame();
+  request_scene();
   Q_EMIT layers_changed();
 }
 
@@ -223,22 +219,22 @@ PreviewRequest Session::request() const {
   return next;
 }
 
-void Session::request_frame() {
+void Session::request_scene() {
   constexpr int patience_ms = 250;
   preview_worker_.replace(
       "Updating the views",
       [this, request = request(), previewer = previewer_](const Context& context) {
-        return [this, frame = std::make_shared<const Frame>(previewer->make(request, context))] {
-          accept(frame);
+        return [this, scene = std::make_shared<const Scene>(previewer->make(request, context))] {
+          accept(scene);
         };
       },
       patience_ms);
 }
 
-void Session::accept(std::shared_ptr<const Frame> frame) {
-  const bool new_results = !same_results(*frame_, *frame);
-  const std::shared_ptr<const Frame> old = std::exchange(frame_, std::move(frame));
-  Q_EMIT frame_changed();
+void Session::accept(std::shared_ptr<const Scene> scene) {
+  const bool new_results = !same_results(*scene_, *scene);
+  const std::shared_ptr<const Scene> old = std::exchange(scene_, std::move(scene));
+  Q_EMIT scene_changed();
   if (!new_results) return;
   Q_EMIT results_changed();
   const ShownLayer* shown = shown_selection();
@@ -249,7 +245,7 @@ void Session::accept(std::shared_ptr<const Frame> frame) {
   if (generated && was != nullptr && !on_one_grid(was->sides[before_side].info(), start.info()))
     return move_cursor(middle_voxel(start.info()));
   // A crop or a closed layer can leave the crosshair where there is nothing to see.
-  if (!in_some_layer(*frame_, view_.side(), cursor_))
+  if (!in_some_layer(*scene_, view_.side(), cursor_))
     move_cursor(centred_in(shown->sides[view_.side()].info(), cursor_));
 }
 

@@ -4,7 +4,7 @@
 #include <QObject>
 #include <memory>
 
-#include "core/document/document.h"
+#include "app/library/scene.h"
 #include "widgets/scene/preview.h"
 #include "widgets/session/worker.h"
 
@@ -15,13 +15,6 @@ enum class VolumeStyle { automatic, soft, bone, skin, brightest, hidden };
 
 /// What casts the 3D view's rays. Automatic is the graphics card, unless OpenGL is drawn in software.
 enum class RayCaster { automatic, gpu, cpu };
-
-struct StepPlace {
-  LayerId layer = no_layer;
-  std::size_t position = 0;
-
-  auto operator<=>(const StepPlace&) const = default;
-};
 
 /// How the views look at the document. It is not undone.
 struct ViewSettings {
@@ -124,7 +117,7 @@ class Session : public QObject {
   /// What the next frame is made from.
   PreviewRequest request() const;
   /// Trails the document until `is_current`.
-  const Frame& frame() const { return *frame_; }
+  const Scene& scene() const { return *scene_; }
   bool is_current() const { return !preview_worker_.busy(); }
   /// The one view to show, if the images on show are flat.
   std::optional<ViewIndex> only_view() const;
@@ -143,8 +136,8 @@ class Session : public QObject {
  Q_SIGNALS:
   /// The document or the selection.
   void layers_changed();
-  void frame_changed();
-  /// After `frame_changed`, if a step or an image in the frame is not the same as before.
+  void scene_changed();
+  /// After `scene_changed`, if a step or an image in the frame is not the same as before.
   void results_changed();
   void view_changed();
   void probe_moved();
@@ -159,8 +152,8 @@ class Session : public QObject {
  private:
   void after_edit();
   void change_mode(bool was_plain);
-  void request_frame();
-  void accept(std::shared_ptr<const Frame> frame);
+  void request_scene();
+  void accept(std::shared_ptr<const Scene> scene);
 
   Document document_;
   LayerId selected_ = no_layer;
@@ -173,7 +166,7 @@ class Session : public QObject {
   std::optional<VoxelQuestion> question_;
   std::map<std::string, MethodScore> method_scores_;
   std::array<Viewport, slice_view_count> viewports_;
-  std::shared_ptr<const Frame> frame_ = std::make_shared<Frame>();
+  std::shared_ptr<const Scene> scene_ = std::make_shared<Scene>();
   std::shared_ptr<Resources> resources_;
   std::shared_ptr<Evaluator> evaluator_;
   std::shared_ptr<Previewer> previewer_;

@@ -1,5 +1,6 @@
 #include "widgets/session/worker.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/base/hand_over.h"
@@ -35,6 +36,8 @@ Worker::Worker(std::function<void(const std::string&)> on_error, std::shared_ptr
     : on_error_(std::move(on_error)), resources_(std::move(resources)) {
   on_own_thread_.moveToThread(&thread_);
   thread_.start();
+  delay_.setSingleShot(true);
+  delay_.callOnTimeout([this] { std::exchange(delayed_, {})(); });
   // Qt's thread priorities do nothing under Linux's usual scheduler.
   if (priority == Priority::background) post(on_own_thread_, platform::lower_thread_priority);
 }
@@ -45,8 +48,13 @@ Worker::~Worker() {
   thread_.wait();
 }
 
-void Worker::enqueue(const std::string& title, Job job) {
-  waiting_.emplace_back(title, std::move(job));
+bool Worker::is_writing() const {
+  return (running_ && effect_ == Effect::writes) ||
+         std::ranges::contains(waiting_, Effect::writes, &Waiting::effect);
+}
+
+void Worker::enqueue(const std::string& title, Job job, Effect effect) {
+  waiting_.emplace_back(title, std::move(job), effect);
   start_next();
 }
 
@@ -56,7 +64,14 @@ void Worker::replace(const std::string& title, Job job, int patience_ms) {
   enqueue(title, std::move(job));
 }
 
+void Worker::restart_after(int delay_ms, std::function<void()> start) {
+  cancel();
+  delayed_ = std::move(start);
+  delay_.start(delay_ms);
+}
+
 void Worker::cancel() {
+  delay_.stop();
   waiting_.clear();
   stop_.request_stop();
 }
@@ -73,10 +88,11 @@ void Worker::wind_up(const std::function<void()>& last) {
 
 void Worker::start_next() {
   if (running_ || waiting_.empty()) return;
-  auto [title, job] = std::move(waiting_.front());
+  auto [title, job, effect] = std::move(waiting_.front());
   waiting_.pop_front();
   running_ = true;
   title_ = title;
+  effect_ = effect;
   progress_ = -1;
   stop_ = {};
   started_.start();

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "app/library/comparing/comparing.h"
+#include "app/library/scene.h"
 #include "core/base/text.h"
-#include "ops/analysis/compare/tensor_axes.h"
-#include "widgets/scene/methods.h"
 #include "widgets/units.h"
 #include "widgets/views/box_handles.h"
 #include "widgets/views/voxel_marks.h"
@@ -22,25 +22,25 @@ class Annotator {
   Annotator(QPainter& painter, const Session& session, ViewIndex view)
       : painter_(painter),
         session_(session),
-        frame_(session.frame()),
+        scene_(session.scene()),
         view_(view),
-        plane_(frame_.planes[view]) {}
+        plane_(scene_.planes[view]) {}
 
   void draw_crosshair(const Pane& pane, bool among_values) {
-    if (!session_.view().crosshair || frame_.explained) return;
+    if (!session_.view().crosshair || scene_.explained) return;
     if (among_values) {
       // Lines would strike the values out.
       const Geometry& grid = session_.shown_selection()->on(pane.side).info().geometry;
       for (const QPen& pen : {QPen(Qt::black, 5), QPen(highlight_colour, 2.5)}) {
         painter_.setPen(pen);
-        painter_.drawPolygon(voxel_outline(grid, nearest_voxel(grid, frame_.cursor), plane_, pane));
+        painter_.drawPolygon(voxel_outline(grid, nearest_voxel(grid, scene_.cursor), plane_, pane));
       }
       return;
     }
     constexpr double gap = 7;
     // Among methods, long lines would hide what is being compared.
-    const double far = frame_.methods.empty() ? 1e5 : 2 * gap;
-    const QPointF centre = pane.to_widget.map(plane_.project(frame_.cursor));
+    const double far = scene_.methods.empty() ? 1e5 : 2 * gap;
+    const QPointF centre = pane.to_widget.map(plane_.project(scene_.cursor));
     painter_.setPen(crosshair_colour);
     for (const QPointF direction : {QPointF(1, 0), {-1, 0}, {0, 1}, {0, -1}})
       painter_.drawLine(centre + gap * direction, centre + far * direction);
@@ -66,7 +66,7 @@ class Annotator {
     if (const ShownLayer* shown = session_.shown_selection(); shown != nullptr && !session_.only_view()) {
       const ImageInfo& info = shown->sides[side].info();
       const int axis = axis_across(info.geometry, plane_.normal);
-      const Index index = nearest_voxel(info.geometry, frame_.cursor)[axis];
+      const Index index = nearest_voxel(info.geometry, scene_.cursor)[axis];
       if (is_network_tensor(info)) title.clear();
       if (index >= 0 && index < info.size[axis])
         title += qt(text("\n{} = {}", axis_title(info, tensor_axis(axis)), index));
@@ -96,12 +96,12 @@ class Annotator {
 
  private:
   QString distance_text(double millimetres) const {
-    return length_unit(frame_.base().sides[before_side].info()).length(millimetres);
+    return length_unit(scene_.base().sides[before_side].info()).length(millimetres);
   }
 
   QPainter& painter_;
   const Session& session_;
-  const Frame& frame_;
+  const Scene& scene_;
   ViewIndex view_;
   const ViewPlane& plane_;
 };
@@ -120,16 +120,16 @@ void draw_wipe(QPainter& painter, const Session& session, const Pane& right) {
 void draw_side_title(QPainter& painter, const Session& session, const Pane& pane) {
   draw_caption(painter, pane.area.adjusted(0, 3, -6, 0), Qt::AlignRight | Qt::AlignTop,
                qt(session.side_title(pane.side)), highlight_colour);
-  if (pane.side == error_side && !session.frame().has_error)
+  if (pane.side == error_side && !session.scene().has_error)
     draw_caption(painter, pane.area, Qt::AlignCenter, "No voxels to compare", quiet_colour);
   painter.setPen(QColor(70, 75, 84));
   if (pane.area.left() > 0) painter.drawLine(pane.area.topLeft(), pane.area.bottomLeft());
 }
 
 void draw_method_title(QPainter& painter, const Session& session, const Pane& pane) {
-  const Frame& frame = session.frame();
-  const LayerResult& result = frame.compared()->result;
-  const std::string method = pane.side == before_side ? "" : frame.methods.at(pane.side - side_count);
+  const Scene& scene = session.scene();
+  const LayerResult& result = scene.compared()->result;
+  const std::string method = pane.side == before_side ? "" : scene.methods.at(pane.side - side_count);
   const bool in_use = method == method_in_use(result, *resampling_step(result.steps));
   const QRectF header = header_of(pane);
   painter.fillRect(header, in_use ? QColor(28, 84, 140) : QColor(32, 36, 43));
@@ -158,15 +158,15 @@ QRectF header_of(const Pane& pane) {
 }
 
 void annotate(QPainter& painter, const Session& session, ViewIndex view, const std::vector<Pane>& panes) {
-  if (session.frame().layers.empty()) return;
+  if (session.scene().layers.empty()) return;
   Annotator annotator(painter, session, view);
   const Arrangement arrangement = session.view().arrangement;
-  const bool of_methods = arrangement == Arrangement::methods && !session.frame().methods.empty();
+  const bool of_methods = arrangement == Arrangement::methods && !session.scene().methods.empty();
   const QRectF all = panes.front().area | panes.back().area;
   for (const Pane& pane : panes) {
     painter.save();
     painter.setClipRect(pane.area);
-    draw_taps(painter, session.frame(), view, pane);
+    draw_taps(painter, session.scene(), view, pane);
     annotator.draw_crosshair(pane, draw_voxels(painter, session, view, pane));
     annotator.draw_profile_line(pane);
     if (!of_methods || pane.side == before_side)
@@ -184,7 +184,7 @@ void annotate(QPainter& painter, const Session& session, ViewIndex view, const s
   if (arrangement == Arrangement::methods) return;
   if (arrangement == Arrangement::wipe) return draw_wipe(painter, session, panes.back());
   for (const Pane& pane : panes) {
-    if (arrangement != Arrangement::after || session.frame().pair) draw_side_title(painter, session, pane);
+    if (arrangement != Arrangement::after || session.scene().pair) draw_side_title(painter, session, pane);
   }
 }
 

@@ -25,7 +25,7 @@ std::optional<BoxGrip> BoxGrip::at(const Session& session, ViewIndex view, const
   const std::optional<EditedBox> box = edited_box(session);
   if (!box) return std::nullopt;
   const Geometry& grid = box->grid.geometry;
-  const ViewPlane& plane = session.frame().planes[view];
+  const ViewPlane& plane = session.scene().planes[view];
   const Vec3 world = plane.unproject(pane.to_plane(pixel), session.cursor());
   const std::array<int, 2> axes = axes_in(grid, plane);
   BoxGrip grip;
@@ -64,12 +64,12 @@ void draw_box(QPainter& painter, const Session& session, ViewIndex view, const P
   const std::optional<EditedBox> box = edited_box(session);
   if (!box) return;
   const Geometry& grid = box->grid.geometry;
-  const ViewPlane& plane = session.frame().planes[view];
+  const ViewPlane& plane = session.scene().planes[view];
   const std::array<int, 2> axes = axes_in(grid, plane);
   QPolygonF outline;
   for (const std::array<double, 2>& shares :
        {std::array{0.0, 0.0}, {0.5, 0}, {1, 0}, {1, 0.5}, {1, 1}, {0.5, 1}, {0, 1}, {0, 0.5}}) {
-    Vec3 index = grid.to_index(session.frame().cursor);
+    Vec3 index = grid.to_index(session.scene().cursor);
     for (int i = 0; i < 2; ++i)
       index[axes[i]] = box->spans[axes[i]].begin + shares[i] * box->spans[axes[i]].size() - 0.5;
     outline << pane.to_widget.map(plane.project(grid.to_world(index)));

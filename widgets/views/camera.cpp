@@ -6,7 +6,7 @@
 namespace voxscope {
 
 std::vector<Pane> Camera::panes(QSizeF widget, const QRectF& image, const ViewSettings& settings,
-                                const Frame& frame) const {
+                                const Scene& scene) const {
   constexpr double margin = 18;  // For the orientation letters.
   const auto pane = [&](Side side, const QRectF& area, const QRectF& framed) {
     const double fit = std::min(std::max(1.0, framed.width() - 2 * margin) / image.width(),
@@ -19,8 +19,8 @@ std::vector<Pane> Camera::panes(QSizeF widget, const QRectF& image, const ViewSe
                     .translate(-centre.x(), -centre.y())};
   };
   const QRectF all({}, widget);
-  if (settings.arrangement == Arrangement::methods && !frame.methods.empty()) {
-    const int count = 1 + std::ssize(frame.methods);
+  if (settings.arrangement == Arrangement::methods && !scene.methods.empty()) {
+    const int count = 1 + std::ssize(scene.methods);
     const int columns = count > 3 && widget.height() > 1.2 * widget.width() ? 2 : 3;
     const int rows = divide_up(count, columns);
     const QSizeF cell(std::floor(widget.width() / columns), std::floor(widget.height() / rows));
@@ -45,7 +45,7 @@ std::vector<Pane> Camera::panes(QSizeF widget, const QRectF& image, const ViewSe
   std::vector sides{settings.arrangement == Arrangement::error ? error_side : settings.side()};
   if (settings.arrangement == Arrangement::side_by_side)
     sides =
-        frame.pair ? std::vector{after_side, before_side, error_side} : std::vector{before_side, after_side};
+        scene.pair ? std::vector{after_side, before_side, error_side} : std::vector{before_side, after_side};
   const double width = std::round(widget.width() / static_cast<double>(sides.size()));
   std::vector<Pane> shown;
   for (QRectF framed(0, 0, width, widget.height()); const Side side : sides) {

@@ -36,7 +36,7 @@ struct Camera {
   QPointF pan;
 
   std::vector<Pane> panes(QSizeF widget, const QRectF& image, const ViewSettings& settings,
-                          const Frame& frame) const;
+                          const Scene& scene) const;
 };
 
 }  // namespace voxscope

@@ -13,8 +13,8 @@ constexpr int row_height = 30;
 
 std::vector<Side> sides_on_show(const Session& session) {
   const Arrangement arrangement = session.view().arrangement;
-  if (session.frame().pair) {
-    if (!session.frame().has_error) return {after_side};
+  if (session.scene().pair) {
+    if (!session.scene().has_error) return {after_side};
     if (arrangement == Arrangement::side_by_side) return {after_side, error_side};
     return {arrangement == Arrangement::error ? error_side : after_side};
   }
@@ -44,7 +44,7 @@ QImage colour_ramp(const Paint& paint, int width) {
 
 Legend::Legend(Session& session) : session_(session) {
   setAccessibleName("Colour bars");
-  for (const auto signal : {&Session::frame_changed, &Session::view_changed})
+  for (const auto signal : {&Session::scene_changed, &Session::view_changed})
     connect(&session, signal, this, [this] { refresh(); });
   refresh();
 }
@@ -56,7 +56,7 @@ void Legend::add_entries(const ShownLayer& shown) {
     if (image.paint.labels || image.info().colour) continue;
     if (entries_.size() > first && entries_.back().paint.key() == image.paint.key()) continue;
     QString title = qt(shown.layer().name());
-    if (session_.frame().pair) {
+    if (session_.scene().pair) {
       title = side == error_side ? qt(session_.side_title(side)) : "Values";
     } else if (entries_.size() > first) {
       title = qt(session_.side_title(side));
@@ -69,8 +69,8 @@ void Legend::add_entries(const ShownLayer& shown) {
 
 void Legend::refresh() {
   entries_.clear();
-  for (const ShownLayer& shown : session_.frame().layers) {
-    if (session_.frame().shows(shown.layer())) add_entries(shown);
+  for (const ShownLayer& shown : session_.scene().layers) {
+    if (session_.scene().shows(shown.layer())) add_entries(shown);
   }
   QStringList spoken;
   for (const Entry& entry : entries_)

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/data/field_of_view.h"
-#include "ops/sources/regrid.h"
+#include "ops/resample/regrid.h"
 
 namespace voxscope {
 namespace {
@@ -66,8 +66,8 @@ Overview overview_by(const SourcePtr& image, const Display& display, double step
 
 }  // namespace
 
-Window overview_range(const Contrast& contrast) {
-  return contrast.is_ct ? Window{-1000, 1550} : contrast.automatic;
+ValueRange overview_range(const Contrast& contrast) {
+  return contrast.is_ct ? ValueRange{-1000, 1550} : contrast.automatic;
 }
 
 double overview_step(const ImageInfo& info, double longest_side, double finest_share) {

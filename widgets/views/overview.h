@@ -14,7 +14,7 @@ struct Overview {
 };
 
 /// The values that levels 0 and 255 stand for.
-Window overview_range(const Contrast& contrast);
+ValueRange overview_range(const Contrast& contrast);
 
 /// The step of a copy with at most so many voxels a side, and no finer than `finest_share` of the image's
 /// own.

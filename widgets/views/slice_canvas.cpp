@@ -40,14 +40,14 @@ Geometry flattened(const Geometry& slice, const DrawnPane& pane, double depth) {
 }
 
 DrawnPane drawn_pane(const Session& session, ViewIndex view, const Pane& pane) {
-  const Frame& frame = session.frame();
-  DrawnPane drawn{pane.area, pane.visible_mm(), frame.planes[view]};
+  const Scene& scene = session.scene();
+  DrawnPane drawn{pane.area, pane.visible_mm(), scene.planes[view]};
   // What a box leaves out stays in sight while the box can be dragged.
   const ShownLayer* cropped =
       pane.side == after_side && edited_box(session) ? session.shown_selection() : nullptr;
-  for (const ShownLayer& shown : frame.layers) {
+  for (const ShownLayer& shown : scene.layers) {
     const bool visible = session.is_drawn(shown, pane.side);
-    const double opacity = frame.opacity_of(shown);
+    const double opacity = scene.opacity_of(shown);
     if (&shown == cropped)
       drawn.layers.push_back({visible ? shown.sides[before_side].pictures[view] : nullptr, 0.4 * opacity});
     drawn.layers.push_back({visible ? shown.on(pane.side).pictures[view] : nullptr, opacity});

@@ -30,7 +30,7 @@ SliceView::SliceView(Session& session, ViewIndex view, std::function<void()> on_
   setMouseTracking(true);
   setFocusPolicy(Qt::StrongFocus);
   setMinimumSize(140, 120);
-  for (const auto signal : {&Session::frame_changed, &Session::view_changed})
+  for (const auto signal : {&Session::scene_changed, &Session::view_changed})
     connect(&session, signal, this, [this] { refresh(); });
   connect(&session, &Session::layers_changed, overlay_, qOverload<>(&QWidget::update));
 }
@@ -42,7 +42,7 @@ void SliceView::fit() {
 }
 
 void SliceView::zoom(double factor) {
-  zoom_about(panes().back().to_widget.map(session_.frame().planes[view_].project(session_.cursor())), factor);
+  zoom_about(panes().back().to_widget.map(session_.scene().planes[view_].project(session_.cursor())), factor);
 }
 
 void SliceView::close_up(double millimetres) {
@@ -55,27 +55,27 @@ void SliceView::close_up(double millimetres) {
 }
 
 void SliceView::centre_on_crosshair() {
-  const Frame& frame = session_.frame();
+  const Scene& scene = session_.scene();
   camera_.pan =
-      camera_.zoom > 1 ? frame.planes[view_].project(frame.cursor) - frame.bounds[view_].center() : QPointF();
+      camera_.zoom > 1 ? scene.planes[view_].project(scene.cursor) - scene.bounds[view_].center() : QPointF();
 }
 
 // A view that is zoomed in would lose a crosshair that was moved from elsewhere.
 void SliceView::follow_crosshair() {
-  const Frame& frame = session_.frame();
-  if (std::exchange(followed_, frame.cursor) == frame.cursor || drag_ != Drag::none || camera_.zoom <= 1)
+  const Scene& scene = session_.scene();
+  if (std::exchange(followed_, scene.cursor) == scene.cursor || drag_ != Drag::none || camera_.zoom <= 1)
     return;
   const QRectF visible = panes().front().visible_mm() | panes().back().visible_mm();
   // The weights around an explained voxel need room on every side.
-  const double margin = frame.explained ? 0.3 * std::min(visible.width(), visible.height()) : 0;
-  if (!visible.adjusted(margin, margin, -margin, -margin).contains(frame.planes[view_].project(frame.cursor)))
+  const double margin = scene.explained ? 0.3 * std::min(visible.width(), visible.height()) : 0;
+  if (!visible.adjusted(margin, margin, -margin, -margin).contains(scene.planes[view_].project(scene.cursor)))
     centre_on_crosshair();
 }
 
 // A wide kernel reaches farther than a close view shows. The user may zoom in again afterwards.
 void SliceView::make_room_for_taps() {
-  const Frame& frame = session_.frame();
-  const QRectF area = taps_area(frame, view_);
+  const Scene& scene = session_.scene();
+  const QRectF area = taps_area(scene, view_);
   if (std::exchange(taps_area_, area) == area || area.isEmpty()) return;
   const Pane pane = panes().front();
   const QRectF visible = pane.to_widget.inverted().mapRect(pane.area.adjusted(4, 4, -4, -footer_height));
@@ -83,16 +83,16 @@ void SliceView::make_room_for_taps() {
   const double room = std::min(visible.width() / area.width(),
                                (visible.height() - footer_height / pane.pixels_per_mm()) / area.height());
   camera_.zoom = std::clamp(camera_.zoom * std::min(1.0, room), 0.1, most_zoom);
-  camera_.pan = area.center() - frame.bounds[view_].center();
+  camera_.pan = area.center() - scene.bounds[view_].center();
 }
 
 std::vector<Pane> SliceView::panes() const {
-  return camera_.panes(size(), session_.frame().bounds[view_], session_.view(), session_.frame());
+  return camera_.panes(size(), session_.scene().bounds[view_], session_.view(), session_.scene());
 }
 
 void SliceView::refresh() {
   // Another scan starts fitted. The same one, to within rounding, keeps its zoom.
-  const QRectF& bounds = session_.frame().bounds[view_];
+  const QRectF& bounds = session_.scene().bounds[view_];
   const double change = QLineF(bounds.topLeft(), fitted_bounds_.topLeft()).length() +
                         QLineF(bounds.bottomRight(), fitted_bounds_.bottomRight()).length();
   if (change > 1e-3 * bounds.width()) camera_ = {};
@@ -151,7 +151,7 @@ void SliceView::mouseMoveEvent(QMouseEvent* event) {
 std::string SliceView::method_at(QPointF pixel) const {
   const Pane pane = pane_at(pixel);
   return pane.side >= side_count && header_of(pane).contains(pixel)
-             ? session_.frame().methods.at(pane.side - side_count)
+             ? session_.scene().methods.at(pane.side - side_count)
              : "";
 }
 
@@ -200,7 +200,7 @@ void SliceView::drag_to(QPointF pixel) {
       const double range = pressed_window_.high - pressed_window_.low;
       const double level = pressed_window_.low + range * (0.5 - total.y() / 250);
       const double half = range / 2 * std::exp(total.x() / 200);
-      set_window(session_, Window{level - half, level + half}, Document::Edit::gesture);
+      set_window(session_, ValueRange{level - half, level + half}, Document::Edit::gesture);
   }
 }
 
@@ -220,7 +220,7 @@ void SliceView::mouseReleaseEvent(QMouseEvent* /*event*/) {
 }
 
 void SliceView::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
-  if (session_.frame().methods.empty()) on_double_click_();
+  if (session_.scene().methods.empty()) on_double_click_();
 }
 
 void SliceView::leaveEvent(QEvent* /*event*/) {
@@ -236,12 +236,12 @@ void SliceView::wheelEvent(QWheelEvent* event) {
   }
   // A touchpad sends small parts of a notch.
   wheel_remainder_ += turned;
-  step(session_.frame().planes[view_].normal, wheel_remainder_ / notch);
+  step(session_.scene().planes[view_].normal, wheel_remainder_ / notch);
   wheel_remainder_ %= notch;
 }
 
 void SliceView::keyPressEvent(QKeyEvent* event) {
-  const ViewPlane& plane = session_.frame().planes[view_];
+  const ViewPlane& plane = session_.scene().planes[view_];
   const int key = event->key();
   if (key == Qt::Key_PageUp || key == Qt::Key_PageDown)
     return step(plane.normal, key == Qt::Key_PageUp ? 1 : -1);
@@ -259,7 +259,7 @@ Pane SliceView::pane_at(QPointF pixel) const {
 }
 
 Vec3 SliceView::world_at(QPointF pixel, const Pane& pane) const {
-  return session_.frame().planes[view_].unproject(pane.to_plane(pixel), session_.cursor());
+  return session_.scene().planes[view_].unproject(pane.to_plane(pixel), session_.cursor());
 }
 
 void SliceView::zoom_about(QPointF pixel, double factor) {

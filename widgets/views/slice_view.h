@@ -65,7 +65,7 @@ class SliceView : public QWidget {
   std::optional<QPointF> pointer_;
   QPointF pressed_at_;
   QPointF dragged_to_;
-  Window pressed_window_;
+  ValueRange pressed_window_;
   int wheel_remainder_ = 0;
 };
 

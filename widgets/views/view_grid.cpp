@@ -35,7 +35,7 @@ ViewGrid::ViewGrid(Session& session) : session_(session) {
   views_ = {slices_[axial_view], volume_, slices_[coronal_view], slices_[sagittal_view]};
   place_views();
   column->addWidget(new Legend(session));
-  for (const auto signal : {&Session::frame_changed, &Session::view_changed})
+  for (const auto signal : {&Session::scene_changed, &Session::view_changed})
     connect(&session, signal, this, [this] { arrange(); });
 }
 
@@ -60,7 +60,7 @@ void ViewGrid::close_up() {
   const ImageInfo& before = shown->sides[before_side].info();
   const ImageInfo& after = shown->sides[after_side].info();
   for (int view = 0; view < std::ssize(slices_); ++view) {
-    const ViewPlane& plane = session_.frame().planes[view];
+    const ViewPlane& plane = session_.scene().planes[view];
     const auto voxel_size = [&](const ImageInfo& info) {
       return std::max(length(voxel_step(info.geometry, plane.right)),
                       length(voxel_step(info.geometry, plane.up)));
@@ -112,7 +112,7 @@ void ViewGrid::arrange() {
   if (std::exchange(in_rows_, in_rows) != in_rows) place_views();
   if (in_rows && maximised_ == volume_) maximised_ = nullptr;
   const std::optional<ViewIndex> only =
-      session_.frame().methods_view ? session_.frame().methods_view : session_.only_view();
+      session_.scene().methods_view ? session_.scene().methods_view : session_.only_view();
   const QWidget* alone = only ? slices_[*only] : maximised_;
   // Hiding comes first, so that no view is laid out at a size that it will not keep.
   for (const bool visible : {false, true}) {

@@ -211,7 +211,7 @@ void VolumeActor::show(const VolumeRequest& request, bool on_gpu, vtkPlaneCollec
 void VolumeActor::style(const VolumeRequest& request) const {
   const ShownImage& image = request.intensities.image;
   const Contrast& contrast = *image.contrast;
-  const Window range = overview_range(contrast);
+  const ValueRange range = overview_range(contrast);
   // Skin would hide the regions and planes inside it, so it turns to glass. Bone leaves them in sight.
   const bool glassy = (!request.regions.empty() || !request.planes.empty()) && !request.cut &&
                       request.style == VolumeStyle::automatic && !contrast.is_ct;

@@ -26,9 +26,9 @@ bool is_region(const ShownImage& image, const Display& display) {
 }
 
 // Along the slice that faces the viewer most.
-ViewIndex cut_view(const Frame& frame, const Orbit& orbit) {
+ViewIndex cut_view(const Scene& scene, const Orbit& orbit) {
   return std::ranges::max({axial_view, coronal_view, sagittal_view}, {}, [&](ViewIndex view) {
-    return std::abs(dot(frame.planes[view].normal, orbit.towards_viewer()));
+    return std::abs(dot(scene.planes[view].normal, orbit.towards_viewer()));
   });
 }
 
@@ -72,7 +72,7 @@ VolumeView::VolumeView(Session& session, std::function<void()> on_double_click)
   long_rest_.setSingleShot(true);
   long_rest_.setInterval(700);
   long_rest_.callOnTimeout(this, [this] { render(Quality::refined); });
-  for (const auto signal : {&Session::frame_changed, &Session::view_changed})
+  for (const auto signal : {&Session::scene_changed, &Session::view_changed})
     connect(&session, signal, this, [this] { follow_session(); });
 }
 
@@ -91,24 +91,24 @@ void VolumeView::zoom(double factor) {
 }
 
 VolumeRequest VolumeView::current_request() const {
-  const Frame& frame = session_.frame();
+  const Scene& scene = session_.scene();
   const ViewSettings& view = session_.view();
   VolumeRequest request{.caster = view.ray_caster,
                         .style = view.volume_style,
                         .orbit = orbit_,
                         .pixels = size() * devicePixelRatio()};
-  if (frame.layers.empty()) return request;
-  const ImageInfo& base = frame.base().sides[before_side].info();
+  if (scene.layers.empty()) return request;
+  const ImageInfo& base = scene.base().sides[before_side].info();
   request.centre = centre_of(base);
   request.radius = 0.5 * length(extent_of(base));
-  const ViewIndex across = cut_view(frame, orbit_);
-  const Vec3& normal = frame.planes[across].normal;
+  const ViewIndex across = cut_view(scene, orbit_);
+  const Vec3& normal = scene.planes[across].normal;
   if (view.cut_in_3d)
-    request.cut = {frame.cursor, dot(normal, orbit_.towards_viewer()) < 0 ? -1 * normal : normal};
-  for (const ShownLayer& shown : frame.layers) {
+    request.cut = {scene.cursor, dot(normal, orbit_.towards_viewer()) < 0 ? -1 * normal : normal};
+  for (const ShownLayer& shown : scene.layers) {
     if (!session_.is_drawn(shown, view.side())) continue;
     const VolumeInput input{shown.sides[view.side()], shown.layer().display};
-    if (view.cut_in_3d) request.planes.push_back({input.image.pictures[across], frame.opacity_of(shown)});
+    if (view.cut_in_3d) request.planes.push_back({input.image.pictures[across], scene.opacity_of(shown)});
     if (is_region(input.image, input.display)) {
       request.regions.push_back(input);
     } else if (!request.intensities.image.source) {
@@ -136,12 +136,12 @@ void VolumeView::follow_session() {
 void VolumeView::render(Quality quality) {
   long_rest_.stop();
   if (!isVisible()) return;
+  // Turning the view should not wait for the finer copy.
+  const int patience_ms = shown_.quality == Quality::refined ? 0 : INT_MAX;
   shown_ = current_request();
   shown_.quality = quality;
   if (quality == Quality::turning) rest_.start();
   const std::string title = quality == Quality::refined ? "Refining the 3D view" : "Rendering in 3D";
-  // Turning the view should not wait for the finer copy.
-  const int patience_ms = worker_.title().starts_with("Refining") ? 0 : INT_MAX;
   worker_.replace(
       title,
       [this, request = shown_](const Context& context) {
@@ -170,7 +170,7 @@ void VolumeView::paintEvent(QPaintEvent* /*event*/) {
   QLinearGradient backdrop(0, 0, 0, height());
   backdrop.setStops({{0, QColor(28, 33, 42)}, {1, QColor(8, 9, 12)}});
   painter.fillRect(rect(), backdrop);
-  if (session_.frame().layers.empty()) return;
+  if (session_.scene().layers.empty()) return;
   painter.setRenderHint(QPainter::SmoothPixmapTransform);
   QRectF target({}, QSizeF(picture_.image.size()).scaled(size(), Qt::KeepAspectRatio));
   target.moveCenter(QRectF(rect()).center());
@@ -178,7 +178,7 @@ void VolumeView::paintEvent(QPaintEvent* /*event*/) {
   draw_caption(painter, QRectF(rect()).adjusted(6, 3, 0, 0), Qt::AlignLeft | Qt::AlignTop | Qt::TextWordWrap,
                picture_.fallback.empty() ? "3D" : "3D\n" + accessibleDescription());
   draw_orientation_marker(painter, {42.0, height() - 42.0}, picture_.orbit,
-                          session_.frame().base().sides[after_side].info().oriented);
+                          session_.scene().base().sides[after_side].info().oriented);
 }
 
 void VolumeView::resizeEvent(QResizeEvent* /*event*/) {

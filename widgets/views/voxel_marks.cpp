@@ -88,7 +88,7 @@ void light_taps(QPainter& painter, const ExplainedVoxel& explained, const ViewPl
 }  // namespace
 
 bool draw_voxels(QPainter& painter, const Session& session, ViewIndex view, const Pane& pane) {
-  const ViewPlane& plane = session.frame().planes[view];
+  const ViewPlane& plane = session.scene().planes[view];
   const ShownLayer* shown = session.shown_selection();
   const PicturePtr picture =
       shown != nullptr && session.is_drawn(*shown, pane.side) ? shown->on(pane.side).pictures[view] : nullptr;
@@ -126,29 +126,29 @@ QPolygonF voxel_outline(const Geometry& grid, const Index3& voxel, const ViewPla
   return pane.to_widget.map(corners);
 }
 
-QRectF taps_area(const Frame& frame, ViewIndex view) {
+QRectF taps_area(const Scene& scene, ViewIndex view) {
   QRectF area;
-  if (!frame.explained || !frame.explained->explanation) return area;
-  const std::vector<Tap>& taps = frame.explained->explanation->taps;
+  if (!scene.explained || !scene.explained->explanation) return area;
+  const std::vector<Tap>& taps = scene.explained->explanation->taps;
   double heaviest = 0;
   for (const Tap& tap : taps) heaviest = std::max(heaviest, std::abs(tap.weight));
   for (const Tap& tap : taps) {
     if (std::abs(tap.weight) >= heaviest / 200)
       area |=
-          voxel_outline(frame.explained->other().geometry, tap.index, frame.planes[view], {}).boundingRect();
+          voxel_outline(scene.explained->other().geometry, tap.index, scene.planes[view], {}).boundingRect();
   }
   return area;
 }
 
-void draw_taps(QPainter& painter, const Frame& frame, ViewIndex view, const Pane& pane) {
-  if (!frame.explained || !frame.explained->explanation) return;
-  const ExplainedVoxel& explained = *frame.explained;
+void draw_taps(QPainter& painter, const Scene& scene, ViewIndex view, const Pane& pane) {
+  if (!scene.explained || !scene.explained->explanation) return;
+  const ExplainedVoxel& explained = *scene.explained;
   const Index3& voxel = explained.explanation->voxel;
-  const ViewPlane& plane = frame.planes[view];
+  const ViewPlane& plane = scene.planes[view];
   const bool own_pane = (pane.side == before_side) == explained.explanation->backward;
   painter.save();
   painter.setRenderHint(QPainter::Antialiasing);
-  if (!own_pane) light_taps(painter, explained, plane, frame.cursor, pane);
+  if (!own_pane) light_taps(painter, explained, plane, scene.cursor, pane);
   const QPolygonF outline = voxel_outline(explained.own().geometry, voxel, plane, pane);
   painter.setBrush(Qt::NoBrush);
   painter.setPen(QPen(voxel_colour, own_pane ? 3 : 2));

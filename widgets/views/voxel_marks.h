@@ -15,10 +15,10 @@ QPolygonF voxel_outline(const Geometry& grid, const Index3& voxel, const ViewPla
 
 /// What the taps with a weight worth seeing cover, in the plane's millimetres. Empty if no voxel is
 /// explained.
-QRectF taps_area(const Frame& frame, ViewIndex view);
+QRectF taps_area(const Scene& scene, ViewIndex view);
 
 /// Outlines the explained voxel in its own pane. In the other, it lights the taps that lie in the slice, and
 /// marks where the voxel falls among them.
-void draw_taps(QPainter& painter, const Frame& frame, ViewIndex view, const Pane& pane);
+void draw_taps(QPainter& painter, const Scene& scene, ViewIndex view, const Pane& pane);
 
 }  // namespace voxscope

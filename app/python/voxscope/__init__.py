@@ -1,20 +1,22 @@
 """Resample scans without moving anatomy or blending labels, and find out why two results differ."""
 
 # First, so that the process gets the C++ runtime that the engine needs, and not an older one through NumPy.
-from voxscope.engine import engine, set_limits  # isort: skip
-from voxscope import ops, testing
-from voxscope.cohorts import batch
-from voxscope.comparing import compare, identify
+from voxscope._engine import engine, set_limits  # isort: skip
+from voxscope import commands, ops, testing
+from voxscope._batch import batch
+from voxscope._calls import members
+from voxscope.case import Case
+from voxscope.commands import *
 from voxscope.errors import ArgumentError, Error, FileError, TooLargeError, VoxscopeWarning
-from voxscope.filters import *
 from voxscope.image import Image, open
-from voxscope.records import Record
-from voxscope.window import view
+from voxscope._records import Record
+from voxscope._window import view
 
 __version__: str = engine.version
 
 __all__ = [
     "ArgumentError",
+    "Case",
     "Error",
     "FileError",
     "Image",
@@ -22,14 +24,14 @@ __all__ = [
     "TooLargeError",
     "VoxscopeWarning",
     "batch",
-    "compare",
-    "identify",
+    "members",
     "open",
     "ops",
     "set_limits",
     "testing",
     "view",
 ]
+__all__ += commands.__all__
 
 
 def __getattr__(name: str) -> object:

@@ -19,10 +19,14 @@ class TooLargeError(Error, MemoryError):
 
 
 class VoxscopeWarning(UserWarning):
-    """Such as a label that was lost, or values that were clipped."""
+    """Such as a label that was lost, or values that were clipped. `code` says which: "lost-labels"."""
+
+    def __init__(self, message: str, code: str = "") -> None:
+        super().__init__(message)
+        self.code = code
 
 
-def warn(message: str) -> None:
+def warn(message: str, code: str) -> None:
     warnings.warn(
-        message, VoxscopeWarning, stacklevel=2, skip_file_prefixes=(os.path.dirname(__file__) + os.sep,)
+        VoxscopeWarning(message, code), stacklevel=2, skip_file_prefixes=(os.path.dirname(__file__) + os.sep,)
     )

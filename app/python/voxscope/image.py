@@ -7,16 +7,17 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from voxscope import neighbours
-from voxscope.arrays import numpy_from
-from voxscope.engine import engine
+from voxscope import _conversions
+from voxscope._arrays import numpy_from
+from voxscope._cluster import chunked
+from voxscope._engine import engine
 from voxscope.errors import ArgumentError
-from voxscope.filters import Filters
-from voxscope.keywords import FilePath
-from voxscope.records import Record, parsed
-from voxscope.slicing import box_for
-from voxscope.sources import ArraySource, FileSource, Remembering, Source
-from voxscope.steps import Filter, Pipeline, Steps
+from voxscope.filters import ImageFilters
+from voxscope._keywords import FilePath, typed
+from voxscope._records import Record, parsed
+from voxscope._slicing import box_for
+from voxscope._sources import ArraySource, FileSource, Remembering, Source
+from voxscope._steps import Call, Filter, Pipeline, Steps, make_case
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike
@@ -27,7 +28,7 @@ type Kind = Literal["image", "labels"]
 ALL_AXES = "tczyx"
 
 
-class Image(Filters, Remembering):
+class Image(ImageFilters, Remembering):
     """A scan, a label map or a tensor. Each filter is a method, and nothing is computed until it is needed."""
 
     _source: Source | None
@@ -67,27 +68,39 @@ class Image(Filters, Remembering):
         image._source, image._steps = source, steps
         return image
 
-    def _then(self, step: Steps) -> Image:
-        return Image._made(self._source, (*self._steps, step))
+    def _then(self, call: Call) -> Image:
+        return Image._made(self._source, (*self._steps, Filter(call, as_image)))
 
-    def _job(self) -> tuple[Any, list[Any]]:
-        steps = [step for steps in self._steps for step in steps.opened()]
-        return self._source and self._source.voxels(), steps
+    def _measure(self, call: Call) -> list[Record]:
+        measured = self._then(call)
+        return list(parsed(measured._case().measure(measured._role(), False)).steps[-1].table)
 
-    def _measure(self, step: Filter) -> list[Record]:
-        return list(parsed(engine.measure(*self._then(step)._job(), False)).steps[-1].table)
+    def _case(self) -> Any:
+        return make_case([(self._role(), self._source and self._source.voxels())], self._steps, {})
+
+    def _role(self) -> str:
+        return str(engine.first_role)
 
     def _voxels(self) -> Any:
-        return self._once("voxels", lambda: engine.set_up(*self._job()))
+        if self._source and not self._steps:
+            return self._source.voxels()
+        return self._once("voxels", lambda: self._case().set_up(self._role()))
 
-    def _named(self) -> Any:
-        """The voxels, with any table of label names that lies beside their file."""
+    def _file(self) -> str:
+        """The file that holds all there is to it, or else ""."""
         source = self._source
-        return (
-            engine.with_names_beside(self._voxels(), source.path)
-            if isinstance(source, FileSource)
-            else self._voxels()
-        )
+        return source.path if isinstance(source, FileSource) and not self._steps and not source.reading else ""
+
+    def _as_argument(self, grid_only: bool) -> tuple[Any, str]:
+        return self._grid() if grid_only else self._voxels(), self._file()
+
+    def _read_as(self, reading: dict[str, str]) -> Image:
+        """With a pipeline's choices for reading, where it has none of its own."""
+        if not (self._source and reading) or self._steps:
+            return self
+        source = copy.copy(self._source)
+        source.reading = reading | {name: value for name, value in source.reading.items() if value}
+        return Image._made(source)
 
     def _grid(self) -> Any:
         return self._source.header() if self._source and not self._steps else self._voxels()
@@ -142,24 +155,45 @@ class Image(Filters, Remembering):
 
     @property
     def label_names(self) -> dict[int, str]:
-        return {int(label): name for label, name in parsed(engine.description(self._named())).label_names}
+        return {int(label): name for label, name in parsed(engine.description(self._voxels())).label_names}
 
     @property
     def report(self) -> Record:
         """What the steps did to the anatomy and the values, as `run --json` prints it."""
-        return self._once("report", lambda: Record(parsed(engine.measure(*self._job(), True))))
+        return self._once("report", lambda: Record(parsed(self._case().measure(self._role(), True))))
 
     def run(self, pipeline: FilePath) -> Image:
         """Adds the steps of a pipeline file."""
-        steps, source = Pipeline(pipeline), self._source
-        if source and steps.reading and not self._steps:
-            source = copy.copy(source)
-            source.reading = steps.reading | {name: value for name, value in source.reading.items() if value}
-        return Image._made(source, (*self._steps, steps))
+        steps = Pipeline(pipeline)
+        return Image._made(self._read_as(steps.recipe().reading_of(""))._source, (*self._steps, steps))
 
-    def save(self, path: FilePath, *, force: bool = False) -> None:
-        """Writes the format that the extension names, whole or not at all. `force` replaces a file."""
-        engine.save(*self._job(), os.path.expanduser(path), force)
+    def save(
+        self,
+        path: FilePath,
+        *,
+        force: bool = False,
+        format: Literal["dicom"] | None = None,
+        modality: Literal["CT", "MR"] | None = None,
+        patient_from: FilePath | None = None,
+    ) -> None:
+        """Writes the format that the extension names, whole or not at all.
+
+        Args:
+            force: Replace a file that exists.
+            format: Write a series of files into the folder `path`.
+            modality: The kind of series. By default CT if the values are in HU, and otherwise MR.
+            patient_from: Copy the patient and the study from this DICOM file. Otherwise none is named.
+        """
+        series = {"format": format, "modality": modality, "patient_from": patient_from}
+        self._case().save(self._role(), typed({"output": os.path.expanduser(path)} | series), force)
+
+    def save_pipeline(self, path: FilePath, *, force: bool = False) -> None:
+        """Writes the steps as a pipeline file, for `run` and `batch`."""
+        self._case().save_pipeline(os.path.expanduser(path), self._stated(), force)
+
+    def _stated(self) -> dict[str, Any]:
+        reading = self._source.reading if self._source else {}
+        return typed({name: reading.get(name) for name in ("kind", "axes")})
 
     def _own_array(self) -> np.ndarray | None:
         """The array that it was made from, if that is all there is to it."""
@@ -173,7 +207,7 @@ class Image(Filters, Remembering):
     def _tensor(self) -> Any:
         if (array := self._own_array()) is not None:
             return engine.tensor_of(array, self._about_grid().dtype == "bfloat16")
-        return engine.compute(*self._job())
+        return self._case().compute(self._role())
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
         array = self._own_array()
@@ -208,7 +242,7 @@ class Image(Filters, Remembering):
     def __repr__(self) -> str:
         if not self._steps:
             return f"<voxscope.Image: {self._about_grid().summary}>"
-        return f"<voxscope.Image: {', '.join(getattr(step, 'name', 'a pipeline') for step in self._steps)}>"
+        return f"<voxscope.Image: {', '.join(step.name for step in self._steps)}>"
 
     def _repr_png_(self) -> bytes:
         import tempfile
@@ -216,23 +250,21 @@ class Image(Filters, Remembering):
 
         with tempfile.TemporaryDirectory() as folder:
             picture = Path(folder, "slices.png")
-            engine.save(engine.snapshot(self._voxels()), [], picture, False)
+            engine.run_command("snapshot", {"input": self._as_argument(False), "output": [str(picture)]})
             return picture.read_bytes()
 
     def to_dask(self, chunks: Any = "auto") -> Any:
         """A Dask array with the same bits as `np.asarray(image)`. `chunks` is as for `dask.array.from_array`."""
-        from voxscope.cluster import chunked
-
         return chunked(self, chunks)
 
     @staticmethod
     def from_nibabel(image: Any, *, kind: Kind | None = None) -> Image:
-        array, keywords = neighbours.from_nibabel(image)
+        array, keywords = _conversions.from_nibabel(image)
         return Image(array, **keywords | ({"kind": kind} if kind else {}))
 
     @staticmethod
     def from_sitk(image: Any, *, kind: Kind | None = None) -> Image:
-        array, keywords = neighbours.from_sitk(image)
+        array, keywords = _conversions.from_sitk(image)
         return Image(array, **keywords, kind=kind)
 
     def _with_all_axes(self) -> np.ndarray:
@@ -241,10 +273,10 @@ class Image(Filters, Remembering):
 
     def to_nibabel(self) -> Any:
         """A Nifti1Image, whose axes are (x, y, z) and whose affine is in RAS."""
-        return neighbours.to_nibabel(self._with_all_axes(), self._about())
+        return _conversions.to_nibabel(self._with_all_axes(), self._about())
 
     def to_sitk(self) -> Any:
-        return neighbours.to_sitk(self._with_all_axes(), self._about())
+        return _conversions.to_sitk(self._with_all_axes(), self._about())
 
 
 def open(path: FilePath, **reading: Any) -> Image:
@@ -256,6 +288,10 @@ def open(path: FilePath, **reading: Any) -> Image:
     source = FileSource(path, reading)
     source.header()
     return Image._made(source)
+
+
+def generated(call: Call) -> Image:
+    return Image._made(None, (Filter(call, as_image),))
 
 
 def as_image(given: Any) -> Image:

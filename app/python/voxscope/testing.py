@@ -1,6 +1,6 @@
 from typing import Any
 
-from voxscope.comparing import compare
+from voxscope.commands import compare
 from voxscope.image import ImageLike
 
 

@@ -1,4 +1,4 @@
-#include "core/base/platform/interruption.h"
+#include "core/base/platform/process.h"
 
 #include <unistd.h>
 

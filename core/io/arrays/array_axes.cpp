@@ -31,18 +31,19 @@ void check_axes(const std::string& axes, const Shape& shape) {
 
 }  // namespace
 
-ArrayLayout array_layout(DType dtype, const Shape& shape, const std::string& axes) {
+ArrayLayout array_layout(DType dtype, const Shape& shape, const std::string& axes, bool is_batch) {
   if (std::ranges::contains(shape, 0))
     fail(ErrorCode::bad_file, "the array is empty: its shape is {}", describe(shape));
   if (is_complex(dtype)) {
     fail(ErrorCode::bad_file,
          "the data type {} is not supported in an image; save the magnitude or the real part", name(dtype));
   }
-  std::string named = axes.empty() ? default_axes(shape) : lowercase(axes);
+  std::string named =
+      axes.empty() ? (is_batch && shape.size() == 4 ? "tcyx" : default_axes(shape)) : lowercase(axes);
   check_axes(named, shape);
   const bool channels_last = named.ends_with('c');
 
-  ArrayLayout layout{.info = {.dtype = dtype}, .letters = named};
+  ArrayLayout layout{.info = {.dtype = dtype, .array_axes = {named, !axes.empty()}}, .letters = named};
   Shape extents;
   for (int axis = 0; const char letter : axis_letters) {
     extents.push_back(named.find(letter) < shape.size() ? shape[named.find(letter)] : 1);
@@ -53,15 +54,16 @@ ArrayLayout array_layout(DType dtype, const Shape& shape, const std::string& axe
   layout.info.colour = channels_last && (layout.info.channels == 3 || layout.info.channels == 4);
   if (axes.empty() && shape.size() == 3 && (shape[2] == 3 || shape[2] == 4) &&
       std::min(shape[0], shape[1]) > 16) {
-    layout.warnings.push_back(text("shape {} is read as (z, y, x); for a colour picture use {}",
-                                   describe(shape), option("axes", "yxc")));
+    layout.notices.emplace_back(NoticeCode::uncertain_axes,
+                                text("shape {} is read as (z, y, x); for a colour picture use {}",
+                                     describe(shape), option("axes", "yxc")));
   }
   return layout;
 }
 
 Image image_from_array(Tensor array, const std::string& axes) {
   const ArrayLayout layout = array_layout(array.dtype(), array.shape(), axes);
-  return {layout.info, as_image_axes(std::move(array), layout.axes), layout.warnings};
+  return {layout.info, as_image_axes(std::move(array), layout.axes), layout.notices};
 }
 
 std::string array_letters(const ImageInfo& info) {

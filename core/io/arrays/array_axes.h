@@ -10,14 +10,15 @@ struct ArrayLayout {
   ImageInfo info;
   /// Those that the array lacks come last.
   StoredAxes axes{};
-  std::vector<std::string> warnings;
+  Notices notices;
   /// One for each axis that it has.
   std::string letters;
 };
 
 /// A bare array as an image. `axes` has one letter from "tczyx" for each axis; if it is empty, they are
-/// (x), (y, x), (z, y, x), (frames, z, y, x) or (frames, channels, z, y, x).
-ArrayLayout array_layout(DType dtype, const Shape& shape, const std::string& axes);
+/// (x), (y, x), (z, y, x), (frames, z, y, x) or (frames, channels, z, y, x). With `is_batch`, four are a
+/// network's N, C, H and W.
+ArrayLayout array_layout(DType dtype, const Shape& shape, const std::string& axes, bool is_batch = false);
 Image image_from_array(Tensor array, const std::string& axes);
 
 /// The shape of the lowest rank, from 2 up, that `image_from_array` reads back as this image. A

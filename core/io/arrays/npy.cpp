@@ -107,7 +107,8 @@ StoredTensor parse_npy_header(const std::function<std::string(Index count)>& rea
                       .column_major = value_of(dictionary, "fortran_order").starts_with("True")};
   if (tensor.encoding.dtype == DType::bfloat16) {
     tensor.is_batch = true;
-    tensor.warnings.push_back(
+    tensor.notices.emplace_back(
+        NoticeCode::uncertain_values,
         text("NumPy does not record the type of these 2-byte values, so they are read as bfloat16; {} says "
              "otherwise",
              option("bits-of")));

@@ -150,7 +150,7 @@ std::vector<Part> split_by_acquisition(Part part) {
                                      : is_new       ? "time, echo or contrast"
                                                     : "acquisition";
       latest->second = chains.size();
-      chains.push_back({.part = {.warnings = part.warnings, .differs_in = cause, .is_aside = part.is_aside}});
+      chains.push_back({.part = {.notices = part.notices, .differs_in = cause, .is_aside = part.is_aside}});
     }
     Chain& chain = chains[latest->second];
     for (const std::size_t i : slab.members) {
@@ -166,7 +166,8 @@ std::vector<Part> split_by_acquisition(Part part) {
   std::vector<Part> parts;
   for (Chain& chain : chains) {
     if (chain.shared_slices > 0) {
-      chain.part.warnings.push_back(
+      chain.part.notices.emplace_back(
+          NoticeCode::set_aside,
           text("where acquisitions meet at one position, the earlier image is kept; {} {} set aside",
                chain.shared_slices, chain.shared_slices == 1 ? "is" : "are"));
     }

@@ -106,7 +106,8 @@ void settle_drift(Part& part) {
     placed.slice->orientation = placed.anchor->orientation;
   }
   if (drift > least_drift_mm) {
-    part.warnings.push_back(
+    part.notices.emplace_back(
+        NoticeCode::uncertain_geometry,
         text("the positions drift by up to {:.2g} mm over time, as when a scanner follows motion; every "
              "frame is given the first one's grid",
              drift));

@@ -166,14 +166,15 @@ bool differ_in_time_alone(const std::vector<Slice>& repeats) {
 
 }  // namespace
 
-void order_frames(Positions& positions, std::vector<std::string>& warnings) {
+void order_frames(Positions& positions, Notices& notices) {
   forget_partial_clues(positions);
   if (!are_equally_full(positions)) {
     const auto total = [&] { return std::ranges::distance(positions | std::views::join); };
     const Index before = total();
     drop_unfinished(positions);
-    warnings.push_back(text("the last volume is incomplete, so it is left out: {} of the {} images",
-                            before - total(), before));
+    notices.emplace_back(NoticeCode::set_aside,
+                         text("the last volume is incomplete, so it is left out: {} of the {} images",
+                              before - total(), before));
   }
   if (!sort_unmixed(positions, positions[0].size())) {
     fail(ErrorCode::bad_file,

@@ -102,7 +102,8 @@ void lay_on_grid(Stack& stack, const Vec3& normal) {
            describe_steps(steps));
     }
     step = distances.back() / intervals;
-    stack.warnings.push_back(
+    stack.notices.emplace_back(
+        NoticeCode::uneven_slices,
         text("the slices are unevenly spaced, with steps of {} mm; these {} are interpolated linearly onto "
              "{}, {:.4g} mm apart",
              describe_steps(steps), count, intervals + 1, step));

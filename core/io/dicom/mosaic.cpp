@@ -34,7 +34,8 @@ std::vector<Slice> cut_tiles(const Slice& picture, double count, bool square) {
     // Each row of tiles takes an equal share of the pixels, as it does for dcm2niix.
     tile.first_pixel = i / across * (file.rows * file.columns / down) + i % across * width;
     if (width * across != file.columns || height * down != file.rows) {
-      tile.warnings.emplace_back(
+      tile.notices.emplace_back(
+          NoticeCode::uncertain_geometry,
           "the mosaic does not divide evenly into its slices, as if it had been resized; they may be "
           "misplaced");
     }
@@ -64,7 +65,8 @@ std::vector<Slice> siemens_tiles(Slice picture) {
   if (header.normal && length(*header.normal) > 0) {
     along = dot(*header.normal, normal);
   } else {
-    picture.warnings.emplace_back(
+    picture.notices.emplace_back(
+        NoticeCode::uncertain_geometry,
         "the mosaic has lost the header that gives the order of its slices, so the scanner's usual order is "
         "assumed");
   }

@@ -55,14 +55,14 @@ std::vector<Part> split_by_shape(Part whole, double tolerance) {
       }
       const std::string_view cause =
           parts.empty() ? whole.differs_in : difference(parts[0].slices[0], slice, tolerance);
-      part = parts.insert(part, {.warnings = whole.warnings, .differs_in = cause});
+      part = parts.insert(part, {.notices = whole.notices, .differs_in = cause});
     }
     part->slices.push_back(std::move(slice));
   }
   return parts;
 }
 
-void drop_copies(std::vector<Slice>& slices, std::vector<std::string>& warnings) {
+void drop_copies(std::vector<Slice>& slices, Notices& notices) {
   // Some anonymisers give every file one UID, so a copy must match in all else as well.
   std::set<std::tuple<std::string_view, Identity, std::array<double, 3>, std::array<Index, 3>>> seen;
   const bool one_file = slices.front().file == slices.back().file;
@@ -75,8 +75,9 @@ void drop_copies(std::vector<Slice>& slices, std::vector<std::string>& warnings)
       kept.push_back(std::move(slice));
   }
   if (kept.size() < slices.size()) {
-    warnings.push_back(text("{} of the {} images are copies of others, and are set aside",
-                            slices.size() - kept.size(), slices.size()));
+    notices.emplace_back(NoticeCode::set_aside,
+                         text("{} of the {} images are copies of others, and are set aside",
+                              slices.size() - kept.size(), slices.size()));
   }
   slices = std::move(kept);
 }
@@ -118,7 +119,8 @@ void set_localizers_aside(std::vector<Part>& parts) {
     if (part.is_aside) count += part.slices.size();
   }
   if (count == 0) return;
-  scan->warnings.push_back(
+  scan->notices.emplace_back(
+      NoticeCode::set_aside,
       text("{} of the {} images {} in another orientation, as a localizer does, and {} set aside", count,
            total, count == 1 ? "lies" : "lie", count == 1 ? "is" : "are"));
 }
@@ -175,8 +177,8 @@ std::vector<Index> levels_of(const std::vector<Slice>& slices) {
 }
 
 std::vector<Part> split_series(std::vector<Slice> slices) {
-  std::vector<std::string> warnings;
-  drop_copies(slices, warnings);
+  Notices notices;
+  drop_copies(slices, notices);
   require_positions(slices);
   // A segmentation that is spread over several files names its concatenation in each.
   std::map<std::string_view, Part> wholes;
@@ -189,7 +191,7 @@ std::vector<Part> split_series(std::vector<Slice> slices) {
   }
   std::vector<Part> parts;
   for (auto& [name, whole] : wholes) {
-    whole.warnings = warnings;
+    whole.notices = notices;
     parts.append_range(
         (name.empty() ? split_scans(std::move(whole)) : split_by_shape(std::move(whole), same_direction)) |
         std::views::as_rvalue);

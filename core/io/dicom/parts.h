@@ -7,7 +7,7 @@ namespace voxscope::dicom {
 /// The slices of one volume, in no order. They are alike in size, spacing and orientation.
 struct Part {
   std::vector<Slice> slices;
-  std::vector<std::string> warnings;
+  Notices notices;
   /// What tells it from another volume of its series, such as "acquisition". Empty if there is none.
   std::string_view differs_in;
   /// A localizer beside a scan, which is opened only if its file is named.

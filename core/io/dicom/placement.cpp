@@ -39,8 +39,8 @@ void read_ultrasound_spacing(Slice& slice) {
     const Spacing first = slice.pixel_spacing.value_or(*own);
     if (std::abs(first[0] / (*own)[0] - 1) > 1e-3 || std::abs(first[1] / (*own)[1] - 1) > 1e-3) {
       slice.pixel_spacing.reset();
-      slice.warnings.emplace_back(
-          "the ultrasound regions differ in scale, so the picture has no one spacing");
+      slice.notices.emplace_back(NoticeCode::uncertain_geometry,
+                                 "the ultrasound regions differ in scale, so the picture has no one spacing");
       return;
     }
     slice.pixel_spacing = first;
@@ -48,7 +48,8 @@ void read_ultrasound_spacing(Slice& slice) {
                region.number(Tag::region_bottom, 0) > static_cast<double>(slice.file->rows);
   }
   if (outside) {
-    slice.warnings.emplace_back(
+    slice.notices.emplace_back(
+        NoticeCode::uncertain_geometry,
         "the ultrasound region that gives the spacing is larger than the picture; if the picture was shrunk, "
         "the "
         "spacing is too small");
@@ -62,12 +63,14 @@ void read_spacing(Slice& slice) {
   if (spacing) return;
   spacing = stated_spacing(elements, elements.either(Tag::imager_pixel_spacing, Tag::rt_image_spacing));
   if (spacing) {
-    slice.warnings.emplace_back("the spacing is that at the detector, so the anatomy is magnified");
+    slice.notices.emplace_back(NoticeCode::uncertain_geometry,
+                               "the spacing is that at the detector, so the anatomy is magnified");
     return;
   }
   spacing = positive_pair(elements.numbers(Tag::scanned_pixel_spacing));
   if (spacing) {
-    slice.warnings.emplace_back("the spacing is that of the scanned film or page, not of the anatomy");
+    slice.notices.emplace_back(NoticeCode::uncertain_geometry,
+                               "the spacing is that of the scanned film or page, not of the anatomy");
     return;
   }
   read_ultrasound_spacing(slice);
@@ -75,9 +78,11 @@ void read_spacing(Slice& slice) {
   const std::optional<Spacing> ratio = positive_pair(elements.numbers(Tag::aspect_ratio));
   if (ratio && (*ratio)[0] != (*ratio)[1]) {
     spacing = {1, (*ratio)[1] / (*ratio)[0]};
-    slice.warnings.emplace_back("the header gives only the shape of a pixel, so a width of 1 mm is assumed");
+    slice.notices.emplace_back(NoticeCode::uncertain_geometry,
+                               "the header gives only the shape of a pixel, so a width of 1 mm is assumed");
   } else {
-    slice.warnings.emplace_back("the header gives no pixel spacing, so 1 mm is assumed");
+    slice.notices.emplace_back(NoticeCode::uncertain_geometry,
+                               "the header gives no pixel spacing, so 1 mm is assumed");
   }
 }
 

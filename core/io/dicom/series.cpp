@@ -115,7 +115,7 @@ std::vector<Volume> volumes_of(const Group& group, const std::vector<Entry>& ent
     Volume& volume =
         volumes.emplace_back(volume_of(group, first.elements(), first.name(), std::ssize(files)));
     if (count > 1 && !part.is_aside) volume.member.name += text(".{}", ++number);
-    if (stubs) part.warnings.push_back(*stubs);
+    if (stubs) part.notices.emplace_back(NoticeCode::missing_slices, *stubs);
     volume.part = std::move(part);
   }
   return volumes;
@@ -220,7 +220,8 @@ std::vector<Volume> volumes_with(const Entry& named, const Context& context, Fol
   if (std::ranges::any_of(volumes, [](const Volume& volume) { return !volume.part.is_aside; }))
     std::erase_if(volumes, [](const Volume& volume) { return volume.part.is_aside; });
   if (volumes.size() == 1 && count > 1) {
-    volumes[0].part.warnings.push_back(
+    volumes[0].part.notices.emplace_back(
+        NoticeCode::set_aside,
         text("the series holds {} volumes, and only that of this file is opened; the folder lists them all",
              count));
   }
@@ -256,7 +257,7 @@ std::vector<Member> list_volumes(const fs::path& path, const Context& context) {
 ImageFile dicom::open_series(const fs::path& path, const ReadOptions& options, FolderIndex* index,
                              const Context& context) {
   const auto stack = std::make_shared<const Stack>(arrange(path, options.member, index, context));
-  return {stack->info, stack->warnings, stack->files(),
+  return {stack->info, stack->notices, stack->files(),
           [stack](const Context& reading) { return open_volume(*stack, reading); }};
 }
 
@@ -266,6 +267,7 @@ Format dicom_format() {
           .recognises = [](const Probe& probe) { return probe.is_folder() || starts_as_dicom(probe.head()); },
           .open = [](const fs::path& path, const ReadOptions& options,
                      const Context& context) { return open_series(path, options, nullptr, context); },
+          .open_indexed = dicom::open_series,
           .list_members = list_volumes};
 }
 

@@ -3,7 +3,7 @@
 #include <memory>
 #include <optional>
 
-#include "core/data/meaning.h"
+#include "core/data/image.h"
 #include "core/io/dicom/data_set.h"
 #include "core/io/dicom/identity.h"
 
@@ -66,7 +66,7 @@ struct Slice {
   std::optional<std::array<double, 2>> pixel_spacing;
   double thickness = 1;
   /// What the user should know of the above. Literals.
-  std::vector<std::string_view> warnings;
+  Notices notices;
 
   double slope = 1;
   double intercept = 0;

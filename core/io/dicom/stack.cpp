@@ -29,8 +29,8 @@ void describe_plane(const Slice& slice, Stack& stack) {
   info.colour = info.channels == 3;
   info.inverted = slice.file->colours == Colours::inverted_grey;
   info.oriented = slice.orientation && slice.elements->has(Tag::orientation);
-  if (!info.oriented) stack.warnings.emplace_back(no_orientation_warning);
-  for (const std::string_view warning : slice.warnings) stack.warnings.emplace_back(warning);
+  if (!info.oriented) stack.notices.push_back(no_orientation());
+  stack.notices.append_range(slice.notices);
 
   const auto [across, down] = slice.orientation.value_or(std::array<Vec3, 2>{{{1, 0, 0}, {0, 1, 0}}});
   const auto [x_step, y_step] = slice.pixel_spacing.value_or(std::array{1.0, 1.0});
@@ -61,9 +61,9 @@ std::vector<std::filesystem::path> Stack::files() const {
 Stack stack_slices(Part part) {
   Stack stack{.places = {0},
               .segmentation = is_segmentation(*part.slices[0].elements),
-              .warnings = std::move(part.warnings)};
+              .notices = std::move(part.notices)};
   stack.positions = group_by_position(std::move(part.slices));
-  if (!stack.segmentation) order_frames(stack.positions, stack.warnings);
+  if (!stack.segmentation) order_frames(stack.positions, stack.notices);
   const Slice& first = stack.positions[0][0];
   describe_plane(first, stack);
   if (first.is_placed()) (stack.segmentation ? lay_on_sparse_grid : lay_on_grid)(stack, first.normal());
@@ -76,7 +76,8 @@ Stack stack_slices(Part part) {
   stack.info.frame_step = frame_step(stack.positions[0]);
   describe_values(stack);
   if (has_gradients(stack.positions[0]))
-    stack.warnings.emplace_back(
+    stack.notices.emplace_back(
+        NoticeCode::gradients_left_out,
         "the diffusion gradients are not exported; dcm2niix writes them as .bval and .bvec");
   return stack;
 }

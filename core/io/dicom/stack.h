@@ -18,7 +18,7 @@ struct Stack {
   /// The slices differ in their padding, which is all given the one value that `info` names.
   bool rewrites_padding = false;
   bool segmentation = false;
-  std::vector<std::string> warnings;
+  Notices notices;
 
   /// Those that hold its pixels, sorted.
   std::vector<std::filesystem::path> files() const;

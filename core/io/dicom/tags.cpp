@@ -27,7 +27,7 @@ constexpr auto lifted_sequences = std::to_array<std::uint32_t>({
     0x0020'930e,  // Plane Position (Volume)
     0x0020'930f,  // Plane Orientation (Volume)
     0x0028'3000,  // Modality LUT
-    0x0028'9110,  // Pixel Measures
+    0x0028'9110,  // Pixel Statistics
     0x0028'9145,  // Pixel Value Transformation
     0x0054'0022,  // Detector Information, where nuclear medicine has its position
     0x0062'000a,  // Segment Identification

@@ -174,14 +174,14 @@ OpenedImage open_volume(const Stack& stack, const Context& context) {
   // Only decoding shows whether a compressed slice is as large as its header claims.
   const Slice& first = stack.positions[0][0];
   if (first.file->codec != Codec::none && stack.info.byte_size() > 0x1p28) reader.read(first);
-  if (stack.segmentation) return {open_segmentation(stack, reader, context), stack.warnings};
+  if (stack.segmentation) return {open_segmentation(stack, reader, context), stack.notices};
 
   ImageInfo info = stack.info;
   for (const DType dtype : candidate_dtypes(stack)) {
     info.dtype = dtype;
     info.meaning.padding = padding_in(dtype, stack.info.meaning.padding);
     const VolumeStore store(info, context);
-    if (fill(stack, reader, store, context)) return {store.source(), stack.warnings};
+    if (fill(stack, reader, store, context)) return {store.source(), stack.notices};
   }
   throw std::logic_error("the widest type holds every value");
 }

@@ -59,16 +59,18 @@ std::string pixel_bytes(const Tensor& slice, const Quantiser& quantiser, double&
   return bytes;
 }
 
-std::vector<std::string> warnings_of(const ImageInfo& info, Modality modality, const Quantiser& quantiser,
-                                     double largest_error) {
-  std::vector<std::string> warnings;
+Notices notices_of(const ImageInfo& info, Modality modality, const Quantiser& quantiser,
+                   double largest_error) {
+  Notices notices;
   if (largest_error > 0) {
-    warnings.push_back(
+    notices.emplace_back(
+        NoticeCode::inexact_values,
         text("the values are scaled to fit DICOM's 16 bits, in steps of {:.5g}; the largest error is {:.5g}",
              quantiser.slope, largest_error));
   }
   if (quantiser.has_nan) {
-    warnings.push_back(
+    notices.emplace_back(
+        NoticeCode::not_kept,
         text("DICOM has no NaN, so voxels without data hold {:.6g}, which the files name as padding",
              quantiser.value_of(0)));
   }
@@ -77,8 +79,9 @@ std::vector<std::string> warnings_of(const ImageInfo& info, Modality modality, c
   if (!info.meaning.segments.empty() || !info.meaning.palette.empty())
     dropped.emplace_back("labels' names and colours");
   if (!info.meaning.gradients.empty()) dropped.emplace_back("diffusion gradients");
-  if (!dropped.empty()) warnings.push_back(text("the series does not keep the {}", either(dropped)));
-  return warnings;
+  if (!dropped.empty())
+    notices.emplace_back(NoticeCode::not_kept, text("the series does not keep the {}", either(dropped)));
+  return notices;
 }
 
 Context share_of(const Context& whole, double from, double to) {
@@ -113,9 +116,8 @@ void for_each_slice(const Source& source, const Context& context,
 
 }  // namespace
 
-std::vector<std::string> write_series(const Source& source, const std::filesystem::path& folder,
-                                      const WriteOptions& options, Overwrite overwrite,
-                                      const Context& context) {
+Notices write_series(const Source& source, const std::filesystem::path& folder, const WriteOptions& options,
+                     Overwrite overwrite, const Context& context) {
   Attributes shared = study_attributes(options.patient_from);
   return within(folder.string(), [&] {
     const ImageInfo& info = source.info();
@@ -138,7 +140,7 @@ std::vector<std::string> write_series(const Source& source, const std::filesyste
     });
     context.check_stop();
     output.commit();
-    return warnings_of(info, modality, quantiser, largest_error);
+    return notices_of(info, modality, quantiser, largest_error);
   });
 }
 

@@ -10,21 +10,12 @@
 
 namespace voxscope::dicom {
 
-enum class Modality { ct, mr };
-
-struct WriteOptions {
-  /// Unset: CT if the unit is HU, and otherwise MR.
-  std::optional<Modality> modality;
-  /// A DICOM file whose patient and study the series joins. Empty: no patient is named, and the study is new.
-  std::filesystem::path patient_from;
-};
-
 /// Writes one file for each slice into `folder`, which appears whole or not at all. It may exist only if it
-/// is empty or, with Overwrite::allow, holds nothing but a series that this function wrote. Returns warnings
+/// is empty or, with Overwrite::allow, holds nothing but a series that this function wrote. Returns notices
 /// about what DICOM could not hold. Types of over 16 bits, and floats, are read twice: first for their range.
-std::vector<std::string> write_series(const Source& source, const std::filesystem::path& folder,
-                                      const WriteOptions& options = {},
-                                      Overwrite overwrite = Overwrite::refuse, const Context& context = {});
+Notices write_series(const Source& source, const std::filesystem::path& folder,
+                     const WriteOptions& options = {}, Overwrite overwrite = Overwrite::refuse,
+                     const Context& context = {});
 
 /// Refuses a folder that `write_series` would refuse, so that no work is done for nothing.
 void check_series_output(const std::filesystem::path& folder, Overwrite overwrite);

@@ -7,9 +7,9 @@
 #include <span>
 #include <string_view>
 
-namespace voxscope {
+#include "core/io/image_file.h"
 
-enum class Overwrite { refuse, allow };
+namespace voxscope {
 
 /// Whether the folder of an output must be there, or is made when the output is.
 enum class Folders { required, made };

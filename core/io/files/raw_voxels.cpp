@@ -167,7 +167,7 @@ SourcePtr open_raw(InputFile& file, const Encoding& encoding, ImageInfo info, co
       {info, as_image_axes(read_raw(file, encoding, stored_shape(info, axes), context), axes)}, room);
 }
 
-SourcePtr held(const SourcePtr& source, const Context& context) {
+SourcePtr computed_once(const SourcePtr& source, const Context& context) {
   const ImageInfo& info = source->info();
   if (source->is_in_memory()) return source;
   if (const std::shared_ptr<void> room = context.reserve(info.byte_size())) {

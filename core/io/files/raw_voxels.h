@@ -62,7 +62,7 @@ SourcePtr open_raw(InputFile& file, const Encoding& encoding, ImageInfo info, co
 
 /// `source`, computed once: into memory if there is room, or else into a scratch file. If there is no room
 /// for that either, it stays as it is.
-SourcePtr held(const SourcePtr& source, const Context& context);
+SourcePtr computed_once(const SourcePtr& source, const Context& context);
 
 /// Writes every voxel, a slab at a time, as `dtype`, which must hold the source's values exactly.
 void write_raw(const Source& source, DType dtype, ChannelOrder order, Sink& sink, const Context& context);

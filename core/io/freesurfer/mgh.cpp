@@ -81,13 +81,13 @@ ImageFile open_mgh(const std::filesystem::path& path, const ReadOptions& /*optio
                        {type->second, std::endian::big},
                        stored_axes(ChannelOrder::within_frames)};
   ImageFile file = raw_image_file(info, array);
-  if (!info.oriented) file.warnings.emplace_back(no_orientation_warning);
+  if (!info.oriented) file.notices.push_back(no_orientation());
   if (info.frames == 1) return file;
   file.read = [array, read = file.read](const Context& context) {
     const SourcePtr voxels = read(context).source;
     ImageInfo timed = voxels->info();
     timed.frame_step = repetition_time(array, timed);
-    return OpenedImage{described_as(voxels, timed)};
+    return OpenedImage{with_info(voxels, timed)};
   };
   return file;
 }
@@ -150,9 +150,11 @@ Written write_mgh(const Source& source, DType dtype, Sink& sink, const Context& 
   sink.write_text(footer);
 
   Written written{{Property::spacing, Property::origin, Property::orientation, Property::time_step}};
-  if (info.channels > 1) written.warnings.emplace_back("MGH has no channels, so they are stored as frames");
+  if (info.channels > 1)
+    written.notices.emplace_back(NoticeCode::not_kept, "MGH has no channels, so they are stored as frames");
   if (has_geometry && !info.oriented)
-    written.warnings.emplace_back("MGH cannot say that left and right are unknown; .nii.gz would");
+    written.notices.emplace_back(NoticeCode::not_kept,
+                                 "MGH cannot say that left and right are unknown; .nii.gz would");
   return written;
 }
 

@@ -93,8 +93,7 @@ std::vector<fs::path> gradient_files_beside(const fs::path& image) {
   return files;
 }
 
-std::vector<Gradient> read_gradients_beside(const fs::path& image, const ImageInfo& info,
-                                            std::vector<std::string>& warnings) {
+std::vector<Gradient> read_gradients_beside(const fs::path& image, const ImageInfo& info, Notices& notices) {
   if (gradient_files_beside(image).empty()) return {};
   try {
     const Rows b_values = read_table(beside(image, ".bval"), 1, info.frames);
@@ -106,21 +105,23 @@ std::vector<Gradient> read_gradients_beside(const fs::path& image, const ImageIn
           {b_values[0][i], axes.direction_from_axes({vectors[0][i], vectors[1][i], vectors[2][i]})});
     return gradients;
   } catch (const Error& error) {
-    warnings.push_back(text("the diffusion gradients are left out: {}", error.what()));
+    notices.emplace_back(NoticeCode::gradients_left_out,
+                         text("the diffusion gradients are left out: {}", error.what()));
     return {};
   }
 }
 
-std::vector<Sidecar> gradient_sidecars(const ImageInfo& info, const fs::path& image,
-                                       std::vector<std::string>& warnings) {
+std::vector<Sidecar> gradient_sidecars(const ImageInfo& info, const fs::path& image, Notices& notices) {
   const bool taken = is_there(beside(image, ".bvec"));
   const std::string name = beside(image, ".bvec").filename();
   if (!has(info, Property::gradients)) {
-    if (taken) warnings.push_back(name + " is left as it was, and does not belong to this image");
+    if (taken)
+      notices.emplace_back(NoticeCode::stale_side_file,
+                           name + " is left as it was, and does not belong to this image");
     return {};
   }
   std::vector<Sidecar> files = files_for(info, info.meaning.gradients, image);
-  std::vector<std::string> unread;
+  Notices unread;
   if (std::ranges::equal(files, files_for(info, read_gradients_beside(image, info, unread), image), {},
                          &Sidecar::content, &Sidecar::content))
     return {};

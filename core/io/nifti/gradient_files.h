@@ -10,10 +10,10 @@ std::vector<std::filesystem::path> gradient_files_beside(const std::filesystem::
 
 /// Empty if there are none. Files that do not fit the image add a warning.
 std::vector<Gradient> read_gradients_beside(const std::filesystem::path& image, const ImageInfo& info,
-                                            std::vector<std::string>& warnings);
+                                            Notices& notices);
 
 /// The files to write beside `image`: none if it has no gradients, or if the right ones are there already.
 std::vector<Sidecar> gradient_sidecars(const ImageInfo& info, const std::filesystem::path& image,
-                                       std::vector<std::string>& warnings);
+                                       Notices& notices);
 
 }  // namespace voxscope

@@ -15,7 +15,7 @@ struct NiftiHeader {
   /// The voxels are in an .img beside the header.
   bool is_pair = false;
   Index voxel_offset = 0;
-  std::vector<std::string> warnings;
+  Notices notices;
 };
 
 bool starts_as_nifti(std::string_view head);

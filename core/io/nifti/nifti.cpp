@@ -33,11 +33,10 @@ std::optional<fs::path> other_half(const fs::path& path, std::string_view lower,
 
 ImageFile open_voxels(NiftiHeader header, const fs::path& path, Packing packing) {
   ImageInfo& info = header.info;
-  info.meaning.gradients = read_gradients_beside(path, info, header.warnings);
+  info.meaning.gradients = read_gradients_beside(path, info, header.notices);
   if (!info.meaning.gradients.empty()) info.set_kind(Kind::image, "it is a diffusion series");
-  ImageFile file =
-      raw_image_file(info, {path, packing, header.voxel_offset, header.encoding, stored_axes(header.order)},
-                     header.warnings);
+  ImageFile file = raw_image_file(
+      info, {path, packing, header.voxel_offset, header.encoding, stored_axes(header.order)}, header.notices);
   file.files.append_range(gradient_files_beside(path));
   return file;
 }
@@ -90,14 +89,16 @@ Written write_nifti(const Source& source, DType dtype, Sink& sink, const Context
   Written written{{spacing, origin, orientation, time_step, intent, slice_timing, gradients}};
   if (!info.meaning.is_tensor()) written.kept.push_back(basis);
   if (has(info, slice_timing) && !has_same_slices(info))
-    written.warnings.emplace_back(
+    written.notices.emplace_back(
+        NoticeCode::not_kept,
         "the slice timing is dropped, since these are not the slices that were acquired");
   if (info.geometry.is_sheared()) {
-    written.warnings.emplace_back(
+    written.notices.emplace_back(
+        NoticeCode::tilted_slices,
         "the slices are tilted, which the header keeps; ITK, ANTs and nnU-Net refuse such a file, so for "
         "them use "
         "resample with " +
-        option("straighten"));
+            option("straighten"));
   }
   return written;
 }

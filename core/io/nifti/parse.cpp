@@ -62,7 +62,8 @@ class Parser {
   // its signs and its scale factor mean.
   void keep_analyze_fields() {
     if (const double scale = get(header_.scl_slope); std::isnormal(scale) && scale != 1) {
-      result_.warnings.push_back(
+      result_.notices.emplace_back(
+          NoticeCode::uncertain_values,
           text("the values are as stored; SPM would multiply them by this Analyze header's {:.6g}", scale));
     }
     Header kept{.datatype = header_.datatype};
@@ -216,10 +217,12 @@ class Parser {
       const double shift = millimetres * largest_shift(sform, from_qform(), to_vec3(info.size));
       // A quaternion in float32 is coarse near a half turn.
       if (shift <= 0.1 * millimetres * std::ranges::min(sform.spacing())) return;
-      result_.warnings.push_back(
+      result_.notices.emplace_back(
+          NoticeCode::uncertain_geometry,
           text("the header's sform and qform disagree by up to {:.3g} mm; the sform is used", shift));
     } catch (const Error& error) {
-      result_.warnings.push_back(text("{}; the sform's spacing is used", error.what()));
+      result_.notices.emplace_back(NoticeCode::uncertain_geometry,
+                                   text("{}; the sform's spacing is used", error.what()));
     }
     // An output's qform repeats the sform, so it must not claim the old qform's space.
     info.nifti.qform_code = info.nifti.sform_code;
@@ -229,7 +232,8 @@ class Parser {
     ImageInfo& info = result_.info;
     const double millimetres = millimetres_per_unit(info.nifti.units);
     if (info.nifti.sform_code > 0 && info.nifti.qform_code > 0 && from_sform().spacing() == Vec3{}) {
-      result_.warnings.emplace_back("the header's sform is empty, so the qform is used");
+      result_.notices.emplace_back(NoticeCode::uncertain_geometry,
+                                   "the header's sform is empty, so the qform is used");
       info.nifti.sform_code = 0;
     }
     if (info.nifti.sform_code > 0) {
@@ -244,7 +248,7 @@ class Parser {
     }
     info.oriented = (info.nifti.sform_code > 0 || info.nifti.qform_code > 0) &&
                     std::memcmp(header_.descrip, unoriented_mark, sizeof unoriented_mark) != 0;
-    if (!info.oriented) result_.warnings.emplace_back(no_orientation_warning);
+    if (!info.oriented) result_.notices.push_back(no_orientation());
   }
 
   Header header_{};

@@ -63,7 +63,7 @@ Written write_jpeg(const Source& source, DType /*dtype*/, Sink& sink, const Cont
       pixels.bytes(), {.rows = info.size[1], .columns = info.size[0], .samples = info.channels}, quality);
   if (!stream) fail(ErrorCode::system, "the picture cannot be encoded ({}); save as .png", stream.error());
   sink.write_text(*stream);
-  return {.warnings = {"JPEG does not keep the exact values; .png would"}};
+  return {.notices = {{NoticeCode::inexact_values, "JPEG does not keep the exact values; .png would"}}};
 }
 
 }  // namespace

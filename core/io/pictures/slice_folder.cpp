@@ -99,7 +99,7 @@ bool is_slice_folder(const Probe& probe) {
          std::ranges::none_of(dicom::scan_folder(probe.path(), {}), &dicom::Entry::is_image);
 }
 
-std::vector<std::string> numbering_warnings(const Stack& stack) {
+Notices numbering_notices(const Stack& stack) {
   std::vector<double> steps;
   for (const auto& [one, next] : std::views::pairwise(stack.numbers)) steps.push_back(next - one);
   const auto [least, most] = std::ranges::minmax_element(steps);
@@ -107,8 +107,9 @@ std::vector<std::string> numbering_warnings(const Stack& stack) {
   if (*least == 0)
     fail(ErrorCode::bad_file, "{} has the number of another slice; remove one of the two", after(least));
   if (*least == *most) return {};
-  return {
-      text("the numbers jump before {}, so slices may be missing; none was put in their place", after(most))};
+  return {{NoticeCode::missing_slices,
+           text("the numbers jump before {}, so slices may be missing; none was put in their place",
+                after(most))}};
 }
 
 const fs::path& middle_of(const Stack& stack) {
@@ -152,7 +153,7 @@ OpenedImage read_stack(const Stack& stack, ReadOptions options, const Context& c
     info.set_kind(Kind::labels, "its pixels are indices into a palette");
     if (mask.palette.size() > info.meaning.palette.size()) info.meaning.palette = mask.palette;
   }
-  return {described_as(store.source(), info)};
+  return {with_info(store.source(), info)};
 }
 
 ImageFile open_slices(const fs::path& folder, const ReadOptions& options, const Context& context) {
@@ -171,9 +172,9 @@ ImageFile open_slices(const fs::path& folder, const ReadOptions& options, const 
   }
   const Stack& stack = stacks[0];
   const ImageFile middle = open_file(middle_of(stack), {}, context);
-  std::vector<std::string> warnings = numbering_warnings(stack);
-  warnings.append_range(middle.warnings);
-  return {stacked(middle.header, stack), warnings, stack.files,
+  Notices notices = numbering_notices(stack);
+  notices.append_range(middle.notices);
+  return {stacked(middle.header, stack), notices, stack.files,
           [stack, kind = options.kind](const Context& reading) {
             return read_stack(stack, {.kind = kind}, reading);
           }};

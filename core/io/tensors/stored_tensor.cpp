@@ -30,7 +30,7 @@ DType real_dtype(const StoredTensor& tensor, const ReadOptions& options) {
   const DType stored = tensor.encoding.dtype;
   if (!options.bits_of) return stored;
   // It may be given for a whole dump, whose other tensors have types of their own.
-  const bool holds_bits = is_integer(stored) || (stored == DType::bfloat16 && !tensor.warnings.empty());
+  const bool holds_bits = is_integer(stored) || (stored == DType::bfloat16 && !tensor.notices.empty());
   return holds_bits && size_of(stored) == size_of(*options.bits_of) ? *options.bits_of : stored;
 }
 
@@ -65,18 +65,16 @@ ImageFile tensor_image_file(const StoredTensor& tensor, const ReadOptions& optio
   const Shape shape = blocked ? unblocked_shape(layout, tensor.shape, options.true_shape) : tensor.shape;
   const std::string stated =
       options.axes.empty() ? stated_axes(layout, shape.size()) : lowercase(options.axes);
-  const bool is_nchw = stated.empty() && shape.size() == 4 && (tensor.is_batch || blocked);
   const DType dtype = real_dtype(tensor, options);
-  ArrayLayout array = array_layout(dtype, shape, is_nchw ? "tcyx" : stated);
-  array.info.array_axes = {array.letters, !stated.empty()};
+  ArrayLayout array = array_layout(dtype, shape, stated, tensor.is_batch || blocked);
   // A layout that a file records is a network's, and not a picture's.
   if (options.axes.empty()) array.info.colour = false;
-  if (!options.bits_of) array.warnings.append_range(tensor.warnings);
+  if (!options.bits_of) array.notices.append_range(tensor.notices);
   if (!blocked && !tensor.read) {
     if (tensor.column_major) std::ranges::reverse(array.axes);
     const Encoding encoding{dtype, tensor.encoding.byte_order};
     return raw_image_file(array.info, {tensor.file, tensor.packing, tensor.offset, encoding, array.axes},
-                          array.warnings);
+                          array.notices);
   }
   const auto read = [=](const Context& context) {
     context.require_memory(claimed_bytes(dtype, tensor.shape), "a tensor that must be read whole");
@@ -84,7 +82,7 @@ ImageFile tensor_image_file(const StoredTensor& tensor, const ReadOptions& optio
     if (blocked) elements = unblocked(layout, elements, shape);
     return OpenedImage{array_source({array.info, as_image_axes(elements, array.axes)})};
   };
-  return {array.info, array.warnings, {tensor.file}, read};
+  return {array.info, array.notices, {tensor.file}, read};
 }
 
 ImageFile open_member(const TensorList& list, const ReadOptions& options, const Context& context) {

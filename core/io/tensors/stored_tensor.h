@@ -21,7 +21,7 @@ struct StoredTensor {
   std::string layout;
   /// From a framework, whose four axes are NCHW.
   bool is_batch = true;
-  std::vector<std::string> warnings;
+  Notices notices;
   /// Where the elements lie in `file`, unless `read` gives them.
   Index offset = 0;
   Packing packing = Packing::none;

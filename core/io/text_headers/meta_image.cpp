@@ -123,7 +123,7 @@ ImageFile open_meta_image(const std::filesystem::path& path, const ReadOptions& 
   const Index rank = fields.integers("NDims", 1, 1)[0];
   if (rank > 4) fail(ErrorCode::bad_file, "it has {} axes; at most 4 are supported, and channels", rank);
   const Payload payload = payload_of(fields, rank, file);
-  auto [info, axes, warnings, named] =
+  auto [info, axes, notices, named] =
       array_layout(payload.encoding.dtype, payload.shape, std::string("tzyxc").substr(4 - rank));
   set_geometry(info, fields, rank);
   info.colour = info.dtype == DType::uint8 && (info.channels == 3 || info.channels == 4);

@@ -294,7 +294,7 @@ ImageFile open_nrrd(const std::filesystem::path& path, const ReadOptions& /*opti
   const std::vector<Axis> axes = axes_of(fields, std::ssize(payload.shape));
   std::string letters = axis_letters(axes);
   if (nrrd::is_diffusion(keys) && !letters.contains('t')) std::ranges::replace(letters, 'c', 't');
-  auto [info, stored, warnings, named] =
+  auto [info, stored, notices, named] =
       array_layout(payload.encoding.dtype, payload.shape, {letters.rbegin(), letters.rend()});
   set_geometry(info, fields, axes, letters);
   check_geometry(info.geometry);

@@ -153,7 +153,8 @@ struct Reader {
     }
     constexpr Index line_end_bytes = 2;
     if (spare > line_end_bytes)
-      image.warnings.push_back(
+      image.notices.emplace_back(
+          NoticeCode::uncertain_values,
           text("{} bytes follow the voxels; the header's size or type may be wrong", spare));
     return image;
   }
@@ -167,7 +168,7 @@ ImageFile payload_file(const InputFile& header, const Payload& payload, const Im
                  .files = {header.path()},
                  .read = Reader{header.path(), header.position(), payload, info, axes}};
   for (const std::string& name : payload.file_names) file.files.push_back(header.path().parent_path() / name);
-  if (!info.oriented) file.warnings.emplace_back(no_orientation_warning);
+  if (!info.oriented) file.notices.push_back(no_orientation());
   return file;
 }
 

@@ -44,7 +44,8 @@ void read_imagej_scale(const HeaderFields& fields, const Tags& tags, Stack& stac
       stack.spacing[axis] = step * millimetres_in(own_unit).value_or(*millimetres_in(unit));
     }
   } else if (!unit.empty() && !unit.starts_with("pixel")) {
-    stack.warnings.emplace_back("ImageJ's unit is not a known length, so the spacing is taken as 1 mm");
+    stack.notices.emplace_back(NoticeCode::uncertain_geometry,
+                               "ImageJ's unit is not a known length, so the spacing is taken as 1 mm");
   }
   const double time_unit = fields.has("tunit") ? seconds_in(fields.value("tunit")).value_or(0) : 1;
   stack.frame_step = fields.numbers("finterval", 1, 0)[0] * time_unit;
@@ -75,7 +76,8 @@ Stack imagej_stack(const Tags& tags, const std::vector<Page>& pages) {
     stack.offset_binary = pages[0].dtype == DType::uint16 && fields.value("cf") == "0" &&
                           fields.numbers("c0", 1, 0)[0] == -32768 && fields.numbers("c1", 1, 0)[0] == 1;
     if (!stack.offset_binary)
-      stack.warnings.emplace_back("the values are as stored, without ImageJ's calibration function");
+      stack.notices.emplace_back(NoticeCode::uncertain_values,
+                                 "the values are as stored, without ImageJ's calibration function");
   }
   return stack;
 }
@@ -164,14 +166,16 @@ Stack ome_stack(const Tags& tags, const std::vector<Page>& pages) {
     } else if (axis == 2 && stack.spacing[0] != 1) {
       stack.spacing[2] = stack.spacing[0];
       if (stack.slices > 1)
-        stack.warnings.emplace_back("the OME description has no z spacing, so that of x is used");
+        stack.notices.emplace_back(NoticeCode::uncertain_geometry,
+                                   "the OME description has no z spacing, so that of x is used");
     }
   }
   const double time_unit =
       fields.has("TimeIncrementUnit") ? seconds_in(fields.value("TimeIncrementUnit")).value_or(0) : 1;
   stack.frame_step = fields.numbers("TimeIncrement", 1, 0)[0] * time_unit;
   if (images.size() > 1)
-    stack.warnings.push_back(text("the file holds {} images; this is the first", images.size()));
+    stack.notices.emplace_back(NoticeCode::set_aside,
+                               text("the file holds {} images; this is the first", images.size()));
   return stack;
 }
 
@@ -192,7 +196,8 @@ void follow_saved_shape(const nlohmann::json& notes, const Page& page, Stack& st
     if (std::ranges::max(shape) == stack.slices) return;
     const bool fits = shape.size() <= 3;
     letters = shape.size() == 2 ? "tz" : "tcz";
-    stack.warnings.push_back(
+    stack.notices.emplace_back(
+        NoticeCode::uncertain_axes,
         text("it was saved from an array of {} axes with no known names, so its pages are read as {}; save "
              "it as ImageJ or OME-TIFF to name them",
              notes.at("shape").size(),
@@ -219,7 +224,8 @@ Stack plain_stack(const Tags& tags, const std::vector<Page>& pages) {
   try {
     follow_saved_shape(nlohmann::json::parse(tags.description), pages[0], stack);
   } catch (const nlohmann::json::exception&) {
-    stack.warnings.emplace_back("the shape in its description is corrupt, so the pages are read as slices");
+    stack.notices.emplace_back(NoticeCode::uncertain_axes,
+                               "the shape in its description is corrupt, so the pages are read as slices");
   }
   return stack;
 }

@@ -19,7 +19,7 @@ struct Stack {
   bool offset_binary = false;
   /// ImageJ and OME use a palette to tint measurements.
   bool described = false;
-  std::vector<std::string> warnings;
+  Notices notices;
 };
 
 Stack describe_stack(const Tags& tags, const std::vector<Page>& pages);

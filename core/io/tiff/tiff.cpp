@@ -104,7 +104,7 @@ ImageFile open_tiff(const std::filesystem::path& path, const ReadOptions& option
       image = apply_palette(std::move(image), pages->tags().palette, options);
     return OpenedImage{array_source(upright(std::move(image), pages->tags().orientation))};
   };
-  return {upright(stored_info(*pages, stack), pages->tags().orientation), stack.warnings, {}, read};
+  return {upright(stored_info(*pages, stack), pages->tags().orientation), stack.notices, {}, read};
 }
 
 }  // namespace

@@ -1,9 +1,11 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "app/library/case.h"
 #include "cli_fixture.h"
 #include "core/base/text.h"
 #include "core/data/axis_order.h"
+#include "tests/filter_support/random_cases.h"
 
 namespace voxscope::testing {
 namespace {
@@ -51,13 +53,58 @@ TEST_F(Cases, LabelsStayOnTheirScanThroughEveryStep) {
   EXPECT_EQ(get("out/labelsTr/007.nii").info.geometry, get("out/007/image.nii.gz").info.geometry);
 }
 
+TEST_F(Cases, TheBatchAndRunGiveTheLibrarysBytesForAnyPipeline) {
+  for (int trial = 0; trial < 8; ++trial) {
+    output_of("rm -rf ./*");
+    const std::string pipeline = random_pipeline(random);
+    SCOPED_TRACE(pipeline);
+    Case subject{.steps = load_recipe(folder.write("p.json", pipeline)).steps};
+    for (const auto& [role, image] : random_subject(random)) {
+      put(role + ".nii", image);
+      subject.roles.emplace_back(role, open_image(folder / (role + ".nii")).source);
+    }
+    folder.write("cases.csv", "id,image,twin,other,labels\na,image.nii,twin.nii,other.nii,labels.nii\n");
+    output_of(batch + " --extension .nii");
+    for (const Role& role : subject.roles) {
+      voxscope::run(subject, role.name, {folder / "library.nii", Overwrite::allow});
+      output_of(text("voxscope run p.json image.nii run.nii --with twin=twin.nii --with other=other.nii --with labels=labels.nii --role {0} --force && cmp library.nii run.nii && cmp library.nii out/a/{0}.nii", role.name));
+    }
+  }
+}
+
+TEST_F(Cases, EachSubjectBringsItsOwnTransform) {
+  make_cases({"a", "b"});
+  const auto shift = [](int x) { return text("#Insight Transform File V1.0\nTransform: AffineTransform_double_3_3\nParameters: 1 0 0 0 1 0 0 0 1 {} 0 0\nFixedParameters: 0 0 0\n", x); };
+  folder.write("a.tfm", shift(2));
+  folder.write("b.tfm", shift(5));
+  folder.write("cases.csv", "id,image,labels,affine\na,scan0.nii,labels0.nii,a.tfm\nb,scan0.nii,labels0.nii,b.tfm\n");
+  write_pipeline("p.json", R"({"filter": "resample", "parameters": {"like": "scan0.nii", "transform": ["@affine"]}})");
+  output_of(batch);
+  const Values scan = get("scan0.nii").voxels.values();
+  for (const auto& [id, x] : {std::pair{"a", 2}, {"b", 5}}) {
+    EXPECT_NEAR(get(text("out/{}/image.nii.gz", id)).voxels.values()[0], scan[x], 1e-2);
+    EXPECT_EQ(get(text("out/{}/labels.nii.gz", id)).voxels.values()[0], std::floor(scan[x] / 1000));
+  }
+}
+
+TEST_F(Cases, AFixedLevelIsRefusedForRolesOfDifferentQuantities) {
+  make_cases({"a"});
+  output_of("voxscope pad scan0.nii air.nii --multiple 32 --fill -1000");
+  folder.write("cases.csv", "id,ct,pet\na,air.nii,scan0.nii\n");
+  write_pipeline("p.json", R"({"filter": "normalize", "parameters": {"clip": [-160, 240]}})");
+  EXPECT_THAT(refusal_of(batch), HasSubstr("name the roles"));
+  write_pipeline("p.json", R"({"filter": "normalize", "roles": ["ct"], "parameters": {"clip": [-160, 240]}})");
+  output_of(batch);
+  EXPECT_GT(std::ranges::max(get("out/a/pet.nii.gz").voxels.values()), 1000);
+}
+
 TEST_F(Cases, ColumnsOfFactsAreLeftOutButMissingFilesAreNot) {
   make_cases({"a", "b"});
   write_pipeline("p.json", R"({"filter": "reorient"})");
-  folder.write("cases.csv", "id,age,image,site\na,61.5,scan0.nii,Basel\nb,40,scan1.nii,Basel\n");
+  folder.write("cases.csv", "id,age,image,site\na,n/a,scan0.nii,Dr.Lee\nb,40,scan1.nii,Basel\n");
   EXPECT_THAT(run(batch).err, AllOf(HasSubstr("column age names no files"), HasSubstr("column site")));
   EXPECT_TRUE(exists(folder / "out/b/image.nii.gz"));
-  folder.write("cases.csv", "id,image,labels\na,scan0.nii,labels0\nb,scan1.nii,labels1\n");
+  folder.write("cases.csv", "id,image,labels\na,scan0.nii,lost0.nii\nb,scan1.nii,lost1.nii\n");
   EXPECT_THAT(refusal_of(batch), HasSubstr("2 of its files are missing"));
 }
 

@@ -1,7 +1,7 @@
 #include "cli_fixture.h"
 #include "core/base/text.h"
-#include "ops/analysis/compare/comparison.h"
-#include "ops/analysis/compare/variants.h"
+#include "ops/compare/judge/comparison.h"
+#include "ops/compare/judge/variants.h"
 #include "ops/devices/devices.h"
 #include "ops/filters/filters.h"
 

@@ -61,7 +61,7 @@ TEST_F(Dumps, EachFormatGivesWhatItsOwnLibraryWrote) {
   }
   const Image lost = read("bfloat16.npy", {});
   EXPECT_THAT(lost.voxels.values(), ElementsAre(5, 9, 6, 10));
-  EXPECT_THAT(lost.warnings, ElementsAre(HasSubstr("read as bfloat16")));
+  EXPECT_THAT(texts_of(lost.notices), ElementsAre(HasSubstr("read as bfloat16")));
   EXPECT_EQ(read("nested.pt", {.member = "layer.0"}).voxels.values(), counting({12}).values());
   EXPECT_THAT(read("nested.pt", {.member = "state.weight"}).info.size, ElementsAre(2, 1, 1));
 }

@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "cli_fixture.h"
+#include "core/base/table.h"
 #include "core/base/text.h"
 #include "core/data/axis_order.h"
-#include "core/pipeline/json.h"
 
 namespace voxscope::testing {
 namespace {
@@ -18,7 +18,7 @@ class Meanings : public CommandLine {
     image.info.oriented = true;
     return image;
   }
-  std::string warnings_of(const std::string& line) const {
+  std::string notices_of(const std::string& line) const {
     const Finished finished = run(line);
     EXPECT_EQ(finished.code, 0) << line << '\n' << finished.err;
     return finished.err;
@@ -49,13 +49,13 @@ TEST_F(Meanings, VectorsPointTheSameWayInEveryFormat) {
   put_nrrd("framed.nrrd", "vector", {3, 1, 2}, "measurement frame: (0,0,1) (1,0,0) (0,1,0)\n");
   for (const std::string input : {"ras.nii", "ras.nrrd", "framed.nrrd"}) {
     for (const std::string output : {"out.nrrd", "out.mha", "out.nii"}) {
-      EXPECT_EQ(warnings_of(text("voxscope convert {} {} --force", input, output)), "");
+      EXPECT_EQ(notices_of(text("voxscope convert {} {} --force", input, output)), "");
       const Values expected = input == "ras.nii" && output == "out.nii" ? Values{1, 2, 3} : Values{-1, -2, 3};
       EXPECT_EQ(get(output).voxels.values(), expected) << input << output;
       output_of(text("voxscope compare {} {}", output, input));
     }
   }
-  EXPECT_THAT(warnings_of("voxscope convert ras.nii out.npy"), HasSubstr("directions of the components"));
+  EXPECT_THAT(notices_of("voxscope convert ras.nii out.npy"), HasSubstr("directions of the components"));
 }
 
 TEST_F(Meanings, TensorsKeepTheirComponentsAndAreNotTurnedBlindly) {
@@ -96,7 +96,7 @@ TEST_F(Meanings, GradientsFollowTheVoxelAxes) {
       AllOf(HasSubstr("DWMRI_b-value:=1000\n"), HasSubstr("0001:=-1 0 0\n"), HasSubstr("0002:=0 0.3 0.4\n")));
   for (const std::string extension : {".bval", ".bvec"})
     EXPECT_EQ(file_bytes(folder / ("d" + extension)), file_bytes(folder / ("a" + extension)));
-  EXPECT_THAT(warnings_of("voxscope convert dwi.nii e.mha"), HasSubstr("diffusion gradients"));
+  EXPECT_THAT(notices_of("voxscope convert dwi.nii e.mha"), HasSubstr("diffusion gradients"));
 }
 
 TEST_F(Meanings, TheInputsGradientsAreNeverReplaced) {
@@ -110,7 +110,7 @@ TEST_F(Meanings, TheInputsGradientsAreNeverReplaced) {
   output_of("voxscope convert dwi.nii dwi.nii.gz");
   EXPECT_EQ(file_bytes(folder / "dwi.bvec"), "0 0 0\n1 0 0");
   folder.write("dwi.bval", "0 1000 1000");
-  EXPECT_THAT(warnings_of("voxscope info dwi.nii"),
+  EXPECT_THAT(notices_of("voxscope info dwi.nii"),
               HasSubstr("dwi.bval should have a number for each of the 2 frames"));
 }
 
@@ -119,13 +119,13 @@ TEST_F(Meanings, SegmentsAreKeptAndPatientTextIsNot) {
       "in.nrrd", "list", {1, 1},
       "PatientName:=Doe\nSegment0_ID:=a\nSegment0_Name:=liver\\nencoding: raw\nSegment0_Color:=0.5 0.25 1\n"
       "Segment1_ID:=b\nSegment1_Name:=tumour\nSegment1_Tags:=Owner:Doe|TerminologyEntry:x~SCT^1^Mass|\n");
-  EXPECT_EQ(warnings_of("voxscope resample in.nrrd out.seg.nrrd --spacing 2"), "");
+  EXPECT_EQ(notices_of("voxscope resample in.nrrd out.seg.nrrd --spacing 2"), "");
   EXPECT_THAT(file_bytes(folder / "out.seg.nrrd"),
               AllOf(HasSubstr("kinds: list"), HasSubstr("Segment1_Layer:=1\n"),
                     HasSubstr("Segment0_Color:=0.5 0.25 1\n"), HasSubstr("TerminologyEntry:x~SCT^1^Mass|"),
                     Not(HasSubstr("Doe"))));
   EXPECT_EQ(get("out.seg.nrrd").info.meaning.segments.at(0).name, "liver\nencoding: raw");
-  EXPECT_THAT(warnings_of("voxscope convert in.nrrd out.nii"), HasSubstr("segments; .seg.nrrd would"));
+  EXPECT_THAT(notices_of("voxscope convert in.nrrd out.nii"), HasSubstr("segments; .seg.nrrd would"));
 }
 
 TEST_F(Meanings, APaletteIsKeptWhileTheLabelsAre) {
@@ -137,7 +137,7 @@ TEST_F(Meanings, APaletteIsKeptWhileTheLabelsAre) {
   EXPECT_EQ(get("out.png").info.meaning.palette, palette);
   EXPECT_EQ(get("out.tif").info.meaning.palette.at(2), palette[2]);
   EXPECT_EQ(get("out.tif").voxels.values(), mask.voxels.values());
-  EXPECT_THAT(warnings_of("voxscope convert in.png out.nii"), HasSubstr("palette"));
+  EXPECT_THAT(notices_of("voxscope convert in.png out.nii"), HasSubstr("palette"));
   output_of("voxscope resample in.png blended.png --scale 2 --method linear");
   EXPECT_THAT(file_bytes(folder / "blended.png"), Not(HasSubstr("PLTE")));
 }
@@ -149,12 +149,12 @@ TEST_F(Meanings, SliceTimingLastsAsLongAsTheSlices) {
   put("in.nii", series);
   for (const std::string change :
        {"convert", "resample --spacing 2,2,1", "crop --start 1,1,0", "normalize"}) {
-    EXPECT_EQ(warnings_of("voxscope " + change + " in.nii out.nii --force"), "");
+    EXPECT_EQ(notices_of("voxscope " + change + " in.nii out.nii --force"), "");
     EXPECT_EQ(field<char>("out.nii", dim_info), 57) << change;
     EXPECT_EQ(field<char>("out.nii", slice_code), 3) << change;
   }
   for (const std::string change : {"resample --spacing 2", "crop --start 0,0,1", "crop --size 6,6,3"}) {
-    EXPECT_THAT(warnings_of("voxscope " + change + " in.nii out.nii --force"), HasSubstr("slice timing"));
+    EXPECT_THAT(notices_of("voxscope " + change + " in.nii out.nii --force"), HasSubstr("slice timing"));
     EXPECT_EQ(field<char>("out.nii", slice_code), 0) << change;
   }
 }
@@ -163,13 +163,13 @@ TEST_F(Meanings, RoundingIsNoShearButATiltIs) {
   Image image = scan({1, 1, 200, 4, 4});
   image.info.geometry.axes[2][1] = 0.0005;
   put("in.nrrd", image);
-  EXPECT_EQ(warnings_of("voxscope convert in.nrrd out.nii"), "");
+  EXPECT_EQ(notices_of("voxscope convert in.nrrd out.nii"), "");
   const Geometry written = get("out.nii").info.geometry;
   EXPECT_NEAR(dot(written.axes[1], written.axes[2]), 0, 1e-6);
   output_of("voxscope compare out.nii in.nrrd");
   image.info.geometry.axes[2][1] = 0.2;
   put("tilted.nrrd", image);
-  EXPECT_THAT(warnings_of("voxscope convert tilted.nrrd tilted.nii"), HasSubstr("--straighten"));
+  EXPECT_THAT(notices_of("voxscope convert tilted.nrrd tilted.nii"), HasSubstr("--straighten"));
   EXPECT_NEAR(get("tilted.nii").info.geometry.axes[2][1], 0.2, 1e-6);
 }
 

@@ -1,8 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "cli_fixture.h"
+#include "core/base/table.h"
 #include "core/base/text.h"
-#include "core/pipeline/json.h"
 
 namespace voxscope::testing {
 namespace {

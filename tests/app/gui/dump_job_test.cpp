@@ -5,7 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/io/arrays/npy.h"
-#include "widgets/panels/channel_sheet.h"
+#include "widgets/compare/channel_sheet.h"
 #include "window_fixture.h"
 
 namespace voxscope::testing {

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/support/program.h"
-#include "widgets/panels/bar_chart.h"
+#include "widgets/charts/bar_chart.h"
 #include "widgets/words.h"
 #include "window_fixture.h"
 

@@ -48,7 +48,7 @@ class Job : public Workbench {
     while (describe(user.session().selected()->steps[0].settings.value("spacing")) != spacing && at.x() > 0) {
       Driver::move(&slider, at -= QPoint(1, 0), Qt::LeftButton);
     }
-    user.wait_for_frame();
+    user.wait_for_scene();
     EXPECT_NEAR(result().geometry.spacing()[0], std::stod(spacing), 1e-9)
         << "the slices follow before the release";
     QTest::mouseRelease(&slider, Qt::LeftButton, {}, at);
@@ -60,14 +60,16 @@ class Job : public Workbench {
     user.wait_until_idle();
   }
 
-  // Runs the copied command, which writes the file that was saved last.
-  void expect_command_to_repeat(const std::string& file) const {
+  // The copied command writes where it is run.
+  std::filesystem::path run_copied_command(const ScratchFolder& elsewhere) const {
     user.click("Copy as command");
-    const std::string saved = inflated(folder / file);
-    std::filesystem::remove(folder / file);
-    const Finished finished = run_shell("/", QGuiApplication::clipboard()->text().toStdString());
+    const Finished finished = run_shell(elsewhere.path(), QGuiApplication::clipboard()->text().toStdString());
     EXPECT_EQ(finished.code, 0) << finished.err;
-    EXPECT_TRUE(inflated(folder / file) == saved) << file;
+    return elsewhere / elsewhere.names().at(0);
+  }
+
+  void expect_command_to_repeat(const std::string& file) const {
+    EXPECT_TRUE(inflated(run_copied_command(ScratchFolder{})) == inflated(folder / file)) << file;
   }
 };
 
@@ -107,12 +109,12 @@ TEST_F(Job, AScanAndItsAtlasAreResampledTogether) {
   EXPECT_EQ(user.session().cursor(), crosshair);
   const QImage after = user.canvas(axial_view);
   user.type("Spacing", "0.007");
-  user.wait_for_frame();
+  user.wait_for_scene();
   EXPECT_THAT(said("step error"), AllOf(HasSubstr("28571 x 34286 x 28571"), HasSubstr("TB")));
   EXPECT_EQ(user.canvas(axial_view), after);
   Driver::move(user.view(axial_view), {20, 20});
   user.press(Qt::Key_Z, Qt::ControlModifier);
-  user.wait_for_frame();
+  user.wait_for_scene();
   EXPECT_EQ(said("step error"), "");
 
   user.press(Qt::Key_B);
@@ -133,7 +135,7 @@ TEST_F(Job, AScanAndItsAtlasAreResampledTogether) {
   user.wait_until_idle();
   EXPECT_EQ(result().size, (Index3{57, 69, 57}));
   user.click("Copy as command");
-  EXPECT_THAT(QGuiApplication::clipboard()->text().toStdString(), HasSubstr(" --like "));
+  EXPECT_THAT(QGuiApplication::clipboard()->text().toStdString(), HasSubstr(" --role labels2"));
 
   user.select_layer("it's a $scan.nii.gz");
   save_result("scan out.nii.gz");
@@ -165,7 +167,7 @@ TEST_F(Job, AMaskOnTheScansVoxelsFollowsItHoweverItIsStored) {
   user.type("Spacing", "10");
   user.wait_until_idle();
   const auto size_of_layer = [&](int layer) {
-    return user.session().frame().layers.at(layer).sides[after_side].info().size;
+    return user.session().scene().layers.at(layer).sides[after_side].info().size;
   };
   EXPECT_EQ(size_of_layer(1), (Index3{20, 24, 20}));
   EXPECT_EQ(size_of_layer(2), (Index3{48, 40, 40}));
@@ -178,16 +180,7 @@ TEST_F(Job, AFollowersCommandNeverTakesTheGridOfAnOutdatedFile) {
   user.type("Spacing", "20");
   user.select_layer("atlas.nii");
   user.wait_until_idle();
-  user.click("Copy as command");
-  const std::string command = QGuiApplication::clipboard()->text().toStdString();
-  EXPECT_THAT(run_shell("/", command).err, AllOf(HasSubstr("scan out.nii"), HasSubstr("--force")));
-  std::filesystem::remove(folder / "scan out.nii");
-  EXPECT_EQ(run_shell("/", command).code, 0);
-  EXPECT_EQ(read_image(folder / "atlas_resampled.nii.gz").info.size, (Index3{10, 12, 10}));
-
-  user.answer({Driver::with_file(folder / "steps.json")});
-  user.action("Save pipeline")->trigger();
-  EXPECT_THAT(said("banner"), HasSubstr("save that layer's result first"));
+  EXPECT_EQ(read_image(run_copied_command(ScratchFolder{})).info.size, (Index3{10, 12, 10}));
 }
 
 TEST_F(Job, AFollowersCommandAndItsCaseRepeatTheScansTransform) {

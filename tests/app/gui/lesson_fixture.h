@@ -7,10 +7,10 @@
 
 namespace voxscope::testing {
 
-inline Place input(Index x, Index y = 0, Index z = 0) {
+inline CellAddress input(Index x, Index y = 0, Index z = 0) {
   return {true, {x, y, z}};
 }
-inline Place output(Index x, Index y = 0, Index z = 0) {
+inline CellAddress output(Index x, Index y = 0, Index z = 0) {
   return {false, {x, y, z}};
 }
 
@@ -27,13 +27,15 @@ class Lessons : public Workbench {
     user.choose("Lesson", title);
     while (std::cmp_less(lessons->lesson_session().step_index(), step)) press(Qt::Key_PageDown);
   }
-  QPoint centre_of(const Place& place, std::size_t method = 0) const {
+  QPoint centre_of(const CellAddress& place, std::size_t method = 0) const {
     figure->grab();
     return figure->area_of(place, method).center().toPoint();
   }
-  void click(const Place& place) const { QTest::mouseClick(figure, Qt::LeftButton, {}, centre_of(place)); }
+  void click(const CellAddress& place) const {
+    QTest::mouseClick(figure, Qt::LeftButton, {}, centre_of(place));
+  }
   /// Near a corner, where there is no text.
-  QColor fill_of(const Place& place, std::size_t method = 0) const {
+  QColor fill_of(const CellAddress& place, std::size_t method = 0) const {
     const QImage drawn = figure->grab().toImage();
     const QRectF area = figure->area_of(place, method);
     return drawn.pixelColor((area.topLeft() + QPointF(area.width(), area.height()) / 6).toPoint());
@@ -45,7 +47,7 @@ class Lessons : public Workbench {
     return (area.topLeft() + QPointF(across * area.width(), down * area.height())).toPoint();
   }
 
-  const Board& board() const { return lessons->lesson_session().board(); }
+  const FigureState& board() const { return lessons->lesson_session().board(); }
   const Values& outputs(std::size_t method = 0) const { return board().solutions.at(method).outputs; }
   std::string sum() const { return figure->accessibleDescription().toStdString(); }
   /// What a reader sees of a label with markup.

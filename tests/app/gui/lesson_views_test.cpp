@@ -74,13 +74,13 @@ TEST(LessonFigures, AnOpenQuestionLooksTheSameWhateverItsAnswer) {
     for (const LessonStep& step : built_in_lesson(name).steps) {
       if (step.answer.empty() || step.exercise.stage == Stage::statistics) continue;
       // Another method's results under the same title.
-      const Board board = board_for(step.exercise, true);
+      const FigureState board = board_for(step.exercise, true);
       Exercise other = step.exercise;
       for (Method& method : other.methods) method = {Convention::nearest};
-      Board swapped = board_for(other, true);
+      FigureState swapped = board_for(other, true);
       swapped.exercise = board.exercise;
       swapped.focus = board.focus;
-      const auto drawn = [](Board shown, bool hidden) {
+      const auto drawn = [](FigureState shown, bool hidden) {
         shown.hidden = hidden;
         return figure_picture(shown, {paper_palette()}, {500, 290});
       };

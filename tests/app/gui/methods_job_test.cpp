@@ -31,7 +31,7 @@ TEST_F(Fitting, EveryMethodIsShownWithItsScoreAndOneIsPicked) {
   user.type("Brightest value", "250");
   user.click("Every method");
   user.wait_until_idle();
-  ASSERT_THAT(user.session().frame().methods,
+  ASSERT_THAT(user.session().scene().methods,
               ElementsAre("nearest", "linear", "cubic", "bspline", "lanczos"));
   EXPECT_THAT(user.all("Coronal view"), IsEmpty());
 
@@ -137,7 +137,7 @@ TEST_F(Fitting, ATensorHasNAndCAndNoFilterBlendsItsChannels) {
   EXPECT_THAT(user.all("3D view"), IsEmpty());
   user.add_filter("upsample");
   QTest::keyClick(user.find("Channel"), Qt::Key_Right);
-  user.wait_for_frame();
+  user.wait_for_scene();
   EXPECT_EQ(result().shape(), (Shape{2, 3, 1, 8, 10}));
   EXPECT_THAT(probed(), ::testing::ContainsRegex("\\[0, 1, ., .\\]\n1.5"));
   user.choose("Array axes", "NDHW");
@@ -185,12 +185,12 @@ TEST_F(Fitting, AWideKernelsTapsAreAllInViewAndItsSumStartsWithTheHeaviest) {
   user.drop({put("scan.nii", head())});
   user.type("Spacing", "2.5");
   user.choose("Method", "cubic");
-  user.wait_for_frame();
+  user.wait_for_scene();
   user.click("Explain this voxel");
   user.wait_until_idle();
   // Keys' cubic gives 111/128 at a quarter of a voxel.
   EXPECT_THAT(said("explained sum"), ::testing::StartsWith(plain_number(std::pow(111.0 / 128, 3))));
-  const ExplainedVoxel& explained = *user.session().frame().explained;
+  const ExplainedVoxel& explained = *user.session().scene().explained;
   const QRectF pane = dynamic_cast<SliceView&>(*user.view(axial_view)).panes().front().area;
   ASSERT_EQ(explained.explanation->taps.size(), 64U);
   for (const Tap& tap : explained.explanation->taps)

@@ -154,7 +154,7 @@ TEST_F(Overlays, ASeriesHasACourseInTimeForAVoxelAndForItsRegion) {
   QWidget* chart = user.find("Time course");
   chart->grab();
   QTest::mouseClick(chart, Qt::LeftButton, {}, {chart->width() - 4, chart->height() / 2});
-  user.wait_for_frame();
+  user.wait_for_scene();
   EXPECT_THAT(probed(), HasSubstr("115.25"));
 }
 

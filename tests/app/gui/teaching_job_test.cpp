@@ -7,8 +7,8 @@
 
 #include "lesson_fixture.h"
 #include "tests/support/program.h"
+#include "widgets/controls/controls.h"
 #include "widgets/lessons/figure_export.h"
-#include "widgets/panels/controls.h"
 
 namespace voxscope::testing {
 namespace {
@@ -185,13 +185,13 @@ TEST_F(Lessons, ATeachersFileOpensAndItsTextStaysText) {
 TEST_F(Workbench, AVoxelOfARealFilterIsExplainedBothWays) {
   user.drop({put("scan.nii", head())});
   user.type("Spacing", "2.5");
-  user.wait_for_frame();
+  user.wait_for_scene();
   user.view(axial_view)->setFocus();
   user.press(Qt::Key_E);
   user.wait_until_idle();
   const Vec3 target = result().geometry.to_world({41, 49, 41});
   QTest::mouseClick(user.view(axial_view), Qt::LeftButton, {}, user.pixel_of(axial_view, target));
-  user.wait_for_frame();
+  user.wait_for_scene();
   EXPECT_EQ(said("explained voxel"), "Output [41, 49, 41] lies at (20.25, 24.25, 20.25) in the input");
   const Values corners = head().voxels.crop({{{0, 1}, {0, 1}, {20, 22}, {24, 26}, {20, 22}}}).values();
   double expected = 0;
@@ -211,7 +211,7 @@ TEST_F(Workbench, AVoxelOfARealFilterIsExplainedBothWays) {
 
   QTest::mouseClick(user.view(axial_view), Qt::LeftButton, {},
                     user.pixel_of(axial_view, head().info.geometry.to_world({20, 24, 20}), 0));
-  user.wait_for_frame();
+  user.wait_for_scene();
   EXPECT_THAT(said("explained voxel"), HasSubstr("Input [20, 24, 20]"));
   EXPECT_THAT(said("explained sum"), HasSubstr("8 in all"));
   EXPECT_EQ(user.window().table().rows.size(), 64U);

@@ -43,6 +43,15 @@ class Training : public Workbench {
     user.wait_until_idle();
   }
 
+  void vote() const {
+    user.select_layer("ct");
+    user.click("Expand step", user.find("Step 3"));
+    user.choose("Label method", "vote");
+    user.click("Expand step", user.find("Step 3"));
+    user.select_layer("labels.nii");
+    user.wait_until_idle();
+  }
+
   void run_cases(const std::string& table) const {
     user.click("Run on cases…");
     user.type("Table of cases", qt(folder.write("cases.csv", table)));
@@ -71,8 +80,7 @@ TEST_F(Training, FourStepsAreInViewAndThePlanLeadsToWhatTheBoxLost) {
   user.wait_until_idle();
   user.type("Find a label", "liv");
   user.click("Show only the labels found");
-  user.choose("Follow method", "vote");
-  user.wait_until_idle();
+  vote();
   const QAbstractItemModel& rows = *dynamic_cast<QTableView&>(*user.find("Label list")).model();
   EXPECT_EQ(rows.rowCount(), 1);
   EXPECT_EQ(rows.index(0, 1).data().toString(), "144 ml") << "8 x 12 x 12 voxels of 5 mm";
@@ -84,7 +92,7 @@ TEST_F(Training, FourStepsAreInViewAndThePlanLeadsToWhatTheBoxLost) {
   const QImage picture = user.canvas(axial_view);
   reopen();
   EXPECT_EQ(user.canvas(axial_view), picture);
-  EXPECT_EQ(user.session().selected()->follow_method, "vote");
+  EXPECT_EQ(user.session().layers()[0].steps[2].settings.words("label-method"), "vote");
   user.select_layer("ct");
   EXPECT_THAT(user.all("Spacing x"), IsEmpty()) << "its card is still collapsed";
 }
@@ -107,8 +115,7 @@ TEST_F(Training, ABoxIsDraggedByItsEdgesOverWhatItLeavesOut) {
 
 TEST_F(Training, TheStepsRunOverATableAndTheWorstCaseComesFirst) {
   prepare();
-  user.select_layer("labels.nii");
-  user.choose("Follow method", "vote");
+  vote();
   user.answer({Driver::with_file(folder / "saved.nii")});
   user.click("Save result…");
   const Image whole = flipped(atlas());
@@ -162,7 +169,7 @@ TEST_F(Training, APredictionGoesBackOnTheScansGridAsDicom) {
   const Image expected = flipped(atlas());
   fill_with(expected.voxels.slice(z_axis, {4, 5}), 0);
   const Image saved = read_image(folder / "prediction_dicom");
-  EXPECT_EQ(materialize(*landed_on(expected.info, array_source(saved), {})).voxels.values(),
+  EXPECT_EQ(materialize(*moved_onto(expected.info, array_source(saved), {})).voxels.values(),
             expected.voxels.values());
   EXPECT_EQ(saved.info.size, expected.info.size);
 }

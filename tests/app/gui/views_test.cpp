@@ -1,4 +1,4 @@
-#include "widgets/panels/histogram.h"
+#include "widgets/charts/histogram.h"
 #include "window_fixture.h"
 
 namespace voxscope::testing {
@@ -10,10 +10,10 @@ class Views : public Workbench {
   Vec3 moved_by(const std::function<void()>& act) const {
     const Vec3 start = user.session().cursor();
     act();
-    user.wait_for_frame();
+    user.wait_for_scene();
     return user.session().cursor() - start;
   }
-  Window window() const { return user.session().frame().layers[0].sides[after_side].paint.window; }
+  ValueRange window() const { return user.session().scene().layers[0].sides[after_side].paint.window; }
 };
 
 // Relative to the middle of the picture, with y upwards.
@@ -58,10 +58,10 @@ TEST_F(Views, ThePatientsSidesAreWhereTheLettersSayHoweverTheFileIsStored) {
     user.drop({put(std::to_string(file++) + ".nii", {info, Tensor::of(info.dtype, info.shape(), values)})});
     user.session().change_view([](ViewSettings& view) { view.patient_planes = true; });
     user.session().move_cursor(spot);
-    user.wait_for_frame();
+    user.wait_for_scene();
     const std::array<QPointF, 3> expected{{{20, -10}, {20, 15}, {10, 15}}};
     for (const ViewIndex view : {axial_view, coronal_view, sagittal_view}) {
-      EXPECT_EQ(user.session().frame().planes[view].letters, (std::array{"RLAP", "RLSI", "APSI"}[view]));
+      EXPECT_EQ(user.session().scene().planes[view].letters, (std::array{"RLAP", "RLSI", "APSI"}[view]));
       EXPECT_NEAR(QLineF({}, centre_of_brightness(user.canvas(view))).angle(),
                   QLineF({}, expected[view]).angle(), 4)
           << file << ' ' << view;
@@ -95,7 +95,7 @@ TEST_F(Views, TheMouseAndKeysMoveTheCrosshairInTheViewUnderThePointer) {
   EXPECT_TRUE(near(moved_by([&] { user.press(Qt::Key_Right); }), {0, 5, 0}, 1e-9));
 
   QTest::mouseClick(user.view(axial_view), Qt::LeftButton, {}, user.pixel_of(axial_view, marker));
-  user.wait_for_frame();
+  user.wait_for_scene();
   EXPECT_TRUE(near(user.session().cursor(), marker, 1));
   EXPECT_GT(colour_at(sagittal_view, marker).red(), 240);
   Driver::move(user.view(axial_view), user.pixel_of(axial_view, {-20, 30, 12}), {}, Qt::ShiftModifier);
@@ -123,35 +123,35 @@ TEST_F(Views, ZoomPanFitAndMaximise) {
 
 TEST_F(Views, ContrastFollowsTheDragTheHistogramTheFieldsAndThePresets) {
   user.drop({put("scan.nii", head())});
-  const Window automatic = window();
+  const ValueRange automatic = window();
   Driver::drag(user.view(axial_view), {100, 100}, {160, 100}, Qt::LeftButton, Qt::ControlModifier);
-  user.wait_for_frame();
+  user.wait_for_scene();
   EXPECT_GT(window().high - window().low, 1.2 * (automatic.high - automatic.low));
   user.press(Qt::Key_Z, Qt::ControlModifier);
-  user.wait_for_frame();
+  user.wait_for_scene();
   EXPECT_EQ(window(), automatic) << "a drag is one step to undo";
 
   auto& histogram = dynamic_cast<Histogram&>(*user.find("Histogram"));
   Driver::drag(&histogram, QPoint(histogram.x_of(automatic.high), 30), QPoint(histogram.x_of(500), 30));
-  user.wait_for_frame();
+  user.wait_for_scene();
   EXPECT_NEAR(window().high, 500, 10);
 
   user.type("Brightest value", "2000");
-  user.wait_for_frame();
+  user.wait_for_scene();
   const double value = head().voxels.crop({{{0, 1}, {0, 1}, {20, 21}, {23, 24}, {12, 13}}}).values()[0];
   EXPECT_NEAR(colour_at(axial_view, {37.5, 2.5, 2.5}).red(), 255 * value / 2000, 1);
   user.type("Darkest value", "3000");
   EXPECT_THAT(said("contrast error"), HasSubstr("the lower first"));
   hover(axial_view);
   user.press(Qt::Key_J, Qt::ControlModifier);
-  user.wait_for_frame();
+  user.wait_for_scene();
   EXPECT_EQ(window(), automatic);
 }
 
 TEST_F(Views, LabelsFadeHideAndTurnToOutlines) {
   user.drop({put("scan.nii", head()), put("atlas.nii", atlas())});
   const auto saturation = [&] {
-    user.wait_for_frame();
+    user.wait_for_scene();
     return colour_at(axial_view, marker).saturation();
   };
   const int start = saturation();
@@ -176,7 +176,7 @@ TEST_F(Views, LabelsFadeHideAndTurnToOutlines) {
 TEST_F(Views, TheWipeAndSideBySideShowBeforeOnTheLeftAndAfterOnTheRight) {
   user.drop({put("scan.nii", head())});
   user.type("Spacing", "20");
-  user.wait_for_frame();
+  user.wait_for_scene();
   const auto shown = [&](const char* mode) {
     user.click(mode);
     return user.canvas(coronal_view);
@@ -193,7 +193,7 @@ TEST_F(Views, TheWipeAndSideBySideShowBeforeOnTheLeftAndAfterOnTheRight) {
   EXPECT_LT(share_equal(wiped.copy(left), after.copy(left)), 0.9);
 
   user.type("Spacing", "5");
-  user.wait_for_frame();
+  user.wait_for_scene();
   shown("Side by side");
   Driver::drag(user.view(coronal_view), {40, 40}, {60, 70}, Qt::MiddleButton);
   const QImage pair = user.canvas(coronal_view);
@@ -221,7 +221,7 @@ TEST_F(Views, AProfileReadsTheValuesAlongALine) {
 TEST_F(Views, FramesHaveASlider) {
   user.drop({put("series.npy", image_of(Tensor::of(DType::float32, {3, 1, 1, 1, 1}, {0.5, 1.5, 2.5})))});
   QTest::keyClick(user.find("Frame"), Qt::Key_End);
-  user.wait_for_frame();
+  user.wait_for_scene();
   EXPECT_THAT(probed(), HasSubstr("\n2.5"));
 }
 

@@ -6,7 +6,7 @@
 
 #include "ops/devices/devices.h"
 #include "ops/filters/filters.h"
-#include "widgets/panels/controls.h"
+#include "widgets/controls/controls.h"
 #include "window_fixture.h"
 
 namespace voxscope::testing {
@@ -37,8 +37,8 @@ class RandomWalk : public Workbench {
     Evaluator evaluator(0, on_device);
     PreviewRequest request = session.request();
     request.viewports = {};
-    const Frame fresh = Previewer(evaluator).make(request, {});
-    ASSERT_EQ(session.frame().layers.size(), fresh.layers.size());
+    const Scene fresh = Previewer(evaluator).make(request, {});
+    ASSERT_EQ(session.scene().layers.size(), fresh.layers.size());
     // A refused step keeps the picture from before, by design.
     if (std::ranges::any_of(fresh.layers,
                             [](const ShownLayer& shown) { return !shown.result.error.empty(); }))
@@ -47,7 +47,7 @@ class RandomWalk : public Workbench {
       for (int i = 0; i < side_count * int{slice_view_count}; ++i) {
         const PicturePtr& expected = fresh.layers[layer].sides[i % side_count].pictures[i / side_count];
         const PicturePtr& actual =
-            session.frame().layers[layer].sides[i % side_count].pictures[i / side_count];
+            session.scene().layers[layer].sides[i % side_count].pictures[i / side_count];
         if (!expected || !expected->slice.of_voxels) continue;
         ASSERT_TRUE(actual && actual->pixels == expected->pixels);
         ++compared;
@@ -61,12 +61,12 @@ class RandomWalk : public Workbench {
   int screens = 0;
 
  private:
-  void expect_fresh_methods(const Frame& fresh) const {
-    const Frame& frame = user.session().frame();
-    ASSERT_EQ(frame.methods, fresh.methods);
+  void expect_fresh_methods(const Scene& fresh) const {
+    const Scene& scene = user.session().scene();
+    ASSERT_EQ(scene.methods, fresh.methods);
     for (std::size_t i = 0; i < fresh.methods.size(); ++i) {
       const PicturePtr& expected = fresh.compared()->by_method[i].pictures[*fresh.methods_view];
-      const PicturePtr& actual = frame.compared()->by_method[i].pictures[*fresh.methods_view];
+      const PicturePtr& actual = scene.compared()->by_method[i].pictures[*fresh.methods_view];
       EXPECT_TRUE(!expected || !expected->slice.of_voxels || (actual && actual->pixels == expected->pixels));
     }
   }
@@ -80,7 +80,7 @@ class RandomWalk : public Workbench {
     const Arrangement arrangement = user.session().view().arrangement;
     for (const Arrangement next : {Arrangement::before, Arrangement::side_by_side, arrangement}) {
       user.session().change_view([&](ViewSettings& settings) { settings.arrangement = next; });
-      user.wait_for_frame();
+      user.wait_for_scene();
     }
     user.wait_until_idle();
     // It rightly shows another area if a message has timed out, or to make room for a voxel's weights.

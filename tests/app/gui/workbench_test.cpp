@@ -6,8 +6,8 @@
 
 #include "ops/filters/filters.h"
 #include "tests/support/program.h"
-#include "widgets/panels/controls.h"
-#include "widgets/panels/table_view.h"
+#include "widgets/controls/controls.h"
+#include "widgets/controls/table_view.h"
 #include "window_fixture.h"
 
 namespace voxscope::testing {
@@ -42,7 +42,7 @@ TEST_F(Workbench, EveryFilterWorksAsSoonAsItIsAdded) {
       if (parameter.positional || parameter.name == "with")
         user.choose(qt(parameter.label), "scan.nii", card);
     }
-    user.wait_for_frame();
+    user.wait_for_scene();
     EXPECT_EQ(user.window().problem().toStdString(), "") << filter.id;
     EXPECT_THAT(user.all("step outcome", card), Not(IsEmpty())) << filter.id;
     EXPECT_LE(card->minimumSizeHint().width(), card->parentWidget()->parentWidget()->width() - 20)
@@ -56,10 +56,10 @@ TEST_F(Workbench, StepsAreReorderedSwitchedOffRemovedAndUndone) {
   user.choose("Grid", "Scale");
   user.type("Scale", "0.5");
   user.action("Crop")->trigger();
-  user.wait_for_frame();
+  user.wait_for_scene();
   user.type("Size x", "10");
   const auto width = [&] {
-    user.wait_for_frame();
+    user.wait_for_scene();
     return result().size[0];
   };
   EXPECT_EQ(width(), 10);
@@ -138,7 +138,7 @@ TEST_F(Workbench, AWorkspaceComesBackWholeAndAsksForWhatHasMoved) {
   user.type("Spacing", "8");
   user.choose("Colours", "Ocean");
   Driver::wheel(user.view(axial_view), 1);
-  user.wait_for_frame();
+  user.wait_for_scene();
   user.answer({Driver::with_button("Cancel")});
   EXPECT_FALSE(user.window().close());
   const QImage picture = user.canvas(axial_view);
@@ -161,9 +161,9 @@ TEST_F(Workbench, TheVersionOneWorkspaceOpens) {
   std::filesystem::copy_file(project_folder() / "tests/fixtures/workspace_v1.voxscope",
                              folder / "old.voxscope");
   user.drop({folder / "old.voxscope"});
-  ASSERT_EQ(user.session().frame().layers.size(), 2U) << said("banner");
-  EXPECT_EQ(user.session().frame().layers[1].sides[after_side].info().size, (Index3{25, 30, 25}));
-  EXPECT_EQ(user.session().layers()[0].display.window, (Window{100, 900}));
+  ASSERT_EQ(user.session().scene().layers.size(), 2U) << said("banner");
+  EXPECT_EQ(user.session().scene().layers[1].sides[after_side].info().size, (Index3{25, 30, 25}));
+  EXPECT_EQ(user.session().layers()[0].display.window, (ValueRange{100, 900}));
   EXPECT_TRUE(user.session().layers()[1].display.outline);
 }
 
@@ -176,7 +176,7 @@ TEST_F(Workbench, TheVersionTwoWorkspaceOpensBeforeTheFilesThatComeWithIt) {
   const Layers& layers = user.session().layers();
   ASSERT_EQ(layers.size(), 3U) << said("banner");
   EXPECT_EQ(layers[1].name(), "Regions");
-  EXPECT_EQ(layers[1].follow_method, "vote");
+  EXPECT_EQ(layers[1].steps.back().settings.words("method"), "vote");
   EXPECT_EQ(layers[1].display.labels, (LabelChoice{{37}, true}));
   EXPECT_EQ(user.session().view().arrangement, Arrangement::wipe);
   EXPECT_TRUE(user.session().view().cut_in_3d);

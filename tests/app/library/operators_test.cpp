@@ -16,17 +16,17 @@ TEST(Operators, RunOnTensorsWithTheirDefaults) {
 
 TEST(Operators, RefuseWithTheirStatus) {
   const Tensor row = Tensor::of(DType::float32, {2}, {1, 2});
-  const auto refusal = [](const std::vector<Tensor>& inputs, const OperatorValues& values) {
+  const auto refusal = [](const std::vector<Tensor>& inputs, const Settings& values) {
     return error_of([&] { run_operator(operator_named("kthvalue"), inputs, values, Device::cpu); });
   };
   EXPECT_THAT(refusal({row}, {}), HasSubstr("161001: k is missing"));
-  EXPECT_THAT(refusal({}, {{"k", Index{1}}}), HasSubstr("161001: the number of inputs is 0; give self"));
-  EXPECT_THAT(refusal({row}, {{"k", "one"}}), AllOf(HasSubstr("161002"), HasSubstr("a whole number")));
+  EXPECT_THAT(refusal({}, {{{"k", 1.0}}}), HasSubstr("161001: the number of inputs is 0; give self"));
+  EXPECT_THAT(refusal({row}, {{{"k", "one"}}}), AllOf(HasSubstr("161002"), HasSubstr("a whole number")));
 }
 
 TEST(Operators, KeepToTheMemoryLimit) {
   const Context context{.resources = make_resources({.memory_bytes = 32 << 20})};
-  const OperatorValues values{{"start", Scalar{0}}, {"end", Scalar{1}}, {"steps", Index{9} << 20}};
+  const Settings values{{{"start", "0"}, {"end", "1"}, {"steps", 9.0 * (1 << 20)}}};
   EXPECT_THAT(error_of([&] { run_operator(operator_named("linspace"), {}, values, Device::cpu, context); }),
               HasSubstr("the limit is 32"));
 }

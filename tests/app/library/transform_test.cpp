@@ -1,15 +1,15 @@
 #include <nlohmann/json.hpp>
 
-#include "app/library/command_text.h"
+#include "app/library/scene/command_text.h"
 #include "app/library/voxscope.h"
 #include "core/io/transform_file.h"
 #include "core/pipeline/evaluator.h"
-#include "ops/analysis/explain.h"
-#include "ops/analysis/similarity.h"
-#include "ops/filters/following.h"
-#include "ops/sources/motion.h"
+#include "ops/filters/onto_grid.h"
+#include "ops/measure/similarity.h"
+#include "ops/resample/explain.h"
+#include "ops/resample/motion.h"
+#include "ops/resample/transform.h"
 #include "ops/sources/phantom.h"
-#include "ops/sources/transform.h"
 #include "tests/filter_support/filters.h"
 #include "tests/support/files.h"
 
@@ -121,7 +121,8 @@ TEST(TransformReport, CountsNoMotionAsAShiftAndSaysWhatIsLost) {
   const Image labels = as_labels(row_image({1, 0, 0, 2, 2, 0}, DType::uint8));
   const auto shift = std::make_shared<Registration>(Registration{{{{.origin = {2, 0, 0}}}}});
   const Step step = resample_step({{"transform", Transforms{{.path = "shift", .registration = shift}}}});
-  EXPECT_THAT(run({{step}, array_source(labels)}).warnings, ElementsAre(HasSubstr("1 label is lost")));
+  EXPECT_THAT(texts_of(run({{step}, array_source(labels)}).notices),
+              ElementsAre(HasSubstr("1 label is lost")));
   const Report report =
       *run({.steps = {step}, .input = array_source(row_image({0, 0, 0, 7, 3, 0})), .report_wanted = true})
            .report;

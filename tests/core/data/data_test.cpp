@@ -4,7 +4,6 @@
 #include <set>
 #include <thread>
 
-#include "core/base/options.h"
 #include "core/base/text.h"
 #include "core/data/context.h"
 #include "tests/support/tensors.h"

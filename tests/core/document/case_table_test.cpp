@@ -38,7 +38,7 @@ TEST(CaseTables, WhatCouldGoWrongLaterIsRefusedWithItsLine) {
       {"id,image\n\xe9,b", "UTF-8"}};
   for (const auto& [table, cause] : refusals)
     EXPECT_THAT(error_of([&] { parse_case_table(table); }), HasSubstr(cause));
-  EXPECT_THAT(parse_case_table("id,image\na,1\n#b,2").warnings, ElementsAre(HasSubstr("line 3")));
+  EXPECT_THAT(texts_of(parse_case_table("id,image\na,1\n#b,2").notices), ElementsAre(HasSubstr("line 3")));
 }
 
 }  // namespace

@@ -115,7 +115,7 @@ void check_uneven(const Image& image, const Summary& summary, const Json& expect
                    vec3(origins.back()), 0.005));
   EXPECT_GE(summary.min, expected["min"].get<double>());
   EXPECT_LE(summary.max, expected["max"].get<double>());
-  EXPECT_THAT(image.warnings, ::testing::Contains(HasSubstr("unevenly")));
+  EXPECT_THAT(texts_of(image.notices), ::testing::Contains(HasSubstr("unevenly")));
 }
 
 void check_sample(const std::filesystem::path& path, const Json& expected) {
@@ -151,7 +151,7 @@ void check_awkward(const std::filesystem::path& path, const Json& expected) {
   EXPECT_NEAR(values[0], expected["first"].get<double>(), tolerance);
   EXPECT_EQ(summary.nan, expected["nan"].get<Index>());
   EXPECT_EQ(summary.inf, expected["inf"].get<Index>());
-  EXPECT_TRUE(!expected.value("warns", false) || !image.warnings.empty());
+  EXPECT_TRUE(!expected.value("warns", false) || !image.notices.empty());
 }
 
 // The answers do not tell frames from channels. Those of a colour picture make one centroid together.

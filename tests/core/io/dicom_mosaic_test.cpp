@@ -16,7 +16,7 @@ TEST(DicomMosaic, TilesRunAlongTheNormalOrAgainstIt) {
   const Image against = read_all({siemens_mosaic("1")});
   EXPECT_THAT(against.voxels.values(), ElementsAre(4, 5, 2, 3, 0, 1));
   EXPECT_TRUE(near(against.info.geometry.to_world({0, 0, 2}), first_corner, 1e-12));
-  EXPECT_THAT(against.warnings, IsEmpty());
+  EXPECT_THAT(texts_of(against.notices), IsEmpty());
 }
 
 TEST(DicomMosaic, WithoutItsHeaderItNeedsTheOtherCount) {
@@ -27,7 +27,7 @@ TEST(DicomMosaic, WithoutItsHeaderItNeedsTheOtherCount) {
       HasSubstr("several mosaics"));
   const Image image = read_all({bare.set_word(tile_count, 3)});
   EXPECT_THAT(first_pixels(image), ElementsAre(4, 2, 0));
-  EXPECT_THAT(image.warnings, ElementsAre(HasSubstr("usual order")));
+  EXPECT_THAT(texts_of(image.notices), ElementsAre(HasSubstr("usual order")));
 }
 
 TEST(DicomMosaic, EachFileIsAFrameEvenIfItHasMoved) {
@@ -36,7 +36,7 @@ TEST(DicomMosaic, EachFileIsAFrameEvenIfItHasMoved) {
   const Image image = read_all({second.set(Dicom::position, "DS", R"(12.5\20\30)"), siemens_mosaic("-1")});
   EXPECT_THAT(first_pixels(image), ElementsAre(0, 2, 4, 10, 12, 14));
   EXPECT_TRUE(near(image.info.geometry.origin, first_corner, 1e-12));
-  EXPECT_THAT(image.warnings, ElementsAre(HasSubstr("2.5 mm")));
+  EXPECT_THAT(texts_of(image.notices), ElementsAre(HasSubstr("2.5 mm")));
 }
 
 TEST(DicomMosaic, AHeaderThatLiesAboutItsSizeIsRefused) {

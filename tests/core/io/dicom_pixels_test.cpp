@@ -102,7 +102,7 @@ TEST_F(DicomPixels, AModalityLutTakesThePlaceOfTheSlope) {
   };
   const Image image = read(with_table({7, 300, 60000}));
   EXPECT_THAT(image.voxels.values(), ElementsAre(7, 7, 300, 60000, 60000, 60000));
-  EXPECT_THAT(image.warnings, IsEmpty());
+  EXPECT_THAT(texts_of(image.notices), IsEmpty());
   EXPECT_THAT(read_error(folder.write("a", with_table({7, 300}))), HasSubstr("Modality LUT"));
 }
 

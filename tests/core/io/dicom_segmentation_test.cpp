@@ -23,7 +23,7 @@ TEST(DicomSegmentation, SegmentsThatDoNotOverlapAreOneLabelMapWithItsEmptySlices
   EXPECT_EQ(image.voxels.values(), joined({pair_of(2), nothing, diagonal}));
   EXPECT_TRUE(near(image.info.geometry.to_world({0, 0, 2}), {0, 0, 6}, 0));
   EXPECT_EQ(image.info.kind, Kind::labels);
-  EXPECT_THAT(image.warnings, IsEmpty());
+  EXPECT_THAT(texts_of(image.notices), IsEmpty());
   const Segment& liver = *image.info.meaning.segment(1, 0);
   EXPECT_EQ(liver.name, "liver");
   EXPECT_TRUE(near(*liver.colour, {1, 0, 0}, 0.005));

@@ -35,7 +35,7 @@ TEST_F(DicomSeries, SortsByPositionFromTheFolderOrAnyFile) {
     EXPECT_TRUE(same_place(image.info.geometry,
                            {.axes = {{{0.5, 0, 0}, {0, 0.75, 0}, {0, 0, 2.5}}}, .origin = {10, 20, 0}}));
     EXPECT_TRUE(image.info.oriented);
-    EXPECT_THAT(image.warnings, IsEmpty());
+    EXPECT_THAT(texts_of(image.notices), IsEmpty());
   }
 }
 
@@ -63,7 +63,7 @@ TEST_F(DicomSeries, UnevenSlicesAreInterpolatedByTruePosition) {
   const Image image = read();
   EXPECT_THAT(corners(image), ElementsAre(0, 20, 40, 60, 80));
   EXPECT_EQ(image.info.geometry.spacing()[2], 2);
-  EXPECT_THAT(image.warnings, ElementsAre(HasSubstr("steps of 2, 3 mm")));
+  EXPECT_THAT(texts_of(image.notices), ElementsAre(HasSubstr("steps of 2, 3 mm")));
   add_at({8.01});
   EXPECT_THAT(error(), HasSubstr("too uneven"));
 }
@@ -71,7 +71,7 @@ TEST_F(DicomSeries, UnevenSlicesAreInterpolatedByTruePosition) {
 TEST_F(DicomSeries, RoundedPositionsAreStillEven) {
   add_at({0, 0.6, 1.3, 1.9, 2.5});
   EXPECT_THAT(corners(read()), ElementsAre(0, 6, 13, 19, 25));
-  EXPECT_THAT(read().warnings, IsEmpty());
+  EXPECT_THAT(texts_of(read().notices), IsEmpty());
 }
 
 TEST_F(DicomSeries, PositionsRepeatedEquallyAreFramesAndOtherwiseAnError) {
@@ -91,7 +91,7 @@ TEST_F(DicomSeries, CopiesAndLocalizersAreSetAside) {
                                  .set_pixels({1}, DType::int16, 1, 1));
   for (const int number : {1, 2, 1, 2}) add(Dicom::slice(number, number));
   EXPECT_THAT(read().voxels.shape(), ElementsAre(1, 1, 2, 2, 3));
-  EXPECT_THAT(read().warnings, ElementsAre(HasSubstr("copies"), HasSubstr("localizer")));
+  EXPECT_THAT(texts_of(read().notices), ElementsAre(HasSubstr("copies"), HasSubstr("localizer")));
   EXPECT_EQ(read_image(localizer).voxels.count(), 1);
 }
 
@@ -197,7 +197,7 @@ TEST_F(DicomSeries, TheLastSliceCutAnywhereIsAnErrorAndNotAShorterVolume) {
   add_at({0, 1});
   const std::string whole = Dicom::slice(3, 2).file();
   folder.write("last", "");
-  EXPECT_THAT(read().warnings, ElementsAre(HasSubstr("last is empty")));
+  EXPECT_THAT(texts_of(read().notices), ElementsAre(HasSubstr("last is empty")));
   for (std::size_t size = 132; size < whole.size(); ++size) {
     write_anew(folder, "last", whole.substr(0, size));
     EXPECT_THAT(error(), AllOf(HasSubstr("last"), HasSubstr("truncated"))) << size;
@@ -207,19 +207,19 @@ TEST_F(DicomSeries, TheLastSliceCutAnywhereIsAnErrorAndNotAShorterVolume) {
 TEST_F(DicomSeries, ASliceCutWithinItsPreambleIsNamedInAWarning) {
   add_at({0, 1});
   folder.write("README", "a short note");
-  EXPECT_THAT(read().warnings, IsEmpty());
+  EXPECT_THAT(texts_of(read().notices), IsEmpty());
   for (std::size_t size = 1; size < 132; ++size) {
     write_anew(folder, "IM7", Dicom::slice(3, 2).file().substr(0, size));
-    EXPECT_THAT(read().warnings, ElementsAre(HasSubstr("IM7 is too short"))) << size;
+    EXPECT_THAT(texts_of(read().notices), ElementsAre(HasSubstr("IM7 is too short"))) << size;
   }
-  EXPECT_THAT(read_image(folder / "IM99").warnings, ElementsAre(HasSubstr("IM7 is too short")));
+  EXPECT_THAT(texts_of(read_image(folder / "IM99").notices), ElementsAre(HasSubstr("IM7 is too short")));
 }
 
 TEST_F(DicomSeries, AGzippedSliceThatIsCutIsNamedInAWarning) {
   add_at({0, 1});
   const std::string whole = gzipped(Dicom::slice(3, 2).file());
   folder.write("IM7", whole.substr(0, whole.size() / 2));
-  EXPECT_THAT(read().warnings, ElementsAre(HasSubstr("IM7 is too short")));
+  EXPECT_THAT(texts_of(read().notices), ElementsAre(HasSubstr("IM7 is too short")));
 }
 
 TEST_F(DicomSeries, NoPatientDetailReachesAnOutput) {

@@ -78,7 +78,7 @@ TEST(DicomVolumes, DiffusionKeepsTheOrderOfAcquisitionAndWarnsOfItsGradients) {
   }
   const Image image = read_all(files);
   EXPECT_THAT(first_pixels(image), ElementsAre(0, 0, 1000, 1000, 0, 0, 500, 500));
-  EXPECT_THAT(image.warnings, ElementsAre(HasSubstr("dcm2niix")));
+  EXPECT_THAT(texts_of(image.notices), ElementsAre(HasSubstr("dcm2niix")));
 }
 
 TEST(DicomVolumes, EnhancedFramesFollowTheirDimensionIndices) {
@@ -120,7 +120,7 @@ TEST(DicomVolumes, OnlyTheLastVolumeMayBeIncomplete) {
     for (Dicom& file : files) file.erase(numbered_only ? time_index : 0);
     const Image image = read_all(files);
     EXPECT_THAT(first_pixels(image), ElementsAre(0, 0, 0, 1, 1, 1));
-    EXPECT_THAT(image.warnings, ElementsAre(HasSubstr("incomplete")));
+    EXPECT_THAT(texts_of(image.notices), ElementsAre(HasSubstr("incomplete")));
     files.push_back(timed(9).back().erase(numbered_only ? time_index : 0));
     files.erase(files.begin() + 4);
     EXPECT_THAT(error_of_all(files), HasSubstr("missing"));
@@ -136,7 +136,7 @@ TEST(DicomVolumes, ASmallDriftKeepsTheFirstGrid) {
   const Image image = read_all(timed(9, 0.3));
   EXPECT_THAT(first_pixels(image), ElementsAre(0, 0, 0, 1, 1, 1, 2, 2, 2));
   EXPECT_TRUE(near(image.info.geometry.to_world({0, 0, 2}), {10, 20, 6}, 1e-12));
-  EXPECT_THAT(image.warnings, ElementsAre(HasSubstr("0.6 mm")));
+  EXPECT_THAT(texts_of(image.notices), ElementsAre(HasSubstr("0.6 mm")));
   EXPECT_THAT(error_of_all(timed(6, 1.5)), HasSubstr("several volumes"));
 }
 

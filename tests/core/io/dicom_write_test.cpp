@@ -96,8 +96,8 @@ TEST_F(DicomWrite, WholeNumbersWithinSixteenBitsAreExact) {
 
 TEST_F(DicomWrite, OtherValuesAreScaledAndTheLargestErrorIsSaid) {
   const Values values{-0.731, 0, 0.25, 1.0 / 3, 2.9};
-  const std::vector<std::string> warnings = write(row(values, DType::float64));
-  ASSERT_THAT(warnings, ElementsAre(HasSubstr("largest error is ")));
+  const Notices notices = write(row(values, DType::float64));
+  ASSERT_THAT(texts_of(notices), ElementsAre(HasSubstr("largest error is ")));
   const double slope = *parse_number(element(0x0028'1053));
   const double intercept = *parse_number(element(0x0028'1052));
   const std::string file = file_bytes(out / "000001.dcm");
@@ -107,7 +107,7 @@ TEST_F(DicomWrite, OtherValuesAreScaledAndTheLargestErrorIsSaid) {
     file.copy(reinterpret_cast<char*>(&stored), 2, file.size() - 2 * (values.size() - i));
     largest = std::max(largest, std::abs(stored * slope + intercept - values[i]));
   }
-  EXPECT_NEAR(*parse_number(split(warnings[0], ' ').back()), largest, 1e-4 * largest);
+  EXPECT_NEAR(*parse_number(split(notices[0], ' ').back()), largest, 1e-4 * largest);
   EXPECT_LE(largest, 0.501 * (2.9 + 0.731) / 65535);
   EXPECT_NEAR(read_image(out).voxels.values()[1], 0, 1e-12);
 }

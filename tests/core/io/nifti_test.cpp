@@ -53,7 +53,7 @@ TEST_F(Nifti, ConvertsRasToLpsInEitherByteOrder) {
     const Image image = read();
     EXPECT_TRUE(same_place(image.info.geometry, plain_lps));
     EXPECT_EQ(image.voxels.values(), counting(12));
-    EXPECT_THAT(image.warnings, IsEmpty());
+    EXPECT_THAT(texts_of(image.notices), IsEmpty());
     swap_nifti_header(&header, 1);
     voxels = bytes_of(counting(12), DType::int16, std::endian::big);
   }
@@ -95,7 +95,7 @@ TEST_F(Nifti, TheSformWinsWhateverItsCode) {
   for (const short code : {1, 2, 4}) {
     header.sform_code = code;
     EXPECT_TRUE(same_place(read().info.geometry, plain_lps));
-    EXPECT_THAT(read().warnings, ElementsAre(HasSubstr("disagree by up to 100 mm")));
+    EXPECT_THAT(texts_of(read().notices), ElementsAre(HasSubstr("disagree by up to 100 mm")));
   }
 }
 
@@ -147,7 +147,7 @@ TEST_F(Nifti, NoTransformMeansNoOrientationInOrOut) {
   header.sform_code = header.qform_code = 0;
   Image image = read();
   EXPECT_TRUE(same_place(image.info.geometry, Geometry{}.sampled({}, {0.5, 0.75, 2.5})));
-  EXPECT_THAT(image.warnings, ElementsAre(HasSubstr("no orientation")));
+  EXPECT_THAT(texts_of(image.notices), ElementsAre(HasSubstr("no orientation")));
   EXPECT_EQ(rewritten()->sform_code + rewritten()->qform_code, 0);
   image.info.geometry.origin = {1, 2, 3};
   const Image moved = round_trip(image, "a.nii");
@@ -252,7 +252,7 @@ TEST_F(Nifti, AnalyzeHasSpacingAndNothingElse) {
   const Image image = read_image(folder.write("a.hdr", header_bytes()));
   EXPECT_EQ(image.voxels.values(), counting(12));
   EXPECT_TRUE(same_place(image.info.geometry, Geometry{}.sampled({}, {0.5, 0.75, 2.5})));
-  EXPECT_THAT(image.warnings, ElementsAre(HasSubstr("SPM"), HasSubstr("no orientation")));
+  EXPECT_THAT(texts_of(image.notices), ElementsAre(HasSubstr("SPM"), HasSubstr("no orientation")));
 }
 
 }  // namespace

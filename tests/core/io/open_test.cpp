@@ -66,7 +66,7 @@ TEST_F(Open, MghPlacesTheCentreAndTimesTheFrames) {
 TEST_F(Open, NumberedSlicesStackInNaturalOrder) {
   for (const int z : {8, 9, 10}) put_slice(text("z{}_c1.png", z), z);
   EXPECT_THAT(read_image(folder.path()).voxels.values(), ElementsAre(8, 8, 9, 9, 10, 10));
-  EXPECT_THAT(read_image(folder.path()).warnings, IsEmpty());
+  EXPECT_THAT(texts_of(read_image(folder.path()).notices), IsEmpty());
   EXPECT_EQ(open_file(folder.path()).files.size(), 3);
 
   for (const int z : {8, 9}) put_slice(text("z{}_c2.png", z), 100 + z);
@@ -74,7 +74,8 @@ TEST_F(Open, NumberedSlicesStackInNaturalOrder) {
   const std::string second = list_members(folder.path()).at(1).name;
   EXPECT_THAT(read_image(folder.path(), {.member = second}).voxels.values(), ElementsAre(108, 108, 109, 109));
   put_slice("z12_c1.png", 12);
-  EXPECT_THAT(read_image(folder.path(), {.member = "z#_c1.png"}).warnings, Contains(HasSubstr("z12_c1.png")));
+  EXPECT_THAT(texts_of(read_image(folder.path(), {.member = "z#_c1.png"}).notices),
+              Contains(HasSubstr("z12_c1.png")));
   put_slice("z10_c2.png", 0, 3);
   EXPECT_THAT(read_error(folder.path(), {.member = second}), HasSubstr("z10_c2.png differs"));
 }

@@ -49,7 +49,7 @@ TEST(RoundTrip, ShearTimeStepAndColourSurvive) {
     EXPECT_TRUE(same_place(back.info.geometry, image.info.geometry, 1e-6)) << file_name;
     EXPECT_TRUE(back.info.oriented && back.info.colour && back.info.frame_step == 0.75) << file_name;
     EXPECT_TRUE(same_bits(back.voxels, image.voxels));
-    EXPECT_THAT(back.warnings, IsEmpty());
+    EXPECT_THAT(texts_of(back.notices), IsEmpty());
   }
 }
 
@@ -90,7 +90,7 @@ TEST(Itk, WritesWhatWeRead) {
       const Image seen = read_image(folder / file_name);
       EXPECT_TRUE(same_bits(seen.voxels, image.voxels)) << file_name;
       EXPECT_TRUE(same_place(seen.info.geometry, image.info.geometry, 1e-5)) << file_name;
-      EXPECT_THAT(seen.warnings, IsEmpty()) << file_name;
+      EXPECT_THAT(texts_of(seen.notices), IsEmpty()) << file_name;
     }
   }
 }
@@ -113,15 +113,15 @@ TEST(RoundTrip, ADecimalCommaLocaleChangesNothing) {
 TEST(Write, SaysWhatIsDropped) {
   const ScratchFolder folder;
   Image image = oblique_image(DType::uint8, {1, 1, 1, 5, 6});
-  const auto warnings = [&](const char* file_name) {
+  const auto notices = [&](const char* file_name) {
     return write_image(*array_source(image), folder / file_name);
   };
-  EXPECT_THAT(warnings("a.nrrd"), IsEmpty());
-  EXPECT_THAT(warnings("a.tif"), ElementsAre(HasSubstr("not keep the origin or orientation")));
-  EXPECT_THAT(warnings("a.npy"), ElementsAre(HasSubstr("spacing, origin or orientation")));
-  EXPECT_THAT(warnings("a.jpg"), ElementsAre(HasSubstr("spacing"), HasSubstr("exact values")));
+  EXPECT_THAT(notices("a.nrrd"), IsEmpty());
+  EXPECT_THAT(notices("a.tif"), ElementsAre(HasSubstr("not keep the origin or orientation")));
+  EXPECT_THAT(notices("a.npy"), ElementsAre(HasSubstr("spacing, origin or orientation")));
+  EXPECT_THAT(notices("a.jpg"), ElementsAre(HasSubstr("spacing"), HasSubstr("exact values")));
   image.info.inverted = true;
-  EXPECT_THAT(warnings("a.nii"), ElementsAre(HasSubstr("negative")));
+  EXPECT_THAT(notices("a.nii"), ElementsAre(HasSubstr("negative")));
 }
 
 TEST(Write, RefusesWhatWouldChangeValuesOrLoseSlices) {

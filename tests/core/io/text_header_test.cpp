@@ -182,7 +182,7 @@ TEST_F(MetaImage, ReadsEachEncodingAndSkip) {
         meta("ElementByteOrderMSB = True") + bytes_of(counting(12), DType::int16, std::endian::big)}) {
     EXPECT_EQ(read(bytes).voxels.values(), counting(12)) << bytes;
   }
-  EXPECT_THAT(read(meta("") + voxels + voxels).warnings, Contains(HasSubstr("24 bytes follow")));
+  EXPECT_THAT(texts_of(read(meta("") + voxels + voxels).notices), Contains(HasSubstr("24 bytes follow")));
 }
 
 TEST_F(MetaImage, RefusesWithTheCause) {

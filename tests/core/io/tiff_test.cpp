@@ -69,15 +69,15 @@ TEST_F(Tiff, ASavedArrayKeepsItsAxes) {
   const Image unnamed = read_image(write(6));
   EXPECT_THAT(unnamed.voxels.shape(), ElementsAre(2, 1, 3, 18, 20));
   EXPECT_EQ(page_numbers(unnamed), counting(6));
-  EXPECT_THAT(unnamed.warnings, ElementsAre(AllOf(HasSubstr("4 axes"), HasSubstr("(frames, z)"))));
+  EXPECT_THAT(texts_of(unnamed.notices), ElementsAre(AllOf(HasSubstr("4 axes"), HasSubstr("(frames, z)"))));
   description = R"({"shape": [1, 6, 18, 20]})";
-  EXPECT_THAT(read_image(write(6)).warnings, IsEmpty());
+  EXPECT_THAT(texts_of(read_image(write(6)).notices), IsEmpty());
 
   description = R"({"shape": [3, 2, 18, 20], "axes": "ZCYX"})";
   const Image named = read_image(write(6));
   EXPECT_THAT(named.voxels.shape(), ElementsAre(1, 2, 3, 18, 20));
   EXPECT_THAT(page_numbers(named), ElementsAre(0, 2, 4, 1, 3, 5));
-  EXPECT_THAT(named.warnings, IsEmpty());
+  EXPECT_THAT(texts_of(named.notices), IsEmpty());
 
   for (const char* slices :
        {R"({"shape": [1, 6, 18, 20, 1]})", R"({"shape": [2, 2, 18, 20]})", R"({"shape": [2,)"}) {

@@ -2,14 +2,14 @@
 #include <thread>
 
 #include "emulated.h"
-#include "ops/ascend/chips.h"
-#include "ops/ascend/self_test.h"
 #include "ops/cpu/cpu_backend.h"
+#include "ops/devices/ascend/chips.h"
+#include "ops/devices/ascend/self_test.h"
 
 namespace voxscope::testing {
 namespace {
 
-using ascend::Verdict;
+using ascend::TrialResult;
 using AscendBackend = Emulated;
 constexpr DType f32 = DType::float32;
 
@@ -69,8 +69,8 @@ TEST_F(AscendBackend, PassesTheSelfTestOnEveryChip) {
     use_chip(soc);
     std::set<std::string> passed;
     for (const ascend::Trial& trial : ascend::self_test(*open())) {
-      EXPECT_NE(trial.verdict, Verdict::fail) << soc << ' ' << trial.operation << ' ' << trial.reason;
-      if (trial.verdict == Verdict::pass) passed.insert(trial.operation);
+      EXPECT_NE(trial.verdict, TrialResult::fail) << soc << ' ' << trial.operation << ' ' << trial.reason;
+      if (trial.verdict == TrialResult::pass) passed.insert(trial.operation);
     }
     EXPECT_GE(passed.size(), ascend::chip_named(soc) == ascend::Chip::a2 ? 28 : 17) << soc;
   }
@@ -178,7 +178,7 @@ TEST_F(AscendBackend, CatchesAWrongResultInEveryOperator) {
   inject("result");
   const auto device = open();
   for (const ascend::Trial& trial : ascend::self_test(*device))
-    EXPECT_NE(trial.verdict, Verdict::pass) << trial.operation;
+    EXPECT_NE(trial.verdict, TrialResult::pass) << trial.operation;
   const auto check = [&](const Call& call) {
     return error_of([&] { ascend::FirstUseChecks().require(*device, call); });
   };

@@ -145,7 +145,7 @@ TEST_F(Chains, RecoverFromOrReportEveryFaultAnywhereWithoutALeak) {
 
 TEST_F(Chains, GoOnOnTheCpuWhenTheDeviceIsLostWithAResultOnIt) {
   const Image input = scan();
-  const Placement placement{open()};
+  const DeviceChoice placement{open()};
   Evaluator evaluator(
       0, [&](const StepToPlace& next, const Context& context) { return placed(next, placement, context); });
   const Pipeline steps = exact_chain();
@@ -170,7 +170,7 @@ TEST_F(Chains, DoNotPassAFillOfNanOnUnseen) {
 
 TEST_F(Chains, AreSentByAutoOnlyWhereTheNpuShouldWin) {
   setenv("VOXSCOPE_EMULATOR_DRY", "1", 1);
-  const Placement automatic{.npu = open(), .weighs = true};
+  const DeviceChoice automatic{.npu = open(), .weighs = true};
   const Image input = scan(DType::float32, {1, 1, 64, 64, 64});
   const Step median = step("kth", {{"radius", Numbers{2}}, {"percentile", 50.0}});
   const Step select = step("select", {{"values", Numbers{3}}});
@@ -187,10 +187,10 @@ TEST_F(Chains, AreSentByAutoOnlyWhereTheNpuShouldWin) {
 TEST_F(Chains, MakeAutoStartTheNpuOnlyOnceThatWouldHavePaid) {
   setenv("VOXSCOPE_EMULATOR_DRY", "1", 1);
   int starts = 0;
-  const Placement unstarted{.weighs = true, .start = [&] {
-                              ++starts;
-                              return Placement{open()};
-                            }};
+  const DeviceChoice unstarted{.weighs = true, .start = [&] {
+                                 ++starts;
+                                 return DeviceChoice{open()};
+                               }};
   const Image input = scan(DType::float32, {1, 1, 64, 64, 64});
   const auto run = [&] {
     return run_on(unstarted, {step("kth", {{"radius", Numbers{2}}, {"k", 9.0}})}, input, on_threads(1))[0];

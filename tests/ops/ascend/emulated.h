@@ -2,8 +2,8 @@
 
 #include <cstdlib>
 
-#include "ops/ascend/cann/operators.h"
-#include "ops/ascend/npu.h"
+#include "ops/devices/ascend/cann/operators.h"
+#include "ops/devices/ascend/npu.h"
 #include "ops/devices/devices.h"
 #include "tests/filter_support/filters.h"
 

@@ -20,7 +20,7 @@ class EmulatedSteps : public Emulated {
     return {&filter_named(filter), {settings}};
   }
 
-  static std::vector<Outcome> run_on(const Placement& placement, const Pipeline& steps, const Image& input,
+  static std::vector<Outcome> run_on(const DeviceChoice& placement, const Pipeline& steps, const Image& input,
                                      const Context& context = {}) {
     const Placer place = [&](const StepToPlace& next, const Context& limits) {
       return placed(next, placement, limits);

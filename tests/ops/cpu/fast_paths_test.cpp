@@ -4,7 +4,7 @@
 
 #include "core/data/field_of_view.h"
 #include "operator_support.h"
-#include "ops/contract/sampling.h"
+#include "ops/contract/axis_map.h"
 #include "ops/cpu/tiles.h"
 #include "ops/cpu/windows.h"
 

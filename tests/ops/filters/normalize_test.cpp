@@ -29,10 +29,10 @@ TEST(Normalize, ChannelsAreScaledApartAndAFlatOneBecomesZero) {
 TEST(Normalize, ASparseImageIsNotErased) {
   // One voxel in a thousand lies beyond the 99.5th percentile, and sqrt(999) deviations from the mean.
   Values values(1000, 0);
-  EXPECT_THAT(set_up("normalize", row_image(values), {}).warnings, IsEmpty());
+  EXPECT_THAT(texts_of(set_up("normalize", row_image(values), {}).notices), IsEmpty());
   values[7] = 2.5;
   EXPECT_NEAR(filtered("normalize", row_image(values), {}).voxels.values()[7], std::sqrt(999), 1e-4);
-  EXPECT_THAT(set_up("normalize", row_image(values), {}).warnings,
+  EXPECT_THAT(texts_of(set_up("normalize", row_image(values), {}).notices),
               ElementsAre(HasSubstr("nothing is clipped")));
 }
 

@@ -228,7 +228,8 @@ TEST(OperatorFilters, DivergenceNormalisesBothImages) {
   EXPECT_THAT(values_of("divergence", sparse, {{"gradient", true}}), ElementsAre(0, -0.75, 0, -0.25));
   Given disjoint{{"q", argument(row_image({0, 1}))}};
   EXPECT_THAT(values_of("divergence", row_image({1, 0}), disjoint), ElementsAre(INFINITY, 0));
-  EXPECT_THAT(set_up("divergence", row_image({1, 0}), disjoint).warnings, ElementsAre(HasSubstr("epsilon")));
+  EXPECT_THAT(texts_of(set_up("divergence", row_image({1, 0}), disjoint).notices),
+              ElementsAre(HasSubstr("epsilon")));
   disjoint["epsilon"] = 1.0;
   EXPECT_TRUE(
       near(values_of("divergence", row_image({1, 0}), disjoint), {std::log(4) / 3, -std::log(2) / 3}, 1e-7));

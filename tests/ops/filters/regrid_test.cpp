@@ -118,7 +118,7 @@ TEST(Like, AFillThatDoesNotFitAndAGridElsewhereAreSaid) {
   EXPECT_THAT(error_of([&] { set_up("resample", labels, {{"like", elsewhere}, {"fill", -1.0}}); }),
               HasSubstr("uint8 cannot hold"));
   const Outcome outcome = set_up("resample", labels, {{"like", elsewhere}, {"fill", 7.0}});
-  EXPECT_THAT(outcome.warnings, ElementsAre(HasSubstr("do not overlap")));
+  EXPECT_THAT(texts_of(outcome.notices), ElementsAre(HasSubstr("do not overlap")));
   EXPECT_THAT(materialize(*outcome.image).voxels.values(), Each(7));
 }
 

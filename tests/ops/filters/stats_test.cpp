@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "ops/cpu/cpu_backend.h"
-#include "ops/sources/measures.h"
+#include "ops/measure/statistics.h"
 #include "tests/filter_support/filters.h"
 
 namespace voxscope::testing {
@@ -11,7 +11,7 @@ namespace {
 
 const Values percents{0, 0.5, 33.3, 50, 99, 100};
 
-void expect_measures(const Measures& actual, Values values) {
+void expect_measures(const Statistics& actual, Values values) {
   EXPECT_EQ(actual.not_finite, std::erase_if(values, [](double value) { return !std::isfinite(value); }));
   ASSERT_EQ(actual.moments.count, values.size());
   if (values.empty()) return;
@@ -46,7 +46,7 @@ TEST(Stats, WholeAndLabelledMeasuresMatchASort) {
       const Values ids = labels.voxels.values();
       std::map<Index, Values> groups;
       for (std::size_t i = 0; i < values.size(); ++i) groups[ids[i % ids.size()]].push_back(values[i]);
-      const std::vector<LabelMeasures> rows = measure_labels(*image, *array_source(labels), percents);
+      const std::vector<LabelStatistics> rows = measure_labels(*image, *array_source(labels), percents);
       ASSERT_EQ(rows.size(), groups.size());
       for (const auto& [label, measures] : rows) expect_measures(measures, groups.at(label));
     }
@@ -67,7 +67,7 @@ TEST(Stats, ThousandsOfSmallLabelsAndALargeOneMatchASort) {
       ids.push_back(static_cast<double>(id));
       groups[id].push_back(value);
     }
-    const std::vector<LabelMeasures> rows =
+    const std::vector<LabelStatistics> rows =
         measure_labels(*array_source(image_of(Tensor::of(dtype, shape, values))),
                        *array_source(image_of(Tensor::of(DType::int32, shape, ids))), percents);
     ASSERT_EQ(rows.size(), groups.size());
@@ -82,7 +82,7 @@ TEST(Stats, SeveralSlabsGiveTheSameBitsOnAnyThreads) {
   const SourcePtr image = array_source(image_of(plane.view({1, 1, 33, 255, 257}, {0, 0, 0, 257, 1})));
   std::vector<Values> results;
   for (const int threads : {1, 5}) {
-    const Measures all = measure(*image, {50}, on_threads(threads));
+    const Statistics all = measure(*image, {50}, on_threads(threads));
     results.push_back({all.percentiles[0], all.moments.mean, all.moments.variance(0)});
   }
   EXPECT_EQ(results[0], results[1]);

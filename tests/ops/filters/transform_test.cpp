@@ -3,7 +3,7 @@
 
 #include "core/data/field_of_view.h"
 #include "ops/cpu/cpu_backend.h"
-#include "ops/sources/folds.h"
+#include "ops/resample/folds.h"
 #include "tests/filter_support/filters.h"
 #include "tests/reference/itk_resample.h"
 
@@ -141,7 +141,7 @@ TEST(Transform, FoldsAreFoundAndNanIsRefused) {
   EXPECT_EQ(folds.voxels, 5 * 6);
   EXPECT_EQ(folds.worst, -2);
   EXPECT_TRUE(near(folds.low, {8, 0, 0}, 0) && near(folds.high, {12, 2, 1}, 0));
-  EXPECT_THAT(outcome.warnings, ElementsAre(HasSubstr("worst at voxel 9,0,0")));
+  EXPECT_THAT(texts_of(outcome.notices), ElementsAre(HasSubstr("worst at voxel 9,0,0")));
 
   const auto hole = [](const Vec3& at) { return Vec3{0, at[0] == 19 && at[2] == 1 ? NAN : 0, 0}; };
   EXPECT_THAT(error_of([&] { chain({field_on(image.info.grid(), hole)}); }), HasSubstr("NaN"));
@@ -151,7 +151,7 @@ TEST(Transform, OneThatSendsEverythingOutsideIsSaid) {
   const Image image = image_of(Tensor::of(DType::float32, {1, 1, 2, 2, 2}, Values(8, 1)));
   const TransformLink far = field_on(image.info.grid(), [](const Vec3&) { return Vec3{0, 90, 0}; });
   for (const TransformLink& link : {far, TransformLink{{.origin = {0, 90, 0}}}})
-    EXPECT_THAT(set_up("resample", image, {{"transform", chain({link})}}).warnings,
+    EXPECT_THAT(texts_of(set_up("resample", image, {{"transform", chain({link})}}).notices),
                 ElementsAre(HasSubstr("outside")));
 }
 

@@ -9,7 +9,7 @@
 #include "ops/lessons/lesson.h"
 #include "ops/lessons/picture_result.h"
 #include "ops/lessons/solution.h"
-#include "ops/sources/measures.h"
+#include "ops/measure/statistics.h"
 #include "tests/support/files.h"
 #include "tests/support/tensors.h"
 

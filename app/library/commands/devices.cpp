@@ -1,0 +1,103 @@
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "app/library/commands/commands.h"
+#include "app/library/voxscope.h"
+#include "core/base/table.h"
+#include "core/base/text.h"
+#include "ops/cpu/cpu_backend.h"
+#include "ops/devices/ascend/self_test.h"
+#include "ops/devices/devices.h"
+
+namespace voxscope {
+namespace {
+
+bool list_devices(const Settings& /*given*/, Console& console) {
+  Json list = Json::array();
+  Table table{.columns = {"name", "available", "reason"}};
+  for (const auto& [device, available, reason] : device_statuses()) {
+    list.push_back({{"name", name(device)}, {"available", available}, {"reason", reason}});
+    table.rows.push_back({name(device), available ? "yes" : "no", reason});
+  }
+  console.reply([&] { return list; }, [&] { return to_text(table); });
+  return true;
+}
+
+Table timing_table(const Backend& backend, const Context& context) {
+  const auto milliseconds = [](double seconds) { return Cell{std::round(1e5 * seconds) / 100}; };
+  Table table{.columns = {"operator", "device_ms", "cpu_ms", "expected_npu_ms", "expected_cpu_ms"}};
+  for (const ascend::Timing& timing : ascend::timings(backend, context)) {
+    table.rows.push_back({timing.operation, milliseconds(timing.device_seconds),
+                          milliseconds(timing.cpu_seconds), milliseconds(timing.expected_npu_seconds),
+                          milliseconds(timing.expected_cpu_seconds)});
+  }
+  return table;
+}
+
+bool test_device(const Settings& given, Console& console) {
+  using ascend::TrialResult;
+  Device device = chosen_device(given);
+  // An automatic device would hide an operator that fails.
+  if (device == Device::automatic && device_statuses().at(1).available) device = Device::ascend;
+  const DeviceChoice placement = choose_device(device);
+  const Backend& backend = placement.npu ? *placement.npu : cpu_backend();
+
+  Table table{.columns = {"operator", "dtype", "result", "error", "reason"}};
+  std::map<TrialResult, Index> counts;
+  for (const ascend::Trial& trial : ascend::self_test(backend, console.task("Testing"))) {
+    ++counts[trial.verdict];
+    const bool skipped = trial.verdict == TrialResult::left_to_cpu;
+    if (skipped && !given.is_on("all")) continue;
+    table.rows.push_back({trial.operation, name(trial.dtype),
+                          std::array{"pass", "FAIL", "left to the CPU"}.at(std::to_underlying(trial.verdict)),
+                          skipped ? Cell{} : Cell{trial.error}, trial.reason});
+  }
+  const bool timed = given.is_on("time");
+  const Table times = timed ? timing_table(backend, console.task("Timing")) : Table{};
+  const auto as_json = [&] {
+    Json json{{"device", backend.name()}, {"trials", to_json(table)}};
+    if (timed) json["times"] = to_json(times);
+    return json;
+  };
+  console.reply(as_json, [&] {
+    const std::string caveat =
+        device == Device::emulator ? "The emulator's times say nothing about an NPU.\n" : "";
+    return text("voxscope {}: {} against the CPU ({})\n\n{}\n\n{} passed, {} failed, {} left to the CPU\n{}",
+                version(), backend.name(), instruction_set(), trim(to_text(table)), counts[TrialResult::pass],
+                counts[TrialResult::fail], counts[TrialResult::left_to_cpu],
+                timed ? text("\n{}\n{}", trim(to_text(times)), caveat) : "");
+  });
+  return counts[TrialResult::fail] == 0 && counts[TrialResult::pass] > 0;
+}
+
+}  // namespace
+
+Command devices_command() {
+  return {.name = "devices",
+          .summary = "List the devices, or why one is not available",
+          .description = "The Ascend back end is tested on the emulator, not on hardware.",
+          .parameters = {json_option()},
+          .examples = {{"--json", "a list of name, available and reason"}},
+          .run = list_devices};
+}
+
+Command selftest_command() {
+  return {
+      .name = "selftest",
+      .summary = "Check every operator of a device against the CPU",
+      .description =
+          "The exit code is 1 if any fails, or if none runs. The table is fit to paste into a bug report.",
+      .parameters =
+          {flag_option("all", "Also list what the device leaves to the CPU, and why."),
+           flag_option(
+               "time",
+               "Also time each operator on the device, with its copies, and on the CPU, beside what auto "
+               "expects."),
+           device_parameter(), json_option()},
+      .examples = {{"--device ascend", "the first thing to run on an NPU"},
+                   {"--device ascend --time", "checks the estimate by which auto chooses"},
+                   {"--device emulator", "the same back end, with no NPU"}},
+      .run = test_device};
+}
+
+}  // namespace voxscope

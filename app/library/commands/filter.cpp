@@ -1,0 +1,71 @@
+#include <nlohmann/json.hpp>
+
+#include "app/library/commands/commands.h"
+#include "app/library/commands/outputs.h"
+#include "app/library/text_files.h"
+
+namespace voxscope {
+namespace {
+
+Step step_from(const FilterSpec& filter, const Settings& given) {
+  Settings settings;
+  for (const Parameter& parameter : filter.parameters) {
+    if (!given.has(parameter.name)) continue;
+    Value& value = settings.values[parameter.name] = given.value(parameter.name);
+    if (auto* image = std::get_if<ImageArgument>(&value))
+      image->read = chosen_reading(given, {}, parameter.name);
+  }
+  return direct_step(filter, settings, chosen_device(given));
+}
+
+bool run_filter(const FilterSpec& filter, const Settings& given, Console& console) {
+  const ReadOptions reading = chosen_reading(given);
+  Recipe recipe{{step_from(filter, given)}, reading.kind, reading.axes};
+  Words images{"output"};
+  for (const ExtraOutput& extra : filter.extra_outputs) images.push_back(extra.name);
+  check_outputs(given, recipe.steps, images, {"csv", "report", "save-pipeline"});
+
+  const SourcePtr input =
+      given.has("input") ? open_input(given.value("input"), reading, console, recipe.steps).source : nullptr;
+  console.notify(open_arguments(recipe.steps, console.task("Reading")));
+  if (filter.role == FilterRole::measure) {
+    const JobResult result = run({recipe.steps, input}, console.task("Measuring"));
+    const Table& table = *result.steps.back().table;
+    if (given.has("csv")) save_text(to_csv(table), given.words("csv"), chosen_overwrite(given));
+    reply_with(table, console);
+    for (const Notice& notice : ran_on_cpu(result)) console.progress(notice.text);
+  } else {
+    write_result({{{first_role, input}}, recipe.steps}, first_role, given.words("input"), given, console);
+  }
+  if (given.has("save-pipeline")) save_recipe(recipe, given.words("save-pipeline"), chosen_overwrite(given));
+  return true;
+}
+
+}  // namespace
+
+Command filter_command(const FilterSpec& filter) {
+  Command command{filter.id, filter.summary,  filter.description,
+                  {},        filter.examples, std::bind_front(run_filter, std::cref(filter))};
+  std::vector<Parameter>& parameters = command.parameters;
+  if (filter.role != FilterRole::generate)
+    parameters.push_back(image_argument("input", "IN", "The image to read."));
+  parameters.append_range(filter.parameters);
+  for (const ExtraOutput& extra : filter.extra_outputs)
+    parameters.push_back(text_option(extra.name, "FILE", extra.help));
+  if (filter.role == FilterRole::measure) {
+    parameters.push_back(text_option("csv", "FILE", "Also save the table as CSV."));
+  } else {
+    parameters.append_range(output_parameters());
+  }
+  if (filter.resamples) parameters.push_back(report_option());
+  parameters.append_range(std::array{
+      text_option("save-pipeline", "FILE", "Also save these settings, for the run and batch commands."),
+      json_option(), force_option()});
+  if (filter.role != FilterRole::generate) add_reading(parameters);
+  for (const Parameter& parameter : filter.parameters) {
+    if (parameter.type == ParameterType::image) add_reading(parameters, parameter.name);
+  }
+  return command;
+}
+
+}  // namespace voxscope

@@ -1,0 +1,134 @@
+#include "app/library/commands/outputs.h"
+
+#include <nlohmann/json.hpp>
+
+#include "app/library/commands/commands.h"
+#include "app/library/file_plan.h"
+#include "app/library/running/role_rules.h"
+#include "app/library/text_files.h"
+#include "core/io/dicom/write.h"
+
+namespace voxscope {
+namespace {
+
+// One for each step that measures: beside the output, unless `csv` names the first.
+Words table_paths(const Pipeline& steps, const Settings& given) {
+  const std::filesystem::path first =
+      given.has("csv") ? given.words("csv")
+                       : without_gzip(given.words("output")).replace_extension().string() + "_stats.csv";
+  Words paths;
+  for (Index count = 1; count <= std::ranges::count_if(steps, measures); ++count)
+    paths.push_back(count == 1
+                        ? first.string()
+                        : text("{}{}.csv", std::filesystem::path(first).replace_extension().string(), count));
+  if (paths.empty() && given.has("csv"))
+    fail(ErrorCode::bad_argument, "{} is for the table of a stats step, and the pipeline has none",
+         option("csv"));
+  return paths;
+}
+
+void say_what_was_done(const JobResult& result, const std::string& output, Console& console) {
+  const std::vector<StepResult>& steps = result.steps;
+  Words parts{describe_grid(result.image->info())};
+  for (const StepResult& step : steps) {
+    if (!step.method.empty())
+      parts.push_back(steps.size() == 1 ? step.method : step.filter + ": " + step.method);
+  }
+  console.note(output + ": " + join(parts, "; "));
+  for (const StepResult& step : steps) {
+    for (const Notice& notice : ran_on_cpu(step.filter, step.device_reason)) console.note("  " + notice.text);
+    if (step.device != "cpu") console.note(text("  {} ran on {}", step.filter, step.device));
+  }
+  if (result.report) console.note("  " + summary_of(*result.report));
+}
+
+}  // namespace
+
+std::vector<Parameter> output_parameters() {
+  std::vector<Parameter> parameters{
+      argument("output", "OUT", "The image to write. Its extension chooses the format."),
+      {.name = "format",
+       .help = "Write a series of files into the folder OUT.",
+       .type = ParameterType::choice,
+       .choices = {"dicom"}},
+      {.name = "modality",
+       .help = "The kind of series. By default CT if the values are in HU, and otherwise MR.",
+       .type = ParameterType::choice,
+       .choices = {"CT", "MR"}},
+      text_option("patient-from", "FILE",
+                  "Copy the patient and the study from this DICOM file. Otherwise none is named.")};
+  for (Parameter& parameter : std::span(parameters).subspan(1)) parameter.heading = "Writing DICOM";
+  return parameters;
+}
+
+Parameter report_option() {
+  return text_option("report", "FILE", "Save the full report as JSON.");
+}
+
+Destination chosen_destination(const Settings& given) {
+  Destination destination{given.words("output"), chosen_overwrite(given)};
+  for (const char* name : {"modality", "patient-from"}) {
+    if (given.has(name) && !given.has("format"))
+      fail(ErrorCode::bad_argument, "{} is for a DICOM series; add {}", option(name),
+           option("format", "dicom"));
+  }
+  if (given.has("format")) destination.dicom = {.patient_from = given.words("patient-from")};
+  if (given.has("modality"))
+    destination.dicom->modality =
+        given.choice("modality") == "CT" ? dicom::Modality::ct : dicom::Modality::mr;
+  (destination.dicom ? dicom::check_series_output : check_image_output)(destination.path,
+                                                                        destination.overwrite);
+  return destination;
+}
+
+void check_outputs(const Settings& given, const Pipeline& steps, const Words& images, const Words& others) {
+  FilePlan plan;
+  for (const std::string& name : images) {
+    if (!given.has(name)) continue;
+    name == "output" ? void(chosen_destination(given))
+                     : check_image_output(given.words(name), chosen_overwrite(given));
+    plan.writes(given.words(name));
+  }
+  // `force` may replace an image with a result, but never with a report.
+  plan.reads(steps);
+  for (const auto& [name, value] : given.values) {
+    if (std::holds_alternative<ImageArgument>(value) || name == "pipeline") plan.reads(describe(value));
+  }
+  for (const auto& [role, path] :
+       given.has("pipeline") ? by_role(given, "with") : std::map<std::string, std::string>{})
+    plan.reads(path);
+  Words paths = given.has("pipeline") ? table_paths(steps, given) : Words{};
+  for (const std::string& name : others) paths.append_range(all_given(given, name));
+  for (const std::string& path : paths) {
+    within(path, [&] { check_writable(path, chosen_overwrite(given)); });
+    plan.writes(path);
+  }
+}
+
+void write_result(const Case& subject, const std::string& role, const std::string& input,
+                  const Settings& given, Console& console) {
+  Destination destination = chosen_destination(given);
+  destination.report_wanted =
+      given.has("report") || given.is_on("json") || (resamples(subject.steps) && !given.is_on("quiet"));
+  for (const Step& step : subject.steps) {
+    for (const ExtraOutput& extra : step.filter->extra_outputs) {
+      if (given.has(extra.name)) destination.extras[extra.name] = given.words(extra.name);
+    }
+  }
+  const JobResult result = run(subject, role, destination, console.task("Writing"));
+  if (given.has("report"))
+    save_text(to_text(to_json(*result.report)), given.words("report"), destination.overwrite);
+  console.reply([&] { return to_json(result); }, {});
+  if (const SourcePtr& image = subject.roles[place_of(subject, role)].image)
+    console.note(text("{}: {}; {}", input, describe_grid(image->info()), describe_kind(image->info())));
+  say_what_was_done(result, destination.path, console);
+  const Words tables = table_paths(subject.steps, given);
+  for (auto path = tables.begin(); const StepResult& step : result.steps) {
+    if (!step.table) continue;
+    save_text(to_csv(*step.table), *path, destination.overwrite);
+    console.note(*path++ + ": the table of statistics");
+  }
+  console.notify(about(destination.path, result.notices));
+}
+
+}  // namespace voxscope

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ops/compare/judge/comparison.h"
+
+namespace voxscope {
+
+/// Why a comparison of these two failed, likeliest first. Empty if it did not fail, or if nothing explains
+/// it. It may read both images several times.
+std::vector<Cause> find_causes(const SourcePtr& result, const SourcePtr& reference,
+                               const Comparison& comparison, const Context& context = {});
+
+}  // namespace voxscope

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "core/base/table.h"
+#include "ops/compare/identify/candidates.h"
+#include "ops/compare/judge/rounding.h"
+#include "ops/resample/convention.h"
+
+namespace voxscope {
+
+/// How near one convention comes to an output.
+struct ConventionFit {
+  Operation operation;
+  bool matches = false;
+  /// What was done to the output afterwards, if it matches.
+  Rounding rounding = Rounding::none;
+  /// For x, y and z, if the samples follow scale factors instead of the ratio of the sizes.
+  std::optional<Vec3> scale;
+  double max_abs = 0;
+  double rmse = 0;
+  /// The voxels beyond float32's tolerance, before any rounding is allowed for.
+  Index mismatches = 0;
+};
+
+struct Identification {
+  /// The id of the first fit. Absent if none matches.
+  std::optional<std::string> convention;
+  /// Others that fit this data and these sizes just as well.
+  std::vector<std::string> ties;
+  /// All that were tried: the one found, its ties, and then the rest by their error.
+  std::vector<ConventionFit> fits;
+
+  bool all_tie() const { return ties.size() + 1 >= all_conventions.size(); }
+};
+
+/// Which operation makes `output` from `input`: a resizing, its backward pass, a pooling, a variance or a
+/// k-th value. Geometry plays no part. Refuses shapes that none of them gives.
+Identification identify(const SourcePtr& input, const SourcePtr& output, const Context& context = {});
+
+/// "Matches linear with align_corners, rounded to float16.", followed by any ties.
+std::string verdict_of(const Identification& identification);
+
+Table fits_table(const Identification& identification);
+
+/// What `identify --json` prints.
+Json to_json(const Identification& identification);
+
+/// What a result and its reference each made of one input. A side that no operation can give has no fits.
+struct BothIdentified {
+  Identification result;
+  Identification reference;
+
+  bool tells_them_apart() const;
+};
+
+BothIdentified identify_both(const SourcePtr& input, const SourcePtr& result, const SourcePtr& reference,
+                             const Context& context = {});
+
+/// "The result is variance over dim 1 with correction 0, and the reference with 1."
+std::string verdict_of(const BothIdentified& both);
+Json to_json(const BothIdentified& both);
+
+}  // namespace voxscope

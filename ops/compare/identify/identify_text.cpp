@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <ranges>
+
+#include "core/base/text.h"
+#include "ops/compare/identify/identify.h"
+
+namespace voxscope {
+namespace {
+
+std::string title_of(const ConventionFit& fit) {
+  return fit.operation.title +
+         (fit.scale ? text(", placed by the scale factors {} instead of the sizes", join(*fit.scale, ", "))
+                    : "");
+}
+
+std::string computed_by(const Identification& side) {
+  if (!side.convention) return "no known operation";
+  return title_of(side.fits[0]) +
+         (side.ties.empty() ? "" : text(" (or {}, which is the same here)", side.fits[1].operation.title));
+}
+
+Json parameters_json(const Operation& operation) {
+  Json json = Json::object();
+  if (!operation.dim.empty()) json["dim"] = operation.dim;
+  for (const auto& [key, value] : operation.parameters) json[key] = value;
+  return json;
+}
+
+}  // namespace
+
+std::string verdict_of(const Identification& identification) {
+  const ConventionFit& best = identification.fits.front();
+  if (!identification.convention) {
+    return "No convention matches." +
+           (std::isnan(best.rmse)
+                ? ""
+                : text(" The nearest is {}, with an RMSE of {:.3g}.", best.operation.title, best.rmse));
+  }
+  if (identification.all_tie())
+    return "Every convention matches: these sizes and values cannot tell them apart.";
+  std::string verdict = "Matches " + title_of(best);
+  if (best.rounding != Rounding::none) verdict += ", " + title(best.rounding);
+  std::vector<std::string> ties;
+  for (std::size_t i = 1; i <= identification.ties.size(); ++i)
+    ties.push_back(identification.fits[i].operation.title);
+  return verdict +
+         (ties.empty() ? "." : text(". These sizes and values cannot tell it from {}.", either(ties)));
+}
+
+Table fits_table(const Identification& identification) {
+  Table table{.columns = {"convention", "matches", "max_abs", "rmse"}};
+  for (const ConventionFit& fit : identification.fits) {
+    const bool found = fit.operation.id == identification.convention ||
+                       std::ranges::contains(identification.ties, fit.operation.id);
+    table.rows.push_back({fit.operation.id,
+                          found         ? "yes"
+                          : fit.matches ? "less well"
+                                        : "no",
+                          fit.max_abs, fit.rmse});
+  }
+  return table;
+}
+
+Json to_json(const Identification& identification) {
+  const ConventionFit& best = identification.fits.front();
+  const bool found = identification.convention.has_value();
+  Json json{{"convention", found ? Json(best.operation.id) : Json()},
+            {"verdict", verdict_of(identification)},
+            {"libraries", found ? best.operation.libraries : std::vector<std::string>()},
+            {"parameters", found ? parameters_json(best.operation) : Json()},
+            {"rounding", best.rounding != Rounding::none ? Json(name(best.rounding)) : Json()},
+            {"scale", best.scale ? Json(std::array<double, 3>(*best.scale)) : Json()},
+            {"max_abs", found ? Json(best.max_abs) : Json()},
+            {"rmse", found ? Json(best.rmse) : Json()},
+            {"ties", identification.ties},
+            {"runners_up", Json::array()}};
+  for (const ConventionFit& fit : identification.fits | std::views::drop(found ? 1 : 0))
+    json["runners_up"].push_back(
+        {{"convention", fit.operation.id}, {"max_abs", fit.max_abs}, {"rmse", fit.rmse}});
+  return json;
+}
+
+bool BothIdentified::tells_them_apart() const {
+  return result.convention && reference.convention && computed_by(result) != computed_by(reference);
+}
+
+std::string verdict_of(const BothIdentified& both) {
+  const std::string ours = computed_by(both.result);
+  std::string theirs = computed_by(both.reference);
+  if (ours == theirs)
+    return both.result.convention ? text("Both are {}.", ours) : "No known operation gives either.";
+  // Only the last number differs.
+  const std::size_t last = ours.rfind(' ') + 1;
+  if (ours.substr(0, last).ends_with(" correction ") && theirs.starts_with(ours.substr(0, last)))
+    theirs = "with " + theirs.substr(last);
+  return text("The result is {}, and the reference {}.", ours, theirs);
+}
+
+Json to_json(const BothIdentified& both) {
+  const auto side_json = [](const Identification& side) {
+    return side.fits.empty() ? Json{{"convention", nullptr}} : to_json(side);
+  };
+  return {{"verdict", verdict_of(both)},
+          {"result", side_json(both.result)},
+          {"reference", side_json(both.reference)}};
+}
+
+}  // namespace voxscope

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "core/data/source.h"
+
+namespace voxscope {
+
+/// Whether a background is that of a CT, in Hounsfield units.
+constexpr bool is_air(double background) {
+  return background >= -1100 && background <= -900;
+}
+
+/// `image`, with its background decided: air for CT, even without its header or after a z-score; NaN where
+/// that surrounds the subject; and otherwise 0. If it is in memory, it is also searched for NaN and padding,
+/// so that no filter need look for what is not there. Its kind must be decided.
+SourcePtr with_background(const SourcePtr& image, const Context& context = {});
+
+}  // namespace voxscope

@@ -1,0 +1,102 @@
+#include "ops/resample/resample_grid.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/data/error.h"
+#include "core/data/field_of_view.h"
+#include "ops/resample/regrid.h"
+
+namespace voxscope {
+namespace {
+
+bool stays(const ImageInfo& input, const Settings& settings, int axis) {
+  for (const char* name : {"spacing", "size", "scale"}) {
+    if (settings.has(name)) return input.size[axis] == 1 || settings.per_axis(name)[axis] == keep_axis;
+  }
+  return true;
+}
+
+double wanted_size(const ImageInfo& input, const Settings& settings, int axis) {
+  if (stays(input, settings, axis)) return static_cast<double>(input.size[axis]);
+  if (settings.has("size")) return settings.per_axis("size")[axis];
+  const double factor =
+      settings.has("scale")
+          ? settings.per_axis("scale")[axis]
+          : 1 / without_header_noise(settings.per_axis("spacing")[axis] / input.geometry.spacing()[axis]);
+  // The tolerance keeps a half that float32 headers have blurred rounding up.
+  return std::max(1.0, std::floor(static_cast<double>(input.size[axis]) * factor + 0.5 + 1e-4));
+}
+
+}  // namespace
+
+ImageInfo straightened(const ImageInfo& input) {
+  if (!input.oriented) fail(ErrorCode::bad_argument, "the file gives no patient axes to straighten onto");
+  const Geometry& tilted = input.geometry;
+  const Vec3 count = to_vec3(input.size);
+  ImageInfo straight = input;
+  Vec3 size{};
+  for (int axis = 0; const int lps : tilted.nearest_patient_axes()) {
+    const double spacing = tilted.spacing()[axis];
+    straight.geometry.axes[axis] = {};
+    straight.geometry.axes[axis][lps] = std::copysign(spacing, tilted.axes[axis][lps]);
+    double extent = 0;
+    for (int along = 0; along < 3; ++along) extent += (count[along] - 1) * std::abs(tilted.axes[along][lps]);
+    size[axis++] = std::ceil(extent / spacing - 1e-3) + 1;
+  }
+  straight.size = result_size(size);
+  straight.geometry.origin = straight.geometry.origin + centre_of(input) - centre_of(straight);
+  return straight;
+}
+
+Geometry geometry_beside(const ImageInfo& input, const ImageInfo& reference) {
+  if (input.has_spacing != reference.has_spacing) {
+    // A NIfTI header always gives a spacing, so 1 mm is meant if the other image has no more than a spacing
+    // too.
+    const bool is_nifti = (input.has_spacing ? reference : input).nifti.version > 0;
+    if (is_nifti && !input.oriented && !reference.oriented) return input.geometry;
+    fail(ErrorCode::bad_argument,
+         "the {} has no geometry and the {} has one, so where they overlap is not known; give the first the "
+         "geometry of an image of its size, with convert {}",
+         input.has_spacing ? "reference" : "input", input.has_spacing ? "input" : "reference",
+         option("geometry"));
+  }
+  if (input.has_spacing) return input.geometry;
+  // The extents are those that the files had, so that what a crop has kept stays in its place.
+  const Index3 ours = input.stored_grid.value_or(input.grid()).size;
+  const Index3 theirs = reference.stored_grid.value_or(reference.grid()).size;
+  if ((ours[2] == 1) != (theirs[2] == 1)) {
+    fail(ErrorCode::bad_argument,
+         "the input has {} voxels and the reference {}; a picture cannot match a volume", describe_size(ours),
+         describe_size(theirs));
+  }
+  Vec3 step{};
+  for (int axis = 0; axis < 3; ++axis)
+    step[axis] = static_cast<double>(theirs[axis]) / static_cast<double>(ours[axis]);
+  return compose(Geometry{}.sampled(0.5 * (step - Vec3{1, 1, 1}), step), input.geometry);
+}
+
+ResampleGrid resample_grid(const ImageInfo& input, const Settings& settings) {
+  const std::string& anchor = settings.choice("anchor");
+  const bool exact_spacing = settings.has("spacing") && anchor != "extent";
+  ResampleGrid grid{.size = result_size({wanted_size(input, settings, 0), wanted_size(input, settings, 1),
+                                         wanted_size(input, settings, 2)})};
+  Vec3 first{};
+  Vec3 stretch{1, 1, 1};
+  for (int axis = 0; axis < 3; ++axis) {
+    grid.samplings[axis] = {input.size[axis], grid.size[axis]};
+    if (stays(input, settings, axis)) continue;
+    const auto old_size = static_cast<double>(input.size[axis]);
+    const auto new_size = static_cast<double>(grid.size[axis]);
+    stretch[axis] = exact_spacing ? settings.per_axis("spacing")[axis] / input.geometry.spacing()[axis]
+                                  : old_size / new_size;
+    const double step = exact_spacing ? without_header_noise(stretch[axis]) : stretch[axis];
+    if (anchor != "first-voxel") first[axis] = (old_size - 1) / 2 - (new_size - 1) / 2 * step;
+    grid.samplings[axis] = {input.size[axis], grid.size[axis], first[axis], step};
+    grid.samplings[axis].ties_down = ties_down(input)[axis];
+  }
+  grid.geometry = input.geometry.sampled(first, stretch);
+  return grid;
+}
+
+}  // namespace voxscope

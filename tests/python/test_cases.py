@@ -1,0 +1,80 @@
+import json
+import pickle
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import command
+
+import voxscope as vs
+
+STEPS = [
+    ("resample", {"spacing": 1.7, "method": "bspline", "label-method": "vote"}),
+    ("crop", {"mask": "@labels"}),
+    ("reorient", {}),
+    ("pad", {"multiple": 8}),
+    ("normalize", {}),
+]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_case_gives_the_bytes_of_the_batch(study, seed):
+    chance = random.Random(seed)
+    steps = chance.sample(STEPS, chance.randint(1, 4))
+    command("reorient", "labels.nii.gz", "turned.nii", "--to", chance.choice(["SPR", "ILA", "PIL"]))
+    command("resample", "ct.nii.gz", "pet.nii", "--spacing", chance.choice([0.9, 3]))
+    stored = [{"filter": name, "parameters": parameters} for name, parameters in steps]
+    Path("p.json").write_text(json.dumps({"format": "voxscope-pipeline", "version": 1, "steps": stored}))
+    Path("one.csv").write_text("id,ct,pet,labels\na,ct.nii.gz,pet.nii,turned.nii\n")
+    command("batch", "p.json", "--cases", "one.csv", "--out-dir", "out", "--extension", ".nii")
+
+    case = called = vs.Case(ct="ct.nii.gz", pet=vs.open("pet.nii"), labels="turned.nii")
+    for name, parameters in steps:
+        called = getattr(called, name)(**{key.replace("-", "_"): value for key, value in parameters.items()})
+    called.save_pipeline("saved.json")
+    for done in case.run("p.json"), pickle.loads(pickle.dumps(called)), case.run("saved.json"):
+        for role, image in done.items():
+            image.save("python.nii", force=True)
+            assert Path("python.nii").read_bytes() == Path(f"out/a/{role}.nii").read_bytes()
+            assert np.array_equal(image[3:5], vs.open("python.nii")[3:5])
+
+
+def test_a_step_names_its_roles_and_measures_each(study):
+    case = vs.Case(ct="ct.nii.gz", pet="ct.nii.gz", labels="labels.nii.gz").normalize(roles=["pet"])
+    tables = case.stats(labels="@labels")
+    assert list(tables) == ["ct", "pet"]
+    assert tables["pet"][-1].std < 2 < tables["ct"][-1].std
+    with pytest.raises(vs.ArgumentError, match="ct, pet, labels"):
+        case.normalize(roles=["mr"])
+
+
+def test_a_warning_has_its_code(study):
+    with pytest.warns(vs.VoxscopeWarning) as caught:
+        vs.open("labels.nii.gz").resample(size=(2, 1, 1)).save("few.nii")
+    assert [warning.message.code for warning in caught] == ["lost-labels"]
+
+
+def test_each_command_returns_its_json(study):
+    def printed(*words):
+        return json.loads(command(*words, "--json"))
+
+    assert vs.methods(vs.open("ct.nii.gz"), spacing=3) == printed("methods", "ct.nii.gz", "--spacing", 3)
+    assert vs.info("ct.nii.gz", kind="image") == printed("info", "ct.nii.gz", "--kind", "image")
+    assert vs.members("ct.nii.gz") == printed("info", "ct.nii.gz", "--members")
+    assert [tap.weight for tap in vs.explain(from_=(2, 1, 1), to=(4, 1, 1), at=(1, 0, 0)).taps] == [0.75, 0.25]
+    assert vs.adjoint(from_=5, to=9)
+    assert "cpu" in [device.name for device in vs.devices() if device.available]
+    vs.snapshot("ct.nii.gz", "python.png", labels=vs.open("labels.nii.gz"))
+    command("snapshot", "ct.nii.gz", "command.png", "--labels", "labels.nii.gz")
+    assert Path("python.png").read_bytes() == Path("command.png").read_bytes()
+
+
+def test_an_image_saves_a_series_and_its_pipeline(study):
+    scan = vs.open("ct.nii.gz")
+    scan.save("series", format="dicom", modality="CT")
+    assert np.array_equal(vs.open("series"), scan)
+    scan.resample(spacing=3).save_pipeline("p.json")
+    assert np.array_equal(scan.run("p.json"), scan.resample(spacing=3))
+    with pytest.raises(vs.ArgumentError, match="in no file"):
+        scan.resample(like=scan.resample(spacing=3)).save_pipeline("q.json")

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <QWidget>
+#include <optional>
+
+#include "app/library/scene.h"
+#include "core/io/image_file.h"
+
+// Questions that the window asks. Each returns nothing if it is cancelled.
+namespace voxscope {
+
+/// Name filters for a file dialog.
+QStringList image_filters(bool for_writing);
+
+QStringList ask_files_to_open(QWidget* parent, const QString& title, const QStringList& filters);
+QString ask_folder(QWidget* parent, const QString& title);
+/// Replacing a file that exists has been confirmed. A name with no extension gets that of `suggestion`.
+QString ask_file_to_save(QWidget* parent, const QString& title, const QString& suggestion,
+                         const QStringList& filters);
+
+struct SeriesOutput {
+  std::string folder;
+  std::optional<dicom::Modality> modality;
+  bool keeps_patient = false;
+};
+std::optional<SeriesOutput> ask_series_output(QWidget* parent, const QString& folder, bool has_patient);
+
+/// For a layer whose voxels fit both kinds.
+std::optional<Kind> ask_kind(QWidget* parent, const Layer& layer);
+/// For a bare 4 x 4 matrix. Unstated if it is cancelled.
+MatrixConvention ask_convention(QWidget* parent, const std::filesystem::path& file);
+/// Whether an image of vectors is a displacement field for the `target`, and not a layer of its own.
+bool ask_if_transform(QWidget* parent, const Layer& vectors, const Layer& target);
+std::optional<ReadOptions> ask_raw_layout(QWidget* parent, const std::filesystem::path& file);
+/// Says that an input of a workspace has moved, and asks where to.
+QString ask_new_place(QWidget* parent, const std::filesystem::path& missing);
+
+enum class UnsavedChoice { save, discard, cancel };
+UnsavedChoice ask_about_unsaved_work(QWidget* parent);
+
+bool ask_to_stop(QWidget* parent, const std::string& task);
+
+void show_shortcuts(QWidget* parent, const QList<QAction*>& actions);
+void show_about(QWidget* parent);
+
+}  // namespace voxscope

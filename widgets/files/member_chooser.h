@@ -1,0 +1,24 @@
+#pragma once
+
+#include <QImage>
+#include <QWidget>
+
+#include "app/library/scene.h"
+
+namespace voxscope {
+
+/// The images of a file or a folder that holds several.
+struct MemberChoice {
+  Origin origin;
+  std::vector<Member> members;
+  /// One for each member, or null if it has none.
+  std::vector<QImage> pictures;
+};
+
+/// Decodes a slice of each member, so call it in the background.
+MemberChoice make_choice(Origin origin, std::vector<Member> members, const Context& context);
+
+/// The name of the member that is chosen, or nothing if the question is cancelled.
+std::optional<std::string> ask_member(QWidget* parent, const MemberChoice& choice);
+
+}  // namespace voxscope
