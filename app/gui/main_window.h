@@ -14,11 +14,8 @@
 
 namespace voxscope {
 class FilterPanel;
-}
-
-namespace voxscope {
 class MethodsPanel;
-}
+}  // namespace voxscope
 
 namespace voxscope::gui {
 
