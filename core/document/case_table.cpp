@@ -5,7 +5,7 @@
 #include <span>
 
 #include "core/data/error.h"
-#include "core/document/text_rows.h"
+#include "core/io/label_tables/text_rows.h"
 
 namespace voxscope {
 namespace {

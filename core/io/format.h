@@ -36,6 +36,13 @@ struct Sidecar {
   std::string content;
 };
 
+/// Whether the image has label names, and a table would give them back as they are.
+bool names_fit_a_table(const ImageInfo& info);
+
+/// That table, as atlas.nii.txt for atlas.nii.gz, unless the right one is there already.
+std::vector<Sidecar> label_sidecars(const ImageInfo& info, const std::filesystem::path& image,
+                                    Notices& notices);
+
 /// One file format. A new one is one file and one line in the list in formats.cpp.
 struct Format {
   std::string name;
@@ -64,9 +71,9 @@ struct Format {
   Written (*write)(const Source& source, DType dtype, Sink& sink, const Context& context) = nullptr;
   /// Before that, puts vectors and tensors the way that the format has them.
   SourcePtr (*arrange)(const SourcePtr& image) = nullptr;
-  /// What goes into files beside the image. It may add notices.
+  /// What goes into files beside the image. It may add notices. Null if the header holds label names too.
   std::vector<Sidecar> (*sidecars)(const ImageInfo& info, const std::filesystem::path& path,
-                                   Notices& notices) = nullptr;
+                                   Notices& notices) = label_sidecars;
   /// What it writes may be smaller than the voxels.
   bool compresses = false;
   /// Many of its readers take no 64-bit integers.

@@ -31,6 +31,16 @@ std::optional<DType> stored_dtype(const Format& format, DType dtype) {
   return wider == format.dtypes.end() ? std::nullopt : std::optional(*wider);
 }
 
+[[noreturn]] void refuse_dtype(const Format& format, const ImageInfo& info) {
+  std::vector<std::string> names;
+  for (const DType storable : format.dtypes) names.push_back(name(storable));
+  // A picture's few levels would clip most intensities to white.
+  const bool clips = info.kind == Kind::image && !stored_dtype(format, DType::float32);
+  fail(ErrorCode::bad_argument, "{} cannot hold {} values; save as .nii.gz, or {}", format.name,
+       name(info.dtype),
+       clips ? "map them onto its range with rescale" : "convert with " + option("dtype", either(names)));
+}
+
 // A result may be larger than the disk, which should not take an hour to find out.
 void require_disk_space(const std::filesystem::path& path, double bytes) {
   std::error_code unknown;
@@ -70,12 +80,7 @@ Notices write_image(const Source& source, const std::filesystem::path& path, Out
     const SourcePtr arranged = format.arrange != nullptr ? format.arrange(borrowed) : borrowed;
     const Source& stored = *arranged;
     const std::optional<DType> dtype = stored_dtype(format, stored.info().dtype);
-    if (!dtype) {
-      std::vector<std::string> names;
-      for (const DType storable : format.dtypes) names.push_back(name(storable));
-      fail(ErrorCode::bad_argument, "{} cannot hold {} values; save as .nii.gz, or convert with {}",
-           format.name, name(stored.info().dtype), option("dtype", either(names)));
-    }
+    if (!dtype) refuse_dtype(format, stored.info());
     OutputFile& file = files.add(path);
     Notices notices;
     for (const Sidecar& sidecar : format.sidecars != nullptr ? format.sidecars(stored.info(), path, notices)
@@ -86,7 +91,9 @@ Notices write_image(const Source& source, const std::filesystem::path& path, Out
     const std::string extension = lowercase(path.extension().string());
     if (extension == ".gz" || extension == format.gzip_extension) gzip.emplace(file, context);
     if (!gzip && !format.compresses) require_disk_space(path, stored.info().byte_size());
-    const Written written = format.write(stored, *dtype, gzip ? static_cast<Sink&>(*gzip) : file, context);
+    Written written = format.write(stored, *dtype, gzip ? static_cast<Sink&>(*gzip) : file, context);
+    if (format.sidecars != nullptr && names_fit_a_table(stored.info()))
+      written.kept.push_back(Property::segments);
     if (gzip) gzip->finish();
     context.check_stop();
     notices.append_range(write_notices(format, stored.info(), written));

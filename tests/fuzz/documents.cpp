@@ -3,8 +3,8 @@
 
 #include "core/data/error.h"
 #include "core/document/case_table.h"
-#include "core/document/label_names.h"
 #include "core/document/workspace.h"
+#include "core/io/label_tables/label_names.h"
 #include "core/io/transform_file.h"
 #include "core/pipeline/pipeline_json.h"
 #include "harness.h"

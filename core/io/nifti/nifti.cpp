@@ -109,6 +109,12 @@ SourcePtr arranged_for_nifti(const SourcePtr& image) {
                          Components::lower_triangle);
 }
 
+std::vector<Sidecar> nifti_sidecars(const ImageInfo& info, const fs::path& path, Notices& notices) {
+  std::vector<Sidecar> files = gradient_sidecars(info, path, notices);
+  files.append_range(label_sidecars(info, path, notices));
+  return files;
+}
+
 }  // namespace
 
 Format nifti_voxels_format() {
@@ -127,7 +133,7 @@ Format nifti_format() {
           .open = open_nifti,
           .write = write_nifti,
           .arrange = arranged_for_nifti,
-          .sidecars = gradient_sidecars,
+          .sidecars = nifti_sidecars,
           .prefers_int32 = true};
 }
 

@@ -370,7 +370,19 @@ Written write_nrrd(const Source& source, DType dtype, Sink& sink, const Context&
   using enum Property;
   Written written{{spacing, origin, orientation, time_step, segments}};
   if (source.info().frames == 1) written.kept.push_back(basis);
-  if (writes_gradients(source.info())) written.kept.push_back(gradients);
+  if (!writes_gradients(source.info())) return written;
+  written.kept.push_back(gradients);
+  // NRRD has a frame's b-value only as the length of its vector.
+  const Index undirected = std::ranges::count_if(
+      source.info().meaning.gradients,
+      [](const Gradient& gradient) { return gradient.b_value > 0 && length(gradient.direction) == 0; });
+  if (undirected > 0) {
+    written.notices.emplace_back(
+        NoticeCode::not_kept,
+        text("NRRD does not keep a b-value without a direction, so {} of the frames will be read as b = 0; "
+             ".nii.gz would keep it",
+             undirected));
+  }
   return written;
 }
 
@@ -386,6 +398,7 @@ Format nrrd_format() {
           .open = open_nrrd,
           .write = write_nrrd,
           .arrange = arranged_for_itk,
+          .sidecars = nullptr,
           .compresses = true};
 }
 

@@ -47,7 +47,7 @@ TEST_F(CommandLine, APictureKeepsItsTypeAndColours) {
 
 TEST_F(CommandLine, ValuesAreClippedOnlyWhenAskedAndThenCounted) {
   put("wide.npy", row_image({-9, 282}));
-  EXPECT_THAT(refusal_of("voxscope convert wide.npy out.png"), HasSubstr("--dtype uint8"));
+  EXPECT_THAT(refusal_of("voxscope convert wide.npy out.png"), HasSubstr("rescale"));
   EXPECT_THAT(run("voxscope convert wide.npy out.png --dtype uint8").err, HasSubstr("2 voxels clipped"));
   EXPECT_THAT(get("out.png").voxels.values(), ElementsAre(0, 255));
 }

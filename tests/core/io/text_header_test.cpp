@@ -196,5 +196,15 @@ TEST_F(MetaImage, RefusesWithTheCause) {
   EXPECT_THAT(error(meta("CompressedData = True") + damaged), HasSubstr("corrupt"));
 }
 
+TEST(NrrdGradients, AWeightingWithoutADirectionIsNotLostInSilence) {
+  const ScratchFolder folder;
+  Image series = oblique_image(DType::int16, {3, 1, 2, 2, 2});
+  series.info.meaning.gradients = {{0, {}}, {1000, {1, 0, 0}}, {1000, {}}};
+  EXPECT_THAT(texts_of(write_image(*array_source(series), folder / "a.nrrd")),
+              ElementsAre(HasSubstr("1 of the frames will be read as b = 0")));
+  series.info.meaning.gradients[2].b_value = 0;
+  EXPECT_THAT(write_image(*array_source(series), folder / "b.nrrd"), IsEmpty());
+}
+
 }  // namespace
 }  // namespace voxscope::testing

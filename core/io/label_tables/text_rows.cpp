@@ -1,4 +1,4 @@
-#include "core/document/text_rows.h"
+#include "core/io/label_tables/text_rows.h"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

@@ -1,11 +1,12 @@
-#include "core/document/label_names.h"
+#include "core/io/label_tables/label_names.h"
 
 #include <algorithm>
 
+#include "core/base/paths.h"
 #include "core/data/error.h"
-#include "core/document/label_columns.h"
-#include "core/document/spaced_names.h"
 #include "core/io/files/input_file.h"
+#include "core/io/label_tables/label_columns.h"
+#include "core/io/label_tables/spaced_names.h"
 
 namespace voxscope {
 namespace {
@@ -28,6 +29,24 @@ bool has_digit(const TextRow& row) {
   });
 }
 
+// Drops what stands between a label and its name in "1 = liver", "1: liver" and "1 - liver".
+void drop_joining_mark(TextRow& row) {
+  std::vector<TextField>& fields = row.fields;
+  const std::string first = fields[0].words;
+  const std::size_t mark = first.find_first_of("=:");
+  if (mark != std::string::npos && label_in({first.substr(0, mark)})) {
+    fields[0].words.resize(mark);
+    fields.insert(fields.begin() + 1, {first.substr(mark)});
+  }
+  if (fields.size() < 2 || fields[1].quoted || !label_in(fields[0])) return;
+  std::string& second = fields[1].words;
+  if (fields.size() > 2 && std::ranges::contains(std::array{"=", ":", "-", "–", "->", "=>"}, second)) {
+    fields.erase(fields.begin() + 1);
+  } else if (second.size() > 1 && (second[0] == '=' || second[0] == ':') && !parse_number(second.substr(1))) {
+    second.erase(0, 1);
+  }
+}
+
 // The first separator that sets a number apart in most rows that have one, since a name may hold the later
 // ones.
 Sheet split_up(std::string_view table) {
@@ -37,7 +56,9 @@ Sheet split_up(std::string_view table) {
     if (labelled > 0 && 2 * labelled >= std::ranges::count_if(rows, has_digit))
       return {.separator = separator, .rows = std::move(rows)};
   }
-  return {.rows = text_rows(table, ' ')};
+  Sheet spaced{.rows = text_rows(table, ' ')};
+  std::ranges::for_each(spaced.rows, drop_joining_mark);
+  return spaced;
 }
 
 // Takes the header out of the rows, and drops comments, titles and whatever else has no number.
@@ -153,8 +174,7 @@ LabelNames parse_label_names(std::string_view table) {
 }
 
 std::optional<std::filesystem::path> label_table_beside(const std::filesystem::path& image) {
-  std::filesystem::path unpacked = image;
-  if (lowercase(image.extension().string()) == ".gz") unpacked.replace_extension();
+  const std::filesystem::path unpacked = without_gzip(image);
   for (const std::filesystem::path& stem : {unpacked, std::filesystem::path(unpacked).replace_extension()}) {
     for (const char* extension : {".txt", ".tsv", ".csv", ".ctbl"}) {
       std::filesystem::path table = stem.string() + extension;

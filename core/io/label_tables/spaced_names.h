@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/document/text_rows.h"
+#include "core/io/label_tables/text_rows.h"
 
 namespace voxscope {
 

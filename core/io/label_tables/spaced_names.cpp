@@ -1,4 +1,4 @@
-#include "core/document/spaced_names.h"
+#include "core/io/label_tables/spaced_names.h"
 
 #include <algorithm>
 #include <ranges>
@@ -6,7 +6,7 @@
 
 #include "core/data/dtype.h"
 #include "core/data/error.h"
-#include "core/document/label_columns.h"
+#include "core/io/label_tables/label_columns.h"
 
 namespace voxscope {
 namespace {

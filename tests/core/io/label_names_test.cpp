@@ -1,5 +1,6 @@
-#include "core/document/label_names.h"
+#include "core/io/label_tables/label_names.h"
 
+#include "core/io/image_file.h"
 #include "tests/support/files.h"
 #include "tests/support/tensors.h"
 
@@ -106,6 +107,58 @@ TEST(LabelTables, AMessageSaysWhatToMend) {
            {"", "no line"}}) {
     EXPECT_THAT(error_of([&] { parse_label_names(table); }), HasSubstr(message)) << table;
   }
+}
+
+TEST(LabelTables, AMarkBetweenLabelAndNameIsNoPartOfEither) {
+  expect_names({{1, "liver"}, {2, "left kidney"}},
+               {"1 = liver\n2 = left kidney\n", "1=liver\n2=left kidney\n", "1: liver\n2: left kidney\n",
+                "1 - liver\n2 - left kidney\n", "1 =liver\n2 -> \"left kidney\"\n"});
+  expect_names({{1, "T1: a = b"}}, {"1 T1: a = b\n"});
+}
+
+class NamedOutput : public ::testing::Test {
+ protected:
+  NamedOutput() {
+    labels.info.set_kind(Kind::labels, "a test");
+    for (const auto& [label, name] : names) labels.info.meaning.segments.push_back({name, label});
+  }
+
+  auto write(const std::string& file, Overwrite overwrite = Overwrite::refuse) const {
+    return texts_of(write_image(*array_source(labels), folder / file, overwrite));
+  }
+
+  ScratchFolder folder;
+  LabelNames names{{1, "Lobule 1"}, {2, "a \"b\", c;\td"}, {200, "42"}};
+  Image labels = row_image({0, 1, 2, 200}, DType::uint8);
+};
+
+TEST_F(NamedOutput, EveryFormatKeepsTheNames) {
+  folder.write("a.txt", "1 older");
+  for (const char* file : {"a.nii.gz", "a.mha", "a.mgz", "a.tif", "a.png", "a.npy"}) {
+    EXPECT_THAT(write(file), IsEmpty()) << file;
+    EXPECT_EQ(read_label_names(label_table_beside(folder / file).value()), names) << file;
+  }
+  write("b.nrrd");
+  EXPECT_EQ(label_table_beside(folder / "b.nrrd"), std::nullopt);
+  EXPECT_EQ(read_image(folder / "b.nrrd").info.meaning.segments.size(), 3);
+}
+
+TEST_F(NamedOutput, ATableIsReplacedLikeAnyOutput) {
+  folder.write("a.nii.txt", "1 other");
+  EXPECT_THAT(error_of([&] { write("a.nii"); }), AllOf(HasSubstr("a.nii.txt"), HasSubstr("--force")));
+  EXPECT_THAT(folder.names(), ElementsAre("a.nii.txt"));
+  write("a.nii", Overwrite::allow);
+  EXPECT_EQ(read_label_names(folder / "a.nii.txt"), names);
+
+  // One that is right already may hold more than names, and is shared with the gzipped twin.
+  const std::string annotated = "# Mine\n" + file_bytes(folder / "a.nii.txt");
+  folder.write("a.nii.txt", annotated);
+  write("a.nii.gz");
+  EXPECT_EQ(file_bytes(folder / "a.nii.txt"), annotated);
+  labels.info.meaning.segments.pop_back();
+  EXPECT_THAT(error_of([&] { write("a.nii.gz", Overwrite::allow); }), HasSubstr("belongs to a.nii"));
+  labels.info.meaning.segments.clear();
+  EXPECT_THAT(write("a.nii", Overwrite::allow), ElementsAre(HasSubstr("is left as it was")));
 }
 
 }  // namespace

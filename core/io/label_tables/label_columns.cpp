@@ -1,4 +1,4 @@
-#include "core/document/label_columns.h"
+#include "core/io/label_tables/label_columns.h"
 
 #include <algorithm>
 #include <cctype>

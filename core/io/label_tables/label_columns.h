@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/document/text_rows.h"
+#include "core/io/label_tables/text_rows.h"
 
 // Which columns of a table hold the labels and their names.
 namespace voxscope {
