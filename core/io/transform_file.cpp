@@ -23,7 +23,8 @@ bool is_itk(std::string_view head) {
 }
 
 bool is_transform(std::string_view head) {
-  return is_itk(head) || (!head.contains('\0') && (is_lta(head) || is_bare_matrix(head)));
+  return is_itk(head) ||
+         (!head.contains('\0') && (is_lta(head) || is_bare_matrix(head) || foreign_transform(head)));
 }
 
 // Empty for a folder, or a file that cannot be read.
@@ -66,7 +67,7 @@ Registration read_matrix_or_itk(InputFile& file, MatrixConvention convention, co
   return is_lta(contents) ? parse_lta(contents) : parse_bare_matrix(contents, convention);
 }
 
-// `head` is the start of the file, where NiftyReg leaves its name.
+// `head` is the start of the file, where NiftyReg and SPM leave their marks.
 void check_field(const ImageInfo& info, std::string_view head) {
   const int intent = info.nifti.intent_code;
   if ((intent >= 2006 && intent <= 2009) || intent == 2016 || intent == 2017) {
@@ -81,6 +82,13 @@ void check_field(const ImageInfo& info, std::string_view head) {
          "it holds NiftyReg's B-spline coefficients or positions, which are not supported; convert it to an "
          "ITK "
          "displacement field");
+  }
+  const std::size_t intent_name = info.nifti.version == 2 ? 508 : 328;
+  if (info.nifti.version > 0 && head.size() > intent_name &&
+      head.substr(intent_name).starts_with("Mapping")) {
+    fail(ErrorCode::bad_file,
+         "it is a deformation of SPM, which holds positions and no displacements, and is not supported; "
+         "apply it with SPM's Normalise: Write, or convert it to an ITK displacement field");
   }
   if (info.channels == 1 && info.frames == 3) {
     fail(ErrorCode::bad_file,
@@ -97,9 +105,9 @@ void check_field(const ImageInfo& info, std::string_view head) {
     fail(ErrorCode::bad_file, "it has no geometry, so where its displacements apply is not known");
 }
 
-Registration read_field(const fs::path& path, std::string_view head, const Context& context) {
+Registration read_field(const fs::path& path, const Context& context) {
   const ImageFile file = open_file(path, {}, context);
-  within(path.string(), [&] { check_field(file.header, head); });
+  within(path.string(), [&] { check_field(file.header, head_of(file.files.front())); });
   const SourcePtr field = file.read(context).source;
   return {.links = {{.field = field}}, .flat = field->info().channels == 2};
 }
@@ -107,18 +115,21 @@ Registration read_field(const fs::path& path, std::string_view head, const Conte
 }  // namespace
 
 Registration read_registration(const fs::path& path, MatrixConvention convention, const Context& context) {
-  std::string head;
   std::optional<Registration> registration;
   within(path.string(), [&] {
     InputFile file(path);
-    head = file.head();
+    const std::string head(file.head());
+    if (const auto foreign = head.contains('\0') ? std::nullopt : foreign_transform(head)) {
+      fail(ErrorCode::bad_file, "it is a transform of {}, which is not supported; convert it for ITK with {}",
+           foreign->program, foreign->converter);
+    }
     if (convention != MatrixConvention::unstated && (is_itk(head) || !is_bare_matrix(head))) {
       fail(ErrorCode::bad_argument, "fsl: and ras: are for a bare 4 x 4 matrix in text, and this is none{}",
            is_transform(head) ? "; leave the prefix out" : "; FNIRT's warps are not supported");
     }
     if (is_transform(head)) registration = read_matrix_or_itk(file, convention, context);
   });
-  return registration ? *registration : read_field(path, head, context);
+  return registration ? *registration : read_field(path, context);
 }
 
 bool is_transform_file(const fs::path& path) {
@@ -127,7 +138,7 @@ bool is_transform_file(const fs::path& path) {
 
 bool is_bare_matrix_file(const fs::path& path) {
   const std::string head = head_of(path);
-  return !is_itk(head) && is_bare_matrix(head);
+  return !is_itk(head) && is_bare_matrix(head) && !foreign_transform(head);
 }
 
 }  // namespace voxscope

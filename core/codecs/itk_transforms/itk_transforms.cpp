@@ -3,8 +3,9 @@
 #include <hdf5.h>
 #include <itkHDF5TransformIO.h>
 #include <itkMatlabTransformIO.h>
+#include <itkMatrixOffsetTransformBase.h>
 #include <itkTransform.h>
-#include <itkTransformFactoryBase.h>
+#include <itkTransformFactory.h>
 #include <itkTxtTransformIO.h>
 
 #include <algorithm>
@@ -25,11 +26,17 @@ Reader::Pointer reader_for(ItkFormat format) {
   return itk::HDF5TransformIOTemplate<double>::New().GetPointer();
 }
 
+// c3d and ANTs name an affine transform after its base class, which ITK does not register by itself.
+void register_transforms() {
+  itk::TransformFactoryBase::GetFactory();
+  itk::TransformFactory<itk::MatrixOffsetTransformBase<double, 2, 2>>::RegisterTransform();
+  itk::TransformFactory<itk::MatrixOffsetTransformBase<double, 3, 3>>::RegisterTransform();
+}
+
 // Several of ITK's transforms read past the end of a list that is too short.
 void check_lengths(const ItkOutline& outline) {
   std::string type = outline.type;
   if (const std::size_t at = type.find("_float_"); at != std::string::npos) type.replace(at, 7, "_double_");
-  itk::TransformFactoryBase::GetFactory();
   const itk::LightObject::Pointer made = itk::ObjectFactoryBase::CreateInstance(type.c_str());
   const auto* blank = dynamic_cast<const AnyTransform*>(made.GetPointer());
   if (blank == nullptr) fail(ErrorCode::bad_file, "ITK knows no transform {:?}", outline.type.substr(0, 80));
@@ -122,6 +129,8 @@ std::vector<ItkTransform> read(const std::filesystem::path& path, ItkFormat form
   // Neither HDF5 nor ITK's factories may be used by two threads.
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
+  static std::once_flag registered;
+  std::call_once(registered, register_transforms);
   // HDF5 would print its stack of errors, besides throwing.
   if (format == ItkFormat::hdf5) H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   try {
@@ -133,6 +142,12 @@ std::vector<ItkTransform> read(const std::filesystem::path& path, ItkFormat form
     if (const std::size_t at = cause.find("): "); at != std::string_view::npos) cause.remove_prefix(at + 3);
     fail(ErrorCode::bad_file, "ITK cannot read it as a transform: {}",
          printable(cause.substr(0, std::min<std::size_t>(cause.find('\n'), 200))));
+  } catch (const Error&) {
+    throw;
+  } catch (...) {
+    // HDF5's exceptions have no standard base, and a damaged length is asked of the allocator.
+    fail(ErrorCode::bad_file,
+         "ITK cannot read it as a transform: it is damaged; copy or make the file again");
   }
 }
 

@@ -138,6 +138,24 @@ Registration parse_bare_matrix(std::string_view contents, MatrixConvention conve
        "if it maps RAS points of the output to the input, as greedy's and c3d's do");
 }
 
+std::optional<ForeignTransform> foreign_transform(std::string_view contents) {
+  const Lines lines = lines_of(contents);
+  if (lines.empty()) return std::nullopt;
+  if (lines[0].starts_with("MNI Transform File"))
+    return ForeignTransform{"MINC", "itk_convert_xfm, or FreeSurfer's lta_convert --inmni"};
+  // Each of its lines is (Key value), or a comment.
+  const auto first =
+      std::ranges::find_if(lines, [](std::string_view line) { return !line.starts_with("//"); });
+  if (first != lines.end() && first->starts_with('(') && first->contains(' ') &&
+      contents.contains("Transform"))
+    return ForeignTransform{"elastix", "transformix -def all, which writes a displacement field"};
+  // The three rows of the matrix stand on one line.
+  if (is_bare_matrix(contents) &&
+      std::ranges::count_if(split(lines[0], ' '), std::not_fn(&std::string_view::empty)) == 12)
+    return ForeignTransform{"AFNI", "the Python package nitransforms"};
+  return std::nullopt;
+}
+
 bool is_lta(std::string_view contents) {
   const Lines lines = lines_of(contents);
   return !lines.empty() && lines[0].starts_with("type") && contents.contains("nxforms");

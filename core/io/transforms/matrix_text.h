@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "core/data/registration.h"
@@ -11,6 +12,13 @@ namespace voxscope {
 bool is_bare_matrix(std::string_view contents);
 /// Four rows of four numbers. Refuses an unstated convention.
 Registration parse_bare_matrix(std::string_view contents, MatrixConvention convention);
+
+/// The program whose transform this is, if it is known and not read, and what converts it.
+struct ForeignTransform {
+  std::string_view program;
+  std::string_view converter;
+};
+std::optional<ForeignTransform> foreign_transform(std::string_view contents);
 
 bool is_lta(std::string_view contents);
 /// FreeSurfer's, between voxels or between RAS points.
