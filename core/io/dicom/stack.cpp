@@ -78,7 +78,8 @@ Stack stack_slices(Part part) {
   if (has_gradients(stack.positions[0]))
     stack.notices.emplace_back(
         NoticeCode::gradients_left_out,
-        "the diffusion gradients are not exported; dcm2niix writes them as .bval and .bvec");
+        "the diffusion gradients are not read; to keep them, convert the series with dcm2niix and open its "
+        "NIfTI file, since its .bvec fits no other");
   return stack;
 }
 

@@ -78,7 +78,7 @@ TEST(DicomVolumes, DiffusionKeepsTheOrderOfAcquisitionAndWarnsOfItsGradients) {
   }
   const Image image = read_all(files);
   EXPECT_THAT(first_pixels(image), ElementsAre(0, 0, 1000, 1000, 0, 0, 500, 500));
-  EXPECT_THAT(texts_of(image.notices), ElementsAre(HasSubstr("dcm2niix")));
+  EXPECT_THAT(texts_of(image.notices), ElementsAre(HasSubstr("convert the series with dcm2niix")));
 }
 
 TEST(DicomVolumes, EnhancedFramesFollowTheirDimensionIndices) {
