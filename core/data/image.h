@@ -141,6 +141,8 @@ struct ImageInfo {
   bool colour = false;
   /// Low values are meant to be shown white, as in a MONOCHROME1 radiograph. For display only.
   bool inverted = false;
+  /// It was read from a PNG, JPEG or BMP file, which shows a slice upright and not as that is stored.
+  bool is_picture = false;
   /// Seconds from one frame to the next, or 0 if unknown.
   double frame_step = 0;
   Kind kind = Kind::image;

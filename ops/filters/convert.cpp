@@ -1,3 +1,4 @@
+#include "core/data/axis_order.h"
 #include "core/data/error.h"
 #include "core/pipeline/filter_spec.h"
 #include "ops/sources/sources.h"
@@ -28,14 +29,25 @@ ImageInfo with_geometry_of(ImageInfo info, const ImageInfo& donor) {
   return info;
 }
 
+// A slice is saved upright, so a picture of it is turned back to the order in which the slice is stored.
+SourcePtr in_order_of(const SourcePtr& image, const ImageInfo& slice) {
+  ImageInfo info = image->info();
+  const ImageInfo upright = as_upright_picture(grid_source(slice))->info();
+  if (!info.is_picture || info.has_spacing || info.size != upright.size) return image;
+  info.geometry = upright.geometry;
+  return reordered(with_info(image, info), order_onto(upright, slice).value_or(AxisOrder{}));
+}
+
 Outcome convert(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
   const DType stored = input->info().dtype;
   const DType dtype = chosen_dtype(settings, stored, stored);
   Outcome outcome{cast_source(input, dtype), holds_exactly(dtype, stored) ? "values unchanged" : "rounded"};
   if (!settings.has("geometry")) return outcome;
-  const ImageInfo placed = with_geometry_of(outcome.image->info(), settings.image("geometry")->info());
-  outcome.image = with_info(outcome.image, placed);
-  outcome.input_geometry = placed.geometry;
+  const ImageInfo& donor = settings.image("geometry")->info();
+  const SourcePtr turned = in_order_of(outcome.image, donor);
+  outcome.input_geometry =
+      turned == outcome.image ? donor.geometry : as_upright_picture(grid_source(donor))->info().geometry;
+  outcome.image = with_info(turned, with_geometry_of(turned->info(), donor));
   outcome.method += ", with a new geometry";
   return outcome;
 }

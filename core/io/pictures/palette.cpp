@@ -60,22 +60,32 @@ double gentle_share(const Texture& texture, const Palette& palette, std::vector<
   return static_cast<double>(gentle) / static_cast<double>(all);
 }
 
-// A mask has few regions of each label, in colours that were chosen to differ. A photograph is speckled, or,
-// if it is smooth or was enlarged, passes from each colour to a similar one.
-bool looks_like_photograph(Indices indices, Index width, const Palette& palette,
-                           const std::array<bool, 256>& used) {
+// A mask has few regions of each label, in colours that were chosen to differ. A photograph passes from each
+// colour to a similar one. Specks alone leave it open, since a noisy mask has them too.
+std::optional<Kind> kind_by_looks(Indices indices, Index width, const Palette& palette,
+                                  const std::array<bool, 256>& used) {
+  // No photograph is stored in so few colours, or has so few runs.
+  constexpr Index few_colours = 8;
+  constexpr Index few_runs = 256;
+  // Layers and classes are seldom as many.
+  constexpr Index many_colours = 48;
   std::vector<int> colours;
   for (int index = 0; index < 256; ++index) {
     if (used[index]) colours.push_back(index);
   }
   const Index count = std::ssize(colours);
-  if (count <= 8) return false;
+  if (count <= few_colours) return Kind::labels;
   const Texture texture = texture_of(indices, width);
-  if (texture.runs <= 256) return false;
-  if (3 * texture.specks > texture.runs) return true;
-  if (texture.patches > 16 * count && gentle_share(texture, palette, colours, count / 3) > 0.65) return true;
-  // A plain gradient has one band of each colour, as layers do, but far more of them.
-  return count >= 48 && gentle_share(texture, palette, colours, 8) > 0.9;
+  if (texture.runs <= few_runs) return Kind::labels;
+  const bool speckled = 3 * texture.specks > texture.runs;
+  // By chance, a third of the borders would lead to the nearest third of the colours. This is twice that.
+  const bool shaded =
+      (speckled || texture.patches > 16 * count) && gentle_share(texture, palette, colours, count / 3) > 0.65;
+  if (shaded && !speckled) return Kind::image;
+  // A plain gradient has one band of each colour.
+  if (count >= many_colours && (shaded || gentle_share(texture, palette, colours, 8) > 0.9))
+    return Kind::image;
+  return speckled ? std::nullopt : std::optional(Kind::labels);
 }
 
 }  // namespace
@@ -98,11 +108,16 @@ Image apply_palette(Image indices, const Palette& palette, const ReadOptions& op
     identity &= grey && red == index;
   }
   // This is how BMP stores any grey picture, so it says nothing about the kind.
-  if (identity) return indices;
+  if (identity && opaque) return indices;
 
-  if (options.kind ? *options.kind == Kind::labels
-                   : !looks_like_photograph(values, indices.info.size[0], palette, used)) {
-    indices.info.set_kind(Kind::labels, "its pixels are indices into a palette");
+  const std::optional<Kind> kind =
+      options.kind ? options.kind : kind_by_looks(values, indices.info.size[0], palette, used);
+  // Greys are as distinct as their indices, so where it is open they can be judged like any other voxels.
+  if (kind ? *kind == Kind::labels : !grey) {
+    indices.info.set_kind(Kind::labels,
+                          kind ? "its pixels are indices into a palette"
+                               : "its pixels are indices into a palette, but as speckled as a photograph",
+                          kind.has_value());
     indices.info.meaning.palette = palette;
     return indices;
   }

@@ -30,7 +30,8 @@ ImageFile picture_file(DType dtype, const Shape& shape, int orientation,
       .size = {shape[1], shape[0], 1}, .channels = shape[2], .dtype = dtype, .colour = shape[2] > 1};
   return {.header = upright(stored, orientation), .read = [=](const Context& context) {
             context.require_memory(stored.byte_size(), "a picture, which must be read whole,");
-            const Image image = upright(decode(context), orientation);
+            Image image = upright(decode(context), orientation);
+            image.info.is_picture = true;
             context.report(1);
             return OpenedImage{array_source(image)};
           }};

@@ -26,18 +26,54 @@ PngHeader read_header(InputFile& file) {
           channels_by_type[type], type == 3};
 }
 
+struct Extras {
+  int orientation = 1;
+  /// The one colour that is transparent, with a value for each channel. A palette has its own alpha.
+  std::vector<std::uint16_t> clear;
+};
+
 // Some programs put EXIF after the pixels, where libpng finds it only by decoding them.
-int find_orientation(InputFile& file) {
-  for (int orientation = 1;;) {
+Extras find_extras(InputFile& file, const PngHeader& header) {
+  for (Extras extras;;) {
     const std::string start = file.read_text(8);
     const Index length = number_at(start, 0);
     if (file.position() + length > max_picture_file_bytes)
       fail(ErrorCode::bad_file, "the PNG is corrupt, or is larger than the limit of 1 GB");
-    if (start.ends_with("IEND")) return orientation;
-    const Index wanted = start.ends_with("eXIf") ? std::min(length, max_exif_bytes) : 0;
-    if (wanted > 0) orientation = exif_orientation(file.read_text(wanted));
-    file.skip(length - wanted + 4);
+    if (start.ends_with("IEND")) return extras;
+    const Index end = file.position() + length + 4;
+    if (start.ends_with("eXIf") && length > 0)
+      extras.orientation = exif_orientation(file.read_text(std::min(length, max_exif_bytes)));
+    if (start.ends_with("tRNS") && !header.indexed && header.channels % 2 == 1 &&
+        length == 2 * header.channels) {
+      extras.clear.resize(header.channels);
+      for (std::uint16_t& value : extras.clear)
+        value = integer_at<std::uint16_t>(file.read_text(2), 0, std::endian::big);
+    }
+    file.skip(end - file.position());
   }
+}
+
+// What the numbers of a grey picture show. As a palette, it lets a mask keep both its numbers and its looks.
+Palette greys(int bits, const std::vector<std::uint16_t>& clear) {
+  Palette palette;
+  for (int value = 0; value < 1 << bits; ++value) {
+    const auto grey = static_cast<std::uint8_t>(value * 255 / ((1 << bits) - 1));
+    palette.push_back(
+        {grey, grey, grey, static_cast<std::uint8_t>(std::ranges::contains(clear, value) ? 0 : 255)});
+  }
+  return palette;
+}
+
+template <class T>
+Tensor with_alpha(const Tensor& pixels, const std::vector<std::uint16_t>& clear) {
+  Tensor wider(pixels.dtype(), {pixels.extent(0), pixels.extent(1), pixels.extent(2) + 1});
+  T* next = wider.data<T>();
+  for (Index at = 0, count = pixels.count(); at < count; at += std::ssize(clear)) {
+    const std::span colour(pixels.data<T>() + at, clear.size());
+    next = std::ranges::copy(colour, next).out;
+    *next++ = std::ranges::equal(colour, clear) ? 0 : std::numeric_limits<T>::max();
+  }
+  return wider;
 }
 
 ImageFile open_png(const std::filesystem::path& path, const ReadOptions& options,
@@ -45,20 +81,24 @@ ImageFile open_png(const std::filesystem::path& path, const ReadOptions& options
   InputFile file(path);
   const PngHeader header = read_header(file);
   check_pixel_count(header.width, header.height);
-  const int orientation = find_orientation(file);
+  const Extras extras = find_extras(file, header);
   if (static_cast<double>(header.width * header.height * header.bits) >
       8 * best_deflate_ratio * static_cast<double>(file.position()))
     fail(ErrorCode::bad_file, "the PNG is truncated: it is too short for {} x {} pixels", header.width,
          header.height);
   const DType dtype = header.bits == 16 ? DType::uint16 : DType::uint8;
   const Shape shape{header.height, header.width, header.channels};
-  return picture_file(dtype, shape, orientation, [=](const Context& context) {
+  return picture_file(dtype, shape, extras.orientation, [=](const Context& context) {
     const std::string bytes = InputFile(path).read_rest(max_picture_file_bytes);
-    if (const Tensor plain = unpack_png_rows(bytes, header, context)) return image_from_pixels(plain);
-    const Tensor pixels(dtype, shape);
-    const Palette palette = module_table<PngCodec>().decode(bytes, pixels);
-    return header.indexed ? apply_palette(image_from_pixels(pixels), palette, options)
-                          : image_from_pixels(pixels);
+    Tensor pixels = unpack_png_rows(bytes, header, context);
+    Palette palette;
+    if (!pixels) palette = module_table<PngCodec>().decode(bytes, pixels = Tensor(dtype, shape));
+    if (header.indexed) return apply_palette(image_from_pixels(pixels), palette, options);
+    if (header.bits < 8 || (header.bits == 8 && extras.clear.size() == 1))
+      return apply_palette(image_from_pixels(pixels), greys(header.bits, extras.clear), options);
+    if (extras.clear.empty()) return image_from_pixels(pixels);
+    return image_from_pixels(
+        (header.bits == 8 ? with_alpha<std::uint8_t> : with_alpha<std::uint16_t>)(pixels, extras.clear));
   });
 }
 

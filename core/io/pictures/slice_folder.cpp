@@ -150,7 +150,7 @@ OpenedImage read_stack(const Stack& stack, ReadOptions options, const Context& c
   // A blank slice of a mask does not show that it is one.
   for (const Meaning& mask : masks) {
     if (mask.palette.empty()) continue;
-    info.set_kind(Kind::labels, "its pixels are indices into a palette");
+    if (info.kind_certain) info.set_kind(Kind::labels, "its pixels are indices into a palette");
     if (mask.palette.size() > info.meaning.palette.size()) info.meaning.palette = mask.palette;
   }
   return {with_info(store.source(), info)};

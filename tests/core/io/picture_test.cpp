@@ -160,20 +160,57 @@ TEST_F(Picture, FewBitsGiveTheStoredNumbers) {
   EXPECT_THAT(read(png(2, 4, PNG_COLOR_TYPE_GRAY, "\xb1")).voxels.values(), ElementsAre(11, 1));
 }
 
+TEST_F(Picture, FewBitsLookTheSameWhenSavedAgain) {
+  for (const char bits : {1, 2, 4}) {
+    const std::string stored = png(8 / bits, bits, PNG_COLOR_TYPE_GRAY, "\xb1");
+    for (const ReadOptions& options : {ReadOptions{}, ReadOptions{.kind = Kind::image}}) {
+      write_image(*array_source(read(stored, options)), folder / "c.png", Overwrite::allow);
+      EXPECT_EQ(seen_by_opencv(file_bytes(folder / "c.png"), cv::IMREAD_COLOR),
+                seen_by_opencv(stored, cv::IMREAD_COLOR));
+    }
+  }
+}
+
+TEST_F(Picture, AClearColourBecomesAlpha) {
+  EXPECT_THAT(read(png(2, 8, PNG_COLOR_TYPE_RGB, "\1\2\3\1\2\4", chunk("tRNS\0\1\0\2\0\3"s))).voxels.values(),
+              ElementsAre(1, 1, 2, 2, 3, 4, 0, 255));
+  EXPECT_THAT(read(png(2, 16, PNG_COLOR_TYPE_GRAY, "\1\2\2\1", chunk("tRNS\2\1"))).voxels.values(),
+              ElementsAre(0x102, 0x201, 65535, 0));
+  const std::string grey = png(2, 8, PNG_COLOR_TYPE_GRAY, "\5\6", chunk("tRNS\0\5"s));
+  EXPECT_THAT(read(grey, {.kind = Kind::image}).voxels.values(), ElementsAre(5, 6, 0, 255));
+  // A mask keeps its numbers, and has the alpha in its palette.
+  EXPECT_THAT(read(grey).voxels.values(), ElementsAre(5, 6));
+  EXPECT_EQ(round_trip(read(grey), "c.png").info.meaning.palette[5], (Rgba{5, 5, 5, 0}));
+}
+
+TEST_F(Picture, DeepIntensitiesAreSentToRescaleAndLabelsToAnotherType) {
+  Image deep = row_image({0, 4000}, DType::uint16);
+  const auto write = [&] { write_image(*array_source(deep), folder / "a.jpg"); };
+  EXPECT_THAT(error_of(write), AllOf(HasSubstr("rescale"), Not(HasSubstr("--dtype"))));
+  deep.info.kind = Kind::labels;
+  EXPECT_THAT(error_of(write), HasSubstr("--dtype"));
+}
+
 TEST_F(Picture, APaletteMaskGivesLabelsAndAPalettePhotographGivesColours) {
   std::string palette = "PLTE";
-  for (char i = 0; i < 40; ++i) palette += {i, static_cast<char>(100 - i), 7};
+  for (char i = 0; i < 60; ++i) palette += {i, static_cast<char>(100 - i), 7};
   std::string regions;
   std::string specks;
+  std::string strays;
   for (int i = 0; i < 1200; ++i) {
     regions += static_cast<char>(i / 3 % 40);
-    specks += static_cast<char>(i * 7 % 40);
+    specks += static_cast<char>(std::abs(i * 3 % 118 - 59));
+    strays += static_cast<char>(i * 23 % 60);
   }
   const std::string mask = png(1200, 8, PNG_COLOR_TYPE_PALETTE, regions, chunk(palette));
   const std::string photograph = png(1200, 8, PNG_COLOR_TYPE_PALETTE, specks, chunk(palette));
   EXPECT_EQ(bytes_of(read(mask).voxels.values(), DType::uint8), regions);
   EXPECT_EQ(read(mask).info.kind, Kind::labels);
   EXPECT_THAT(read(mask).info.kind_reason, HasSubstr("palette"));
+  EXPECT_TRUE(read(mask).info.kind_certain);
+  const Image speckled = read(png(1200, 8, PNG_COLOR_TYPE_PALETTE, strays, chunk(palette)));
+  EXPECT_EQ(bytes_of(speckled.voxels.values(), DType::uint8), strays);
+  EXPECT_FALSE(speckled.info.kind_certain);
   EXPECT_EQ(read(photograph).voxels.values(), seen_by_opencv(photograph));
   EXPECT_EQ(read(mask, {.kind = Kind::image}).voxels.values(), seen_by_opencv(mask));
   EXPECT_EQ(bytes_of(read(photograph, {.kind = Kind::labels}).voxels.values(), DType::uint8), specks);
