@@ -17,14 +17,18 @@ std::optional<KindGuess> from_description(const ImageInfo& info) {
 
 }  // namespace
 
-SourcePtr with_kind(SourcePtr image, std::optional<Kind> stated, const Context& context) {
+SourcePtr with_kind(SourcePtr image, std::optional<Kind> stated, const Context& context,
+                    NearlyWhole nearly_whole) {
   ImageInfo info = image->info();
   std::optional<KindGuess> verdict = stated ? KindGuess{*stated, "you said so"} : from_description(info);
   if (!verdict) verdict = judge_glance(info, glance_at(*image, context));
   const bool may_snap = is_floating(info.dtype) && !info.colour;
   if (!verdict || (verdict->kind == Kind::labels && may_snap)) {
     const ValueScan found = scan_values(*image, context);
-    const bool whole = !found.continuous && are_nearly_whole(found.fractions, info.meaning.value_step);
+    const bool is_exact = nearly_whole == NearlyWhole::kept && !stated && info.meaning.value_step == 0;
+    const bool whole = is_exact
+                           ? found.fractions.furthest == 0
+                           : !found.continuous && are_nearly_whole(found.fractions, info.meaning.value_step);
     if (!verdict) {
       verdict = found.continuous ? KindGuess{Kind::image, "its values are not all whole numbers"}
                                  : judge_sample(info, sample_patches(*image, found, context), whole);

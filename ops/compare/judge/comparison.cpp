@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cfloat>
+#include <cstring>
 #include <map>
 
 #include "core/data/axis_order.h"
@@ -11,6 +12,7 @@
 #include "core/data/exact_number.h"
 #include "core/data/field_of_view.h"
 #include "ops/compare/judge/hidden_faults.h"
+#include "ops/compare/judge/pairs.h"
 #include "ops/compare/judge/tensor_axes.h"
 #include "ops/sources/results.h"
 
@@ -186,6 +188,38 @@ ImageInfo if_uncertain(ImageInfo info, Kind kind) {
   return info;
 }
 
+// Fractions come out of arithmetic, so they get its tolerance, however solid their regions are.
+bool fractions_pose_as_labels(const Source& result, const Source& reference, const Context& context) {
+  const auto may_be_labels = [](const ImageInfo& info) {
+    return info.kind == Kind::labels || !info.kind_certain;
+  };
+  const auto may_pose = [](const ImageInfo& info) { return is_floating(info.dtype) && !info.kind_stated; };
+  const ImageInfo& ours = result.info();
+  const ImageInfo& theirs = reference.info();
+  if (!may_be_labels(ours) || !may_be_labels(theirs) || !(may_pose(ours) || may_pose(theirs)) ||
+      ours.shape() != theirs.shape())
+    return false;
+  const auto are_whole = [](const double* values, Index count) {
+    // Most runs of a label map hold one value.
+    if (std::memcmp(values, values + 1, (count - 1) * sizeof(double)) == 0) count = 1;
+    for (Index i = 0; i < count; ++i) {
+      if ((i == 0 || values[i] != values[i - 1]) && std::abs(values[i] - std::trunc(values[i])) > 0)
+        return false;
+    }
+    return true;
+  };
+  return !all_runs(result, reference, context.silent(), [&](const PairRun& run) {
+    return (!may_pose(ours) || are_whole(run.result, run.count)) &&
+           (!may_pose(theirs) || are_whole(run.reference, run.count));
+  });
+}
+
+SourcePtr as_intensities(const SourcePtr& image) {
+  ImageInfo info = image->info();
+  info.set_kind(Kind::image, "the values are not all whole numbers");
+  return with_info(image, info);
+}
+
 }  // namespace
 
 bool has_grid(const ImageInfo& info) {
@@ -205,6 +239,8 @@ SourcePtr aligned_with(const SourcePtr& result, const ImageInfo& reference) {
 Comparison compare(const SourcePtr& result, const SourcePtr& reference, const CompareOptions& options,
                    const Context& context) {
   const SourcePtr aligned = aligned_with(result, reference->info());
+  if (fractions_pose_as_labels(*aligned, *reference, context))
+    return compare(as_intensities(result), as_intensities(reference), options, context);
   const ImageInfo& ours = aligned->info();
   const ImageInfo& theirs = reference->info();
   const ValueScales survey = value_scales_of(*reference, context);

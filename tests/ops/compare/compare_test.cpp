@@ -313,5 +313,22 @@ TEST(Adjoint, FailsForTheBackwardPassOfAnotherConvention) {
           .passed());
 }
 
+TEST(Compare, FractionsAreNoLabelsUnlessThatIsStated) {
+  const auto mask = [](double value, bool certain) {
+    Image image = row_image({0, 0, value, value});
+    image.info.set_kind(Kind::labels, "it is a mask of one value", certain);
+    return image;
+  };
+  const double next = std::nextafter(0.3F, 1.0F);
+  for (const bool certain : {true, false}) {
+    const Comparison found = compare(array_source(mask(next, certain)), array_source(mask(0.3, certain)));
+    EXPECT_TRUE(found.match());
+    EXPECT_THAT(found.labels, IsEmpty());
+  }
+  std::array stated{mask(next, true), mask(0.3, true)};
+  for (Image& image : stated) image.info.state_kind(Kind::labels);
+  EXPECT_FALSE(compare(array_source(stated[0]), array_source(stated[1])).match());
+}
+
 }  // namespace
 }  // namespace voxscope::testing

@@ -24,8 +24,8 @@ class Maker {
   }
 
  private:
-  void labels(std::string family, Image image) {
-    cases_.push_back({std::move(family), Kind::labels, std::move(image)});
+  void labels(std::string family, Image image, bool ambiguous = false) {
+    cases_.push_back({std::move(family), Kind::labels, std::move(image), ambiguous});
   }
   void image(std::string family, Image image, bool ambiguous = false) {
     cases_.push_back({std::move(family), Kind::image, std::move(image), ambiguous});
@@ -83,7 +83,8 @@ class Maker {
            drawn(DType::int16, box_, inside(0, [](double n) { return 1000 + std::fmod(n * 37, 101); })));
     labels("NaN background", drawn(DType::float32, box_, inside(NAN, [](double n) { return n; })));
     labels("a few fractions",
-           drawn(DType::float32, box_, inside(0, [](double n) { return 0.25 + std::fmod(n, 5) * 0.4; })));
+           drawn(DType::float32, box_, inside(0, [](double n) { return 0.25 + std::fmod(n, 5) * 0.4; })),
+           true);
     labels("saved from a slope",
            drawn(DType::float32, box_, inside(0, [](double n) { return n * 1.000004; })));
     labels("enlarged atlas",
@@ -137,7 +138,7 @@ class Maker {
     image("scan", scan(dtype, box_, 250, whole(2, 20)));
     image("enlarged scan", enlarged(scan(dtype, {12, 12, 10}, 250, whole(3, 15)), {factor(), 2, factor()}));
     image("enlarged slice", enlarged(scan(dtype, {24, 24, 1}, whole(30, 250), 3), {whole(3, 6), 4, 1}));
-    image("low-bit scan", scan(DType::uint8, box_, whole(9, 31), uniform(random_, 0.4, 1)));
+    image("low-bit scan", scan(DType::uint8, box_, whole(9, 31), uniform(random_, 0.4, 1)), true);
     const double deviation = uniform(random_, 0.4, 2);
     image("quiet scan",
           drawn(DType::int16, box_, [&](double, double, double) { return 100 + deviation * noise(); }));

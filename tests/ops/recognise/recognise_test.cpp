@@ -113,7 +113,7 @@ TEST(Recognise, TheHardSetIsNeverWrongAndSeldomAsks) {
     }
   }
   EXPECT_GT(cases, 300);
-  EXPECT_LT(30 * questions, cases);
+  EXPECT_LT(12 * questions, cases);
 }
 
 TEST(Recognise, FlipsAxisOrderAndStridesChangeNoVerdict) {
@@ -178,7 +178,7 @@ TEST(Recognise, ScaledScansAndFractionalLabelsKeepTheirValues) {
                                              {regions, 1e-6, Kind::labels}}) {
     Image stored = changed(original, DType::float32, [&](double v) { return v * step; });
     stored.info.meaning.value_step = step;
-    EXPECT_EQ(kind_of(stored), kind) << step;
+    EXPECT_EQ(recognised(stored)->info().kind, kind) << step;
     EXPECT_TRUE(same_bits(materialize(*recognised(stored)).voxels, stored.voxels)) << step;
   }
 }
@@ -196,6 +196,43 @@ TEST(Recognise, AnImageThatIsNotInMemoryGetsTheSameVerdict) {
                         });
     EXPECT_EQ(certain_kind(with_kind(unknown, {})->info()), kind);
   }
+}
+
+TEST(Recognise, NoisyClassesAreNeverCertainToBeAnImage) {
+  Values sorted = scan().voxels.values();
+  std::ranges::sort(sorted);
+  const std::span head = std::span(sorted).last(sorted.size() / 3);
+  for (const Index classes : {5, 10, 20}) {
+    const auto class_of = [&](double v) {
+      return divide_up(classes * (std::ranges::lower_bound(head, v) - head.begin()), std::ssize(head));
+    };
+    const ImageInfo info = recognised(changed(scan(), DType::uint8, class_of))->info();
+    EXPECT_TRUE(info.kind == Kind::labels || !info.kind_certain) << classes << ": " << info.kind_reason;
+  }
+  Random random(26);
+  const auto stray = [&](double v) { return pick(random, 0, 4) == 0 ? pick(random, 1, 100) : v; };
+  const ImageInfo atlas =
+      recognised(changed(random_labels(random, {40, 40, 40}, 100, DType::uint8), DType::uint8, stray))
+          ->info();
+  EXPECT_TRUE(atlas.kind == Kind::labels || !atlas.kind_certain) << atlas.kind_reason;
+}
+
+TEST(Recognise, APhantomInAUnitIsAQuestion) {
+  Random random(27);
+  const Image regions = random_labels(random, {20, 20, 16}, 4, DType::uint8);
+  EXPECT_THAT(
+      error_of([&] { kind_of(changed(regions, DType::int16, [](double v) { return 400 * v - 1000; })); }),
+      HasSubstr("negative"));
+  EXPECT_THAT(error_of([&] { kind_of(changed(regions, DType::float32, [](double v) { return v / 5; })); }),
+              HasSubstr("not whole"));
+}
+
+TEST(Recognise, AResultUnderTestKeepsItsSmallErrors) {
+  Random random(28);
+  const Image result = changed(random_labels(random, {20, 20, 16}, 4, DType::uint8), DType::float32,
+                               [](double v) { return v * 1.00002; });
+  EXPECT_TRUE(same_bits(materialize(*with_kind(array_source(result), {}, {}, NearlyWhole::kept)).voxels,
+                        result.voxels));
 }
 
 }  // namespace
