@@ -28,12 +28,13 @@ std::array<std::vector<Key>, 2> wanted_keys(const std::vector<Scalar>& scalars, 
 
 // A complex input is compared with one scalar only, since its parts are matched separately.
 void compare(const Tensor& tensor, const std::vector<Scalar>& scalars, const Context& context,
-             const Matcher& verdict) {
+             const Matcher& verdict, bool nan_matches = false) {
   const Flat input(tensor);
   const KeyFormat format(part_dtype(tensor.dtype()));
   const Index parts = is_complex(tensor.dtype()) ? 2 : 1;
   visit_key(part_dtype(tensor.dtype()), [&]<class Key>(Key) {
-    const auto wanted = wanted_keys<Key>(scalars, tensor.dtype());
+    auto wanted = wanted_keys<Key>(scalars, tensor.dtype());
+    if (nan_matches && is_floating(tensor.dtype())) wanted[0].push_back(static_cast<Key>(format.nan()));
     for_each_run(input.count(), context, [&](Span run) {
       RawRun room;
       std::array<Key, 2 * run_length> keys;
@@ -76,7 +77,8 @@ void compute(const IsInTensorScalar& call, const Context& context) {
 void compute(const IsInSet& call, const Context& context) {
   std::vector<Scalar> scalars;
   for (const double value : call.values) scalars.push_back({value});
-  compare(call.input, scalars, context, writing_to(call.output, call.invert));
+  // NaN is no data, so it is not among the others either.
+  compare(call.input, scalars, context, writing_to(call.output, call.invert), call.invert);
 }
 
 }  // namespace voxscope::cpu

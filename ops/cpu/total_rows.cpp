@@ -91,11 +91,20 @@ RowMass weigh(DType dtype, const std::byte* row, Index count, double background,
   return found;
 }
 
-bool find_nan(const float* row, Index count) {
+void replace(double* row, Index count, double low, double high, double stand_in) {
+  const hn::ScalableTag<double> d;
+  for_each_vector(d, count, [=](Index i, auto lanes) HWY_ATTR {
+    const auto values = load(d, row + i, lanes);
+    const auto between = hn::And(hn::Ge(values, hn::Set(d, low)), hn::Le(values, hn::Set(d, high)));
+    store(hn::IfThenElse(between, hn::Set(d, stand_in), values), d, row + i, lanes);
+  });
+}
+
+bool find_non_finite(const float* row, Index count) {
   const hn::ScalableTag<float> d;
   auto found = hn::MaskFalse(d);
   for_each_vector(d, count, [&](Index i, auto lanes) HWY_ATTR {
-    found = hn::Or(found, hn::IsNaN(load_wide(d, row + i, lanes)));
+    found = hn::Or(found, hn::Not(hn::IsFinite(load_wide(d, row + i, lanes))));
   });
   return !hn::AllFalse(d, found);
 }
@@ -131,7 +140,8 @@ namespace voxscope::cpu {
 
 HWY_EXPORT(total);
 HWY_EXPORT(weigh);
-HWY_EXPORT(find_nan);
+HWY_EXPORT(replace);
+HWY_EXPORT(find_non_finite);
 HWY_EXPORT(extremes);
 
 RowTotals total_row(DType dtype, const std::byte* row, Index count) {
@@ -143,9 +153,13 @@ RowMass weigh_row(DType dtype, const std::byte* row, Index count, double backgro
   return HWY_DYNAMIC_DISPATCH(weigh)(dtype, row, count, background, padding);
 }
 
-bool row_has_nan(DType dtype, const std::byte* row, Index count) {
-  if (dtype != DType::float32) return is_floating(dtype) && total_row(dtype, row, count).nan > 0;
-  return HWY_DYNAMIC_DISPATCH(find_nan)(reinterpret_cast<const float*>(row), count);
+void replace_between(double* row, Index count, double low, double high, double stand_in) {
+  HWY_DYNAMIC_DISPATCH(replace)(row, count, low, high, stand_in);
+}
+
+bool row_has_non_finite(DType dtype, const std::byte* row, Index count) {
+  if (dtype != DType::float32) return is_floating(dtype) && total_row(dtype, row, count).finite < count;
+  return HWY_DYNAMIC_DISPATCH(find_non_finite)(reinterpret_cast<const float*>(row), count);
 }
 
 void keep_extremes(DType dtype, const std::byte* row, Index count, const std::byte* next, bool last,

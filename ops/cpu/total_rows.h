@@ -33,7 +33,10 @@ struct RowMass {
 RowMass weigh_row(DType dtype, const std::byte* row, Index count, double background,
                   const std::optional<Padding>& padding);
 
-bool row_has_nan(DType dtype, const std::byte* row, Index count);
+/// Both ends are included.
+void replace_between(double* row, Index count, double low, double high, double stand_in);
+
+bool row_has_non_finite(DType dtype, const std::byte* row, Index count);
 
 /// Each of `best` becomes whichever of itself and the row's element a stable sort would put last, or else
 /// first. NaN sorts last. The dtype is no 16-bit float. `next` is fetched into the cache meanwhile.

@@ -32,19 +32,24 @@ std::vector<Region> tiles_of(const Region& region) {
 }
 
 template <class Wide>
-void find_winners(const Source& scores, int class_axis, Region tile, const Tensor& labels,
-                  const Context& context) {
+void find_winners(const Source& scores, int class_axis, const Numbers& fills, Region tile,
+                  const Tensor& labels, const Context& context) {
   const Tensor values(scores.info().dtype, labels.shape());
   const Tensor best(values.dtype(), labels.shape());
   const Tensor winners(values.dtype(), labels.shape());
   std::fill_n(best.data<Wide>(), best.count(), NAN);
   std::fill_n(winners.data<Wide>(), winners.count(), 0);
+  // One fill for all classes is a tie, which 0 wins. Those of a normalised image differ, and must not vote.
+  std::vector<std::uint8_t> is_fill(fills.empty() ? 0 : values.count(), 1);
   for (Index index = 0, classes = scores.info().shape()[class_axis]; index < classes; ++index) {
     tile[class_axis] = {index, index + 1};
     scores.fill(tile, values, context);
     cpu::keep_larger(values.data<Wide>(), static_cast<Wide>(index), values.count(), best.data<Wide>(),
                      winners.data<Wide>());
+    for (const Wide* value = values.data<Wide>(); std::uint8_t& so_far : is_fill)
+      so_far &= *value++ == static_cast<Wide>(fills[index]);
   }
+  for (Wide* winner = winners.data<Wide>(); const std::uint8_t filled : is_fill) *winner++ *= 1 - filled;
   dispatch(Cast{winners, labels}, context);
 }
 
@@ -66,11 +71,14 @@ Outcome argmax(const SourcePtr& input, const Settings& /*settings*/, const Conte
                                    "the index of the largest class");
   after.set_shape(shape);
   const SourcePtr scores = cast_source(input, float_holding(before.dtype));
+  Numbers fills;
+  for (Index channel = 0; channel < before.channels && before.meaning.background.size() > 1; ++channel)
+    fills.push_back(cast_value(before.meaning.background_of(channel), before.dtype));
   const bool narrow = scores->info().dtype == DType::float32;
   const auto fill = [=](const Region& region, const Tensor& voxels, const Context& context) {
     const std::vector<Region> tiles = tiles_of(region);
     parallel_for(std::ssize(tiles), context, [&](Index i) {
-      (narrow ? find_winners<float> : find_winners<double>)(*scores, class_axis, tiles[i],
+      (narrow ? find_winners<float> : find_winners<double>)(*scores, class_axis, fills, tiles[i],
                                                             voxels.crop(relative_to(region, tiles[i])),
                                                             context);
     });
@@ -83,20 +91,18 @@ Outcome argmax(const SourcePtr& input, const Settings& /*settings*/, const Conte
 }  // namespace
 
 FilterSpec argmax_filter() {
-  return {
-      .id = "argmax",
-      .title = "Argmax",
-      .summary = "Turn a score for each class into a label map",
-      .other_names = "segmentation, prediction, logits, classes",
-      .description =
-          "Each voxel gets the index of its largest channel, or of its largest frame if there is one "
-          "channel. "
-          "The lowest index wins a tie, and NaN never wins. After a resample in a pipeline, it works tile by "
-          "tile, so the enlarged scores are never held.",
-      .input_use = always<InputUse::once>,
-      .examples = {{"logits.nii.gz labels.nii.gz", "one volume for each class"},
-                   {"logits.npy labels.nii.gz --axes czyx", "a network's output"}},
-      .apply = argmax};
+  return {.id = "argmax",
+          .title = "Argmax",
+          .summary = "Turn a score for each class into a label map",
+          .other_names = "segmentation, prediction, logits, classes",
+          .description =
+              "Each voxel gets the index of its largest channel, or of its largest frame if there is one "
+              "channel. The lowest index wins a tie, NaN never wins, and voxels that were filled get 0. "
+              "After a resample in a pipeline, it works tile by tile, so the enlarged scores are never held.",
+          .input_use = always<InputUse::once>,
+          .examples = {{"logits.nii.gz labels.nii.gz", "one volume for each class"},
+                       {"logits.npy labels.nii.gz --axes czyx", "a network's output"}},
+          .apply = argmax};
 }
 
 }  // namespace voxscope

@@ -3,8 +3,8 @@
 
 #include "core/data/error.h"
 #include "core/pipeline/filter_spec.h"
-#include "ops/measure/statistics.h"
 #include "ops/resample/resample_grid.h"
+#include "ops/sources/foreground.h"
 #include "ops/sources/masks.h"
 #include "ops/sources/results.h"
 
@@ -14,8 +14,8 @@ namespace {
 Box typed_box(const Index3& size, const Settings& settings) {
   Box box{{{0, 1}, {0, 1}, {0, 1}}};
   for (int axis = 0; axis < 3; ++axis) {
-    if (size[axis] == 1) continue;
-    const auto start = static_cast<Index>(settings.per_axis("start")[axis]);
+    if (size[axis] == 1 && !lists_axis(settings, "size", axis)) continue;
+    const auto start = size[axis] == 1 ? 0 : static_cast<Index>(settings.per_axis("start")[axis]);
     if (start >= size[axis]) {
       fail(ErrorCode::bad_argument, "start is {} along {}, which has {} voxels; use 0 to {}", start,
            "xyz"[axis], size[axis], size[axis] - 1);
@@ -31,30 +31,6 @@ Box typed_box(const Index3& size, const Settings& settings) {
   return box;
 }
 
-// A background of one value is cut exactly. A noisy one reaches nearly every side, and needs a level.
-std::optional<Box> foreground_box(const SourcePtr& input, const Context& context) {
-  const ImageInfo& info = input->info();
-  const auto beyond = [&](double level) {
-    return bounding_box(*mask_where(input,
-                                    [=, meaning = info.meaning](double value, Index channel) {
-                                      return !(std::abs(value - meaning.background_of(channel)) <= level);
-                                    }),
-                        context);
-  };
-  const double background = info.meaning.background_of(0);
-  // Half-way from air to water leaves out the noise, and what lies outside the scanner's circle.
-  if (background >= -1100 && background <= -900)
-    return bounding_box(*mask_where(input, [](double value, Index) { return value > -500; }), context);
-  const std::optional<Box> exact = beyond(0);
-  if (!exact || info.kind == Kind::labels || std::isnan(background)) return exact;
-  int free_sides = 0;
-  for (int axis = 0; axis < 3; ++axis)
-    free_sides += ((*exact)[axis].begin > 0) + ((*exact)[axis].end < info.size[axis]);
-  if (free_sides > 1) return exact;
-  const Numbers ends = measure(*input, {0.1, 99.9}, context).percentiles;
-  return beyond(std::max(background - ends[0], ends[1] - background) / 8).value_or(*exact);
-}
-
 // Every voxel that the mask reaches into, however fine its grid is.
 std::optional<Box> mask_box(const ImageInfo& input, const SourcePtr& labels, const Context& context) {
   const Geometry placement = index_map(input.geometry, geometry_beside(labels->info(), input));
@@ -67,8 +43,8 @@ Box chosen_box(const SourcePtr& input, const Settings& settings, const Context& 
   if (typed + settings.has("mask") + settings.flag("foreground") > 1)
     fail(ErrorCode::bad_argument, "a box, a mask and the foreground exclude each other; give one");
   if (!settings.has("mask") && !settings.flag("foreground")) return typed_box(info.size, settings);
-  const std::optional<Box> box =
-      settings.has("mask") ? mask_box(info, settings.image("mask"), context) : foreground_box(input, context);
+  const std::optional<Box> box = settings.has("mask") ? mask_box(info, settings.image("mask"), context)
+                                                      : bounding_box(*foreground_of(input, context), context);
   if (box) return *box;
   fail(ErrorCode::bad_argument, "{}, so there is no box to keep",
        settings.has("mask") ? "the mask covers no voxel of the input" : "the input is all background");
@@ -109,8 +85,7 @@ FilterSpec crop_filter() {
       .title = "Crop",
       .summary = "Keep a box of voxels, in its place",
       .other_names = "cut, trim, box, ROI, region of interest",
-      .description =
-          "The origin moves with the box, so the anatomy does not. An axis of size 1 stays as it is.",
+      .description = "The origin moves with the box, so the anatomy does not.",
       .keeps_quantity = true,
       .effect = always<Effect::layout>,
       .keeps_box = true,

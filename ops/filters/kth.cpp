@@ -36,7 +36,7 @@ Outcome kth(const SourcePtr& input, const Settings& settings, const Context& /*c
     return [=](const Tensor& block, const Tensor& voxels, const Context& context) {
       const Tensor values = of_indices ? Tensor{} : voxels;
       const Tensor indices = of_indices ? voxels : Tensor{};
-      const bool one_rank = !skips_nan || !has_nan(block, context);
+      const bool one_rank = !skips_nan || !has_non_finite(block, context);
       if (!over.axis && (!one_rank || over.count() >= smallest_sliding_window))
         return dispatch(WindowKth{block, over.extents, rule, values, indices}, context);
       dispatch(KthOverAxes{over.stacked(block), over.stacked_axes(), k, values, indices,

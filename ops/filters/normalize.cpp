@@ -28,9 +28,19 @@ struct Scaling {
 // `input` with one Scaling for each of its channels.
 SourcePtr scaled_source(const SourcePtr& input, const ImageInfo& output,
                         const std::vector<Scaling>& scalings) {
-  return pointwise_source(input, output, [=](std::span<double> values, Index channel) {
+  return mapped_values(input, output, [=](std::span<double> values, Index channel) {
     std::ranges::transform(values, values.begin(), scalings[channel]);
   });
+}
+
+// Of the values after clipping, which would turn padding into data.
+Moments clipped_moments(const SourcePtr& input, const Scaling& scaling, const Context& context) {
+  const auto clip = [=, padding = input->info().meaning.padding](std::span<double> values, Index) {
+    if (padding) replace_padding(values, *padding, NAN);
+    std::ranges::transform(values, values.begin(), scaling);
+  };
+  const ImageInfo clipped = other_quantity(input->info(), DType::float64, Kind::image, "clipped");
+  return measure(*pointwise_source(input, clipped, clip), {}, context).moments;
 }
 
 Scaling clipping_for(const Source& values, const Settings& settings, const Context& context) {
@@ -54,13 +64,7 @@ Scaling scaling_for(const SourcePtr& values, const Settings& settings, const Con
   Scaling scaling = clipping_for(*values, settings, context);
   if (!settings.flag("zscore")) return scaling;
   if (!settings.has("mean") || !settings.has("std")) {
-    ImageInfo clipped = values->info();
-    clipped.dtype = DType::float64;
-    const Moments moments =
-        scaling.moments
-            ? *scaling.moments
-            : measure(*scaled_source(values, clipped, std::vector(clipped.channels, scaling)), {}, context)
-                  .moments;
+    const Moments moments = scaling.moments ? *scaling.moments : clipped_moments(values, scaling, context);
     if (moments.count > 0) scaling.mean = moments.mean;
     // A flat image becomes zeros.
     if (moments.variance(0) > 0) scaling.deviation = std::sqrt(moments.variance(0));
@@ -127,8 +131,9 @@ FilterSpec normalize_filter() {
       .other_names = "normalise, z-score, standardize, whiten",
       .uses = {{"Clip", "clamp, window, Hounsfield", {{{"zscore", false}}}}},
       .description =
-          "Each channel is measured over all its frames and finite voxels, background included; the mean and "
-          "the population deviation are those after clipping. If both percentiles fall on one value, nothing "
+          "Each channel is measured over all its frames and the voxels with data, background included; the "
+          "mean and the population deviation are those after clipping. If both percentiles fall on one "
+          "value, nothing "
           "is clipped. A label map passes through unchanged, so one "
           "pipeline suits a scan and its labels.",
       .rescales = true,

@@ -30,7 +30,7 @@ Outcome pad(const SourcePtr& input, const Settings& settings, const Context& /*c
   const ImageInfo& info = input->info();
   Vec3 size = to_vec3(info.size);
   for (int axis = 0; axis < 3; ++axis) {
-    if (size[axis] == 1) continue;
+    if (size[axis] == 1 && !lists_axis(settings, "size", axis)) continue;
     const double multiple = settings.has("multiple") ? settings.per_axis("multiple")[axis] : 1;
     const double least = settings.has("size") ? settings.per_axis("size")[axis] : 1;
     size[axis] = std::ceil(std::max(size[axis], least) / multiple) * multiple;
@@ -61,7 +61,7 @@ FilterSpec pad_filter() {
       .other_names = "extend, border, margin",
       .description =
           "An odd voxel goes to the patient's right, front or top, or else to the end of the axis. An axis "
-          "that is long enough, or of size 1, stays as it is.",
+          "that is long enough stays as it is, and so does one of size 1, unless a list of sizes names it.",
       .keeps_quantity = true,
       .effect = always<Effect::layout>,
       .input_use = always<InputUse::once>,

@@ -40,7 +40,7 @@ FilterSpec pool_filter() {
       .description =
           "Adaptive pooling: windows overlap where the sizes do not divide. In a label map the highest label "
           "of a window wins, so regions grow into the background; resample keeps their size. An axis of size "
-          "1 stays as it is.",
+          "1 stays as it is, unless a list of sizes names it.",
       .keeps_quantity = true,
       .effect = always<Effect::grid>,
       .suit_kind = std::bind_front(spare_labels, "avg"),

@@ -189,7 +189,7 @@ FilterSpec resample_filter() {
       .description =
           "Intensities are interpolated linearly, with anti-aliasing where an axis shrinks. Label maps are "
           "recognised and take the nearest voxel. Voxels without data are left out of a blend. An axis of "
-          "size 1 stays as it is.",
+          "size 1 stays as it is, unless a list of sizes names it.",
       .keeps_quantity = true,
       .resamples = true,
       .effect = always<Effect::interpolation>,

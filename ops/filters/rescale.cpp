@@ -36,7 +36,7 @@ Outcome rescale(const SourcePtr& input, const Settings& settings, const Context&
   const auto change = [map](std::span<double> values, Index channel) {
     for (double& value : values) value = map(value, channel);
   };
-  return {pointwise_source(input, with_mapped_values(before, dtype, "a rescaled image", map), change),
+  return {mapped_values(input, with_mapped_values(before, dtype, "a rescaled image", map), change),
           text("{:.6g} to {:.6g} becomes {:.6g} to {:.6g}", low, high, to[0], to[1])};
 }
 

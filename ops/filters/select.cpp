@@ -9,13 +9,24 @@ namespace {
 Outcome select_values(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
   const Numbers& values = settings.numbers("values");
   const bool invert = settings.flag("invert");
-  auto mark = [values, invert](const Region&, const Tensor& block, const Tensor& voxels,
+  // The voxels that are not marked include padding, which is first made one value.
+  SourcePtr searched = input;
+  Numbers sought = values;
+  if (const std::optional<Padding> padding = input->info().meaning.padding; padding && invert) {
+    sought.push_back(padding->value);
+    if (padding->low < padding->high) {
+      searched = pointwise_source(input, input->info().dtype, [=](std::span<double> run, Index) {
+        replace_padding(run, *padding, padding->value);
+      });
+    }
+  }
+  auto mark = [sought, invert](const Region&, const Tensor& block, const Tensor& voxels,
                                const Context& context) {
-    dispatch(IsInSet{block, values, invert, voxels}, context);
+    dispatch(IsInSet{block, sought, invert, voxels}, context);
   };
   const std::string listed = values.size() > 8 ? text("{} values", values.size()) : describe(Value{values});
   const ImageInfo mask = other_quantity(input->info(), DType::uint8, Kind::labels, "a mask");
-  return {.image = piecewise_calls(input, mask, {}, std::move(mark)),
+  return {.image = piecewise_calls(searched, mask, {}, std::move(mark)),
           .method = text("1 where the value is {}among {}", invert ? "not " : "", listed)};
 }
 
@@ -47,7 +58,7 @@ FilterSpec select_filter() {
                .suggestion = [](const ImageInfo&) { return Numbers{0}; }},
               {.name = "invert",
                .label = "Invert",
-               .help = "Mark every other voxel instead.",
+               .help = "Mark every other voxel that has data instead, so no NaN or padding.",
                .type = ParameterType::flag,
                .default_value = false},
           },

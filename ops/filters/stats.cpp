@@ -104,7 +104,8 @@ FilterSpec stats_filter() {
       .summary = "Tabulate count, volume, mean, deviation and percentiles, whole or per label",
       .other_names = "measure, mean, volume, ROI",
       .description =
-          "The count and the statistics cover the finite values of all frames and channels; the volume is "
+          "The count and the statistics cover the finite values of all frames and channels, and DICOM's "
+          "padding counts as not finite; the volume is "
           "that of the region in one frame. Percentiles are exact, and interpolate between ranks.",
       .role = FilterRole::measure,
       .keeps_quantity = true,

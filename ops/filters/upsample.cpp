@@ -105,12 +105,7 @@ double size_before_scaling(double size, double scale) {
 }
 
 Index3 forward_input_size(const Settings& settings, const ImageInfo& gradient) {
-  if (settings.has("size")) {
-    // The forward call may have shrunk an axis to 1, so a number that is given for that axis counts.
-    Vec3 size = to_vec3(size_from(settings, gradient));
-    if (settings.numbers("size").size() > 1) std::ranges::copy(settings.numbers("size"), size.begin());
-    return result_size(size);
-  }
+  if (settings.has("size")) return size_from(settings, gradient);
   Vec3 size = to_vec3(gradient.size);
   for (int axis = 0; axis < 3; ++axis) {
     size[axis] = size_before_scaling(size[axis], scale_of(settings, gradient, axis));
@@ -205,7 +200,8 @@ FilterSpec upsample_filter() {
       .other_names = "interpolate, align corners, PyTorch",
       .description =
           "Nothing is anti-aliased, and plain nearest leans towards the first voxel; the geometry says where "
-          "the samples lie. An axis of size 1 stays as it is. To put a scan on another grid, use resample.",
+          "the samples lie. An axis of size 1 stays as it is, unless a list of sizes names it. To put a scan "
+          "on another grid, use resample.",
       .keeps_quantity = true,
       .effect = always<Effect::interpolation>,
       .suit_kind = std::bind_front(spare_labels, "linear"),

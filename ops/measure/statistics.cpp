@@ -12,6 +12,7 @@
 #include "ops/cpu/rows.h"
 #include "ops/cpu/stretch_rows.h"
 #include "ops/cpu/sum_rows.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
@@ -88,9 +89,10 @@ void merge(Statistics& into, const Statistics& part) {
   into.not_finite += part.not_finite;
 }
 
-Statistics measure_stretch(DType dtype, const std::byte* elements, Index count) {
+Statistics measure_stretch(const ImageInfo& info, const std::byte* elements, Index count) {
   cpu::Run<double> values;
-  cpu::widen_row(dtype, elements, count, values.data());
+  cpu::widen_row(info.dtype, elements, count, values.data());
+  if (info.meaning.padding) replace_padding(std::span(values).first(count), *info.meaning.padding, NAN);
   cpu::Extremes extremes;
   const Index finite = cpu::keep_finite(values.data(), count, extremes);
   return {finite > 0 ? cpu::row_moments(values.data(), finite) : Moments{}, extremes.min, extremes.max,
@@ -104,7 +106,7 @@ Groups measure_groups(const Subject& subject) {
     std::vector<Groups> found(parts.size());
     parallel_for(std::ssize(parts), subject.context, [&](Index i) {
       slab.for_each_stretch(parts[i], [&](Key label, const std::byte* elements, Index count) {
-        merge(subject.group(found[i], label), measure_stretch(slab.values.dtype(), elements, count));
+        merge(subject.group(found[i], label), measure_stretch(subject.source.info(), elements, count));
       });
     });
     for (const Groups& part : found) {
@@ -262,7 +264,10 @@ void sort_groups(const Subject& subject, const std::vector<double>& percents, co
       const Index size = voxels_in(group->second);
       const std::span own(keys + std::min<Index>(ends.at(group->first), total) - size, size);
       std::ranges::sort(own);
-      const Index lowest = format.infinity == 0 ? 0 : std::ranges::count(own, -format.infinity);
+      const auto is_below = [&](Key key) {
+        return cpu::value_of(dtype, key).to_double() < group->second.min;
+      };
+      const Index lowest = std::ranges::partition_point(own, is_below) - own.begin();
       set_percentiles(group->second, percents, [&](Index rank) {
         return cpu::value_of(dtype, own[std::min(lowest + rank, size - 1)]).to_double();
       });
@@ -312,9 +317,24 @@ void add_percentiles(const Subject& subject, const std::vector<double>& percents
   search_groups(subject, percents, searched);
 }
 
+// Ranks are counted between a group's extremes, which leaves out padding unless it lies among the data.
+SourcePtr ranked_values(const Source& source, const Groups& groups) {
+  SourcePtr borrowed(SourcePtr(), &source);
+  const ImageInfo& info = source.info();
+  if (!info.meaning.padding) return borrowed;
+  const Padding padding = *info.meaning.padding;
+  const auto surrounds = [&](const auto& group) {
+    return group.second.min < padding.low && group.second.max > padding.high;
+  };
+  if (holds_exactly(DType::float64, info.dtype) && std::ranges::none_of(groups, surrounds)) return borrowed;
+  return pointwise_source(borrowed, float_holding(info.dtype),
+                          [=](std::span<double> values, Index) { replace_padding(values, padding, NAN); });
+}
+
 std::vector<LabelStatistics> measure_all(const Subject& subject, const std::vector<double>& percents) {
   Groups groups = measure_groups(subject);
-  add_percentiles(subject, percents, groups);
+  const SourcePtr ranked = ranked_values(subject.source, groups);
+  add_percentiles({*ranked, subject.labels, subject.context}, percents, groups);
   std::vector<LabelStatistics> rows;
   for (auto& [key, measures] : groups) rows.push_back({subject.label_of(key), std::move(measures)});
   return rows;

@@ -5,8 +5,8 @@
 #include "core/data/source.h"
 #include "ops/cpu/moments.h"
 
-// Exact statistics of the finite values in all frames and channels. They read a slab at a time,
-// and give the same bits on any number of threads.
+// Exact statistics of the finite values in all frames and channels, without padding. They read a slab at a
+// time, and give the same bits on any number of threads.
 namespace voxscope {
 
 struct Statistics {
@@ -15,6 +15,7 @@ struct Statistics {
   /// Infinite if no value is finite.
   double min = std::numeric_limits<double>::infinity();
   double max = -min;
+  /// Padding is counted here, like NaN.
   Index not_finite = 0;
   /// One for each that was asked for, interpolated between neighbouring ranks as NumPy does. NaN if no value
   /// is finite.

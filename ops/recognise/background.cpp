@@ -1,6 +1,6 @@
-// Only an image with negative values can have a background other than 0. A scan that was shifted, as CT is
-// and a z-score does, has its background in a pile at the low end of its values, and at its edges. A signed
-// map has thin tails at both ends.
+// A scan that was shifted, as CT is and a z-score does, has its background in a pile at the low end of its
+// values, and at its edges. One that was clipped has it on the floor. A signed map has thin tails at both
+// ends.
 
 #include "ops/recognise/background.h"
 
@@ -48,6 +48,7 @@ Sample sample_of(const Source& image, Index channel, const Context& context) {
     }
   }
   const auto at_end = [&](int axis, Index i) { return size[axis] > 1 && (i == 0 || i == size[axis] - 1); };
+  const std::optional<Padding>& padding = image.info().meaning.padding;
   Sample sample;
   for (const Index z : places[2]) {
     for (const Index y : places[1]) {
@@ -56,6 +57,7 @@ Sample sample_of(const Source& image, Index channel, const Context& context) {
       for (const Index x : places[0]) {
         double value = 0;
         to_doubles(row.dtype(), row.address(x * row.stride(x_axis)), {&value, 1});
+        if (padding && padding->covers(value)) continue;
         sample.add(value, at_end(0, x) || at_end(1, y) || at_end(2, z));
       }
     }
@@ -108,19 +110,45 @@ std::optional<double> low_pile(Values all, Values outer, double least_at_edges) 
   return quantile(pile, 0.5);
 }
 
+// The lowest value, if far more voxels hold it than a tail would, which thins out towards its end. A signed
+// map is clipped alike at both ends.
+std::optional<double> clipped_floor(Values all) {
+  constexpr double least_voxels = 20;
+  const Values rest = all.empty() ? all : Values(std::ranges::upper_bound(all, all.front()), all.end());
+  if (rest.empty()) return std::nullopt;
+  const auto voxels_at = [&](double value) { return static_cast<double>(between(all, value, value).size()); };
+  const double floor = all.front();
+  const double tail = std::max(voxels_at(rest.front()), floor == -all.back() ? voxels_at(all.back()) : 0);
+  const double least = std::max({least_voxels, 0.005 * static_cast<double>(all.size()), 3 * tail});
+  return voxels_at(floor) >= least ? std::optional(floor) : std::nullopt;
+}
+
 double background_in(const Sample& sample, const ImageInfo& info, Index channel) {
   const Values all = sample.all;
   if (3 * sample.outer_nan > std::ssize(sample.outer)) return NAN;
   if (!info.meaning.background.empty()) return info.meaning.background_of(channel);
   if (info.kind == Kind::labels || info.colour || info.meaning.components != Components::unrelated) return 0;
-  if (info.meaning.unit == "HU" || has_air(all)) return level_of_air(all);
-  if (all.empty() || all.front() >= 0 || share(sample.outer, 0, 0) > 0.25) return 0;
+  const std::optional<double> floor = clipped_floor(all);
+  if (has_air(all)) return level_of_air(all);
+  if (info.meaning.unit == "HU") return floor > air ? *floor : level_of_air(all);
+  if (share(sample.outer, 0, 0) > 0.25) return 0;
+  if (all.empty() || all.front() >= 0) return floor.value_or(0);
   // One value far below the rest is padding, if the rest has a background of its own.
   const Values rest(std::ranges::upper_bound(all, all.front()), all.end());
   if (!rest.empty() && quantile(rest, 0.02) - all.front() > 0.15 * (quantile(rest, 0.995) - rest.front())) {
     if (const std::optional<double> level = low_pile(rest, sample.outer, 0.1)) return *level;
   }
-  return low_pile(all, sample.outer, 0.03).value_or(0);
+  return floor ? *floor : low_pile(all, sample.outer, 0.03).value_or(0);
+}
+
+// Channels are compared with each other, so a guess for each would favour one of them wherever they are
+// filled. All take the most cautious. Only air is known and not guessed, as in a CT beside its PET.
+void share_among_channels(std::vector<double>& background) {
+  double shared = NAN;
+  for (const double guess : background) {
+    if (!is_air(guess) && (std::isnan(shared) || std::abs(guess) < std::abs(shared))) shared = guess;
+  }
+  for (double& value : background) value = is_air(value) ? value : shared;
 }
 
 }  // namespace
@@ -129,20 +157,23 @@ SourcePtr with_background(const SourcePtr& image, const Context& context) {
   ImageInfo info = image->info();
   Meaning& meaning = info.meaning;
   if (image->is_in_memory() && context.passes != Passes::one) {
-    meaning.may_have_nan = meaning.may_have_nan && has_nan(image->read(info.region(), context), context);
+    // An infinity counts too, since a blend makes NaN of it.
+    meaning.may_have_nan =
+        meaning.may_have_nan && has_non_finite(image->read(info.region(), context), context);
     if (meaning.padding && !meaning.may_have_nan) {
       ContentMeter census(info);
       census.add(*image, context.silent());
       if (census.without_data() == 0) meaning.padding.reset();
     }
   }
-  const bool has_sign = holds_exactly(info.dtype, DType::int8);
+  const bool is_sampled = is_floating(info.dtype) || (info.kind == Kind::image && !info.colour);
   std::vector<double> background;
   for (Index channel = 0; channel < (info.channels <= most_channels ? info.channels : 1); ++channel) {
-    Sample sample = has_sign ? sample_of(*image, channel, context.silent()) : Sample{};
+    Sample sample = is_sampled ? sample_of(*image, channel, context.silent()) : Sample{};
     if (info.channels > most_channels) sample.all.clear();
     background.push_back(background_in(sample, info, channel));
   }
+  if (meaning.background.empty()) share_among_channels(background);
   const auto same = [&](double value) {
     return value == background[0] || (std::isnan(value) && std::isnan(background[0]));
   };

@@ -1,17 +1,13 @@
 #pragma once
 
 #include "core/data/source.h"
+#include "ops/sources/foreground.h"
 
 namespace voxscope {
 
-/// Whether a background is that of a CT, in Hounsfield units.
-constexpr bool is_air(double background) {
-  return background >= -1100 && background <= -900;
-}
-
 /// `image`, with its background decided: air for CT, even without its header or after a z-score; NaN where
-/// that surrounds the subject; and otherwise 0. If it is in memory, it is also searched for NaN and padding,
-/// so that no filter need look for what is not there. Its kind must be decided.
+/// that surrounds the subject; the floor of a clipped scan; and otherwise 0. If it is in memory, it is also
+/// searched for NaN and padding, so that no filter need look for what is not there. Its kind must be decided.
 SourcePtr with_background(const SourcePtr& image, const Context& context = {});
 
 }  // namespace voxscope

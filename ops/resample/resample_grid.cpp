@@ -6,13 +6,16 @@
 #include "core/data/error.h"
 #include "core/data/field_of_view.h"
 #include "ops/resample/regrid.h"
+#include "ops/sources/results.h"
 
 namespace voxscope {
 namespace {
 
 bool stays(const ImageInfo& input, const Settings& settings, int axis) {
   for (const char* name : {"spacing", "size", "scale"}) {
-    if (settings.has(name)) return input.size[axis] == 1 || settings.per_axis(name)[axis] == keep_axis;
+    if (!settings.has(name)) continue;
+    const bool grows = lists_axis(settings, "size", axis) && settings.per_axis("size")[axis] > 1;
+    return (input.size[axis] == 1 && !grows) || settings.per_axis(name)[axis] == keep_axis;
   }
   return true;
 }
@@ -26,6 +29,21 @@ double wanted_size(const ImageInfo& input, const Settings& settings, int axis) {
           : 1 / without_header_noise(settings.per_axis("spacing")[axis] / input.geometry.spacing()[axis]);
   // The tolerance keeps a half that float32 headers have blurred rounding up.
   return std::max(1.0, std::floor(static_cast<double>(input.size[axis]) * factor + 0.5 + 1e-4));
+}
+
+// A result of one voxel is most likely a slip of the unit.
+void check_spacing(const ImageInfo& input, const Settings& settings) {
+  if (!settings.has("spacing") || std::ranges::max(input.size) == 1) return;
+  for (int axis = 0; axis < 3; ++axis) {
+    // The tolerance is for the rounding of a header's spacing.
+    if (input.size[axis] > 1 && (stays(input, settings, axis) ||
+                                 settings.per_axis("spacing")[axis] <= 1.0001 * extent_of(input)[axis]))
+      return;
+  }
+  fail(ErrorCode::bad_argument,
+       "spacing is {} mm, which is wider than the whole image, whose own spacing is {}; use a finer one, or "
+       "{} for a single voxel",
+       describe(settings.value("spacing")), describe_spacing(input), option("size", "1"));
 }
 
 }  // namespace
@@ -77,6 +95,7 @@ Geometry geometry_beside(const ImageInfo& input, const ImageInfo& reference) {
 }
 
 ResampleGrid resample_grid(const ImageInfo& input, const Settings& settings) {
+  check_spacing(input, settings);
   const std::string& anchor = settings.choice("anchor");
   const bool exact_spacing = settings.has("spacing") && anchor != "extent";
   ResampleGrid grid{.size = result_size({wanted_size(input, settings, 0), wanted_size(input, settings, 1),

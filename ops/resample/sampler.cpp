@@ -4,6 +4,7 @@
 #include "ops/resample/sampler.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "ops/sources/channels.h"
@@ -12,6 +13,9 @@
 
 namespace voxscope {
 namespace {
+
+// Takes any image on one grid to another, as plain numbers of `dtype`, with `fill` beyond its edges.
+using Sampler = std::function<SourcePtr(const SourcePtr& input, DType dtype, double fill)>;
 
 // Enough for all threads, and small beside a slab although it is held several times in double.
 constexpr Index piece_voxels = Index{1} << 18;
@@ -48,29 +52,41 @@ SourcePtr each_through(const SourcePtr& input, DType dtype, Map map) {
   });
 }
 
-// A blend that is not NaN has met no missing voxel, and stays as it is.
-Sampler skipping_missing(Sampler sample, const std::optional<Padding>& padding) {
-  return [=, sample = std::move(sample)](SourcePtr input, DType dtype, double fill) {
+// A blend that is finite has met no missing voxel, and stays as it is. With `nearby`, an infinity shows only
+// where that sampler meets it, and is missing elsewhere.
+Sampler skipping_missing(Sampler sample, const std::optional<Padding>& padding, Sampler nearby) {
+  return [=, sample = std::move(sample), nearby = std::move(nearby)](SourcePtr input, DType dtype,
+                                                                     double fill) {
     const DType floats = float_holding(input->info().dtype);
     if (padding) input = each_through(input, floats, [=](double v) { return padding->covers(v) ? NAN : v; });
-    const SourcePtr sums = sample(each_through(input, floats, [](double v) { return std::isnan(v) ? 0 : v; }),
-                                  DType::float64, fill);
+    const auto met_infinity = std::make_shared<std::atomic<bool>>(false);
+    const auto is_missing = [met_infinity, confines = nearby != nullptr](double v) {
+      if (!confines || !std::isinf(v)) return std::isnan(v);
+      return *met_infinity = true;
+    };
+    const SourcePtr sums = sample(
+        each_through(input, floats, [=](double v) { return is_missing(v) ? 0 : v; }), DType::float64, fill);
     const SourcePtr weights =
-        sample(each_through(input, DType::float32, [](double v) { return std::isnan(v) ? 0.0 : 1.0; }),
+        sample(each_through(input, DType::float32, [=](double v) { return is_missing(v) ? 0.0 : 1.0; }),
                DType::float64, 1);
+    const auto sign = [](double v) { return std::isinf(v) ? std::copysign(1, v) : 0; };
+    const SourcePtr signs =
+        nearby ? nearby(each_through(input, DType::float32, sign), DType::float64, 0) : nullptr;
     const double no_data = padding ? padding->value : NAN;
-    return post_processed(sample(input, float_holding(dtype), fill), dtype,
-                          [=](const Region& region, const Tensor& voxels, const Context& context) {
-                            if (!has_nan(voxels, context)) return;
-                            const Tensor sum = sums->read(region, context).contiguous();
-                            const Tensor weight = weights->read(region, context).contiguous();
-                            change_each(voxels, context, [&](double& value, Index i) {
-                              if (!std::isnan(value)) return;
-                              const double share = weight.data<double>()[i];
-                              value =
-                                  share < least_weight_with_data ? no_data : sum.data<double>()[i] / share;
-                            });
-                          });
+    return post_processed(
+        sample(input, float_holding(dtype), fill), dtype,
+        [=](const Region& region, const Tensor& voxels, const Context& context) {
+          if (!has_non_finite(voxels, context)) return;
+          const Tensor sum = sums->read(region, context).contiguous();
+          const Tensor weight = weights->read(region, context).contiguous();
+          const Tensor infinite = *met_infinity ? signs->read(region, context).contiguous() : Tensor();
+          change_each(voxels, context, [&](double& value, Index i) {
+            if (signs ? std::isfinite(value) : !std::isnan(value)) return;
+            const double share = weight.data<double>()[i];
+            value = share < least_weight_with_data ? no_data : sum.data<double>()[i] / share;
+            if (infinite && infinite.data<double>()[i] != 0) value = infinite.data<double>()[i] * INFINITY;
+          });
+        });
   };
 }
 
@@ -131,26 +147,30 @@ Sampler voting_on_colours(Sampler sample) {
 
 }  // namespace
 
-Sampler respecting(const ImageInfo& input, const Kernel& kernel, Sampler sampler) {
-  if (kernel.use == KernelUse::vote && has_colour_labels(input)) return voting_on_colours(std::move(sampler));
-  if (!kernel.blends()) return sampler;
-  if (input.may_lack_data()) sampler = skipping_missing(std::move(sampler), input.meaning.padding);
-  return input.has_alpha() ? weighing_by_alpha(std::move(sampler)) : sampler;
-}
-
 SourcePtr resampled(const SourcePtr& input, const ImageInfo& output, const Regridding& how,
                     const std::vector<double>& fills,
                     const std::optional<std::array<Sampling, 3>>& samplings) {
-  const Sampler plain = [=](const SourcePtr& values, DType dtype, double fill) {
-    ImageInfo sampled = output;
-    sampled.channels = values->info().channels;
-    sampled.dtype = dtype;
-    Regridding here = how;
-    here.fill = fill;
-    return samplings ? sampled_source(values, sampled, *samplings, here)
-                     : regridded_source(values, sampled, here);
+  const auto by = [&](const Kernel& kernel) -> Sampler {
+    return [=, kernel = &kernel](const SourcePtr& values, DType dtype, double fill) {
+      ImageInfo sampled = output;
+      sampled.channels = values->info().channels;
+      sampled.dtype = dtype;
+      Regridding here = how;
+      here.kernel = kernel;
+      here.fill = fill;
+      return samplings ? sampled_source(values, sampled, *samplings, here)
+                       : regridded_source(values, sampled, here);
+    };
   };
-  const Sampler sample = respecting(input->info(), *how.kernel, plain);
+  const ImageInfo& info = input->info();
+  const Kernel& kernel = *how.kernel;
+  Sampler sample = by(kernel);
+  if (kernel.use == KernelUse::vote && has_colour_labels(info)) sample = voting_on_colours(sample);
+  // A spline reads 28 voxels along each axis, nearly all of them with next to no weight.
+  if (kernel.blends() && info.may_lack_data())
+    sample = skipping_missing(sample, info.meaning.padding,
+                              kernel.prefilter != nullptr ? by(linear_kernel) : nullptr);
+  if (kernel.blends() && info.has_alpha()) sample = weighing_by_alpha(sample);
   std::vector<SourcePtr> sources;
   for (const double fill : fills) sources.push_back(sample(input, output.dtype, fill));
   return with_info_on_device(fills.size() == 1 ? sources[0] : channel_from_each(sources), output);

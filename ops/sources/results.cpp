@@ -40,6 +40,16 @@ ImageInfo with_mapped_values(const ImageInfo& input, DType dtype, const std::str
   return output;
 }
 
+SourcePtr mapped_values(const SourcePtr& input, const ImageInfo& output, ValueFunction change) {
+  const Meaning& meaning = input->info().meaning;
+  if (!meaning.padding || output.meaning.padding) return pointwise_source(input, output, std::move(change));
+  return pointwise_source(input, output,
+                          [meaning, change = std::move(change)](std::span<double> values, Index channel) {
+                            replace_padding(values, *meaning.padding, meaning.background_of(channel));
+                            change(values, channel);
+                          });
+}
+
 SourcePtr on_grid_of(const ImageInfo& input, const SourcePtr& other, const std::string& other_name) {
   const ImageInfo& info = other->info();
   if (const std::optional<AxisOrder> order = order_onto(info, input)) return reordered(other, *order);
@@ -110,10 +120,14 @@ std::pair<double, double> chosen_range(const Settings& settings, const std::stri
   return {ends[0], ends[1]};
 }
 
+bool lists_axis(const Settings& settings, const std::string& name, int axis) {
+  return settings.has(name) && std::ssize(settings.numbers(name)) > std::max(1, axis);
+}
+
 Index3 size_from(const Settings& settings, const ImageInfo& input) {
   Vec3 size = settings.per_axis("size");
   for (int axis = 0; axis < 3; ++axis) {
-    if (input.size[axis] == 1) size[axis] = 1;
+    if (input.size[axis] == 1 && !lists_axis(settings, "size", axis)) size[axis] = 1;
   }
   return result_size(size);
 }

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "core/pipeline/filter_spec.h"
+#include "ops/sources/sources.h"
 
 // What several filters say about their inputs and results.
 namespace voxscope {
@@ -14,6 +15,10 @@ ImageInfo other_quantity(ImageInfo input, DType dtype, Kind kind, const std::str
 /// `input` with each channel through `map`. The background and the padding go through it like any voxel.
 ImageInfo with_mapped_values(const ImageInfo& input, DType dtype, const std::string& what,
                              const std::function<double(double value, Index channel)>& map);
+
+/// `input` through `change`, as `output` describes it. Padding that would be taken for data becomes
+/// background.
+SourcePtr mapped_values(const SourcePtr& input, const ImageInfo& output, ValueFunction change);
 
 /// A second image in the input's axis order. Refuses one whose voxels do not lie where the input's do.
 SourcePtr on_grid_of(const ImageInfo& input, const SourcePtr& other, const std::string& other_name);
@@ -31,7 +36,11 @@ std::string describe_fill(const Settings& settings, const ImageInfo& input, cons
 /// The two numbers of a list that is a range. Refuses any other list.
 std::pair<double, double> chosen_range(const Settings& settings, const std::string& name);
 
-/// The new number of voxels from a per-axis `size`. An axis of size 1 stays 1.
+/// Whether a per-axis setting has a number for this very axis. One number for all leaves an axis of size 1
+/// alone.
+bool lists_axis(const Settings& settings, const std::string& name, int axis);
+
+/// The new number of voxels from a per-axis `size`.
 Index3 size_from(const Settings& settings, const ImageInfo& input);
 
 /// A suggestion: the input's size times `factor`, rounded up.

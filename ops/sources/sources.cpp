@@ -115,7 +115,11 @@ double cast_value(double value, DType dtype) {
   return stored.values()[0];
 }
 
-bool has_nan(const Tensor& voxels, const Context& context) {
+void replace_padding(std::span<double> values, Padding padding, double stand_in) {
+  cpu::replace_between(values.data(), std::ssize(values), padding.low, padding.high, stand_in);
+}
+
+bool has_non_finite(const Tensor& voxels, const Context& context) {
   // A device takes no NaN.
   const Offload* offload = offload_of(context);
   if (!is_floating(voxels.dtype()) || (offload != nullptr && offload->holds(voxels))) return false;
@@ -123,7 +127,7 @@ bool has_nan(const Tensor& voxels, const Context& context) {
   std::atomic<bool> found = false;
   cpu::for_each_run(line.count(), context, [&](Span run) {
     cpu::RawRun room;
-    if (!found && cpu::row_has_nan(line.dtype(), line.read(run, room), run.size())) found = true;
+    if (!found && cpu::row_has_non_finite(line.dtype(), line.read(run, room), run.size())) found = true;
   });
   return found;
 }

@@ -51,8 +51,11 @@ SourcePtr pointwise_source(const SourcePtr& input, DType dtype, ValueFunction ch
 /// `value` as `cast_source` would give it.
 double cast_value(double value, DType dtype);
 
-/// Whether any element is NaN.
-bool has_nan(const Tensor& voxels, const Context& context);
+/// Puts `stand_in` in place of each value that is padding.
+void replace_padding(std::span<double> values, Padding padding, double stand_in);
+
+/// Whether any element is NaN or infinite.
+bool has_non_finite(const Tensor& voxels, const Context& context);
 
 /// Float32 if that holds every value of `dtype`, and otherwise float64.
 DType float_holding(DType dtype);

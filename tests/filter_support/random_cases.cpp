@@ -17,7 +17,8 @@ Image sampled(const Index3& size, double spacing, DType dtype, const std::functi
   }
   Values values;
   for (Index i = 0; i < voxel_count(info.region()); ++i)
-    values.push_back(at(info.geometry.to_world(to_vec3({i % size[0], i / size[0] % size[1], i / (size[0] * size[1])}))));
+    values.push_back(
+        at(info.geometry.to_world(to_vec3({i % size[0], i / size[0] % size[1], i / (size[0] * size[1])}))));
   return {info, Tensor::of(dtype, info.shape(), values)};
 }
 
@@ -41,7 +42,8 @@ double ramp_at(const Vec3& world) {
 std::vector<std::pair<std::string, Image>> random_subject(Random& random) {
   const Index3 size{pick(random, 20, 26), pick(random, 20, 26), pick(random, 20, 26)};
   const Image scan = sampled(size, 1, DType::float32, ramp_at);
-  const Image labels = pick(random, 0, 1) == 1 ? sampled(size, 1, DType::uint8, label_at) : sampled({30, 31, 32}, 0.625, DType::uint8, label_at);
+  const Image labels = pick(random, 0, 1) == 1 ? sampled(size, 1, DType::uint8, label_at)
+                                               : sampled({30, 31, 32}, 0.625, DType::uint8, label_at);
   return {{"image", shuffled(random, scan)},
           {"twin", shuffled(random, scan)},
           {"other", shuffled(random, sampled({23, 22, 21}, 1.75, DType::float32, ramp_at))},
@@ -50,14 +52,18 @@ std::vector<std::pair<std::string, Image>> random_subject(Random& random) {
 
 std::string random_pipeline(Random& random, bool keeps_values) {
   const auto word = [&](const Words& words) { return pick_from(random, words); };
-  Words steps{
-      text(R"("resample", "parameters": {{"spacing": {}, "method": "{}", "label-method": "{}"}})", word({"0.75", "1.25"}),
-           keeps_values ? "linear" : word({"nearest", "linear", "bspline", "lanczos"}), word({"nearest", "vote"})),
-      R"("crop", "parameters": {"mask": "@labels"})", R"("reorient")", R"("pad", "parameters": {"multiple": 8})"};
-  if (!keeps_values) steps.append_range(Words{R"("normalize")", R"("rescale", "parameters": {"to": [0, 1]})"});
+  Words steps{text(R"("resample", "parameters": {{"spacing": {}, "method": "{}", "label-method": "{}"}})",
+                   word({"0.75", "1.25"}),
+                   keeps_values ? "linear" : word({"nearest", "linear", "bspline", "lanczos"}),
+                   word({"nearest", "vote"})),
+              R"("crop", "parameters": {"mask": "@labels"})", R"("reorient")",
+              R"("pad", "parameters": {"multiple": 8})"};
+  if (!keeps_values)
+    steps.append_range(Words{R"("normalize")", R"("rescale", "parameters": {"to": [0, 1]})"});
   std::ranges::shuffle(steps, random);
   steps.resize(pick(random, 1, 4));
-  return R"({"format": "voxscope-pipeline", "version": 1, "steps": [{"filter": )" + join(steps, R"(}, {"filter": )") + "}]}";
+  return R"({"format": "voxscope-pipeline", "version": 1, "steps": [{"filter": )" +
+         join(steps, R"(}, {"filter": )") + "}]}";
 }
 
 }  // namespace voxscope::testing

@@ -67,18 +67,28 @@ TEST_F(Cases, TheBatchAndRunGiveTheLibrarysBytesForAnyPipeline) {
     output_of(batch + " --extension .nii");
     for (const Role& role : subject.roles) {
       voxscope::run(subject, role.name, {folder / "library.nii", Overwrite::allow});
-      output_of(text("voxscope run p.json image.nii run.nii --with twin=twin.nii --with other=other.nii --with labels=labels.nii --role {0} --force && cmp library.nii run.nii && cmp library.nii out/a/{0}.nii", role.name));
+      output_of(text(
+          "voxscope run p.json image.nii run.nii --with twin=twin.nii --with other=other.nii --with "
+          "labels=labels.nii --role {0} --force && cmp library.nii run.nii && cmp library.nii out/a/{0}.nii",
+          role.name));
     }
   }
 }
 
 TEST_F(Cases, EachSubjectBringsItsOwnTransform) {
   make_cases({"a", "b"});
-  const auto shift = [](int x) { return text("#Insight Transform File V1.0\nTransform: AffineTransform_double_3_3\nParameters: 1 0 0 0 1 0 0 0 1 {} 0 0\nFixedParameters: 0 0 0\n", x); };
+  const auto shift = [](int x) {
+    return text(
+        "#Insight Transform File V1.0\nTransform: AffineTransform_double_3_3\nParameters: 1 0 0 0 1 0 0 0 1 "
+        "{} 0 0\nFixedParameters: 0 0 0\n",
+        x);
+  };
   folder.write("a.tfm", shift(2));
   folder.write("b.tfm", shift(5));
-  folder.write("cases.csv", "id,image,labels,affine\na,scan0.nii,labels0.nii,a.tfm\nb,scan0.nii,labels0.nii,b.tfm\n");
-  write_pipeline("p.json", R"({"filter": "resample", "parameters": {"like": "scan0.nii", "transform": ["@affine"]}})");
+  folder.write("cases.csv",
+               "id,image,labels,affine\na,scan0.nii,labels0.nii,a.tfm\nb,scan0.nii,labels0.nii,b.tfm\n");
+  write_pipeline("p.json",
+                 R"({"filter": "resample", "parameters": {"like": "scan0.nii", "transform": ["@affine"]}})");
   output_of(batch);
   const Values scan = get("scan0.nii").voxels.values();
   for (const auto& [id, x] : {std::pair{"a", 2}, {"b", 5}}) {
@@ -93,7 +103,8 @@ TEST_F(Cases, AFixedLevelIsRefusedForRolesOfDifferentQuantities) {
   folder.write("cases.csv", "id,ct,pet\na,air.nii,scan0.nii\n");
   write_pipeline("p.json", R"({"filter": "normalize", "parameters": {"clip": [-160, 240]}})");
   EXPECT_THAT(refusal_of(batch), HasSubstr("name the roles"));
-  write_pipeline("p.json", R"({"filter": "normalize", "roles": ["ct"], "parameters": {"clip": [-160, 240]}})");
+  write_pipeline("p.json",
+                 R"({"filter": "normalize", "roles": ["ct"], "parameters": {"clip": [-160, 240]}})");
   output_of(batch);
   EXPECT_GT(std::ranges::max(get("out/a/pet.nii.gz").voxels.values()), 1000);
 }

@@ -41,13 +41,16 @@ TEST_F(CaseJob, TheWindowItsCommandsAndTheBatchGiveTheSameBytes) {
     save("Save pipeline", "saved.json");
     folder.write("cases.csv", "id,image,twin,other,labels\na,image.nii,twin.nii,other.nii,labels.nii\n");
     shell("voxscope batch p.json --cases cases.csv --out-dir out --extension .nii");
-    shell("voxscope batch saved.json --cases cases.csv --out-dir again --extension .nii && diff -r out/a again/a");
+    shell(
+        "voxscope batch saved.json --cases cases.csv --out-dir again --extension .nii && diff -r out/a "
+        "again/a");
     for (const std::string role : {"image", "twin", "other", "labels"}) {
       user.select_layer((role + ".nii").c_str());
       save("Save result", "saved " + role + ".nii");
       user.click("Copy as command");
-      shell(text("cmp 'saved {0}.nii' out/a/{0}.nii && cd copied && {1} && zcat {0}_*.gz | cmp - ../out/a/{0}.nii", role,
-                 QGuiApplication::clipboard()->text().toStdString()));
+      shell(text(
+          "cmp 'saved {0}.nii' out/a/{0}.nii && cd copied && {1} && zcat {0}_*.gz | cmp - ../out/a/{0}.nii",
+          role, QGuiApplication::clipboard()->text().toStdString()));
     }
   }
 }
@@ -80,7 +83,8 @@ TEST_F(CaseJob, AStepMayBeForOneLayerAndStaysSoInAWorkspace) {
   user.add_filter("normalize");
   const auto brightest = [&](int layer) {
     user.wait_until_idle();
-    return std::ranges::max(materialize(*user.session().scene().layers[layer].result.image()).voxels.values());
+    return std::ranges::max(
+        materialize(*user.session().scene().layers[layer].result.image()).voxels.values());
   };
   EXPECT_LT(brightest(1), 20);
   user.choose("Applies to", "Only ct.nii");

@@ -38,13 +38,15 @@ TEST_F(CaseLaws, EveryRoleEndsOnTheFirstOnesGridAndLabelsStayLabels) {
     const auto results = run_random(false);
     SCOPED_TRACE(pipeline);
     const Image first = materialize(*results.at("image").image);
-    for (const auto& [role, result] : results) EXPECT_TRUE(on_one_grid(result.image->info(), first.info)) << role;
+    for (const auto& [role, result] : results)
+      EXPECT_TRUE(on_one_grid(result.image->info(), first.info)) << role;
     EXPECT_TRUE(same_bits(materialize(*results.at("same").image).voxels, first.voxels));
     EXPECT_TRUE(near(materialize(*results.at("twin").image).voxels.values(), first.voxels.values(), 1e-3));
     EXPECT_EQ(interpolations_in(results.at("other")), 1);
     const Values labels = materialize(*results.at("labels").image).voxels.values();
     EXPECT_THAT(std::set(labels.begin(), labels.end()), ElementsAre(0, 10, 20));
-    EXPECT_TRUE(same_bits(materialize(*set_up(subject, "other").source).voxels, materialize(*results.at("other").image).voxels));
+    EXPECT_TRUE(same_bits(materialize(*set_up(subject, "other").source).voxels,
+                          materialize(*results.at("other").image).voxels));
   }
 }
 
@@ -66,11 +68,13 @@ TEST_F(CaseLaws, ACropHoldsAllOfAFinerMask) {
   for (int trial = 0; trial < 10; ++trial) {
     const auto images = random_subject(random);
     const Image& labels = images.back().second;
-    subject = {{{"coarse", array_source(images[2].second)}, {"labels", array_source(labels)}}, {make_step("crop", {{"mask", "@labels"}})}};
+    subject = {{{"coarse", array_source(images[2].second)}, {"labels", array_source(labels)}},
+               {make_step("crop", {{"mask", "@labels"}})}};
     const ImageInfo cropped = set_up(subject, "coarse").source->info();
     const Index3 size = labels.info.size;
     for (Index i = 0; const double label : labels.voxels.values()) {
-      const Vec3 world = labels.info.geometry.to_world(to_vec3({i % size[0], i / size[0] % size[1], i / (size[0] * size[1])}));
+      const Vec3 world = labels.info.geometry.to_world(
+          to_vec3({i % size[0], i / size[0] % size[1], i / (size[0] * size[1])}));
       ++i;
       ASSERT_TRUE(label == 0 || contains(cropped, nearest_voxel(cropped.geometry, world)));
     }

@@ -33,7 +33,8 @@ TEST(Headers, TheFrontEndsIncludeFewOthers) {
   std::set<std::string> inner;
   for (const fs::path& path : sources_in({"app/cli", "app/python", "app/gui", "widgets"})) {
     const std::string code = file_bytes(path);
-    for (std::sregex_iterator found(code.begin(), code.end(), include); found != std::sregex_iterator(); ++found) {
+    for (std::sregex_iterator found(code.begin(), code.end(), include); found != std::sregex_iterator();
+         ++found) {
       if (!is_public(project_folder() / found->str(1))) inner.insert(found->str(1));
     }
   }

@@ -80,5 +80,33 @@ TEST(Backgrounds, WhatIsNotThereIsNotLookedFor) {
   EXPECT_TRUE(with_background(array_source(scan))->info().meaning.padding);
 }
 
+TEST(Backgrounds, AFloorCountsEvenIfTheBorderIsTissue) {
+  for (const double floor : {-160, 20}) {
+    // Gas in the middle, and soft tissue out to the edges.
+    Image cut =
+        ball([=](double r, double n) { return std::max(floor, std::min(-900 + 3000 * r, 100.0) + 20 * n); });
+    EXPECT_EQ(background_of(cut), floor);
+    cut.info.meaning.unit = "HU";
+    EXPECT_EQ(background_of(cut), floor);
+  }
+  EXPECT_EQ(background_of(ball([](double, double n) { return std::clamp(n, -1.5, 1.5); })), 0);
+}
+
+TEST(Backgrounds, ChannelsShareOneUnlessItIsAir) {
+  const auto of_pair = [](const Image& first, const Image& second) {
+    Values values = first.voxels.values();
+    values.append_range(second.voxels.values());
+    return with_background(array_source(image_of(Tensor::of(DType::float32, {1, 2, 24, 48, 48}, values))))
+        ->info()
+        .meaning.background;
+  };
+  const auto on = [](double level) {
+    return ball([=](double r, double n) { return r < 0.6 ? 5 + n : level; });
+  };
+  EXPECT_THAT(of_pair(on(-6), on(-2)), ElementsAre(-2));
+  EXPECT_THAT(of_pair(on(-6), on(0)), ElementsAre(0));
+  EXPECT_THAT(of_pair(ball(ct), on(0)), ElementsAre(-1000, 0));
+}
+
 }  // namespace
 }  // namespace voxscope::testing
