@@ -68,6 +68,21 @@ OpenedImage set_up(const Case& subject, const std::string& role, const Context& 
   return images[wanted];
 }
 
+Recipe recipe_of(const Case& subject, const ReadOptions& reading) {
+  Recipe recipe{subject.steps, reading.kind, reading.axes};
+  if (subject.roles.size() > 1 || subject.roles[0].name != first_role) recipe.roles = roles_of(subject);
+  if (!subject.roles[0].image) return recipe;
+  ImageInfo input = subject.roles[0].image->info();
+  if (input.kind_certain && input.kind == Kind::image) return recipe;
+  input.set_kind(Kind::labels, "");
+  for (const Step& step : subject.steps) {
+    Settings suited = step.settings;
+    if (step.filter->suit_kind) step.filter->suit_kind(suited, input);
+    if (step.is_direct && (step.filter->rescales || suited != step.settings)) recipe.kind = Kind::image;
+  }
+  return recipe;
+}
+
 std::vector<ExpectedRole> roles_of(const Case& subject) {
   std::vector<ExpectedRole> roles;
   for (const auto& [name, image] : subject.roles)

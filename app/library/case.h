@@ -37,6 +37,10 @@ JobResult run(const Case& subject, const std::string& role, const Destination& d
 /// A role's result, of which any region can be read without computing the rest.
 OpenedImage set_up(const Case& subject, const std::string& role, const Context& context = {});
 
+/// What a pipeline file needs to repeat the steps on a first role that was read so. If a filter that was
+/// called by itself has blended or rescaled labels, it states that they are intensities.
+Recipe recipe_of(const Case& subject, const ReadOptions& reading);
+
 /// The name and the kind of each.
 std::vector<ExpectedRole> roles_of(const Case& subject);
 /// A recipe's steps for a case with these roles. Its own roles go to them by name, or else in order by kind.

@@ -2,7 +2,7 @@
 
 #include "core/base/paths.h"
 #include "core/data/error.h"
-#include "core/document/label_names.h"
+#include "core/io/label_tables/label_names.h"
 #include "core/io/nifti/gradient_files.h"
 
 namespace voxscope {

@@ -1,6 +1,6 @@
 #include "app/library/open.h"
 
-#include "core/document/label_names.h"
+#include "core/io/label_tables/label_names.h"
 #include "core/io/arrays/array_axes.h"
 #include "core/io/transform_file.h"
 #include "core/pipeline/filter_spec.h"
@@ -26,6 +26,13 @@ void add_names_beside(OpenedImage& image, const std::filesystem::path& path) {
   }
 }
 
+OpenedImage recognised(OpenedImage stored, const std::filesystem::path& path, std::optional<Kind> stated,
+                       NearlyWhole nearly_whole, const Context& context) {
+  stored.source = with_background(with_kind(stored.source, stated, context, nearly_whole), context);
+  add_names_beside(stored, path);
+  return stored;
+}
+
 Notices open_argument(const Parameter& parameter, ImageArgument& argument, const Context& context) {
   OpenedImage image = as_image_of(parameter.name, [&] {
     if (!parameter.grid_only) return open_image(argument.path, argument.read, context);
@@ -41,14 +48,12 @@ Notices open_argument(const Parameter& parameter, ImageArgument& argument, const
 
 OpenedImage open_image(const std::filesystem::path& path, const ReadOptions& options,
                        const Context& context) {
-  return recognised(read_file(path, options, context), path, options.kind, context);
+  return recognised(read_file(path, options, context), path, options.kind, options.as_network ? NearlyWhole::kept : NearlyWhole::rounded, context);
 }
 
 OpenedImage recognised(OpenedImage stored, const std::filesystem::path& path, std::optional<Kind> stated,
                        const Context& context) {
-  stored.source = with_background(with_kind(stored.source, stated, context), context);
-  add_names_beside(stored, path);
-  return stored;
+  return recognised(std::move(stored), path, stated, NearlyWhole::rounded, context);
 }
 
 OpenedImage array_image(const Tensor& array, const std::string& axes, bool is_batch) {

@@ -90,6 +90,8 @@ std::vector<double> checked(const std::string& keyword, std::vector<double> numb
 Voxels placed(const Voxels& image, const std::optional<Numbers>& spacing,
               const std::optional<Numbers>& origin, const std::optional<Numbers>& direction) {
   ImageInfo info = image.source->info();
+  info.geometry = {};
+  if (spacing || origin || direction) info.array_axes.in_doubt = false;
   const std::size_t fewest = info.size[2] > 1 ? 3 : 2;
   Numbers steps = checked("spacing", spacing.value_or(Numbers{1}), {1, fewest, 3}, Range::positive(),
                           "millimetres above 0: one number, or (x, y, z)");
@@ -114,6 +116,17 @@ Voxels placed(const Voxels& image, const std::optional<Numbers>& spacing,
   return {with_info(image.source, info)};
 }
 
+Voxels described(const Voxels& image, double frame_step, const std::vector<int>& space_codes,
+                 const std::map<Index, std::string>& names) {
+  ImageInfo info = image.source->info();
+  info.frame_step = frame_step;
+  if (!space_codes.empty())
+    std::tie(info.nifti.sform_code, info.nifti.qform_code) = std::pair(space_codes.at(0), space_codes.at(1));
+  for (const auto& [label, title] : names)
+    info.meaning.segments.push_back({title, static_cast<double>(label)});
+  return {with_info(image.source, info)};
+}
+
 }  // namespace
 
 void bind_arrays(nb::module_& module) {
@@ -131,6 +144,7 @@ void bind_arrays(nb::module_& module) {
           "dlpack", [](const Tensor& tensor) { return array_of<nb::array_api>(tensor, tensor.dtype()); },
           nb::rv_policy::reference);
   module.def("tensor_of", tensor_of, nb::arg("array").noconvert(), nb::arg("is_bfloat16"));
+  module.def("described", described);
   module.def("from_array", from_array);
   module.def("from_slices", from_slices);
   module.def("placed", placed, nb::arg("image"), nb::arg("spacing").none(), nb::arg("origin").none(),

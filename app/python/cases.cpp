@@ -55,9 +55,7 @@ void save(const Case& subject, const std::string& role, const Keywords& keywords
 }
 
 void save_pipeline(const Case& subject, const fs::path& path, const Keywords& reading, bool force) {
-  const ReadOptions first = reading_from(reading);
-  Recipe recipe{subject.steps, first.kind, first.axes};
-  if (subject.roles.size() > 1 || subject.roles[0].name != first_role) recipe.roles = roles_of(subject);
+  Recipe recipe = recipe_of(subject, reading_from(reading));
   for_each_path(recipe.steps, [](const std::string& file, const Parameter& parameter) {
     if (file == no_file)
       fail(ErrorCode::bad_argument,

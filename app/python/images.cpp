@@ -24,6 +24,8 @@ nb::str description(const Voxels& image) {
                          {"oriented", info.oriented},
                          {"colour", info.colour},
                          {"frame_step", info.frame_step},
+                         {"space_codes", {info.nifti.sform_code, info.nifti.qform_code}},
+                         {"has_directions", info.meaning.components != Components::unrelated},
                          {"kind", name(info.kind)},
                          {"label_names", names},
                          {"summary", describe_grid(info)}});

@@ -24,6 +24,7 @@ void ImageInfo::set_kind(Kind decided, std::string reason, bool certain) {
   kind = decided;
   kind_reason = std::move(reason);
   kind_certain = certain;
+  kind_declared = false;
 }
 
 void ImageInfo::state_kind(Kind stated) {

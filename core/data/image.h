@@ -124,6 +124,8 @@ struct ArrayAxes {
   std::string letters;
   /// False if they were only taken from the array's rank.
   bool stated = false;
+  /// There are four, and nothing says whether the second holds slices or channels.
+  bool in_doubt = false;
 };
 
 /// Everything about an image but its voxels.
@@ -152,6 +154,8 @@ struct ImageInfo {
   bool kind_certain = true;
   /// The user gave the kind, and so takes any vectors or tensors as plain numbers.
   bool kind_stated = false;
+  /// The user or the header gave the kind, so it is no guess.
+  bool kind_declared = false;
   Meaning meaning;
   /// The grid that the file had, whatever filters have done since.
   std::optional<Grid> stored_grid;
@@ -226,6 +230,8 @@ struct ReadOptions {
   /// An accelerator's layout that an array is stored in, such as NC1HWC0, and its shape without the padding.
   std::string stored_layout;
   Shape true_shape;
+  /// For comparing, where no verdict depends on it: four axes from a framework's file are N, C, H and W.
+  bool as_network = false;
 
   bool operator==(const ReadOptions&) const = default;
 };

@@ -2,6 +2,7 @@
 
 #include "core/data/error.h"
 #include "core/io/format.h"
+#include "core/io/named_axes.h"
 
 namespace voxscope {
 namespace {
@@ -53,8 +54,9 @@ ImageFile open_file(const fs::path& path, const ReadOptions& options, const Cont
                     FolderIndex* index) {
   const Format* format = within(path.string(), [&] { return &input_format({path, options}); });
   return checked_file(path, format->holds_arrays, [&] {
-    return format->open_indexed != nullptr ? format->open_indexed(path, options, index, context)
-                                           : format->open(path, options, context);
+    ImageFile file = format->open_indexed != nullptr ? format->open_indexed(path, options, index, context)
+                                                     : format->open(path, options, context);
+    return options.axes.empty() || format->holds_arrays ? file : with_axes_named(std::move(file), options);
   });
 }
 

@@ -88,7 +88,7 @@ Outcome normalize(const SourcePtr& input, const Settings& settings, const Contex
   const ImageInfo& before = input->info();
   if (!settings.flag("zscore") && (settings.has("mean") || settings.has("std")))
     fail(ErrorCode::bad_argument, "mean and std are for the z-score, which is switched off; leave them out");
-  if (certain_kind(before) == Kind::labels) return {input, "unchanged, so labels stay labels"};
+  refuse_declared_labels(before);
   const SourcePtr measured = measured_part(input, settings, context);
   std::vector<Scaling> scalings;
   // The channels of a colour picture share their scaling, which keeps the hues.
@@ -132,10 +132,7 @@ FilterSpec normalize_filter() {
       .uses = {{"Clip", "clamp, window, Hounsfield", {{{"zscore", false}}}}},
       .description =
           "Each channel is measured over all its frames and the voxels with data, background included; the "
-          "mean and the population deviation are those after clipping. If both percentiles fall on one "
-          "value, nothing "
-          "is clipped. A label map passes through unchanged, so one "
-          "pipeline suits a scan and its labels.",
+          "mean and the population deviation are those after clipping. If both percentiles fall on one value, nothing is clipped. In a pipeline, a label map passes through unchanged.",
       .rescales = true,
       .input_use =
           [](const Settings& settings) {

@@ -26,7 +26,7 @@ Numbers target_range(const Settings& settings, DType dtype) {
 
 Outcome rescale(const SourcePtr& input, const Settings& settings, const Context& context) {
   const ImageInfo& before = input->info();
-  if (certain_kind(before) == Kind::labels) return {input, "unchanged, so labels stay labels"};
+  refuse_declared_labels(before);
   const DType dtype = chosen_dtype(settings, before.dtype, blended_dtype(before.dtype));
   const auto [low, high] = source_range(*input, settings, context);
   const Numbers to = target_range(settings, dtype);
@@ -49,7 +49,7 @@ FilterSpec rescale_filter() {
       .summary = "Map one range of values onto another, such as a window onto 8 bits",
       .other_names = "window, level, contrast, 8 bit",
       .description =
-          "A PNG or JPEG output gets uint8 unless a type is asked for. A label map passes through unchanged.",
+          "A PNG or JPEG output gets uint8 unless a type is asked for. In a pipeline, a label map passes through unchanged.",
       .rescales = true,
       .picture_dtype = "uint8",
       .input_use =

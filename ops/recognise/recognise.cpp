@@ -20,6 +20,7 @@ std::optional<KindGuess> from_description(const ImageInfo& info) {
 SourcePtr with_kind(SourcePtr image, std::optional<Kind> stated, const Context& context,
                     NearlyWhole nearly_whole) {
   ImageInfo info = image->info();
+  const bool is_declared = stated || (!info.kind_reason.empty() && info.kind_certain);
   std::optional<KindGuess> verdict = stated ? KindGuess{*stated, "you said so"} : from_description(info);
   if (!verdict) verdict = judge_glance(info, glance_at(*image, context));
   const bool may_snap = is_floating(info.dtype) && !info.colour;
@@ -41,6 +42,7 @@ SourcePtr with_kind(SourcePtr image, std::optional<Kind> stated, const Context& 
     }
   }
   stated ? info.state_kind(*stated) : info.set_kind(verdict->kind, verdict->reason, verdict->certain);
+  info.kind_declared = is_declared;
   return with_info(std::move(image), std::move(info));
 }
 

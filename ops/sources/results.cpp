@@ -163,4 +163,11 @@ std::string method_for(const ImageInfo& input, const std::string& method, bool b
   return method + (blends ? ", which blends the labels" : ", so labels stay labels");
 }
 
+void refuse_declared_labels(const ImageInfo& input) {
+  if (input.kind == Kind::labels && input.kind_declared)
+    fail(ErrorCode::bad_argument,
+         "the input holds labels, because {}, and labels have no scale; use {} to change their numbers",
+         input.kind_reason, option("kind", "image"));
+}
+
 }  // namespace voxscope

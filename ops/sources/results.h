@@ -56,4 +56,7 @@ void spare_labels(const std::string& blending, Settings& settings, const ImageIn
 /// `method`, and for a label map what that does to it.
 std::string method_for(const ImageInfo& input, const std::string& method, bool blends);
 
+/// For a filter that maps values onto another scale. A guess at the kind cancels no request.
+void refuse_declared_labels(const ImageInfo& input);
+
 }  // namespace voxscope

@@ -23,21 +23,20 @@ std::string absolute(const QString& path) {
   return absolute_name(path.toStdString());
 }
 
-// An array of four axes is most often a network's NCHW. Taken so, it is at worst not blended where it could
-// be.
-enum class FourAxes { as_stored, nchw };
-
-void load(Layer& layer, const Context& context, FourAxes four_axes = FourAxes::as_stored) {
+// `four_axes` settles those of an array that leaves them in doubt, unless it is empty.
+void load(Layer& layer, const Context& context, const std::string& four_axes = "") {
   Origin& origin = layer.origin;
   OpenedImage stored;
   if (origin.path.empty()) {
     stored.source = make_phantom(context);
   } else {
     ImageFile file = open_file(origin.path, origin.read, context);
-    const ArrayAxes axes = file.header.array_axes;
-    if (four_axes == FourAxes::nchw && file.holds_arrays && !axes.stated && axes.letters == "tzyx" &&
-        origin.read.raw_shape.empty()) {
+    // A workspace from before version 3 took a framework's tensor as pictures.
+    if (std::exchange(origin.read.as_network, false) && origin.read.axes.empty() &&
+        file.header.array_axes.letters == "tcyx")
       origin.read.axes = "tcyx";
+    if (file.header.array_axes.in_doubt && !four_axes.empty()) {
+      origin.read.axes = four_axes;
       file = open_file(origin.path, origin.read, context);
     }
     layer.is_array = file.holds_arrays;
@@ -92,6 +91,19 @@ Opener::Opener(QWidget* window, Session& session, Worker& worker, Banner& banner
                    [this](LayerId id, const QString& letters) { change_axes(id, letters); });
 }
 
+// It can be looked at meanwhile, so the question does not block.
+void Opener::ask_axes(const Layer& layer) {
+  QList<QAction*> answers;
+  for (const auto& [title, letters] : {std::pair{"Volumes", "tzyx"}, {"Pictures with channels", "tcyx"}}) {
+    answers << new QAction(title, &banner_);
+    QObject::connect(answers.back(), &QAction::triggered, [this, id = layer.id, letters] {
+      if (find_layer(session_.layers(), id) != nullptr) change_axes(id, letters);
+    });
+  }
+  banner_.show_message(qt(layer.name() + " has four axes. Does it hold volumes, or pictures with channels?"),
+                       Banner::Tone::notice, answers);
+}
+
 void Opener::change_axes(LayerId id, const QString& letters) {
   Origin origin = find_layer(session_.layers(), id)->origin;
   origin.read.axes = letters.toStdString();
@@ -138,8 +150,13 @@ void Opener::open(const QStringList& paths, const ReadOptions& reading) {
 }
 
 void Opener::open_images(const std::vector<Origin>& origins) {
+  // Arrays that are open together are there to be compared, so they share their axes.
+  std::string four_axes = origins.size() > 1 ? "tcyx" : "";
+  for (const Layer& layer : session_.layers()) {
+    if (layer.is_array && layer.origin.read.axes.size() == 4) four_axes = layer.origin.read.axes;
+  }
   worker_.enqueue("Opening " + Layer{.origin = origins.front()}.name(),
-                  [this, origins](const Context& context) -> Worker::Finish {
+                  [this, origins, four_axes](const Context& context) -> Worker::Finish {
                     if (origins.size() == 2 && are_dumps({origins[0].path, origins[0].read},
                                                          {origins[1].path, origins[1].read}, context))
                       return [=, this] { on_dumps_(origins[0], origins[1]); };
@@ -156,7 +173,7 @@ void Opener::open_images(const std::vector<Origin>& origins) {
                           continue;
                         }
                         Layer layer{.id = new_layer_id(), .origin = origin};
-                        load(layer, context, FourAxes::nchw);
+                        load(layer, context, four_axes);
                         layers.push_back(layer);
                       } catch (const Error& error) {
                         context.check_stop();
@@ -195,7 +212,11 @@ void Opener::finish_images(Layers layers, const QStringList& problems,
     if (layer.source->info().kind_certain) continue;
     if (const std::optional<Kind> kind = ask_kind(window_, layer)) override_kind(layer, *kind);
   }
-  add_layers(session_, std::move(layers));
+  add_layers(session_, layers);
+  for (const Layer& layer : layers) {
+    if (layer.source->info().array_axes.in_doubt && find_layer(session_.layers(), layer.id) != nullptr)
+      ask_axes(layer);
+  }
   for (const MemberChoice& choice : choices) {
     Origin origin = choice.origin;
     origin.read.member = ask_member(window_, choice).value_or("");

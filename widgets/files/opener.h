@@ -39,6 +39,7 @@ class Opener {
   void open_workspace(const QString& path, const std::function<void()>& then);
   void locate_and_load(Workspace workspace, const StoredView& view, const QString& path,
                        const std::function<void()>& then);
+  void ask_axes(const Layer& layer);
   void change_axes(LayerId id, const QString& letters);
 
   QWidget* window_;

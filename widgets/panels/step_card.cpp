@@ -332,6 +332,10 @@ void StepCard::show_outcome(bool open) {
   say(error_, sentence(!refusal_.empty() ? refusal_ : (failed ? reached->error : "")));
   const bool ran = reached != nullptr && !failed && step().enabled && open;
   outcome_->parentWidget()->setVisible(ran);
+  if (ran && !reached->steps[place()].enabled && step().roles.empty() && input_info().kind == Kind::labels) {
+    say(badge_, "");
+    return say(outcome_, "Labels pass this step unchanged. If these are intensities, set Kind to Image.");
+  }
   if (!ran || filter_.role == FilterRole::measure) {
     say(badge_, "");
     return say(outcome_, ran ? "Its table is under Statistics." : "");

@@ -131,7 +131,7 @@ class CaseRun {
   void commit(CaseRecord& record) {
     // A side file that is right already is not written again.
     for (const fs::path& output : case_.outputs) {
-      for (const fs::path& file : gradient_files_beside(output))
+      for (const fs::path& file : side_files_of(output))
         record.files[name_in_folder(plan_, file)] = checksum_of({file}, context_);
     }
     for (auto name = names_.begin(); const OutputFile& file : outputs_.files())

@@ -20,24 +20,26 @@ Step step_from(const FilterSpec& filter, const Settings& given) {
 
 bool run_filter(const FilterSpec& filter, const Settings& given, Console& console) {
   const ReadOptions reading = chosen_reading(given);
-  Recipe recipe{{step_from(filter, given)}, reading.kind, reading.axes};
+  Pipeline steps{step_from(filter, given)};
   Words images{"output"};
   for (const ExtraOutput& extra : filter.extra_outputs) images.push_back(extra.name);
-  check_outputs(given, recipe.steps, images, {"csv", "report", "save-pipeline"});
+  check_outputs(given, steps, images, {"csv", "report", "save-pipeline"});
 
   const SourcePtr input =
-      given.has("input") ? open_input(given.value("input"), reading, console, recipe.steps).source : nullptr;
-  console.notify(open_arguments(recipe.steps, console.task("Reading")));
+      given.has("input") ? open_input(given.value("input"), reading, console, steps).source : nullptr;
+  console.notify(open_arguments(steps, console.task("Reading")));
   if (filter.role == FilterRole::measure) {
-    const JobResult result = run({recipe.steps, input}, console.task("Measuring"));
+    const JobResult result = run({steps, input}, console.task("Measuring"));
     const Table& table = *result.steps.back().table;
     if (given.has("csv")) save_text(to_csv(table), given.words("csv"), chosen_overwrite(given));
     reply_with(table, console);
     for (const Notice& notice : ran_on_cpu(result)) console.progress(notice.text);
   } else {
-    write_result({{{first_role, input}}, recipe.steps}, first_role, given.words("input"), given, console);
+    write_result({{{first_role, input}}, steps}, first_role, given.words("input"), given, console);
   }
-  if (given.has("save-pipeline")) save_recipe(recipe, given.words("save-pipeline"), chosen_overwrite(given));
+  if (given.has("save-pipeline"))
+    save_recipe(recipe_of({{{first_role, input}}, steps}, reading), given.words("save-pipeline"),
+                chosen_overwrite(given));
   return true;
 }
 

@@ -31,6 +31,8 @@ Json as_json(const OpenedImage& image, const FiniteRange& summary) {
   json.update({
       {"kind_reason", info.kind_reason},
       {"kind_certain", info.kind_certain},
+      {"axes", info.array_axes.letters.empty() ? Json() : Json(info.array_axes.letters)},
+      {"axes_certain", !info.array_axes.in_doubt},
       {"unit", meaning.unit.empty() ? Json() : Json(meaning.unit)},
       {"background", meaning.background_of(0)},
       {"padding", meaning.padding ? Json(meaning.padding->value) : Json()},
@@ -61,6 +63,8 @@ std::string as_text(const ImageInfo& info, const FiniteRange& summary) {
   if (!info.meaning.gradients.empty())
     line("gradients",
          text("b up to {:.6g}", std::ranges::max(info.meaning.gradients, {}, &Gradient::b_value).b_value));
+  if (info.array_axes.in_doubt)
+    line("axes", text("tzyx, which is a guess; {} takes the second as channels", option("axes", "tcyx")));
   line("dtype", name(info.dtype));
   line("kind", describe_kind(info));
   line("spacing", describe_spacing(info));

@@ -5,6 +5,7 @@
 
 #include "app/library/compare.h"
 #include "app/library/open.h"
+#include "ops/recognise/recognise.h"
 #include "core/data/error.h"
 #include "core/io/tensors/stored_tensor.h"
 #include "core/pipeline/read_parameters.h"
@@ -39,19 +40,20 @@ std::map<std::string, const StoredTensor*> by_name(TensorList& list) {
 
 ComparedPath place_of(const StoredTensor& tensor, ReadOptions read) {
   read.member = tensor.member;
-  // Alone, a .npy of four axes is a series of volumes.
-  if (read.axes.empty() && tensor.shape.size() == 4 && tensor.layout.empty() &&
-      tensor.file.extension() == ".npy")
+  // Alone, an array of four axes opens as volumes.
+  if (read.axes.empty() && tensor.shape.size() == 4 && (tensor.layout.empty() || tensor.layout == "ND"))
     read.axes = "tcyx";
   return {tensor.file, read};
 }
 
 // A network's tensors are not looked at for their kind: whole numbers are compared exactly in any case.
-OpenedImage read_tensor(const StoredTensor& tensor, const ReadOptions& options, const Context& context) {
+OpenedImage read_tensor(const StoredTensor& tensor, ReadOptions options, const Context& context) {
+  options.as_network = true;
   const ImageFile file =
       open_tensor(tensor, tensor.is_image ? reading_for({tensor.file, options}) : options, context);
   OpenedImage image = file.read(context);
-  if (!file.holds_arrays || options.kind) return recognised(image, tensor.file, options.kind, context);
+  if (file.holds_arrays && !options.kind) return image;
+  image.source = with_kind(image.source, options.kind, context, NearlyWhole::kept);
   return image;
 }
 
@@ -220,7 +222,9 @@ DumpComparison compare_dumps(const ComparedPath& result, const ComparedPath& ref
 }
 
 OpenedImage open_compared(const ComparedPath& side, const std::string& name, const Context& context) {
-  OpenedImage image = as_image_of(name, [&] { return open_image(side.path, reading_for(side), context); });
+  ReadOptions read = reading_for(side);
+  read.as_network = true;
+  OpenedImage image = as_image_of(name, [&] { return open_image(side.path, read, context); });
   return {image.source, about(side.path, image.notices)};
 }
 

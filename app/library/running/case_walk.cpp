@@ -88,10 +88,31 @@ void CaseWalk::take(std::size_t role, std::size_t index) {
   if (!is_for(step, name)) return skip(role, index);
   if (role != first)
     return step.filter->resamples ? take_own_resampling(role, index) : take_values(role, index);
-  const Outcome outcome = apply(first, step_for(first, index), index);
+  const Outcome outcome = lead(index);
   // A cache knows a grid by its Source, and without one the voxels should be let go.
   changes_[index] = {evaluator_.has_cache() ? outcome.image : grid_source(outcome.image->info()),
                      outcome.has_fill};
+}
+
+Outcome CaseWalk::lead(std::size_t index) {
+  const Step step = step_for(first, index);
+  if (!tracks_[first].image) return apply(first, step, index);
+  const ImageInfo input = tracks_[first].image->info();
+  check_axes(case_, step, input, nullptr);
+  // Before the step is taken, so that no front end shows its result.
+  if (input.array_axes.in_doubt) {
+    Step trial = step;
+    trial.device = Device::cpu;
+    check_axes(case_, step, input, &evaluator_.apply(trial, tracks_[first].image, context_).image->info());
+  }
+  Outcome outcome = apply(first, step, index);
+  if (step.filter->suit_kind && input.kind_certain && input.kind == Kind::labels &&
+      outcome.image->info().kind == Kind::image) {
+    tracks_[first].notices.emplace_back(
+        NoticeCode::labels_blended,
+        text("{} blended the labels, as it was asked to, so the result is an image", step.filter->id));
+  }
+  return outcome;
 }
 
 // This is also how a role takes any other step that the first does not.

@@ -53,6 +53,7 @@ class CaseWalk {
 
   void advance(std::size_t role, std::size_t end);
   void take(std::size_t role, std::size_t index);
+  Outcome lead(std::size_t index);
   void take_values(std::size_t role, std::size_t index);
   void take_own_resampling(std::size_t role, std::size_t index);
   void follow(std::size_t role, std::size_t index);

@@ -48,6 +48,13 @@ void check_quantities(const Case& subject, std::size_t index) {
   }
 }
 
+bool lists_axes(const Step& step, std::size_t count) {
+  return step.enabled && std::ranges::any_of(step.filter->parameters, [&](const Parameter& parameter) {
+           return parameter.type == ParameterType::per_axis && step.settings.has(parameter.name) &&
+                  step.settings.numbers(parameter.name).size() == count;
+         });
+}
+
 }  // namespace
 
 std::size_t place_of(const Case& subject, const std::string& role) {
@@ -76,6 +83,22 @@ void check_step(const Case& subject, std::size_t index) {
       place_of(subject, image->role());
   }
   check_quantities(subject, index);
+}
+
+void check_axes(const Case& subject, const Step& step, const ImageInfo& input, const ImageInfo* output) {
+  if (!input.array_axes.in_doubt || input.oriented) return;
+  // Three numbers, or a scan's grid, mean volumes.
+  if (std::ranges::any_of(subject.steps, [](const Step& any) { return lists_axes(any, 3); })) return;
+  if (output != nullptr && (output->oriented || output->stored_grid.value_or(Grid{}).geometry != Geometry{}))
+    return;
+  const bool resizes =
+      output != nullptr && effect_of(*step.filter, step.settings) >= Effect::layout &&
+      (output->size[2] != input.size[2] || output->geometry.axes[2] != input.geometry.axes[2]);
+  if (!resizes && !lists_axes(step, 2)) return;
+  fail(ErrorCode::missing_argument,
+       "the array has four axes, and its second, of {}, could be slices or channels; say which with {} for "
+       "volumes or {} for pictures",
+       input.size[2], option("axes", "tzyx"), option("axes", "tcyx"));
 }
 
 const Parameter* fixed_level(const Step& step) {

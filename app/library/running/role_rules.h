@@ -15,6 +15,10 @@ bool is_for(const Step& step, const std::string& role);
 /// different quantities. It reads no voxel.
 void check_step(const Case& subject, std::size_t index);
 
+/// Refuses a step that has resized or blended along an axis that may hold channels. Before the step is set
+/// up, `output` is null, and only a list for x and y is refused.
+void check_axes(const Case& subject, const Step& step, const ImageInfo& input, const ImageInfo* output);
+
 /// The first of its parameters that is given as a number in the image's own unit, or null.
 const Parameter* fixed_level(const Step& step);
 

@@ -4,6 +4,7 @@
 #include "core/io/files/raw_voxels.h"
 #include "ops/devices/device_image.h"
 #include "ops/devices/devices.h"
+#include "ops/measure/finite_range.h"
 #include "ops/sources/sources.h"
 
 namespace voxscope {
@@ -26,6 +27,16 @@ bool is_read_again(const Step& step, const ImageInfo& result, const Step& next) 
   // The report reads the first volume wherever the quantity changes.
   return result.frames * result.channels == 1 &&
          !(next.filter->keeps_quantity && step.filter->keeps_quantity);
+}
+
+// The kernels count NaN with what they clip.
+std::string describe_clipped(Index count, DType dtype, const Source* input, const Context& context) {
+  const std::string voxels = text("{} {}", count, count == 1 ? "voxel" : "voxels");
+  const bool may_be_nan = input != nullptr && is_floating(input->info().dtype) && !is_floating(dtype);
+  const Index missing = may_be_nan ? finite_range_of(*input, context.silent()).nan_count : 0;
+  if (missing == 0) return text("{} clipped to fit {}", voxels, name(dtype));
+  if (missing == count) return text("{} without data became 0, since {} has no NaN", voxels, name(dtype));
+  return text("{} did not fit {}: NaN became 0, and any other became the nearest value", voxels, name(dtype));
 }
 
 }  // namespace
@@ -135,8 +146,8 @@ void Runner::add_report() {
     const Index clipped = record ? record->clipped : counters->clipped.load();
     report.clipped += clipped;
     if (clipped > 0)
-      result_.notices.emplace_back(NoticeCode::clipped, text("{} {} clipped to fit {}", clipped,
-                                                             clipped == 1 ? "voxel" : "voxels", name(dtype)));
+      result_.notices.emplace_back(NoticeCode::clipped,
+                                   describe_clipped(clipped, dtype, input_.get(), context_));
   }
   if (destination_.report_wanted) result_.report = report;
 }

@@ -142,13 +142,9 @@ LayerCase case_of(const Layers& layers, const Layer& layer) {
 }
 
 Recipe recipe_of(const LayerCase& made) {
-  Recipe recipe{made.subject.steps, made.origins[0].read.kind, made.origins[0].read.axes,
-                roles_of(made.subject)};
-  for (auto origin = made.origins.begin() + 1; ExpectedRole& role : recipe.roles | std::views::drop(1)) {
-    role.read = {.axes = origin->read.axes, .kind = origin->read.kind};
-    ++origin;
-  }
-  if (recipe.roles.size() == 1 && recipe.roles[0].name == first_role) recipe.roles.clear();
+  Recipe recipe = recipe_of(made.subject, made.origins[0].read);
+  for (std::size_t role = 1; role < recipe.roles.size(); ++role)
+    recipe.roles[role].read = {.axes = made.origins[role].read.axes, .kind = made.origins[role].read.kind};
   return recipe;
 }
 

@@ -7,7 +7,7 @@ from voxscope._engine import engine
 from voxscope._keywords import FilePath, typed
 from voxscope._records import Record, parsed
 from voxscope._steps import Call
-from voxscope.image import as_image
+from voxscope.image import as_compared, as_image
 
 
 class Finding(Record):
@@ -25,9 +25,10 @@ class Finding(Record):
 
 def run_command(call: Call) -> Any:
     keywords = dict(call.keywords)
+    convert = as_compared if call.name in ("compare", "identify") else as_image
     # A path is left for the command, which may find a whole dump there.
     images = {
-        key: as_image(keywords.pop(key))._as_argument(False)
+        key: convert(keywords.pop(key))._as_argument(False)
         for key in call.images
         if key in keywords and not isinstance(keywords[key], str | os.PathLike)
     }

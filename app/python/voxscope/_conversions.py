@@ -4,20 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from voxscope.errors import ArgumentError
+from voxscope._sources import ArraySource
 
 RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0])
+SECONDS = {"sec": 1, "unknown": 1, "msec": 1e-3, "usec": 1e-6}
 MILLIMETRES = {"meter": 1000, "micron": 0.001}
 
 
-def from_nibabel(image: Any) -> tuple[Any, dict[str, Any]]:
-    """The array, and the other keywords of Image."""
+def holds_directions(image: Any) -> bool:
+    intents = ("symmetric matrix", "general matrix", "vector", "displacement vector")
+    return hasattr(image.header, "get_intent") and image.header.get_intent()[0] in intents
+
+
+def from_nibabel(image: Any, kind: str | None) -> ArraySource:
     header = image.header
     is_nifti = hasattr(header, "get_xyzt_units")
-    if is_nifti and header.get_intent()[0] in ("symmetric matrix", "general matrix"):
-        raise ArgumentError(
-            "the image holds tensors, which must turn with the anatomy; read its file with voxscope.open"
-        )
     affine = header.get_best_affine() if image.affine is None else image.affine
     steps = RAS_TO_LPS @ affine[:3] * (MILLIMETRES.get(header.get_xyzt_units()[0], 1) if is_nifti else 1)
     spacing = np.linalg.norm(steps[:, :3], axis=0)
@@ -25,14 +26,26 @@ def from_nibabel(image: Any) -> tuple[Any, dict[str, Any]]:
     axes = "xyztc"[: array.ndim]
     if array.dtype.names:
         array, axes = np.stack([array[name] for name in array.dtype.names], -1), axes + "c"
-    kind = "labels" if is_nifti and header.get_intent()[0] in ("label", "neuroname") else None
-    return array, {
-        "axes": axes,
-        "spacing": spacing,
-        "origin": steps[:, 3],
-        "direction": steps[:, :3] / spacing,
-        "kind": kind,
-    }
+    names = dict(image.extra.get("label_names", {}))
+    is_labels = names or is_nifti and header.get_intent()[0] in ("label", "neuroname")
+    geometry = {"spacing": spacing, "origin": steps[:, 3], "direction": steps[:, :3] / spacing}
+    source = ArraySource(array, {"axes": axes, "kind": kind or ("labels" if is_labels else None)}, geometry)
+    if is_nifti:
+        step = header.get_zooms()[3] * SECONDS.get(header.get_xyzt_units()[1], 0) if "t" in axes else 0
+        source.meaning = float(step), [int(header["sform_code"]), int(header["qform_code"])], names
+    return source
+
+
+def read_with_nibabel(path: Any) -> Any:
+    import nibabel
+
+    return nibabel.Nifti1Image.from_bytes(path.read_bytes())
+
+
+def read_with_sitk(path: Any) -> Any:
+    import SimpleITK as sitk
+
+    return sitk.ReadImage(str(path))
 
 
 def storable(voxels: np.ndarray) -> np.ndarray:
@@ -54,25 +67,38 @@ def to_nibabel(voxels: np.ndarray, about: Any) -> Any:
     )
     image = nibabel.Nifti1Image(array, affine, dtype=array.dtype)
     image.header.set_xyzt_units("mm", "sec")
-    if frames > 1 and about.frame_step:
+    if any(about.space_codes):
+        image.set_sform(affine, about.space_codes[0])
+        image.set_qform(affine, about.space_codes[1])
+    if frames > 1:
         image.header["pixdim"][4] = about.frame_step
-    if about.kind == "labels" or channels > 1:
-        image.header.set_intent("label" if channels == 1 else "vector")
+    if about.kind == "labels" and channels == 1:
+        image.header.set_intent("label")
+    if about.label_names:
+        image.extra["label_names"] = {int(label): name for label, name in about.label_names}
     return image
 
 
-def from_sitk(image: Any) -> tuple[Any, dict[str, Any]]:
+def from_sitk(image: Any, kind: str | None) -> ArraySource:
     import SimpleITK as sitk
 
     rank = image.GetDimension()
     axes = "tzyx"[-rank:] + "c" * (image.GetNumberOfComponentsPerPixel() > 1)
     # A view would dangle once SimpleITK changed or dropped the image.
-    return sitk.GetArrayFromImage(image), {
-        "axes": axes,
+    array = sitk.GetArrayFromImage(image)
+    geometry = {
         "spacing": image.GetSpacing()[:3],
         "origin": image.GetOrigin()[:3],
         "direction": np.reshape(image.GetDirection(), (rank, rank))[:3, :3],
     }
+    # As 3D Slicer stores them.
+    said = {key: image.GetMetaData(key) for key in image.GetMetaDataKeys()}
+    segments = [key.removesuffix("_LabelValue") for key in said if key.endswith("_LabelValue")]
+    names = {int(said[f"{each}_LabelValue"]): said.get(f"{each}_Name", "") for each in segments if "c" not in axes}
+    source = ArraySource(array, {"axes": axes, "kind": kind or ("labels" if names else None)}, geometry)
+    codes = [int(said[key]) for key in ("sform_code", "qform_code") if "sform_code" in said and "qform_code" in said]
+    source.meaning = image.GetSpacing()[3] if rank == 4 else 0, codes, names
+    return source
 
 
 def to_sitk(voxels: np.ndarray, about: Any) -> Any:
@@ -87,4 +113,9 @@ def to_sitk(voxels: np.ndarray, about: Any) -> Any:
     image.SetSpacing([*about.spacing, about.frame_step or 1][:rank])
     image.SetOrigin([*about.origin, 0][:rank])
     image.SetDirection(direction[:rank, :rank].ravel().tolist())
+    for key, code in zip(("sform_code", "qform_code"), about.space_codes, strict=True):
+        image.SetMetaData(key, str(code))
+    for number, (label, name) in enumerate(about.label_names):
+        image.SetMetaData(f"Segment{number}_LabelValue", str(int(label)))
+        image.SetMetaData(f"Segment{number}_Name", name)
     return image

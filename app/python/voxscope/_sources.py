@@ -2,12 +2,13 @@
 
 import os
 import threading
+import weakref
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from voxscope._arrays import as_numpy, is_torch, tensor_of
+from voxscope._arrays import as_numpy, tensor_of
 from voxscope._engine import engine
 from voxscope.errors import ArgumentError
 from voxscope._keywords import FilePath, typed
@@ -58,6 +59,49 @@ class FileSource(Source):
         return self._once("voxels", lambda: self._file().read(self.path, typed(self.reading)))
 
 
+class NiftiSource(Source):
+    """For vectors and tensors, whose conventions the engine's reader knows."""
+
+    def __init__(self, content: bytes, reading: dict[str, Any]) -> None:
+        self.content, self.reading = content, reading
+
+    def _open(self) -> tuple[Any, FileSource]:
+        import tempfile
+        from pathlib import Path
+
+        folder = tempfile.TemporaryDirectory(prefix="voxscope-")
+        weakref.finalize(self, folder.cleanup)
+        Path(folder.name, "image.nii").write_bytes(self.content)
+        return folder, FileSource(Path(folder.name, "image.nii"), self.reading)
+
+    def header(self) -> Any:
+        return self.voxels()
+
+    def voxels(self) -> Any:
+        return self._once("file", self._open)[1].voxels()
+
+
+class ImageSource(Source):
+    """Another Image, perhaps of another kind or in another place."""
+
+    def __init__(self, image: Any, reading: dict[str, Any], geometry: dict[str, Any]) -> None:
+        self.image, self.reading = image, reading
+        self.geometry = {keyword: given for keyword, given in geometry.items() if given is not None}
+
+    def _placed(self) -> Any:
+        if not self.geometry:
+            return self.image._voxels()
+        about = self.image._about()
+        own = {"spacing": about.spacing, "origin": about.origin, "direction": about.direction if about.oriented else None}
+        return engine.placed(self.image._voxels(), *(numbers_in(*item) for item in (own | self.geometry).items()))
+
+    def header(self) -> Any:
+        return self._once("header", self._placed)
+
+    def voxels(self) -> Any:
+        return super().voxels() if self.reading.get("kind") else self.header()
+
+
 def numbers_in(keyword: str, given: Any) -> list[float] | None:
     try:
         return None if given is None else [float(number) for number in np.ravel(given)]
@@ -67,7 +111,10 @@ def numbers_in(keyword: str, given: Any) -> list[float] | None:
 
 class ArraySource(Source):
     def __init__(self, array: Any, reading: dict[str, Any], geometry: dict[str, Any]) -> None:
-        self.is_batch = is_torch(array)
+        # Only a comparison takes four axes as a network's.
+        self.is_batch = False
+        # The time between frames, NIfTI's space codes, and the names of labels.
+        self.meaning: tuple[float, list[int], dict[int, str]] = (0, [], {})
         self.is_sliced = hasattr(array, "shape") and not hasattr(array, "__dlpack__") and len(array.shape) > 0
         self.array: Any
         self.array, self.is_bfloat16 = (array, False) if self.is_sliced else as_numpy(array)
@@ -75,7 +122,7 @@ class ArraySource(Source):
         self.geometry = [numbers_in(keyword, given) for keyword, given in geometry.items()]
 
     def header(self) -> Any:
-        return self._once("header", lambda: engine.placed(self._bare(), *self.geometry))
+        return self._once("header", lambda: engine.described(engine.placed(self._bare(), *self.geometry), *self.meaning))
 
     def _bare(self) -> Any:
         array, is_bfloat16, axes = self.array, self.is_bfloat16, self.reading.get("axes") or ""

@@ -3,12 +3,13 @@ from __future__ import annotations
 import copy
 import math
 import os
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from voxscope import _conversions
-from voxscope._arrays import numpy_from
+from voxscope._arrays import is_torch, numpy_from
 from voxscope._cluster import chunked
 from voxscope._engine import engine
 from voxscope.errors import ArgumentError
@@ -16,10 +17,12 @@ from voxscope.filters import ImageFilters
 from voxscope._keywords import FilePath, typed
 from voxscope._records import Record, parsed
 from voxscope._slicing import box_for
-from voxscope._sources import ArraySource, FileSource, Remembering, Source
+from voxscope._sources import ArraySource, FileSource, ImageSource, NiftiSource, Remembering, Source
 from voxscope._steps import Call, Filter, Pipeline, Steps, make_case
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from numpy.typing import ArrayLike, DTypeLike
 
 type ImageLike = Image | FilePath | ArrayLike
@@ -47,7 +50,8 @@ class Image(ImageFilters, Remembering):
         """Shares the array's memory, so leave the array as it is while the Image is in use.
 
         Args:
-            array: From NumPy or DLPack. One that can only be sliced, such as Zarr's, is read a region at a time.
+            array: From NumPy or DLPack, or an image of ours, nibabel's or SimpleITK's, which keeps its place.
+                One that can only be sliced, such as Zarr's, is read a region at a time.
             axes: A letter from "tczyx" for each axis. By default "yx", "zyx", "tzyx" or "tczyx".
             spacing: Millimetres between voxels, as (x, y, z).
             origin: The centre of the first voxel, in LPS millimetres.
@@ -59,7 +63,12 @@ class Image(ImageFilters, Remembering):
         if kind not in (None, "image", "labels"):
             raise ArgumentError(f"kind is {kind!r}; use 'image' or 'labels'")
         geometry = {"spacing": spacing, "origin": origin, "direction": direction}
-        self._source = ArraySource(array, {"axes": axes, "kind": kind}, geometry)
+        if (image := converted(array)) is None:
+            self._source = ArraySource(array, {"axes": axes, "kind": kind}, geometry)
+        elif axes is None:
+            self._source = ImageSource(image, {"kind": kind}, geometry)
+        else:
+            raise ArgumentError("axes is for a bare array, and this image has its own; leave it out")
         self._source.header()
 
     @staticmethod
@@ -212,6 +221,8 @@ class Image(ImageFilters, Remembering):
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
         array = self._own_array()
         if array is None or array.dtype != self.dtype:
+            if copy is False:
+                raise ValueError("the voxels must be computed into a new array; leave out copy=False")
             array, copy = numpy_from(self._tensor()), None
         return np.array(array, dtype, copy=copy) if copy is not None else np.asarray(array, dtype)
 
@@ -221,7 +232,13 @@ class Image(ImageFilters, Remembering):
         shared = (
             array if array is not None and array.dtype == self.dtype and min(array.strides) >= 0 else None
         )
-        return (self._tensor().dlpack() if shared is None else shared).__dlpack__(**options)
+        if shared is not None:
+            return shared.__dlpack__(**options)
+        wants_copy, is_new = options.pop("copy", None), array is None or min(array.strides) < 0
+        if wants_copy is False and is_new:
+            raise BufferError("the voxels must be computed into a new array; leave out copy=False")
+        tensor = self._case().compute(self._role()) if wants_copy and not is_new else self._tensor()
+        return tensor.dlpack().__dlpack__(**options)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return 1, 0
@@ -246,7 +263,6 @@ class Image(ImageFilters, Remembering):
 
     def _repr_png_(self) -> bytes:
         import tempfile
-        from pathlib import Path
 
         with tempfile.TemporaryDirectory() as folder:
             picture = Path(folder, "slices.png")
@@ -259,13 +275,21 @@ class Image(ImageFilters, Remembering):
 
     @staticmethod
     def from_nibabel(image: Any, *, kind: Kind | None = None) -> Image:
-        array, keywords = _conversions.from_nibabel(image)
-        return Image(array, **keywords | ({"kind": kind} if kind else {}))
+        if _conversions.holds_directions(image):
+            return Image._made(NiftiSource(image.to_bytes(), {"kind": kind}))
+        return Image._made(_conversions.from_nibabel(image, kind))
 
     @staticmethod
     def from_sitk(image: Any, *, kind: Kind | None = None) -> Image:
-        array, keywords = _conversions.from_sitk(image)
-        return Image(array, **keywords, kind=kind)
+        return Image._made(_conversions.from_sitk(image, kind))
+
+    def _through_file[T](self, name: str, read: Callable[[Path], T]) -> T:
+        """Vectors and tensors take each format's convention, which its writer knows."""
+        import tempfile
+
+        with tempfile.TemporaryDirectory(prefix="voxscope-") as folder:
+            self.save(Path(folder, name))
+            return read(Path(folder, name))
 
     def _with_all_axes(self) -> np.ndarray:
         extents = dict(zip(self.axes, self.shape, strict=True))
@@ -273,9 +297,13 @@ class Image(ImageFilters, Remembering):
 
     def to_nibabel(self) -> Any:
         """A Nifti1Image, whose axes are (x, y, z) and whose affine is in RAS."""
+        if self._about().has_directions:
+            return self._through_file("image.nii", _conversions.read_with_nibabel)
         return _conversions.to_nibabel(self._with_all_axes(), self._about())
 
     def to_sitk(self) -> Any:
+        if self._about().has_directions:
+            return self._through_file("image.nrrd", _conversions.read_with_sitk)
         return _conversions.to_sitk(self._with_all_axes(), self._about())
 
 
@@ -294,11 +322,25 @@ def generated(call: Call) -> Image:
     return Image._made(None, (Filter(call, as_image),))
 
 
-def as_image(given: Any) -> Image:
+def converted(given: Any) -> Image | None:
+    """None unless it is an image that knows its place."""
     if isinstance(given, Image):
         return given
-    if isinstance(given, str | os.PathLike):
-        return open(given)
     if hasattr(given, "affine") and hasattr(given, "dataobj"):
         return Image.from_nibabel(given)
-    return Image.from_sitk(given) if hasattr(given, "GetDirection") else Image(given)
+    return Image.from_sitk(given) if hasattr(given, "GetDirection") else None
+
+
+def as_image(given: Any) -> Image:
+    if isinstance(given, str | os.PathLike):
+        return open(given)
+    return Image(given) if (image := converted(given)) is None else image
+
+
+def as_compared(given: Any) -> Image:
+    """No verdict depends on it, so four axes of PyTorch's are taken as a network's."""
+    if not is_torch(given):
+        return as_image(given)
+    source = ArraySource(given, {}, dict.fromkeys(("spacing", "origin", "direction")))
+    source.is_batch = True
+    return Image._made(source)

@@ -38,12 +38,14 @@ ArrayLayout array_layout(DType dtype, const Shape& shape, const std::string& axe
     fail(ErrorCode::bad_file,
          "the data type {} is not supported in an image; save the magnitude or the real part", name(dtype));
   }
-  std::string named =
-      axes.empty() ? (is_batch && shape.size() == 4 ? "tcyx" : default_axes(shape)) : lowercase(axes);
+  const bool has_four = axes.empty() && shape.size() == 4;
+  const bool in_doubt = has_four && !is_batch && shape[1] > 1;
+  std::string named = has_four && !in_doubt ? "tcyx" : (axes.empty() ? default_axes(shape) : lowercase(axes));
   check_axes(named, shape);
   const bool channels_last = named.ends_with('c');
 
-  ArrayLayout layout{.info = {.dtype = dtype, .array_axes = {named, !axes.empty()}}, .letters = named};
+  ArrayLayout layout{.info = {.dtype = dtype, .array_axes = {named, !axes.empty(), in_doubt}},
+                     .letters = named};
   Shape extents;
   for (int axis = 0; const char letter : axis_letters) {
     extents.push_back(named.find(letter) < shape.size() ? shape[named.find(letter)] : 1);

@@ -16,8 +16,8 @@ struct ArrayLayout {
 };
 
 /// A bare array as an image. `axes` has one letter from "tczyx" for each axis; if it is empty, they are
-/// (x), (y, x), (z, y, x), (frames, z, y, x) or (frames, channels, z, y, x). With `is_batch`, four are a
-/// network's N, C, H and W.
+/// (x), (y, x), (z, y, x), (frames, z, y, x) or (frames, channels, z, y, x). With `is_batch`, or if the
+/// second is 1, four are a network's N, C, H and W.
 ArrayLayout array_layout(DType dtype, const Shape& shape, const std::string& axes, bool is_batch = false);
 Image image_from_array(Tensor array, const std::string& axes);
 

@@ -19,7 +19,7 @@ struct StoredTensor {
   Shape shape;
   /// What the file says of the axes: "NHWC", "NC1HWC0". Empty if nothing.
   std::string layout;
-  /// From a framework, whose four axes are NCHW.
+  /// From a framework, whose four axes are most often NCHW.
   bool is_batch = true;
   Notices notices;
   /// Where the elements lie in `file`, unless `read` gives them.

@@ -3,6 +3,7 @@
 #include <QListWidget>
 #include <QTableView>
 
+#include "ops/filters/onto_grid.h"
 #include "app/library/run.h"
 #include "tests/support/program.h"
 #include "widgets/words.h"

@@ -148,7 +148,7 @@ TEST_F(Workbench, AWorkspaceComesBackWholeAndAsksForWhatHasMoved) {
 
   run_shell(folder.path(), "mkdir moved && mv *.nii moved");
   user = Driver(true);
-  EXPECT_EQ(gui::recent_files().value(0), qt(folder / "study.voxscope"));
+  EXPECT_EQ(recent_files().value(0), qt(folder / "study.voxscope"));
   user.answer({Driver::with_button("Open"), Driver::with_file(folder / "moved/scan.nii")});
   user.drop({folder / "study.voxscope"});
   EXPECT_EQ(user.session().layers().size(), 2U);

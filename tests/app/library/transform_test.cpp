@@ -1,5 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include "app/library/methods.h"
+#include "core/pipeline/pipeline_json.h"
 #include "app/library/scene/command_text.h"
 #include "app/library/voxscope.h"
 #include "core/io/transform_file.h"
@@ -22,7 +24,7 @@ std::string fixture(const std::string& name) {
 }
 
 Geometry affine_in(const std::string& typed, const ImageInfo& input = {}, const ImageInfo& reference = {}) {
-  return affine_part(chain_of({opened(parse_transform(typed))}, input, &reference));
+  return affine_part(chain_of({open_transform(parse_transform(typed))}, input, &reference));
 }
 
 Step resample_step(const Given& settings) {
@@ -54,7 +56,7 @@ TEST(TransformFiles, FlirtCountsXFromTheOtherEndOfARightHandedImage) {
     image.geometry.axes = {{{step, 0, 0}, {0, -2, 0}, {0, 0, 2}}};
     EXPECT_TRUE(near(affine_in(shift, image, image).to_world({1, 2, 3}), {-3, 2, 3}, 1e-9)) << step;
   }
-  EXPECT_THAT(error_of([&] { chain_of({opened(parse_transform(shift))}, image, nullptr); }),
+  EXPECT_THAT(error_of([&] { chain_of({open_transform(parse_transform(shift))}, image, nullptr); }),
               HasSubstr("--like"));
 }
 
@@ -90,7 +92,7 @@ TEST(TransformFiles, BadOnesAreRefusedWithTheCause) {
       {"", file_bytes(fixture("composite.h5")).substr(0, 3000), "ITK cannot read"},
       {"inverse:", file_bytes(fixture("composite.h5")), "cannot be inverted"}};
   for (const auto& [prefix, bytes, cause] : cases) {
-    EXPECT_THAT(error_of([&] { opened(parse_transform(prefix + folder.write("bad", bytes).string())); }),
+    EXPECT_THAT(error_of([&] { open_transform(parse_transform(prefix + folder.write("bad", bytes).string())); }),
                 AllOf(HasSubstr("bad: "), HasSubstr(cause)));
   }
   EXPECT_THAT(error_of([] { affine_in(fixture("flat.tfm"), {.size = {4, 4, 4}}); }),
@@ -110,9 +112,11 @@ TEST(TransformFiles, TheyStayInPipelinesWithRelativePathsAndCopyAsACommand) {
   EXPECT_EQ(saved[0]["parameters"]["transform"].dump(), R"(["reg/warp.nii","inverse:ras:./fsl:a"])");
   EXPECT_EQ(saved[0]["parameters"]["spacing"].dump(), R"([1,1,"keep"])");
   Pipeline moved = steps_from(JsonPlace(saved), all_filters(), "/moved");
-  EXPECT_THAT(paths_in(moved), ElementsAre(::testing::Pointee(std::string("/moved/reg/warp.nii")),
-                                           ::testing::Pointee(std::string("/moved/fsl:a"))));
-  EXPECT_EQ(command_text({.path = "in.nii"}, moved, "out.nii", Device::automatic),
+  Words paths;
+  for_each_path(moved, [&](const std::string& path, const Parameter&) { paths.push_back(path); });
+  EXPECT_THAT(paths, ElementsAre("/moved/reg/warp.nii", "/moved/fsl:a"));
+  const Layer layer{.id = 1, .origin = {"in.nii"}, .source = head_phantom({4, 4, 4}), .steps = moved};
+  EXPECT_EQ(command_text(case_of({layer}, layer), layer.id, "out.nii", Device::automatic),
             "voxscope resample in.nii out.nii --spacing 1,1,keep --transform /moved/reg/warp.nii "
             "--transform 'inverse:ras:/moved/fsl:a'");
 }
@@ -146,7 +150,7 @@ TEST(TransformExplanation, FindsAVoxelAndItsReadersWhereTheFieldPutThem) {
   const SourcePtr input =
       array_source(image_of(Tensor::of(DType::float32, {1, 1, 2, 2, 30}, Values(120, 1))));
   const Step step =
-      resample_step({{"transform", Transforms{opened({fixture("composite.h5")})}}, {"antialias", false}});
+      resample_step({{"transform", Transforms{open_transform({fixture("composite.h5")})}}, {"antialias", false}});
   const Outcome outcome = Evaluator().apply(step, input);
   const ExplainedStep explained{input, outcome.image, outcome.stencil(), 0, 0, *outcome.motion};
   EXPECT_TRUE(near(explain_output(explained, {5, 0, 0}).position, {16, 0, 0}, 1e-6));
@@ -159,10 +163,9 @@ TEST(TransformFollowers, LabelsMoveWithTheirScan) {
   const SourcePtr scan = array_source(row_image({0, 10, 20, 30, 40, 50}));
   const auto shift = std::make_shared<Registration>(Registration{{{{.origin = {2, 0, 0}}}}});
   const Pipeline steps{resample_step({{"transform", Transforms{{.path = "shift", .registration = shift}}}})};
-  const std::array made{StepGrid{run({steps, scan}).image, true}};
   const SourcePtr labels = array_source(as_labels(row_image({0, 0, 0, 4, 4, 0}, DType::uint8)));
   EXPECT_THAT(
-      materialize(*run({following_steps(scan, steps, made, Kind::labels, {}), labels}).image).voxels.values(),
+      materialize(*run(Case{{{"scan", scan}, {"labels", labels}}, steps}, "labels", {}).image).voxels.values(),
       ElementsAre(0, 4, 4, 0, 0, 0));
 }
 

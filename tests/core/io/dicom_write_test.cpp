@@ -17,7 +17,7 @@ class DicomWrite : public ::testing::Test {
  protected:
   std::vector<std::string> write(const Image& image, const dicom::WriteOptions& options = {},
                                  Overwrite overwrite = Overwrite::allow) const {
-    return dicom::write_series(*array_source(image), out, options, overwrite);
+    return texts_of(dicom::write_series(*array_source(image), out, options, overwrite));
   }
 
   static Image row(const Values& values, DType dtype) {
@@ -96,8 +96,8 @@ TEST_F(DicomWrite, WholeNumbersWithinSixteenBitsAreExact) {
 
 TEST_F(DicomWrite, OtherValuesAreScaledAndTheLargestErrorIsSaid) {
   const Values values{-0.731, 0, 0.25, 1.0 / 3, 2.9};
-  const Notices notices = write(row(values, DType::float64));
-  ASSERT_THAT(texts_of(notices), ElementsAre(HasSubstr("largest error is ")));
+  const std::vector<std::string> notices = write(row(values, DType::float64));
+  ASSERT_THAT(notices, ElementsAre(HasSubstr("largest error is ")));
   const double slope = *parse_number(element(0x0028'1053));
   const double intercept = *parse_number(element(0x0028'1052));
   const std::string file = file_bytes(out / "000001.dcm");

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <locale>
 
+#include "core/io/files/output_file.h"
 #include "core/data/error.h"
 #include "peers.h"
 
@@ -114,7 +115,7 @@ TEST(Write, SaysWhatIsDropped) {
   const ScratchFolder folder;
   Image image = oblique_image(DType::uint8, {1, 1, 1, 5, 6});
   const auto notices = [&](const char* file_name) {
-    return write_image(*array_source(image), folder / file_name);
+    return texts_of(write_image(*array_source(image), folder / file_name));
   };
   EXPECT_THAT(notices("a.nrrd"), IsEmpty());
   EXPECT_THAT(notices("a.tif"), ElementsAre(HasSubstr("not keep the origin or orientation")));

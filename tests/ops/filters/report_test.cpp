@@ -11,6 +11,10 @@
 namespace voxscope::testing {
 namespace {
 
+std::string lost_labels_warning(const Report& report) {
+  return join(texts_of(lost_labels_notice(report)), "");
+}
+
 Report report_of(const Image& image, const std::vector<std::pair<std::string, Given>>& filters) {
   Pipeline steps;
   for (const auto& [filter, settings] : filters) steps.push_back({&filter_named(filter), {settings}});

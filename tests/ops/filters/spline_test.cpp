@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/pipeline/stencil.h"
 #include "ops/cpu/cpu_backend.h"
 #include "tests/filter_support/filters.h"
 

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "core/io/label_tables/label_names.h"
