@@ -1,7 +1,7 @@
 #include "app/library/open.h"
 
-#include "core/io/label_tables/label_names.h"
 #include "core/io/arrays/array_axes.h"
+#include "core/io/label_tables/label_names.h"
 #include "core/io/transform_file.h"
 #include "core/pipeline/filter_spec.h"
 #include "core/pipeline/read_parameters.h"
@@ -48,7 +48,8 @@ Notices open_argument(const Parameter& parameter, ImageArgument& argument, const
 
 OpenedImage open_image(const std::filesystem::path& path, const ReadOptions& options,
                        const Context& context) {
-  return recognised(read_file(path, options, context), path, options.kind, options.as_network ? NearlyWhole::kept : NearlyWhole::rounded, context);
+  return recognised(read_file(path, options, context), path, options.kind,
+                    options.as_network ? NearlyWhole::kept : NearlyWhole::rounded, context);
 }
 
 OpenedImage recognised(OpenedImage stored, const std::filesystem::path& path, std::optional<Kind> stated,

@@ -132,7 +132,8 @@ FilterSpec normalize_filter() {
       .uses = {{"Clip", "clamp, window, Hounsfield", {{{"zscore", false}}}}},
       .description =
           "Each channel is measured over all its frames and the voxels with data, background included; the "
-          "mean and the population deviation are those after clipping. If both percentiles fall on one value, nothing is clipped. In a pipeline, a label map passes through unchanged.",
+          "mean and the population deviation are those after clipping. If both percentiles fall on one "
+          "value, nothing is clipped. In a pipeline, a label map passes through unchanged.",
       .rescales = true,
       .input_use =
           [](const Settings& settings) {

@@ -41,6 +41,14 @@ Level level_of(const Settings& settings, const Index3& size) {
   return [=](const Index3& voxel) { return (voxel[0] / width + voxel[1] / width + voxel[2] / width) % 2; };
 }
 
+std::function<bool(const Settings&)> only_for(const Words& types) {
+  return [types](const Settings& settings) { return std::ranges::contains(types, settings.words("type")); };
+}
+
+bool has_levels(const Settings& settings) {
+  return settings.words("type") != "phantom";
+}
+
 SourcePtr drawn(const ImageInfo& info, const Settings& settings) {
   return computed_source(info, [level = level_of(settings, info.size), start = settings.number("start"),
                                 end = settings.number("end")](const Region& region, const Tensor& voxels,
@@ -126,24 +134,28 @@ FilterSpec pattern_filter() {
                .label = "Start",
                .help = "The ramp's first value, or the background.",
                .default_value = 0.0,
-               .range = values},
+               .range = values,
+               .applies = has_levels},
               {.name = "end",
                .label = "End",
                .help = "The ramp's last value, or the foreground.",
                .default_value = 1.0,
-               .range = values},
+               .range = values,
+               .applies = has_levels},
               {.name = "axis",
                .label = "Axis",
                .help = "The axis along which a ramp or stripes change.",
                .type = ParameterType::choice,
                .default_value = "x",
-               .choices = {"x", "y", "z"}},
+               .choices = {"x", "y", "z"},
+               .applies = only_for({"ramp", "stripes"})},
               {.name = "width",
                .label = "Width",
                .help = "The width of a stripe or a square.",
                .unit = "voxels",
                .default_value = 8.0,
-               .range = Range::counting(1)},
+               .range = Range::counting(1),
+               .applies = only_for({"stripes", "checkerboard"})},
               pattern_dtype(),
           },
       .examples = {{"head.nii.gz", "a scan to try things on"},

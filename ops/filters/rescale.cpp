@@ -49,7 +49,8 @@ FilterSpec rescale_filter() {
       .summary = "Map one range of values onto another, such as a window onto 8 bits",
       .other_names = "window, level, contrast, 8 bit",
       .description =
-          "A PNG or JPEG output gets uint8 unless a type is asked for. In a pipeline, a label map passes through unchanged.",
+          "A PNG or JPEG output gets uint8 unless a type is asked for. In a pipeline, a label map passes "
+          "through unchanged.",
       .rescales = true,
       .picture_dtype = "uint8",
       .input_use =

@@ -52,12 +52,13 @@ std::vector<std::pair<std::string, Image>> random_subject(Random& random) {
 
 std::string random_pipeline(Random& random, bool keeps_values) {
   const auto word = [&](const Words& words) { return pick_from(random, words); };
-  Words steps{text(R"("resample", "parameters": {{"spacing": {}, "method": "{}", "label-method": "{}"}})",
-                   word({"0.75", "1.25"}),
-                   keeps_values ? "linear" : word({"nearest", "linear", "bspline", "lanczos"}),
-                   word({"nearest", "vote"})),
-              R"("crop", "parameters": {"mask": "@labels"})", R"("reorient")",
-              R"("pad", "parameters": {"multiple": 8})"};
+  Words steps{
+      text(
+          R"("resample", "parameters": {{"spacing": {}, "method": "{}", "label-method": "{}", "antialias": {}}})",
+          word({"0.75", "1.25"}), keeps_values ? "linear" : word({"nearest", "linear", "bspline", "lanczos"}),
+          word({"nearest", "vote"}), !keeps_values),
+      R"("crop", "parameters": {"mask": "@labels"})", R"("reorient")",
+      R"("pad", "parameters": {"multiple": 8})"};
   if (!keeps_values)
     steps.append_range(Words{R"("normalize")", R"("rescale", "parameters": {"to": [0, 1]})"});
   std::ranges::shuffle(steps, random);

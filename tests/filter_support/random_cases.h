@@ -14,7 +14,8 @@ double ramp_at(const Vec3& world);
 /// of 0, 10 and 20 on either.
 std::vector<std::pair<std::string, Image>> random_subject(Random& random);
 
-/// A pipeline file of one to four steps. With `keeps_values`, they only move voxels, by linear interpolation.
+/// A pipeline file of one to four steps. With `keeps_values`, they only move voxels, by plain linear
+/// interpolation.
 std::string random_pipeline(Random& random, bool keeps_values = false);
 
 }  // namespace voxscope::testing

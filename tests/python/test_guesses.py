@@ -1,15 +1,13 @@
 import nibabel
 import numpy as np
 import pytest
-import torch
 from conftest import AFFINE, noise
 
 import voxscope as vs
 
 
-@pytest.mark.parametrize("contain", [np.asarray, torch.from_numpy])
-def test_four_axes_mean_the_same_from_any_library(contain):
-    array = contain(noise(2, 4, 16, 16))
+def test_four_axes_are_volumes_once_anything_says_so():
+    array = noise(2, 4, 16, 16)
     with pytest.raises(vs.ArgumentError, match="axes='tcyx'"):
         np.asarray(vs.Image(array).resample(scale=0.5))
     assert vs.Image(array, spacing=1).resample(scale=0.5).shape == (2, 2, 8, 8)
@@ -47,14 +45,6 @@ def test_a_field_converts_as_its_file_does(study):
     converted = vs.Image.from_nibabel(field)
     assert np.array_equal(vs.Image.from_sitk(converted.to_sitk()), vs.open("field.nrrd"))
     assert np.array_equal(converted.to_nibabel().dataobj, field.dataobj)
-
-
-def test_an_operator_cuts_no_gradient():
-    tensor = torch.ones(4, 5, requires_grad=True)
-    with pytest.raises(vs.ArgumentError, match="detach"):
-        vs.ops.var(tensor, dim=[0])
-    with torch.no_grad():
-        assert vs.ops.var(tensor, dim=[0]).tolist() == [0] * 5
 
 
 def test_copy_follows_the_protocols():

@@ -87,3 +87,18 @@ def test_any_order_of_import_works(study, order):
         "print(torch.ones(99, 99).matmul(torch.ones(99)).sum().item(), SimpleITK.ReadImage('ct.nii.gz').GetSize())"
     )
     assert child.communicate() == ("9801.0 (40, 30, 20)\n", "")
+
+
+def test_an_operator_cuts_no_gradient():
+    tensor = torch.ones(4, 5, requires_grad=True)
+    with pytest.raises(vs.ArgumentError, match="detach"):
+        vs.ops.var(tensor, dim=[0])
+    with torch.no_grad():
+        assert vs.ops.var(tensor, dim=[0]).tolist() == [0] * 5
+
+
+def test_four_axes_mean_what_they_do_in_numpy():
+    tensor = torch.randn(2, 4, 16, 16)
+    with pytest.raises(vs.ArgumentError, match="axes='tcyx'"):
+        np.asarray(vs.Image(tensor).resample(scale=0.5))
+    assert vs.Image(tensor, spacing=1).resample(scale=0.5).shape == (2, 2, 8, 8)

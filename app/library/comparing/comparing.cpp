@@ -5,12 +5,12 @@
 
 #include "app/library/compare.h"
 #include "app/library/open.h"
-#include "ops/recognise/recognise.h"
 #include "core/data/error.h"
 #include "core/io/tensors/stored_tensor.h"
 #include "core/pipeline/read_parameters.h"
 #include "ops/compare/judge/tensor_axes.h"
 #include "ops/compare/wording.h"
+#include "ops/recognise/recognise.h"
 
 namespace voxscope {
 namespace {

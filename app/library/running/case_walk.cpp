@@ -80,6 +80,7 @@ void CaseWalk::take(std::size_t role, std::size_t index) {
   const std::string& name = case_.roles[role].name;
   Track& track = tracks_[role];
   check_step(case_, index);
+  track.notices.append_range(unused_settings(step));
   if (names(step, [&](const ImageArgument& image) { return image.role() == name; }))
     track.lent[index] = {track.image, track.moves};
   if (effect_of(step) == Effect::values)

@@ -101,6 +101,18 @@ void check_axes(const Case& subject, const Step& step, const ImageInfo& input, c
        input.size[2], option("axes", "tzyx"), option("axes", "tcyx"));
 }
 
+Notices unused_settings(const Step& step) {
+  Notices notices;
+  for (const Parameter& parameter : step.filter->parameters) {
+    const Value& value = step.settings.value(parameter.name);
+    if (step.is_direct && parameter.applies && !parameter.applies(step.settings) && value != Value{} &&
+        value != parameter.default_value)
+      notices.emplace_back(NoticeCode::left_out,
+                           text("{} has no effect with the other settings", option(parameter.name)));
+  }
+  return notices;
+}
+
 const Parameter* fixed_level(const Step& step) {
   for (const Parameter& parameter : step.filter->parameters) {
     const Value& value = step.settings.value(parameter.name);

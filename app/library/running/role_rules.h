@@ -19,6 +19,9 @@ void check_step(const Case& subject, std::size_t index);
 /// up, `output` is null, and only a list for x and y is refused.
 void check_axes(const Case& subject, const Step& step, const ImageInfo& input, const ImageInfo* output);
 
+/// One for each value that a filter was called with, and that the others leave without effect.
+Notices unused_settings(const Step& step);
+
 /// The first of its parameters that is given as a number in the image's own unit, or null.
 const Parameter* fixed_level(const Step& step);
 

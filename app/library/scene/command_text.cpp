@@ -32,7 +32,7 @@ Words filter_words(const Step& step, const Origin& origin, const std::string& ou
   }
   for (const Parameter& parameter : filter.parameters) {
     const Value& value = settings.value(parameter.name);
-    if (value == parameter.default_value) continue;
+    if (value == parameter.default_value || (parameter.applies && !parameter.applies(settings))) continue;
     if (const auto* transforms = std::get_if<Transforms>(&value)) {
       for (const TransformArgument& transform : *transforms)
         flags.append_range(Words{flag_name(parameter), describe(transform)});

@@ -54,7 +54,8 @@ TEST_F(Dumps, EachFormatGivesWhatItsOwnLibraryWrote) {
     EXPECT_THAT(read(file, {.member = "scalar"}).voxels.values(), ElementsAre(2.5));
     EXPECT_EQ(read(file, {.member = "uint16"}).voxels.values(), counting({12}).values());
     const Image batch = read(file, {.member = "nchw"});
-    EXPECT_THAT(batch.info.shape(), ElementsAre(2, 3, 1, 4, 5));
+    EXPECT_THAT(batch.info.shape(), ElementsAre(2, 1, 3, 4, 5));
+    EXPECT_TRUE(batch.info.array_axes.in_doubt);
     EXPECT_EQ(batch.voxels.values(), counting({120}).values());
     EXPECT_THAT(refusal_of("voxscope info " + file), AllOf(HasSubstr("--member"), HasSubstr("nchw")));
     EXPECT_EQ(found("all.pt " + file)["verdict"], "Match: all 7 pairs of tensors match.");

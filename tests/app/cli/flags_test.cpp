@@ -79,7 +79,7 @@ class EveryFlag : public CommandLine {
           if (&other == &tried || std::ssize(some) < round ||
               (!some.empty() && some.rbegin()->first >= other.name))
             continue;
-          for (const std::string& value : values_for(other) | std::views::take(2))
+          for (const std::string& value : values_for(other) | std::views::take(round == 0 ? 9 : 2))
             all.emplace_back(some)[other.name] = value;
         }
       }

@@ -53,6 +53,11 @@ TEST_F(Guesses, CompareRoundsNoFractionAway) {
   EXPECT_EQ(run("voxscope compare nearly.npy whole.npy --rtol 1e-6 --atol 0").code, 1);
 }
 
+TEST_F(Guesses, AFlagThatTheOthersLeaveWithoutEffectIsNamed) {
+  EXPECT_THAT(run("voxscope pattern a.npy --size 8 --type ramp --width 3").err,
+              HasSubstr("--width has no effect"));
+}
+
 TEST_F(Guesses, NanThatBecomesZeroIsNotCalledClipped) {
   put("holes.npy", row_image({1.5, NAN, NAN, 4}));
   EXPECT_THAT(run("voxscope convert holes.npy o.npy --dtype int16").err,

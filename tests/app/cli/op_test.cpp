@@ -74,7 +74,7 @@ TEST_F(Op, RefusalsNameTheirStatusAndWriteNothing) {
       {"kthvalue --in 2d.npy -k 0 --out i.npy", "status 161002: k is 0"},
       {"upsample_bilinear2d --in 2d.npy", "status 161001: output_size is missing"},
       {"upsample_bilinear2d --in 3d.npy --output-size 2,2", "status 161002: self has shape (1, 1, 1, 1, 5)"},
-      {"upsample_bilinear2d --in 2d.npy --output-size 2,2.5", "161002: --output-size is \"2,2.5\""},
+      {"upsample_bilinear2d --in 2d.npy --output-size 2,2.5", "161002: output-size is 2,2.5"},
       {"upsample_bilinear2d --in 2d.npy --output-size 2000000000,2000000000", "too large"},
       {"kl_div --in 2d.npy", "161001: the number of --in files is 1; give 2"},
       {"var --in 2d.npy -k 2", "161002: -k does not apply"},

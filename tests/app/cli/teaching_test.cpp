@@ -31,7 +31,7 @@ TEST_F(Teaching, ExplainListsTapsForwardsAndBackwards) {
   EXPECT_THAT(refusal_of("voxscope explain --from 9 --to 3 --at 3"), HasSubstr("outside the output"));
   EXPECT_THAT(refusal_of("voxscope explain --from 9 --to 3"), HasSubstr("--at is missing"));
   EXPECT_THAT(refusal_of("voxscope explain --from 9 --to 3 --at 0 --convention liner"),
-              HasSubstr("nearest is linear"));
+              HasSubstr("use nearest, nearest-exact, linear"));
 }
 
 TEST_F(Teaching, ALessonOfTheFirstFormatOpensWhole) {

@@ -71,7 +71,7 @@ TEST_F(Inspection, AWrongConventionIsShownAndNamed) {
       nlohmann::json::parse(run_shell(folder.path(), "voxscope compare npu.npy cpu.npy --json").out);
   for (const char* key : {"match", "mismatches", "max_abs", "worst_voxel", "causes"})
     EXPECT_EQ(saved[key], printed[key]);
-  EXPECT_EQ(saved["identify"]["convention"], "linear-align-corners");
+  EXPECT_EQ(saved.at("computed").at("result").at("convention"), "linear-align-corners");
   user.answer({Driver::with_file(folder / "found.png")});
   user.action("Save picture")->trigger();
   user.wait_until_idle();

@@ -133,6 +133,9 @@ TEST_F(Fitting, ATensorHasNAndCAndNoFilterBlendsItsChannels) {
     fill_with(batch.slice(2, {channel, channel + 1}), 0.5 + channel);
   user.drop({folder.write("batch.npy", npy_header(DType::float32, {2, 3, 4, 5}) +
                                            std::string(batch.data<char>(), batch.byte_size()))});
+  EXPECT_THAT(said("banner"), HasSubstr("volumes, or pictures with channels?"));
+  user.click("Pictures with channels");
+  user.wait_until_idle();
   EXPECT_THAT(said("layer facts"), HasSubstr("N, C, H, W:\n2 × 3 × 4 × 5"));
   EXPECT_THAT(user.all("3D view"), IsEmpty());
   user.add_filter("upsample");

@@ -3,8 +3,8 @@
 #include <QListWidget>
 #include <QTableView>
 
-#include "ops/filters/onto_grid.h"
 #include "app/library/run.h"
+#include "ops/filters/onto_grid.h"
 #include "tests/support/program.h"
 #include "widgets/words.h"
 #include "window_fixture.h"

@@ -58,8 +58,7 @@ TEST_F(CaseLaws, AnatomyStaysWhereItIsInEveryRole) {
       Region one = info.region();
       for (int axis = 0; axis < 3; ++axis) one[tensor_axis(axis)] = {voxel[axis], voxel[axis] + 1};
       const double expected = role == "labels" ? 20 : ramp_at(info.geometry.to_world(to_vec3(voxel)));
-      // Anti-aliasing's weights are not quite even about a voxel.
-      EXPECT_NEAR(result.image->read(one, {}).values()[0], expected, 0.3) << role << pipeline;
+      EXPECT_NEAR(result.image->read(one, {}).values()[0], expected, 1e-3) << role << pipeline;
     }
   }
 }

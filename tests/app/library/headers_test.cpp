@@ -13,7 +13,7 @@ std::vector<fs::path> sources_in(std::initializer_list<const char*> folders) {
   std::vector<fs::path> paths;
   for (const char* folder : folders) {
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(project_folder() / folder)) {
-const fs::path& path = entry.path();
+      const fs::path& path = entry.path();
       if (path.extension() == ".h" || path.extension() == ".cpp") paths.push_back(path);
     }
   }

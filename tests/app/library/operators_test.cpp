@@ -7,8 +7,7 @@ namespace {
 
 TEST(Operators, RunOnTensorsWithTheirDefaults) {
   const Tensor row = Tensor::of(DType::float32, {4}, {7, 1, 5, 3});
-  const OperatorResult result =
-      run_operator(operator_named("kthvalue"), {row}, {{{"k", 3.0}}}, Device::cpu);
+  const OperatorResult result = run_operator(operator_named("kthvalue"), {row}, {{{"k", 3.0}}}, Device::cpu);
   EXPECT_EQ(result.device, "cpu");
   EXPECT_THAT(result.outputs.at(0).values(), ElementsAre(5));
   EXPECT_THAT(result.outputs.at(1).values(), ElementsAre(2));

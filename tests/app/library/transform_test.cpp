@@ -1,11 +1,11 @@
 #include <nlohmann/json.hpp>
 
 #include "app/library/methods.h"
-#include "core/pipeline/pipeline_json.h"
 #include "app/library/scene/command_text.h"
 #include "app/library/voxscope.h"
 #include "core/io/transform_file.h"
 #include "core/pipeline/evaluator.h"
+#include "core/pipeline/pipeline_json.h"
 #include "ops/filters/onto_grid.h"
 #include "ops/measure/similarity.h"
 #include "ops/resample/explain.h"
@@ -92,8 +92,9 @@ TEST(TransformFiles, BadOnesAreRefusedWithTheCause) {
       {"", file_bytes(fixture("composite.h5")).substr(0, 3000), "ITK cannot read"},
       {"inverse:", file_bytes(fixture("composite.h5")), "cannot be inverted"}};
   for (const auto& [prefix, bytes, cause] : cases) {
-    EXPECT_THAT(error_of([&] { open_transform(parse_transform(prefix + folder.write("bad", bytes).string())); }),
-                AllOf(HasSubstr("bad: "), HasSubstr(cause)));
+    EXPECT_THAT(
+        error_of([&] { open_transform(parse_transform(prefix + folder.write("bad", bytes).string())); }),
+        AllOf(HasSubstr("bad: "), HasSubstr(cause)));
   }
   EXPECT_THAT(error_of([] { affine_in(fixture("flat.tfm"), {.size = {4, 4, 4}}); }),
               HasSubstr("2D transform"));
@@ -149,8 +150,8 @@ TEST(TransformReport, HasTheOvershootOfASpline) {
 TEST(TransformExplanation, FindsAVoxelAndItsReadersWhereTheFieldPutThem) {
   const SourcePtr input =
       array_source(image_of(Tensor::of(DType::float32, {1, 1, 2, 2, 30}, Values(120, 1))));
-  const Step step =
-      resample_step({{"transform", Transforms{open_transform({fixture("composite.h5")})}}, {"antialias", false}});
+  const Step step = resample_step(
+      {{"transform", Transforms{open_transform({fixture("composite.h5")})}}, {"antialias", false}});
   const Outcome outcome = Evaluator().apply(step, input);
   const ExplainedStep explained{input, outcome.image, outcome.stencil(), 0, 0, *outcome.motion};
   EXPECT_TRUE(near(explain_output(explained, {5, 0, 0}).position, {16, 0, 0}, 1e-6));
@@ -164,9 +165,9 @@ TEST(TransformFollowers, LabelsMoveWithTheirScan) {
   const auto shift = std::make_shared<Registration>(Registration{{{{.origin = {2, 0, 0}}}}});
   const Pipeline steps{resample_step({{"transform", Transforms{{.path = "shift", .registration = shift}}}})};
   const SourcePtr labels = array_source(as_labels(row_image({0, 0, 0, 4, 4, 0}, DType::uint8)));
-  EXPECT_THAT(
-      materialize(*run(Case{{{"scan", scan}, {"labels", labels}}, steps}, "labels", {}).image).voxels.values(),
-      ElementsAre(0, 4, 4, 0, 0, 0));
+  EXPECT_THAT(materialize(*run(Case{{{"scan", scan}, {"labels", labels}}, steps}, "labels", {}).image)
+                  .voxels.values(),
+              ElementsAre(0, 4, 4, 0, 0, 0));
 }
 
 TEST(ArgmaxPipeline, NeverHoldsEveryClassOfTheEnlargedScores) {
@@ -206,8 +207,11 @@ TEST(Methods, HigherOrdersLoseLessOfAnImageAndLostLabelsAreCounted) {
   }
   EXPECT_THAT(order, ElementsAre("bspline", "cubic", "linear"));
 
-  EXPECT_EQ(rank_methods(head_phantom({30, 36, 30}), {{{"scale", Numbers{2}}}}).losses.back().method,
-            "nearest");
+  const SourcePtr small = head_phantom({30, 36, 30});
+  const Step larger = resample_step({{"scale", Numbers{2}}});
+  const Settings grid =
+      round_trip_grid(small->info(), Evaluator().apply(larger, small).image->info(), larger.settings);
+  EXPECT_EQ(rank_methods(small, grid).losses.back().method, "nearest");
 
   const Image labels = as_labels(row_image({1, 1, 1, 2, 3, 3}, DType::uint8));
   const MethodRanking ranking = rank_methods(array_source(labels), {{{"size", Numbers{2}}}});

@@ -6,8 +6,8 @@
 #include <csignal>
 #include <locale>
 
-#include "core/io/files/output_file.h"
 #include "core/data/error.h"
+#include "core/io/files/output_file.h"
 #include "peers.h"
 
 namespace voxscope::testing {

@@ -36,9 +36,11 @@ TEST(Normalize, ASparseImageIsNotErased) {
               ElementsAre(HasSubstr("nothing is clipped")));
 }
 
-TEST(Normalize, LeavesLabelsAlone) {
-  const Image labels = as_labels(row_image({0, 3, 3, 200}, DType::uint8));
-  EXPECT_TRUE(same_bits(filtered("normalize", labels, {}).voxels, labels.voxels));
+TEST(Normalize, RefusesOnlyLabelsThatAreNoGuess) {
+  Image labels = as_labels(row_image({1, 1, 3, 3}, DType::uint8));
+  EXPECT_THAT(filtered("normalize", labels, {}).voxels.values(), ElementsAre(-1, -1, 1, 1));
+  labels.info.kind_declared = true;
+  EXPECT_THAT(error_of([&] { filtered("normalize", labels, {}); }), HasSubstr("--kind image"));
 }
 
 }  // namespace

@@ -68,7 +68,7 @@ TEST(Rescale, AWindowBecomesBytes) {
               ElementsAre(0, 0, 102, 255, 255));
   EXPECT_THAT(values_of("rescale", row_image({2, 3, 6}), {{"to", Numbers{1, -1}}}), ElementsAre(1, 0.5, -1));
   EXPECT_THAT(values_of("rescale", row_image({2, 2}), {}), ElementsAre(0, 0));
-  EXPECT_THAT(values_of("rescale", as_labels(row_image({2, 6})), {}), ElementsAre(2, 6));
+  EXPECT_THAT(values_of("rescale", as_labels(row_image({2, 6})), {}), ElementsAre(0, 1));
 }
 
 TEST(Rescale, LargeImagesOfNarrowIntegersFollowTheFormulaAndCountEachClippedVoxel) {
