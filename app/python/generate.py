@@ -136,8 +136,13 @@ def operator_function(spec: Spec, device: Spec, stub: bool) -> str:
 
 
 def filters_module(specs: Spec, stub: bool) -> str:
-    text = HEAD.format("Every filter. Generated from the engine's specs.", "from voxscope._steps import calls")
-    for owner, table, further in (("Image", "list[Record]", []), ("Case", "dict[str, list[Record]]", [ROLES])):
+    text = HEAD.format(
+        "Every filter. Generated from the engine's specs.", "from voxscope._steps import calls"
+    )
+    for owner, table, further in (
+        ("Image", "list[Record]", []),
+        ("Case", "dict[str, list[Record]]", [ROLES]),
+    ):
         text += f"\n\nclass {owner}Filters:"
         for spec in specs["filters"]:
             if spec["role"] != "generate":
@@ -156,7 +161,11 @@ def commands_module(specs: Spec, stub: bool) -> str:
     for spec in specs["commands"]:
         if spec["name"] in COMMANDS:
             # The flags for reading are the only ones with a heading.
-            own = [each for each in spec["parameters"] if each["name"] not in ("json", "members") and not each["heading"]]
+            own = [
+                each
+                for each in spec["parameters"]
+                if each["name"] not in ("json", "members") and not each["heading"]
+            ]
             rest = "**reading: Any" if any(each["heading"] for each in spec["parameters"]) else ""
             text += calling(spec, own, "run_command", COMMANDS[spec["name"]], stub, rest)
     return text
@@ -166,7 +175,9 @@ def operators_module(specs: Spec, stub: bool) -> str:
     about = "Every operator, on NumPy or DLPack arrays. Generated from the engine's specs."
     head = HEAD.format(about, "from voxscope._arrays import run_operator")
     names = f"\n__all__ = {[spec['name'] for spec in specs['operators']]}\n"
-    return head + names + "".join(operator_function(spec, specs["device"], stub) for spec in specs["operators"])
+    return (
+        head + names + "".join(operator_function(spec, specs["device"], stub) for spec in specs["operators"])
+    )
 
 
 def main(package: Path) -> None:
@@ -175,7 +186,11 @@ def main(package: Path) -> None:
     for spec in specs["filters"] + specs["commands"] + specs["operators"]:
         for parameter in spec["parameters"]:
             parameter["name"] += "_" * keyword.iskeyword(parameter["name"])
-    for name, module in (("filters", filters_module), ("commands", commands_module), ("ops", operators_module)):
+    for name, module in (
+        ("filters", filters_module),
+        ("commands", commands_module),
+        ("ops", operators_module),
+    ):
         for suffix, stub in (("py", False), ("pyi", True)):
             (package / f"{name}.{suffix}").write_text(module(specs, stub), "utf-8")
 

@@ -18,7 +18,7 @@ std::span<const NoticeKind> notice_kinds() {
       {"set-aside", warning, "Some images of the file or folder were not read"},
       {"gradients-left-out", warning, "Diffusion gradients were not read or not kept"},
       {"no-label-names", warning, "The table beside a label map cannot be read"},
-      {"left-out", warning, "A row or a column of the table of cases was not used"},
+      {"left-out", warning, "A flag, or a row or a column of the table of cases, was not used"},
       {"unlike-column", warning, "An image does not look like the kind of its column"},
       {"shared-file", warning, "Every case goes through the same registration"},
       {"labels-passed-by", info, "A step for intensities left a label map as it was"},

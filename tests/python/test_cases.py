@@ -62,7 +62,10 @@ def test_each_command_returns_its_json(study):
     assert vs.methods(vs.open("ct.nii.gz"), spacing=3) == printed("methods", "ct.nii.gz", "--spacing", 3)
     assert vs.info("ct.nii.gz", kind="image") == printed("info", "ct.nii.gz", "--kind", "image")
     assert vs.members("ct.nii.gz") == printed("info", "ct.nii.gz", "--members")
-    assert [tap.weight for tap in vs.explain(from_=(2, 1, 1), to=(4, 1, 1), at=(1, 0, 0)).taps] == [0.75, 0.25]
+    assert [tap.weight for tap in vs.explain(from_=(2, 1, 1), to=(4, 1, 1), at=(1, 0, 0)).taps] == [
+        0.75,
+        0.25,
+    ]
     assert vs.adjoint(from_=5, to=9)
     assert "cpu" in [device.name for device in vs.devices() if device.available]
     vs.snapshot("ct.nii.gz", "python.png", labels=vs.open("labels.nii.gz"))

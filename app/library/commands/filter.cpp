@@ -18,11 +18,26 @@ Step step_from(const FilterSpec& filter, const Settings& given) {
   return direct_step(filter, settings, chosen_device(given));
 }
 
+// The advice to use `force` should not lead to a second refusal. Only an array that may need its axes is read
+// for that.
+void ask_for_axes_first(const Settings& given, const ReadOptions& reading, Pipeline steps, Console& console) {
+  const std::string input = given.words("input");
+  std::error_code unreadable;
+  if (given.is_on("force") || !std::filesystem::exists(given.words("output"), unreadable) ||
+      !std::filesystem::is_regular_file(input, unreadable))
+    return;
+  const Context context = console.task("Reading");
+  if (!open_file(input, reading, context).header.array_axes.in_doubt) return;
+  open_arguments(steps, context);
+  set_up({{{first_role, open_image(input, reading, context).source}}, steps}, first_role, context);
+}
+
 bool run_filter(const FilterSpec& filter, const Settings& given, Console& console) {
   const ReadOptions reading = chosen_reading(given);
   Pipeline steps{step_from(filter, given)};
   Words images{"output"};
   for (const ExtraOutput& extra : filter.extra_outputs) images.push_back(extra.name);
+  ask_for_axes_first(given, reading, steps, console);
   check_outputs(given, steps, images, {"csv", "report", "save-pipeline"});
 
   const SourcePtr input =

@@ -5,12 +5,12 @@ from voxscope._engine import engine, set_limits  # isort: skip
 from voxscope import commands, ops, testing
 from voxscope._batch import batch
 from voxscope._calls import members
+from voxscope._records import Record
+from voxscope._window import view
 from voxscope.case import Case
 from voxscope.commands import *
 from voxscope.errors import ArgumentError, Error, FileError, TooLargeError, VoxscopeWarning
 from voxscope.image import Image, open
-from voxscope._records import Record
-from voxscope._window import view
 
 __version__: str = engine.version
 

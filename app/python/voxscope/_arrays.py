@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from voxscope._engine import engine
-from voxscope.errors import ArgumentError
 from voxscope._keywords import typed
+from voxscope.errors import ArgumentError
 
 
 def is_torch(array: object) -> bool:
@@ -66,8 +66,13 @@ def array_like(tensor: Any, model: Any) -> Any:
 
 
 def run_operator(name: str, inputs: Sequence[Any], keywords: Mapping[str, Any], device: str) -> Any:
-    if any(is_torch(array) and array.requires_grad for array in inputs) and sys.modules["torch"].is_grad_enabled():
-        raise ArgumentError(f"{name} would cut the tensor's gradient; give tensor.detach(), or use voxscope.torch.interpolate")
+    if (
+        any(is_torch(array) and array.requires_grad for array in inputs)
+        and sys.modules["torch"].is_grad_enabled()
+    ):
+        raise ArgumentError(
+            f"{name} would cut the tensor's gradient; give tensor.detach(), or use voxscope.torch.interpolate"
+        )
     outputs = engine.run_operator(name, [tensor_of(array) for array in inputs], typed(keywords), device)
     arrays = [array_like(output, inputs[0] if inputs else None) for output in outputs]
     return arrays[0] if len(arrays) == 1 else tuple(arrays)

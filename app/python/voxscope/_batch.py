@@ -3,9 +3,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from voxscope._cluster import Plan, spread
-from voxscope.errors import warn
 from voxscope._keywords import FilePath, typed
 from voxscope._records import Record, parsed
+from voxscope.errors import warn
 
 
 def batch(
@@ -38,7 +38,11 @@ def batch(
         if isinstance(cases, str | os.PathLike)
         else {"images": [os.path.abspath(one) for one in cases]}
     )
-    places = {"pipeline": os.path.abspath(pipeline), "out_dir": os.path.abspath(out_dir), "name": by_role(name)}
+    places = {
+        "pipeline": os.path.abspath(pipeline),
+        "out_dir": os.path.abspath(out_dir),
+        "name": by_role(name),
+    }
     choices = {"extension": extension or None, "keep_folders": keep_folders, "qc": qc, "force": force}
     plan = Plan(typed(inputs) | typed(places | choices | reading | {"device": device, "kind": by_role(kind)}))
     endings = plan.prepared().run() if client is None else spread(plan, client)

@@ -94,9 +94,15 @@ def from_sitk(image: Any, kind: str | None) -> ArraySource:
     # As 3D Slicer stores them.
     said = {key: image.GetMetaData(key) for key in image.GetMetaDataKeys()}
     segments = [key.removesuffix("_LabelValue") for key in said if key.endswith("_LabelValue")]
-    names = {int(said[f"{each}_LabelValue"]): said.get(f"{each}_Name", "") for each in segments if "c" not in axes}
+    names = {
+        int(said[f"{each}_LabelValue"]): said.get(f"{each}_Name", "") for each in segments if "c" not in axes
+    }
     source = ArraySource(array, {"axes": axes, "kind": kind or ("labels" if names else None)}, geometry)
-    codes = [int(said[key]) for key in ("sform_code", "qform_code") if "sform_code" in said and "qform_code" in said]
+    codes = [
+        int(said[key])
+        for key in ("sform_code", "qform_code")
+        if "sform_code" in said and "qform_code" in said
+    ]
     source.meaning = image.GetSpacing()[3] if rank == 4 else 0, codes, names
     return source
 

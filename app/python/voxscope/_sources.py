@@ -10,8 +10,8 @@ import numpy as np
 
 from voxscope._arrays import as_numpy, tensor_of
 from voxscope._engine import engine
-from voxscope.errors import ArgumentError
 from voxscope._keywords import FilePath, typed
+from voxscope.errors import ArgumentError
 
 
 class Remembering:
@@ -92,8 +92,14 @@ class ImageSource(Source):
         if not self.geometry:
             return self.image._voxels()
         about = self.image._about()
-        own = {"spacing": about.spacing, "origin": about.origin, "direction": about.direction if about.oriented else None}
-        return engine.placed(self.image._voxels(), *(numbers_in(*item) for item in (own | self.geometry).items()))
+        own = {
+            "spacing": about.spacing,
+            "origin": about.origin,
+            "direction": about.direction if about.oriented else None,
+        }
+        return engine.placed(
+            self.image._voxels(), *(numbers_in(*item) for item in (own | self.geometry).items())
+        )
 
     def header(self) -> Any:
         return self._once("header", self._placed)
@@ -122,7 +128,9 @@ class ArraySource(Source):
         self.geometry = [numbers_in(keyword, given) for keyword, given in geometry.items()]
 
     def header(self) -> Any:
-        return self._once("header", lambda: engine.described(engine.placed(self._bare(), *self.geometry), *self.meaning))
+        return self._once(
+            "header", lambda: engine.described(engine.placed(self._bare(), *self.geometry), *self.meaning)
+        )
 
     def _bare(self) -> Any:
         array, is_bfloat16, axes = self.array, self.is_bfloat16, self.reading.get("axes") or ""

@@ -25,7 +25,11 @@ class Call(NamedTuple):
 
 
 def calls(
-    then: Callable[..., Any], name: str, positional: Sequence[str], images: Mapping[str, bool], is_method: bool
+    then: Callable[..., Any],
+    name: str,
+    positional: Sequence[str],
+    images: Mapping[str, bool],
+    is_method: bool,
 ) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Gives a generated function its body. A default that was not typed is no request, so it is left out."""
 

@@ -12,13 +12,13 @@ from voxscope import _conversions
 from voxscope._arrays import is_torch, numpy_from
 from voxscope._cluster import chunked
 from voxscope._engine import engine
-from voxscope.errors import ArgumentError
-from voxscope.filters import ImageFilters
 from voxscope._keywords import FilePath, typed
 from voxscope._records import Record, parsed
 from voxscope._slicing import box_for
 from voxscope._sources import ArraySource, FileSource, ImageSource, NiftiSource, Remembering, Source
 from voxscope._steps import Call, Filter, Pipeline, Steps, make_case
+from voxscope.errors import ArgumentError
+from voxscope.filters import ImageFilters
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -98,7 +98,9 @@ class Image(ImageFilters, Remembering):
     def _file(self) -> str:
         """The file that holds all there is to it, or else ""."""
         source = self._source
-        return source.path if isinstance(source, FileSource) and not self._steps and not source.reading else ""
+        return (
+            source.path if isinstance(source, FileSource) and not self._steps and not source.reading else ""
+        )
 
     def _as_argument(self, grid_only: bool) -> tuple[Any, str]:
         return self._grid() if grid_only else self._voxels(), self._file()
