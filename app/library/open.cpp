@@ -49,7 +49,7 @@ Notices open_argument(const Parameter& parameter, ImageArgument& argument, const
 OpenedImage open_image(const std::filesystem::path& path, const ReadOptions& options,
                        const Context& context) {
   return recognised(read_file(path, options, context), path, options.kind,
-                    options.as_network ? NearlyWhole::kept : NearlyWhole::rounded, context);
+                    options.for_comparing ? NearlyWhole::kept : NearlyWhole::rounded, context);
 }
 
 OpenedImage recognised(OpenedImage stored, const std::filesystem::path& path, std::optional<Kind> stated,

@@ -20,7 +20,7 @@ TYPES = {
     "image": "ImageLike",
     "transforms": "FilePath | Sequence[FilePath]",
 }
-ROLES = {
+ROLES: Spec = {
     "name": "roles",
     "type": "words",
     "choices": [],
@@ -71,6 +71,8 @@ def declaration(parameter: Spec, optional: bool) -> str:
     default = parameter["default"]
     if default is None and not optional:
         return f"{parameter['name']}: {' | '.join(types)}"
+    if "int" in types and isinstance(default, float):
+        default = int(default)
     if isinstance(default, list):
         default = tuple(default)
     return f"{parameter['name']}: {' | '.join(types + ['None'] * (default is None))} = {default!r}"

@@ -230,8 +230,9 @@ struct ReadOptions {
   /// An accelerator's layout that an array is stored in, such as NC1HWC0, and its shape without the padding.
   std::string stored_layout;
   Shape true_shape;
-  /// For comparing, where no verdict depends on it: four axes from a framework's file are N, C, H and W.
-  bool as_network = false;
+  /// Four axes from a framework's file are N, C, H and W, since no verdict depends on it, and no fraction is
+  /// rounded.
+  bool for_comparing = false;
 
   bool operator==(const ReadOptions&) const = default;
 };

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "core/io/image_file.h"
-#include "core/io/label_tables/label_names.h"
 #include "core/pipeline/pipeline.h"
 
 namespace voxscope {

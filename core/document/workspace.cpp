@@ -151,7 +151,7 @@ Workspace workspace_from(const JsonPlace& document, const std::vector<FilterSpec
                                 .steps = steps_from(place["steps"], filters, folder, Unfinished::keep),
                                 .display = display_from(place["display"])});
     Layer& layer = workspace.layers.back();
-    layer.origin.read.as_network = document["version"].number() < 3 && layer.origin.read.axes.empty();
+    layer.origin.read.for_comparing = document["version"].number() < 3 && layer.origin.read.axes.empty();
     if (place.has("title")) layer.title = place["title"].string();
     if (place.has("follow_method") && place.has("follows")) {
       layer.steps.append_range(steps_for_method(place["follow_method"], filters));

@@ -33,7 +33,7 @@ ImageFile with_axes_named(ImageFile file, const ReadOptions& options) {
   const std::string letters = lowercase(options.axes);
   if (describes(letters, file.header)) return file;
   if (file.header.channels > 1 || !describes(letters, with_frames_as_channels(file.header))) {
-    if (options.as_network) return file;
+    if (options.for_comparing) return file;
     fail(ErrorCode::bad_argument,
          "{} is {:?}, and the header says {}; leave it out, or give {} to take frames as channels",
          option("axes"), options.axes, array_letters(file.header), option("axes", "czyx"));

@@ -30,24 +30,6 @@ constexpr std::array<MetricName, 12> metric_names{{
     {"histogram_kl", "KL divergence of the histograms", &Metrics::histogram_kl},
 }};
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 14> advice_by_cause{{
-    {"unwritten",
-     "Check how the work is split: the last tile, the loop's bounds and the size of the copy back."},
-    {"layout", "Check the tensor's format and strides, and make it contiguous before the call."},
-    {"misplaced", "Check the offset of each channel or batch item, and the order of any concatenation."},
-    {"underflow", "Scale the values up, or keep them in bfloat16 or float32."},
-    {"bias", "Check for a missing or doubled bias term, a wrong constant, and the rounding mode."},
-    {"clamp", "Check for a fused activation or a saturating cast on one side only."},
-    {"truncation", "Round to nearest in the cast."},
-    {"gain-offset", "Check the scale factors, the divisor of a mean or variance, and epsilon."},
-    {"shift", "Check the padding and the coordinate convention, such as align_corners."},
-    {"border", "Check the padding mode, and whether padding counts in an average."},
-    {"slice", "Check the halo and the bounds of the tiles that meet there."},
-    {"axis-swap", "Check the order of the axes on each side."},
-    {"constant", "Check that the kernel ran, and that the stream was synchronised before the copy."},
-    {"non-finite", "Look for an overflow, a division by zero, or memory that was never written."},
-}};
-
 // JSON has no NaN or infinity, and null would not say which it was.
 Json value_json(const ExactNumber& value, DType dtype) {
   if (!std::isfinite(value.to_double())) return describe_value(value, dtype);
@@ -144,18 +126,20 @@ std::vector<std::string> explanation_of(const Comparison& comparison, const std:
   return sentences;
 }
 
-std::vector<std::string> advice_for(const Comparison& comparison, const std::vector<Cause>& causes) {
+std::vector<std::string> advice_for(const Comparison& comparison, const std::vector<Cause>& causes,
+                                    bool has_input) {
   std::vector<std::string> sentences;
   if (comparison.held_precision) {
     const std::string type = name(*comparison.held_precision);
     sentences.push_back(text("One side holds only {} values. If it was computed in that type, use {}.", type,
                              option("precision", type)));
   }
-  if (causes.empty() && !comparison.match())
+  if (causes.empty() && !comparison.match() && !has_input)
     sentences.push_back(
         text("Give the operator's input with {}, to learn what each side computed.", option("input")));
-  for (const auto& [id, advice] : advice_by_cause) {
-    if (!causes.empty() && causes.front().id == id) sentences.emplace_back(advice);
+  for (const CauseKind& kind : cause_kinds()) {
+    if (!causes.empty() && !kind.advice.empty() && std::ranges::contains(kind.ids, causes.front().id))
+      sentences.push_back(kind.advice);
   }
   return sentences;
 }

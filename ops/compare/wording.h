@@ -13,7 +13,8 @@ std::string verdict_of(const Comparison& comparison);
 std::vector<std::string> explanation_of(const Comparison& comparison, const std::vector<Cause>& causes);
 
 /// What to try next, as sentences that may advise an `option`.
-std::vector<std::string> advice_for(const Comparison& comparison, const std::vector<Cause>& causes);
+std::vector<std::string> advice_for(const Comparison& comparison, const std::vector<Cause>& causes,
+                                    bool has_input = false);
 
 /// "x=3, y=0, z=17", with the frame and the channel if the image has several. For a network's tensor, its
 /// index.

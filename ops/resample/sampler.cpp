@@ -46,11 +46,34 @@ void change_each(const Tensor& voxels, const Context& context, const Change& cha
 }
 
 template <class Map>
-SourcePtr each_through(const SourcePtr& input, DType dtype, Map map) {
+SourcePtr each_through(const SourcePtr& input, DType dtype, const Map& map) {
   return pointwise_source(input, dtype, [map](std::span<double> values, Index) {
     for (double& value : values) value = map(value);
   });
 }
+
+// What a blend of the voxels that have data is made from.
+struct DataBlend {
+  SourcePtr sums;
+  SourcePtr weights;
+  /// Not 0 near an infinity. Null if an infinity counts as data.
+  SourcePtr signs;
+  std::shared_ptr<std::atomic<bool>> met_infinity;
+  double no_data = NAN;
+
+  void operator()(const Region& region, const Tensor& voxels, const Context& context) const {
+    if (!has_non_finite(voxels, context)) return;
+    const Tensor sum = sums->read(region, context).contiguous();
+    const Tensor weight = weights->read(region, context).contiguous();
+    const Tensor infinite = *met_infinity ? signs->read(region, context).contiguous() : Tensor();
+    change_each(voxels, context, [&](double& value, Index i) {
+      if (signs ? std::isfinite(value) : !std::isnan(value)) return;
+      const double share = weight.data<double>()[i];
+      value = share < least_weight_with_data ? no_data : sum.data<double>()[i] / share;
+      if (infinite && infinite.data<double>()[i] != 0) value = infinite.data<double>()[i] * INFINITY;
+    });
+  }
+};
 
 // A blend that is finite has met no missing voxel, and stays as it is. With `nearby`, an infinity shows only
 // where that sampler meets it, and is missing elsewhere.
@@ -72,21 +95,8 @@ Sampler skipping_missing(Sampler sample, const std::optional<Padding>& padding, 
     const auto sign = [](double v) { return std::isinf(v) ? std::copysign(1, v) : 0; };
     const SourcePtr signs =
         nearby ? nearby(each_through(input, DType::float32, sign), DType::float64, 0) : nullptr;
-    const double no_data = padding ? padding->value : NAN;
-    return post_processed(
-        sample(input, float_holding(dtype), fill), dtype,
-        [=](const Region& region, const Tensor& voxels, const Context& context) {
-          if (!has_non_finite(voxels, context)) return;
-          const Tensor sum = sums->read(region, context).contiguous();
-          const Tensor weight = weights->read(region, context).contiguous();
-          const Tensor infinite = *met_infinity ? signs->read(region, context).contiguous() : Tensor();
-          change_each(voxels, context, [&](double& value, Index i) {
-            if (signs ? std::isfinite(value) : !std::isnan(value)) return;
-            const double share = weight.data<double>()[i];
-            value = share < least_weight_with_data ? no_data : sum.data<double>()[i] / share;
-            if (infinite && infinite.data<double>()[i] != 0) value = infinite.data<double>()[i] * INFINITY;
-          });
-        });
+    return post_processed(sample(input, float_holding(dtype), fill), dtype,
+                          DataBlend{sums, weights, signs, met_infinity, padding ? padding->value : NAN});
   };
 }
 

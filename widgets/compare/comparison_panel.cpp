@@ -218,9 +218,8 @@ void ComparisonPanel::show_findings() {
   for (const std::string& problem : problems) reasons << sentence(problem) + '.';
   say(causes_, reasons.join('\n'));
   QStringList advice;
-  for (const std::string& words : causes ? advice_for(*comparison, *causes) : std::vector<std::string>{}) {
-    if (!pair->input || !words.contains(option("input"))) advice << message_text(words);
-  }
+  for (const std::string& words : causes ? advice_for(*comparison, *causes, pair->input != nullptr) : Words{})
+    advice << message_text(words);
   say(advice_, advice.join('\n'));
   say(convention_, computed ? computed_text(*computed) : "");
   say(adjoint_, adjoint ? adjoint_text(*adjoint) : "");

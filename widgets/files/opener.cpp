@@ -32,7 +32,7 @@ void load(Layer& layer, const Context& context, const std::string& four_axes = "
   } else {
     ImageFile file = open_file(origin.path, origin.read, context);
     // A workspace from before version 3 took a framework's tensor as pictures.
-    if (std::exchange(origin.read.as_network, false) && origin.read.axes.empty() &&
+    if (std::exchange(origin.read.for_comparing, false) && origin.read.axes.empty() &&
         file.header.array_axes.letters == "tcyx")
       origin.read.axes = "tcyx";
     if (file.header.array_axes.in_doubt && !four_axes.empty()) {
@@ -281,13 +281,21 @@ void Opener::open_pipeline(const QString& path) {
 }
 
 void Opener::reload(const Layer& layer, const std::function<void()>& then) {
-  constexpr auto still_old = "The file changed, and the views still show what it held before";
-  worker_.enqueue("Reloading " + layer.name(), [=, this](const Context& context) {
+  worker_.enqueue("Reloading " + layer.name(), [=, this](const Context& context) -> Worker::Finish {
     Layer fresh{.id = layer.id, .origin = {layer.origin.path, layer.origin.read}};
-    within(still_old, [&] { load(fresh, context); });
+    try {
+      within("The file changed, and the views still show what it held before", [&] { load(fresh, context); });
+    } catch (const Error& error) {
+      context.check_stop();
+      return [this, message = qt(std::string(error.what()))] {
+        banner_.show_message(message, Banner::Tone::problem);
+        reload_problem_ = banner_.problem();
+      };
+    }
     return [=, this] {
       session_.reload(fresh);
-      if (banner_.problem().startsWith(still_old)) banner_.hide();
+      if (!reload_problem_.isEmpty() && banner_.problem() == std::exchange(reload_problem_, {}))
+        banner_.hide();
       then();
     };
   });

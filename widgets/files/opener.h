@@ -50,6 +50,8 @@ class Opener {
   std::function<void(const Origin&, const Origin&)> on_dumps_;
   std::function<void(const StoredView&)> on_workspace_;
   TransformOpener transforms_;
+  /// What the banner said when a reload last failed.
+  QString reload_problem_;
 };
 
 /// What a workspace's name ends in.

@@ -12,8 +12,13 @@ void say_result(const BatchPlan& plan, std::size_t index, const CaseResult& ende
   console.progress(text("[{}/{}] {}: {}{}", count, plan.cases.size(), one.id, name(result.status),
                         says_kind ? " as " + name(record.roles[0].kind) : ""));
   if (result.status == CaseStatus::failed) console.error(result.error);
-  for (auto input = one.inputs.begin(); const RoleRecord& role : record.roles)
-    console.notify(about(*input++, role.notices));
+  for (auto input = one.inputs.begin(); const RoleRecord& role : record.roles) {
+    Notices notices = role.notices;
+    // What the steps leave out is the same in every case.
+    if (count > 1)
+      std::erase_if(notices, [](const Notice& notice) { return notice.kind().severity == Severity::info; });
+    console.notify(about(*input++, notices));
+  }
 }
 
 bool run_batch(const Settings& given, Console& console) {

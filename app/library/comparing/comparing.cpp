@@ -48,7 +48,7 @@ ComparedPath place_of(const StoredTensor& tensor, ReadOptions read) {
 
 // A network's tensors are not looked at for their kind: whole numbers are compared exactly in any case.
 OpenedImage read_tensor(const StoredTensor& tensor, ReadOptions options, const Context& context) {
-  options.as_network = true;
+  options.for_comparing = true;
   const ImageFile file =
       open_tensor(tensor, tensor.is_image ? reading_for({tensor.file, options}) : options, context);
   OpenedImage image = file.read(context);
@@ -223,7 +223,7 @@ DumpComparison compare_dumps(const ComparedPath& result, const ComparedPath& ref
 
 OpenedImage open_compared(const ComparedPath& side, const std::string& name, const Context& context) {
   ReadOptions read = reading_for(side);
-  read.as_network = true;
+  read.for_comparing = true;
   OpenedImage image = as_image_of(name, [&] { return open_image(side.path, read, context); });
   return {image.source, about(side.path, image.notices)};
 }

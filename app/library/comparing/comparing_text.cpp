@@ -19,12 +19,8 @@ std::string one_sided(const std::vector<std::string>& names, std::string_view si
               names.size() > most_rows ? text("  and {} more\n", names.size() - most_rows) : "");
 }
 
-// An input says more than the advice to give one.
 std::vector<std::string> advice_for(const ComparisonResult& found) {
-  std::vector<std::string> advice = advice_for(found.comparison, found.causes);
-  if (found.computed)
-    std::erase_if(advice, [](const std::string& words) { return words.contains(option("input")); });
-  return advice;
+  return advice_for(found.comparison, found.causes, found.computed.has_value());
 }
 
 Json tensor_json(const TensorComparison& tensor) {

@@ -41,3 +41,7 @@ def __getattr__(name: str) -> object:
     import importlib
 
     return importlib.import_module("voxscope.torch")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

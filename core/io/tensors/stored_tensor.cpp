@@ -67,7 +67,7 @@ ImageFile tensor_image_file(const StoredTensor& tensor, const ReadOptions& optio
       options.axes.empty() ? stated_axes(layout, shape.size()) : lowercase(options.axes);
   const DType dtype = real_dtype(tensor, options);
   ArrayLayout array = array_layout(dtype, shape, stated,
-                                   (tensor.is_batch && options.as_network) || blocked || layout == "NCHW");
+                                   (tensor.is_batch && options.for_comparing) || blocked || layout == "NCHW");
   // A layout that a file records is a network's, and not a picture's.
   if (options.axes.empty()) array.info.colour = false;
   if (!options.bits_of) array.notices.append_range(tensor.notices);

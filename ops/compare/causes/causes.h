@@ -7,6 +7,16 @@
 
 namespace voxscope {
 
+/// Causes that are alike, as the manual lists them.
+struct CauseKind {
+  std::vector<std::string> ids;
+  std::string found_when;
+  /// What to try if it is the likeliest. May be empty.
+  std::string advice;
+};
+
+const std::vector<CauseKind>& cause_kinds();
+
 /// Why a comparison of these two failed, likeliest first. Empty if it did not fail, or if nothing explains
 /// it. It may read both images several times.
 std::vector<Cause> find_causes(const SourcePtr& result, const SourcePtr& reference,

@@ -21,6 +21,20 @@ std::string computed_by(const Identification& side) {
          (side.ties.empty() ? "" : text(" (or {}, which is the same here)", side.fits[1].operation.title));
 }
 
+// That of the reference, if nothing else tells the two apart.
+std::optional<Index> other_correction(const BothIdentified& both) {
+  for (const Identification* side : {&both.result, &both.reference}) {
+    if (!side->convention || !side->ties.empty()) return std::nullopt;
+  }
+  const Operation& ours = both.result.fits[0].operation;
+  const Operation& theirs = both.reference.fits[0].operation;
+  if (ours.id != theirs.id || ours.dim != theirs.dim) return std::nullopt;
+  for (const auto& [key, value] : theirs.parameters) {
+    if (key == "correction") return value;
+  }
+  return std::nullopt;
+}
+
 Json parameters_json(const Operation& operation) {
   Json json = Json::object();
   if (!operation.dim.empty()) json["dim"] = operation.dim;
@@ -91,10 +105,7 @@ std::string verdict_of(const BothIdentified& both) {
   std::string theirs = computed_by(both.reference);
   if (ours == theirs)
     return both.result.convention ? text("Both are {}.", ours) : "No known operation gives either.";
-  // Only the last number differs.
-  const std::size_t last = ours.rfind(' ') + 1;
-  if (ours.substr(0, last).ends_with(" correction ") && theirs.starts_with(ours.substr(0, last)))
-    theirs = "with " + theirs.substr(last);
+  if (const auto correction = other_correction(both)) theirs = text("with {}", *correction);
   return text("The result is {}, and the reference {}.", ours, theirs);
 }
 

@@ -44,7 +44,7 @@ TEST_F(BatchFiles, OtherPeoplesFilesTakeForceAndKeepTheirPermissions) {
     permissions(mine, fs::perms::owner_read | fs::perms::owner_write);
     EXPECT_THAT(run(batch).err, AllOf(HasSubstr(name), HasSubstr("--force")));
     EXPECT_EQ(file_bytes(mine), "mine");
-    output_of(batch + " --force && " + batch);
+    output_of(text("{0} --force && {0}", batch));
     EXPECT_NE(file_bytes(mine), "mine");
     EXPECT_EQ(status(mine).permissions(), fs::perms::owner_read | fs::perms::owner_write) << name;
   }

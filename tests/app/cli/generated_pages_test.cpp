@@ -1,9 +1,10 @@
-// Two pages of the manual are made from the code. `./dev docs` runs these tests with leave to rewrite them.
+// Parts of the manual are made from the code. `./dev docs` runs these tests with leave to rewrite them.
 
 #include <cstdlib>
 #include <fstream>
 
 #include "core/base/text.h"
+#include "ops/compare/causes/causes.h"
 #include "ops/filters/filters.h"
 #include "tests/support/files.h"
 #include "tests/support/tensors.h"
@@ -57,7 +58,7 @@ std::string notices_page() {
       "`notices`, each\n"
       "with a `code`, a `severity` and a `text`. Python's warnings have the same `code`. Scripts should test "
       "the code, since\n"
-      "the wording may change. A notice of severity `info` is no warning, and is not printed.\n\n"
+      "the wording may change. A notice of severity `info` is no warning, and is printed as a note.\n\n"
       "`./dev docs` writes this page from the code.\n\n| Code | Severity | Meaning |\n|---|---|---|\n";
   for (const NoticeKind& kind : notice_kinds())
     page += text("| `{}` | {} | {} |\n", kind.name, name(kind.severity), kind.meaning);
@@ -72,6 +73,16 @@ void expect_page(const std::string& name, const std::string& page) {
 
 TEST(Docs, TheFiltersPageMatchesTheSpecs) {
   expect_page("filters.md", filters_page());
+}
+
+TEST(Docs, ThePageOnComparingListsEveryCause) {
+  std::string page = file_bytes(project_folder() / "docs/comparing.md");
+  const std::string heading = "| Id | Found when |\n|---|---|\n";
+  const std::size_t start = page.find(heading) + heading.size();
+  std::string rows;
+  for (const CauseKind& kind : cause_kinds())
+    rows += text("| `{}` | {} |\n", join(kind.ids, "`, `"), kind.found_when);
+  expect_page("comparing.md", page.replace(start, page.find("\n\n", start) + 1 - start, rows));
 }
 
 TEST(Docs, TheNoticesPageListsEveryCode) {

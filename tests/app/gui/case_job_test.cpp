@@ -76,6 +76,25 @@ TEST_F(CaseJob, EachSubjectIsCroppedAroundItsOwnLabels) {
   EXPECT_EQ(open_image(folder / "prepared/b/ct.nii.gz").source->info().size, (Index3{24, 12, 12}));
 }
 
+TEST_F(CaseJob, AFollowersTransformAndItsLeadersGridAreOneInterpolation) {
+  user.drop({put("scan.nii", head()),
+             put("ramp.nii", drawn([](const Vec3& world, Index) { return ramp_at(world); }))});
+  user.select_layer("scan.nii");
+  user.type("Spacing", "4");
+  user.select_layer("ramp.nii");
+  user.answer({Driver::with_button("greedy or c3d (RAS)")});
+  user.drop({folder.write("shift.mat", "1 0 0 0\n0 1 0 0\n0 0 1 12\n0 0 0 1\n")});
+  follow("ramp.nii", "scan.nii");
+  EXPECT_EQ(user.all("Method").size(), 1);
+  EXPECT_THAT(user.all("Spacing x"), IsEmpty()) << "its leader decides the grid";
+  EXPECT_THAT(said("step outcome"), HasSubstr("50 × 60 × 50"));
+  const LayerResult& ramp = user.session().shown_selection()->result;
+  EXPECT_EQ(std::ranges::count_if(ramp.steps, &Step::enabled), 1);
+  const Region middle{{{0, 1}, {0, 1}, {25, 26}, {30, 31}, {25, 26}}};
+  EXPECT_NEAR(ramp.image()->read(middle, {}).values()[0],
+              ramp_at(result().geometry.to_world({25, 30, 25}) + Vec3{0, 0, 12}), 1e-3);
+}
+
 TEST_F(CaseJob, AStepMayBeForOneLayerAndStaysSoInAWorkspace) {
   user.drop({put("ct.nii", head()), put("pet.nii", head())});
   follow("pet.nii", "ct.nii");

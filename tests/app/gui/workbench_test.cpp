@@ -182,6 +182,18 @@ TEST_F(Workbench, TheVersionTwoWorkspaceOpensBeforeTheFilesThatComeWithIt) {
   EXPECT_TRUE(user.session().view().cut_in_3d);
 }
 
+TEST_F(Workbench, TheVersionThreeWorkspaceOpens) {
+  put("scan.nii.gz", head());
+  put("atlas.nii.gz", atlas());
+  std::filesystem::copy_file(project_folder() / "tests/fixtures/workspace_v3.voxscope",
+                             folder / "old.voxscope");
+  user.drop({folder / "old.voxscope"});
+  const Layers& layers = user.session().layers();
+  ASSERT_EQ(layers.size(), 2U) << said("banner");
+  EXPECT_THAT(layers[0].steps.at(1).roles, ElementsAre(layers[0].role()));
+  EXPECT_THAT(user.session().scene().layers[1].result.outcomes.back().method, HasSubstr("vote"));
+}
+
 TEST_F(Workbench, APathThatGoesUpFromALinkLeadsWhereItDoesInTheShell) {
   create_directories(folder / "study/scans");
   create_directory_symlink(folder / "study/scans", folder / "link");

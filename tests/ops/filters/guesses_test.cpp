@@ -98,7 +98,7 @@ TEST(Padding, IsLeftOutOfEachOfManySmallLabels) {
   Values labels;
   for (int i = 0; i < 4 * 1100; ++i) {
     values.push_back(i % 4 == 0 ? -2000 : i % 4);
-    labels.push_back(i / 4);
+    labels.push_back(std::floor(i / 4.0));
   }
   Image row = row_image(values, DType::int16);
   row.info.meaning.padding = Padding{-2000};
