@@ -42,10 +42,12 @@ void load(Layer& layer, const Context& context, const std::string& four_axes = "
     layer.is_array = file.holds_arrays;
     stored = file.read(context);
   }
-  for (const Kind kind : {Kind::image, Kind::labels})
-    layer.as_kind.at(std::to_underlying(kind)) = recognised(stored, origin.path, kind, context).source;
   const OpenedImage opened = recognised(stored, origin.path, origin.read.kind, context);
-  layer.source = origin.read.kind ? layer.as_kind.at(std::to_underlying(*origin.read.kind)) : opened.source;
+  for (const Kind kind : {Kind::image, Kind::labels}) {
+    layer.as_kind.at(std::to_underlying(kind)) =
+        kind == origin.read.kind ? opened.source : recognised(stored, origin.path, kind, context).source;
+  }
+  layer.source = opened.source;
   layer.is_signed = layer.source->info().kind == Kind::image &&
                     measure_contrast(*layer.source, {}, context.silent()).is_signed;
   layer.notices = opened.notices;

@@ -9,7 +9,6 @@
 #include "core/base/paths.h"
 #include "core/data/field_of_view.h"
 #include "core/io/files/file_lock.h"
-#include "core/io/nifti/gradient_files.h"
 #include "core/pipeline/read_parameters.h"
 
 namespace voxscope {

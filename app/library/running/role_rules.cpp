@@ -12,6 +12,11 @@ bool is_labels(const Role& role) {
   return role.image && role.image->info().kind == Kind::labels;
 }
 
+bool is_changed(const Step& step, const Parameter& parameter) {
+  const Value& value = step.settings.value(parameter.name);
+  return value != Value{} && value != parameter.default_value;
+}
+
 bool changes_quantity(const Step& step) {
   return !step.filter->keeps_quantity && !step.filter->only_clears &&
          step.settings.value("zscore") != Value{false};
@@ -104,9 +109,8 @@ void check_axes(const Case& subject, const Step& step, const ImageInfo& input, c
 Notices unused_settings(const Step& step) {
   Notices notices;
   for (const Parameter& parameter : step.filter->parameters) {
-    const Value& value = step.settings.value(parameter.name);
-    if (step.is_direct && parameter.applies && !parameter.applies(step.settings) && value != Value{} &&
-        value != parameter.default_value)
+    if (step.is_direct && parameter.applies && !parameter.applies(step.settings) &&
+        is_changed(step, parameter))
       notices.emplace_back(NoticeCode::left_out,
                            text("{} has no effect with the other settings", option(parameter.name)));
   }
@@ -115,10 +119,9 @@ Notices unused_settings(const Step& step) {
 
 const Parameter* fixed_level(const Step& step) {
   for (const Parameter& parameter : step.filter->parameters) {
-    const Value& value = step.settings.value(parameter.name);
-    if (!parameter.is_level || value == Value{} || value == parameter.default_value) continue;
+    if (!parameter.is_level || !is_changed(step, parameter)) continue;
     // Nothing, and no data, are the same in every quantity.
-    const auto* fill = parameter.name == "fill" ? std::get_if<double>(&value) : nullptr;
+    const auto* fill = parameter.name == "fill" ? std::get_if<double>(&step.settings.value("fill")) : nullptr;
     if (fill == nullptr || (*fill != 0 && !std::isnan(*fill))) return &parameter;
   }
   return nullptr;

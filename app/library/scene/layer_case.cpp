@@ -157,10 +157,10 @@ void apply_recipe(Layers& layers, LayerId leader, const Recipe& recipe) {
   std::vector<ExpectedRole> roles = roles_of(made.subject);
   roles.resize(made.layers.size());
   Pipeline steps = steps_for(recipe, roles);
-  std::map<std::string, std::string> ids;
-  for (const LayerId id : made.layers) ids[made.role_of(id)] = std::to_string(id);
   const auto layer_for = [&](const std::string& role) -> const Layer& {
-    if (ids.contains(role)) return layer_with(std::stoll(ids.at(role)));
+    for (const LayerId id : made.layers) {
+      if (made.role_of(id) == role) return layer_with(id);
+    }
     fail(ErrorCode::bad_argument,
          "the pipeline needs a layer for {:?}; open one, and under Grid match it to {}", role,
          layer_with(leader).name());

@@ -33,7 +33,7 @@ def batch(
         name: For a table: where each role's outputs go, such as {"labels": "labelsTr/{id}.nii.gz"}.
         kind: "image" or "labels" for the first role, or one for each role that is named.
     """
-    inputs = (
+    inputs: dict[str, Any] = (
         {"cases": os.path.abspath(cases)}
         if isinstance(cases, str | os.PathLike)
         else {"images": [os.path.abspath(one) for one in cases]}
@@ -44,7 +44,7 @@ def batch(
         "name": by_role(name),
     }
     choices = {"extension": extension or None, "keep_folders": keep_folders, "qc": qc, "force": force}
-    plan = Plan(typed(inputs) | typed(places | choices | reading | {"device": device, "kind": by_role(kind)}))
+    plan = Plan(typed(inputs | places | choices | reading | {"device": device, "kind": by_role(kind)}))
     endings = plan.prepared().run() if client is None else spread(plan, client)
     rows: list[Record] = parsed(plan.prepared().finish(endings))
     for message in dict.fromkeys(row.message for row in rows if row.status == "failed"):

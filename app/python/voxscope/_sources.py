@@ -65,20 +65,20 @@ class NiftiSource(Source):
     def __init__(self, content: bytes, reading: dict[str, Any]) -> None:
         self.content, self.reading = content, reading
 
-    def _open(self) -> tuple[Any, FileSource]:
+    def _open(self) -> FileSource:
         import tempfile
         from pathlib import Path
 
         folder = tempfile.TemporaryDirectory(prefix="voxscope-")
         weakref.finalize(self, folder.cleanup)
         Path(folder.name, "image.nii").write_bytes(self.content)
-        return folder, FileSource(Path(folder.name, "image.nii"), self.reading)
+        return FileSource(Path(folder.name, "image.nii"), self.reading)
 
     def header(self) -> Any:
         return self.voxels()
 
     def voxels(self) -> Any:
-        return self._once("file", self._open)[1].voxels()
+        return self._once("file", self._open).voxels()
 
 
 class ImageSource(Source):

@@ -9,7 +9,7 @@ from voxscope._engine import engine
 from voxscope._keywords import FilePath
 from voxscope._records import Record, parsed
 from voxscope._sources import Source
-from voxscope._steps import Call, Filter, Pipeline, Steps, make_case
+from voxscope._steps import Call, Filter, Pipeline, Roles, Steps, make_case
 from voxscope.errors import ArgumentError
 from voxscope.filters import CaseFilters
 from voxscope.image import Image, ImageLike, as_image
@@ -53,14 +53,16 @@ class Case(CaseFilters, Mapping[str, Image]):
         last = {role: parsed(measured.measure(role, False)).steps[-1:] for role in self}
         return {role: steps[0].table for role, steps in last.items() if steps and "table" in steps[0]}
 
-    def _known(self, role: str) -> str:
+    def _known(self, role: str, refusal: type[Exception] = ArgumentError) -> str:
         if role.lower() not in self._images:
-            raise ArgumentError(f"{role!r} is no role of the case; use one of {', '.join(self)}")
+            raise refusal(f"{role!r} is no role of the case; use one of {', '.join(self)}")
         return role.lower()
 
+    def _roles(self) -> Roles:
+        return [(role, image._voxels()) for role, image in self._images.items()]
+
     def _case(self) -> Any:
-        roles = [(role, image._voxels()) for role, image in self._images.items()]
-        return make_case(roles, self._steps, self._transforms)
+        return make_case(self._roles(), self._steps, self._transforms)
 
     def run(self, pipeline: FilePath) -> Case:
         """Adds the steps of a pipeline file."""
@@ -73,15 +75,13 @@ class Case(CaseFilters, Mapping[str, Image]):
 
     def save_pipeline(self, path: FilePath, *, force: bool = False) -> None:
         """Writes the steps as a pipeline file, for `run` and `batch`."""
-        roles = [(role, image._voxels()) for role, image in self._images.items()]
+        roles = self._roles()
         # Each case brings its own transforms, so those stay roles.
         unopened = engine.make_case(roles, [step for steps in self._steps for step in steps._steps(roles)])
         unopened.save_pipeline(os.path.expanduser(path), next(iter(self._images.values()))._stated(), force)
 
     def __getitem__(self, role: str) -> Image:
-        if role.lower() not in self._images:
-            raise KeyError(f"{role!r} is no role of the case; use one of {', '.join(self)}")
-        return RoleImage(self, role.lower())
+        return RoleImage(self, self._known(role, KeyError))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._images)

@@ -166,7 +166,7 @@ class Image(ImageFilters, Remembering):
 
     @property
     def label_names(self) -> dict[int, str]:
-        return {int(label): name for label, name in parsed(engine.description(self._voxels())).label_names}
+        return {int(label): name for label, name in self._about().label_names}
 
     @property
     def report(self) -> Record:
