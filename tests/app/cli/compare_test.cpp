@@ -103,5 +103,18 @@ TEST_F(CommandLine, CompareAndIdentifyExplainFaultsInARealScan) {
               HasSubstr("Matches linear with align_corners, rounded to whole"));
 }
 
+TEST_F(CommandLine, SavesTheErrorOfEachVoxel) {
+  put("ours.npy", row_image({1.5, 2, 6}));
+  put("theirs.npy", row_image({1.5, 4, 4}));
+  const std::string line = "voxscope compare ours.npy theirs.npy --error-map errors.npy";
+  for (const auto& [flags, errors] : {std::pair{"", Values{0, -2, 2}},
+                                      {" --error absolute --force", Values{0, 2, 2}},
+                                      {" --error relative --force", Values{0, 0.5, 0.5}}}) {
+    EXPECT_EQ(run(line + flags).code, 1);
+    EXPECT_EQ(get("errors.npy").voxels.values(), errors) << flags;
+  }
+  EXPECT_THAT(refusal_of(line), HasSubstr("--force"));
+}
+
 }  // namespace
 }  // namespace voxscope::testing
