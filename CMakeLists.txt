@@ -24,14 +24,13 @@ add_link_options(LINKER:--as-needed)
 # Where the modules are, until they are installed.
 add_link_options(LINKER:-rpath,${PROJECT_BINARY_DIR}/lib)
 
-if(SKBUILD)
-  # A wheel uses the libraries of the environment that it is built in.
-  cmake_path(SET CMAKE_BUILD_RPATH NORMALIZE ${CMAKE_CXX_COMPILER}/../../lib)
-endif()
+# Before glibc 2.34, threads are a library of their own.
+add_compile_options(-pthread)
+add_link_options(-pthread)
 
 find_package(nlohmann_json REQUIRED)
 
-set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME command)
 
 include(cmake/Layers.cmake)
 voxscope_precompiled(standard)

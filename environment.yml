@@ -2,6 +2,7 @@ name: voxscope
 channels: [conda-forge]
 dependencies:
   - cxx-compiler
+  - sysroot_linux-64=2.28 # the oldest glibc that the programs run on
   - cmake
   - ninja
   - ccache
@@ -33,7 +34,8 @@ dependencies:
   - python=3.12
   - numpy
   - nanobind>=2.12
-  - scikit-build-core # with pip, for installing the Python module
-  - pip
+  - patchelf>=0.18 # the first that renames symbols
+  - wheel
+  - xz
   - gtest
   - benchmark

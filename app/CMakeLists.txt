@@ -1,10 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_package(indicators REQUIRED)
-find_package(OpenCV 4 REQUIRED COMPONENTS imgproc)
 
 voxscope_layer(app/library USES core_document ops_compare ops_lessons ops_recognise LINKS ${ISAL_LIBRARY})
 target_compile_definitions(app_library PRIVATE VOXSCOPE_VERSION="${PROJECT_VERSION}")
-voxscope_module(app/drawing FOR app_library LINKS opencv_imgproc)
 
 voxscope_shared_library(library voxscope core_base core_data core_io core_pipeline core_document ops_contract ops_cpu
                         ops_operators ops_sources ops_devices_ascend ops_devices ops_resample ops_measure ops_filters

@@ -60,7 +60,7 @@ def cells(result: Result) -> dict[str, str]:
         row |= {"Against": rounded(usual), "Times as long": f"{result.ours / usual:.1f}"}
         row |= {"Peak MB": rounded(result.peak_mb["voxscope"])} if result.peak_mb else {}
     if limit := result.ms.get("limit"):
-        row["Times the limit"] = f"{result.ours / limit:.1f}"
+        row["Times the floor"] = f"{result.ours / limit:.1f}"
     if floor := result.ms.get("floor"):
         row["Start and safe write"] = rounded(floor)
     if result.peers:
@@ -186,7 +186,7 @@ def write_docs(results: list[Result], context: dict[str, str]) -> None:
     parts["adding"] = adding_table([result for result in results if result.name.startswith("adding/")])
     parts["machine"] = f"The figures are milliseconds on {machine(context)}."
     parts["headline"] = summary(results, context)
-    for page in (ROOT / "docs" / "performance.md", ROOT / "README.md"):
+    for page in (ROOT / "docs/developing/performance.md", ROOT / "README.md"):
         block = re.compile(r"(<!-- bench: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
         page.write_text(
             block.sub(lambda found: f"{found[1]}{parts[found[2]]}\n\n{found[3]}", page.read_text())

@@ -1,21 +1,30 @@
-# The component `main` is all that runs. `desktop` is what a shell or a desktop looks for in its own folders.
+# The components are `command` with its modules, `window`, `emulator`, `python`, `manual`, `development` for C++, and
+# `desktop`, which is what a shell or a desktop looks for in its own folders.
 include(CMakePackageConfigHelpers)
 
 set(programs voxscope)
+voxscope_install(voxscope bin ../lib)
 if(VOXSCOPE_WINDOW)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME window)
   list(APPEND programs voxscope-gui)
+  voxscope_install(voxscope-gui bin ../lib)
 endif()
-foreach(program ${programs})
-  voxscope_install(${program} bin ../lib)
-endforeach()
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME manual)
 install(FILES LICENSE THIRD_PARTY.md CHANGELOG.md README.md DESTINATION share/doc/voxscope)
 install(DIRECTORY docs DESTINATION share/doc/voxscope)
+foreach(example app/example ops/example ops/devices/emulator/example)
+  install(DIRECTORY ${example}/ DESTINATION share/doc/voxscope/${example})
+endforeach()
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME development)
 foreach(library operators library)
   voxscope_install(${library} lib . EXPORT Voxscope)
   target_include_directories(${library} INTERFACE $<INSTALL_INTERFACE:include/voxscope>)
 endforeach()
-target_link_libraries(library INTERFACE $<TARGET_NAME_IF_EXISTS:nlohmann_json::nlohmann_json>)
+# Its version is part of the library's symbols, so a program must use the same headers.
+find_path(JSON_HEADERS nlohmann/json.hpp REQUIRED)
+install(DIRECTORY ${JSON_HEADERS}/nlohmann DESTINATION include/voxscope)
 # The public headers are those whose namespace is visible.
 file(GLOB_RECURSE headers RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS app/library/*.h core/*.h ops/*.h)
 foreach(header ${headers})
@@ -25,8 +34,7 @@ foreach(header ${headers})
     install(FILES ${header} DESTINATION include/voxscope/${folder})
   endif()
 endforeach()
-install(EXPORT Voxscope NAMESPACE Voxscope:: FILE VoxscopeTargets.cmake DESTINATION lib/cmake/Voxscope)
-install(FILES cmake/VoxscopeConfig.cmake DESTINATION lib/cmake/Voxscope)
+install(EXPORT Voxscope NAMESPACE Voxscope:: FILE VoxscopeConfig.cmake DESTINATION lib/cmake/Voxscope)
 write_basic_package_version_file(VoxscopeConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/VoxscopeConfigVersion.cmake DESTINATION lib/cmake/Voxscope)
 

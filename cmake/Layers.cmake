@@ -24,12 +24,8 @@ function(voxscope_install target folder path_to_lib)
   set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
   set_property(TARGET ${target} PROPERTY INSTALL_RPATH ${CMAKE_BUILD_RPATH} $ORIGIN/${path_to_lib})
   install(TARGETS ${target} ${ARGN} DESTINATION ${folder})
-  set(search_path $ORIGIN/${path_to_lib})
-  if(SKBUILD)
-    string(APPEND search_path :${CMAKE_BUILD_RPATH})
-  endif()
   install(CODE "file(RPATH_SET FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${folder}/$<TARGET_FILE_NAME:${target}>\"
-                     NEW_RPATH ${search_path})")
+                     NEW_RPATH $ORIGIN/${path_to_lib})")
 endfunction()
 
 # voxscope_layer(FOLDER [USES layer...] [LINKS library...] [PRECOMPILED name] [WITHOUT subfolder...])

@@ -53,9 +53,11 @@ add_subdirectory(fuzz)
 
 if(VOXSCOPE_PYTHON)
   # ./dev test names the Python of python/environment.yml.
-  add_test(NAME python COMMAND sh -c "exec \"\${VOXSCOPE_TEST_PYTHON:-python}\" -B -m pytest -q -p no:cacheprovider"
-           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/python)
-  set_property(TEST python PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  foreach(suite python manual)
+    add_test(NAME ${suite} COMMAND sh -c "exec \"\${VOXSCOPE_TEST_PYTHON:-python}\" -B -m pytest -q -p no:cacheprovider"
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/${suite})
+    set_property(TEST ${suite} PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+  endforeach()
 endif()
 
 add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.sh ${PROJECT_BINARY_DIR} ${PROJECT_VERSION})

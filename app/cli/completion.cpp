@@ -5,7 +5,7 @@ namespace {
 
 // Arms of a `case` on "command,previous word,word being typed". Where none matches, bash offers files.
 std::string arms_for(const Command& command) {
-  std::vector<std::string> flags{"--help"};
+  std::vector<std::string> flags{"--help", "--help-all"};
   std::string choices;
   for (const Parameter& option : command.parameters) {
     const bool is_flag = !option.positional;
@@ -18,11 +18,9 @@ std::string arms_for(const Command& command) {
 }
 
 std::string bash_script() {
-  std::vector<Command> commands = all_commands();
-  commands.push_back(completion_command());
   std::string names = "--help --version";
   std::string arms;
-  for (const Command& command : commands) {
+  for (const Command& command : program_commands()) {
     names += ' ' + command.name;
     arms += arms_for(with_general_options(command));
   }
@@ -42,6 +40,7 @@ complete -o default -F _voxscope voxscope
 
 Command completion_command() {
   return {.name = "completion",
+          .topic = Topic::learning,
           .summary = "Print the script that completes commands in bash",
           .description = "An installation has it already, where the bash-completion package looks.",
           .examples = {{">> ~/.bash_completion", "for programs that are not installed"}},

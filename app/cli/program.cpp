@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "app/cli/help.h"
 #include "app/cli/program.h"
 #include "app/cli/terminal.h"
 #include "app/library/voxscope.h"
@@ -17,33 +18,17 @@ bool repeats(const Parameter& parameter) {
   return parameter.type == ParameterType::words || parameter.type == ParameterType::transforms;
 }
 
-void declare(CLI::App& program, const Command& command) {
-  CLI::App& parser = *program.add_subcommand(command.name, command.summary)->group("Commands");
-  parser.set_help_flag();
+void declare(CLI::App& parser, const Command& command) {
   for (const Parameter& parameter : command.parameters) {
-    CLI::Option* added = parser.add_option(typed_name(parameter))
-                             ->description(full_help(parameter))
-                             ->group(parameter.heading.empty() ? "Options" : parameter.heading);
-    const bool is_flag = parameter.type == ParameterType::flag;
-    if (is_flag) added->expected(0);
+    CLI::Option* added = parser.add_option(typed_name(parameter));
+    if (parameter.type == ParameterType::flag) added->expected(0);
     if (repeats(parameter)) added->take_all();
-    added->option_text(parameter.positional || is_flag ? " " : placeholder_of(parameter));
     if (parameter.positional)
       added->required(!repeats(parameter))
           ->expected(1, repeats(parameter) ? -1 : 1)
           ->allow_extra_args(repeats(parameter));
   }
-  parser.set_help_flag("-h,--help", "Print this help.")->group("General");
-}
-
-std::string help_for(CLI::App& parser, const Command& command) {
-  parser.description(command.summary + ".\n" + command.description);
-  std::string help(trim(parser.help("voxscope")));
-  help += "\n\nExamples:\n";
-  for (const Example& example : command.examples) {
-    help += text("  voxscope {} {}\n      {}\n", command.name, example.arguments, example.effect);
-  }
-  return help;
+  parser.set_help_all_flag("--help-all");
 }
 
 Settings collect(const CLI::App& parser, const Command& command) {
@@ -91,30 +76,17 @@ ExitCode parse_and_run(int argc, char** argv) {
   platform::survive_file_size_limit();
   platform::keep_freed_memory();
   const std::stop_token stop = platform::stop_on_signals();
-  CLI::App program("Resample scans and label maps, and run image operators.", "voxscope");
-  program.get_formatter()->column_width(26);
-  program.get_formatter()->right_column_width(72);
-  program.get_formatter()->label("POSITIONALS", "Arguments");
-  program.get_formatter()->label("SUBCOMMAND", "COMMAND");
-  program.get_help_ptr()->group("Options");
-  program.option_defaults()->group("Options");
-  program.add_flag("--version", "Print the version and the instruction set in use");
-  program.require_subcommand(0, 1);
-
   if (word.empty() || word == "-h" || word == "--help") {
-    for (const Command& command : all_commands()) declare(program, command);
-    declare(program, completion_command());
-    (word.empty() ? std::cerr : std::cout)
-        << trim(program.help()) << "\n\nFor examples: voxscope resample --help\n";
+    (word.empty() ? std::cerr : std::cout) << program_help(program_commands());
     return word.empty() ? could_not_run : done;
   }
   const Command command = chosen_command(word);
-  declare(program, command);
-  CLI::App& parser = *program.get_subcommand(word);
+  CLI::App parser;
+  declare(parser, command);
   try {
-    program.parse(argc, argv);
-  } catch (const CLI::CallForHelp&) {
-    std::cout << help_for(parser, command);
+    parser.parse(argc - 1, argv + 1);
+  } catch (const CLI::Success& asked) {
+    std::cout << command_help(command, dynamic_cast<const CLI::CallForAllHelp*>(&asked) != nullptr);
     return done;
   } catch (const CLI::ParseError& error) {
     refuse_usage(parser, command, error);
@@ -129,6 +101,12 @@ ExitCode parse_and_run(int argc, char** argv) {
 }
 
 }  // namespace
+
+std::vector<Command> program_commands() {
+  std::vector<Command> commands = all_commands();
+  commands.push_back(completion_command());
+  return commands;
+}
 
 Command with_general_options(Command command) {
   std::erase_if(command.parameters, [](const Parameter& parameter) { return parameter.name == "device"; });

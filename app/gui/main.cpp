@@ -1,5 +1,6 @@
 #include <QApplication>
 #include <QCommandLineParser>
+#include <QFontDatabase>
 #include <clocale>
 #include <iostream>
 
@@ -104,6 +105,8 @@ int run_window(int argc, char** argv) {
   qInstallMessageHandler(nullptr);
   // Qt adopts the user's locale, under which some libraries read 2.5 as 2.
   std::setlocale(LC_NUMERIC, "C");
+  // The archive has one, for a machine without fonts.
+  QFontDatabase::addApplicationFont(QApplication::applicationDirPath() + "/../share/fonts/DejaVuSans.ttf");
   apply_theme(remembered_theme());
 
   if (parser.isSet("lesson") && parser.positionalArguments().empty()) return show_lesson(parser);

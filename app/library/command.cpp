@@ -27,9 +27,21 @@ std::vector<std::pair<std::string, std::function<Command()>>> makers() {
 
 }  // namespace
 
+std::string title_of(Topic topic) {
+  return std::array{"Look at an image",
+                    "Change the grid",
+                    "Change the values",
+                    "Work with labels",
+                    "Repeat steps on many images",
+                    "Inspect an operator",
+                    "Learn, and set up"}
+      .at(std::to_underlying(topic));
+}
+
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
   for (const auto& [name, make] : makers()) commands.push_back(make());
+  std::ranges::stable_sort(commands, {}, &Command::topic);
   return commands;
 }
 

@@ -35,17 +35,22 @@ class Console {
 
 struct Command {
   std::string name;
+  Topic topic = Topic::values;
   /// One line.
   std::string summary;
   std::string description;
   std::vector<Parameter> parameters;
   std::vector<Example> examples;
+  /// Those of the reply, or of each row if that is a table.
+  std::vector<ReplyKey> keys;
   /// It takes only the values that were given, and returns false if it found a failure. An image that is open
   /// already is used as it is.
   std::function<bool(const Settings& given, Console& console)> run;
 };
 
-/// In the order that help lists them.
+/// "Look at an image".
+std::string title_of(Topic topic);
+/// By topic, in the order that help lists them.
 std::vector<Command> all_commands();
 /// Refuses an unknown name, naming the nearest.
 Command command_named(const std::string& name);

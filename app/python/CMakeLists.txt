@@ -28,13 +28,9 @@ add_custom_command(OUTPUT ${generated} DEPENDS voxscope_engine generate.py
                    COMMAND ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/generate.py ${package})
 add_custom_target(python ALL DEPENDS ${generated})
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME python)
 voxscope_install(voxscope_engine lib .)
-if(SKBUILD)
-  # A wheel's package is the whole installation.
-  set(site_package .)
-else()
-  set(site_package lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages/voxscope)
-  install(CODE "file(MAKE_DIRECTORY \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${site_package}\")
-                file(CREATE_LINK ../../.. \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${site_package}/lib\" SYMBOLIC)")
-endif()
+set(site_package lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages/voxscope)
+install(CODE "file(MAKE_DIRECTORY \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${site_package}\")
+              file(CREATE_LINK ../../.. \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${site_package}/lib\" SYMBOLIC)")
 install(FILES ${scripts} ${generated} DESTINATION ${site_package})

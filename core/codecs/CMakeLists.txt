@@ -1,13 +1,11 @@
 find_package(charls 2.4 REQUIRED)
 find_package(ITK 5.4 REQUIRED COMPONENTS ITKGDCM)
 find_package(libjpeg-turbo 3 REQUIRED)
-find_package(OpenCV 4 REQUIRED COMPONENTS core imgcodecs)
 find_package(OpenJPEG 2.5 REQUIRED)
 find_package(PNG 1.6 REQUIRED)
 find_package(TIFF 4.5 REQUIRED)
 find_library(ZIP_LIBRARY zip REQUIRED)
 
-voxscope_module(core/codecs/bmp FOR core_io LINKS opencv_core opencv_imgcodecs)
 voxscope_module(core/codecs/dicom_writer FOR core_io LINKS ${ITK_LIBRARIES})
 target_include_directories(module_dicom_writer SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
 voxscope_module(core/codecs/jpeg FOR core_io LINKS libjpeg-turbo::turbojpeg)

@@ -75,6 +75,15 @@ auto always(const Settings& /*settings*/) {
   return How;
 }
 
+/// The job that a filter or a command is listed under.
+enum class Topic { looking, grids, values, labels, cohorts, operators, learning };
+
+/// One key of a JSON reply or one column of a table, or several with commas between them.
+struct ReplyKey {
+  std::string names;
+  std::string meaning;
+};
+
 /// A further image, which the command saves with --NAME FILE.
 struct ExtraOutput {
   std::string name;
@@ -94,6 +103,7 @@ struct Use {
 struct FilterSpec {
   std::string id;
   std::string title;
+  Topic topic = Topic::values;
   /// One line.
   std::string summary;
   /// What else it is called, between commas, for finding it.
@@ -126,6 +136,8 @@ struct FilterSpec {
   std::vector<Parameter> parameters;
   std::vector<ExtraOutput> extra_outputs;
   std::vector<Example> examples;
+  /// Of its table, if it measures.
+  std::vector<ReplyKey> columns;
   /// Takes completed settings. It may read the input, to find a sum for instance, so the window calls it off
   /// its own thread.
   std::function<Outcome(const SourcePtr& input, const Settings& settings, const Context& context)> apply;

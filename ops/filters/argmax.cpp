@@ -93,6 +93,7 @@ Outcome argmax(const SourcePtr& input, const Settings& /*settings*/, const Conte
 FilterSpec argmax_filter() {
   return {.id = "argmax",
           .title = "Argmax",
+          .topic = Topic::labels,
           .summary = "Turn a score for each class into a label map",
           .other_names = "segmentation, prediction, logits, classes",
           .description =
@@ -100,8 +101,8 @@ FilterSpec argmax_filter() {
               "channel. The lowest index wins a tie, NaN never wins, and voxels that were filled get 0. "
               "After a resample in a pipeline, it works tile by tile, so the enlarged scores are never held.",
           .input_use = always<InputUse::once>,
-          .examples = {{"logits.nii.gz labels.nii.gz", "one volume for each class"},
-                       {"logits.npy labels.nii.gz --axes czyx", "a network's output"}},
+          .examples = {{"logits.nii.gz classes.nii.gz", "one volume for each class"},
+                       {"logits.npy classes.nii.gz --axes czyx", "a network's output"}},
           .apply = argmax};
 }
 

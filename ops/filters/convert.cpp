@@ -58,6 +58,7 @@ FilterSpec convert_filter() {
   return {
       .id = "convert",
       .title = "Convert type",
+      .topic = Topic::grids,
       .summary = "Save the same voxels and geometry in another format or type",
       .other_names = "cast, dtype, format",
       .description = "The output's extension chooses the format. Values change only if a dtype is asked for.",
@@ -76,7 +77,7 @@ FilterSpec convert_filter() {
                       .grid_only = true}},
       .examples = {{"scan.nii.gz scan.npy", "the voxels as a NumPy array"},
                    {"scan.nii.gz small.nii.gz --dtype int16", "rounded to 16 bits"},
-                   {"mask.npy mask.nii.gz --geometry scan.nii.gz", "an array, back in its scan's place"}},
+                   {"mask.npy placed.nii.gz --geometry scan.nii.gz", "an array, back in its scan's place"}},
       .apply = convert,
   };
 }

@@ -83,6 +83,7 @@ FilterSpec crop_filter() {
   return {
       .id = "crop",
       .title = "Crop",
+      .topic = Topic::grids,
       .summary = "Keep a box of voxels, in its place",
       .other_names = "cut, trim, box, ROI, region of interest",
       .description = "The origin moves with the box, so the anatomy does not.",
@@ -125,7 +126,7 @@ FilterSpec crop_filter() {
                       .default_value = Numbers{0},
                       .range = {.min = 0},
                       .applies = std::not_fn(is_typed)}},
-      .examples = {{"t1.nii.gz brain.nii.gz --start 20,20,10 --size 140,180,150", "a box given in voxels"},
+      .examples = {{"t1.nii.gz brain.nii.gz --start 20,20,10 --size 90,100,110", "a box given in voxels"},
                    {"ct.nii.gz liver.nii.gz --mask liver_mask.nii.gz --margin 10",
                     "an organ, with 10 mm around it"},
                    {"ct.nii.gz body.nii.gz --foreground", "without the air"}},

@@ -126,6 +126,7 @@ FilterSpec divergence_filter() {
   return {
       .id = "divergence",
       .title = "KL divergence",
+      .topic = Topic::operators,
       .summary = "Map the Kullback-Leibler divergence of one image from another",
       .other_names = "KL, relative entropy",
       .description =

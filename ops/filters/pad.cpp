@@ -57,6 +57,7 @@ FilterSpec pad_filter() {
   return {
       .id = "pad",
       .title = "Pad",
+      .topic = Topic::grids,
       .summary = "Add voxels evenly on both sides, without moving the anatomy",
       .other_names = "extend, border, margin",
       .description =

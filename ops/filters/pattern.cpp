@@ -46,7 +46,7 @@ std::function<bool(const Settings&)> only_for(const Words& types) {
 }
 
 bool has_levels(const Settings& settings) {
-  return settings.words("type") != "phantom";
+  return !settings.words("type").starts_with("phantom");
 }
 
 SourcePtr drawn(const ImageInfo& info, const Settings& settings) {
@@ -82,11 +82,13 @@ Outcome pattern(const SourcePtr& /*input*/, const Settings& settings, const Cont
   const std::string& type = settings.choice("type");
   Vec3 size = settings.per_axis("size");
   if (settings.numbers("size").size() == 2) size[2] = 1;
-  const DType natural = type == "phantom" ? DType::int16 : DType::float32;
+  const DType natural = has_levels(settings) ? DType::float32 : DType::int16;
   const DType dtype = chosen_dtype(settings, natural, natural);
   ImageInfo info{.size = result_size(size), .dtype = dtype, .kind_reason = "it is a generated pattern"};
   require_room_for(info);
   if (type == "phantom") return {cast_source(head_phantom(info.size), dtype), "a made-up head"};
+  if (type == "phantom-labels")
+    return {cast_source(head_phantom(info.size, Kind::labels), dtype), "the tissues of a made-up head"};
   info.dtype = holds_exactly(DType::float32, dtype) ? DType::float32 : DType::float64;
   return {cast_source(type == "ramp" ? ramp(info, settings, context) : drawn(info, settings), dtype),
           text("{} from {} to {}", type, settings.number("start"), settings.number("end"))};
@@ -108,7 +110,8 @@ FilterSpec pattern_filter() {
   return {
       .id = "pattern",
       .title = "Pattern",
-      .summary = "Make a ramp, a test pattern or a head phantom",
+      .topic = Topic::looking,
+      .summary = "Make a ramp, a test pattern, or a head phantom and its labels",
       .other_names = "generate, checkerboard, synthetic",
       .description =
           "An impulse shows a filter's weights, a ramp its shift, and stripes or a zone plate its "
@@ -123,7 +126,8 @@ FilterSpec pattern_filter() {
                .help = "What to draw.",
                .type = ParameterType::choice,
                .default_value = "phantom",
-               .choices = {"phantom", "ramp", "impulse", "stripes", "checkerboard", "zone-plate"}},
+               .choices = {"phantom", "phantom-labels", "ramp", "impulse", "stripes", "checkerboard",
+                           "zone-plate"}},
               {.name = "size",
                .label = "Size",
                .help = "The number of voxels. Two numbers make a 2D image.",
@@ -159,6 +163,7 @@ FilterSpec pattern_filter() {
               pattern_dtype(),
           },
       .examples = {{"head.nii.gz", "a scan to try things on"},
+                   {"tissues.nii.gz --type phantom-labels", "five of its tissues, with their names"},
                    {"ramp.npy --type ramp --size 5,1 --start 1 --end 5", "1, 2, 3, 4, 5"},
                    {"rings.png --type zone-plate --size 512,512 --end 255 --dtype uint8",
                     "a test of aliasing"}},

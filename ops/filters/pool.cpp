@@ -35,6 +35,7 @@ FilterSpec pool_filter() {
   return {
       .id = "pool",
       .title = "Pool",
+      .topic = Topic::operators,
       .summary = "Shrink to a size by the mean or the maximum of each window",
       .other_names = "downsample, binning, average pooling, max pooling",
       .description =

@@ -29,6 +29,7 @@ Outcome reorient(const SourcePtr& input, const Settings& settings, const Context
 FilterSpec reorient_filter() {
   return {.id = "reorient",
           .title = "Reorient",
+          .topic = Topic::grids,
           .summary = "Flip and swap the axes into one order, without interpolating",
           .other_names = "flip, transpose, canonical, RAS, LPS",
           .description =

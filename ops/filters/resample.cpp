@@ -182,6 +182,7 @@ FilterSpec resample_filter() {
   return {
       .id = "resample",
       .title = "Resample",
+      .topic = Topic::grids,
       .summary = "Put a scan on another grid, in place or through a registration",
       .other_names =
           "resize, zoom, scale, interpolate, reslice, regrid, isotropic, downsample, warp, register, "

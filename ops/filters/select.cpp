@@ -41,6 +41,7 @@ FilterSpec select_filter() {
   return {
       .id = "select",
       .title = "Select values",
+      .topic = Topic::labels,
       .summary = "Make a mask of the voxels that hold any of some values",
       .other_names = "isin, pick labels, extract",
       .description =

@@ -101,6 +101,7 @@ FilterSpec stats_filter() {
   return {
       .id = "stats",
       .title = "Statistics",
+      .topic = Topic::looking,
       .summary = "Tabulate count, volume, mean, deviation and percentiles, whole or per label",
       .other_names = "measure, mean, volume, ROI",
       .description =
@@ -136,6 +137,10 @@ FilterSpec stats_filter() {
           },
       .examples = {{"t1.nii.gz --percentiles 1,50,99", "one row for the whole scan"},
                    {"t1.nii.gz --labels atlas.nii.gz --csv regions.csv", "one row for each region"}},
+      .columns = {{"frame, label, name", "What the row is about, where that was asked for."},
+                  {"count, not_finite, volume_mm3",
+                   "The values that were measured, those that were left out, and the region's volume."},
+                  {"mean, variance, std, min, p50, max", "With one column like p50 for each percentile."}},
       .apply = stats,
   };
 }

@@ -38,6 +38,7 @@ Outcome threshold(const SourcePtr& input, const Settings& settings, const Contex
 FilterSpec threshold_filter() {
   return {.id = "threshold",
           .title = "Threshold",
+          .topic = Topic::labels,
           .summary = "Make a mask of the voxels above a level, below one, or between two",
           .other_names = "binarize, binarise, segment",
           .description =

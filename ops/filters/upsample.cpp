@@ -196,6 +196,7 @@ FilterSpec upsample_filter() {
   return {
       .id = "upsample",
       .title = "Upsample (operator)",
+      .topic = Topic::operators,
       .summary = "Resize exactly as a network's upsampling layer does",
       .other_names = "interpolate, align corners, PyTorch",
       .description =
@@ -216,6 +217,7 @@ FilterSpec upsample_backward_filter() {
   return {
       .id = "upsample-backward",
       .title = "Upsample backward",
+      .topic = Topic::operators,
       .summary = "Send a gradient back through an upsampling layer",
       .description =
           "Each voxel is added to those that the forward call read for it, with the same weights, so the sum "

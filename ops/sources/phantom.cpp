@@ -27,10 +27,20 @@ double merged(double a, double b, double width) {
   return std::min(a, b) - near * near * width / 4;
 }
 
-// Covers `value` with `tissue` where `distance` is negative, with the soft edge of a real scan.
-void paint(double& value, double distance, double tissue) {
-  value = std::lerp(value, tissue, std::clamp(0.5 - distance / 1.5, 0.0, 1.0));
-}
+enum Tissue { unlabelled, white_matter, thalamus, ventricle, eye, lesion };
+
+constexpr std::array tissue_names{"", "white matter", "thalamus", "ventricle", "eye", "lesion"};
+
+struct Voxel {
+  double intensity = 0;
+  Tissue tissue = unlabelled;
+
+  // Covers it where `distance` is negative. The intensity has the soft edge of a real scan.
+  void paint(double distance, double level, Tissue with = unlabelled) {
+    intensity = std::lerp(intensity, level, std::clamp(0.5 - distance / 1.5, 0.0, 1.0));
+    if (distance < 0) tissue = with;
+  }
+};
 
 // Zero along a maze of sheets, which become the sulci.
 double folds(Point p) {
@@ -40,19 +50,19 @@ double folds(Point p) {
   return std::abs(std::sin(x) * std::cos(y) + std::sin(y) * std::cos(z) + std::sin(z) * std::cos(x));
 }
 
-void paint_brain(double& value, Point p, double depth) {
+void paint_brain(Voxel& voxel, Point p, double depth) {
   const Point mirrored{std::abs(p.x), p.y, p.z};
   const double fissure = std::max(mirrored.x - 0.5, -distance_to(p, {0, -5, 0}, {34, 40, 26}));
   const double sulcus = 5 * folds(p) - 0.7 + 0.5 * std::max(0.0, depth - 15);
   const double from_fluid = std::min({depth, sulcus, fissure});
-  paint(value, -from_fluid, 420);
-  paint(value, 2.6 - from_fluid, 650);
-  paint(value, distance_to(mirrored, {13, -10, 2}, {9, 15, 9}), 520);
+  voxel.paint(-from_fluid, 420);
+  voxel.paint(2.6 - from_fluid, 650, white_matter);
+  voxel.paint(distance_to(mirrored, {13, -10, 2}, {9, 15, 9}), 520, thalamus);
   const Point arched{mirrored.x - 0.006 * p.y * p.y, p.y, p.z + 0.012 * p.y * p.y};
-  paint(value, distance_to(arched, {7, -4, 17}, {5, 30, 5}), 140);
+  voxel.paint(distance_to(arched, {7, -4, 17}, {5, 30, 5}), 140, ventricle);
 }
 
-double head_at(Point p) {
+Voxel head_at(Point p) {
   const Point mirrored{std::abs(p.x), p.y, p.z};
   const double cranium = distance_to(p, {0, -6, 14}, {76, 94, 76});
   const double face = distance_to(p, {0, 32, -36}, {54, 50, 56});
@@ -60,24 +70,24 @@ double head_at(Point p) {
   const double nose = distance_to({p.x, p.y + 0.35 * p.z, p.z}, {0, 75, -30}, {7, 12, 17});
   const double ears = distance_to(mirrored, {72, -10, -18}, {4, 11, 20});
   const double skin = merged(merged(cranium, merged(face, neck, 16), 22), std::min(nose, ears), 7);
-  if (skin > 1) return 0;
+  if (skin > 1) return {};
 
-  double value = 0;
-  paint(value, skin, 860);
-  paint(value, skin + 4, 380);
+  Voxel voxel;
+  voxel.paint(skin, 860);
+  voxel.paint(skin + 4, 380);
   // The floor of the skull rises towards the face.
   const double vault = std::max(cranium + 5, -28 + 0.32 * p.y - p.z);
-  paint(value, vault, 60);
-  paint(value, vault + 5, 160);
-  if (vault < -6) paint_brain(value, p, -vault - 7.5);
+  voxel.paint(vault, 60);
+  voxel.paint(vault + 5, 160);
+  if (vault < -6) paint_brain(voxel, p, -vault - 7.5);
   const double cord = std::max(distance_to({p.x, p.y - 0.12 * p.z, 0}, {0, -16, 0}, {8, 8, 8}), p.z + 8);
-  paint(value, std::max(cord - 3, p.z + 24), 150);
-  paint(value, cord, 650);
-  const double eye = distance_to(mirrored, {29, 62, -22}, {12, 12, 12});
-  paint(value, std::max(eye - 3, skin + 2), 800);
-  paint(value, std::max(eye, skin + 4), 170);
-  paint(value, distance_to(p, {-38, 0, 12}, {6, 6, 6}), 1000);
-  return value;
+  voxel.paint(std::max(cord - 3, p.z + 24), 150);
+  voxel.paint(cord, 650, white_matter);
+  const double eyeball = distance_to(mirrored, {29, 62, -22}, {12, 12, 12});
+  voxel.paint(std::max(eyeball - 3, skin + 2), 800);
+  voxel.paint(std::max(eyeball, skin + 4), 170, eye);
+  voxel.paint(distance_to(p, {-38, 0, 12}, {6, 6, 6}), 1000, lesion);
+  return voxel;
 }
 
 // From -1 to 1, and a function of the index alone, so that any region gets the same.
@@ -89,9 +99,15 @@ double noise_at(Index voxel) {
 
 }  // namespace
 
-SourcePtr head_phantom(const Index3& size) {
+SourcePtr head_phantom(const Index3& size, Kind kind) {
   ImageInfo info{
       .size = size, .dtype = DType::int16, .oriented = true, .kind_reason = "it is a generated scan"};
+  if (kind == Kind::labels) {
+    info.set_kind(kind, "it is a generated label map");
+    info.kind_declared = true;
+    for (int tissue = white_matter; tissue <= lesion; ++tissue)
+      info.meaning.segments.push_back({tissue_names.at(tissue), static_cast<double>(tissue)});
+  }
   const Vec3 count = to_vec3(size);
   const Point step{field_of_view[0] / count[0], field_of_view[1] / count[1], field_of_view[2] / count[2]};
   const Point first{(1 - count[0]) / 2 * step.x, (1 - count[1]) / 2 * step.y, (1 - count[2]) / 2 * step.z};
@@ -106,9 +122,9 @@ SourcePtr head_phantom(const Index3& size) {
       auto* out = voxels.data<std::int16_t>() + row / height * voxels.stride(z_axis) +
                   row % height * voxels.stride(y_axis);
       for (Index x = region[x_axis].begin; x < region[x_axis].end; ++x, out += voxels.stride(x_axis)) {
-        const double value = head_at({first.x + x * step.x, first.y + y * step.y, first.z + z * step.z});
-        *out = static_cast<std::int16_t>(
-            std::lround(value * (1 + 0.025 * noise_at((z * size[1] + y) * size[0] + x))));
+        const Voxel voxel = head_at({first.x + x * step.x, first.y + y * step.y, first.z + z * step.z});
+        const double noisy = voxel.intensity * (1 + 0.025 * noise_at((z * size[1] + y) * size[0] + x));
+        *out = static_cast<std::int16_t>(kind == Kind::labels ? long{voxel.tissue} : std::lround(noisy));
       }
     });
   });

@@ -1,6 +1,6 @@
 """Random calls of each operator, with PyTorch's answers.
 
-Where PyTorch departs from the contract (docs/operators.md lists how), the case is not drawn.
+Where PyTorch departs from the contract (docs/reference/operators.md lists how), the case is not drawn.
 """
 
 import math

@@ -22,7 +22,7 @@ def random_state(draw):
     target = [int(size * scale) if scale else draw.randint(1, 8) for size in source]
     backward = axes < 3 and draw.random() < 0.3
     left_out = {"max-pool"} if backward else {"linear-antialias"} if axes == 3 else set()
-    # The two cases that docs/lessons.md names.
+    # The two cases that docs/how-to/teach.md names.
     if axes == 2 and target[0] == 1:
         left_out.add("linear-antialias")
     if scale and any(after in (before, 2 * before) for before, after in zip(source, target, strict=True)):

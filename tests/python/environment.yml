@@ -1,4 +1,4 @@
-# What the Python module is tested beside. PyTorch is in the conformance suite's environment.
+# What the Python module is tested beside.
 name: voxscope-python
 channels: [conda-forge]
 dependencies:
@@ -12,3 +12,5 @@ dependencies:
   - nibabel
   - simpleitk
   - ml_dtypes
+  - pytorch-cpu
+  - scipy

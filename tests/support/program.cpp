@@ -21,10 +21,10 @@ Finished run_shell(const std::filesystem::path& folder, const std::string& line)
                                    0600);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, (streams / "err").c_str(), O_WRONLY | O_CREAT,
                                    0600);
-  posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
 
-  const std::string script = "PATH=$1:$PATH; " + line;
-  std::array<const char*, 6> arguments{"bash", "-c", script.c_str(), "bash", PROGRAM_FOLDER, nullptr};
+  const std::string script = "cd \"$2\" || exit; PATH=$1:$PATH; " + line;
+  std::array<const char*, 7> arguments{"bash",         "-c",           script.c_str(), "bash",
+                                       PROGRAM_FOLDER, folder.c_str(), nullptr};
   pid_t child = 0;
   const int error =
       posix_spawnp(&child, "bash", &actions, nullptr, const_cast<char**>(arguments.data()), environ);

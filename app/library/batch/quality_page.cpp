@@ -5,7 +5,7 @@
 #include <ranges>
 
 #include "app/library/open.h"
-#include "app/library/snapshot.h"
+#include "app/library/snapshot/snapshot.h"
 #include "core/data/error.h"
 #include "core/io/files/input_file.h"
 #include "ops/filters/onto_grid.h"

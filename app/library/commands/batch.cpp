@@ -72,6 +72,7 @@ BatchRequest batch_request(const Settings& given) {
 Command batch_command() {
   Command command{
       .name = "batch",
+      .topic = Topic::cohorts,
       .summary = "Run a saved pipeline on many images, or on cases of a scan and its labels",
       .description =
           "A rerun skips what is finished. A bad case does not stop the rest, and makes the exit code 1.",
@@ -102,6 +103,10 @@ Command batch_command() {
                    {"prepare.json scans/*.nii.gz --out-dir ready --summary ready.csv", "each file by itself"},
                    {"prepare.json */t1.nii.gz --out-dir ready --keep-folders --shard $SLURM_ARRAY_TASK_ID/8",
                     "one of eight cluster jobs"}},
+      .keys = {{"id, role, input, output", "One row for each input. The first two need a table of cases."},
+               {"status, kind, grid, centroid_shift_mm, seconds, message",
+                "The status is done, skipped or failed, and the message has the error or the warnings."},
+               {"steps", "Each row also has the keys of the report."}},
       .run = run_batch};
   add_reading(command.parameters);
   Parameter& kind = *std::ranges::find(command.parameters, "kind", &Parameter::name);

@@ -68,8 +68,9 @@ void add_reading(std::vector<Parameter>& parameters, const std::string& of) {
   parameters.append_range(read_parameters());
   if (of.empty()) parameters.push_back(text_option("series", "UID", "The same as --member."));
   for (Parameter& parameter : std::span(parameters).subspan(before)) {
-    parameter.heading = of.empty() ? "Reading" : "Reading the image of " + of;
+    parameter.heading = "Reading";
     if (of.empty()) continue;
+    parameter.heading += " the image of " + of;
     parameter.help = text("As --{}, for that image.", parameter.name);
     parameter.name.insert(0, of + '-');
   }

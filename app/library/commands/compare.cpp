@@ -107,6 +107,7 @@ bool run_adjoint(const Settings& given, Console& console) {
 Command compare_command() {
   Command command{
       .name = "compare",
+      .topic = Topic::operators,
       .summary = "Check a result against a reference, and say why they differ",
       .description =
           "Every voxel is judged, and nothing is resampled. Two folders or archives have their tensors "
@@ -142,28 +143,64 @@ Command compare_command() {
                    {"npu_dump cpu_dump", "the first layer that differs"},
                    {"npu.pt cpu.pt --input x.pt", "what each side computed"},
                    {"mask.nii.gz truth.nii.gz --json", "with Dice for each label, for a script"}},
+      .keys =
+          {{"match, verdict, rule", "True or false, and two sentences."},
+           {"precision, rtol, atol", "The rule in numbers, with the largest atol of any frame or channel."},
+           {"causes, evidence, advice",
+            "Ids with the likeliest first, a sentence for each, and what to try next."},
+           {"computed", "With --input: a verdict, and what identify finds for the result and the reference."},
+           {"voxels, equal, mismatches, non_finite_mismatches, non_finite_matches", "Counts."},
+           {"worst_voxel, worst",
+            "[x, y, z], or null if all are equal; and the 100 worst with their values, NaN and infinity "
+            "first."},
+           {"max_abs, mean_abs, bias, rmse, euclidean, cosine",
+            "Over the voxels where both are finite. The bias is the mean of result - reference."},
+           {"max_rel, share_rel_under_0_001, share_rel_under_0_005",
+            "Relative error. The largest skips the reference's zeros."},
+           {"max_ulp, mean_ulp", "In units of the reference's last place, at the precision."},
+           {"histogram_kl",
+            "KL(reference, result) in nats, over 64 bins that span the reference, with half a count added to "
+            "each."},
+           {"border, interior, slices, channels", "The mismatches, max_abs and mean_abs of each part."},
+           {"error_histogram", "Voxels by absolute error, in bins that double."},
+           {"labels", "For label maps of up to 65,536 labels: each one's dice and voxels, the lowest first."},
+           {"result, reference", "Their grids and dtypes."},
+           {"first_mismatch, in_execution_order, only_in_result, only_in_reference",
+            "For two dumps: the tensor to blame, whether their order is known, and those without a partner."},
+           {"tensors",
+            "For two dumps: each pair's name, match, verdict, causes, evidence, advice, shape, mismatches, "
+            "max_abs, cosine and relative_error, which is the RMSE over the reference's root mean square."}},
       .run = run_compare};
   for (const char* of : {"", "reference", "input"}) add_reading(command.parameters, of);
   return command;
 }
 
 Command identify_command() {
-  Command command{.name = "identify",
-                  .summary = "Name the operation and convention that made an output from an input",
-                  .description =
-                      "The output may have been rounded to float16, bfloat16 or whole numbers. The exit "
-                      "code is 1 if no convention matches.",
-                  .parameters = {image_argument("input", "INPUT", "What went in."),
-                                 image_argument("output", "OUTPUT", "What came out."), json_option()},
-                  .examples = {{"input.npy theirs.npy", "the convention, and the libraries that use it"},
-                               {"photo.png thumbnail.png --json", "for a script"}},
-                  .run = run_identify};
+  Command command{
+      .name = "identify",
+      .topic = Topic::operators,
+      .summary = "Name the operation and convention that made an output from an input",
+      .description =
+          "The output may have been rounded to float16, bfloat16 or whole numbers. The exit "
+          "code is 1 if no convention matches.",
+      .parameters = {image_argument("input", "INPUT", "What went in."),
+                     image_argument("output", "OUTPUT", "What came out."), json_option()},
+      .examples = {{"input.npy theirs.npy", "the convention, and the libraries that use it"},
+                   {"photo.png thumbnail.png --json", "for a script"}},
+      .keys =
+          {{"convention, verdict, libraries", "The id or null, a sentence, and who uses it."},
+           {"parameters, rounding, scale",
+            "Its arguments, how the output was rounded, and the scale factors if the sizes explain nothing."},
+           {"max_abs, rmse", "What error is left."},
+           {"ties, runners_up", "Conventions that give the same values, and the rest with their errors."}},
+      .run = run_identify};
   for (const char* of : {"", "output"}) add_reading(command.parameters, of);
   return command;
 }
 
 Command adjoint_command() {
   return {.name = "adjoint",
+          .topic = Topic::operators,
           .summary = "Check that upsampling's backward pass is the transpose of its forward pass",
           .description =
               "On seeded noise x and y, <forward(x), y> must equal <x, backward(y)>. The backward pass "
@@ -180,6 +217,9 @@ Command adjoint_command() {
                          json_option()},
           .examples = {{"--from 9,9,9 --to 20,20,13 --device ascend", "trilinear, on an NPU"},
                        {"--from 64,48 --to 30,20 --mode nearest", "in 2D"}},
+          .keys = {{"forward, backward, relative_gap",
+                    "The two inner products, and their gap, which fails above 1e-5."},
+                   {"device, verdict", "Where the backward pass ran, and whether it passed."}},
           .run = run_adjoint};
 }
 

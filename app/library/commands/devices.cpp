@@ -74,16 +74,19 @@ bool test_device(const Settings& given, Console& console) {
 
 Command devices_command() {
   return {.name = "devices",
+          .topic = Topic::operators,
           .summary = "List the devices, or why one is not available",
           .description = "The Ascend back end is tested on the emulator, not on hardware.",
           .parameters = {json_option()},
-          .examples = {{"--json", "a list of name, available and reason"}},
+          .examples = {{"--json", "for a script"}},
+          .keys = {{"name, available, reason", "One row for each device."}},
           .run = list_devices};
 }
 
 Command selftest_command() {
   return {
       .name = "selftest",
+      .topic = Topic::operators,
       .summary = "Check every operator of a device against the CPU",
       .description =
           "The exit code is 1 if any fails, or if none runs. The table is fit to paste into a bug report.",
@@ -97,6 +100,8 @@ Command selftest_command() {
       .examples = {{"--device ascend", "the first thing to run on an NPU"},
                    {"--device ascend --time", "checks the estimate by which auto chooses"},
                    {"--device emulator", "the same back end, with no NPU"}},
+      .keys = {{"device, trials, times",
+                "Its name, a row for each operator and dtype, and the table of --time."}},
       .run = test_device};
 }
 

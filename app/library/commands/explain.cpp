@@ -46,6 +46,7 @@ Command explain_command() {
   for (const Convention convention : all_conventions) conventions.push_back(name(convention));
   return {
       .name = "explain",
+      .topic = Topic::learning,
       .summary = "List the voxels that one voxel is made from, with their weights",
       .description =
           "The weights come from the tables that the kernels run on. No file is read. A maximum has a "
@@ -65,6 +66,11 @@ Command explain_command() {
                      json_option()},
       .examples = {{"--from 2,1,1 --to 4,1,1 --at 1,0,0", "0.75 of the first input and 0.25 of the second"},
                    {"--from 9 --to 3 --at 0 --backward", "a corner that no output reads"}},
+      .keys = {{"convention, backward, at, position",
+                "What was asked, and where that voxel lies in the other grid."},
+               {"taps",
+                "The index and weight of each, up to 100,000. A weight of zero is left out, and a maximum "
+                "has null."}},
       .run = explain_voxel};
 }
 

@@ -61,8 +61,13 @@ bool run_filter(const FilterSpec& filter, const Settings& given, Console& consol
 }  // namespace
 
 Command filter_command(const FilterSpec& filter) {
-  Command command{filter.id, filter.summary,  filter.description,
-                  {},        filter.examples, std::bind_front(run_filter, std::cref(filter))};
+  Command command{.name = filter.id,
+                  .topic = filter.topic,
+                  .summary = filter.summary,
+                  .description = filter.description,
+                  .examples = filter.examples,
+                  .keys = filter.role == FilterRole::measure ? filter.columns : report_keys(),
+                  .run = std::bind_front(run_filter, std::cref(filter))};
   std::vector<Parameter>& parameters = command.parameters;
   if (filter.role != FilterRole::generate)
     parameters.push_back(image_argument("input", "IN", "The image to read."));

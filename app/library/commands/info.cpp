@@ -130,6 +130,7 @@ bool info(const Settings& given, Console& console) {
 Command info_command() {
   Command command{
       .name = "info",
+      .topic = Topic::looking,
       .summary = "Show an image's grid, type, kind and range of values",
       .description = "Positions are LPS millimetres. The range and the mean cover the finite values.",
       .parameters = {image_argument("input", "IN", "The image."),
@@ -140,6 +141,23 @@ Command info_command() {
       .examples = {{"t1.nii.gz", "a summary to read"},
                    {"photo.npy --axes yxc --json", "a colour array, for a script"},
                    {"dicom_folder --members", "the names that --member takes"}},
+      .keys = {{"size, frames, channels, dtype", "The size is [x, y, z]."},
+               {"kind, kind_reason, kind_certain", "image or labels, why, and false if the voxels fit both."},
+               {"axes, axes_certain",
+                "The letters of a bare array, or null; false if four axes were guessed."},
+               {"unit, background, padding",
+                "A unit such as HU, the value that fills by default, and DICOM's padding value. Each may be "
+                "null."},
+               {"segments", "The layer, label and name of each named structure."},
+               {"spacing, origin, direction",
+                "The origin is the first voxel's centre. The direction is nine numbers, row by row, whose "
+                "columns are the voxel axes."},
+               {"orientation", "The side that each axis points to, such as RAS, or null."},
+               {"time_step", "Seconds between frames, or null."},
+               {"min, max, mean, nan, inf", "Of the finite values, and counts of the others."},
+               {"member, description, modality, files, problem",
+                "With --members, a row for each, with its size and frames."},
+               {"warnings, notices", "Sentences, and the same with their codes."}},
       .run = info};
   add_reading(command.parameters);
   return command;

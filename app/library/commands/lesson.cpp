@@ -53,10 +53,13 @@ bool check_lesson(const Settings& given, Console& console) {
 
 Command lesson_command() {
   return {.name = "lesson",
+          .topic = Topic::learning,
           .summary = "Check a lesson file, and print the numbers of each step",
           .description = "To teach from it, use voxscope-gui --lesson FILE.",
           .parameters = {argument("file", "FILE", "A lesson."), json_option()},
           .examples = {{"mine.json --json", "each step's results, and a PyTorch program that prints them"}},
+          .keys = {{"title, steps",
+                    "Each step has its title, its results, and under pytorch a program that prints them."}},
           .run = check_lesson};
 }
 

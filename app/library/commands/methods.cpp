@@ -30,6 +30,7 @@ Command methods_command() {
   parameters.push_back(json_option());
   add_reading(parameters);
   return {.name = "methods",
+          .topic = Topic::grids,
           .summary = "Find which method of resampling loses least on an image",
           .description =
               "Each method takes the image to the new grid and back, and the best is listed first. "
@@ -38,6 +39,10 @@ Command methods_command() {
           .parameters = parameters,
           .examples = {{"ct.nii.gz --spacing 2", "five methods, the lowest error first"},
                        {"atlas.nii.gz --spacing 2 --json", "nearest beside vote"}},
+          .keys = {{"method, rmse, psnr_db, ssim, overshoot",
+                    "For intensities. PSNR and SSIM take the input's range as their peak, and SSIM has a "
+                    "window of 7. Overshoot is the farthest that a value leaves that range."},
+                   {"mean_dice, lowest_dice, lost_labels", "For label maps."}},
           .run = show_methods};
 }
 

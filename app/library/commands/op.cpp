@@ -34,11 +34,6 @@ std::map<std::string, Parameter> operator_options() {
   return options;
 }
 
-std::string signature_of(const OperatorSpec& spec) {
-  return text("{}({}) -> {}: {}. {}", spec.name, join(spec.inputs, ", "), join(spec.outputs, ", "),
-              spec.summary, join(spec.parameters | std::views::transform(flag_name), " "));
-}
-
 std::optional<DType> given_dtype(const Settings& given) {
   if (!given.has("dtype")) return std::nullopt;
   if (const std::optional<DType> dtype = dtype_named(given.words("dtype"))) return dtype;
@@ -170,12 +165,13 @@ Command op_command() {
   for (const OperatorSpec& spec : all_operators()) names.push_back(spec.name);
   Command command{
       .name = "op",
+      .topic = Topic::operators,
       .summary = "Run one operator on NumPy arrays",
       .description =
           "Shapes and sizes are in tensor order, slowest axis first, and there is no geometry. A "
           "refusal names its status: 161001 for a missing argument, 161002 for a bad one.",
       .parameters = {{.name = "name",
-                      .help = "One of the operators above.",
+                      .help = "The operator.",
                       .type = ParameterType::text,
                       .choices = names,
                       .positional = true,
@@ -198,9 +194,9 @@ Command op_command() {
           {{"upsample_trilinear3d --in x.npy --out y.npy --output-size 64,96,96", "x is (N, C, D, H, W)"},
            {"kthvalue --in x.npy --out values.npy --out indices.npy -k 2 --dim 0", "the second smallest"},
            {"linspace --start 0 --end 1 --steps 8 --out ramp.npy --repeat 10 --json", "with its time"}},
+      .keys = {{"device, device_reason, best_ms, dtype, shape",
+                "Where it ran and why, its best time, and its first output."}},
       .run = run_op};
-  command.description += "\n";
-  for (const OperatorSpec& spec : all_operators()) command.description += "\n" + signature_of(spec);
   for (const auto& [name, option] : operator_options()) command.parameters.push_back(option);
   return command;
 }

@@ -65,6 +65,33 @@ Parameter report_option() {
   return text_option("report", "FILE", "Save the full report as JSON.");
 }
 
+std::vector<ReplyKey> report_keys() {
+  return {{"before, after", "The grids, as info gives them."},
+          {"method, reason", "What was used, and why."},
+          {"field_of_view",
+           "before_mm and after_mm, and the gained_mm3 and lost_mm3 outside their overlap, after any affine "
+           "transform."},
+          {"centroid_shift_mm",
+           "Of all labels together, or of the first volume, where a voxel weighs its distance from the "
+           "background and fill weighs nothing. An affine transform's own motion is taken out. After a field "
+           "it is null."},
+          {"overshoot",
+           "How far the result goes below and above the input's range, for cubic, bspline and lanczos."},
+          {"transform",
+           "Whether it deforms, the volume_scale of its affine part, and folded_voxels. Its folds give each "
+           "field's voxels, lowest_jacobian, worst_voxel, worst_mm, from_mm and to_mm."},
+          {"no_data, clipped",
+           "The voxels that are NaN or padding, before and after; and the values that the output's type "
+           "could not hold."},
+          {"lost_labels, labels",
+           "Ids; and the label, layer, name, before_mm3, after_mm3 and change_percent of each, lost ones "
+           "first. An id beyond int64, or a colour, is a string."},
+          {"steps",
+           "Each step's filter, method, device, device_reason, uploaded_bytes and downloaded_bytes, and the "
+           "table of one that measures."},
+          {"warnings, notices", "Sentences, and the same with their codes."}};
+}
+
 Destination chosen_destination(const Settings& given) {
   Destination destination{given.words("output"), chosen_overwrite(given)};
   for (const char* name : {"modality", "patient-from"}) {

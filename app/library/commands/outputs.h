@@ -7,6 +7,8 @@
 namespace voxscope {
 
 Parameter report_option();
+/// Those of the reply of `write_result`.
+std::vector<ReplyKey> report_keys();
 
 /// Refuses, before any work is done, outputs that could not be written, that name one file twice, or that
 /// would replace a file that is read. The lists hold the names of parameters, given or not.

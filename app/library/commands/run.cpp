@@ -42,6 +42,7 @@ bool replay(const Settings& given, Console& console) {
 Command run_command() {
   Command command{
       .name = "run",
+      .topic = Topic::cohorts,
       .summary = "Replay a saved pipeline on one image, or on one case",
       .description = "Every filter command saves one with --save-pipeline, and so does the window.",
       .parameters = {argument("pipeline", "PIPELINE", "The pipeline."),
@@ -55,6 +56,7 @@ Command run_command() {
       .examples = {{"prepare.json t1.nii.gz t1_ready.nii.gz", "the steps in prepare.json, in order"},
                    {"prepare.json ct.nii.gz ready.nii.gz --with labels=labels.nii.gz --role labels",
                     "the labels of one case"}},
+      .keys = report_keys(),
       .run = replay};
   command.parameters.append_range(output_parameters());
   add_reading(command.parameters);

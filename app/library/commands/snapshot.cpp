@@ -1,4 +1,4 @@
-#include "app/library/snapshot.h"
+#include "app/library/snapshot/snapshot.h"
 #include "app/library/commands/commands.h"
 #include "app/library/commands/outputs.h"
 #include "ops/sources/results.h"
@@ -27,6 +27,7 @@ bool draw(const Settings& given, Console& console) {
 Command snapshot_command() {
   Command command{
       .name = "snapshot",
+      .topic = Topic::looking,
       .summary = "Draw three upright slices as a picture, with no display",
       .description =
           "The slices are those with the most labelled voxels, or else the middle ones. The patient's left "

@@ -14,7 +14,7 @@ def view(*images: ImageLike) -> None:
     beside_engine = os.path.join(os.path.dirname(os.path.dirname(os.path.realpath(engine.__file__))), "bin")
     program = shutil.which("voxscope-gui", path=os.pathsep.join([beside_engine, *os.get_exec_path()]))
     if program is None:
-        raise Error("voxscope-gui is not on PATH; install the conda package, which has the window")
+        raise Error("voxscope-gui is not on PATH; add the bin folder of Voxscope's archive")
     with tempfile.TemporaryDirectory(prefix="voxscope-") as folder:
         paths = []
         for number, image in enumerate(map(as_image, images), 1):

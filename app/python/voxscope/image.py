@@ -138,6 +138,7 @@ class Image(ImageFilters, Remembering):
 
     @property
     def ndim(self) -> int:
+        """The number of axes in `shape`."""
         return len(self.shape)
 
     @property
@@ -162,10 +163,12 @@ class Image(ImageFilters, Remembering):
 
     @property
     def kind(self) -> Kind:
+        """Whether it holds intensities or labels."""
         return "labels" if self._about().kind == "labels" else "image"
 
     @property
     def label_names(self) -> dict[int, str]:
+        """The name of each label that has one."""
         return {int(label): name for label, name in self._about().label_names}
 
     @property
@@ -277,12 +280,14 @@ class Image(ImageFilters, Remembering):
 
     @staticmethod
     def from_nibabel(image: Any, *, kind: Kind | None = None) -> Image:
+        """The same voxels in the same place."""
         if _conversions.holds_directions(image):
             return Image._made(NiftiSource(image.to_bytes(), {"kind": kind}))
         return Image._made(_conversions.from_nibabel(image, kind))
 
     @staticmethod
     def from_sitk(image: Any, *, kind: Kind | None = None) -> Image:
+        """The same voxels in the same place."""
         return Image._made(_conversions.from_sitk(image, kind))
 
     def _through_file[T](self, name: str, read: Callable[[Path], T]) -> T:
@@ -304,6 +309,7 @@ class Image(ImageFilters, Remembering):
         return _conversions.to_nibabel(self._with_all_axes(), self._about())
 
     def to_sitk(self) -> Any:
+        """A SimpleITK image in the same place."""
         if self._about().has_directions:
             return self._through_file("image.nrrd", _conversions.read_with_sitk)
         return _conversions.to_sitk(self._with_all_axes(), self._about())

@@ -9,6 +9,8 @@ from torch.nn import functional
 
 from voxscope import ops
 
+__all__ = ["interpolate"]
+
 # Fewer axes are resized as three with a depth of 1. For each mode: its ranks, its operator and the transpose.
 OPERATORS: dict[str, tuple[tuple[int, ...], Any, Any]] = {
     "nearest": ((1, 2, 3), ops.upsample_nearest3d, ops.upsample_nearest3d_backward),

@@ -1,5 +1,6 @@
 #include "core/base/platform/process.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -19,7 +20,7 @@ void on_interrupt(int number) {
 }  // namespace
 
 Interruption::Interruption() {
-  if (gettid() != getpid()) return;
+  if (syscall(SYS_gettid) != getpid()) return;
   struct sigaction action{};
   sigaction(SIGINT, nullptr, &action);
   if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN || (action.sa_flags & SA_SIGINFO) != 0)

@@ -6,6 +6,7 @@
 #include <semaphore.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -122,7 +123,7 @@ void prepare_pages(std::span<std::byte> bytes) {
 }
 
 void lower_thread_priority() {
-  setpriority(PRIO_PROCESS, gettid(), 10);
+  setpriority(PRIO_PROCESS, syscall(SYS_gettid), 10);
 }
 
 void survive_file_size_limit() {

@@ -24,11 +24,4 @@ struct PngCodec {
   void (*write)(const PngHeader& header, const Palette& palette, std::string_view rows, Sink& sink);
 };
 
-struct BmpCodec {
-  static constexpr auto module = "bmp";
-
-  /// Fills `pixels`, which are grey or RGB.
-  void (*decode)(std::string_view bytes, const Tensor& pixels);
-};
-
 }  // namespace voxscope

@@ -33,7 +33,7 @@ struct Metrics {
 };
 
 struct Cause {
-  /// As docs/comparing.md lists them: "flip-x", "unwritten".
+  /// As docs/reference/causes.md lists them: "flip-x", "unwritten".
   std::string id;
   /// A sentence. Causes that only explain the result together share theirs.
   std::string evidence;

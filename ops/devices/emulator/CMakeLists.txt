@@ -1,5 +1,6 @@
 # The emulator is laid out like a CANN installation. It is one library, which also goes by the others' names.
 set(root ${PROJECT_BINARY_DIR}/cann-emulator)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME emulator)
 # Programs look for it where it is once installed.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 file(CREATE_LINK ../cann-emulator ${PROJECT_BINARY_DIR}/lib/cann-emulator SYMBOLIC)
@@ -33,8 +34,9 @@ foreach(name libstdc++.so libstdc++.so.6 libgcc_s.so.1)
     file(REAL_PATH ${file} file)
     file(CREATE_LINK ${file} ${root}/lib64/${name} SYMBOLIC)
   endif()
-  # Once installed, that of the environment around it.
-  file(CREATE_LINK ../../${name} ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
+  # Once installed, that of the folder around it.
+  string(REGEX REPLACE "so$" "so.6" soname ${name})
+  file(CREATE_LINK ../../${soname} ${CMAKE_CURRENT_BINARY_DIR}/${name} SYMBOLIC)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${name} DESTINATION lib/cann-emulator/lib64)
 endforeach()
 

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "app/library/command.h"
 #include "cli_fixture.h"
 #include "ops/filters/filters.h"
 #include "ops/sources/phantom.h"
@@ -123,6 +124,21 @@ TEST_F(CommandLine, EveryFiltersHelpHasItsFlagsAndExamples) {
       if (!parameter.positional) {
         EXPECT_THAT(help, HasSubstr(flag_name(parameter)));
       }
+    }
+  }
+}
+
+TEST_F(CommandLine, HelpFitsTwoScreensAndTheLongOneHasEveryFlag) {
+  const std::string overview = output_of("voxscope --help");
+  EXPECT_LE(std::ranges::count(overview, '\n'), 72);
+  for (const Command& command : all_commands()) {
+    EXPECT_THAT(overview, HasSubstr("\n  " + command.name + ' '));
+    EXPECT_LE(std::ranges::count(output_of("voxscope " + command.name + " --help"), '\n'), 72)
+        << command.name;
+    const std::string help = output_of("voxscope " + command.name + " --help-all");
+    for (const Parameter& parameter : command.parameters) {
+      EXPECT_TRUE(parameter.positional || help.contains("\n  " + flag_name(parameter) + ' '))
+          << parameter.name;
     }
   }
 }

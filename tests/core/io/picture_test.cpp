@@ -252,6 +252,22 @@ TEST_F(Picture, RunLengthBmpGivesIndicesFromTheBottomUp) {
   EXPECT_THAT(read_error(folder.write("a", header + runs.substr(0, 9))), HasSubstr("truncated"));
 }
 
+TEST_F(Picture, BmpOfFewBitsHasTheHighBitsFirstAndItsRunsMaySkipPixels) {
+  const auto bmp = [](double bits, double compression, const std::string& data) {
+    return "BM" +
+           bytes_of({0, 0, 54 + 12, 40, 5, 2, bits * 0x10000 + 1, compression, 0, 0, 0, 3, 0},
+                    DType::uint32) +
+           "abc.def.ghi." + data;
+  };
+  EXPECT_THAT(read(bmp(1, 0, "\xb0...\x48...")).voxels.values(), ElementsAre(0, 1, 0, 0, 1, 1, 0, 1, 1, 0));
+  EXPECT_THAT(read(bmp(4, 0, "\x12\x01\x20.\x21\x11\x10.")).voxels.values(),
+              ElementsAre(2, 1, 1, 1, 1, 1, 2, 0, 1, 2));
+  // A run of 1, 2, 1; a jump to the next row; then 2 and 2.
+  EXPECT_THAT(read(bmp(4, 2, "\3\x12\0\2\0\1\2\x22\0\1"s)).voxels.values(),
+              ElementsAre(0, 0, 0, 2, 2, 1, 2, 1, 0, 0));
+  EXPECT_THAT(read_error(folder.write("a", bmp(8, 5, "...."))), HasSubstr("compression 5 is not supported"));
+}
+
 TEST_F(Picture, DamageIsRefusedInSilence) {
   ::testing::internal::CaptureStderr();
   std::string jpeg = encoded(".jpg", CV_8UC3);
