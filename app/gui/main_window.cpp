@@ -11,6 +11,7 @@
 
 #include "app/gui/cases_window.h"
 #include "app/gui/lesson_window.h"
+#include "widgets/compare/caption.h"
 #include "widgets/compare/channel_sheet.h"
 #include "widgets/compare/error_charts.h"
 #include "widgets/controls/activity.h"
@@ -264,7 +265,12 @@ Table MainWindow::table() const {
 }
 
 QPixmap MainWindow::picture() const {
-  return centralWidget()->grab(views_->geometry() | (charts_->isVisible() ? charts_->geometry() : QRect()));
+  const QPixmap views =
+      centralWidget()->grab(views_->geometry() | (charts_->isVisible() ? charts_->geometry() : QRect()));
+  if (!session_.pairing() || !inspector_.findings().comparison) return views;
+  const std::shared_ptr<const TensorComparison>& tensor = session_.pairing()->in_network;
+  return with_caption(views, qt(tensor ? tensor->name : session_.selected()->name()), comparison_->summary(),
+                      dumps_.chart());
 }
 
 void MainWindow::show_mode() {

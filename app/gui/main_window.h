@@ -48,7 +48,7 @@ class MainWindow : public QMainWindow {
 
   /// The table that is on show.
   Table table() const;
-  /// The views, with a comparison's charts.
+  /// The views, with a comparison's name, verdict and charts.
   QPixmap picture() const;
 
   /// Nothing is being opened, computed, measured, rendered or saved.

@@ -156,5 +156,6 @@ NB_MODULE(voxscope_engine, module) {
   bind_cases(module);
   bind_commands(module);
   bind_batch(module);
+  bind_networks(module);
   bind_specs(module);
 }

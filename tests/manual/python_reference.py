@@ -35,8 +35,8 @@ def named(names):
 def page():
     if not importlib.util.find_spec("torch"):
         # Only the signatures are wanted.
-        torch = MagicMock(**{"autograd.Function": object})
-        sys.modules.update({"torch": torch, "torch.nn": torch.nn})
+        torch = MagicMock(**{"autograd.Function": object, "overrides.TorchFunctionMode": object})
+        sys.modules.update({"torch": torch, "torch.nn": torch.nn, "torch.utils": torch.utils})
     filters = [name for name in vars(vs.filters.ImageFilters) if name[0] != "_"]
     text = HEAD + "\n## voxscope\n\n"
     by_hand = [name for name in vs.__all__ if name not in vs.commands.__all__]

@@ -76,6 +76,8 @@ void BarChart::paintEvent(QPaintEvent* /*event*/) {
       QRectF area = widened(i);
       area.setTop(area.bottom() - std::max(alarming ? 3.0 : 1.0, room * bar.height));
       painter.fillRect(area, alarming ? alarm : palette().accent().color());
+      area.setTop(area.bottom() - room * bar.base);
+      painter.fillRect(area, palette().color(QPalette::Disabled, QPalette::Text));
     }
   }
   painter.drawText(plot().adjusted(4, 1, 0, 0), Qt::AlignLeft | Qt::AlignTop, content_.top);

@@ -18,6 +18,8 @@ class BarChart : public QWidget {
     double height = 0;
     /// Drawn in the colour of a fault, and never too short to see.
     bool alarming = false;
+    /// Up to here, it is grey.
+    double base = 0;
   };
 
   struct Content {

@@ -139,6 +139,10 @@ Table ComparisonPanel::table() const {
   return (pages_->currentIndex() == dice_page ? dice_ : metrics_)->table();
 }
 
+QString ComparisonPanel::summary() const {
+  return QStringList{verdict_->text(), convention_->text(), causes_->text()}.join(' ').simplified();
+}
+
 QWidget* ComparisonPanel::make_settings_page() {
   auto* fields = new QWidget;
   QFormLayout& form = *make_form(fields);
@@ -203,22 +207,25 @@ void ComparisonPanel::show_findings() {
                   ? qt("Result: " + named(pair->result) + "\nReference: " + named(pair->reference))
                   : "");
   const QString waiting = problems.empty() ? "Comparing…" : "Nothing was compared.";
-  verdict_->setText(comparison              ? with_times(verdict_of(*comparison))
+  verdict_->setText(comparison              ? with_times(inspector_.verdict())
                     : pair->refusal.empty() ? waiting
                                             : "Nothing was compared: " + qt(pair->refusal) + '.');
-  verdict_->setProperty("role", !comparison ? "task" : (comparison->match() ? "answer" : "fault"));
+  verdict_->setProperty("role", !comparison ? "task" : (inspector_.matches() ? "answer" : "fault"));
   verdict_->style()->polish(verdict_);
 
   QStringList reasons;
-  if (comparison && !comparison->match() && !causes && problems.empty()) reasons << "Looking for causes…";
+  if (comparison && inspector_.is_at_fault() && !causes && problems.empty()) reasons << "Looking for causes…";
   // A named convention is an answer, even where no other cause is.
-  if (causes && !(causes->empty() && computed && computed->result.convention)) {
+  if (causes && inspector_.is_at_fault() && !(causes->empty() && computed && computed->result.convention)) {
     for (const std::string& reason : explanation_of(*comparison, *causes)) reasons << qt(reason);
   }
   for (const std::string& problem : problems) reasons << sentence(problem) + '.';
   say(causes_, reasons.join('\n'));
   QStringList advice;
-  for (const std::string& words : causes ? advice_for(*comparison, *causes, pair->input != nullptr) : Words{})
+  for (const std::string& words :
+       causes ? advice_for(*comparison, *causes,
+                           pair->input != nullptr || session_.pairing().value_or(Pairing{}).in_network)
+              : Words{})
     advice << message_text(words);
   say(advice_, advice.join('\n'));
   say(convention_, computed ? computed_text(*computed) : "");

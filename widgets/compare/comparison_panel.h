@@ -16,6 +16,8 @@ class ComparisonPanel : public QWidget {
 
   /// The metrics, or each label's Dice if that page is showing.
   Table table() const;
+  /// The verdict and its causes.
+  QString summary() const;
 
  private:
   QWidget* make_settings_page();

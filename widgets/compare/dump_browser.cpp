@@ -14,7 +14,13 @@ QString unpaired_text(const DumpComparison& found) {
     lines << qt(text("Only in the {}: {}{}.", side, names->front(),
                      names->size() > 1 ? text(" and {} more", names->size() - 1) : ""));
   }
+  if (!found.skipped.empty())
+    lines << qt(text("Skipped: {}, of which the first is {}.", found.skipped.size(), found.skipped[0].first));
   return lines.join('\n');
+}
+
+CompareOptions chosen_options(const Pairing& pairing) {
+  return {pairing.rtol, pairing.atol, pairing.precision};
 }
 
 // The list marks the first, whose name is often too long for a line.
@@ -22,7 +28,8 @@ QString headline(const DumpComparison& found) {
   if (found.first_mismatch() == nullptr) return qt(verdict_of(found));
   const auto wrong = std::ranges::count(found.tensors, false, &TensorComparison::match);
   return qt(text("{} of {} tensors {}. ▶ marks the first{}.", wrong, found.tensors.size(),
-                 wrong == 1 ? "differs" : "differ", found.in_execution_order ? " to be computed" : ""));
+                 wrong == 1 ? "differs" : "differ",
+                 found.order == TensorOrder::recorded ? " to be computed" : ""));
 }
 
 }  // namespace
@@ -38,10 +45,12 @@ DumpBrowser::DumpBrowser(Session& session, Opener& opener, Worker& worker, Banne
   dock_->setWidget(panel_);
   dock_->setFeatures(QDockWidget::DockWidgetMovable | QDockWidget::DockWidgetClosable);
   opener.on_dumps([this](const Origin& result, const Origin& reference) { compare(result, reference); });
+  QObject::connect(&session, &Session::layers_changed, dock_, [this] { tie_to_row(); }, Qt::QueuedConnection);
   // The list is judged by the same rule as the pair on show.
   QObject::connect(&session, &Session::view_changed, dock_, [this] {
-    const std::optional<Pairing>& pairing = session_.pairing();
-    if (!dock_->isHidden() && pairing && std::exchange(options_, pairing->options()) != options_) judge();
+    if (!dock_->isHidden() && session_.pairing() &&
+        std::exchange(options_, chosen_options(*session_.pairing())) != options_)
+      judge();
   });
 }
 
@@ -66,20 +75,24 @@ void DumpBrowser::restore(const std::optional<StoredDumps>& dumps) {
     sides_.reset();
     return dock_->hide();
   }
-  options_ = session_.pairing()->options();
+  options_ = chosen_options(*session_.pairing());
   layers_ = {session_.selected()->id, *reference};
+  for (const Layer& layer : session_.layers()) {
+    if (!std::ranges::contains(layers_, layer.id) && layer.origin.path.starts_with(dumps->result.path))
+      layers_.push_back(layer.id);
+  }
   compare(dumps->result, dumps->reference);
   row_ = dumps->row;
 }
 
 void DumpBrowser::judge() {
   worker_.enqueue("Comparing the dumps", [this, sides = *sides_, options = options_](const Context& context) {
-    return [this, found = compare_dumps(sides[0], sides[1], options, context)] {
+    return [this, found = compare_dumps(sides[0], sides[1], {options}, context)] {
       found_ = found;
-      std::vector<DumpPanel::Row> rows;
-      for (const TensorComparison& tensor : found_.tensors)
-        rows.push_back({tensor.name, tensor.verdict, tensor.match, tensor.relative_error});
-      panel_->show_dumps(headline(found_), unpaired_text(found_), std::move(rows));
+      panel_->show_dumps(headline(found_), unpaired_text(found_), found_);
+      judged_ = {};
+      if (stored()) change_pairing(session_, [](Pairing& pairing) { pairing.in_network = nullptr; });
+      tie_to_row();
       dock_->show();
       dock_->raise();
       const TensorComparison* first = found_.first_mismatch();
@@ -88,6 +101,29 @@ void DumpBrowser::judge() {
                                                   : (first != nullptr ? first - found_.tensors.data() : 0));
     };
   });
+}
+
+// The list's verdict holds for the pair on show while that is what was judged.
+void DumpBrowser::tie_to_row() {
+  if (!stored() || row_ >= found_.tensors.size()) return;
+  const Layer* result = find_layer(session_.layers(), layers_[0]);
+  const Layer* reference = find_layer(session_.layers(), layers_[1]);
+  const bool is_plain = result != nullptr && reference != nullptr && result == session_.selected() &&
+                        result->steps.empty() && reference->steps.empty();
+  const TensorPair sources = is_plain ? TensorPair{result->source, reference->source} : TensorPair{};
+  if (is_plain && !judged_[0]) judged_ = sources;
+  const bool holds = is_plain && sources == judged_;
+  if (holds != (session_.pairing()->in_network != nullptr)) {
+    change_pairing(session_, [&](Pairing& pairing) {
+      pairing.in_network = holds ? std::make_shared<TensorComparison>(found_.tensors[row_]) : nullptr;
+    });
+  }
+  // A file was written anew.
+  if (is_plain && !holds) judge();
+}
+
+QPixmap DumpBrowser::chart() const {
+  return stored() ? panel_->chart() : QPixmap();
 }
 
 void DumpBrowser::open_pair(std::size_t row) {
@@ -99,15 +135,28 @@ void DumpBrowser::open_pair(std::size_t row) {
     if (!side.read.kind && !side.path.string().contains(".nii")) side.read.kind = Kind::image;
     return Origin{side.path.string(), side.read};
   };
-  opener_.load_layers({origin_of(tensor.result), origin_of(tensor.reference)}, [this](Layers pair) {
+  std::vector origins{origin_of(tensor.result), origin_of(tensor.reference)};
+  constexpr int most_inputs = 4;
+  for (const std::size_t input : tensor.inputs | std::views::take(most_inputs))
+    origins.push_back(origin_of(found_.tensors[input].result));
+  opener_.load_layers(origins, [this, row](Layers pair) {
+    if (row != row_) return;
+    for (std::size_t i = 2; i < pair.size(); ++i) {
+      pair[i].title = text("The layer's input {}", i - 2);
+      pair[i].display.visible = false;
+    }
     Pairing pairing = session_.pairing().value_or(Pairing{});
     pairing.against = pair[1].id;
     pairing.input = no_layer;
     pairing.error_limit.reset();
-    const std::vector<LayerId> old = std::exchange(layers_, {pair[0].id, pair[1].id});
+    const std::vector<LayerId> old =
+        std::exchange(layers_, {std::from_range, pair | std::views::transform(&Layer::id)});
+    pairing.in_network = nullptr;
     replace_layers(session_, old, std::move(pair));
     session_.select(layers_[0]);
+    judged_ = {};
     session_.set_pairing(pairing);
+    tie_to_row();
   });
 }
 

@@ -18,6 +18,8 @@ class DumpBrowser {
   QDockWidget* dock() const { return dock_; }
   void compare(const Origin& result, const Origin& reference);
   bool is_open() const { return sides_.has_value(); }
+  /// The error by layer. Null unless a pair of the dumps is being compared.
+  QPixmap chart() const;
 
   /// Absent unless a pair of the dumps is being compared.
   std::optional<StoredDumps> stored() const;
@@ -28,6 +30,7 @@ class DumpBrowser {
   static constexpr std::size_t no_row = -1;
 
   void judge();
+  void tie_to_row();
   void open_pair(std::size_t row);
 
   Session& session_;
@@ -40,8 +43,9 @@ class DumpBrowser {
   CompareOptions options_;
   DumpComparison found_;
   std::size_t row_ = no_row;
-  /// Those of the pair on show, which the next replaces.
+  /// Those of the pair on show and of its inputs, which the next replaces.
   std::vector<LayerId> layers_;
+  TensorPair judged_;
 };
 
 }  // namespace voxscope

@@ -10,14 +10,15 @@
 namespace voxscope {
 namespace {
 
-QString error_text(const DumpPanel::Row& row) {
-  return std::isnan(row.error) ? "–" : qt(text("{:.{}g}", row.error, row.error < 0.01 ? 1 : 2));
+QString error_text(const TensorComparison& row) {
+  const double error = row.relative_error;
+  return std::isnan(error) ? "–" : qt(text("{:.{}g}", error, error < 0.01 ? 1 : 2));
 }
 
 // The ends of msprobe's names are alike, and the list has little room.
 QString short_name(const std::string& name) {
   return qt(name)
-      .remove(".forward")
+      .remove(QRegularExpression(R"(\.forward(\.0(?=\.))?)"))
       .replace(".output.", " out ")
       .replace(".input.", " in ")
       .remove(QRegularExpression("^(Module|Functional)\\."));
@@ -29,6 +30,7 @@ DumpPanel::DumpPanel(std::function<void(std::size_t)> on_pick)
     : on_pick_(std::move(on_pick)),
       verdict_(make_label("dump verdict", "heading")),
       unpaired_(make_label("unpaired tensors", "warning")),
+      reservation_(make_label("dump reservation", "quiet")),
       chart_(new BarChart("Error by layer", [this](std::size_t row) { pick(row); })),
       list_(new QTreeWidget) {
   list_->setAccessibleName("Tensor list");
@@ -44,29 +46,33 @@ DumpPanel::DumpPanel(std::function<void(std::size_t)> on_pick)
   header.resizeSection(2, fontMetrics().horizontalAdvance("0.0008") + 16);
   chart_->setFixedHeight(84);
   QLabel* title = make_label("chart title", "quiet");
-  title->setText("Relative error by layer, on a log scale");
+  title->setText("Relative error; grey is inherited");
   auto* layout = new QVBoxLayout(this);
   layout->setContentsMargins({});
-  layout->addWidget(page_of({verdict_, unpaired_, title, chart_, list_}));
+  layout->addWidget(page_of({verdict_, unpaired_, title, chart_, list_, reservation_}));
   connect(list_, &QTreeWidget::currentItemChanged, this, [this](QTreeWidgetItem* item) {
     show_chart();
     if (item != nullptr) on_pick_(list_->indexOfTopLevelItem(item));
   });
 }
 
-void DumpPanel::show_dumps(const QString& verdict, const QString& unpaired, std::vector<Row> rows) {
+void DumpPanel::show_dumps(const QString& verdict, const QString& unpaired, const DumpComparison& found) {
   list_->clear();
-  rows_ = std::move(rows);
+  rows_ = found.tensors;
   say(verdict_, verdict);
   say(unpaired_, unpaired);
-  const auto first = std::ranges::find(rows_, false, &Row::match);
+  say(reservation_, qt(reservation_of(found)));
+  const auto first = found.first_mismatch() == nullptr
+                         ? rows_.end()
+                         : rows_.begin() + (found.first_mismatch() - found.tensors.data());
   for (auto row = rows_.begin(); row != rows_.end(); ++row) {
-    auto* item = new QTreeWidgetItem(
-        list_, {row == first ? "▶" : (row->match ? "✓" : "✗"), short_name(row->name), error_text(*row)});
+    auto* item =
+        new QTreeWidgetItem(list_, {row == first ? "▶" : (row->match ? "✓" : (row->at_fault ? "✗" : "↓")),
+                                    short_name(row->name), error_text(*row)});
     item->setToolTip(1, "<p>" + (qt(row->name) + ": " + message_text(row->verdict)).toHtmlEscaped() + "</p>");
     item->setData(0, Qt::AccessibleTextRole,
                   row == first ? "first mismatch" : (row->match ? "match" : "mismatch"));
-    item->setForeground(0, row->match ? palette().placeholderText() : alarm_colour(palette()));
+    item->setForeground(0, !row->at_fault ? palette().placeholderText() : alarm_colour(palette()));
     QFont type = font();
     type.setBold(row == first);
     for (const int column : {1, 2}) item->setFont(column, type);
@@ -82,17 +88,14 @@ void DumpPanel::pick(std::size_t row) {
 }
 
 void DumpPanel::show_chart() {
-  // From float32's rounding to an error as large as the values.
-  constexpr double decades = 8;
   BarChart::Content content{
       .top = "1",
       .describe = [this](std::size_t i) { return short_name(rows_[i].name) + ": " + error_text(rows_[i]); },
       .note = "No tensor is on both sides."};
   if (list_->currentItem() != nullptr) content.current = list_->indexOfTopLevelItem(list_->currentItem());
-  for (const Row& row : rows_) {
-    const double height =
-        std::isnan(row.error) ? 1 : std::clamp(1 + std::log10(row.error) / decades, 0.0, 1.0);
-    content.bars.push_back({row.match && std::isnan(row.error) ? 0 : height, !row.match});
+  for (const TensorComparison& row : rows_) {
+    const double height = row.match && std::isnan(row.relative_error) ? 0 : chart_height(row.relative_error);
+    content.bars.push_back({height, row.at_fault, std::min(height, chart_height(row.inherited_error))});
   }
   chart_->show_content(std::move(content));
 }

@@ -27,8 +27,8 @@ std::string position_text(Vec3 world, const ImageInfo& info) {
 }
 
 // For a tensor, as PyTorch indexes it.
-std::string voxel_text(const ImageInfo& info, const Display& display, const Index3& voxel) {
-  if (!is_network_tensor(info)) return index_text(voxel, info.size[2] > 1 ? 3 : 2);
+std::string voxel_text(const ImageInfo& info, const Display& display, const Index3& voxel, bool as_array) {
+  if (!as_array) return index_text(voxel, info.size[2] > 1 ? 3 : 2);
   return array_index(info, {std::min(display.frame, info.frames - 1),
                             std::min(display.channel, info.channels - 1), voxel[2], voxel[1], voxel[0]});
 }
@@ -87,8 +87,11 @@ void ProbePanel::add_layer(const ShownLayer& shown, const ProbePoint& point) {
     voxel[axis_across(image.info().geometry, picture->slice.geometry.axes[2])] = 0;
   }
   const bool inside = !values.empty() && contains(image.info(), voxel);
-  lines_.push_back({qt(shown.layer().name()),
-                    inside ? qt(voxel_text(image.info(), shown.layer().display, voxel)) : "", true});
+  lines_.push_back(
+      {qt(shown.layer().name()),
+       inside ? qt(voxel_text(image.info(), shown.layer().display, voxel, is_network_tensor(image.info())))
+              : "",
+       true});
   Line reading{inside ? value_text(values, image.info().dtype) : "outside"};
   if (inside && image.paint.labels) {
     reading.left = (reading.left + ' ' + qt(shown.layer().label_name(values[0]))).trimmed();
@@ -102,8 +105,9 @@ void ProbePanel::add_pair(const ShownLayer& shown, const ProbePoint& point) {
   const ImageInfo& info = shown.sides[after_side].info();
   std::vector<std::string> axes;
   for (const int axis : array_axes_of(info)) axes.push_back(axis_title(info, axis));
-  lines_.front() = {is_network_tensor(info) ? qt(join(axes, ", ")) : "Voxel",
-                    qt(voxel_text(info, shown.layer().display, nearest_voxel(info.geometry, point.world)))};
+  lines_.front() = {
+      is_network_tensor(info) ? qt(join(axes, ", ")) : (is_array(info) ? "Index" : "Voxel"),
+      qt(voxel_text(info, shown.layer().display, nearest_voxel(info.geometry, point.world), is_array(info)))};
   for (const Side side : {after_side, before_side, error_side}) {
     const PicturePtr& picture = shown.sides[side].pictures[point.view];
     const Tensor cell = picture ? picture->slice.cell_at(point.world) : Tensor();

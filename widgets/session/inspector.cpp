@@ -15,6 +15,7 @@ Inspector::Inspector(Session& session)
 Json Inspector::report() const {
   if (!findings_.causes) return {};
   Json json = to_json(ComparisonResult{*findings_.comparison, *findings_.causes, findings_.computed});
+  json.update({{"match", matches()}, {"verdict", verdict()}});
   if (findings_.adjoint) json["adjoint"] = to_json(adjoint_table(*findings_.adjoint)).front();
   return json;
 }
@@ -59,14 +60,17 @@ void Inspector::open_on_worst_channel() {
   const Comparison& comparison = *findings_.comparison;
   const ImageInfo& info = comparison.reference;
   const std::pair opened{session_.scene().compared_layer, info.shape()};
-  const bool has_parts = info.frames * info.channels > 1 || is_network_tensor(info);
-  if (std::exchange(opened_, opened) != opened && has_parts && comparison.mismatches > 0) show_worst(0);
+  const bool has_parts = info.frames * info.channels > 1 || is_array(info);
+  const bool differs = comparison.mismatches > 0 || (in_network_ && !in_network_->match);
+  if (std::exchange(opened_, opened) != opened && has_parts && differs) show_worst(0);
 }
 
 void Inspector::follow_session() {
   const std::optional<Pairing>& pairing = session_.pairing();
   const CompareOptions options = pairing ? pairing->options() : CompareOptions{};
-  if (pair_ != session_.scene().pair || options != options_) {
+  const auto in_network = pairing ? pairing->in_network : nullptr;
+  if (pair_ != session_.scene().pair || options != options_ || in_network != in_network_) {
+    in_network_ = in_network;
     pair_ = session_.scene().pair;
     options_ = options;
     worker_.cancel();
@@ -110,14 +114,17 @@ void Inspector::inspect() {
       find<Tensor>("Drawing the channels", &Findings::channel_errors,
                    [pair](const Context& context) { return channel_errors(*pair, context); });
     }
-    find<std::vector<Cause>>("Looking for causes", &Findings::causes,
-                             [pair, comparison = *findings_.comparison](const Context& context) {
-                               return find_causes(pair->result.image, pair->reference.image, comparison,
-                                                  context);
-                             });
-    if (pair->input) {
+    find<std::vector<Cause>>(
+        "Looking for causes", &Findings::causes,
+        [pair, comparison = *findings_.comparison, judged = in_network_](const Context& context) {
+          return judged ? judged->causes
+                        : find_causes(pair->result.image, pair->reference.image, comparison, context);
+        });
+    if (in_network_ && in_network_->computed) {
+      findings_.computed = in_network_->computed;
+    } else if (pair->input) {
       find<BothIdentified>("Naming the convention", &Findings::computed, [pair](const Context& context) {
-        return identify_both(pair->input, pair->result.image, pair->reference.image, context);
+        return identify_both({pair->input, pair->input}, pair->result.image, pair->reference.image, context);
       });
     }
     if (pair->backward) {

@@ -23,6 +23,13 @@ class Inspector {
   explicit Inspector(Session& session);
 
   const Findings& findings() const { return findings_; }
+  /// Of a tensor of a network, the verdict that it got among the rest.
+  std::string verdict() const {
+    return in_network_ ? in_network_->verdict : verdict_of(*findings_.comparison);
+  }
+  bool matches() const { return in_network_ ? in_network_->match : findings_.comparison->match(); }
+  /// Whether its error is its own.
+  bool is_at_fault() const { return in_network_ ? in_network_->at_fault : !matches(); }
   /// What `compare --json` prints, with what else was found. Null until the causes are known.
   Json report() const;
 
@@ -53,6 +60,7 @@ class Inspector {
   Session& session_;
   std::shared_ptr<const ImagePair> pair_;
   CompareOptions options_;
+  std::shared_ptr<const TensorComparison> in_network_;
   Findings findings_;
   std::optional<std::size_t> rank_;
   /// The result and the axes that the views were last moved for, so that a reloaded file leaves them alone.

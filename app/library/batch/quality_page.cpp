@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "app/library/html.h"
 #include "app/library/open.h"
 #include "app/library/snapshot/snapshot.h"
 #include "core/data/error.h"
@@ -15,45 +16,18 @@
 namespace voxscope {
 namespace {
 
-constexpr std::string_view page_start = R"(<!doctype html>
-<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>Voxscope: cases</title>
-<style>
-body { margin: 0 auto; padding: 24px; max-width: 1360px; background: #17191d; color: #dfe2e7; font: 15px/1.45 system-ui, sans-serif }
-h1 { margin: 0; font-size: 22px } h2 { margin: 0 0 8px; font-size: 17px }
+constexpr std::string_view style = R"(
 section { display: flex; flex-wrap: wrap; gap: 8px 24px; margin-top: 14px; padding: 14px 16px; background: #101114;
   border-left: 4px solid #3b8d66; border-radius: 6px }
 section.failed, section.lost { border-color: #e0605a } section.unusual, section.warned { border-color: #dba642 }
 section > div { flex: 1 1 340px; overflow-wrap: anywhere } img { max-width: 100%; align-self: start }
 p, dl { margin: 6px 0 } dt { font-weight: 600 } dd { margin: 0 0 6px } dd, body > p { color: #9da3ad }
 .failed p, .lost p { color: #f2a09b } .unusual p, .warned p { color: #e8c47d }
-</style>
 )";
 
 void add(CaseFinding& finding, Concern found, std::string note) {
   finding.concern = std::min(finding.concern, found);
   finding.notes.push_back(std::move(note));
-}
-
-std::string escaped(std::string_view words) {
-  std::string html;
-  for (const char letter : printable(words))
-    html += std::string_view("&<>\"'").contains(letter) ? text("&#{};", int{letter}) : std::string(1, letter);
-  return html;
-}
-
-std::string base64(std::string_view bytes) {
-  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string words;
-  for (std::size_t i = 0; i < bytes.size(); i += 3) {
-    std::uint32_t group = 0;
-    for (std::size_t j = i; j < i + 3; ++j)
-      group = group << 8 | (j < bytes.size() ? static_cast<std::uint8_t>(bytes[j]) : 0);
-    for (std::size_t j = 0; j < 4; ++j)
-      words += i + j <= bytes.size() ? digits[group >> (18 - 6 * j) & 63] : '=';
-  }
-  return words;
 }
 
 double median_of(std::vector<double> values) {
@@ -186,8 +160,9 @@ std::string describe(std::span<const CaseFinding> findings) {
 
 void write_quality_page(const BatchPlan& plan, std::span<const CaseResult> results, Sink& file) {
   const std::vector<CaseFinding> findings = findings_of(plan, results);
-  file.write_text(text("{}<h1>{} case{}</h1>\n<p>{}. The worst come first.</p>\n", page_start,
-                       findings.size(), findings.size() == 1 ? "" : "s", describe(findings)));
+  file.write_text(text("{}<h1>{} case{}</h1>\n<p>{}. The worst come first.</p>\n",
+                       page_start("Voxscope: cases", style), findings.size(), findings.size() == 1 ? "" : "s",
+                       describe(findings)));
   for (const CaseFinding& finding : findings)
     file.write_text(section_of(plan, plan.cases[finding.index], finding));
 }

@@ -3,6 +3,7 @@
 #include "app/library/commands/commands.h"
 #include "app/library/commands/outputs.h"
 #include "app/library/comparing/comparing.h"
+#include "app/library/text_files.h"
 
 namespace voxscope {
 namespace {
@@ -31,6 +32,36 @@ bool report(const auto& found, Console& console) {
   return found.match();
 }
 
+// Without their folders, which may name a person.
+std::string title_of(const Settings& given) {
+  const auto name_of = [&](const char* side) { return identity_of(given.words(side)).filename().string(); };
+  return text("{} against {}", name_of("result"), name_of("reference"));
+}
+
+void refuse_given(const Settings& given, const Words& names, const std::string& reason) {
+  for (const std::string& name : names) {
+    if (given.has(name)) fail(ErrorCode::bad_argument, "{} is for {}", option(name), reason);
+  }
+}
+
+bool run_on_dumps(const std::array<ComparedPath, 2>& sides, const CompareOptions& compare,
+                  const Settings& given, Console& console) {
+  refuse_given(given, {"input", "error-map"}, "one pair of tensors; choose one with " + option("member"));
+  DumpOptions options{
+      .compare = compare, .skips = all_given(given, "skip"), .with_pictures = given.has("report")};
+  for (const std::string& typed : all_given(given, "rename")) {
+    const std::size_t equals = typed.find('=');
+    if (equals == std::string::npos)
+      fail(ErrorCode::bad_argument, "{} is {:?}; use OLD=NEW", option("rename"), typed);
+    options.renames.emplace_back(typed.substr(0, equals), typed.substr(equals + 1));
+  }
+  const DumpComparison found = compare_dumps(sides[0], sides[1], options, console.task("Comparing"));
+  console.notify(found.notices);
+  if (given.has("report"))
+    save_text(report_page(found, title_of(given)), given.words("report"), chosen_overwrite(given));
+  return report(found, console);
+}
+
 bool run_compare(const Settings& given, Console& console) {
   CompareOptions options;
   if (given.has("rtol")) options.rtol = given.number("rtol");
@@ -39,21 +70,17 @@ bool run_compare(const Settings& given, Console& console) {
   if (given.has("error") && !given.has("error-map"))
     fail(ErrorCode::bad_argument, "{} is for a map of the errors; add {}", option("error"),
          option("error-map"));
-  check_outputs(given, {}, {}, {"error-map"});
+  check_outputs(given, {}, {}, {"error-map", "report"});
+  if (given.has("report") && !lowercase(given.words("report")).ends_with(".html"))
+    fail(ErrorCode::bad_argument, "{}: the report is a page, so its name must end in .html",
+         given.words("report"));
   if (given.has("error-map")) check_image_output(given.words("error-map"), chosen_overwrite(given));
 
   const std::array sides{chosen_path(given, "result", ""), chosen_path(given, "reference", "reference")};
   if (!given.image("result") && !given.image("reference") &&
-      are_dumps(sides[0], sides[1], console.task("Reading"))) {
-    for (const char* name : {"input", "error-map"}) {
-      if (given.has(name))
-        fail(ErrorCode::bad_argument, "{} is for one pair of tensors; choose one with {}", option(name),
-             option("member"));
-    }
-    const DumpComparison found = compare_dumps(sides[0], sides[1], options, console.task("Comparing"));
-    console.notify(found.notices);
-    return report(found, console);
-  }
+      are_dumps(sides[0], sides[1], console.task("Reading")))
+    return run_on_dumps(sides, options, given, console);
+  refuse_given(given, {"rename", "skip"}, "two dumps, and these are single images");
   const SourcePtr result = open_side(given, "result", "", console);
   const SourcePtr reference = open_side(given, "reference", "reference", console);
   const SourcePtr input = given.has("input") ? open_side(given, "input", "input", console) : nullptr;
@@ -67,6 +94,10 @@ bool run_compare(const Settings& given, Console& console) {
                   given.words("error-map"),
                   chosen_overwrite(given)};
     console.notify(about(job.output, run(job, console.task("Writing")).notices));
+  }
+  if (given.has("report")) {
+    save_text(report_page(found, {result, reference}, title_of(given), console.task("Drawing")),
+              given.words("report"), chosen_overwrite(given));
   }
   return report(found, console);
 }
@@ -111,7 +142,8 @@ Command compare_command() {
       .summary = "Check a result against a reference, and say why they differ",
       .description =
           "Every voxel is judged, and nothing is resampled. Two folders or archives have their tensors "
-          "paired by name, and the first that differs is named. The exit code is 0 for a match, and 1 if "
+          "paired by name, and the first whose error is more than rounding is named. The exit code is 0 for "
+          "a match, and 1 if "
           "a voxel, the shape or the grid differs.",
       .parameters = {image_argument("result", "RESULT", "The image, archive or dump folder to check."),
                      image_argument("reference", "REFERENCE", "What it should be."),
@@ -136,11 +168,19 @@ Command compare_command() {
                       .type = ParameterType::choice,
                       .default_value = "signed",
                       .choices = error_kinds()},
+                     text_option("report", "FILE",
+                                 "Also save the verdict, its cause and pictures as one .html page."),
+                     repeated_option(
+                         "rename", "OLD=NEW",
+                         "For dumps: a part of the result's names, and what the reference has in its place."),
+                     repeated_option(
+                         "skip", "PATTERN",
+                         "For dumps: leave out the names that hold this, where * stands for anything."),
                      force_option(),
                      json_option()},
       .examples = {{"npu.npy cpu.npy", "the verdict, its cause and the metrics"},
                    {"npu.npy cpu.npy --precision bfloat16", "a bfloat16 result that was saved as float32"},
-                   {"npu_dump cpu_dump", "the first layer that differs"},
+                   {"npu_dump cpu_dump --report bug.html", "the layer that is at fault"},
                    {"npu.pt cpu.pt --input x.pt", "what each side computed"},
                    {"mask.nii.gz truth.nii.gz --json", "with Dice for each label, for a script"}},
       .keys =
@@ -165,11 +205,17 @@ Command compare_command() {
            {"error_histogram", "Voxels by absolute error, in bins that double."},
            {"labels", "For label maps of up to 65,536 labels: each one's dice and voxels, the lowest first."},
            {"result, reference", "Their grids and dtypes."},
-           {"first_mismatch, in_execution_order, only_in_result, only_in_reference",
-            "For two dumps: the tensor to blame, whether their order is known, and those without a partner."},
+           {"first_mismatch, reservation",
+            "For two dumps: the tensor to blame, and what rounding or an unknown order could hide."},
+           {"order, in_execution_order",
+            "What gave their order: recorded, archive, numbers, times or unknown; and whether it is the "
+            "first."},
+           {"only_in_result, only_in_reference, skipped",
+            "Names, and for those that were skipped the reasons."},
            {"tensors",
-            "For two dumps: each pair's name, match, verdict, causes, evidence, advice, shape, mismatches, "
-            "max_abs, cosine and relative_error, which is the RMSE over the reference's root mean square."}},
+            "Each pair's name, match, at_fault, verdict, causes, evidence, advice, computed, shape, "
+            "mismatches, max_abs and cosine. Its relative_error is the RMSE over the reference's root mean "
+            "square, beside its inherited_error and allowed_error."}},
       .run = run_compare};
   for (const char* of : {"", "reference", "input"}) add_reading(command.parameters, of);
   return command;

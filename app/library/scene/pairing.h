@@ -2,9 +2,8 @@
 
 #include <variant>
 
+#include "app/library/comparing/comparing.h"
 #include "app/library/scene/layer_results.h"
-#include "ops/compare/judge/comparison.h"
-#include "ops/compare/judge/variants.h"
 
 namespace voxscope {
 
@@ -26,7 +25,12 @@ struct Pairing {
   /// What the axes of arrays of that rank are taken to be, from "tczyx". Empty: as they were read.
   std::string axes;
 
-  CompareOptions options() const { return {rtol, atol, precision}; }
+  /// For two tensors of a network: how they were judged among the rest.
+  std::shared_ptr<const TensorComparison> in_network;
+
+  CompareOptions options() const {
+    return {.rtol = rtol, .atol = atol, .precision = precision, .noise = in_network ? in_network->noise : 0};
+  }
 };
 
 /// A Pairing's images, set up. No voxel is computed until it is read.

@@ -33,7 +33,10 @@ def run_command(call: Call) -> Any:
         if key in keywords and not isinstance(keywords[key], str | os.PathLike)
     }
     paths = {key: os.path.expanduser(keywords[key]) for key in call.images if key in keywords}
-    json, text, passed = engine.run_command(call.name, typed(keywords | paths) | images)
+    return finding_of(*engine.run_command(call.name, typed(keywords | paths) | images))
+
+
+def finding_of(json: str, text: str, passed: bool) -> Any:
     reply = parsed(json)
     if not isinstance(reply, Record):
         return reply

@@ -1,4 +1,4 @@
-"""A stand-in for `torch.nn.functional.interpolate`."""
+"""For PyTorch: recording and checking a live model, and a stand-in for `torch.nn.functional.interpolate`."""
 
 import math
 from collections.abc import Sequence
@@ -8,8 +8,10 @@ import torch
 from torch.nn import functional
 
 from voxscope import ops
+from voxscope._checking import check
+from voxscope._recording import record
 
-__all__ = ["interpolate"]
+__all__ = ["check", "interpolate", "record"]
 
 # Fewer axes are resized as three with a depth of 1. For each mode: its ranks, its operator and the transpose.
 OPERATORS: dict[str, tuple[tuple[int, ...], Any, Any]] = {

@@ -22,6 +22,13 @@ class Sink {
   void write_text(std::string_view words) { write(std::as_bytes(std::span(words))); }
 };
 
+struct TextSink : Sink {
+  void write(std::span<const std::byte> more) override {
+    bytes.append(reinterpret_cast<const char*>(more.data()), more.size());
+  }
+  std::string bytes;
+};
+
 /// A file that appears whole or not at all. Until `commit`, whatever is at the path stays as it was.
 class OutputFile : public Sink {
  public:

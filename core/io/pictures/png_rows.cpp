@@ -13,14 +13,6 @@
 namespace voxscope {
 namespace {
 
-struct TextSink : Sink {
-  void write(std::span<const std::byte> more) override {
-    bytes.append(reinterpret_cast<const char*>(more.data()), more.size());
-  }
-
-  std::string bytes;
-};
-
 template <class Operation>
 void combine(const std::uint8_t* left, const std::uint8_t* right, Index count, std::uint8_t* to,
              Operation operation) {

@@ -47,9 +47,12 @@ TensorList list_atb(const std::filesystem::path& path, const Context& /*context*
   Keys keys;
   for (const std::string_view line : split(std::string_view(head).substr(0, end), '\n'))
     keys[line.substr(0, line.find('='))] = line.substr(line.find('=') + 1);
-  if (keys.contains("data"))
-    fail(ErrorCode::bad_file, "it holds no values, and refers to {:?}; open that file",
-         keys["data"].substr(0, 200));
+  if (keys.contains("data")) {
+    return {{{.file = path,
+              .problem =
+                  text("it holds no values, and refers to {:?}; open that file", keys["data"].substr(0, 200)),
+              .is_unsaved = true}}};
+  }
 
   using enum DType;
   StoredTensor tensor{.file = path, .shape = numbers_of(keys, "dims")};

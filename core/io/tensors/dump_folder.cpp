@@ -1,6 +1,7 @@
 // A folder of tensor files, in the order of execution where msprobe's dump.json records it.
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -104,14 +105,24 @@ Record read_record(const fs::path& file) {
   return record;
 }
 
+bool is_atb_file(const fs::path& file) {
+  return file.parent_path().filename() == "before" || file.parent_path().filename() == "after";
+}
+
 // What is the same in two runs: no extension, no process id, and no folder that every tensor of a dump is in.
 std::string name_of(const fs::path& file, const fs::path& top) {
   std::vector<std::string> parts;
   for (const fs::path& folder : file.lexically_relative(top).parent_path()) {
-    const std::string part = folder.string();
-    const bool is_process = part.starts_with("proc") && part.size() > 4 &&
-                            part.find_first_not_of("0123456789", 4) == std::string::npos;
-    if (part != data_folder) parts.push_back(is_process ? "proc" : part);
+    std::string part = folder.string();
+    const auto is_number = [&](std::size_t start) {
+      return start < part.size() && part.find_first_not_of("0123456789", start) == std::string::npos;
+    };
+    // msprobe writes proc1234, and ATB the device and the process, as 0_1234.
+    if (part.starts_with("proc") && is_number(4)) part = "proc";
+    const std::size_t end = part.find_first_not_of("0123456789");
+    if (is_atb_file(file) && end > 0 && end < part.size() && part[end] == '_' && is_number(end + 1))
+      part.resize(end);
+    if (part != data_folder) parts.push_back(part);
   }
   parts.push_back(without_gzip(file).stem().string());
   return join(parts, "/");
@@ -131,7 +142,10 @@ std::vector<StoredTensor> tensors_in(const fs::path& file, const std::string& na
   } catch (const Error& error) {
     context.check_stop();
     const std::string message = error.what();
-    tensors = {{.file = file, .problem = message.substr(std::min(message.size(), file.string().size() + 2))}};
+    std::error_code unreadable;
+    tensors = {{.file = file,
+                .problem = message.substr(std::min(message.size(), file.string().size() + 2)),
+                .is_unsaved = !exists(file, unreadable)}};
   }
   for (StoredTensor& tensor : tensors) {
     tensor.name = tensor.name.empty() ? name : name + '/' + tensor.name;
@@ -140,7 +154,37 @@ std::vector<StoredTensor> tensors_in(const fs::path& file, const std::string& na
   return tensors;
 }
 
+// Two files of one time tell nothing, and nor do many that were copied in the order of their names.
+bool sort_by_times(std::vector<StoredTensor>& tensors) {
+  std::map<fs::path, fs::file_time_type> times;
+  std::error_code unreadable;
+  for (const StoredTensor& tensor : tensors) times[tensor.file] = last_write_time(tensor.file, unreadable);
+  const auto in_name_order = times | std::views::values;
+  if (std::set(std::from_range, in_name_order).size() < times.size() ||
+      (times.size() > 5 && std::ranges::is_sorted(in_name_order)))
+    return false;
+  std::ranges::stable_sort(tensors, {}, [&](const StoredTensor& tensor) { return times[tensor.file]; });
+  return true;
+}
+
 }  // namespace
+
+bool sort_by_numbers(std::vector<StoredTensor>& tensors) {
+  const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+  std::map<std::vector<double>, StoredTensor*> numbered;
+  for (StoredTensor& tensor : tensors) {
+    std::vector<double> numbers;
+    for (char before = ' '; const char letter : tensor.name) {
+      if (is_digit(letter) && !is_digit(before)) numbers.push_back(0);
+      if (is_digit(before = letter)) numbers.back() = 10 * numbers.back() + (letter - '0');
+    }
+    if (numbers.empty() || !numbered.emplace(numbers, &tensor).second) return false;
+  }
+  std::vector<StoredTensor> sorted;
+  for (StoredTensor* tensor : numbered | std::views::values) sorted.push_back(std::move(*tensor));
+  tensors = std::move(sorted);
+  return true;
+}
 
 bool in_natural_order(std::string_view a, std::string_view b) {
   const auto digits = [](std::string_view words) {
@@ -204,7 +248,7 @@ TensorList list_folder(const fs::path& folder, const Context& context) {
         files.push_back(path);
     }
   }
-  TensorList list{.in_execution_order = !files.empty()};
+  const bool is_recorded = !files.empty();
   for (const fs::path& file : found | std::views::values) {
     if (file.filename() != record_name && !seen.contains(file)) files.push_back(file);
   }
@@ -224,7 +268,11 @@ TensorList list_folder(const fs::path& folder, const Context& context) {
     each[i] = tensors_in(files[i], name_of(files[i], one_run ? records[0].parent_path() : folder),
                          context.silent());
   });
-  list.tensors.assign_range(each | std::views::join | std::views::as_rvalue);
+  TensorList list{{std::from_range, each | std::views::join | std::views::as_rvalue}, TensorOrder::recorded};
+  if (is_recorded || std::ranges::all_of(files, is_atb_file)) return list;
+  list.order = sort_by_numbers(list.tensors) ? TensorOrder::numbers
+               : sort_by_times(list.tensors) ? TensorOrder::times
+                                             : TensorOrder::unknown;
   return list;
 }
 

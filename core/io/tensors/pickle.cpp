@@ -18,9 +18,7 @@ using Type = Pickle::Type;
 // The opcodes are those of Python's pickletools.
 class Parser {
  public:
-  Parser(std::string_view bytes, const std::function<bool(const std::string&)>& is_known,
-         std::vector<Pickle::Value>& values)
-      : rest_(bytes), is_known_(is_known), values_(values) {}
+  Parser(std::string_view bytes, std::vector<Pickle::Value>& values) : rest_(bytes), values_(values) {}
 
   Id parse() {
     for (char opcode = take(1)[0]; opcode != '.'; opcode = take(1)[0]) {
@@ -77,6 +75,8 @@ class Parser {
   }
   void append(Type type, const std::vector<Id>& items) {
     Pickle::Value& holder = values_[top()];
+    // An object of any class that takes items is taken for those items.
+    if (holder.type == Type::call) holder = {type};
     if (holder.type != type || (type == Type::dictionary && items.size() % 2 != 0))
       refuse_corrupt("items are added to a value that takes none");
     holder.items.append_range(items);
@@ -88,20 +88,11 @@ class Parser {
     push({Type::integer, static_cast<Index>(integer_at<std::uint64_t>(digits, 0) << unused) >> unused});
   }
   void push_global(const std::string& module, const std::string& name) {
-    const std::string global = module.substr(0, 80) + '.' + name.substr(0, 80);
-    if (global != "collections.OrderedDict" && !is_known_(global)) {
-      fail(ErrorCode::bad_file,
-           "the pickle names {:?}, which is not a part of a tensor, and no code is ever run; save a tensor, "
-           "or a "
-           "dictionary of them such as state_dict()",
-           global);
-    }
-    push({.type = Type::global, .text = global});
+    push({.type = Type::global, .text = module.substr(0, 80) + '.' + name.substr(0, 80)});
   }
   void push_call() {
     std::vector<Id> parts = pop_items(2);
-    if (values_[parts[0]].type != Type::global || values_[parts[1]].type != Type::sequence)
-      refuse_corrupt("a call has no function or no arguments");
+    if (values_[parts[1]].type != Type::sequence) refuse_corrupt("a call has no arguments");
     if (values_[parts[0]].text != "collections.OrderedDict")
       return push({.type = Type::call, .items = std::move(parts)});
     if (!values_[parts[1]].items.empty()) refuse_corrupt("an OrderedDict has arguments");
@@ -132,6 +123,8 @@ class Parser {
         push({.type = Type::text, .text = std::string(take(number(4)))}); break;
       case '\x8c': case 'U': case 'C':                                                // Their SHORT forms
         push({.type = Type::text, .text = std::string(take(number(1)))}); break;
+      case '\x8d': case '\x8e': case '\x96': take(number(8)); push({}); break;        // Their 8-byte forms
+      case '\x8b': take(number(4)); push({}); break;                                  // LONG4
       default: return false;
     }
     return true;
@@ -139,13 +132,14 @@ class Parser {
 
   bool read_container(char opcode) {
     switch (opcode) {
-      case ')': case ']': push({Type::sequence}); break;                              // EMPTY_TUPLE, EMPTY_LIST
+      case ')': case ']': case '\x8f': push({Type::sequence}); break;                 // EMPTY_TUPLE, LIST, SET
       case '}': push({Type::dictionary}); break;                                      // EMPTY_DICT
-      case 't': push({.type = Type::sequence, .items = pop_to_mark()}); break;        // TUPLE
+      case 't': case '\x91':                                                          // TUPLE, FROZENSET
+        push({.type = Type::sequence, .items = pop_to_mark()}); break;
       case '\x85': case '\x86': case '\x87':                                          // TUPLE1 to TUPLE3
         push({.type = Type::sequence, .items = pop_items(opcode - '\x84')}); break;
       case 'a': append(Type::sequence, pop_items(1)); break;                          // APPEND
-      case 'e': append(Type::sequence, pop_to_mark()); break;                         // APPENDS
+      case 'e': case '\x90': append(Type::sequence, pop_to_mark()); break;            // APPENDS, ADDITEMS
       case 's': append(Type::dictionary, pop_items(2)); break;                        // SETITEM
       case 'u': append(Type::dictionary, pop_to_mark()); break;                       // SETITEMS
       default: return false;
@@ -165,7 +159,8 @@ class Parser {
         const std::vector<Id> parts = pop_items(2);
         push_global(values_[parts[0]].text, values_[parts[1]].text); break;
       }
-      case 'R': push_call(); break;                                                   // REDUCE
+      case 'R': case '\x81': push_call(); break;                                      // REDUCE, NEWOBJ
+      case '\x92': pop(); push_call(); break;                                         // NEWOBJ_EX
       case 'b': pop(); break;                                                         // BUILD sets attributes
       case 'Q': push({.type = Type::persistent, .items = pop_items(1)}); break;       // BINPERSID
       case 'q': remember(number(1)); break;                                           // BINPUT
@@ -180,7 +175,6 @@ class Parser {
   // clang-format on
 
   std::string_view rest_;
-  const std::function<bool(const std::string&)>& is_known_;
   std::vector<Pickle::Value>& values_;
   std::vector<Id> stack_;
   std::vector<std::size_t> marks_;
@@ -190,8 +184,7 @@ class Parser {
 
 }  // namespace
 
-Pickle::Pickle(std::string_view bytes, const std::function<bool(const std::string&)>& is_known)
-    : root_(Parser(bytes, is_known, values_).parse()) {}
+Pickle::Pickle(std::string_view bytes) : root_(Parser(bytes, values_).parse()) {}
 
 const Pickle::Value& Pickle::item(const Value& holder, std::size_t index) const {
   if (index >= holder.items.size()) refuse_corrupt("a tensor lacks one of its parts");

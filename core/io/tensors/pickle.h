@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,8 +28,8 @@ class Pickle {
     std::vector<Id> items;
   };
 
-  /// Refuses by name a global that `is_known` is false for. An OrderedDict becomes a dictionary.
-  Pickle(std::string_view bytes, const std::function<bool(const std::string&)>& is_known);
+  /// An OrderedDict becomes a dictionary.
+  explicit Pickle(std::string_view bytes);
 
   const Value& root() const { return values_[root_]; }
   /// Refuses an item that is missing.

@@ -12,7 +12,7 @@ namespace voxscope {
 namespace {
 
 constexpr std::uint64_t most_header_bytes = 32 << 20;
-constexpr int deepest_nesting = 8;
+constexpr std::size_t deepest_nesting = 8;
 
 Shape whole_numbers(const nlohmann::json& entry, const char* key) {
   const auto is_count = [](const nlohmann::json& number) {
@@ -26,9 +26,10 @@ Shape whole_numbers(const nlohmann::json& entry, const char* key) {
 void describe_entry(const nlohmann::json& entry, Index start, Index file_bytes, StoredTensor& tensor) {
   using enum DType;
   static const std::map<std::string, DType> dtypes{
-      {"BOOL", boolean},  {"U8", uint8},    {"I8", int8},     {"U16", uint16},   {"I16", int16},
-      {"U32", uint32},    {"I32", int32},   {"U64", uint64},  {"I64", int64},    {"F16", float16},
-      {"BF16", bfloat16}, {"F32", float32}, {"F64", float64}, {"C64", complex64}};
+      {"BOOL", boolean}, {"U8", uint8},      {"I8", int8},       {"U16", uint16},
+      {"I16", int16},    {"U32", uint32},    {"I32", int32},     {"U64", uint64},
+      {"I64", int64},    {"F16", float16},   {"BF16", bfloat16}, {"F32", float32},
+      {"F64", float64},  {"C64", complex64}, {"F8_E4M3", uint8}, {"F8_E5M2", uint8}};
   const std::string code =
       entry.contains("dtype") && entry["dtype"].is_string() ? entry["dtype"].get<std::string>() : "";
   if (!dtypes.contains(code))
@@ -43,6 +44,20 @@ void describe_entry(const nlohmann::json& entry, Index start, Index file_bytes, 
   if (start + ends[1] > file_bytes)
     fail(ErrorCode::bad_file, "the file is truncated; copy or download it again");
   tensor.offset = start + ends[0];
+  widen_float8(tensor, code == "F8_E4M3" ? "float8_e4m3fn" : (code == "F8_E5M2" ? "float8_e5m2" : ""));
+}
+
+// The parser could watch the depth, but its time would then grow with the square of the tensors.
+void check_nesting(std::string_view json) {
+  bool quoted = false;
+  for (std::size_t i = 0, depth = 0; i < json.size(); ++i) {
+    if (json[i] == '"') quoted = !quoted;
+    if (quoted && json[i] == '\\') ++i;
+    if (quoted) continue;
+    if ((json[i] == ']' || json[i] == '}') && depth > 0) --depth;
+    if ((json[i] == '[' || json[i] == '{') && ++depth > deepest_nesting)
+      fail(ErrorCode::too_large, "the header nests more than {} deep", deepest_nesting);
+  }
 }
 
 TensorList list_safetensors(const std::filesystem::path& path, const Context& /*context*/) {
@@ -50,12 +65,9 @@ TensorList list_safetensors(const std::filesystem::path& path, const Context& /*
   const auto length = integer_at<std::uint64_t>(file.read_text(8), 0);
   if (length > most_header_bytes)
     fail(ErrorCode::too_large, "the header claims {} bytes; the limit is {}", length, most_header_bytes);
-  const auto limit_nesting = [](int depth, auto&&...) {
-    if (depth > deepest_nesting)
-      fail(ErrorCode::too_large, "the header nests more than {} deep", deepest_nesting);
-    return true;
-  };
-  const auto header = nlohmann::json::parse(file.read_text(static_cast<Index>(length)), limit_nesting, false);
+  const std::string json = file.read_text(static_cast<Index>(length));
+  check_nesting(json);
+  const auto header = nlohmann::json::parse(json, nullptr, false);
   if (!header.is_object()) fail(ErrorCode::bad_file, "the header is not a JSON object; save the file again");
   TensorList list;
   for (const auto& [name, entry] : header.items()) {
@@ -68,6 +80,7 @@ TensorList list_safetensors(const std::filesystem::path& path, const Context& /*
     }
   }
   std::ranges::sort(list.tensors, in_natural_order, &StoredTensor::name);
+  list.order = sort_by_numbers(list.tensors) ? TensorOrder::numbers : TensorOrder::unknown;
   return list;
 }
 

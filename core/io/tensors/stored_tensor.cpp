@@ -39,6 +39,35 @@ Tensor with_dtype(const Tensor& bits, DType dtype) {
   return Tensor::wrap(dtype, bits.shape(), bits.strides(), {std::make_shared<Tensor>(bits), bits.address()});
 }
 
+StoredTensor folded(const StoredTensor& tensor) {
+  StoredTensor real = tensor;
+  if (const DType dtype = tensor.encoding.dtype; is_complex(dtype)) {
+    real.encoding.dtype = dtype == DType::complex64 ? DType::float32 : DType::float64;
+    real.shape.push_back(2);
+  }
+  Shape& shape = real.shape;
+  for (; shape.size() > image_rank; shape.erase(shape.begin())) shape[1] *= shape[0];
+  shape.insert(shape.begin(), image_rank - shape.size(), 1);
+  real.read = [tensor, dtype = real.encoding.dtype, shape](const Context& context) {
+    const auto elements = std::make_shared<Tensor>(read_elements(tensor, context).contiguous());
+    return Tensor::wrap(dtype, shape, row_major_strides(shape), {elements, elements->address()});
+  };
+  return real;
+}
+
+// The formats with "fn" have no infinity. Those with "uz" have no negative zero, and a bias that is one
+// higher.
+double float8_value(int bits, int fraction_bits, std::string_view type) {
+  const int fraction = bits & ((1 << fraction_bits) - 1);
+  const int exponent = (bits & 0x7f) >> fraction_bits;
+  const double sign = bits >= 0x80 ? -1 : 1;
+  if (type.ends_with("uz") ? bits == 0x80 : (bits & 0x7f) == 0x7f) return NAN;
+  if (type == "float8_e5m2" && exponent == 31) return fraction == 0 ? sign * INFINITY : NAN;
+  const int bias = (1 << (6 - fraction_bits)) - (type.ends_with("uz") ? 0 : 1);
+  return sign * std::ldexp(fraction + (exponent > 0 ? 1 << fraction_bits : 0),
+                           std::max(exponent, 1) - bias - fraction_bits);
+}
+
 std::string names_of(const TensorList& list) {
   constexpr std::size_t most = 40;
   const std::size_t count = list.tensors.size();
@@ -58,8 +87,34 @@ void check_tensor_shape(DType dtype, const Shape& shape) {
     fail(ErrorCode::bad_file, "a tensor claims the shape {}, which none can have", describe(shape));
 }
 
+bool widen_float8(StoredTensor& tensor, std::string_view type) {
+  if (!type.starts_with("float8_e4m3") && !type.starts_with("float8_e5m2")) return false;
+  const int fraction_bits = type[10] - '0';
+  std::array<float, 256> values{};
+  for (int bits = 0; float& value : values)
+    value = static_cast<float>(float8_value(bits++, fraction_bits, type));
+  tensor.read = [values, narrow = tensor](const Context& context) {
+    const Tensor bits = read_elements(narrow, context).contiguous();
+    const Tensor wide(DType::float32, bits.shape());
+    std::ranges::transform(bits.bytes(), wide.data<float>(),
+                           [&](std::byte one) { return values[std::to_integer<int>(one)]; });
+    return wide;
+  };
+  tensor.encoding = {DType::float32};
+  tensor.narrow_epsilon = std::ldexp(1, -fraction_bits);
+  return true;
+}
+
+bool needs_folding(const StoredTensor& tensor) {
+  return is_complex(tensor.encoding.dtype) ||
+         (tensor.shape.size() > image_rank && !is_blocked_layout(tensor.layout));
+}
+
 ImageFile tensor_image_file(const StoredTensor& tensor, const ReadOptions& options) {
   if (!tensor.problem.empty()) throw Error(ErrorCode::bad_file, tensor.problem);
+  if (needs_folding(tensor) && options.stored_layout.empty() &&
+      (options.for_comparing || options.axes == "tczyx"))
+    return tensor_image_file(folded(tensor), options);
   const std::string layout = options.stored_layout.empty() ? tensor.layout : options.stored_layout;
   const bool blocked = is_blocked_layout(layout);
   const Shape shape = blocked ? unblocked_shape(layout, tensor.shape, options.true_shape) : tensor.shape;

@@ -31,11 +31,18 @@ struct StoredTensor {
   std::string problem;
   /// `file` is for `open_file`, and nothing else is known of it.
   bool is_image = false;
+  /// The dump names it, and holds no values for it.
+  bool is_unsaved = false;
+  /// For 8-bit floats, which `read` widens: the step after 1.
+  double narrow_epsilon = 0;
 };
+
+/// What gave the order of a list, from the surest to none.
+enum class TensorOrder { recorded, archive, numbers, times, unknown };
 
 struct TensorList {
   std::vector<StoredTensor> tensors;
-  bool in_execution_order = false;
+  TensorOrder order = TensorOrder::archive;
 };
 
 /// Whether it is a folder of tensors or volumes, or a file of a format that names its tensors.
@@ -75,6 +82,16 @@ void check_tensor_shape(DType dtype, const Shape& shape);
 /// Whether most of the first files in a folder are tensors, or with `volumes` also NIfTI and its like.
 bool is_tensor_folder(const std::filesystem::path& path, bool volumes);
 TensorList list_folder(const std::filesystem::path& folder, const Context& context);
+
+/// Makes a tensor whose bytes are 8-bit floats one of float32. False unless PyTorch has such a `type`.
+bool widen_float8(StoredTensor& tensor, std::string_view type);
+
+/// Whether it is complex or has over five axes. It then opens only to be compared, or with five axes named:
+/// real and imaginary parts lie along a last axis, and the leading axes are merged.
+bool needs_folding(const StoredTensor& tensor);
+
+/// Sorts by the numbers in their names, if each has some and no two have the same.
+bool sort_by_numbers(std::vector<StoredTensor>& tensors);
 
 /// "layer2" comes before "layer10".
 bool in_natural_order(std::string_view a, std::string_view b);

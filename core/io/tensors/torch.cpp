@@ -35,19 +35,10 @@ std::optional<DType> dtype_of(std::string_view global) {
                                                           {"ComplexDouble", complex128}};
   if (!global.starts_with("torch.")) return {};
   global.remove_prefix(6);
+  if (global.starts_with("float8")) return uint8;
   if (!global.ends_with("Storage")) return dtype_named(global);
   const auto found = storages.find(global.substr(0, global.size() - 7));
   return found == storages.end() ? std::nullopt : std::optional(found->second);
-}
-
-bool is_known(const std::string& global) {
-  constexpr std::array<std::string_view, 6> others{"torch._utils._rebuild_tensor_v2",
-                                                   "torch._utils._rebuild_tensor_v3",
-                                                   "torch._utils._rebuild_parameter",
-                                                   "torch.storage.UntypedStorage",
-                                                   "torch.Size",
-                                                   "torch.device"};
-  return std::ranges::contains(others, global) || dtype_of(global);
 }
 
 class Lister {
@@ -60,9 +51,15 @@ class Lister {
   }
 
   TensorList list() {
-    const Pickle pickle(content("data.pkl", Pickle::most_bytes), is_known);
+    const Pickle pickle(content("data.pkl", Pickle::most_bytes));
     zip_->close_if_small();
     collect(pickle, pickle.root(), "", 0);
+    if (list_.tensors.empty() && !passed_over_.empty()) {
+      fail(ErrorCode::bad_file,
+           "the pickle names {:?}, which is no tensor, and no code is ever run; save a tensor, or a "
+           "dictionary of them such as state_dict()",
+           passed_over_);
+    }
     return std::move(list_);
   }
 
@@ -101,13 +98,35 @@ class Lister {
     if (value.type != Type::call) return;
     const std::string& function = pickle.item(value, 0).text;
     const Pickle::Value& arguments = pickle.item(value, 1);
-    if (function.ends_with("_parameter")) collect(pickle, pickle.item(arguments, 0), name, depth + 1);
-    if (function.contains("_rebuild_tensor")) add(pickle, arguments, function.ends_with("v3"), name);
+    if (!function.starts_with("torch") || !function.contains("._rebuild_")) {
+      if (passed_over_.empty()) passed_over_ = function;
+    } else if (function.contains("_parameter") || function.ends_with("_from_cpu_tensor")) {
+      collect(pickle, pickle.item(arguments, 0), name, depth + 1);
+    } else if (function.ends_with("_from_type_v2")) {
+      add(pickle, pickle.item(arguments, 0).text, pickle.item(arguments, 2), name);
+    } else {
+      add(pickle, function, arguments, name);
+    }
+  }
+
+  void add(const Pickle& pickle, const std::string& function, const Pickle::Value& arguments,
+           const std::string& name) {
+    if (std::ssize(list_.tensors) >= most_tensors)
+      fail(ErrorCode::too_large, "it holds more than {} tensors, which is the limit", most_tensors);
+    const bool is_dense = function.contains("_rebuild_tensor_v") || function.ends_with("_rebuild_npu_tensor");
+    list_.tensors.push_back(
+        is_dense ? described(pickle, arguments, function.ends_with("v3"), name)
+                 : StoredTensor{.name = name,
+                                .file = path_,
+                                .member = name,
+                                .problem = text("the tensor is made by {:?}; save it as a plain, dense one",
+                                                function)});
   }
 
   // The arguments are the storage, offset, shape, strides, requires_grad, hooks, the dtype of v3, and
   // metadata.
-  void add(const Pickle& pickle, const Pickle::Value& arguments, bool names_dtype, const std::string& name) {
+  StoredTensor described(const Pickle& pickle, const Pickle::Value& arguments, bool names_dtype,
+                         const std::string& name) const {
     const Pickle::Value& storage =
         pickle.item(pickle.item(arguments, 0, Type::persistent), 0, Type::sequence);
     const std::string& type =
@@ -124,13 +143,18 @@ class Lister {
     StoredTensor tensor{name, path_, name, {*dtype, order_}, integers(2)};
     check_tensor_shape(*dtype, tensor.shape);
     const std::size_t metadata = names_dtype ? 7 : 6;
-    if (arguments.items.size() > metadata && !pickle.item(arguments, metadata).items.empty())
-      tensor.problem = "the tensor is a negated or conjugated view; save it after resolve_neg()";
+    // torch_npu adds keys of its own, which change no value.
+    for (std::size_t i = 0;
+         arguments.items.size() > metadata && i < pickle.item(arguments, metadata).items.size(); i += 2) {
+      const std::string& key = pickle.item(pickle.item(arguments, metadata), i).text;
+      if (key == "neg" || key == "conj")
+        tensor.problem = text("the tensor is a negated or conjugated view; save it after resolve_{}()", key);
+    }
     tensor.read = reader(tensor, entry("data/" + pickle.item(storage, 2, Type::text).text),
                          pickle.item(arguments, 1, Type::integer).integer, integers(3));
-    if (std::ssize(list_.tensors) >= most_tensors)
-      fail(ErrorCode::too_large, "it holds more than {} tensors, which is the limit", most_tensors);
-    list_.tensors.push_back(std::move(tensor));
+    if (type.starts_with("torch.float8") && !widen_float8(tensor, type.substr(6)))
+      tensor.problem = text("the type {} is not supported; save it as float32", type);
+    return tensor;
   }
 
   std::function<Tensor(const Context&)> reader(const StoredTensor& tensor, Index storage, Index offset,
@@ -164,6 +188,8 @@ class Lister {
   std::map<std::string, Index> entries_;
   std::endian order_ = std::endian::little;
   TensorList list_;
+  /// The class of the first object that is no tensor.
+  std::string passed_over_;
   Index visited_ = 0;
 };
 

@@ -94,6 +94,11 @@ Finding verify(const CauseSearch& search, const Guess& guess, std::vector<Probe>
         !(after.metrics.mean_abs <= near_enough * before.metrics.mean_abs) ||
         after.mismatches > before.mismatches)
       return {};
+    // A flat prediction removes most of the error from any result that is far smaller than its reference.
+    const double spread =
+        std::ranges::max(value_scales_of(result, search.context).scales, {}, &ValueScales::Scale::spread)
+            .spread;
+    if (spread > 0 && after.metrics.mean_abs > near_enough / 2 * spread) return {};
     evidence =
         text("Nearly equal after {}{}: the mean error falls from {:.3g} to {:.3g}, and {} mismatches remain.",
              guess.change, where, before.metrics.mean_abs, after.metrics.mean_abs, after.mismatches);

@@ -98,7 +98,7 @@ std::vector<Cause> underflow(const CauseSearch& search) {
 std::vector<Cause> slight_bias(const CauseSearch& search) {
   const Comparison& comparison = search.comparison;
   const double largest = std::max(-search.survey.low, search.survey.high);
-  if (comparison.tolerance.rtol == 0 || !is_floating(comparison.tolerance.precision) ||
+  if (comparison.tolerance.rtol == 0 || comparison.options.noise > 0 || !is_floating(comparison.tolerance.precision) ||
       comparison.metrics.max_abs > 4 * comparison.tolerance.allowed(largest, 0))
     return {};
   const std::optional<Cause> cause =
@@ -156,6 +156,16 @@ Finding value_causes(const CauseSearch& search) {
 Cause non_finite_cause(const Comparison& comparison) {
   const VoxelError& first = comparison.worst.front();
   const Index count = comparison.non_finite_mismatches;
+  const auto is_masked_once = [](const VoxelError& voxel) {
+    const auto [low, high] = std::minmax({voxel.result.to_double(), voxel.reference.to_double()});
+    return std::isfinite(voxel.error) || (low == -INFINITY && std::abs(high) < 1e4);
+  };
+  if (comparison.non_finite_matches > 0 && std::ranges::all_of(comparison.worst, is_masked_once)) {
+    return {
+        "mask",
+        text("Both sides mask with -infinity, but {} values are masked on one side only; the first is at {}.",
+             count, describe_place(first, comparison.result))};
+  }
   return {
       "non-finite",
       text("NaN or infinity does not match in {}; {} {}, where the result is {} and the reference {}.",
@@ -190,7 +200,36 @@ std::vector<Cause> causes_at_held_precision(const SourcePtr& result, const Sourc
   return causes;
 }
 
+// Whether the mismatches hold most of the error. Otherwise any pattern in them is chance.
+bool stand_out(const Comparison& comparison) {
+  if (comparison.options.noise == 0 || !comparison.same_shape || comparison.non_finite_mismatches > 0)
+    return true;
+  double squares = 0;
+  double in_mismatches = 0;
+  for (Index left = comparison.mismatches; const ErrorBin& bin : comparison.histogram | std::views::reverse) {
+    squares += bin.low * bin.low * bin.voxels;
+    in_mismatches += bin.low * bin.low * std::clamp<Index>(left, 0, bin.voxels);
+    left -= bin.voxels;
+  }
+  return in_mismatches > 0.85 * squares;
+}
+
 }  // namespace
+
+NoisyCauses find_causes_in_noise(const SourcePtr& result, const SourcePtr& reference, CompareOptions options,
+                                 double noise, const Context& context) {
+  // The largest rounding errors are many times the usual one, and how many depends on the layer.
+  std::optional<NoisyCauses> first;
+  for (const double times : {1.0, 3.0, 9.0}) {
+    options.noise = times * noise;
+    NoisyCauses found{compare(result, reference, options, context)};
+    if (first && !stand_out(found.comparison)) break;
+    if (stand_out(found.comparison)) found.causes = find_causes(result, reference, found.comparison, context);
+    if (!found.causes.empty() || noise == 0) return found;
+    if (!first) first = found;
+  }
+  return *first;
+}
 
 std::vector<Cause> find_causes(const SourcePtr& result, const SourcePtr& reference,
                                const Comparison& comparison, const Context& context) {

@@ -22,4 +22,15 @@ const std::vector<CauseKind>& cause_kinds();
 std::vector<Cause> find_causes(const SourcePtr& result, const SourcePtr& reference,
                                const Comparison& comparison, const Context& context = {});
 
+struct NoisyCauses {
+  /// With the tolerance at which the causes were found.
+  Comparison comparison;
+  std::vector<Cause> causes;
+};
+
+/// The same for a pair with a relative error of up to `noise` from elsewhere. Only errors that stand out
+/// from that are explained.
+NoisyCauses find_causes_in_noise(const SourcePtr& result, const SourcePtr& reference, CompareOptions options,
+                                 double noise, const Context& context = {});
+
 }  // namespace voxscope

@@ -150,7 +150,14 @@ std::vector<Cause> clamps(const CauseSearch& search, const FiniteRange& of_resul
     const auto held = extra ? &VoxelError::result : &VoxelError::reference;
     const auto free = extra ? &VoxelError::reference : &VoxelError::result;
     const VoxelError& worst = comparison.worst.front();
-    if (!varies_among_the_worst(comparison, free)) continue;
+    const auto differs_from_the_worst = [&](const Probe& probe) {
+      const auto [limit, value] =
+          extra ? std::pair(probe.result, probe.reference) : std::pair(probe.reference, probe.result);
+      return limit == (worst.*held).to_double() && value != limit && value != (worst.*free).to_double();
+    };
+    if (!varies_among_the_worst(comparison, free) &&
+        std::ranges::none_of(search.probes, differs_from_the_worst))
+      continue;
     const FiniteRange range = extra ? of_result : finite_range_of(*search.reference, search.context);
     if (!(range.min < range.max) || (worst.*held != range.min && worst.*held != range.max)) continue;
     const std::string limits = clamped_limits(search, range, extra);

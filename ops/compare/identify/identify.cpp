@@ -260,9 +260,10 @@ Identification identify(const SourcePtr& input, const SourcePtr& output, const C
   return found;
 }
 
-BothIdentified identify_both(const SourcePtr& input, const SourcePtr& result, const SourcePtr& reference,
-                             const Context& context) {
-  return {identify_or_nothing(input, result, context), identify_or_nothing(input, reference, context)};
+BothIdentified identify_both(const std::array<SourcePtr, 2>& inputs, const SourcePtr& result,
+                             const SourcePtr& reference, const Context& context) {
+  return {identify_or_nothing(inputs[0], result, context),
+          identify_or_nothing(inputs[1], reference, context)};
 }
 
 }  // namespace voxscope

@@ -52,8 +52,9 @@ struct BothIdentified {
   bool tells_them_apart() const;
 };
 
-BothIdentified identify_both(const SourcePtr& input, const SourcePtr& result, const SourcePtr& reference,
-                             const Context& context = {});
+/// `inputs` are the result's and the reference's, which may be one image.
+BothIdentified identify_both(const std::array<SourcePtr, 2>& inputs, const SourcePtr& result,
+                             const SourcePtr& reference, const Context& context = {});
 
 /// "The result is variance over dim 1 with correction 0, and the reference with 1."
 std::string verdict_of(const BothIdentified& both);

@@ -155,7 +155,9 @@ std::optional<Cause> hidden_fault(const Source& result, const Source& reference,
   if (comparison.non_finite_matches == comparison.voxels && all_runs(result, reference, context, is_nan))
     return Cause{"non-finite", "Every value of both is NaN."};
   // Limits of the user's own are the whole rule.
-  if (comparison.options.rtol || comparison.options.atol || comparison.tolerance.rtol == 0) return {};
+  if (comparison.options.rtol || comparison.options.atol || comparison.options.noise > 0 ||
+      comparison.tolerance.rtol == 0)
+    return {};
   if (std::optional<Cause> flushed = flushed_values(result, reference, comparison, context)) return flushed;
   return one_sided_errors(result, reference, comparison, context);
 }
@@ -167,7 +169,7 @@ Comparison judged(const SourcePtr& result, const SourcePtr& reference, Tolerance
                               ? compare_planes(result, reference, tolerance, survey, context)
                               : compare_voxels(*result, *reference, all, tolerance, survey, context);
   // Where most voxels fail already, a few more would change nothing.
-  if (!options.atol && is_floating(tolerance.precision) && tolerance.rtol > 0 &&
+  if (!options.atol && options.noise == 0 && is_floating(tolerance.precision) && tolerance.rtol > 0 &&
       4 * comparison.mismatches < comparison.voxels) {
     if (const auto quiet = quiet_slices(*reference, comparison, context.silent()); !quiet.empty()) {
       tolerance.tighten(quiet, reference->info().shape());
@@ -178,7 +180,7 @@ Comparison judged(const SourcePtr& result, const SourcePtr& reference, Tolerance
   comparison.options = options;
   if (comparison.mismatches == 0)
     comparison.hidden_fault = hidden_fault(*result, *reference, comparison, context.silent());
-  if (!comparison.values_match() && is_floating(tolerance.precision) && !options.brief)
+  if (!comparison.values_match() && is_floating(tolerance.precision) && !options.brief && options.noise == 0)
     comparison.held_precision = held_precision(*result, *reference, comparison, context.silent());
   return comparison;
 }

@@ -1,11 +1,13 @@
 #include "ops/compare/judge/hidden_faults.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <mutex>
 
 #include "core/base/text.h"
 #include "core/data/exact_number.h"
 #include "ops/compare/judge/tensor_axes.h"
+#include "ops/compare/networks/error_profile.h"
 
 namespace voxscope {
 namespace {
@@ -219,6 +221,8 @@ std::optional<Cause> flushed_values(const Source& result, const Source& referenc
     return kept <= zeroed.voxels / 1000;
   };
   if (!all_runs(result, reference, context, holds) || 8 * next_wrong > next) return {};
+  // What is left of a cancellation in float32 lies far below all other values.
+  if (next == 0 && zeroed.largest < 16 * FLT_EPSILON * error_size_of(comparison).magnitude()) return {};
   return Cause{"underflow",
                text("The reference's {} smallest values, up to {:.3g}, are all zero in the result.",
                     zeroed.voxels, zeroed.largest)};

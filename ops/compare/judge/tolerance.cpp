@@ -174,6 +174,11 @@ Tolerance tolerance_for(const ImageInfo& result, const ImageInfo& reference, con
     tolerance = floating_tolerance(coarser(stored, options.precision.value_or(stored)), of_reference);
     reason = text("for {} and the spread of the reference's values", name(tolerance.precision));
   }
+  if (options.noise > 0 && tolerance.rtol > 0) {
+    tolerance.rtol += options.noise;
+    for (double& atol : tolerance.atols) atol *= 1 + options.noise / spread_share(tolerance.precision);
+    reason += ", and for the error of earlier layers";
+  }
   if (options.rtol) tolerance.rtol = *options.rtol;
   if (options.atol) tolerance.atols = {*options.atol};
   if (options.rtol || options.atol)

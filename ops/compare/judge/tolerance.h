@@ -18,6 +18,9 @@ struct CompareOptions {
   /// Faster for small images, with the same verdict. The border, the interior and the divergence are not
   /// measured, and only one of the worst voxels is listed.
   bool brief = false;
+  /// The error that a network's earlier layers have left, as a share of each value and of their spread. It
+  /// widens the defaults.
+  double noise = 0;
 
   bool operator==(const CompareOptions&) const = default;
 };

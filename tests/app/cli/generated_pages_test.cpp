@@ -58,7 +58,8 @@ std::string section_of(const Command& command) {
   std::string items;
   for (const Parameter& parameter : command.parameters) {
     if (parameter.positional) usage += ' ' + cli::usage_of(parameter);
-    if (!is_shared(parameter) && !(parameter.positional && parameter.name == "input")) items += item(parameter);
+    if (!is_shared(parameter) && !(parameter.positional && parameter.name == "input"))
+      items += item(parameter);
   }
   std::string section =
       text("\n### {}\n\n`{}`: {}. {}{}\n\n{}{}```sh\n", command.name, usage, command.summary,
