@@ -132,6 +132,8 @@ TEST_F(Dumps, TheFirstLayerToDifferIsTheFirstToRun) {
   EXPECT_TRUE(found("cpu cpu")["match"]);
 
   remove(folder / "cpu/step0/proc4/dump_tensor_data/relu.npy");
+  EXPECT_THAT(found("cpu cpu")["skipped"]["relu"].dump(), HasSubstr("not saved"));
+  folder.write("cpu/step0/proc4/dump_tensor_data/relu.npy", "cut short");
   EXPECT_THAT(found("cpu cpu")["tensors"][0]["verdict"].dump(), HasSubstr("Not compared"));
   folder.write("cpu/step0/proc4/dump.json", R"({"data": {"a": {"data_name": "../../../../bfloat16.npy")");
   EXPECT_THAT(refusal_of("voxscope compare npu cpu"), HasSubstr("outside dump_tensor_data"));
