@@ -14,6 +14,7 @@ std::vector<std::pair<std::string, std::function<Command()>>> makers() {
                          {"batch", batch_command},
                          {"snapshot", snapshot_command},
                          {"compare", compare_command},
+                         {"score", score_command},
                          {"identify", identify_command},
                          {"adjoint", adjoint_command},
                          {"explain", explain_command},

@@ -58,8 +58,7 @@ void measure_labels(const SourcePtr& back, const SourcePtr& image, MethodLoss& l
 Words methods_for(Kind kind) {
   Words names;
   for (const Kernel* kernel : all_kernels()) {
-    if (kernel->use != (kind == Kind::labels ? KernelUse::blend : KernelUse::vote))
-      names.emplace_back(kernel->name);
+    if (kind == Kind::labels ? !kernel->blends() : !kernel->needs_labels()) names.emplace_back(kernel->name);
   }
   return names;
 }

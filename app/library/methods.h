@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/table.h"
-#include "core/pipeline/parameter.h"
+#include "ops/resample/recipes.h"
 
 namespace voxscope {
 

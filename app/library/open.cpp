@@ -1,5 +1,6 @@
 #include "app/library/open.h"
 
+#include "app/library/text_files.h"
 #include "core/io/arrays/array_axes.h"
 #include "core/io/label_tables/label_names.h"
 #include "core/io/transform_file.h"
@@ -91,6 +92,21 @@ TransformArgument open_transform(TransformArgument transform, const Context& con
   return transform;
 }
 
+TransformArgument transform_of(const std::string& name, const TransformLink& link, const Context& context) {
+  check_affine(link.affine);
+  Registration registration{{link}};
+  if (link.field) {
+    const ImageInfo& info = link.field->info();
+    if (info.frames != 1 || (info.channels != 3 && (info.channels != 2 || info.size[2] > 1)))
+      fail(ErrorCode::bad_argument,
+           "the field has {} frames of {} channels; it needs one of three, or of two in 2D", info.frames,
+           info.channels);
+    registration.flat = info.channels == 2;
+  }
+  return {.path = name,
+          .registration = std::make_shared<const Registration>(with_folds(registration, context))};
+}
+
 Notices open_arguments(Pipeline& steps, const Context& context) {
   Notices notices;
   for (Step& step : steps) {
@@ -98,6 +114,9 @@ Notices open_arguments(Pipeline& steps, const Context& context) {
       if (auto* image = std::get_if<ImageArgument>(&value);
           image != nullptr && !image->source && image->role().empty())
         notices.append_range(open_argument(*step.filter->parameter(name), *image, context));
+      if (auto* pairs = std::get_if<std::string>(&value);
+          pairs != nullptr && step.filter->parameter(name)->takes_table && !pairs->contains('='))
+        *pairs = load_pairs(*pairs);
       auto* transforms = std::get_if<Transforms>(&value);
       for (TransformArgument& one :
            transforms != nullptr ? std::span(*transforms) : std::span<TransformArgument>()) {

@@ -30,6 +30,10 @@ std::pair<std::string, Shape> array_form(const ImageInfo& info);
 /// Reads the transform's file, inverts it if it says so, and finds where its fields fold.
 TransformArgument open_transform(TransformArgument transform, const Context& context = {});
 
+/// A matrix or a displacement field that is in no file.
+TransformArgument transform_of(const std::string& name, const TransformLink& link,
+                               const Context& context = {});
+
 /// Opens every file that the steps name and that is not open yet. Of a grid, it reads only the header. A
 /// role is left for its case.
 Notices open_arguments(Pipeline& steps, const Context& context = {});

@@ -20,6 +20,27 @@ Step direct_step(const FilterSpec& filter, const Settings& given, Device device)
           .is_direct = !given.has("label-method")};
 }
 
+Table joined_tables(const Pipeline& steps, const std::vector<Table>& tables) {
+  if (tables.size() == 1) return tables[0];
+  Table all{.columns = {"labels"}};
+  for (const Table& table : tables) {
+    // A column that only some have keeps its place after its neighbour.
+    for (auto after = all.columns.begin(); const std::string& column : table.columns) {
+      const auto found = std::ranges::find(all.columns, column);
+      after = found != all.columns.end() ? found : all.columns.insert(after + 1, column);
+    }
+  }
+  for (const auto& [step, table] : std::views::zip(steps, tables)) {
+    for (const std::vector<Cell>& own : table.rows) {
+      std::vector<Cell>& row = all.rows.emplace_back(all.columns.size());
+      row[0] = step.settings.words("labels");
+      for (const auto& [column, cell] : std::views::zip(table.columns, own))
+        row[std::ranges::find(all.columns, column) - all.columns.begin()] = cell;
+    }
+  }
+  return all;
+}
+
 JobResult run(const Job& job, const Context& context) {
   return run(Case{{{first_role, job.input}}, job.steps}, first_role,
              {job.output, job.overwrite, job.report_wanted, job.dicom}, context);

@@ -21,6 +21,10 @@ Step make_step(std::string_view filter, const std::map<std::string, std::string>
 /// kind, unless they say how labels are to be treated.
 Step direct_step(const FilterSpec& filter, const Settings& given, Device device);
 
+/// The tables of the steps that measure, one below the other. If there are several, each row names its label
+/// map.
+Table joined_tables(const Pipeline& steps, const std::vector<Table>& tables);
+
 /// What becomes of an image once it has been through its steps.
 struct Destination {
   /// Its extension chooses the format. If it is empty, nothing is saved and the result is kept.

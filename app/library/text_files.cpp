@@ -6,6 +6,7 @@
 #include "core/data/error.h"
 #include "core/io/files/input_file.h"
 #include "core/io/files/output_file.h"
+#include "core/io/label_tables/text_rows.h"
 #include "ops/filters/filters.h"
 
 namespace voxscope {
@@ -20,6 +21,61 @@ void save_text(std::string_view words, const std::filesystem::path& path, Overwr
 
 std::filesystem::path folder_of(const std::filesystem::path& file) {
   return identity_of(file).parent_path();
+}
+
+std::string image_stem(const std::filesystem::path& file) {
+  const std::string name = normal_path(file).filename();
+  std::size_t longest = 0;
+  for (const FileType& type : file_types()) {
+    for (const std::string& extension : type.extensions) {
+      if (lowercase(name).ends_with(extension)) longest = std::max(longest, extension.size());
+    }
+  }
+  return name.substr(0, name.size() - longest);
+}
+
+void check_transform_output(const std::filesystem::path& path) {
+  if (path.extension() != ".tfm" && path.extension() != ".txt")
+    fail(ErrorCode::bad_argument, "{}: a transform is saved as text; use a name that ends in .tfm or .txt",
+         path.string());
+}
+
+void save_transform(const Geometry& motion, const ImageInfo& image, const std::filesystem::path& path,
+                    Overwrite overwrite) {
+  check_transform_output(path);
+  const int rank = image.size[2] == 1 && !image.oriented ? 2 : 3;
+  const Geometry pull = inverse_of(motion);
+  Numbers parameters;
+  for (int cell = 0; cell < rank * rank; ++cell)
+    parameters.push_back(pull.axes[cell % rank][cell / rank] + 0.0);
+  for (int axis = 0; axis < rank; ++axis) parameters.push_back(pull.origin[axis] + 0.0);
+  save_text(text("#Insight Transform File V1.0\n#Transform 0\nTransform: AffineTransform_double_{0}_{0}\n"
+                 "Parameters: {1}\nFixedParameters: {2}\n",
+                 rank, join(parameters, " "), join(Numbers(rank), " ")),
+            path, overwrite);
+}
+
+std::string load_pairs(const std::filesystem::path& path) {
+  return within(path.string(), [&] {
+    const std::string bytes = InputFile(path).read_rest(max_json_bytes);
+    const std::string_view table = utf8_text(bytes);
+    for (const char separator : {'\t', ';', ',', '=', ' '}) {
+      std::vector<TextRow> rows = text_rows(table, separator);
+      for (TextRow& row : rows) {
+        while (!row.fields.empty() && row.fields.back().words.empty()) row.fields.pop_back();
+      }
+      std::erase_if(rows, [](const TextRow& row) { return row.comment || row.fields.empty(); });
+      if (rows.empty() ||
+          std::ranges::any_of(rows, [](const TextRow& row) { return row.fields.size() != 2; }))
+        continue;
+      Words pairs;
+      for (const TextRow& row : rows | std::views::drop(parse_number(rows[0].fields[1].words) ? 0 : 1))
+        pairs.push_back(row.fields[0].words + '=' + row.fields[1].words);
+      if (!pairs.empty()) return join(pairs, ",");
+    }
+    fail(ErrorCode::bad_file,
+         "it is no table of two columns; give each line a label and its new number, such as 3,1");
+  });
 }
 
 Json load_json(const std::filesystem::path& path) {

@@ -19,6 +19,18 @@ void save_text(std::string_view words, const std::filesystem::path& path, Overwr
 /// The real folder of a file, which paths inside it are relative to.
 std::filesystem::path folder_of(const std::filesystem::path& file);
 
+/// Its name without the extension of an image format.
+std::string image_stem(const std::filesystem::path& file);
+
+/// Refuses a name that ITK would not read as text.
+void check_transform_output(const std::filesystem::path& path);
+/// The file with which ITK moves an image as `motion` moves its points. It is 2D for a picture.
+void save_transform(const Geometry& motion, const ImageInfo& image, const std::filesystem::path& path,
+                    Overwrite overwrite);
+
+/// A table of two columns as "OLD=NEW,OLD=NEW". A first row whose second cell is no number is its heading.
+std::string load_pairs(const std::filesystem::path& path);
+
 Json load_json(const std::filesystem::path& path);
 
 /// With its pictures.

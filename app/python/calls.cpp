@@ -53,6 +53,7 @@ Value value_of(const Parameter& parameter, const Keyword& keyword) {
     return parameter.type == ParameterType::text ? Value{*flag ? "true" : "false"} : Value{*flag};
   if (const auto* image = std::get_if<NamedVoxels>(&keyword))
     return ImageArgument{image->second.empty() ? no_file : image->second, image->first.source};
+  if (const auto* transforms = std::get_if<Transforms>(&keyword)) return *transforms;
   return parse_values(parameter, std::get<Words>(keyword));
 }
 
@@ -157,5 +158,6 @@ NB_MODULE(voxscope_engine, module) {
   bind_commands(module);
   bind_batch(module);
   bind_networks(module);
+  bind_transforms(module);
   bind_specs(module);
 }

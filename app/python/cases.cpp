@@ -20,7 +20,8 @@ Step step_from(const std::string& id, const Keywords& keywords, const std::strin
   Pipeline steps{direct_step(filter, settings_from(filter.parameters, keywords), device_named(device))};
   steps[0].output = output;
   for_each_path(steps, [&](std::string& path, const Parameter& parameter) {
-    if (parameter.type == ParameterType::transforms && role_in(path).empty()) path = folder / path;
+    if (parameter.type == ParameterType::transforms && role_in(path).empty() && path != no_file)
+      path = folder / path;
   });
   return steps[0];
 }
@@ -59,7 +60,7 @@ void save_pipeline(const Case& subject, const fs::path& path, const Keywords& re
   for_each_path(recipe.steps, [](const std::string& file, const Parameter& parameter) {
     if (file == no_file)
       fail(ErrorCode::bad_argument,
-           "{} is an image that is in no file; save it and give its path, or give a role as '@name'",
+           "{} is in memory only; save it and give its path, or give a role as '@name'",
            as_keyword(parameter.name));
   });
   save_recipe(recipe, path, force ? Overwrite::allow : Overwrite::refuse);
@@ -100,6 +101,15 @@ void bind_cases(nb::module_& module) {
       .def("compute", compute)
       .def("save", save)
       .def("save_pipeline", save_pipeline)
+      .def("table",
+           [](const Case& subject, const std::string& role, std::size_t count) {
+             std::vector<Table> tables;
+             for (const StepResult& step : run_role(subject, role, {}).steps) {
+               if (step.table && step.index >= subject.steps.size() - count) tables.push_back(*step.table);
+             }
+             return for_python(
+                 to_json(joined_tables({subject.steps.end() - count, subject.steps.end()}, tables)));
+           })
       .def("measure", [](const Case& subject, const std::string& role, bool report) {
         return for_python(to_json(run_role(subject, role, {.report_wanted = report})));
       });

@@ -26,8 +26,9 @@ using NamedVoxels = std::pair<Voxels, std::string>;
 /// Stands for the path of an image that has none.
 constexpr auto no_file = "an Image";
 
-/// A flag, an image, or the words that would be typed on the command line.
-using Keyword = std::variant<bool, Words, NamedVoxels>;
+/// A flag, an image, transforms of which some are in memory, or the words that would be typed on the command
+/// line.
+using Keyword = std::variant<bool, Words, NamedVoxels, Transforms>;
 using Keywords = std::map<std::string, Keyword>;
 
 /// Refuses a keyword that names no parameter, and a value that its parameter does not take.
@@ -67,6 +68,7 @@ void bind_cases(nb::module_& module);
 void bind_commands(nb::module_& module);
 void bind_batch(nb::module_& module);
 void bind_networks(nb::module_& module);
+void bind_transforms(nb::module_& module);
 void bind_specs(nb::module_& module);
 
 }  // namespace voxscope::python

@@ -18,7 +18,7 @@ TYPES = {
     "text": "FilePath",
     "words": "Sequence[str]",
     "image": "ImageLike",
-    "transforms": "FilePath | Sequence[FilePath]",
+    "transforms": "TransformLike | Sequence[TransformLike]",
 }
 ROLES: Spec = {
     "name": "roles",
@@ -32,6 +32,7 @@ COMMANDS = {
     "info": "Finding",
     "snapshot": "None",
     "compare": "Finding",
+    "score": "Finding",
     "identify": "Finding",
     "adjoint": "Finding",
     "explain": "Finding",
@@ -48,8 +49,9 @@ from typing import TYPE_CHECKING, Any, Literal
 {}
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
+    import torch
     from numpy.typing import DTypeLike
 
     from voxscope._calls import Finding
@@ -57,6 +59,7 @@ if TYPE_CHECKING:
     from voxscope.image import Image, ImageLike
     from voxscope._keywords import FilePath, Numbers
     from voxscope._records import Record
+    from voxscope._transforms import TransformLike
 '''
 
 
@@ -64,6 +67,12 @@ def declaration(parameter: Spec, optional: bool) -> str:
     types = [TYPES[parameter["type"]]] if parameter["type"] != "choice" else []
     if parameter["type"] == "number" and parameter["whole"]:
         types = ["int"]
+    if parameter.get("repeats"):
+        types.append("Sequence[ImageLike]")
+    if parameter.get("takes_table"):
+        types.append("Mapping[int | str, int]")
+    if parameter["name"] == "device":
+        types.append("torch.device")
     if parameter["choices"]:
         types.append(f"Literal{parameter['choices']}")
     if parameter["name"] in ("dtype", "precision"):
@@ -78,12 +87,18 @@ def declaration(parameter: Spec, optional: bool) -> str:
     return f"{parameter['name']}: {' | '.join(types + ['None'] * (default is None))} = {default!r}"
 
 
+def help_of(parameter: Spec) -> str:
+    axes = " One number, or (x, y, z)." if parameter.get("per_axis") else ""
+    unit = f" In {parameter['unit']}." if parameter.get("unit") else ""
+    return f"{parameter['help']}{axes}{unit}"
+
+
 def function(
     name: str, arguments: list[str], returns: str, about: list[str], parameters: list[Spec], body: str
 ) -> str:
     listed = [
         textwrap.fill(
-            f"{each['name']}: {each['help']}", 100, initial_indent="    ", subsequent_indent=" " * 8
+            f"{each['name']}: {help_of(each)}", 100, initial_indent="    ", subsequent_indent=" " * 8
         )
         for each in parameters
     ]

@@ -32,6 +32,10 @@ Json specs_of(const std::vector<Parameter>& parameters) {
                      {"whole", parameter.range.whole},
                      {"required", parameter.required},
                      {"positional", parameter.positional},
+                     {"repeats", parameter.repeats},
+                     {"takes_table", parameter.takes_table},
+                     {"unit", parameter.unit},
+                     {"per_axis", parameter.type == ParameterType::per_axis},
                      {"grid_only", parameter.grid_only}});
   }
   return specs;

@@ -71,6 +71,7 @@ enum class NoticeCode {
   not_clipped,
   not_finite,
   no_overlap,
+  outside_image,
   folds,
   ran_on_cpu,
   not_kept,

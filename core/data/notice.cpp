@@ -29,6 +29,7 @@ std::span<const NoticeKind> notice_kinds() {
       {"not-clipped", warning, "Both percentiles fall on one value"},
       {"not-finite", warning, "A result is infinite in places"},
       {"no-overlap", warning, "The new grid lies wholly outside the input"},
+      {"outside-image", warning, "Part of a structure lies outside the image that it is measured on"},
       {"folds", warning, "A displacement field turns space inside out"},
       {"ran-on-cpu", warning, "The device that was asked for left a step to the CPU"},
       {"not-kept", warning, "The output's format has no place for something"},

@@ -90,6 +90,8 @@ using Transforms = std::vector<TransformArgument>;
 
 constexpr std::size_t max_transforms = 100;
 
+TransformArgument transform_in_memory(const std::string& name, std::vector<TransformLink> links);
+
 /// A path after any of "inverse:", "fsl:" and "ras:".
 TransformArgument parse_transform(std::string_view typed);
 

@@ -11,6 +11,10 @@ std::string TransformArgument::role() const {
   return role_in(path);
 }
 
+TransformArgument transform_in_memory(const std::string& name, std::vector<TransformLink> links) {
+  return {.path = name, .registration = std::make_shared<Registration>(std::move(links))};
+}
+
 TransformArgument parse_transform(std::string_view typed) {
   const auto take = [&](std::string_view prefix) {
     const bool found = typed.starts_with(prefix);

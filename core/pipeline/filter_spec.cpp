@@ -19,6 +19,12 @@ Effect effect_of(const FilterSpec& filter, const Settings& settings) {
   return filter.effect ? filter.effect(settings) : Effect::values;
 }
 
+Transforms moves_of(const FilterSpec& filter, const Settings& settings, const ImageInfo& input) {
+  if (!filter.motion || effect_of(filter, settings) == Effect::placement)
+    return settings.transforms("transform");
+  return {transform_in_memory("the turn", {{inverse_of(filter.motion(settings, input))}})};
+}
+
 InputUse input_use_of(const FilterSpec& filter, const Settings& settings) {
   return filter.input_use ? filter.input_use(settings) : InputUse::with_margin;
 }

@@ -119,8 +119,12 @@ struct FilterSpec {
   std::function<Effect(const Settings& settings)> effect;
   /// It only clears some voxels, which suits labels as it does intensities.
   bool only_clears = false;
-  /// It maps values onto another scale, which a pipeline never does to labels.
+  /// It changes values as no label may be changed, so in a pipeline labels pass it by.
   bool rescales = false;
+  /// It is for labels, so in a case the intensities pass it by.
+  bool is_for_labels = false;
+  /// Where completed settings move each point of the input, if they do so without a transform's file.
+  std::function<Geometry(const Settings& settings, const ImageInfo& input)> motion;
   /// Changes completed settings to those that a pipeline means for this input, so that no label is blended.
   std::function<void(Settings& settings, const ImageInfo& input)> suit_kind;
   /// The `dtype` that "auto" stands for if the output is a picture, which holds no floats.
@@ -150,6 +154,9 @@ struct FilterSpec {
 Settings complete(const FilterSpec& filter, Settings settings);
 
 Effect effect_of(const FilterSpec& filter, const Settings& settings);
+
+/// The transforms that completed settings take the input through, if it is sampled.
+Transforms moves_of(const FilterSpec& filter, const Settings& settings, const ImageInfo& input);
 
 /// With completed settings.
 InputUse input_use_of(const FilterSpec& filter, const Settings& settings);

@@ -133,6 +133,10 @@ Settings complete(const std::vector<Parameter>& parameters, Settings settings) {
   for (const auto& [name, value] : settings.values) parameter_named(parameters, name);
   for (const Parameter& parameter : parameters) {
     if (settings.has(parameter.name)) {
+      // One number is a list of one.
+      if (const auto* one = std::get_if<double>(&settings.value(parameter.name));
+          one != nullptr && parameter.type == ParameterType::list)
+        settings.values[parameter.name] = Numbers{*one};
       check_value(parameter, parameter.range, settings.value(parameter.name));
     } else if (parameter.required) {
       std::string argument = parameter.name;  // As the checks of an operator's call spell it.
@@ -170,7 +174,7 @@ std::string full_help(const Parameter& parameter) {
   std::string help = parameter.help;
   if (parameter.default_value == Value{true})
     return "Do not " + lowercase(help.substr(0, 1)) + help.substr(1);
-  if (!parameter.unit.empty())
+  if (!parameter.unit.empty() && parameter.unit != "%")
     help +=
         text(" In {}.", parameter.unit == "mm" ? "mm, or with um or nm after the number" : parameter.unit);
   if (parameter.type == ParameterType::choice) help += text(" One of {}.", either(parameter.choices));

@@ -126,6 +126,12 @@ struct Parameter {
   bool any_grid = false;
   /// It is a value in the image's own unit, such as a level to clip at.
   bool is_level = false;
+  /// For an image: it may be given several times, and the filter is then applied once for each.
+  bool repeats = false;
+  /// For text that lists OLD=NEW: it may name a table of two columns, which is read in its place.
+  bool takes_table = false;
+  /// Three numbers that are a place in the input, in LPS millimetres.
+  bool is_point = false;
   bool required = false;
   /// What help shows for its value, if its type's word does not suit: "FILE".
   std::string placeholder;

@@ -24,6 +24,7 @@ enum class Combination {
   sum,      ///< Of each value times its weight.
   largest,  ///< The weights mean nothing.
   vote,     ///< The value with the most weight.
+  shape,    ///< The label whose signed distances have the greatest weighted sum.
 };
 
 /// Which input voxels a filter reads for each output voxel, from the tables that its kernel runs on.

@@ -18,9 +18,8 @@ double triangle(double distance) {
   return std::max(0.0, 1 - std::abs(distance));
 }
 
-double keys_cubic(double distance) {
-  const double t = std::abs(distance);
-  return t < 1 ? (1.5 * t - 2.5) * t * t + 1 : (t < 2 ? ((-0.5 * t + 2.5) * t - 4) * t + 2 : 0);
+double catmull_rom(double distance) {
+  return keys_cubic(distance, -0.5);
 }
 
 double spline_basis(double distance) {
@@ -93,7 +92,7 @@ std::vector<double> polynomial_through(const std::vector<double>& x, std::vector
 
 constexpr Kernel nearest_kernel{.name = "nearest", .use = KernelUse::pick};
 constexpr Kernel linear_kernel{.name = "linear", .weight = triangle};
-constexpr Kernel cubic_kernel{.name = "cubic", .radius = 2, .weight = keys_cubic, .degree = 3};
+constexpr Kernel cubic_kernel{.name = "cubic", .radius = 2, .weight = catmull_rom, .degree = 3};
 constexpr Kernel bspline_kernel{.name = "bspline",
                                 .radius = 14,
                                 .weight = cardinal_spline,
@@ -101,10 +100,17 @@ constexpr Kernel bspline_kernel{.name = "bspline",
                                 .basis = &spline_basis_kernel};
 constexpr Kernel lanczos_kernel{.name = "lanczos", .radius = 3, .weight = lanczos, .degree = 13};
 constexpr Kernel vote_kernel{.name = "vote", .use = KernelUse::vote, .weight = triangle};
+constexpr Kernel shape_kernel{.name = "shape", .use = KernelUse::shape, .weight = triangle};
+
+double keys_cubic(double distance, double a) {
+  const double t = std::abs(distance);
+  return t < 1 ? ((a + 2) * t - (a + 3)) * t * t + 1
+               : (t < 2 ? ((a * t - 5 * a) * t + 8 * a) * t - 4 * a : 0);
+}
 
 std::span<const Kernel* const> all_kernels() {
-  static constexpr std::array kernels{&nearest_kernel, &linear_kernel,  &cubic_kernel,
-                                      &bspline_kernel, &lanczos_kernel, &vote_kernel};
+  static constexpr std::array kernels{&nearest_kernel, &linear_kernel, &cubic_kernel, &bspline_kernel,
+                                      &lanczos_kernel, &vote_kernel,   &shape_kernel};
   return kernels;
 }
 

@@ -12,6 +12,7 @@ enum class KernelUse {
   pick,   ///< The value of the nearest voxel.
   blend,  ///< The sum of each value times its weight.
   vote,   ///< The value with the most weight.
+  shape,  ///< The label whose signed distances have the greatest weighted sum.
 };
 
 /// A method of interpolation. Tables for parallel grids, the rows of a warp and explanations all come from
@@ -30,6 +31,7 @@ struct Kernel {
   const Kernel* basis = nullptr;
 
   bool blends() const { return use == KernelUse::blend; }
+  bool needs_labels() const { return use >= KernelUse::vote; }
   /// Whether it has negative weights, so that a result can leave the input's range.
   bool overshoots() const { return radius > 1; }
 };
@@ -42,8 +44,12 @@ extern const Kernel cubic_kernel;
 extern const Kernel bspline_kernel;
 /// With three lobes.
 extern const Kernel lanczos_kernel;
-/// With the weights of linear.
+// With the weights of linear.
 extern const Kernel vote_kernel;
+extern const Kernel shape_kernel;
+
+/// The weight of Keys' cubic, whose slope at a distance of 1 is `a`.
+double keys_cubic(double distance, double a);
 
 std::span<const Kernel* const> all_kernels();
 const Kernel& kernel_named(std::string_view name);

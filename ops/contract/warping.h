@@ -14,6 +14,8 @@ struct VoteAxes {
   Tensor input;
   Tensor output;
   AxisMaps maps;
+  /// If it is above 0, the highest value with at least this weight wins instead, and 0 if there is none.
+  double quorum = 0;
 };
 
 /// Positions in an input, where voxel i is centred on i: the box of `size` voxels from `corner` through

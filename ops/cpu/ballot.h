@@ -31,8 +31,9 @@ template <class Bits>
 class Ballot {
  public:
   /// The last three axes of `input` are z, y and x, along which its elements are adjacent.
-  explicit Ballot(const Tensor& input)
+  explicit Ballot(const Tensor& input, double quorum = 0)
       : dtype_(input.dtype()),
+        quorum_(quorum),
         y_stride_(input.stride(input.rank() - 2)),
         z_stride_(input.stride(input.rank() - 3)) {}
 
@@ -50,7 +51,7 @@ class Ballot {
       }
       ++k;
     }
-    return leader().bits;
+    return quorum_ > 0 ? highest_with_quorum() : leader().bits;
   }
 
   /// Whether a box, as x, y, z, holds one value only. Most do, and need no weights.
@@ -89,7 +90,17 @@ class Ballot {
     });
   }
 
+  Bits highest_with_quorum() const {
+    const Candidate* highest = nullptr;
+    for (const Candidate& candidate : candidates_) {
+      if (candidate.weight >= quorum_ && (highest == nullptr || value_of(candidate) > value_of(*highest)))
+        highest = &candidate;
+    }
+    return highest != nullptr ? highest->bits : 0;
+  }
+
   DType dtype_;
+  double quorum_;
   Index y_stride_;
   Index z_stride_;
   std::vector<Candidate> candidates_;

@@ -13,8 +13,11 @@ namespace {
 template <class Bits>
 class RowVoter {
  public:
-  RowVoter(const Tensor& input, const AxisMaps& maps)
-      : maps_(maps), ballot_(input), differences_(maps[0].input_size()), run_ends_(differences_.size()) {}
+  RowVoter(const Tensor& input, const AxisMaps& maps, double quorum)
+      : maps_(maps),
+        ballot_(input, quorum),
+        differences_(maps[0].input_size()),
+        run_ends_(differences_.size()) {}
 
   void vote(const Bits* volume, Index y, Index z, Bits* to, Index stride) {
     const Bits* first = find_runs(volume, maps_[1].taps(y), maps_[2].taps(z));
@@ -70,7 +73,7 @@ void compute(const VoteAxes& call, const Context& context) {
   const Index row_work = divide_up(std::max(input.count(), output.count()), rows.count());
   visit_bits(input.dtype(), [&]<class Bits>(Bits) {
     for_each_piece(rows.count(), divide_up(task_length / 8, row_work), context, [&](Span task) {
-      RowVoter<Bits> voter(input, call.maps);
+      RowVoter<Bits> voter(input, call.maps, call.quorum);
       for (Index row = task.begin; row < task.end; ++row) {
         voter.vote(input.data<Bits>() + volumes.offset(row / height / depth), row % height,
                    row / height % depth, output.data<Bits>() + rows.offset(row), output.stride(x_axis));

@@ -53,12 +53,33 @@ void find_winners(const Source& scores, int class_axis, const Numbers& fills, Re
   dispatch(Cast{winners, labels}, context);
 }
 
-Outcome argmax(const SourcePtr& input, const Settings& /*settings*/, const Context& /*context*/) {
+template <class Wide>
+void find_regions(const Source& scores, int class_axis, const Numbers& regions, Region tile,
+                  const Tensor& labels, const Context& context) {
+  const Tensor values(scores.info().dtype, labels.shape());
+  const Tensor winners(values.dtype(), labels.shape());
+  std::fill_n(winners.data<Wide>(), winners.count(), 0);
+  for (Index index = 0; index < std::ssize(regions); ++index) {
+    tile[class_axis] = {index, index + 1};
+    scores.fill(tile, values, context);
+    std::transform(values.data<Wide>(), values.data<Wide>() + values.count(), winners.data<Wide>(),
+                   winners.data<Wide>(), [label = static_cast<Wide>(regions[index])](Wide score, Wide old) {
+                     return score > 0 ? label : old;
+                   });
+  }
+  dispatch(Cast{winners, labels}, context);
+}
+
+Outcome argmax(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
   const ImageInfo& before = input->info();
   const int class_axis = before.channels > 1 ? channel_axis : frame_axis;
   Shape shape = before.shape();
   const Index classes = std::exchange(shape[class_axis], 1);
-  if (classes == 1) {
+  const Numbers regions = settings.has("regions") ? settings.numbers("regions") : Numbers{};
+  if (!regions.empty() && std::ssize(regions) != classes)
+    fail(ErrorCode::bad_argument, "regions has {} labels, and the input {} scores; give one for each",
+         regions.size(), classes);
+  if (classes == 1 && regions.empty()) {
     fail(
         ErrorCode::bad_argument,
         "the input has one channel and one frame, so there are no classes to choose from; for an array whose "
@@ -67,8 +88,10 @@ Outcome argmax(const SourcePtr& input, const Settings& /*settings*/, const Conte
   }
   if (classes > most_classes)
     fail(ErrorCode::too_large, "the input has {} classes; the most is {}", classes, most_classes);
-  ImageInfo after = other_quantity(before, classes <= 256 ? DType::uint8 : DType::uint16, Kind::labels,
-                                   "the index of the largest class");
+  ImageInfo after = other_quantity(
+      before,
+      (regions.empty() ? classes <= 256 : std::ranges::max(regions) < 256) ? DType::uint8 : DType::uint16,
+      Kind::labels, "the index of the largest class");
   after.set_shape(shape);
   const SourcePtr scores = cast_source(input, float_holding(before.dtype));
   Numbers fills;
@@ -78,14 +101,15 @@ Outcome argmax(const SourcePtr& input, const Settings& /*settings*/, const Conte
   const auto fill = [=](const Region& region, const Tensor& voxels, const Context& context) {
     const std::vector<Region> tiles = tiles_of(region);
     parallel_for(std::ssize(tiles), context, [&](Index i) {
-      (narrow ? find_winners<float> : find_winners<double>)(*scores, class_axis, fills, tiles[i],
-                                                            voxels.crop(relative_to(region, tiles[i])),
-                                                            context);
+      const auto find = regions.empty() ? (narrow ? find_winners<float> : find_winners<double>)
+                                        : (narrow ? find_regions<float> : find_regions<double>);
+      find(*scores, class_axis, regions.empty() ? fills : regions, tiles[i],
+           voxels.crop(relative_to(region, tiles[i])), context);
     });
   };
-  return {
-      .image = computed_source(after, fill),
-      .method = text("the largest of {} {}", classes, class_axis == channel_axis ? "channels" : "frames")};
+  return {.image = computed_source(after, fill),
+          .method = text("the {} of {} {}", regions.empty() ? "largest" : "last above 0", classes,
+                         class_axis == channel_axis ? "channels" : "frames")};
 }
 
 }  // namespace
@@ -101,6 +125,12 @@ FilterSpec argmax_filter() {
               "channel. The lowest index wins a tie, NaN never wins, and voxels that were filled get 0. "
               "After a resample in a pipeline, it works tile by tile, so the enlarged scores are never held.",
           .input_use = always<InputUse::once>,
+          .parameters = {{.name = "regions",
+                          .label = "Regions",
+                          .help = "For regions that overlap, as nnU-Net's: a label for each score, which it "
+                                  "writes where it is above 0. Later ones overwrite.",
+                          .type = ParameterType::list,
+                          .range = Range::counting(0, most_classes - 1)}},
           .examples = {{"logits.nii.gz classes.nii.gz", "one volume for each class"},
                        {"logits.npy classes.nii.gz --axes czyx", "a network's output"}},
           .apply = argmax};

@@ -3,6 +3,7 @@
 
 #include "core/data/error.h"
 #include "core/pipeline/filter_spec.h"
+#include "ops/resample/regrid.h"
 #include "ops/resample/resample_grid.h"
 #include "ops/sources/foreground.h"
 #include "ops/sources/masks.h"
@@ -10,6 +11,19 @@
 
 namespace voxscope {
 namespace {
+
+// It undoes a pad, and an axis that is short enough stays as it is.
+Box central_box(const ImageInfo& info, const Settings& settings) {
+  if (!settings.has("size"))
+    fail(ErrorCode::missing_argument, "{} needs {}", option("center"), option("size"));
+  Box box;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Index count = std::min(info.size[axis], static_cast<Index>(settings.per_axis("size")[axis]));
+    const Index start = (info.size[axis] - count + (ties_down(info)[axis] ? 1 : 0)) / 2;
+    box[axis] = {start, start + count};
+  }
+  return box;
+}
 
 Box typed_box(const Index3& size, const Settings& settings) {
   Box box{{{0, 1}, {0, 1}, {0, 1}}};
@@ -42,6 +56,7 @@ Box chosen_box(const SourcePtr& input, const Settings& settings, const Context& 
   const bool typed = settings.has("size") || std::ranges::max(settings.numbers("start")) > 0;
   if (typed + settings.has("mask") + settings.flag("foreground") > 1)
     fail(ErrorCode::bad_argument, "a box, a mask and the foreground exclude each other; give one");
+  if (settings.flag("center")) return central_box(info, settings);
   if (!settings.has("mask") && !settings.flag("foreground")) return typed_box(info.size, settings);
   const std::optional<Box> box = settings.has("mask") ? mask_box(info, settings.image("mask"), context)
                                                       : bounding_box(*foreground_of(input, context), context);
@@ -100,7 +115,10 @@ FilterSpec crop_filter() {
                       .type = ParameterType::per_axis,
                       .default_value = Numbers{0},
                       .range = Range::counting(0),
-                      .applies = is_typed},
+                      .applies =
+                          [](const Settings& settings) {
+                            return is_typed(settings) && !settings.is_on("center");
+                          }},
                      {.name = "size",
                       .label = "Size",
                       .help = "How many voxels to keep. Without it, all the rest.",
@@ -108,6 +126,12 @@ FilterSpec crop_filter() {
                       .range = Range::counting(1),
                       .applies = is_typed,
                       .suggestion = scaled_size(1)},
+                     {.name = "center",
+                      .label = "Centred",
+                      .help = "Keep at most that size around the centre. With pad, this reaches any size.",
+                      .type = ParameterType::flag,
+                      .default_value = false,
+                      .applies = is_typed},
                      {.name = "mask",
                       .label = "Around",
                       .help = "Keep the box around this mask, whatever its grid.",

@@ -8,6 +8,7 @@ namespace voxscope {
 // clang-format off
 #define FOR_EACH_FILTER(DO) \
   DO(resample) \
+  DO(align) \
   DO(reorient) \
   DO(crop) \
   DO(pad) \
@@ -15,11 +16,18 @@ namespace voxscope {
   DO(rescale) \
   DO(threshold) \
   DO(mask) \
+  DO(smooth) \
+  DO(combine) \
+  DO(pick) \
+  DO(stack) \
   DO(convert) \
   DO(argmax) \
+  DO(relabel) \
+  DO(fill_slices) \
   DO(upsample) \
   DO(upsample_backward) \
   DO(pool) \
+  DO(mean) \
   DO(variance) \
   DO(kth) \
   DO(select) \

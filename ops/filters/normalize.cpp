@@ -60,6 +60,14 @@ Scaling clipping_for(const Source& values, const Settings& settings, const Conte
   return scaling;
 }
 
+double for_channel(const Settings& settings, const std::string& name, Index channel, Index channels) {
+  const Numbers& given = settings.numbers(name);
+  if (given.size() > 1 && std::ssize(given) != channels)
+    fail(ErrorCode::bad_argument, "{} has {} numbers, and the input {} channels; give one, or one for each",
+         name, given.size(), channels);
+  return given[given.size() > 1 ? channel : 0];
+}
+
 Scaling scaling_for(const SourcePtr& values, const Settings& settings, const Context& context) {
   Scaling scaling = clipping_for(*values, settings, context);
   if (!settings.flag("zscore")) return scaling;
@@ -69,8 +77,6 @@ Scaling scaling_for(const SourcePtr& values, const Settings& settings, const Con
     // A flat image becomes zeros.
     if (moments.variance(0) > 0) scaling.deviation = std::sqrt(moments.variance(0));
   }
-  if (settings.has("mean")) scaling.mean = settings.number("mean");
-  if (settings.has("std")) scaling.deviation = settings.number("std");
   return scaling;
 }
 
@@ -94,6 +100,11 @@ Outcome normalize(const SourcePtr& input, const Settings& settings, const Contex
   // The channels of a colour picture share their scaling, which keeps the hues.
   for (const Span& channels : pieces({0, before.channels}, before.colour ? before.channels : 1))
     scalings.resize(channels.end, scaling_for(channels_of(measured, channels), settings, context));
+  for (Index channel = 0; Scaling& scaling : scalings) {
+    if (settings.has("mean")) scaling.mean = for_channel(settings, "mean", channel, before.channels);
+    if (settings.has("std")) scaling.deviation = for_channel(settings, "std", channel, before.channels);
+    ++channel;
+  }
   ImageInfo after = with_mapped_values(before, blended_dtype(before.dtype), "a normalised image",
                                        [&](double value, Index channel) { return scalings[channel](value); });
   if (!settings.flag("zscore")) after.meaning.unit = before.meaning.unit;
@@ -145,6 +156,7 @@ FilterSpec normalize_filter() {
       .parameters = {{.name = "low",
                       .label = "Low",
                       .help = "The percentile to clip below; 0 clips nothing.",
+                      .unit = "%",
                       .default_value = 0.5,
                       .range = {0, 100},
                       .range_for = [](const ImageInfo&,
@@ -153,6 +165,7 @@ FilterSpec normalize_filter() {
                      {.name = "high",
                       .label = "High",
                       .help = "The percentile to clip above; 100 clips nothing.",
+                      .unit = "%",
                       .default_value = 99.5,
                       .range = {0, 100},
                       .applies = measures_clipping},
@@ -168,12 +181,15 @@ FilterSpec normalize_filter() {
                       .default_value = true},
                      {.name = "mean",
                       .label = "Mean",
-                      .help = "Subtract this in place of the measured mean.",
+                      .help =
+                          "Subtract this in place of the measured mean: one number, or one for each channel.",
+                      .type = ParameterType::list,
                       .is_level = true,
                       .applies = scores},
                      {.name = "std",
                       .label = "Deviation",
-                      .help = "Divide by this in place of the measured deviation.",
+                      .help = "Divide by this in place of the measured deviation, likewise.",
+                      .type = ParameterType::list,
                       .range = Range::positive(),
                       .is_level = true,
                       .applies = scores},

@@ -3,11 +3,13 @@
 #include <utility>
 
 #include "core/data/axis_order.h"
+#include "core/data/components.h"
 #include "core/data/error.h"
 #include "core/data/field_of_view.h"
 #include "core/pipeline/filter_spec.h"
 #include "ops/resample/folds.h"
 #include "ops/resample/motion.h"
+#include "ops/resample/recipes.h"
 #include "ops/resample/regrid.h"
 #include "ops/resample/resample_grid.h"
 #include "ops/resample/sampler.h"
@@ -23,18 +25,39 @@ bool is_by_position(const Settings& settings) {
   return settings.has("like") || settings.has("transform") || settings.value("straighten") == Value{true};
 }
 
-const Kernel& chosen_kernel(const Settings& settings, const ImageInfo& input, bool copies) {
+// Null if the method is left to a recipe, or to the default.
+const Kernel* asked_kernel(const Settings& settings, const ImageInfo& input, Kind kind) {
   const std::string& method = settings.choice("method");
   if (method == "auto") {
-    // Voxels that are only copied are the same for either kind.
-    const Kind kind = copies ? input.kind : certain_kind(input);
-    return kind == Kind::labels ? kernel_named(settings.choice("label-method")) : linear_kernel;
+    const std::string& for_labels = settings.choice("label-method");
+    return kind == Kind::labels && for_labels != "nearest" ? &kernel_named(for_labels) : nullptr;
   }
   const Kernel& kernel = kernel_named(method);
-  if (kernel.use != KernelUse::vote || certain_kind(input) == Kind::labels) return kernel;
-  fail(ErrorCode::bad_argument,
-       "vote is for label maps, and this is an image because {}; use {} if it is one", input.kind_reason,
-       option("kind", "labels"));
+  if (!kernel.needs_labels() || certain_kind(input) == Kind::labels) return &kernel;
+  fail(ErrorCode::bad_argument, "{} is for label maps, and this is an image because {}; use {} if it is one",
+       method, input.kind_reason, option("kind", "labels"));
+}
+
+const Kernel& chosen_kernel(const Settings& settings, const ImageInfo& input, bool copies) {
+  // Voxels that are only copied are the same for either kind.
+  const Kind kind = copies || settings.choice("method") != "auto" ? input.kind : certain_kind(input);
+  if (const Kernel* asked = asked_kernel(settings, input, kind)) return *asked;
+  const ResampleRecipe* recipe = recipe_in(settings);
+  if (kind == Kind::labels) return recipe != nullptr && recipe->quorum > 0 ? vote_kernel : nearest_kernel;
+  return recipe != nullptr ? *recipe->kernel : linear_kernel;
+}
+
+// The settings with which a recipe makes the grid itself, which it can for another image of the same extent.
+std::optional<Settings> for_recipe(Settings settings, const ImageInfo& input) {
+  if (recipe_in(settings) == nullptr || settings.has("transform") || settings.flag("straighten"))
+    return std::nullopt;
+  if (!settings.has("like")) return settings;
+  const ImageInfo reference = settings.image("like")->info();
+  settings.values["like"] = {};
+  settings.values["size"] = Numbers(std::from_range, reference.size);
+  ImageInfo resized = reference;
+  resized.geometry = resample_grid(input, settings).geometry;
+  return on_one_grid(resized, reference) ? std::optional(settings) : std::nullopt;
 }
 
 std::string describe_method(const ImageInfo& input, const Regridding& how, bool shrinks) {
@@ -80,7 +103,9 @@ SampleGrid chosen_grid(const ImageInfo& input, const Settings& settings, Outcome
     take_grid(grids.after, reference, outcome);
     return grids;
   }
-  const ResampleGrid grid = resample_grid(straighten ? straightened(input) : input, settings);
+  if (straighten && !input.oriented)
+    fail(ErrorCode::bad_argument, "the file gives no patient axes to straighten onto");
+  const ResampleGrid grid = resample_grid(straighten ? straight_around(input) : input, settings);
   grids.after.size = grid.size;
   grids.after.geometry = grid.geometry;
   if (!is_by_position(settings)) grids.samplings = grid.samplings;
@@ -116,13 +141,20 @@ std::string describe_transforms(const Settings& settings, const Motion& motion) 
 }
 
 Outcome resample(const SourcePtr& given, const Settings& settings, const Context& context) {
+  if (const std::optional<Settings> own = for_recipe(settings, given->info())) {
+    return resample_by_recipe(given, *recipe_in(settings),
+                              asked_kernel(settings, given->info(), given->info().kind), *own, context);
+  }
   Outcome outcome;
   SampleGrid grids = chosen_grid(given->info(), settings, outcome);
   if (settings.has("transform")) apply_transforms(settings, grids, outcome, context);
   auto& [before, after, samplings, warp] = grids;
   check_tensors(before, after);
   const Kernel& kernel = chosen_kernel(settings, before, !warp && order_onto(before, after));
-  const Regridding how{.kernel = &kernel, .antialias = settings.flag("antialias"), .transform = warp};
+  const Regridding how{
+      .kernel = &kernel,
+      .antialias = settings.flag("antialias") && recipe_in(settings) == nullptr && &kernel != &shape_kernel,
+      .transform = warp};
   after = regridded(after, after.size, settings, before.kind != Kind::labels || kernel.blends());
 
   const Numbers fills = samplings ? Numbers{0} : chosen_fills(settings, before, after.dtype);
@@ -140,6 +172,7 @@ Outcome resample(const SourcePtr& given, const Settings& settings, const Context
   if (warp) outcome.motion->fills = fills;
 
   outcome.image = resampled(with_info_on_device(given, before), after, how, fills, samplings);
+  if (before.meaning.basis) outcome.image = with_vectors_in(outcome.image, *before.meaning.basis);
   outcome.stencil = [grids, how, limits = Context{.resources = context.resources}] {
     Stencil stencil = grids.samplings ? sampled_stencil(*grids.samplings, how)
                                       : regridded_stencil(grids.before, grids.after, how, limits);
@@ -160,12 +193,19 @@ Outcome resample(const SourcePtr& given, const Settings& settings, const Context
 void suit_kind(Settings& settings, const ImageInfo& input) {
   const std::string method = settings.choice("method");
   if (method == "auto" || (method == "nearest" && settings.choice("label-method") == "nearest")) return;
-  if ((certain_kind(input) == Kind::labels) != (method == "vote")) settings.values["method"] = "auto";
+  if ((certain_kind(input) == Kind::labels) != kernel_named(method).needs_labels())
+    settings.values["method"] = "auto";
 }
 
 std::vector<std::string> method_names() {
   std::vector<std::string> names{"auto"};
   for (const Kernel* kernel : all_kernels()) names.emplace_back(kernel->name);
+  return names;
+}
+
+std::vector<std::string> recipe_names() {
+  std::vector<std::string> names{"none"};
+  for (const ResampleRecipe& recipe : resample_recipes()) names.push_back(recipe.name);
   return names;
 }
 
@@ -246,18 +286,41 @@ FilterSpec resample_filter() {
               {.name = "method",
                .label = "Method",
                .help = "How intensities are found: auto is linear; cubic, bspline and lanczos are sharper, "
-                       "and can overshoot; vote is the label method of that name.",
+                       "and can overshoot; vote and shape are the label methods.",
                .type = ParameterType::choice,
                .default_value = "auto",
                .choices = method_names(),
                .suits = [](const ImageInfo& input) { return input.kind == Kind::image; }},
               {.name = "label-method",
                .label = "Label method",
-               .help = "How labels are found: the nearest, or the one with the most linear weight.",
+               .help = "How labels are found: the nearest, the one with the most linear weight, or by their "
+                       "shapes, which smooths thick slices.",
                .type = ParameterType::choice,
                .default_value = "nearest",
-               .choices = {"nearest", "vote"},
+               .choices = {"nearest", "vote", "shape"},
                .suits = [](const ImageInfo& input) { return input.kind == Kind::labels; }},
+              {.name = "recipe",
+               .label = "Recipe",
+               .help = "Give that tool's grid and voxels. It sets the anchor and the methods, and never "
+                       "anti-aliases.",
+               .type = ParameterType::choice,
+               .default_value = "none",
+               .choices = recipe_names(),
+               .applies =
+                   [](const Settings& settings) {
+                     return !is_by_position(settings) || recipe_in(settings) != nullptr;
+                   },
+               .suits = [](const ImageInfo& input) { return input.size[2] > 1; }},
+              {.name = "slices",
+               .label = "Thick slices",
+               .help = "For nnunet: the axis whose slices are resized one by one.",
+               .type = ParameterType::choice,
+               .default_value = "auto",
+               .choices = {"auto", "none", "x", "y", "z"},
+               .applies =
+                   [](const Settings& settings) {
+                     return recipe_in(settings) != nullptr && recipe_in(settings)->parts_slices;
+                   }},
               {.name = "anchor",
                .label = "Anchor",
                .help = "What stays in place: the centre, the outer edges (by adjusting the spacing) or the "
@@ -265,12 +328,16 @@ FilterSpec resample_filter() {
                .type = ParameterType::choice,
                .default_value = "center",
                .choices = {"center", "extent", "first-voxel"},
-               .applies = [](const Settings& settings) { return !settings.has("like"); }},
+               .applies =
+                   [](const Settings& settings) {
+                     return !settings.has("like") && recipe_in(settings) == nullptr;
+                   }},
               {.name = "antialias",
                .label = "Anti-alias",
                .help = "Average over the voxels that a shrinking axis would skip.",
                .type = ParameterType::flag,
-               .default_value = true},
+               .default_value = true,
+               .applies = [](const Settings& settings) { return recipe_in(settings) == nullptr; }},
               {.name = "straighten",
                .label = "Straighten",
                .help = "Turn a tilted or oblique volume onto the patient's axes.",

@@ -2,7 +2,9 @@
 #include <cmath>
 
 #include "core/data/error.h"
-#include "ops/measure/statistics.h"
+#include "core/data/field_of_view.h"
+#include "ops/filters/structures.h"
+#include "ops/sources/channels.h"
 #include "ops/sources/results.h"
 #include "ops/sources/sources.h"
 
@@ -13,11 +15,10 @@ Cell measurement(double value) {
   return std::isfinite(value) ? Cell{value + 0.0} : Cell{};  // Adding zero turns -0 into 0.
 }
 
-std::vector<Cell> row_of(const Statistics& measures, const ImageInfo& image, Index correction) {
+std::vector<Cell> row_of(const StructureStatistics& structure, Index correction) {
+  const Statistics& measures = structure.measures;
   const Moments& moments = measures.moments;
-  const double voxels = static_cast<double>(moments.count + measures.not_finite) /
-                        static_cast<double>(image.frames * image.channels);
-  std::vector<Cell> row{moments.count, measures.not_finite, voxels * image.geometry.voxel_volume()};
+  std::vector<Cell> row{moments.count, measures.not_finite, structure.volume_mm3};
   for (const double value : {moments.count > 0 ? moments.mean : NAN, moments.variance(correction),
                              std::sqrt(moments.variance(correction)), measures.min})
     row.push_back(measurement(value));
@@ -26,73 +27,110 @@ std::vector<Cell> row_of(const Statistics& measures, const ImageInfo& image, Ind
   return row;
 }
 
-void check_labels(const ImageInfo& image, const ImageInfo& labels) {
-  if ((labels.frames != 1 && labels.frames != image.frames) || labels.channels != 1) {
+// Null if the image is measured whole.
+SourcePtr chosen_labels(const SourcePtr& input, const Settings& settings) {
+  const ImageInfo& image = input->info();
+  if (!settings.has("labels"))
+    return image.kind == Kind::labels && image.kind_certain && !image.colour ? input : nullptr;
+  const ImageInfo& labels = settings.image("labels")->info();
+  if ((labels.frames != 1 && labels.frames != image.frames) || labels.colour ||
+      (labels.channels > 1 && labels.kind == Kind::image)) {
     fail(ErrorCode::bad_argument,
-         "the label map has {} frames of {} channels; it needs one channel, and one frame or the input's {}",
+         "the label map has {} frames of {} channels; it needs one channel or layers of segments, and one "
+         "frame or the input's {}",
          labels.frames, labels.channels, image.frames);
   }
+  return settings.image("labels");
 }
 
-// Some tools write NaN as the background of a label map.
-SourcePtr without_nan(const SourcePtr& labels) {
-  if (!labels->info().may_lack_data()) return labels;
-  return pointwise_source(labels, labels->info().dtype, [](std::span<double> values, Index) {
-    std::ranges::replace_if(values, [](double value) { return std::isnan(value); }, 0);
-  });
-}
+// The rows of a table, as they are measured.
+class Tabulator {
+ public:
+  Tabulator(const SourcePtr& labels, const Settings& settings)
+      : labels_(labels),
+        per_frame_(settings.flag("per-frame")),
+        correction_(settings.integer("correction")),
+        percents_(settings.numbers("percentiles")),
+        is_layered_(labels && labels->info().channels > 1),
+        has_names_(labels && !labels->info().meaning.segments.empty()) {
+    std::ranges::sort(percents_);
+    percents_.erase(std::ranges::unique(percents_).begin(), percents_.end());
+    for (const auto& [column, is_wanted] : {std::pair{"frame", per_frame_},
+                                            {"label", labels != nullptr},
+                                            {"name", has_names_},
+                                            {"layer", is_layered_}}) {
+      if (is_wanted) table.columns.emplace_back(column);
+    }
+    table.columns.append_range(
+        std::array{"count", "not_finite", "volume_mm3", "mean", "variance", "std", "min"});
+    for (const double percent : percents_) table.columns.push_back(text("p{}", percent));
+    table.columns.emplace_back("max");
+    if (labels) table.columns.emplace_back("outside_percent");
+  }
 
-SourcePtr frames_of(const SourcePtr& image, Span frames) {
-  ImageInfo info = image->info();
-  if (info.frames == 1 || frames.size() == info.frames) return image;
-  info.frames = frames.size();
-  return computed_source(info, [=](Region region, const Tensor& voxels, const Context& context) {
-    region[frame_axis] = {frames.begin + region[frame_axis].begin, frames.begin + region[frame_axis].end};
-    image->fill(region, voxels, context);
-  });
-}
-
-Outcome stats(const SourcePtr& input, const Settings& settings, const Context& context) {
-  const ImageInfo& image = input->info();
-  const Index correction = settings.integer("correction");
-  const bool per_frame = settings.flag("per-frame");
-  Numbers percents = settings.numbers("percentiles");
-  std::ranges::sort(percents);
-  percents.erase(std::ranges::unique(percents).begin(), percents.end());
-  const SourcePtr labels =
-      settings.has("labels") ? on_grid_of(image, settings.image("labels"), "the label map") : nullptr;
-  if (labels) check_labels(image, labels->info());
-  std::map<double, std::string> names;
-  for (const Segment& segment : labels ? labels->info().meaning.segments : std::vector<Segment>{})
-    names[segment.label] = segment.name;
-
-  Table table;
-  if (per_frame) table.columns.emplace_back("frame");
-  if (labels) table.columns.emplace_back("label");
-  if (!names.empty()) table.columns.emplace_back("name");
-  table.columns.append_range(
-      std::array{"count", "not_finite", "volume_mm3", "mean", "variance", "std", "min"});
-  for (const double percent : percents) table.columns.push_back(text("p{}", percent));
-  table.columns.emplace_back("max");
-  std::size_t groups = 0;
-  for (const Span& frames : pieces({0, image.frames}, per_frame ? 1 : image.frames)) {
-    const SourcePtr values = frames_of(input, frames);
-    const auto found =
-        labels ? measure_labels(*values, *without_nan(frames_of(labels, frames)), percents, context)
-               : std::vector<LabelStatistics>{{0, measure(*values, percents, context)}};
-    groups = std::max(groups, found.size());
-    for (const auto& [label, measures] : found) {
-      std::vector<Cell>& row = table.rows.emplace_back();
-      row.reserve(table.columns.size());
-      if (per_frame) row.emplace_back(frames.begin);
-      if (labels) row.emplace_back(label);
-      if (!names.empty()) row.emplace_back(names[static_cast<double>(label)]);
-      row.append_range(row_of(measures, values->info(), correction));
+  void add(const SourcePtr& input, Span frames, const Context& context) {
+    const SourcePtr values = part_of(input, frame_axis, frames);
+    if (!labels_)
+      return add_row(frames, 0, {0, measure(*values, percents_, context), volume_of(values->info())});
+    const SourcePtr labels = labels_->info().frames > 1 ? part_of(labels_, frame_axis, frames) : labels_;
+    for (const Span& layer : pieces({0, labels->info().channels}, 1)) {
+      const SourcePtr own = channels_of(labels, layer);
+      for (const StructureStatistics& structure :
+           measure_structures(input == labels_ ? own : values, own, percents_, context)) {
+        // What one layer leaves empty, another may hold.
+        if (!is_layered_ || structure.label != 0) add_row(frames, layer.begin, structure);
+      }
     }
   }
-  return {.image = input,
-          .method = labels ? text("for each of {} labels", groups) : "over the whole image",
-          .table = std::move(table)};
+
+  Table table;
+  Words outside;
+
+ private:
+  void add_row(Span frames, Index layer, const StructureStatistics& structure) {
+    std::vector<Cell>& row = table.rows.emplace_back();
+    const Segment* segment =
+        labels_ ? labels_->info().meaning.segment(static_cast<double>(structure.label), layer) : nullptr;
+    if (per_frame_) row.emplace_back(frames.begin);
+    if (labels_) row.emplace_back(structure.label);
+    if (has_names_) row.emplace_back(segment != nullptr ? segment->name : "");
+    if (is_layered_) row.emplace_back(layer);
+    row.append_range(row_of(structure, correction_));
+    if (labels_) row.emplace_back(structure.outside_percent);
+    if (structure.outside_percent > 0 && frames.begin == 0) {
+      outside.push_back(text("{:.3g}% of {}", structure.outside_percent,
+                             segment != nullptr ? segment->name : text("label {}", structure.label)));
+    }
+  }
+
+  SourcePtr labels_;
+  bool per_frame_;
+  Index correction_;
+  Numbers percents_;
+  bool is_layered_;
+  bool has_names_;
+};
+
+Outcome stats(const SourcePtr& input, const Settings& settings, const Context& context) {
+  const SourcePtr labels = chosen_labels(input, settings);
+  Tabulator rows(labels, settings);
+  const std::vector<Span> parts =
+      pieces({0, input->info().frames}, settings.flag("per-frame") ? 1 : input->info().frames);
+  for (const Span& frames : parts) rows.add(input, frames, context);
+  Outcome outcome{.image = input,
+                  .method = labels ? text("for each of {} labels",
+                                          divide_up(std::ssize(rows.table.rows), std::ssize(parts)))
+                                   : "over the whole image",
+                  .table = std::move(rows.table)};
+  if (const std::size_t count = rows.outside.size(); count > 0) {
+    constexpr std::size_t most_named = 3;
+    rows.outside.resize(std::min(count, most_named));
+    outcome.notices.emplace_back(
+        NoticeCode::outside_image,
+        text("outside the image, and so left out of the numbers: {}{}", join(rows.outside, ", "),
+             count > most_named ? text(", and parts of {} more", count - most_named) : ""));
+  }
+  return outcome;
 }
 
 }  // namespace
@@ -115,9 +153,12 @@ FilterSpec stats_filter() {
           {
               {.name = "labels",
                .label = "Labels",
-               .help = "A label map on the input's grid: each of its values, 0 included, gets a row, with "
-                       "its name if it has one.",
-               .type = ParameterType::image},
+               .help = "A label map on any grid: each of its values, 0 included, gets a row, with "
+                       "its name if it has one. Give it again for more. A label map alone is measured by its "
+                       "own labels.",
+               .type = ParameterType::image,
+               .any_grid = true,
+               .repeats = true},
               {.name = "per-frame",
                .label = "For each frame",
                .help = "Give each frame rows of its own.",
@@ -137,10 +178,12 @@ FilterSpec stats_filter() {
           },
       .examples = {{"t1.nii.gz --percentiles 1,50,99", "one row for the whole scan"},
                    {"t1.nii.gz --labels atlas.nii.gz --csv regions.csv", "one row for each region"}},
-      .columns = {{"frame, label, name", "What the row is about, where that was asked for."},
+      .columns = {{"labels, frame, label, name, layer", "What the row is about, where that was asked for."},
                   {"count, not_finite, volume_mm3",
                    "The values that were measured, those that were left out, and the region's volume."},
-                  {"mean, variance, std, min, p50, max", "With one column like p50 for each percentile."}},
+                  {"mean, variance, std, min, p50, max", "With one column like p50 for each percentile."},
+                  {"outside_percent",
+                   "The share of a structure that the image does not cover. Only its volume counts that."}},
       .apply = stats,
   };
 }

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/data/error.h"
+#include "ops/resample/catalogue.h"
 #include "ops/sources/results.h"
 #include "ops/sources/sources.h"
 
@@ -113,7 +114,65 @@ Index3 forward_input_size(const Settings& settings, const ImageInfo& gradient) {
   return result_size(size);
 }
 
+bool follows_onnx(const Settings& settings) {
+  return settings.has("onnx") && settings.words("onnx") != "off";
+}
+
+Outcome upsample_as_onnx(const SourcePtr& input, Settings settings) {
+  const ImageInfo& before = input->info();
+  if (settings.flag("align-corners") || settings.choice("mode") == "nearest-exact")
+    fail(ErrorCode::bad_argument,
+         "align-corners and nearest-exact are PyTorch's; with {}, use align_corners or round_prefer_ceil",
+         option("onnx"));
+  if (settings.choice("mode") == "auto")
+    settings.values["mode"] = certain_kind(before) == Kind::labels ? "nearest" : "linear";
+  settings.values["coordinate-transformation-mode"] = settings.value("onnx");
+  const Interpolation how = from_onnx(settings);
+  ImageInfo after = regridded(before, upsampled_size(settings, before), settings, how.kernel->blends());
+  Forward forward;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Index from = before.size[axis];
+    const Index to = after.size[axis];
+    const std::optional<double> scale =
+        settings.has("scale") ? std::optional(scale_of(settings, before, axis)) : std::nullopt;
+    forward.maps[axis] = how.map(from, to, scale);
+    forward.first[axis] = from > 1 ? how.position(0, from, to, scale) : 0;
+    forward.step[axis] =
+        std::min(from, to) > 1 ? how.position(1, from, to, scale) - forward.first[axis] : 1.0 * from / to;
+    // Rounding one way moves the voxels that are read by half of one.
+    if (!how.kernel->blends() && from != to && how.ties >= Ties::floor)
+      forward.first[axis] += how.ties == Ties::floor ? -0.5 : 0.5;
+  }
+  after.geometry = before.geometry.sampled(forward.first, forward.step);
+  return {.image = mapped_source(input, after, forward.maps),
+          .method = method_for(before, text("ONNX's {} with {}", how.kernel->name, settings.choice("onnx")),
+                               how.kernel->blends()),
+          .overshoots = how.kernel->overshoots(),
+          .stencil = [maps = forward.maps] { return mapped_stencil(maps); }};
+}
+
+// ONNX's attributes, of which the coordinates switch the others on.
+void add_onnx_parameters(std::vector<Parameter>& parameters) {
+  std::ranges::find(parameters, "mode", &Parameter::name)->choices.emplace_back("cubic");
+  for (Parameter attribute : onnx_parameters() | std::views::drop(1)) {
+    if (attribute.name == "coordinate-transformation-mode") {
+      attribute.name = "onnx";
+      attribute.label = "ONNX";
+      attribute.help =
+          "Resize as ONNX does, with this coordinate_transformation_mode. The mode may then be cubic.";
+      attribute.default_value = *attribute.choices.insert(attribute.choices.begin(), "off");
+    } else {
+      attribute.applies = follows_onnx;
+    }
+    parameters.push_back(attribute);
+  }
+}
+
 Outcome upsample(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
+  if (follows_onnx(settings)) return upsample_as_onnx(input, settings);
+  if (settings.choice("mode") == "cubic")
+    fail(ErrorCode::bad_argument, "cubic is ONNX's; add {}, which is also PyTorch's bicubic",
+         option("onnx", "half_pixel"));
   const ImageInfo& before = input->info();
   const bool blends = mode_of(settings, before) == UpsampleMode::linear;
   ImageInfo after = regridded(before, upsampled_size(settings, before), settings, blends);
@@ -192,6 +251,7 @@ Upsample upsample_call(const Settings& settings, const ImageInfo& input, const T
 
 FilterSpec upsample_filter() {
   std::vector<Parameter> parameters = grid_parameters("The new number of voxels.", 2);
+  add_onnx_parameters(parameters);
   parameters.push_back(dtype_parameter("float32 for linear (float64 stays) and the input's for nearest"));
   return {
       .id = "upsample",
@@ -205,7 +265,10 @@ FilterSpec upsample_filter() {
           "on another grid, use resample.",
       .keeps_quantity = true,
       .effect = always<Effect::interpolation>,
-      .suit_kind = std::bind_front(spare_labels, "linear"),
+      .suit_kind =
+          [](Settings& settings, const ImageInfo& input) {
+            for (const char* mode : {"linear", "cubic"}) spare_labels(mode, settings, input);
+          },
       .parameters = parameters,
       .examples = {{"t1.nii.gz big.nii.gz --scale 2 --mode linear", "trilinear, twice the voxels each way"},
                    {"map.npy big.npy --size 64,48 --mode linear --align-corners", "bilinear, 64 wide"}},

@@ -110,7 +110,7 @@ void check_picture_view(const Exercise& exercise) {
 void refit_methods(Exercise& exercise) {
   for (Method& method : exercise.methods) {
     if (!is_offered(method, exercise)) {
-      const bool picks = method.push || votes(method) || method.convention == Convention::nearest;
+      const bool picks = method.push || needs_labels(method) || method.convention == Convention::nearest;
       method.convention = picks ? Convention::nearest_exact : Convention::linear;
       method.push = false;
       if (picks) method.kernel = nullptr;
@@ -135,7 +135,7 @@ std::vector<Method> offered_methods(const Exercise& exercise) {
   std::vector<Method> offered = method_families();
   std::erase_if(offered, [&](const Method& method) {
     if (method.push) return exercise.degrees == 0;
-    if (votes(method)) return !exercise.labels;
+    if (needs_labels(method)) return !exercise.labels;
     return samples_points(exercise) && (pools(method.convention) || method.convention == Convention::nearest);
   });
   return offered;

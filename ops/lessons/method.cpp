@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ops/resample/regrid.h"
+#include "ops/resample/shapes.h"
 #include "ops/sources/sources.h"
 
 namespace voxscope {
@@ -16,6 +18,7 @@ const std::vector<Method>& method_families() {
                                        {.kernel = bspline_kernel.basis},
                                        {.kernel = &lanczos_kernel},
                                        {.kernel = &vote_kernel},
+                                       {.kernel = &shape_kernel},
                                        {avg_pool},
                                        {max_pool},
                                        {.convention = nearest_exact, .push = true}};
@@ -103,10 +106,11 @@ AxisMaps maps_of(const Method& method, const Resizing& resizing) {
 Tensor mapped(const Tensor& given, AxisMaps maps, Combination combination) {
   const Shape shape{1, given.extent(channel_axis), maps[2].output_size(), maps[1].output_size(),
                     maps[0].output_size()};
-  if (combination == Combination::largest) {
+  if (combination == Combination::largest || combination == Combination::shape) {
     ImageInfo pooled{.dtype = given.dtype()};
     pooled.set_shape(shape);
-    return maximised_source(array_source(image_of(given)), pooled, maps)->read(pooled.region(), {});
+    const auto make = combination == Combination::shape ? shaped_source : maximised_source;
+    return make(array_source(image_of(given)), pooled, maps)->read(pooled.region(), {});
   }
   Tensor result(given.dtype(), shape);
   if (combination == Combination::vote) {
@@ -119,7 +123,7 @@ Tensor mapped(const Tensor& given, AxisMaps maps, Combination combination) {
 }
 
 Combination combination_of(const Method& method) {
-  if (votes(method)) return Combination::vote;
+  if (needs_labels(method)) return combination_of(*method.kernel);
   return method.convention == Convention::max_pool ? Combination::largest : Combination::sum;
 }
 

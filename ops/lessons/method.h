@@ -56,8 +56,8 @@ std::string title(const Method& method);
 
 /// Not for pooling, which has none.
 const Kernel& kernel_of(const Method& method);
-inline bool votes(const Method& method) {
-  return method.kernel == &vote_kernel;
+inline bool needs_labels(const Method& method) {
+  return method.kernel != nullptr && method.kernel->needs_labels();
 }
 
 /// The table of samples anywhere along an axis.
@@ -67,7 +67,7 @@ Sampling sampling_of(const Resizing& resizing, int axis);
 double widening_of(const Method& method, const Sampling& sampling);
 AxisMaps maps_of(const Method& method, const Resizing& resizing);
 
-/// A tensor of the five image axes through the method's tables: their sum, maximum or vote.
+/// A tensor of the five image axes through the method's tables: their sum, maximum, vote or shape.
 Tensor mapped(const Tensor& given, AxisMaps maps, Combination combination = Combination::sum);
 Combination combination_of(const Method& method);
 

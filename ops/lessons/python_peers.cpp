@@ -79,7 +79,7 @@ std::string peer_definitions(const Exercise& exercise) {
   const bool at_points = turns || exercise.stage == Stage::kernel;
   const bool pillow = std::ranges::any_of(exercise.methods, is_pillows);
   const bool scipy = std::ranges::any_of(exercise.methods, [=](const Method& method) {
-    return !is_pillows(method) && !votes(method) && (at_points || method.kernel != nullptr);
+    return !is_pillows(method) && !needs_labels(method) && (at_points || method.kernel != nullptr);
   });
   if (!pillow && !scipy) return "";
   std::string lines = "import numpy as np\n";

@@ -64,7 +64,7 @@ std::string given_values(const Exercise& exercise) {
 }
 
 std::string forward_call(const Exercise& exercise, const Method& method) {
-  if (method.kernel != nullptr && !votes(method)) return peer_resizing(exercise, method);
+  if (method.kernel != nullptr && !needs_labels(method)) return peer_resizing(exercise, method);
   const int axes = exercise.axes();
   const std::string size = size_tuple(exercise.to, axes);
   const std::string target = method.by_scale ? text("scale_factor={}", *exercise.scale) : "size=" + size;
@@ -108,13 +108,19 @@ std::string program_for(const Exercise& exercise, const Method& method) {
   const std::string title = "\n# " + describe(method, exercise) + '\n';
   if (exercise.stage == Stage::kernel) return title + peer_point(exercise, method);
   if (exercise.stage == Stage::picture) return title + picture_program(exercise, method);
-  if (votes(method)) {
+  if (needs_labels(method)) {
+    constexpr auto to_distances =
+        "cells = torch.ones(values.shape).nonzero().double()\n"
+        "gaps = torch.cdist(cells, cells, compute_mode=\"donot_use_mm_for_euclid_dist\").clamp(max=2)\n"
+        "nearest = lambda marks: torch.where(marks.flatten(), gaps, 2).amin(1).view(marks.shape)\n"
+        "x = torch.stack([nearest(mask == 0) - nearest(mask == 1) for mask in x[0]])[None]\n";
     return title +
            text(
                "labels = values.to(torch.{}).unique()\n"
-               "x = torch.stack([values.to(labels.dtype) == label for label in labels]).double()[None]\n"
+               "x = torch.stack([values.to(labels.dtype) == label for label in labels]).double()[None]\n{}"
                "y = {}\nprint(labels[y[0].round(decimals=5).argmax(0)])  # the lowest wins a tie\n",
-               name(method.dtype), forward_call(exercise, method));
+               name(method.dtype), method.kernel == &shape_kernel ? to_distances : "",
+               forward_call(exercise, method));
   }
   if (!exercise.backward) {
     return title + text("x = values.to(torch.{})[None, None]\ny = {}\nprint(y[0, 0]{})\n", name(method.dtype),

@@ -14,6 +14,7 @@ namespace {
 std::string reason_for(const Step& step, const ImageInfo& input) {
   const Settings settings = complete(*step.filter, step.settings);
   if (settings.choice("method") != "auto" ||
+      (settings.has("recipe") && settings.choice("recipe") != "none") ||
       (input.kind == Kind::labels && settings.choice("label-method") != "nearest"))
     return "it was asked for";
   return text("the input is {}: {}", input.kind == Kind::labels ? "a label map" : "an intensity image",

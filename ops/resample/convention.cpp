@@ -9,60 +9,17 @@
 #include "ops/contract/upsample.h"
 
 namespace voxscope {
-namespace {
 
-struct Description {
-  std::string id;
-  std::string title;
-  std::vector<std::string> libraries;
-};
-
-const Description& description_of(Convention convention) {
-  static const std::array<Description, all_conventions.size()> descriptions{{
-      {"nearest",
-       "nearest",
-       {"PyTorch interpolate(mode=\"nearest\")", "OpenCV INTER_NEAREST",
-        "TensorFlow 1 resize_nearest_neighbor"}},
-      {"nearest-exact",
-       "nearest-exact",
-       {"PyTorch interpolate(mode=\"nearest-exact\")", "OpenCV INTER_NEAREST_EXACT", "Pillow NEAREST",
-        "scikit-image resize(order=0)"}},
-      {"linear",
-       "linear with half-pixel centres",
-       {"PyTorch interpolate(align_corners=False)", "OpenCV INTER_LINEAR", "TensorFlow 2 image.resize",
-        "ONNX Resize, half_pixel"}},
-      {"linear-align-corners",
-       "linear with align_corners",
-       {"PyTorch interpolate(align_corners=True)", "SciPy ndimage.zoom(order=1)",
-        "ONNX Resize, align_corners"}},
-      {"linear-asymmetric",
-       "linear with asymmetric coordinates",
-       {"TensorFlow 1 resize_bilinear", "ONNX Resize, asymmetric"}},
-      {"linear-antialias",
-       "linear with anti-aliasing",
-       {"Pillow BILINEAR", "PyTorch interpolate(antialias=True)",
-        "TensorFlow 2 image.resize(antialias=True)"}},
-      {"avg-pool",
-       "adaptive average pooling",
-       {"PyTorch adaptive_avg_pool", "PyTorch interpolate(mode=\"area\")",
-        "OpenCV INTER_AREA, when it shrinks by a whole factor"}},
-      {"max-pool", "adaptive max pooling", {"PyTorch adaptive_max_pool"}},
-  }};
-  return descriptions.at(std::to_underlying(convention));
+const NamedMethod& row_of(Convention convention) {
+  return catalogue().at(std::to_underlying(convention));
 }
 
-}  // namespace
-
 std::string name(Convention convention) {
-  return description_of(convention).id;
+  return row_of(convention).id;
 }
 
 std::string title(Convention convention) {
-  return description_of(convention).title;
-}
-
-std::vector<std::string> libraries_using(Convention convention) {
-  return description_of(convention).libraries;
+  return row_of(convention).title;
 }
 
 Convention convention_named(std::string_view id) {

@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "ops/contract/axis_map.h"
+#include "ops/resample/catalogue.h"
 
 namespace voxscope {
 
-/// The ways in which libraries resize an array. Each is separable: one AxisMap for each axis.
+/// The first rows of the catalogue, which are those of the operators and the lessons.
 enum class Convention {
   nearest,
   nearest_exact,
@@ -30,14 +30,9 @@ inline constexpr std::array all_conventions{Convention::nearest,
                                             Convention::avg_pool,
                                             Convention::max_pool};
 
-/// As commands and JSON spell it: "linear-align-corners".
+const NamedMethod& row_of(Convention convention);
 std::string name(Convention convention);
-
-/// For the middle of a sentence: "linear with align_corners".
 std::string title(Convention convention);
-
-/// The calls that resize this way, each starting with its library's name.
-std::vector<std::string> libraries_using(Convention convention);
 
 /// Refuses an unknown id, naming the nearest.
 Convention convention_named(std::string_view id);

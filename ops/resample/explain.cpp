@@ -7,18 +7,18 @@
 #include "core/data/error.h"
 #include "ops/resample/regrid.h"
 #include "ops/resample/sampler.h"
+#include "ops/resample/shapes.h"
+#include "ops/sources/label_boxes.h"
 #include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
 
-using Box = std::array<Span, 3>;
-
-Box box_of(const Footprint& footprint) {
+Box taps_box(const Footprint& footprint) {
   return {footprint[0].span(), footprint[1].span(), footprint[2].span()};
 }
 
-Box box_around(const Index3& voxel, Index reach, const Index3& size) {
+Box cube_around(const Index3& voxel, Index reach, const Index3& size) {
   Box box;
   for (int axis = 0; axis < 3; ++axis)
     box[axis] = {std::max<Index>(0, voxel[axis] - reach), std::min(size[axis], voxel[axis] + reach + 1)};
@@ -55,14 +55,14 @@ double weight_at(const Footprint& footprint, const Index3& voxel) {
 // The voxels of a box whose weight is not zero.
 std::vector<Tap> taps_of(const Footprint& footprint) {
   std::vector<Tap> taps;
-  for (const Index3& index : voxels_in(box_of(footprint))) {
+  for (const Index3& index : voxels_in(taps_box(footprint))) {
     if (const double weight = weight_at(footprint, index); weight != 0) taps.push_back({index, weight});
   }
   return taps;
 }
 
 void require_inside(const Index3& voxel, const Index3& size, const std::string& side) {
-  if (holds(box_around({}, std::ranges::max(size), size), voxel)) return;
+  if (holds(cube_around({}, std::ranges::max(size), size), voxel)) return;
   fail(ErrorCode::bad_argument, "voxel {} is outside the {}, whose size is {}; indices start at 0",
        join(voxel, ","), side, join(size, ","));
 }
@@ -135,7 +135,7 @@ Vec3 position_in_output(const ExplainedStep& step, const Index3& input) {
 std::vector<Tap> readers_of(const ExplainedStep& step, const Index3& voxel, const Vec3& position,
                             const Context& context) {
   const Index3& size = step.output->info().size;
-  std::vector<Index3> waiting = voxels_in(box_around(nearest_voxel(position, size), 2, size));
+  std::vector<Index3> waiting = voxels_in(cube_around(nearest_voxel(position, size), 2, size));
   std::set<Index3> seen(std::from_range, waiting);
   std::vector<Tap> readers;
   while (!waiting.empty()) {
@@ -143,10 +143,10 @@ std::vector<Tap> readers_of(const ExplainedStep& step, const Index3& voxel, cons
     const Index3 output = waiting.back();
     waiting.pop_back();
     const std::optional<Footprint> footprint = step.stencil.footprint(output);
-    if (!footprint || !holds(box_of(*footprint), voxel)) continue;
+    if (!footprint || !holds(taps_box(*footprint), voxel)) continue;
     readers.push_back({output, weight_at(*footprint, voxel)});
     refuse_beyond_most_taps(readers.size());
-    for (const Index3& neighbour : voxels_in(box_around(output, 1, size))) {
+    for (const Index3& neighbour : voxels_in(cube_around(output, 1, size))) {
       if (seen.insert(neighbour).second) waiting.push_back(neighbour);
     }
   }
@@ -194,10 +194,19 @@ Explanation explain_output(const ExplainedStep& step, const Index3& voxel, const
   const std::optional<Footprint> footprint = step.stencil.footprint(voxel);
   if (!footprint) return explanation;
   std::vector<Tap>& taps = explanation.taps;
-  for (const Index3& index : voxels_in(box_of(*footprint)))
+  for (const Index3& index : voxels_in(taps_box(*footprint)))
     taps.push_back({index, weight_at(*footprint, index)});
   read_values(taps, *step.input, step, context);
   if (step.stencil.skips_missing) leave_out_missing(taps, step, context);
+  if (step.stencil.combination == Combination::shape) {
+    const Region box =
+        with_box(one_volume(step.input->info(), step.frame, step.channel), taps_box(*footprint));
+    for (const auto& [label, distances] : shapes_in(*step.input, box, context)) {
+      double& sum = explanation.distances.emplace_back(label, 0).second;
+      for (const auto& [tap, distance] : std::views::zip(taps, distances)) sum += tap.weight * distance;
+    }
+    std::ranges::stable_sort(explanation.distances, {}, [](const auto& label) { return -label.second; });
+  }
   if (step.stencil.combination == Combination::largest) {
     crown_largest(taps);
   } else {

@@ -32,6 +32,8 @@ struct Explanation {
   std::vector<Tap> taps;
   /// What the voxel holds. With it, the taps have values too, and a maximum's winner alone has weight.
   std::optional<double> value;
+  /// For shapes: each label nearby and its blended signed distance, the greatest first.
+  std::vector<std::pair<double, double>> distances;
 };
 
 /// More than anyone reads, and few enough to list at once.

@@ -53,6 +53,15 @@ std::string count_of_votes(const Explanation& explanation, std::size_t most_term
               plain_number(explanation.value.value_or(NAN)));
 }
 
+std::string race_of_shapes(const Explanation& explanation) {
+  std::vector<std::string> terms;
+  for (const auto& [label, distance] : explanation.distances | std::views::take(3)) {
+    terms.push_back(text("{} {} label {}", plain_number(std::abs(distance)),
+                         distance < 0 ? "outside" : "inside", plain_number(label)));
+  }
+  return text("{}, so {} wins", join(terms, ", "), plain_number(explanation.value.value_or(NAN)));
+}
+
 }  // namespace
 
 std::string plain_number(double number) {
@@ -90,6 +99,7 @@ std::string written_out(const Explanation& explanation, int axes, std::size_t mo
   if (explanation.taps.empty())
     return "nothing reaches it, so it is " + plain_number(explanation.value.value_or(0));
   if (explanation.combination == Combination::vote) return count_of_votes(explanation, most_terms);
+  if (explanation.combination == Combination::shape) return race_of_shapes(explanation);
   const bool largest = explanation.combination == Combination::largest;
   std::vector<std::string> terms;
   double sum = 0;

@@ -81,7 +81,12 @@ Notices turn_directions(const Motion& motion, ImageInfo& after) {
   Meaning& meaning = after.meaning;
   const Geometry turn = rotation_of(motion.affine);
   const bool turns = motion.deforms || largest_shift(turn, {}, {2, 2, 2}) > 1e-4;
-  if (turns && meaning.components != Components::unrelated && !after.kind_stated) {
+  const bool is_rigid =
+      !motion.deforms && largest_shift(turn, {.axes = motion.affine.axes}, {2, 2, 2}) < 1e-4;
+  const bool can_turn = is_rigid && meaning.components == Components::vector && meaning.basis;
+  if (turns && can_turn && !after.kind_stated) {
+    for (Vec3& direction : *meaning.basis) direction = turn.to_world(direction);
+  } else if (turns && meaning.components != Components::unrelated && !after.kind_stated) {
     fail(
         ErrorCode::bad_argument,
         "the transform turns the anatomy, and the file says that its channels are {}, which would point the "

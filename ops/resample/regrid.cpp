@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/data/field_of_view.h"
+#include "ops/resample/shapes.h"
 #include "ops/resample/shared_tiles.h"
 #include "ops/sources/offload.h"
 #include "ops/sources/sources.h"
@@ -110,14 +111,6 @@ void place(const Source& core, const ParallelAxes& axes, const Index3& size, dou
   copy_block(read_block(core, needed, context).permute(order), target, mirrored, context);
 }
 
-SourcePtr voted_source(const SourcePtr& input, ImageInfo output, AxisMaps maps) {
-  const DType dtype = std::exchange(output.dtype, input->info().dtype);
-  const auto vote = [](const Tensor& block, const Tensor& voxels, AxisMaps windows, const Context& context) {
-    dispatch(VoteAxes{block, voxels, std::move(windows)}, context);
-  };
-  return cast_source(windowed_source(input, output, std::move(maps), vote), dtype);
-}
-
 // With a long kernel along z, a slab reads several times as many planes as it adds. So the planes are blended
 // by themselves and kept for the next slab, which gives the bits of `direct`, whose pass along z comes last
 // too.
@@ -163,6 +156,15 @@ SourcePtr keeping_planes(const SourcePtr& input, const SourcePtr& direct, const 
 }
 
 }  // namespace
+
+SourcePtr voted_source(const SourcePtr& input, ImageInfo output, AxisMaps maps, double quorum) {
+  const DType dtype = std::exchange(output.dtype, input->info().dtype);
+  const auto vote = [quorum](const Tensor& block, const Tensor& voxels, AxisMaps windows,
+                             const Context& context) {
+    dispatch(VoteAxes{block, voxels, std::move(windows), quorum}, context);
+  };
+  return cast_source(windowed_source(input, output, std::move(maps), vote), dtype);
+}
 
 double without_header_noise(double ratio) {
   for (int denominator = 1; denominator <= 100; ++denominator) {
@@ -214,6 +216,7 @@ SourcePtr sampled_source(const SourcePtr& input, const ImageInfo& output,
                          const std::array<Sampling, 3>& samplings, const Regridding& how) {
   const AxisMaps maps = maps_for(samplings, how);
   if (how.kernel->use == KernelUse::vote) return voted_source(input, output, maps);
+  if (how.kernel->use == KernelUse::shape) return shaped_source(input, output, maps);
   return keeping_planes(
       input, mapped_source(input, output, maps, SamplingRule{samplings, how.kernel, how.antialias}), maps);
 }

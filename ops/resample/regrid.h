@@ -18,6 +18,9 @@ struct Regridding {
   std::shared_ptr<const Transform> transform;
 };
 
+/// Through the maps of a vote. `quorum` is that of VoteAxes.
+SourcePtr voted_source(const SourcePtr& input, ImageInfo output, AxisMaps maps, double quorum = 0);
+
 /// Along the input's own axes, with the edges repeated however far.
 SourcePtr sampled_source(const SourcePtr& input, const ImageInfo& output,
                          const std::array<Sampling, 3>& samplings, const Regridding& how);
@@ -36,6 +39,7 @@ Stencil warped_stencil(const ImageInfo& input, const ImageInfo& output, const Re
                        const Context& context);
 
 constexpr Combination combination_of(const Kernel& kernel) {
+  if (kernel.use == KernelUse::shape) return Combination::shape;
   return kernel.use == KernelUse::vote ? Combination::vote : Combination::sum;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/data/error.h"
 #include "core/data/field_of_view.h"
+#include "ops/resample/recipes.h"
 #include "ops/resample/regrid.h"
 #include "ops/sources/results.h"
 
@@ -15,7 +16,9 @@ bool stays(const ImageInfo& input, const Settings& settings, int axis) {
   for (const char* name : {"spacing", "size", "scale"}) {
     if (!settings.has(name)) continue;
     const bool grows = lists_axis(settings, "size", axis) && settings.per_axis("size")[axis] > 1;
-    return (input.size[axis] == 1 && !grows) || settings.per_axis(name)[axis] == keep_axis;
+    const bool may_grow =
+        recipe_in(settings) != nullptr && recipe_in(settings)->parts_slices && input.oriented;
+    return (input.size[axis] == 1 && !grows && !may_grow) || settings.per_axis(name)[axis] == keep_axis;
   }
   return true;
 }
@@ -27,6 +30,16 @@ double wanted_size(const ImageInfo& input, const Settings& settings, int axis) {
       settings.has("scale")
           ? settings.per_axis("scale")[axis]
           : 1 / without_header_noise(settings.per_axis("spacing")[axis] / input.geometry.spacing()[axis]);
+  if (const ResampleRecipe* recipe = recipe_in(settings)) {
+    const double ends = recipe->anchor == "first-voxel" ? 1 : 0;
+    // nnU-Net takes a header's spacing as it is, noise and all.
+    const double ratio = recipe->parts_slices && settings.has("spacing")
+                             ? stored_spacing(input)[axis] / settings.per_axis("spacing")[axis]
+                             : factor;
+    const double exact = (static_cast<double>(input.size[axis]) - ends) * ratio + ends;
+    return std::max(1.0,
+                    rounded(exact - (recipe->size_rounding == Ties::ceil ? 1e-4 : 0), recipe->size_rounding));
+  }
   // The tolerance keeps a half that float32 headers have blurred rounding up.
   return std::max(1.0, std::floor(static_cast<double>(input.size[axis]) * factor + 0.5 + 1e-4));
 }
@@ -48,22 +61,35 @@ void check_spacing(const ImageInfo& input, const Settings& settings) {
 
 }  // namespace
 
-ImageInfo straightened(const ImageInfo& input) {
-  if (!input.oriented) fail(ErrorCode::bad_argument, "the file gives no patient axes to straighten onto");
-  const Geometry& tilted = input.geometry;
+Vec3 stored_spacing(const ImageInfo& input) {
+  Vec3 spacing = input.geometry.spacing();
+  // The length of a turned axis is off in its last digits, so equal spacings would differ.
+  for (int axis = 0; axis < 3; ++axis) {
+    if (input.nifti.version == 1) spacing[axis] = static_cast<float>(spacing[axis]);
+    for (int other = 0; other < axis; ++other) {
+      if (std::abs(spacing[axis] / spacing[other] - 1) < 1e-6) spacing[axis] = spacing[other];
+    }
+  }
+  return spacing;
+}
+
+ImageInfo straight_around(const ImageInfo& input, const Geometry& motion) {
+  const Geometry moved = compose(motion, input.geometry);
+  const std::array<int, 3> moved_to = moved.nearest_patient_axes();
   const Vec3 count = to_vec3(input.size);
   ImageInfo straight = input;
   Vec3 size{};
-  for (int axis = 0; const int lps : tilted.nearest_patient_axes()) {
-    const double spacing = tilted.spacing()[axis];
+  for (int axis = 0; const int lps : input.geometry.nearest_patient_axes()) {
+    const double spacing = input.geometry.spacing()[std::ranges::find(moved_to, lps) - moved_to.begin()];
     straight.geometry.axes[axis] = {};
-    straight.geometry.axes[axis][lps] = std::copysign(spacing, tilted.axes[axis][lps]);
+    straight.geometry.axes[axis][lps] = std::copysign(spacing, input.geometry.axes[axis][lps]);
     double extent = 0;
-    for (int along = 0; along < 3; ++along) extent += (count[along] - 1) * std::abs(tilted.axes[along][lps]);
+    for (int along = 0; along < 3; ++along) extent += (count[along] - 1) * std::abs(moved.axes[along][lps]);
     size[axis++] = std::ceil(extent / spacing - 1e-3) + 1;
   }
   straight.size = result_size(size);
-  straight.geometry.origin = straight.geometry.origin + centre_of(input) - centre_of(straight);
+  straight.geometry.origin =
+      straight.geometry.origin + motion.to_world(centre_of(input)) - centre_of(straight);
   return straight;
 }
 
@@ -96,7 +122,8 @@ Geometry geometry_beside(const ImageInfo& input, const ImageInfo& reference) {
 
 ResampleGrid resample_grid(const ImageInfo& input, const Settings& settings) {
   check_spacing(input, settings);
-  const std::string& anchor = settings.choice("anchor");
+  const ResampleRecipe* recipe = recipe_in(settings);
+  const std::string& anchor = recipe != nullptr ? recipe->anchor : settings.choice("anchor");
   const bool exact_spacing = settings.has("spacing") && anchor != "extent";
   ResampleGrid grid{.size = result_size({wanted_size(input, settings, 0), wanted_size(input, settings, 1),
                                          wanted_size(input, settings, 2)})};

@@ -15,8 +15,12 @@ struct ResampleGrid {
   std::array<Sampling, 3> samplings;
 };
 
-/// The smallest grid along the patient's axes that holds the input's voxels, with their spacing and order.
-ImageInfo straightened(const ImageInfo& input);
+/// As a header gives it.
+Vec3 stored_spacing(const ImageInfo& input);
+
+/// The smallest grid along the patient's axes that holds the input's voxels once they have moved. It has
+/// their spacing, and the input's order of storage.
+ImageInfo straight_around(const ImageInfo& input, const Geometry& motion = {});
 
 /// Where `input` lies in the space of `reference`. Two arrays without a geometry fill the same extent.
 /// Refuses an array beside an image that has one.

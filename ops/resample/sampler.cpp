@@ -60,16 +60,20 @@ struct DataBlend {
   SourcePtr signs;
   std::shared_ptr<std::atomic<bool>> met_infinity;
   double no_data = NAN;
+  /// If the grid stays, the input: just the voxels that had no data have none afterwards.
+  SourcePtr own;
 
   void operator()(const Region& region, const Tensor& voxels, const Context& context) const {
     if (!has_non_finite(voxels, context)) return;
     const Tensor sum = sums->read(region, context).contiguous();
     const Tensor weight = weights->read(region, context).contiguous();
     const Tensor infinite = *met_infinity ? signs->read(region, context).contiguous() : Tensor();
+    const Tensor before = own ? own->read(region, context).contiguous() : Tensor();
     change_each(voxels, context, [&](double& value, Index i) {
       if (signs ? std::isfinite(value) : !std::isnan(value)) return;
       const double share = weight.data<double>()[i];
-      value = share < least_weight_with_data ? no_data : sum.data<double>()[i] / share;
+      const bool is_missing = own ? std::isnan(before.data<double>()[i]) : share < least_weight_with_data;
+      value = is_missing ? no_data : sum.data<double>()[i] / share;
       if (infinite && infinite.data<double>()[i] != 0) value = infinite.data<double>()[i] * INFINITY;
     });
   }
@@ -77,7 +81,8 @@ struct DataBlend {
 
 // A blend that is finite has met no missing voxel, and stays as it is. With `nearby`, an infinity shows only
 // where that sampler meets it, and is missing elsewhere.
-Sampler skipping_missing(Sampler sample, const std::optional<Padding>& padding, Sampler nearby) {
+Sampler skipping_missing(Sampler sample, const std::optional<Padding>& padding, Sampler nearby,
+                         bool keeps_grid = false) {
   return [=, sample = std::move(sample), nearby = std::move(nearby)](SourcePtr input, DType dtype,
                                                                      double fill) {
     const DType floats = float_holding(input->info().dtype);
@@ -96,7 +101,8 @@ Sampler skipping_missing(Sampler sample, const std::optional<Padding>& padding, 
     const SourcePtr signs =
         nearby ? nearby(each_through(input, DType::float32, sign), DType::float64, 0) : nullptr;
     return post_processed(sample(input, float_holding(dtype), fill), dtype,
-                          DataBlend{sums, weights, signs, met_infinity, padding ? padding->value : NAN});
+                          DataBlend{sums, weights, signs, met_infinity, padding ? padding->value : NAN,
+                                    keeps_grid ? cast_source(input, DType::float64) : nullptr});
   };
 }
 
@@ -157,6 +163,18 @@ Sampler voting_on_colours(Sampler sample) {
 
 }  // namespace
 
+SourcePtr smoothed(const SourcePtr& input, const ImageInfo& output, const AxisMaps& maps) {
+  Sampler sample = [=](const SourcePtr& values, DType dtype, double) {
+    ImageInfo blended = output;
+    blended.dtype = dtype;
+    return mapped_source(values, blended, maps);
+  };
+  const ImageInfo& info = input->info();
+  if (info.may_lack_data()) sample = skipping_missing(sample, info.meaning.padding, nullptr, true);
+  if (info.has_alpha()) sample = weighing_by_alpha(sample);
+  return with_info_on_device(sample(input, output.dtype, 0), output);
+}
+
 SourcePtr resampled(const SourcePtr& input, const ImageInfo& output, const Regridding& how,
                     const std::vector<double>& fills,
                     const std::optional<std::array<Sampling, 3>>& samplings) {
@@ -175,7 +193,7 @@ SourcePtr resampled(const SourcePtr& input, const ImageInfo& output, const Regri
   const ImageInfo& info = input->info();
   const Kernel& kernel = *how.kernel;
   Sampler sample = by(kernel);
-  if (kernel.use == KernelUse::vote && has_colour_labels(info)) sample = voting_on_colours(sample);
+  if (kernel.needs_labels() && has_colour_labels(info)) sample = voting_on_colours(sample);
   // A spline reads 28 voxels along each axis, nearly all of them with next to no weight.
   if (kernel.blends() && info.may_lack_data())
     sample = skipping_missing(sample, info.meaning.padding,

@@ -17,4 +17,8 @@ SourcePtr resampled(const SourcePtr& input, const ImageInfo& output, const Regri
                     const std::vector<double>& fills,
                     const std::optional<std::array<Sampling, 3>>& samplings);
 
+/// A blend on the input's own grid, by the same rules, but a voxel without data stays so and no other becomes
+/// one.
+SourcePtr smoothed(const SourcePtr& input, const ImageInfo& output, const AxisMaps& maps);
+
 }  // namespace voxscope

@@ -4,6 +4,7 @@
 
 #include "core/data/field_of_view.h"
 #include "ops/resample/regrid.h"
+#include "ops/resample/shapes.h"
 #include "ops/resample/shared_tiles.h"
 #include "ops/resample/transform.h"
 #include "ops/sources/offload.h"
@@ -88,7 +89,11 @@ class Warper {
  public:
   Warper(const WarpPlan& plan, DType sample_dtype)
       : transform_(plan.transform),
-        sampler_(plan.sampling, plan.preparation ? plan.preparation->margin : Index3{}),
+        shapes_fill_(plan.sampling.kernel == &shape_kernel ? std::optional(plan.sampling.fill)
+                                                           : std::nullopt),
+        sampler_(shapes_fill_ ? PointSampling{.input_size = plan.sampling.input_size, .fill = -INFINITY}
+                              : plan.sampling,
+                 plan.preparation ? plan.preparation->margin : Index3{}),
         sample_dtype_(sample_dtype) {}
 
   void operator()(const SourcePtr& input, const Region& region, const Tensor& voxels,
@@ -100,7 +105,12 @@ class Warper {
       const Tensor samples = new_block(sample_dtype_, {1, points.count()}, context);
       // The positions serve every frame and channel.
       for (const Region& volume : slabs(blocks[i], points.count())) {
-        sampler_.sample(*input, volume, points, samples, context);
+        if (shapes_fill_) {
+          fill_with(samples, *shapes_fill_);
+          sample_shapes(*input, volume, sampler_, points, samples, context);
+        } else {
+          sampler_.sample(*input, volume, points, samples, context);
+        }
         dispatch(Cast{samples.reshape(shape_of(volume)), voxels.crop(relative_to(region, volume))}, context);
       }
     });
@@ -131,6 +141,8 @@ class Warper {
   }
 
   std::shared_ptr<const Transform> transform_;
+  /// Set if the sampler blends distances, and not the labels themselves.
+  std::optional<double> shapes_fill_;
   PointSampler sampler_;
   DType sample_dtype_;
 };
@@ -138,9 +150,10 @@ class Warper {
 // The host works out the positions of a displacement field, so only an affine warp is all calls.
 SourcePtr warped_directly(const SourcePtr& input, const ImageInfo& output, const Regridding& how,
                           const Warper& warper) {
-  return (how.transform ? computed_source : call_source)(
+  const bool is_on_host = how.kernel == &shape_kernel;
+  return (how.transform || is_on_host ? computed_source : call_source)(
       output, [=](const Region& region, const Tensor& voxels, const Context& context) {
-        warper(input, region, voxels, context);
+        warper(input, region, voxels, is_on_host ? context.on(nullptr) : context);
       });
 }
 

@@ -19,27 +19,40 @@ std::span<std::uint64_t> words_of(const Tensor& tensor) {
 
 }  // namespace
 
-SourcePtr channels_of(const SourcePtr& input, Span channels) {
+SourcePtr part_of(const SourcePtr& input, ImageAxis axis, Span span) {
   ImageInfo info = input->info();
-  if (channels.size() == info.channels) return input;
-  info.channels = channels.size();
+  Shape shape = info.shape();
+  if (std::exchange(shape[axis], span.size()) == span.size()) return input;
+  info.set_shape(shape);
   return computed_source(info, [=](Region region, const Tensor& voxels, const Context& context) {
-    region[channel_axis] = {channels.begin + region[channel_axis].begin,
-                            channels.begin + region[channel_axis].end};
+    region[axis] = {span.begin + region[axis].begin, span.begin + region[axis].end};
     input->fill(region, voxels, context);
+  });
+}
+
+SourcePtr channels_of(const SourcePtr& input, Span channels) {
+  return part_of(input, channel_axis, channels);
+}
+
+SourcePtr joined(std::vector<SourcePtr> parts, ImageAxis axis, const ImageInfo& output) {
+  return computed_source(output, [parts = std::move(parts), axis](const Region& region, const Tensor& voxels,
+                                                                  const Context& context) {
+    Region own = region;
+    for (Index first = 0; const SourcePtr& part : parts) {
+      const Index count = part->info().shape()[axis];
+      own[axis] = {std::max<Index>(0, region[axis].begin - first), std::min(count, region[axis].end - first)};
+      const Index start = first + own[axis].begin - region[axis].begin;
+      if (own[axis].size() > 0)
+        part->fill(own, voxels.slice(axis, {start, start + own[axis].size()}), context);
+      first += count;
+    }
   });
 }
 
 SourcePtr channel_from_each(std::vector<SourcePtr> sources) {
   const ImageInfo info = sources.front()->info();
-  return computed_source(info, [sources = std::move(sources)](const Region& region, const Tensor& voxels,
-                                                              const Context& context) {
-    Region part = region;
-    for (const Span& channel : pieces(region[channel_axis], 1)) {
-      part[channel_axis] = channel;
-      sources[channel.begin]->fill(part, voxels.crop(relative_to(region, part)), context);
-    }
-  });
+  for (Index i = 0; i < std::ssize(sources); ++i) sources[i] = channels_of(sources[i], {i, i + 1});
+  return joined(std::move(sources), channel_axis, info);
 }
 
 bool has_colour_labels(const ImageInfo& info) {

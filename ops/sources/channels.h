@@ -7,7 +7,12 @@
 // Sources that take channels apart or together.
 namespace voxscope {
 
+/// Some of the frames or of the channels. Only the shape of the description changes.
+SourcePtr part_of(const SourcePtr& input, ImageAxis axis, Span span);
 SourcePtr channels_of(const SourcePtr& input, Span channels);
+
+/// One after another along that axis. They have the dtype of `output`.
+SourcePtr joined(std::vector<SourcePtr> parts, ImageAxis axis, const ImageInfo& output);
 
 /// Channel i of `sources[i]`. They differ only in their values.
 SourcePtr channel_from_each(std::vector<SourcePtr> sources);

@@ -19,6 +19,39 @@ Region first_volume(Region region) {
 
 }  // namespace
 
+Box box_of(const Region& region) {
+  return {region[x_axis], region[y_axis], region[z_axis]};
+}
+
+Region with_box(Region region, const Box& box) {
+  for (int axis = 0; axis < 3; ++axis) region[tensor_axis(axis)] = box[axis];
+  return region;
+}
+
+Box grown(Box box, const Index3& margin) {
+  for (int axis = 0; axis < 3; ++axis)
+    box[axis] = {box[axis].begin - margin[axis], box[axis].end + margin[axis]};
+  return box;
+}
+
+Box overlap_of(Box a, const Box& b) {
+  for (int axis = 0; axis < 3; ++axis) {
+    a[axis].begin = std::max(a[axis].begin, b[axis].begin);
+    a[axis].end = std::max(a[axis].begin, std::min(a[axis].end, b[axis].end));
+  }
+  return a;
+}
+
+Box box_around(Box a, const Box& b) {
+  for (int axis = 0; axis < 3; ++axis)
+    a[axis] = {std::min(a[axis].begin, b[axis].begin), std::max(a[axis].end, b[axis].end)};
+  return a;
+}
+
+Index voxel_count(const Box& box) {
+  return box[0].size() * box[1].size() * box[2].size();
+}
+
 SourcePtr mask_where(const SourcePtr& image, std::function<bool(double, Index)> test) {
   const ImageInfo& input = image->info();
   ImageInfo info = other_quantity(input, DType::uint8, Kind::labels, "a mask");
@@ -148,10 +181,7 @@ std::optional<Box> covering_box(const Source& mask, const Geometry& placement, c
         end = std::find(flags + begin, flags + width, 0) - flags;
         const Box run{{{slab[x_axis].begin + begin, slab[x_axis].begin + end}, {y, y + 1}, {z, z + 1}}};
         const std::optional<Box> cover = covering_box(run, placement, size);
-        if (!all) all = cover;
-        for (int axis = 0; axis < 3 && cover; ++axis)
-          (*all)[axis] = {std::min((*all)[axis].begin, (*cover)[axis].begin),
-                          std::max((*all)[axis].end, (*cover)[axis].end)};
+        if (cover) all = box_around(all.value_or(*cover), *cover);
       }
     }
   });

@@ -23,6 +23,15 @@ SliceCounts count_in_slices(const Source& mask, const Context& context);
 /// Along x, y and z.
 using Box = std::array<Span, 3>;
 
+Box box_of(const Region& region);
+/// `region`, with the voxels of `box`.
+Region with_box(Region region, const Box& box);
+Box grown(Box box, const Index3& margin);
+/// Empty along some axis if they share nothing.
+Box overlap_of(Box a, const Box& b);
+Box box_around(Box a, const Box& b);
+Index voxel_count(const Box& box);
+
 /// Absent if the mask is empty.
 std::optional<Box> bounding_box(const Source& mask, const Context& context);
 

@@ -43,6 +43,7 @@ Value slowest_axis(const ImageInfo& input) {
 Neighbourhood::Neighbourhood(const ImageInfo& input, const Settings& settings) : extents(image_rank, 1) {
   if (settings.has("axis")) {
     axis = std::ranges::find(axis_names, settings.choice("axis")) - axis_names.begin();
+    if (axis == image_rank) axis = settings.choice("axis") == "t" ? frame_axis : channel_axis;
     extents.at(*axis) = input.shape().at(*axis);
   }
   for (int i = 0; i < 3 && settings.has("radius"); ++i) {
@@ -112,9 +113,10 @@ std::vector<Parameter> neighbourhood_parameters() {
        .suggestion = [](const ImageInfo&) { return Numbers{1}; }},
       {.name = "axis",
        .label = "Axis",
-       .help = "Use all the values along this axis, which shrinks to one voxel.",
+       .help = "Use all the values along this axis, which shrinks to one voxel. t and c are short for frames "
+               "and channels.",
        .type = ParameterType::choice,
-       .choices = {"x", "y", "z", "frames", "channels"},
+       .choices = {"x", "y", "z", "frames", "channels", "t", "c"},
        .group = "over",
        .suggestion = slowest_axis},
   };

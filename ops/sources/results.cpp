@@ -163,6 +163,23 @@ std::string method_for(const ImageInfo& input, const std::string& method, bool b
   return method + (blends ? ", which blends the labels" : ", so labels stay labels");
 }
 
+SourcePtr with_nan_for_padding(const SourcePtr& input) {
+  ImageInfo info = input->info();
+  info.dtype = float_holding(info.dtype);
+  const std::optional<Padding> padding = std::exchange(info.meaning.padding, {});
+  if (!padding) return cast_source(input, info.dtype);
+  info.meaning.may_have_nan = true;
+  return pointwise_source(input, info,
+                          [=](std::span<double> values, Index) { replace_padding(values, *padding, NAN); });
+}
+
+void refuse_labels(const ImageInfo& input, const std::string& verb) {
+  if (certain_kind(input) == Kind::labels)
+    fail(ErrorCode::bad_argument,
+         "the input holds labels, because {}, and labels cannot be {}; use {} to take them as numbers",
+         input.kind_reason, verb, option("kind", "image"));
+}
+
 void refuse_declared_labels(const ImageInfo& input) {
   if (input.kind == Kind::labels && input.kind_declared)
     fail(ErrorCode::bad_argument,

@@ -56,6 +56,12 @@ void spare_labels(const std::string& blending, Settings& settings, const ImageIn
 /// `method`, and for a label map what that does to it.
 std::string method_for(const ImageInfo& input, const std::string& method, bool blends);
 
+/// As floats, with NaN in place of any padding.
+SourcePtr with_nan_for_padding(const SourcePtr& input);
+
+/// For a filter that blends values. `verb` says what it does: "smoothed".
+void refuse_labels(const ImageInfo& input, const std::string& verb);
+
 /// For a filter that maps values onto another scale. A guess at the kind cancels no request.
 void refuse_declared_labels(const ImageInfo& input);
 

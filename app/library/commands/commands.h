@@ -13,6 +13,7 @@ Command run_command();
 Command batch_command();
 Command snapshot_command();
 Command compare_command();
+Command score_command();
 Command identify_command();
 Command adjoint_command();
 Command explain_command();

@@ -107,6 +107,7 @@ std::string as_text(const Identification& found) {
   if (found.convention && !found.all_tie()) {
     for (const ConventionFit& fit : found.fits | std::views::take(found.ties.size() + 1))
       lines += text("\n{} is used by\n  {}\n", fit.operation.id, join(fit.operation.libraries, "\n  "));
+    if (found.onnx) lines += text("\nONNX's Resize repeats it with\n  {}\n", describe(*found.onnx));
   }
   return lines + '\n' + to_text(fits_table(found));
 }
@@ -114,7 +115,10 @@ std::string as_text(const Identification& found) {
 bool run_identify(const Settings& given, Console& console) {
   const SourcePtr input = open_side(given, "input", "", console);
   const SourcePtr output = open_side(given, "output", "output", console);
-  const Identification found = identify(input, output, console.task("Trying conventions"));
+  const Context context = console.task("Trying conventions");
+  const Identification found =
+      given.has("grid") ? identify_sampling(input, open_side(given, "grid", "grid", console), output, context)
+                        : identify(input, output, context);
   console.reply([&] { return to_json(found); }, [&] { return as_text(found); });
   return found.convention.has_value();
 }
@@ -238,9 +242,13 @@ Command identify_command() {
            {"parameters, rounding, scale",
             "Its arguments, how the output was rounded, and the scale factors if the sizes explain nothing."},
            {"max_abs, rmse", "What error is left."},
+           {"onnx", "The attributes of a Resize that repeats the output, or null."},
            {"ties, runners_up", "Conventions that give the same values, and the rest with their errors."}},
       .run = run_identify};
-  for (const char* of : {"", "output"}) add_reading(command.parameters, of);
+  command.parameters.push_back({.name = "grid",
+                                .help = "The positions of a grid_sampler3d, whose modes are then tried.",
+                                .type = ParameterType::image});
+  for (const char* of : {"", "output", "grid"}) add_reading(command.parameters, of);
   return command;
 }
 

@@ -38,7 +38,7 @@ Command methods_command() {
               "RMSE, PSNR, SSIM and overshoot; label maps get Dice and the number of lost labels.",
           .parameters = parameters,
           .examples = {{"ct.nii.gz --spacing 2", "five methods, the lowest error first"},
-                       {"atlas.nii.gz --spacing 2 --json", "nearest beside vote"}},
+                       {"atlas.nii.gz --spacing 2 --json", "nearest, vote and shape"}},
           .keys = {{"method, rmse, psnr_db, ssim, overshoot",
                     "For intensities. PSNR and SSIM take the input's range as their peak, and SSIM has a "
                     "window of 7. Overshoot is the farthest that a value leaves that range."},

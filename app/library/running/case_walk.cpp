@@ -19,6 +19,10 @@ Effect effect_of(const Step& step) {
   return effect_of(*step.filter, step.settings);
 }
 
+bool samples(const Step& step) {
+  return step.filter->resamples && effect_of(step) == Effect::interpolation;
+}
+
 bool names(const Step& step, const std::function<bool(const ImageArgument&)>& test) {
   return std::ranges::any_of(std::views::values(step.settings.values), [&](const Value& value) {
     return std::holds_alternative<ImageArgument>(value) && test(std::get<ImageArgument>(value));
@@ -27,8 +31,9 @@ bool names(const Step& step, const std::function<bool(const ImageArgument&)>& te
 
 // Takes all the settings of a resample but those of its grid.
 void resample_as(const std::optional<Step>& model, Step& step) {
-  for (const char* name : {"method", "label-method", "antialias", "fill", "dtype"}) {
-    if (model) step.settings.values[name] = model->settings.value(name);
+  for (const char* name : {"method", "label-method", "antialias", "fill", "dtype", "recipe"}) {
+    if (model && step.filter->parameter(name) != nullptr)
+      step.settings.values[name] = model->settings.value(name);
   }
 }
 
@@ -36,14 +41,6 @@ Step step_through(const Transforms& moves, const SourcePtr& grid) {
   Step step = step_onto(grid);
   if (!moves.empty()) step.settings.values["transform"] = moves;
   return step;
-}
-
-TransformArgument in_memory(const std::string& name, std::vector<TransformLink> links) {
-  return {.path = name, .registration = std::make_shared<Registration>(std::move(links))};
-}
-
-Box box_of(const ImageInfo& info) {
-  return {{{0, info.size[0]}, {0, info.size[1]}, {0, info.size[2]}}};
 }
 
 bool deforms(const Transforms& moves) {
@@ -87,8 +84,7 @@ void CaseWalk::take(std::size_t role, std::size_t index) {
     return is_for(step, name) ? take_values(role, index) : skip(role, index);
   if (role != first && is_for(step, case_.roles[first].name)) return follow(role, index);
   if (!is_for(step, name)) return skip(role, index);
-  if (role != first)
-    return step.filter->resamples ? take_own_resampling(role, index) : take_values(role, index);
+  if (role != first) return samples(step) ? take_own_resampling(role, index) : take_values(role, index);
   const Outcome outcome = lead(index);
   // A cache knows a grid by its Source, and without one the voxels should be let go.
   changes_[index] = {evaluator_.has_cache() ? outcome.image : grid_source(outcome.image->info()),
@@ -121,7 +117,7 @@ void CaseWalk::take_values(std::size_t role, std::size_t index) {
   const Step& step = case_.steps[index];
   Track& track = tracks_[role];
   if (track.image && passes_by(case_, step, role, track.image->info())) {
-    if (step.filter->role != FilterRole::measure) {
+    if (step.filter->role != FilterRole::measure && !step.filter->is_for_labels) {
       track.notices.emplace_back(
           NoticeCode::labels_passed_by,
           text("{} is for intensities, so the labels stay as they are", describe_step(case_.steps, index)));
@@ -146,7 +142,7 @@ void CaseWalk::take_own_resampling(std::size_t role, std::size_t index) {
   const Step step = step_for(role, index);
   Track& track = tracks_[role];
   add_moves(role, step, track.image->info(), index);
-  if (!step.settings.has("like") && !step.settings.has("transform")) {
+  if (!step.settings.has("like") && !step.settings.has("transform") && !step.filter->motion) {
     track.notices.emplace_back(NoticeCode::grid_of_first_role,
                                text("{} gives the method, and {} the grid", describe_step(case_.steps, index),
                                     case_.roles[first].name));
@@ -163,7 +159,7 @@ void CaseWalk::follow(std::size_t role, std::size_t index) {
   const bool has_fill = changes_[index].has_fill;
   const bool takes = is_for(shared, case_.roles[role].name);
   const bool is_resampled_later = is_resampled_from(role, index + 1);
-  if (shared.filter->resamples && !takes && is_resampled_later) return put_off(role, index);
+  if (samples(shared) && !takes && is_resampled_later) return put_off(role, index);
   // Labels have no mean, and no maximum.
   const bool only_lands = effect >= Effect::interpolation && !shared.filter->resamples &&
                           (!takes || only_goes_along(case_, shared, role));
@@ -186,10 +182,10 @@ void CaseWalk::take_in_step(std::size_t role, std::size_t index) {
   if (step.filter->keeps_box) {
     const ImageInfo before = grid_before(index)->info();
     const ImageInfo after = grid_before(index + 1)->info();
-    step.settings =
-        box_settings(*covering_box(box_of(after), index_map(before.geometry, after.geometry), before.size));
+    step.settings = box_settings(
+        *covering_box(box_of(after.region()), index_map(before.geometry, after.geometry), before.size));
   }
-  if (step.filter->resamples) resample_as(std::exchange(tracks_[role].resampling, {}), step);
+  if (samples(step)) resample_as(std::exchange(tracks_[role].resampling, {}), step);
   apply(role, step, index);
 }
 
@@ -205,10 +201,10 @@ void CaseWalk::put_off(std::size_t role, std::size_t index) {
   if (changes_[index].has_fill) track.fill = step.settings.value("fill");
   add_moves(role, step, before, index);
   if (is_placed_anew)
-    track.moves.insert(
-        track.moves.begin(),
-        in_memory("the new geometry", {{compose(before.geometry, inverse_of(after->info().geometry))}}));
-  if (effect_of(step) != Effect::placement) return skip(role, index);
+    track.moves.insert(track.moves.begin(),
+                       transform_in_memory("the new geometry",
+                                           {{compose(before.geometry, inverse_of(after->info().geometry))}}));
+  if (effect_of(step) != Effect::placement || step.filter->motion) return skip(role, index);
   reset(step, {"geometry"});
   apply(role, step, index);
 }
@@ -312,11 +308,11 @@ void CaseWalk::land(std::size_t role, const SourcePtr& grid, std::optional<std::
 
 // FLIRT's matrices mean what they do between their own two images, whatever the grid that is sampled.
 void CaseWalk::add_moves(std::size_t role, const Step& step, const ImageInfo& input, std::size_t index) {
-  Transforms moves = step.settings.transforms("transform");
+  Transforms moves = moves_of(*step.filter, step.settings, input);
   if (moves.empty()) return;
   const SourcePtr reference = step.settings.has("like") ? step.settings.image("like") : grid_before(index);
   const std::vector<TransformLink> chain = chain_of(moves, input, &reference->info());
-  if (moves.front().registration->in_scaled_voxels) moves = {in_memory(moves.front().path, chain)};
+  if (moves.front().registration->in_scaled_voxels) moves = {transform_in_memory(moves.front().path, chain)};
   catch_up_with_cut(role);
   tracks_[role].moves.insert_range(tracks_[role].moves.begin(), moves);
 }
@@ -330,7 +326,7 @@ void CaseWalk::catch_up_with_cut(std::size_t role) {
   const ImageInfo& info = track.image->info();
   const Geometry placement = index_map(geometry_beside(info, cut->info()),
                                        compose(affine_part(links_in(track.moves)), cut->info().geometry));
-  if (const std::optional<Box> box = covering_box(box_of(cut->info()), placement, info.size))
+  if (const std::optional<Box> box = covering_box(box_of(cut->info().region()), placement, info.size))
     apply(role, {&filter_named("crop"), box_settings(*box)}, {});
 }
 

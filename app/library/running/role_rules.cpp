@@ -18,7 +18,7 @@ bool is_changed(const Step& step, const Parameter& parameter) {
 }
 
 bool changes_quantity(const Step& step) {
-  return !step.filter->keeps_quantity && !step.filter->only_clears &&
+  return !step.filter->keeps_quantity && !step.filter->only_clears && !step.filter->is_for_labels &&
          step.settings.value("zscore") != Value{false};
 }
 
@@ -135,6 +135,10 @@ bool only_goes_along(const Case& subject, const Step& step, std::size_t role) {
 
 bool passes_by(const Case& subject, const Step& step, std::size_t role, const ImageInfo& input) {
   if (step.is_direct || effect_of(*step.filter, step.settings) != Effect::values) return false;
+  if (step.filter->is_for_labels)
+    return input.kind == Kind::image && std::ranges::any_of(subject.roles, [&](const Role& other) {
+             return is_labels(other) && is_for(step, other.name);
+           });
   return (step.filter->rescales && certain_kind(input) == Kind::labels) ||
          (only_goes_along(subject, step, role) && !step.filter->only_clears);
 }

@@ -62,7 +62,7 @@ std::string role_for(LayerCase& made, const Layers& layers, std::size_t index, c
   const auto open = std::ranges::find_if(layers, is_it, &Layer::origin);
   const bool has_moved =
       std::ranges::any_of(std::span(made.subject.steps).first(index), [](const Step& step) {
-        return step.enabled && (step.settings.has("transform") ||
+        return step.enabled && (step.settings.has("transform") || step.filter->motion ||
                                 effect_of(*step.filter, step.settings) == Effect::placement);
       });
   if (open == layers.end() || grid_only || has_moved || !image.source) return "";

@@ -36,7 +36,8 @@ void set_method(Layers& layers, LayerId id, const std::string& method, Kind kind
     }
   }
   Settings& settings = owner->steps[*resampling_step(owner->steps)].settings;
-  if (settings.words("method") == "vote") settings.values["method"] = "auto";
+  if (settings.words("method") == "vote" || settings.words("method") == "shape")
+    settings.values["method"] = "auto";
   settings.values[kind == Kind::labels ? "label-method" : "method"] = method;
 }
 

@@ -89,8 +89,7 @@ Table statistics_of(const LayerResult& result, const LayerResult* labels, Evalua
   }
   Step statistics{.filter = &filter_named("stats"), .device = Device::cpu};
   if (labels == nullptr) return *evaluator.apply(statistics, result.image(), context).table;
-  statistics.settings.values["labels"] =
-      ImageArgument{labels->layer.name(), on_voxels_of(result, *labels, evaluator, context)};
+  statistics.settings.values["labels"] = ImageArgument{labels->layer.name(), labels->image()};
   return with_label_names(*evaluator.apply(statistics, result.image(), context).table, labels->layer);
 }
 

@@ -2,7 +2,7 @@
 
 # First, so that the process gets the C++ runtime that the engine needs, and not an older one through NumPy.
 from voxscope._engine import engine, set_limits  # isort: skip
-from voxscope import commands, ops, testing
+from voxscope import commands, nnunet, ops, testing
 from voxscope._batch import batch
 from voxscope._calls import members
 from voxscope._records import Record
@@ -10,6 +10,7 @@ from voxscope._window import view
 from voxscope.case import Case
 from voxscope.commands import *
 from voxscope.errors import ArgumentError, Error, FileError, TooLargeError, VoxscopeWarning
+from voxscope.grid import Grid
 from voxscope.image import Image, open
 
 __version__: str = engine.version
@@ -19,12 +20,14 @@ __all__ = [
     "Case",
     "Error",
     "FileError",
+    "Grid",
     "Image",
     "Record",
     "TooLargeError",
     "VoxscopeWarning",
     "batch",
     "members",
+    "nnunet",
     "open",
     "ops",
     "set_limits",

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from voxscope._engine import engine
-from voxscope._keywords import typed
+from voxscope._keywords import device_name, typed
 from voxscope.errors import ArgumentError
 
 
@@ -65,7 +65,7 @@ def array_like(tensor: Any, model: Any) -> Any:
     return numpy_from(tensor)
 
 
-def run_operator(name: str, inputs: Sequence[Any], keywords: Mapping[str, Any], device: str) -> Any:
+def run_operator(name: str, inputs: Sequence[Any], keywords: Mapping[str, Any], device: Any) -> Any:
     if (
         any(is_torch(array) and array.requires_grad for array in inputs)
         and sys.modules["torch"].is_grad_enabled()
@@ -73,6 +73,6 @@ def run_operator(name: str, inputs: Sequence[Any], keywords: Mapping[str, Any], 
         raise ArgumentError(
             f"{name} would cut the tensor's gradient; give tensor.detach(), or use voxscope.torch.interpolate"
         )
-    outputs = engine.run_operator(name, [tensor_of(array) for array in inputs], typed(keywords), device)
+    outputs = engine.run_operator(name, [tensor_of(array) for array in inputs], typed(keywords), device_name(device))
     arrays = [array_like(output, inputs[0] if inputs else None) for output in outputs]
     return arrays[0] if len(arrays) == 1 else tuple(arrays)

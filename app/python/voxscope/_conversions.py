@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from voxscope._sources import ArraySource
+from voxscope.errors import ArgumentError
 
 RAS_TO_LPS = np.diag([-1.0, -1.0, 1.0])
 SECONDS = {"sec": 1, "unknown": 1, "msec": 1e-3, "usec": 1e-6}
@@ -16,19 +17,51 @@ def holds_directions(image: Any) -> bool:
     return hasattr(image.header, "get_intent") and image.header.get_intent()[0] in intents
 
 
+def geometry_of(affine: Any, millimetres: float = 1) -> dict[str, Any]:
+    matrix = np.asarray(affine, float)
+    if matrix.shape != (4, 4) or not np.linalg.norm(matrix[:3, :3], axis=0).all():
+        raise ArgumentError(f"affine is {matrix.tolist()}; use a 4 x 4 matrix from (x, y, z) to RAS millimetres")
+    steps = RAS_TO_LPS @ matrix[:3] * millimetres
+    spacing = np.linalg.norm(steps[:, :3], axis=0)
+    return {"spacing": spacing, "origin": steps[:, 3], "direction": steps[:, :3] / spacing}
+
+
+def affine_of(about: Any) -> np.ndarray:
+    affine = np.eye(4)
+    affine[:3] = RAS_TO_LPS @ np.column_stack([np.reshape(about.direction, (3, 3)) * about.spacing, about.origin])
+    return affine
+
+
+def from_monai(tensor: Any, kind: str | None) -> ArraySource:
+    if tensor.ndim not in (3, 4):
+        raise ArgumentError(f"the MetaTensor has {tensor.ndim} axes; give channels, x, y and perhaps z, with no batch")
+    affine = np.asarray(tensor.affine)
+    if tensor.meta.get("space") == "LPS":
+        affine = np.diag([-1, -1, 1, 1]) @ affine
+    return ArraySource(tensor.as_tensor(), {"axes": "cxyz"[: tensor.ndim], "kind": kind}, geometry_of(affine))
+
+
+def to_monai(voxels: np.ndarray, about: Any) -> Any:
+    import torch
+    from monai.data import MetaTensor
+
+    array = voxels.reshape(-1, *voxels.shape[2:]).transpose(0, 3, 2, 1)
+    is_picture = about.own_axes == "cxy" or not about.oriented
+    array = array[..., 0] if is_picture and array.shape[3] == 1 else array
+    return MetaTensor(torch.from_numpy(array), affine=torch.from_numpy(affine_of(about)), meta={"space": "RAS"})
+
+
 def from_nibabel(image: Any, kind: str | None) -> ArraySource:
     header = image.header
     is_nifti = hasattr(header, "get_xyzt_units")
     affine = header.get_best_affine() if image.affine is None else image.affine
-    steps = RAS_TO_LPS @ affine[:3] * (MILLIMETRES.get(header.get_xyzt_units()[0], 1) if is_nifti else 1)
-    spacing = np.linalg.norm(steps[:, :3], axis=0)
+    geometry = geometry_of(affine, MILLIMETRES.get(header.get_xyzt_units()[0], 1) if is_nifti else 1)
     array = np.asanyarray(image.dataobj)
     axes = "xyztc"[: array.ndim]
     if array.dtype.names:
         array, axes = np.stack([array[name] for name in array.dtype.names], -1), axes + "c"
     names = dict(image.extra.get("label_names", {}))
     is_labels = names or is_nifti and header.get_intent()[0] in ("label", "neuroname")
-    geometry = {"spacing": spacing, "origin": steps[:, 3], "direction": steps[:, :3] / spacing}
     source = ArraySource(array, {"axes": axes, "kind": kind or ("labels" if is_labels else None)}, geometry)
     if is_nifti:
         step = header.get_zooms()[3] * SECONDS.get(header.get_xyzt_units()[1], 0) if "t" in axes else 0
@@ -61,10 +94,7 @@ def to_nibabel(voxels: np.ndarray, about: Any) -> Any:
     array = storable(voxels).transpose(4, 3, 2, 0, 1)
     if channels == 1:
         array = array[..., 0] if frames > 1 else array[..., 0, 0]
-    affine = np.eye(4)
-    affine[:3] = RAS_TO_LPS @ np.column_stack(
-        [np.reshape(about.direction, (3, 3)) * about.spacing, about.origin]
-    )
+    affine = affine_of(about)
     image = nibabel.Nifti1Image(array, affine, dtype=array.dtype)
     image.header.set_xyzt_units("mm", "sec")
     if any(about.space_codes):

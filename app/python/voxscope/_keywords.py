@@ -27,9 +27,16 @@ def words_for(value: Any) -> bool | list[str]:
         value = value.tolist()
     if isinstance(value, bool):
         return value
+    if isinstance(value, Mapping):
+        return [f"{word_for(old)}={word_for(new)}" for old, new in value.items()]
     if isinstance(value, Iterable):
         return [item if isinstance(item, str) else word_for(item) for item in value]
     return [word_for(value)]
+
+
+def device_name(device: Any) -> str:
+    """PyTorch calls an Ascend "npu"."""
+    return device if isinstance(device, str) else str(device).replace("npu", "ascend")
 
 
 def typed(keywords: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,12 +1,14 @@
 """What is done to an Image or a Case, kept as Python values so that it pickles."""
 
 import functools
+import itertools
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
+from voxscope import _transforms
 from voxscope._engine import engine
-from voxscope._keywords import FilePath, typed
+from voxscope._keywords import FilePath, device_name, typed
 from voxscope._sources import Remembering
 
 type Roles = Sequence[tuple[str, Any]]
@@ -46,10 +48,6 @@ def calls(
     return decorate
 
 
-class HasVoxels(Protocol):
-    def _as_argument(self, grid_only: bool) -> tuple[Any, str]: ...
-
-
 class Steps(Remembering):
     name: str
 
@@ -60,28 +58,49 @@ class Steps(Remembering):
         raise NotImplementedError
 
 
+def is_role(image: Any) -> bool:
+    return isinstance(image, str) and image.startswith("@")
+
+
+def listed(given: Any) -> Sequence[Any]:
+    """Lists of numbers are one array."""
+    is_several = isinstance(given, list | tuple) and given and not isinstance(given[0], list | tuple | int | float)
+    return given if is_several else [given]
+
+
 class Filter(Steps):
     def __init__(
-        self, call: Call, as_image: Callable[[Any], HasVoxels], roles: Sequence[str] | None = None
+        self, call: Call, as_image: Callable[[Any], Any], roles: Sequence[str] | None = None
     ) -> None:
         """`roles` is None outside a case, where a filter does what it is asked whatever the kind."""
         keywords = dict(call.keywords)
         self.name, self.roles, self.folder = call.name, roles, os.getcwd()
-        self.device, self.output = keywords.pop("device", "auto"), keywords.pop("output", "")
-        self.images = {
-            key: (as_image(keywords.pop(key)), grid_only)
-            for key, grid_only in call.images.items()
-            if key in keywords and not (isinstance(keywords[key], str) and keywords[key].startswith("@"))
-        }
+        self.device, self.output = device_name(keywords.pop("device", "auto")), keywords.pop("output", "")
+        self.links = _transforms.links_of(keywords.pop("transform", []), as_image)
+        # A list of images is one step for each.
+        self.images = [
+            {key: (image if is_role(image) else as_image(image), call.images[key]) for key, image in images}
+            for images in itertools.product(
+                *([(key, one) for one in listed(keywords.pop(key))] for key in call.images if key in keywords)
+            )
+        ]
         self.keywords = typed(keywords)
-        self._step(dict.fromkeys(self.images, SOME_IMAGE))
+        self._step(dict.fromkeys(self.images[0], SOME_IMAGE), ["transform"] * len(self.links))
 
-    def _step(self, images: dict[str, Any]) -> Any:
-        return engine.make_step(self.name, self.keywords | images, self.device, self.output, self.folder)
+    def _step(self, images: dict[str, Any], transforms: list[Any]) -> Any:
+        keywords = self.keywords | images | ({"transform": transforms} if transforms else {})
+        return engine.make_step(self.name, keywords, self.device, self.output, self.folder)
 
     def _steps(self, roles: Roles) -> list[Any]:
-        step = self._step({key: image._as_argument(grid) for key, (image, grid) in self.images.items()})
-        return [step if self.roles is None else step.in_case(self.roles)]
+        transforms = [_transforms.for_engine(link) for link in self.links]
+        steps = [
+            self._step(
+                {key: [one] if is_role(one) else one._as_argument(grid) for key, (one, grid) in images.items()},
+                transforms,
+            )
+            for images in self.images
+        ]
+        return steps if self.roles is None else [step.in_case(self.roles) for step in steps]
 
 
 class Pipeline(Steps):

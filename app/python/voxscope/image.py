@@ -19,13 +19,14 @@ from voxscope._sources import ArraySource, FileSource, ImageSource, NiftiSource,
 from voxscope._steps import Call, Filter, Pipeline, Steps, make_case
 from voxscope.errors import ArgumentError
 from voxscope.filters import ImageFilters
+from voxscope.grid import Grid
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from numpy.typing import ArrayLike, DTypeLike
 
-type ImageLike = Image | FilePath | ArrayLike
+type ImageLike = Image | Grid | FilePath | ArrayLike
 type Kind = Literal["image", "labels"]
 
 ALL_AXES = "tczyx"
@@ -45,6 +46,8 @@ class Image(ImageFilters, Remembering):
         spacing: ArrayLike | None = None,
         origin: ArrayLike | None = None,
         direction: ArrayLike | None = None,
+        affine: ArrayLike | None = None,
+        like: ImageLike | None = None,
         kind: Kind | None = None,
     ) -> None:
         """Shares the array's memory, so leave the array as it is while the Image is in use.
@@ -56,6 +59,8 @@ class Image(ImageFilters, Remembering):
             spacing: Millimetres between voxels, as (x, y, z).
             origin: The centre of the first voxel, in LPS millimetres.
             direction: A matrix whose columns are the directions of x, y and z in LPS, as SimpleITK's.
+            affine: In place of those three, the 4 x 4 matrix from (x, y, z) to RAS millimetres, as nibabel's.
+            like: In place of those, an image of the same size, whose grid this takes.
             kind: Whether it holds intensities or labels. By default the voxels decide.
         """
         if isinstance(array, str | os.PathLike):
@@ -63,7 +68,14 @@ class Image(ImageFilters, Remembering):
         if kind not in (None, "image", "labels"):
             raise ArgumentError(f"kind is {kind!r}; use 'image' or 'labels'")
         geometry = {"spacing": spacing, "origin": origin, "direction": direction}
-        if (image := converted(array)) is None:
+        if (affine is not None) + (like is not None) + any(given is not None for given in geometry.values()) > 1:
+            raise ArgumentError("like, affine, and spacing with origin and direction exclude each other; give one")
+        if affine is not None:
+            geometry = _conversions.geometry_of(affine)
+        if like is not None:
+            bare = Image(array, axes=axes, kind=kind)
+            self._source = ImageSource(bare.convert(geometry=like), {}, {})
+        elif (image := converted(array)) is None:
             self._source = ArraySource(array, {"axes": axes, "kind": kind}, geometry)
         elif axes is None:
             self._source = ImageSource(image, {"kind": kind}, geometry)
@@ -82,7 +94,8 @@ class Image(ImageFilters, Remembering):
 
     def _measure(self, call: Call) -> list[Record]:
         measured = self._then(call)
-        return list(parsed(measured._case().measure(measured._role(), False)).steps[-1].table)
+        count = len(measured._steps[-1].opened([], {}))
+        return list(parsed(measured._case().table(measured._role(), count)))
 
     def _case(self) -> Any:
         return make_case([(self._role(), self._source and self._source.voxels())], self._steps, {})
@@ -205,6 +218,10 @@ class Image(ImageFilters, Remembering):
         """Writes the steps as a pipeline file, for `run` and `batch`."""
         self._case().save_pipeline(os.path.expanduser(path), self._stated(), force)
 
+    def save_transform(self, path: FilePath, *, force: bool = False) -> None:
+        """Writes how the steps moved the anatomy as a .tfm file, for ITK and for `resample(transform=)`."""
+        engine.save_transform(self._case(), self._role(), os.path.expanduser(path), force)
+
     def _stated(self) -> dict[str, Any]:
         reading = self._source.reading if self._source else {}
         return typed({name: reading.get(name) for name in ("kind", "axes")})
@@ -262,9 +279,9 @@ class Image(ImageFilters, Remembering):
         return numpy_from(box).reshape(extents)[rest]
 
     def __repr__(self) -> str:
-        if not self._steps:
-            return f"<voxscope.Image: {self._about_grid().summary}>"
-        return f"<voxscope.Image: {', '.join(step.name for step in self._steps)}>"
+        # The grid that it starts from, since finding the last one could take as long as the steps.
+        start = [parsed(engine.description(self._source.header())).summary] if self._source else []
+        return f"<voxscope.Image: {'; then '.join(start + [step.name for step in self._steps])}>"
 
     def _repr_png_(self) -> bytes:
         import tempfile
@@ -289,6 +306,15 @@ class Image(ImageFilters, Remembering):
     def from_sitk(image: Any, *, kind: Kind | None = None) -> Image:
         """The same voxels in the same place."""
         return Image._made(_conversions.from_sitk(image, kind))
+
+    @staticmethod
+    def from_monai(tensor: Any, *, kind: Kind | None = None) -> Image:
+        """The voxels of a MetaTensor, whose axes are channels, x, y and z, in the same place."""
+        return Image._made(_conversions.from_monai(tensor, kind))
+
+    def to_monai(self) -> Any:
+        """A MetaTensor in the same place. Frames become channels, as when MONAI loads a file."""
+        return _conversions.to_monai(self._with_all_axes(), self._about())
 
     def _through_file[T](self, name: str, read: Callable[[Path], T]) -> T:
         """Vectors and tensors take each format's convention, which its writer knows."""
@@ -334,6 +360,10 @@ def converted(given: Any) -> Image | None:
     """None unless it is an image that knows its place."""
     if isinstance(given, Image):
         return given
+    if isinstance(given, Grid):
+        return Image._made(given._source)
+    if is_torch(given) and hasattr(given, "affine"):
+        return Image.from_monai(given)
     if hasattr(given, "affine") and hasattr(given, "dataobj"):
         return Image.from_nibabel(given)
     return Image.from_sitk(given) if hasattr(given, "GetDirection") else None

@@ -70,6 +70,7 @@ Image image_from_array(Tensor array, const std::string& axes) {
 
 std::string array_letters(const ImageInfo& info) {
   const std::string batch = info.array_axes.stated || info.oriented ? "" : info.array_axes.letters;
+  if (info.array_axes.stated && info.array_axes.letters == "czyx" && info.frames == 1) return "czyx";
   if (batch == "tcyx" && info.size[2] == 1) return "tcyx";
   if (info.channels > 1 || (batch == "tczyx" && info.frames > 1)) return "tczyx";
   if (info.frames > 1) return "tzyx";

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/data/source.h"
+#include "ops/resample/catalogue.h"
 
 // The operations that `identify` tries beyond the basic conventions.
 namespace voxscope {
@@ -18,6 +19,8 @@ struct Operation {
   std::vector<std::pair<std::string, Index>> parameters;
 };
 
+Operation operation_of(const NamedMethod& method);
+
 struct Candidate {
   Operation operation;
   /// What it makes of the input, in the output's shape.
@@ -26,6 +29,10 @@ struct Candidate {
 
 /// Kernels, pooling windows and backward passes that take `input` to the size of `output`.
 std::vector<Candidate> resizing_candidates(const SourcePtr& input, const ImageInfo& output);
+
+/// GridSampler3D in each of its modes. The five axes of `grid` are N, D, H, W and 3.
+std::vector<Candidate> sampling_candidates(const SourcePtr& input, const SourcePtr& grid,
+                                           const Context& context);
 
 /// Variances and k-th values over any axes that leave the shape of `output`.
 std::vector<Candidate> statistic_candidates(const SourcePtr& input, const Source& output,

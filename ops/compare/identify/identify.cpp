@@ -13,7 +13,17 @@ namespace voxscope {
 namespace {
 
 Operation operation_of(Convention convention) {
-  return {name(convention), title(convention), libraries_using(convention)};
+  return operation_of(row_of(convention));
+}
+
+// As its row of the catalogue, if it has one.
+Operation operation_of(const OnnxResize& resize) {
+  const auto row = std::ranges::find(catalogue(), resize.how, &NamedMethod::how);
+  if (row != catalogue().end()) return operation_of(*row);
+  std::string id = "onnx";
+  for (const auto& [name, value] : to_onnx(resize.how).values)
+    id += '-' + (value == Value{true} ? name : describe(value));
+  return {id, "ONNX's Resize with " + describe(OnnxResize{resize.how}), {"ONNX Resize"}};
 }
 
 // Tries conventions on one input and output.
@@ -42,6 +52,31 @@ class Trial {
     return judged({.operation = operation_of(convention), .scale = scale}, *predicted);
   }
 
+  ConventionFit fit(const OnnxResize& resize) const {
+    return judged({.operation = operation_of(resize), .scale = resize.scale}, *mapped(maps(resize)));
+  }
+
+  // On a thin bar through the middle along each axis, which meets every row of its maps.
+  double error_on_bars(const OnnxResize& resize) const {
+    context_.check_stop();
+    const SourcePtr predicted = mapped(maps(resize));
+    const Index3& size = output_->info().size;
+    double sum = 0;
+    for (int along = 0; along < 3; ++along) {
+      Region bar{Span{0, 1}, Span{0, 1}};
+      for (int axis = 0; axis < 3; ++axis)
+        bar[tensor_axis(axis)] = axis == along
+                                     ? Span{0, size[axis]}
+                                     : Span{size[axis] / 2, std::min(size[axis], size[axis] / 2 + 3)};
+      for (const auto [ours, theirs] :
+           std::views::zip(predicted->read(bar, context_).values(), output_->read(bar, context_).values()))
+        sum += std::isfinite(ours - theirs) ? std::abs(ours - theirs) / static_cast<double>(voxel_count(bar))
+                                            : 0;
+    }
+    return sum;
+  }
+  double least_visible_error() const { return std::ranges::max(tolerance_.atols); }
+
   ConventionFit fit(const Candidate& candidate) const {
     return judged({candidate.operation}, *candidate.compute());
   }
@@ -50,6 +85,8 @@ class Trial {
   // Each such slice takes the side that suits the output.
   ConventionFit fit_with_free_ties(Convention convention) const {
     AxisMaps chosen = maps(convention, {});
+    Operation operation = operation_of(convention);
+    Index count = 0;
     for (int axis = 0; axis < 3; ++axis) {
       AxisMaps other = chosen;
       other[axis] = with_ties_reversed(convention, chosen[axis]);
@@ -59,9 +96,12 @@ class Trial {
       for (Index i = 0; i < std::ssize(kept); ++i)
         better.append_copy_of(
             (reversed[i].mismatches < kept[i].mismatches ? other : chosen)[axis].taps(i).begin);
+      for (Index i = 0; i < std::ssize(kept); ++i) count += better.taps(i) != chosen[axis].taps(i) ? 1 : 0;
       chosen[axis] = std::move(better);
     }
-    return judged({.operation = operation_of(convention)}, *mapped(chosen));
+    operation.title += text(", but with {} of its ties broken the other way", count);
+    operation.parameters = {{"ties_reversed", count}};
+    return judged({operation}, *mapped(chosen));
   }
 
  private:
@@ -82,6 +122,17 @@ class Trial {
     for (int axis = 0; axis < 3; ++axis) {
       each[axis] = axis_map(convention, input_->info().size[axis], output_->info().size[axis],
                             scale ? std::optional((*scale)[axis]) : std::nullopt, output_->info().dtype);
+    }
+    return each;
+  }
+
+  AxisMaps maps(const OnnxResize& resize) const {
+    AxisMaps each;
+    for (int axis = 0; axis < 3; ++axis) {
+      each[axis] = resize.how.map(input_->info().size[axis], output_->info().size[axis],
+                                  resize.scale.transform([&](const Vec3& scale) -> double {
+                                    return static_cast<float>(scale[axis]);
+                                  }));
     }
     return each;
   }
@@ -190,9 +241,6 @@ void improve(ConventionFit& fit, const ConventionFit& variant) {
 std::vector<ConventionFit> convention_fits(const Trial& trial, const ImageInfo& from, const ImageInfo& to) {
   std::vector<ConventionFit> fits;
   for (const Convention convention : all_conventions) fits.push_back(trial.fit(convention));
-  if (best_rank(fits) > 1) {
-    for (const int i : {0, 1}) improve(fits[i], trial.fit_with_free_ties(all_conventions[i]));
-  }
   for (const Vec3& scale : likely_scales(from.size, to.size)) {
     if (best_rank(fits) <= 1) break;
     for (const auto [fit, convention] : std::views::zip(fits, all_conventions)) {
@@ -200,6 +248,30 @@ std::vector<ConventionFit> convention_fits(const Trial& trial, const ImageInfo& 
     }
   }
   return fits;
+}
+
+// Only those that come nearest on a few voxels are tried on all.
+std::optional<std::pair<OnnxResize, ConventionFit>> onnx_fit(const Trial& trial, const Index3& from,
+                                                             const Index3& to) {
+  constexpr int most_trials = 12;
+  std::vector<std::optional<Vec3>> scales{std::nullopt};
+  for (const Vec3& scale : likely_scales(from, to)) {
+    const auto gives = [&](int axis) {
+      return static_cast<Index>(from[axis] * double{static_cast<float>(scale[axis])}) == to[axis];
+    };
+    if (gives(0) && gives(1) && gives(2)) scales.emplace_back(scale);
+  }
+  for (const std::optional<Vec3>& scale : scales) {
+    std::vector<std::pair<OnnxResize, double>> errors;
+    for (const Interpolation& how : onnx_variants())
+      errors.emplace_back(OnnxResize{how, scale}, trial.error_on_bars({how, scale}));
+    const double bound = 1.02 * std::ranges::min(errors | std::views::values) + trial.least_visible_error();
+    std::erase_if(errors, [&](const auto& one) { return one.second > bound; });
+    for (const OnnxResize& resize : errors | std::views::keys | std::views::take(most_trials)) {
+      if (const ConventionFit fit = trial.fit(resize); fit.matches) return std::pair(resize, fit);
+    }
+  }
+  return std::nullopt;
 }
 
 // Of an operation's variants, only the best is kept.
@@ -216,6 +288,18 @@ void add_fits(const Trial& trial, const std::vector<Candidate>& candidates, std:
     }
     context.report(++done / static_cast<double>(candidates.size()));
   }
+}
+
+Identification ranked(std::vector<ConventionFit> fits) {
+  // Ties stay in the order of the list, which has the commoner first.
+  const ConventionFit best = std::ranges::min(fits, {}, rank_of);
+  const auto others =
+      std::ranges::stable_partition(fits, [&](const ConventionFit& fit) { return is_tie(best, fit); });
+  std::ranges::stable_sort(others, {}, rank_of);
+  Identification found{.fits = fits};
+  if (best.matches) found.convention = fits.front().operation.id;
+  for (auto tie = fits.begin() + 1; tie < others.begin(); ++tie) found.ties.push_back(tie->operation.id);
+  return found;
 }
 
 Identification identify_or_nothing(const SourcePtr& input, const SourcePtr& given, const Context& context) {
@@ -235,15 +319,16 @@ Identification identify_or_nothing(const SourcePtr& input, const SourcePtr& give
   if ((best_rank(fits) > 0 || scaled) && resized)
     add_fits(trial, resizing_candidates(input, to), fits, context);
   if (fits.empty()) return {};
-
-  // Ties stay in the order of the list, which has the commoner first.
-  const ConventionFit best = std::ranges::min(fits, {}, rank_of);
-  const auto others =
-      std::ranges::stable_partition(fits, [&](const ConventionFit& fit) { return is_tie(best, fit); });
-  std::ranges::stable_sort(others, {}, rank_of);
-  Identification found{.fits = fits};
-  if (best.matches) found.convention = fits.front().operation.id;
-  for (auto tie = fits.begin() + 1; tie < others.begin(); ++tie) found.ties.push_back(tie->operation.id);
+  const auto onnx = resized && from.size != to.size ? onnx_fit(trial, from.size, to.size) : std::nullopt;
+  if (onnx && rank_of(onnx->second).first < best_rank(fits)) {
+    std::erase_if(fits,
+                  [&](const ConventionFit& fit) { return fit.operation.id == onnx->second.operation.id; });
+    fits.push_back(onnx->second);
+  }
+  for (int i = 0; i < 2 && resized && best_rank(fits) > 1; ++i)
+    improve(fits[i], trial.fit_with_free_ties(all_conventions[i]));
+  Identification found = ranked(fits);
+  if (onnx && rank_of(onnx->second).first == best_rank(fits)) found.onnx = onnx->first;
   return found;
 }
 
@@ -258,6 +343,17 @@ Identification identify(const SourcePtr& input, const SourcePtr& output, const C
          describe(input->info().shape()), describe(output->info().shape()));
   }
   return found;
+}
+
+Identification identify_sampling(const SourcePtr& input, const SourcePtr& grid, const SourcePtr& output,
+                                 const Context& context) {
+  const std::vector<Candidate> candidates = sampling_candidates(input, grid, context.silent());
+  if (const Shape shape = candidates[0].compute()->info().shape(); shape != output->info().shape())
+    fail(ErrorCode::bad_argument, "the grid gives an output of {}, and this one is {}", describe(shape),
+         describe(output->info().shape()));
+  std::vector<ConventionFit> fits;
+  add_fits(Trial(input, output, context), candidates, fits, context);
+  return ranked(fits);
 }
 
 BothIdentified identify_both(const std::array<SourcePtr, 2>& inputs, const SourcePtr& result,

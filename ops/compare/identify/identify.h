@@ -21,6 +21,16 @@ struct ConventionFit {
   Index mismatches = 0;
 };
 
+/// The attributes of an ONNX Resize.
+struct OnnxResize {
+  Interpolation how;
+  /// For x, y and z. Absent if it is given the sizes.
+  std::optional<Vec3> scale;
+};
+
+/// "mode=\"linear\", coordinate_transformation_mode=\"asymmetric\"".
+std::string describe(const OnnxResize& resize);
+
 struct Identification {
   /// The id of the first fit. Absent if none matches.
   std::optional<std::string> convention;
@@ -28,6 +38,8 @@ struct Identification {
   std::vector<std::string> ties;
   /// All that were tried: the one found, its ties, and then the rest by their error.
   std::vector<ConventionFit> fits;
+  /// One that repeats the output, if any does.
+  std::optional<OnnxResize> onnx;
 
   bool all_tie() const { return ties.size() + 1 >= all_conventions.size(); }
 };
@@ -35,6 +47,10 @@ struct Identification {
 /// Which operation makes `output` from `input`: a resizing, its backward pass, a pooling, a variance or a
 /// k-th value. Geometry plays no part. Refuses shapes that none of them gives.
 Identification identify(const SourcePtr& input, const SourcePtr& output, const Context& context = {});
+
+/// The same for an output that was sampled at the positions of a grid.
+Identification identify_sampling(const SourcePtr& input, const SourcePtr& grid, const SourcePtr& output,
+                                 const Context& context = {});
 
 /// "Matches linear with align_corners, rounded to float16.", followed by any ties.
 std::string verdict_of(const Identification& identification);

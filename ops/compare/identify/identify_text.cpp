@@ -42,7 +42,29 @@ Json parameters_json(const Operation& operation) {
   return json;
 }
 
+Json attributes_of(const OnnxResize& resize) {
+  const Settings attributes = to_onnx(resize.how);
+  Json json;
+  for (const Parameter& parameter : onnx_parameters()) {
+    std::string key = parameter.name;
+    std::ranges::replace(key, '-', '_');
+    const Value& value = attributes.value(parameter.name);
+    if (value == Value{true}) json[key] = 1;
+    if (const auto* number = std::get_if<double>(&value)) json[key] = *number;
+    if (const auto* word = std::get_if<std::string>(&value)) json[key] = *word;
+  }
+  return json;
+}
+
 }  // namespace
+
+std::string describe(const OnnxResize& resize) {
+  Words parts;
+  for (const auto& attribute : attributes_of(resize).items())
+    parts.push_back(attribute.key() + '=' + attribute.value().dump());
+  return join(parts, ", ") +
+         (resize.scale ? text(", with the scales {} for x, y and z", join(*resize.scale, ", ")) : "");
+}
 
 std::string verdict_of(const Identification& identification) {
   const ConventionFit& best = identification.fits.front();
@@ -84,6 +106,7 @@ Json to_json(const Identification& identification) {
             {"verdict", verdict_of(identification)},
             {"libraries", found ? best.operation.libraries : std::vector<std::string>()},
             {"parameters", found ? parameters_json(best.operation) : Json()},
+            {"onnx", identification.onnx ? attributes_of(*identification.onnx) : Json()},
             {"rounding", best.rounding != Rounding::none ? Json(name(best.rounding)) : Json()},
             {"scale", best.scale ? Json(std::array<double, 3>(*best.scale)) : Json()},
             {"max_abs", found ? Json(best.max_abs) : Json()},

@@ -5,6 +5,7 @@
 #include "ops/compare/identify/candidates.h"
 #include "ops/contract/axis_map.h"
 #include "ops/resample/convention.h"
+#include "ops/sources/piecewise.h"
 #include "ops/sources/sources.h"
 
 namespace voxscope {
@@ -12,101 +13,8 @@ namespace {
 
 using MapMaker = std::function<AxisMap(Index from, Index to)>;
 
-// Keys' cubic with a = -0.75.
-double sharp_cubic(double distance) {
-  const double t = std::abs(distance);
-  return t < 1 ? (1.25 * t - 2.25) * t * t + 1 : (t < 2 ? -0.75 * (((t - 5) * t + 8) * t - 4) : 0);
-}
-
-constexpr Kernel sharp_cubic_kernel{.radius = 2, .weight = sharp_cubic, .degree = 3};
-
-enum class Edges { repeated, dropped, mirrored };
-
-struct Interpolator {
-  const Kernel* kernel;
-  bool antialias = false;
-  Edges edges = Edges::repeated;
-  bool align_corners = false;
-
-  AxisMap operator()(Index from, Index to) const {
-    if (from == to) return AxisMap::identity(from);
-    const double step = align_corners
-                            ? static_cast<double>(from - 1) / static_cast<double>(std::max<Index>(1, to - 1))
-                            : static_cast<double>(from) / static_cast<double>(to);
-    const Sampling sampling{from, to, align_corners ? 0 : (step - 1) / 2, step};
-    if (edges == Edges::repeated) return kernel_map(*kernel, sampling, antialias);
-    AxisMap map(from);
-    std::vector<double> weights;
-    for (Index i = 0; i < to; ++i) {
-      // A kernel that is widened at all has no weight outside the input.
-      const Index first = edges == Edges::dropped ? kernel_taps(*kernel, sampling.position(i),
-                                                                std::max(step, 1 + 1e-9), from, weights)
-                                                  : mirrored_taps(sampling.position(i), from, weights);
-      map.append(first, weights);
-    }
-    return map;
-  }
-
-  Index mirrored_taps(double position, Index size, std::vector<double>& weights) const {
-    const auto reach = static_cast<Index>(kernel->radius);
-    const auto middle = static_cast<Index>(std::floor(position));
-    const Index first = std::max<Index>(0, middle - reach - 1);
-    const Index period = std::max<Index>(1, 2 * size - 2);
-    weights.assign(std::min(size, middle + reach + 2) - first, 0);
-    for (Index tap = middle - reach + 1; tap <= middle + reach; ++tap) {
-      const Index folded = std::abs(tap) % period;
-      weights[std::min(folded, period - folded) - first] +=
-          kernel->weight(static_cast<double>(tap) - position);
-    }
-    return first;
-  }
-};
-
-struct NamedInterpolator {
-  Operation operation;
-  Interpolator interpolator;
-};
-
-std::vector<NamedInterpolator> interpolators() {
-  using enum Edges;
-  return {
-      {{"cubic", "cubic with a = -0.75", {"PyTorch interpolate(mode=\"bicubic\")", "OpenCV INTER_CUBIC"}},
-       {&sharp_cubic_kernel}},
-      {{"cubic-align-corners",
-        "cubic with a = -0.75 and align_corners",
-        {"PyTorch interpolate(mode=\"bicubic\", align_corners=True)"}},
-       {.kernel = &sharp_cubic_kernel, .align_corners = true}},
-      {{"cubic-antialias",
-        "cubic with a = -0.5 and anti-aliasing",
-        {"Pillow BICUBIC", "PyTorch interpolate(mode=\"bicubic\", antialias=True)"}},
-       {&cubic_kernel, true, dropped}},
-      {{"cubic-antialias",
-        "cubic with a = -0.5 and anti-aliasing, and repeated edges",
-        {"Voxscope resample, cubic"}},
-       {&cubic_kernel, true}},
-      {{"catmull-rom", "cubic with a = -0.5", {"Voxscope resample, cubic without anti-aliasing"}},
-       {&cubic_kernel}},
-      {{"lanczos", "Lanczos with three lobes", {"Pillow LANCZOS"}}, {&lanczos_kernel, true, dropped}},
-      {{"lanczos", "Lanczos with three lobes and repeated edges", {"Voxscope resample, lanczos"}},
-       {&lanczos_kernel, true}},
-      {{"lanczos",
-        "Lanczos with three lobes and no anti-aliasing",
-        {"Voxscope resample, lanczos without anti-aliasing"}},
-       {&lanczos_kernel}},
-      {{"bspline",
-        "a cubic B-spline",
-        {"SciPy ndimage.zoom(order=3, mode=\"nearest\", grid_mode=True)", "Voxscope resample, bspline"}},
-       {&bspline_kernel}},
-      {{"bspline", "a cubic B-spline with anti-aliasing", {"Voxscope resample, bspline"}},
-       {&bspline_kernel, true}},
-      {{"bspline",
-        "a cubic B-spline with mirrored edges",
-        {"ITK BSplineInterpolateImageFunction",
-         "SciPy ndimage.zoom(order=3, mode=\"mirror\", grid_mode=True)"}},
-       {&bspline_kernel, false, mirrored}},
-      {{"bspline-align-corners", "a cubic B-spline with align_corners", {"SciPy ndimage.zoom(order=3)"}},
-       {&bspline_kernel, false, mirrored, true}},
-  };
+MapMaker maker_of(const NamedMethod& method) {
+  return [how = method.how](Index from, Index to) { return how.map(from, to); };
 }
 
 void append_mean(AxisMap& map, Index begin, Index end, Index divisor) {
@@ -187,6 +95,23 @@ class Candidates {
                     }});
   }
 
+  // Pillow stores 8 bits after the pass along x, which clips its overshoot.
+  void add_in_two_passes(const NamedMethod& method) {
+    list.push_back({operation_of(method), [how = method.how, input = input_, size = size_] {
+                      SourcePtr result = input;
+                      for (const int pass : {0, 1, 2}) {
+                        ImageInfo info = result->info();
+                        AxisMaps maps;
+                        for (int axis = 0; axis < 3; ++axis)
+                          maps[axis] = how.map(info.size[axis], axis == pass ? size[axis] : info.size[axis]);
+                        info.size[pass] = size[pass];
+                        if (pass > 0) info.dtype = DType::float32;
+                        result = mapped_source(result, info, maps);
+                      }
+                      return result;
+                    }});
+  }
+
   void add_backward(const Operation& forward, const MapMaker& maker) {
     add({forward.id + "-backward",
          "the backward pass of " + forward.title,
@@ -225,11 +150,50 @@ class Candidates {
 
 }  // namespace
 
+Operation operation_of(const NamedMethod& method) {
+  return {method.id, method.title, method.libraries};
+}
+
+std::vector<Candidate> sampling_candidates(const SourcePtr& input, const SourcePtr& grid,
+                                           const Context& context) {
+  const auto whole = [&](const SourcePtr& image) {
+    return read_whole(*cast_source(image, float_holding(input->info().dtype)), image->info().region(),
+                      context)
+        .contiguous();
+  };
+  std::vector<Candidate> list;
+  constexpr std::array modes{"bilinear", "nearest"};
+  constexpr std::array paddings{"zeros", "border", "reflection"};
+  GridSample call{whole(input), whole(grid)};
+  for (const auto [mode, padding, corners] :
+       std::views::cartesian_product(std::array{0, 1}, std::array{0, 1, 2}, std::array{0, 1})) {
+    call = {call.input, call.grid, static_cast<GridMode>(mode), static_cast<GridPadding>(padding),
+            corners == 1};
+    const std::string arguments = text("mode={:?}, padding_mode={:?}, align_corners={}", modes[mode],
+                                       paddings[padding], corners == 1 ? "True" : "False");
+    list.push_back(
+        {{text("grid-{}-{}{}", modes[mode], paddings[padding], corners == 1 ? "-align-corners" : ""),
+          "grid sampling with " + arguments,
+          {text("PyTorch grid_sample({})", arguments)}},
+         [call, context] {
+           GridSample own = call;
+           own.out = Tensor(call.input.dtype(), output_shape(call));
+           dispatch(own, context);
+           return array_source(image_of(own.out));
+         }});
+  }
+  return list;
+}
+
 std::vector<Candidate> resizing_candidates(const SourcePtr& input, const ImageInfo& output) {
   Candidates candidates(input, output);
   if (input->info().size != output.size) {
-    const std::vector<NamedInterpolator> kernels = interpolators();
-    for (const auto& [operation, interpolator] : kernels) candidates.add(operation, interpolator);
+    const auto kernels = catalogue() | std::views::drop(all_conventions.size());
+    for (const NamedMethod& method : kernels) {
+      candidates.add(operation_of(method), maker_of(method));
+      if (input->info().dtype == DType::uint8 && method.libraries[0].starts_with("Pillow"))
+        candidates.add_in_two_passes(method);
+    }
     candidates.add({"avg-pool-floor",
                     "adaptive average pooling whose windows' ends are rounded down",
                     {"No library: PyTorch rounds them up"}},
@@ -240,11 +204,11 @@ std::vector<Candidate> resizing_candidates(const SourcePtr& input, const ImageIn
                    floored_windows, true);
     for (const Convention convention : all_conventions) {
       if (convention == Convention::max_pool) continue;
-      candidates.add_backward({name(convention), title(convention), libraries_using(convention)},
+      candidates.add_backward(operation_of(row_of(convention)),
                               [convention](Index from, Index to) { return axis_map(convention, from, to); });
     }
-    for (const auto& [operation, interpolator] : kernels | std::views::take(3))
-      candidates.add_backward(operation, interpolator);
+    for (const NamedMethod& method : kernels | std::views::take(3))
+      candidates.add_backward(operation_of(method), maker_of(method));
   }
   for (const PoolWindow& window : pool_windows_between(input->info().size, output.size))
     candidates.add_pools(window);
