@@ -28,7 +28,7 @@ struct Destination {
   Overwrite overwrite = Overwrite::refuse;
   /// Label maps are measured regardless, since a lost label is always said.
   bool report_wanted = false;
-  /// If it is set, `path` is a folder, and gets a DICOM series.
+  /// If it is set, `path` gets DICOM: a folder for a series, or one file for labels.
   std::optional<dicom::WriteOptions> dicom;
   /// Where to write extra outputs of the last step, by name.
   std::map<std::string, std::filesystem::path> extras;

@@ -46,6 +46,18 @@ Kind certain_kind(const ImageInfo& info) {
        option("kind", "labels"), option("kind", "image"));
 }
 
+void require_same_frame(const ImageInfo& a, const ImageInfo& b) {
+  const FrameOfReference& one = a.frame_of_reference;
+  const FrameOfReference& other = b.frame_of_reference;
+  if ((!one.binding && !other.binding) || one.uid.empty() || other.uid.empty() || one.uid == other.uid)
+    return;
+  fail(
+      ErrorCode::bad_argument,
+      "the structures were drawn in another frame of reference than the image's; use the scan that they were "
+      "drawn on, or resample through a registration with {}",
+      option("transform", "FILE"));
+}
+
 std::string name(Kind kind) {
   return kind == Kind::labels ? "labels" : "image";
 }

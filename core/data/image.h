@@ -75,6 +75,8 @@ struct Meaning {
   bool may_have_nan = true;
   /// The step between the values that the file could store, if it stored integers with a slope. Otherwise 0.
   double value_step = 0;
+  /// The centre and the width of the values that the file asks a viewer to show.
+  std::optional<std::array<double, 2>> window;
 
   std::vector<Segment> segments;
   /// The colour of each label from 0 on.
@@ -118,6 +120,16 @@ struct Grid {
   Geometry geometry;
 };
 
+/// Whose millimetres a geometry is in, as DICOM knows it.
+struct FrameOfReference {
+  /// Empty if the file names none. It leads to a patient, so no message shows it.
+  std::string uid;
+  /// A step has moved the anatomy out of its file's frame.
+  bool moved = false;
+  /// The image means nothing on a scan of another frame, as with contours.
+  bool binding = false;
+};
+
 /// The axes that an image had as a bare array.
 struct ArrayAxes {
   /// One from "tczyx" for each, slowest first. Empty for an image that was no bare array.
@@ -159,6 +171,9 @@ struct ImageInfo {
   Meaning meaning;
   /// The grid that the file had, whatever filters have done since.
   std::optional<Grid> stored_grid;
+  FrameOfReference frame_of_reference;
+  /// DICOM's term for what measured it, such as "PT", from a list. Empty for other formats.
+  std::string modality;
   NiftiFields nifti;
   ArrayAxes array_axes;
 
@@ -191,6 +206,9 @@ std::string describe_kind(const ImageInfo& info);
 
 /// The kind, for a result that depends on it. Asks for it to be stated if it is not certain.
 Kind certain_kind(const ImageInfo& info);
+
+/// Refuses to lay contours on a scan of another frame of reference. Either may be the contours.
+void require_same_frame(const ImageInfo& a, const ImageInfo& b);
 
 /// "181 x 217 x 181", leaving out a z of 1.
 std::string describe_size(const Index3& size);
@@ -233,6 +251,8 @@ struct ReadOptions {
   /// Four axes from a framework's file are N, C, H and W, since no verdict depends on it, and no fraction is
   /// rounded.
   bool for_comparing = false;
+  /// A PET series gives body-weight SUV, and anything else is refused.
+  bool suv = false;
 
   bool operator==(const ReadOptions&) const = default;
 };

@@ -47,6 +47,18 @@ class DescribedSource : public Source {
     source_->fill(region, voxels, context);
   }
   bool is_in_memory() const override { return source_->is_in_memory(); }
+  SourcePtr drawn_on(const Grid& grid) const override {
+    // A new geometry has taken the shapes along.
+    const Geometry& own = source_->info().geometry;
+    const Geometry& stated = info().geometry;
+    const SourcePtr drawn = source_->drawn_on(
+        own == stated ? grid : Grid{grid.size, compose(own, index_map(stated, grid.geometry))});
+    if (!drawn) return nullptr;
+    ImageInfo described = info();
+    described.size = grid.size;
+    described.geometry = grid.geometry;
+    return with_info(drawn, std::move(described));
+  }
 
  private:
   SourcePtr source_;

@@ -26,6 +26,8 @@ class Source {
   virtual void fill(const Region& region, const Tensor& voxels, const Context& context) const = 0;
   /// Whether `read` only makes a view, so that a region of any size costs nothing.
   virtual bool is_in_memory() const { return false; }
+  /// Shapes that have no voxels of their own, such as contours, drawn afresh on `grid`. Null for all else.
+  virtual std::shared_ptr<const Source> drawn_on(const Grid& /*grid*/) const { return nullptr; }
 
  private:
   ImageInfo info_;

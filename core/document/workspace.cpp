@@ -97,12 +97,13 @@ Json to_json(const Origin& origin, const fs::path& folder) {
           {"raw_dtype", dtype_json(read.raw_dtype)},
           {"bits_of", dtype_json(read.bits_of)},
           {"stored_layout", text_or_null(read.stored_layout)},
-          {"true_shape", read.true_shape}};
+          {"true_shape", read.true_shape},
+          {"suv", read.suv}};
 }
 
 Origin origin_from(const JsonPlace& place, const fs::path& folder) {
-  place.allow_only(
-      {"path", "kind", "axes", "series", "raw_shape", "raw_dtype", "bits_of", "stored_layout", "true_shape"});
+  place.allow_only({"path", "kind", "axes", "series", "raw_shape", "raw_dtype", "bits_of", "stored_layout",
+                    "true_shape", "suv"});
   const auto words = [&](const std::string& key) { return place.has(key) ? place[key].string() : ""; };
   return {place.has("path") ? normal_path(folder / words("path")).string() : "",
           {.axes = words("axes"),
@@ -112,7 +113,8 @@ Origin origin_from(const JsonPlace& place, const fs::path& folder) {
            .kind = kind_from(place["kind"]),
            .bits_of = dtype_in(place, "bits_of"),
            .stored_layout = words("stored_layout"),
-           .true_shape = shape_in(place, "true_shape")}};
+           .true_shape = shape_in(place, "true_shape"),
+           .suv = place.has("suv") && place["suv"].flag()}};
 }
 
 Json to_json(const Workspace& workspace, const fs::path& folder) {

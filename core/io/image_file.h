@@ -18,13 +18,18 @@ enum class Overwrite { refuse, allow };
 
 namespace dicom {
 
-enum class Modality { ct, mr };
+enum class Modality { ct, mr, pt };
+
+/// A series is a folder. The others are one file of labels, and need `patient_from`.
+enum class Object { series, segmentation, structure_set };
 
 struct WriteOptions {
-  /// Unset: CT if the unit is HU, and otherwise MR.
+  /// Of a series. Unset: the source's, or else what its unit or its air shows, or else MR.
   std::optional<Modality> modality;
-  /// A DICOM file whose patient and study the series joins. Empty: no patient is named, and the study is new.
+  /// A DICOM file or a series' folder, whose patient and study the output joins. Empty: no patient is named,
+  /// and the study is new.
   std::filesystem::path patient_from;
+  Object object = Object::series;
 };
 
 }  // namespace dicom

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/data/module.h"
 
@@ -63,13 +64,15 @@ struct Attribute {
   std::string_view type;
   /// Unpadded, and little-endian if it is binary.
   std::string value;
+  /// Of a sequence, whose type is "SQ".
+  std::vector<std::vector<Attribute>> items;
 };
 
 struct DicomWriter {
   static constexpr auto module = "dicom_writer";
 
-  /// A whole file, in explicit little-endian. Attributes of group 2 go into its meta header.
-  std::expected<std::string, std::string> (*encode)(std::span<const Attribute> attributes);
+  /// A whole file, in explicit little-endian or else implicit. Attributes of group 2 go into its meta header.
+  std::expected<std::string, std::string> (*encode)(std::span<const Attribute> attributes, bool implicit);
 };
 
 }  // namespace voxscope::libraries

@@ -56,6 +56,9 @@ ImageFile open_file(const fs::path& path, const ReadOptions& options, const Cont
   return checked_file(path, format->holds_arrays, [&] {
     ImageFile file = format->open_indexed != nullptr ? format->open_indexed(path, options, index, context)
                                                      : format->open(path, options, context);
+    if (options.suv && file.header.modality != "PT")
+      fail(ErrorCode::bad_argument, "is no DICOM PET series, which alone has what SUV needs; leave out {}",
+           option("suv"));
     return options.axes.empty() || format->holds_arrays ? file : with_axes_named(std::move(file), options);
   });
 }

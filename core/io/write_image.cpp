@@ -19,9 +19,10 @@ const Format& output_format(const std::filesystem::path& path) {
       known.push_back(extension);
     }
   }
-  fail(ErrorCode::bad_argument,
-       "the extension names no format that can be written; use {}, or {} for a DICOM series", either(known),
-       option("format", "dicom"));
+  fail(
+      ErrorCode::bad_argument,
+      "the extension names no format that can be written; use {}, or {} for a DICOM series and {} for labels",
+      either(known), option("format", "dicom"), option("format", "dicom-seg or rtstruct"));
 }
 
 std::optional<DType> stored_dtype(const Format& format, DType dtype) {

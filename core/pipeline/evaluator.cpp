@@ -45,6 +45,20 @@ Index bytes_held(const Outcome& outcome) {
          (outcome.device == "cpu" ? 0 : static_cast<Index>(info.byte_size()));
 }
 
+// A registration, or a new geometry, is how an image leaves its frame.
+void check_frames(const FilterSpec& filter, const Settings& settings, const ImageInfo& input) {
+  if (settings.has("transform") || effect_of(filter, settings) == Effect::placement) return;
+  for (const auto& [name, value] : settings.values) {
+    if (const auto* image = std::get_if<ImageArgument>(&value); image != nullptr && image->source)
+      require_same_frame(input, image->source->info());
+  }
+}
+
+// Shapes are drawn faster than a tile is found, and must stay shapes.
+bool is_worth_tiling(const Source& source) {
+  return !source.is_in_memory() && !source.drawn_on(source.info().grid());
+}
+
 // Small, so that a slice needs little beside itself.
 Shape tile_for(const ImageInfo& info) {
   return info.size[2] > 1 ? Shape{1, 1, 16, 32, 64} : Shape{1, 1, 1, 128, 256};
@@ -66,12 +80,13 @@ Outcome Evaluator::apply(const Step& step, const SourcePtr& input, const Context
   const Settings settings = complete(filter, step.settings);
   const SourcePtr used = filter.role == FilterRole::generate ? nullptr : input;
   if (used) check_against(filter, settings, used->info());
+  if (used) check_frames(filter, settings, used->info());
   std::vector<Index> inputs;
   const auto set_up = [&] {
     // A step may read its input's voxels more than once, so what happens there is not counted with it.
     SourcePtr given = used ? counted_in(used, nullptr) : nullptr;
     // Without tiles, each of a chain of steps that read their input repeatedly would multiply the time.
-    if (used && caches_ && !used->is_in_memory() && input_use_of(filter, settings) == InputUse::repeatedly)
+    if (used && caches_ && is_worth_tiling(*used) && input_use_of(filter, settings) == InputUse::repeatedly)
       given = tiled(given, tile_for(given->info()), regions_);
     Outcome outcome = filter.apply(given, settings, context);
     const auto again = [&](const SourcePtr& stand_in) { return filter.apply(stand_in, settings, context); };

@@ -20,8 +20,9 @@ const std::vector<Parameter>& read_parameters() {
          .type = ParameterType::text},
         {.name = "member",
          .help = "The image to read, if there are several: a tensor of an archive, a volume of a DICOM "
-                 "folder, or a series' UID.",
+                 "folder, a series' UID, or a structure's name.",
          .type = ParameterType::text},
+        {.name = "suv", .help = "Read a DICOM PET series as body-weight SUV.", .type = ParameterType::flag},
         {.name = "raw-shape",
          .help = "Read a file with no header as an array of this shape, slowest axis first: Z,Y,X.",
          .type = ParameterType::list,
@@ -50,6 +51,7 @@ ReadOptions read_options_from(const Settings& settings, ReadOptions options) {
   if (settings.has("kind")) options.kind = settings.choice("kind") == "labels" ? Kind::labels : Kind::image;
   if (settings.has("axes")) options.axes = settings.choice("axes");
   if (settings.has("member")) options.member = settings.choice("member");
+  if (settings.has("suv")) options.suv = settings.flag("suv");
   if (settings.has("raw-shape")) options.raw_shape.assign_range(settings.numbers("raw-shape"));
   if (settings.has("raw-dtype")) options.raw_dtype = dtype_named(settings.choice("raw-dtype"));
   if (settings.has("bits-of")) options.bits_of = dtype_named(settings.choice("bits-of"));
@@ -63,6 +65,7 @@ Settings settings_of(const ReadOptions& options) {
   if (options.kind) settings.values["kind"] = name(*options.kind);
   if (!options.axes.empty()) settings.values["axes"] = options.axes;
   if (!options.member.empty()) settings.values["member"] = options.member;
+  if (options.suv) settings.values["suv"] = true;
   if (!options.raw_shape.empty()) settings.values["raw-shape"] = Numbers(std::from_range, options.raw_shape);
   if (options.raw_dtype) settings.values["raw-dtype"] = name(*options.raw_dtype);
   if (options.bits_of) settings.values["bits-of"] = name(*options.bits_of);

@@ -19,6 +19,8 @@ ImageInfo with_geometry_of(ImageInfo info, const ImageInfo& donor) {
   for (Gradient& gradient : info.meaning.gradients)
     gradient.direction =
         donor.geometry.direction_from_axes(info.geometry.direction_along_axes(gradient.direction));
+  const bool moves = info.oriented && largest_shift(info.geometry, donor.geometry, to_vec3(info.size)) > 0.01;
+  info.frame_of_reference = {donor.frame_of_reference.uid, moves || donor.frame_of_reference.moved};
   info.geometry = donor.geometry;
   info.stored_grid = info.grid();
   info.oriented = donor.oriented;

@@ -78,6 +78,7 @@ Motion motion_of(const Transforms& transforms, const std::vector<TransformLink>&
 }
 
 Notices turn_directions(const Motion& motion, ImageInfo& after) {
+  after.frame_of_reference = {.moved = true};
   Meaning& meaning = after.meaning;
   const Geometry turn = rotation_of(motion.affine);
   const bool turns = motion.deforms || largest_shift(turn, {}, {2, 2, 2}) > 1e-4;

@@ -12,8 +12,8 @@ std::vector<TransformLink> chain_of(const Transforms& transforms, const ImageInf
 
 Motion motion_of(const Transforms& transforms, const std::vector<TransformLink>& chain);
 
-/// Turns the diffusion gradients of `after` with the anatomy. Refuses what has a direction and cannot be
-/// turned rightly, unless its kind was stated. Returns notices.
+/// Takes `after` out of its frame of reference, and turns its diffusion gradients with the anatomy. Refuses
+/// what has a direction and cannot be turned rightly, unless its kind was stated. Returns notices.
 Notices turn_directions(const Motion& motion, ImageInfo& after);
 
 }  // namespace voxscope

@@ -160,6 +160,10 @@ Sampler voting_on_colours(Sampler sample) {
 SourcePtr resampled(const SourcePtr& input, const ImageInfo& output, const Regridding& how,
                     const std::vector<double>& fills,
                     const std::optional<std::array<Sampling, 3>>& samplings) {
+  if (!how.transform && !how.kernel->blends() && fills == std::vector{0.0}) {
+    if (const SourcePtr drawn = input->drawn_on(output.grid()))
+      return with_info(cast_source(drawn, output.dtype), output);
+  }
   const auto by = [&](const Kernel& kernel) -> Sampler {
     return [=, kernel = &kernel](const SourcePtr& values, DType dtype, double fill) {
       ImageInfo sampled = output;

@@ -26,6 +26,7 @@ class WithInfo : public Source {
     original->fill(region, voxels, context);
   }
   bool is_in_memory() const override { return original->is_in_memory(); }
+  SourcePtr drawn_on(const Grid& grid) const override { return with_info(original, info())->drawn_on(grid); }
 
   const SourcePtr original;
 };

@@ -42,21 +42,37 @@ void say_what_was_done(const JobResult& result, const std::string& output, Conso
   if (result.report) console.note("  " + summary_of(*result.report));
 }
 
+dicom::WriteOptions chosen_dicom(const Settings& given) {
+  using enum dicom::Object;
+  using enum dicom::Modality;
+  const std::string& format = given.choice("format");
+  const std::string modality = given.words("modality");
+  dicom::WriteOptions options{.patient_from = given.words("patient-from"),
+                              .object = format == "dicom"      ? series
+                                        : format == "rtstruct" ? structure_set
+                                                               : segmentation};
+  if (!modality.empty()) options.modality = modality == "CT" ? ct : modality == "MR" ? mr : pt;
+  dicom::require_scan(options);
+  return options;
+}
+
 }  // namespace
 
 std::vector<Parameter> output_parameters() {
   std::vector<Parameter> parameters{
       argument("output", "OUT", "The image to write. Its extension chooses the format."),
       {.name = "format",
-       .help = "Write a series of files into the folder OUT.",
+       .help = "dicom writes a series of files into the folder OUT. dicom-seg and rtstruct write labels as "
+               "one file, a segmentation or an RT Structure Set.",
        .type = ParameterType::choice,
-       .choices = {"dicom"}},
+       .choices = {"dicom", "dicom-seg", "rtstruct"}},
       {.name = "modality",
-       .help = "The kind of series. By default CT if the values are in HU, and otherwise MR.",
+       .help = "The kind of series. By default the source's, or CT if it has air in HU, or else MR.",
        .type = ParameterType::choice,
-       .choices = {"CT", "MR"}},
-      text_option("patient-from", "FILE",
-                  "Copy the patient and the study from this DICOM file. Otherwise none is named.")};
+       .choices = {"CT", "MR", "PT"}},
+      text_option("patient-from", "SCAN",
+                  "Copy the patient and the study from this DICOM file or folder. Otherwise none is named. "
+                  "Labels need it, and cite its slices.")};
   for (Parameter& parameter : std::span(parameters).subspan(1)) parameter.heading = "Writing DICOM";
   return parameters;
 }
@@ -94,17 +110,19 @@ std::vector<ReplyKey> report_keys() {
 
 Destination chosen_destination(const Settings& given) {
   Destination destination{given.words("output"), chosen_overwrite(given)};
-  for (const char* name : {"modality", "patient-from"}) {
-    if (given.has(name) && !given.has("format"))
-      fail(ErrorCode::bad_argument, "{} is for a DICOM series; add {}", option(name),
-           option("format", "dicom"));
+  const bool is_series = given.words("format") == "dicom";
+  if (given.has("modality") && !is_series)
+    fail(ErrorCode::bad_argument, "{} is for a DICOM series; use {}", option("modality"),
+         option("format", "dicom"));
+  if (given.has("patient-from") && !given.has("format"))
+    fail(ErrorCode::bad_argument, "{} is for DICOM; add {}", option("patient-from"),
+         option("format", "dicom, dicom-seg or rtstruct"));
+  if (given.has("format")) destination.dicom = chosen_dicom(given);
+  if (destination.dicom && !is_series) {
+    within(destination.path, [&] { check_writable(destination.path, destination.overwrite); });
+  } else {
+    (is_series ? dicom::check_series_output : check_image_output)(destination.path, destination.overwrite);
   }
-  if (given.has("format")) destination.dicom = {.patient_from = given.words("patient-from")};
-  if (given.has("modality"))
-    destination.dicom->modality =
-        given.choice("modality") == "CT" ? dicom::Modality::ct : dicom::Modality::mr;
-  (destination.dicom ? dicom::check_series_output : check_image_output)(destination.path,
-                                                                        destination.overwrite);
   return destination;
 }
 

@@ -28,8 +28,7 @@ std::string unit_before(const Case& subject, std::size_t index, const Role& role
   if (std::ranges::any_of(
           earlier, [&](const Step& step) { return is_for(step, role.name) && changes_quantity(step); }))
     return "";
-  const Meaning& meaning = role.image->info().meaning;
-  return meaning.unit.empty() && is_air(meaning.background_of(0)) ? "HU" : meaning.unit;
+  return likely_unit(role.image->info().meaning);
 }
 
 void check_quantities(const Case& subject, std::size_t index) {

@@ -3,6 +3,7 @@
 #include "core/data/axis_order.h"
 #include "core/io/dicom/write.h"
 #include "ops/measure/finite_range.h"
+#include "ops/sources/foreground.h"
 
 namespace voxscope {
 namespace {
@@ -14,6 +15,18 @@ bool is_picture(const std::filesystem::path& output) {
 bool has_dtype(const Step& step) {
   return step.enabled && step.filter->role == FilterRole::transform &&
          step.filter->parameter("dtype") != nullptr;
+}
+
+Notices write_dicom(const SourcePtr& result, const Destination& destination, OutputGroup& files,
+                    const Context& context) {
+  const dicom::WriteOptions& options = *destination.dicom;
+  if (options.object != dicom::Object::series)
+    return dicom::write_labels(*result, destination.path, options, files, context);
+  ImageInfo info = result->info();
+  // A CT that has lost its header is known by its air.
+  if (info.modality.empty() || info.modality == "CT") info.meaning.unit = likely_unit(info.meaning);
+  return dicom::write_series(*with_info(result, info), destination.path, options, destination.overwrite,
+                             context);
 }
 
 }  // namespace
@@ -46,13 +59,12 @@ Notices save(const SourcePtr& result, const std::map<std::string, SourcePtr>& ex
            name(dtype));
   }
   OutputGroup own(destination.overwrite);
+  OutputGroup& files = destination.files != nullptr ? *destination.files : own;
   const auto write = [&](const SourcePtr& image, const std::filesystem::path& path) {
-    return write_image(*(is_picture(path) ? as_upright_picture(image) : image), path,
-                       destination.files != nullptr ? *destination.files : own, context);
+    return write_image(*(is_picture(path) ? as_upright_picture(image) : image), path, files, context);
   };
-  Notices notices = destination.dicom ? dicom::write_series(*result, destination.path, *destination.dicom,
-                                                            destination.overwrite, context)
-                                      : write(result, destination.path);
+  Notices notices =
+      destination.dicom ? write_dicom(result, destination, files, context) : write(result, destination.path);
   for (const auto& [extra, path] : destination.extras)
     notices.append_range(about(text("the {} in {}", extra, path.string()), write(extras.at(extra), path)));
   own.commit();

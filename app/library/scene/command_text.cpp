@@ -16,8 +16,10 @@ using Words = std::vector<std::string>;
 
 Words reading_flags(const ReadOptions& options, const std::string& prefix = "") {
   Words words;
-  for (const auto& [name, value] : settings_of(options).values)
-    words.append_range(Words{text("--{}{}", prefix, name), describe(value)});
+  for (const auto& [name, value] : settings_of(options).values) {
+    words.push_back(text("--{}{}", prefix, name));
+    if (!std::holds_alternative<bool>(value)) words.push_back(describe(value));
+  }
   return words;
 }
 

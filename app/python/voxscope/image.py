@@ -186,17 +186,17 @@ class Image(ImageFilters, Remembering):
         path: FilePath,
         *,
         force: bool = False,
-        format: Literal["dicom"] | None = None,
-        modality: Literal["CT", "MR"] | None = None,
+        format: Literal["dicom", "dicom-seg", "rtstruct"] | None = None,
+        modality: Literal["CT", "MR", "PT"] | None = None,
         patient_from: FilePath | None = None,
     ) -> None:
         """Writes the format that the extension names, whole or not at all.
 
         Args:
             force: Replace a file that exists.
-            format: Write a series of files into the folder `path`.
-            modality: The kind of series. By default CT if the values are in HU, and otherwise MR.
-            patient_from: Copy the patient and the study from this DICOM file. Otherwise none is named.
+            format: "dicom" writes a series into the folder `path`. The others write labels as one file.
+            modality: The kind of series. By default the source's, or CT if it has air in HU, or else MR.
+            patient_from: Copy the patient and the study from this DICOM file or folder. Labels need it.
         """
         series = {"format": format, "modality": modality, "patient_from": patient_from}
         self._case().save(self._role(), typed({"output": os.path.expanduser(path)} | series), force)
@@ -319,7 +319,7 @@ def open(path: FilePath, **reading: Any) -> Image:
     """Reads the header of a file or a folder of slices. The voxels are read when they are needed.
 
     Args:
-        reading: The flags for reading an image, as keywords: kind, axes, member, raw_shape and the rest.
+        reading: The flags for reading an image, as keywords: kind, axes, member, suv, raw_shape and the rest.
     """
     source = FileSource(path, reading)
     source.header()

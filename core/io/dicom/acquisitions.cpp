@@ -85,8 +85,21 @@ bool is_frame_of(const Slab& slab, const Slab& pass, bool is_ct) {
                                [](const Contrast& other) { return std::pair(other.type, other.component); });
 }
 
+// The phases of a contrast CT are few, and each covers a length of its own. A perfusion scan has many passes.
+bool are_phases(const std::vector<Slab>& passes) {
+  constexpr std::size_t max_phases = 5;
+  const auto overlaps = [](const Slab& part, const Slab& whole) {
+    return part.levels.size() > 1 && part.levels != whole.levels && part.contrasts == whole.contrasts &&
+           part.levels.front() < whole.levels.back() && whole.levels.front() < part.levels.back();
+  };
+  return passes.size() <= max_phases && std::ranges::any_of(passes, [&](const Slab& part) {
+           return std::ranges::any_of(passes, [&](const Slab& whole) { return overlaps(part, whole); });
+         });
+}
+
 // Joins passes over the same positions. The result is in the order of acquisition.
 std::vector<Slab> slabs_of(std::vector<Slab> passes, bool is_ct) {
+  if (is_ct && are_phases(passes)) return passes;
   std::ranges::stable_sort(passes, std::greater{}, [](const Slab& pass) { return pass.levels.size(); });
   std::vector<Slab> slabs;
   std::map<std::vector<Index>, std::size_t> by_levels;

@@ -1,20 +1,19 @@
 #pragma once
 
 #include "core/io/dicom/quantise.h"
-#include "core/io/dicom/write.h"
-#include "core/io/libraries.h"
+#include "core/io/dicom/study.h"
 
-// What the files of a written series say. Where a tag comes twice, the later value counts.
+// What the files of a written series say.
 namespace voxscope::dicom {
 
-using Attributes = std::vector<libraries::Attribute>;
+/// PET's term for a unit, or NONE.
+std::string_view pet_units(std::string_view unit);
 
-/// Those of the patient and the study: copied from `file`, or empty but for a new UID if there is none.
-Attributes study_attributes(const std::filesystem::path& file);
-
-/// The others that all slices share. `geometry` has right angles.
+/// Those that all slices share. `geometry` has right angles.
 Attributes series_attributes(const ImageInfo& info, const Geometry& geometry, Modality modality,
-                             const Quantiser& quantiser);
+                             const Study& study);
+Attributes value_attributes(const ImageInfo& info, Modality modality, const Quantiser& quantiser,
+                            const ValueRange& range);
 
 /// Those of one slice, but for its pixels.
 Attributes slice_attributes(const ImageInfo& info, const Geometry& geometry, Modality modality, Index frame,

@@ -132,6 +132,8 @@ class Parser {
     const Tag tag{code};
     if (target.depth > 0 && tag == Tag::per_frame_groups) return std::nullopt;
     const bool asked_for = target.depth == 0 && std::ranges::contains(also_, tag);
+    // Contours take megabytes, which looking through a folder has no use for.
+    if (tag == Tag::roi_contours && !asked_for) return std::nullopt;
     return asked_for || !usual_type(tag).empty() ? std::optional(tag) : std::nullopt;
   }
 
@@ -141,9 +143,11 @@ class Parser {
   }
 
   void keep_value(Tag tag, const Element& element, Syntax syntax, Elements& kept) {
-    if (element.length > max_value_bytes) refuse("an element is too long");
+    if (element.length > (tag == Tag::contour_data ? max_kept_bytes : max_value_bytes))
+      refuse("an element is too long");
     kept_bytes_ += element.length;
     if (kept_bytes_ > max_kept_bytes) refuse("its header is too long");
+    if (element.length > max_value_bytes) file_.expect(element.length);
     const bool untyped = element.type.empty() || element.type == "UN" || element.type == "OB";
     Value value{file_.read_text(element.length), dtype_of_type(untyped ? usual_type(tag) : element.type)};
     if (syntax.order == std::endian::big && value.dtype && !untyped) {

@@ -46,7 +46,7 @@ bool has_preamble(std::string_view head);
 bool starts_as_dicom(std::string_view head);
 
 /// Reads a file's elements and finds its pixels. After an error, `data` holds what came before the fault.
-/// The text of the elements in `also` is kept too.
+/// The text of the elements in `also` is kept too, as are a structure set's contours if it names them.
 void read_data_set(InputFile& file, DataSet& data, std::span<const Tag> also = {});
 
 }  // namespace voxscope::dicom

@@ -95,6 +95,8 @@ std::string_view unit_of(const Elements& elements) {
   // A CT need name its unit only if that is not HU.
   if (modality == "CT" && (stated.empty() || stated.starts_with("houn")))
     return elements.words(Tag::image_type).contains("LOCALIZER") ? "" : "HU";
+  // Alone, g/ml means SUV by body weight.
+  if (stated == "gml" && elements.has(Tag::suv_type) && elements.words(Tag::suv_type) != "BW") return "";
   return known_unit(stated);
 }
 
@@ -111,17 +113,6 @@ std::vector<double> stored_padding(const SliceFile& file) {
   if (value.empty()) return {};
   return {value[0],
           elements.number(elements.either(Tag::float_padding_limit, Tag::double_padding_limit), value[0])};
-}
-
-std::optional<Padding> padding_of(const Slice& slice) {
-  const SliceFile& file = *slice.file;
-  const std::vector<double> stored = stored_padding(file);
-  // A table gives padding a value that data may have too.
-  if (stored.empty() || file.channels() > 1 || file.has_modality_lut() || slice.value_table != nullptr)
-    return std::nullopt;
-  const double value = stored[0] * slice.slope + slice.intercept;
-  const double limit = stored[1] * slice.slope + slice.intercept;
-  return Padding{value, std::min(value, limit), std::max(value, limit)};
 }
 
 double scale_number(const Elements& elements, Tag tag, double fallback) {
@@ -153,7 +144,28 @@ void apply_mapping(std::span<const Elements> mappings, Slice& slice) {
   slice.unit = codes.empty() ? "" : known_unit(codes[0].words(Tag::code_value));
 }
 
+// A window applies before any Real World Value Mapping.
+std::optional<std::array<double, 2>> window_of(const Slice& slice) {
+  const Elements& elements = *slice.elements;
+  const std::array window{elements.number(Tag::window_centre, NAN), elements.number(Tag::window_width, 0)};
+  const bool is_mapped =
+      !elements.items(Tag::value_mappings).empty() &&
+      (!elements.has(Tag::rescale_slope) || slice.slope != elements.number(Tag::rescale_slope, 1));
+  return std::isfinite(window[0]) && window[1] > 0 && !is_mapped ? std::optional(window) : std::nullopt;
+}
+
 }  // namespace
+
+std::optional<Padding> padding_of(const Slice& slice) {
+  const SliceFile& file = *slice.file;
+  const std::vector<double> stored = stored_padding(file);
+  // A table gives padding a value that data may have too.
+  if (stored.empty() || file.channels() > 1 || file.has_modality_lut() || slice.value_table != nullptr)
+    return std::nullopt;
+  const double value = stored[0] * slice.slope + slice.intercept;
+  const double limit = stored[1] * slice.slope + slice.intercept;
+  return Padding{value, std::min(value, limit), std::max(value, limit)};
+}
 
 void read_scaling(Slice& slice) {
   const Elements& elements = *slice.elements;
@@ -174,7 +186,9 @@ void describe_values(Stack& stack) {
   const Slice& first = stack.positions[0][0];
   const std::string_view modality = measuring_modality(first.file->elements());
   if (!modality.empty()) info.set_kind(Kind::image, text("its DICOM modality is {}", modality));
+  info.modality = modality;
   if (info.colour) return;
+  info.meaning.window = window_of(stack.positions[stack.positions.size() / 2][0]);
   if (std::ranges::contains(zero_outside, modality)) info.meaning.background = {0};
   if (std::ranges::all_of(stack.positions | std::views::join,
                           [&](const Slice& slice) { return slice.unit == first.unit; }))

@@ -5,6 +5,9 @@
 // What the headers say of the values: their kind, unit, background and padding.
 namespace voxscope::dicom {
 
+/// After the slice's slope and intercept.
+std::optional<Padding> padding_of(const Slice& slice);
+
 /// Sets the slice's slope and intercept or table, its unit and its padding.
 void read_scaling(Slice& slice);
 

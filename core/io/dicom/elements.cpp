@@ -1,12 +1,12 @@
 #include "core/io/dicom/elements.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
 #include <utility>
 
 #include "core/data/error.h"
+#include "core/io/dicom/character_sets.h"
 #include "core/io/files/bytes.h"
 
 namespace voxscope::dicom {
@@ -16,21 +16,6 @@ namespace {
 bool is_plain_text(std::string_view value) {
   constexpr char escape = 0x1b;
   return std::ranges::none_of(value, [](unsigned char letter) { return letter < ' ' && letter != escape; });
-}
-
-// The bytes of the first letter, or 0 if they are not the UTF-8 of a letter beyond ASCII and the controls.
-std::size_t utf8_length(std::string_view words) {
-  constexpr std::array<std::uint32_t, 3> lowest{0xa0, 0x800, 0x1'0000};
-  const auto lead = static_cast<std::uint8_t>(words[0]);
-  const std::size_t count = std::countl_one(lead);
-  if (count < 2 || count > 4 || count > words.size()) return 0;
-  std::uint32_t letter = lead & 0x7f >> count;
-  for (const unsigned char next : words.substr(1, count - 1)) {
-    if (next >> 6 != 2) return 0;
-    letter = letter << 6 | (next & 0x3f);
-  }
-  const bool surrogate = letter >= 0xd800 && letter < 0xe000;
-  return letter >= lowest[count - 2] && letter <= 0x10'ffff && !surrogate ? count : 0;
 }
 
 std::vector<double> binary_numbers(const Value& value) {
@@ -73,20 +58,7 @@ std::string_view Elements::words(Tag tag) const {
 }
 
 std::string Elements::readable(Tag tag, std::string_view character_set) const {
-  std::string result;
-  for (std::string_view rest = words(tag).substr(0, 256); !rest.empty();) {
-    const unsigned char letter = rest[0];
-    const std::size_t length = character_set == "ISO_IR 192" ? utf8_length(rest) : 0;
-    if (length > 0) {
-      result += rest.substr(0, length);
-    } else if (letter >= 0xa0 && character_set == "ISO_IR 100") {
-      result += {static_cast<char>(0xc0 | letter >> 6), static_cast<char>(letter & 0xbf)};
-    } else {
-      result += letter >= ' ' && letter < 0x7f ? static_cast<char>(letter) : '?';
-    }
-    rest.remove_prefix(std::max<std::size_t>(length, 1));
-  }
-  return result;
+  return as_utf8(words(tag).substr(0, 256), character_set);
 }
 
 std::vector<double> Elements::numbers(Tag tag) const {

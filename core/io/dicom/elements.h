@@ -33,7 +33,7 @@ struct Elements {
   std::span<const Elements> items(Tag tag) const;
   /// Without padding.
   std::string_view words(Tag tag) const;
-  /// As UTF-8. Letters of character sets other than Latin-1 and UTF-8 become question marks.
+  /// As UTF-8, and cut short if it is long.
   std::string readable(Tag tag, std::string_view character_set) const;
 
   /// From text or binary. None if any is malformed or not finite.

@@ -3,7 +3,7 @@
 #include "core/data/context.h"
 #include "core/data/error.h"
 #include "core/io/dicom/objects.h"
-#include "core/io/dicom/slice.h"
+#include "core/io/dicom/stack.h"
 #include "core/io/folder_index.h"
 
 // Finds the DICOM files among whatever else a folder holds.
@@ -42,6 +42,10 @@ std::vector<Entry> scan_beside(const Entry& named, const Context& context, Folde
 /// The volume that a folder or a file stands for. The index may be null.
 ImageFile open_series(const std::filesystem::path& path, const ReadOptions& options, FolderIndex* index,
                       const Context& context);
+
+/// The volume of a file, and that of a series' UID. Both refuse to choose among several.
+Stack stack_at(const std::filesystem::path& file, const Context& context);
+Stack stack_among(const std::vector<Entry>& entries, const std::string& series, const Context& context);
 
 /// Refuses a file that is damaged, or no image.
 std::vector<Slice> slices_in(const Entry& entry);

@@ -193,10 +193,16 @@ double frame_step(const std::vector<Slice>& repeats) {
   // Repetition Time is the time between volumes in echo-planar imaging, and elsewhere often that between
   // lines.
   const double repetition = std::max(0.0, elements.number(Tag::repetition_time, 0) / 1000);
-  if (repeats[0].identity.echo_planar && repetition > 0) return repetition;
+  // GE's epiRT pauses after each volume, and states that in seconds.
+  if (repeats[0].identity.echo_planar && repetition > 0)
+    return repetition + std::max(0.0, std::round(elements.number(Tag::ge_group_delay, 0) * 1e5) / 1e5);
   if (!varies(repeats, by_delay) && !varies(repeats, by_clock))
     return varies(repeats, by_time) ? repetition : 0;
   const double measured = even_step(repeats, varies(repeats, by_delay) ? by_delay : by_clock);
+  // Philips calls its fMRI gradient echo, in which no line takes this long.
+  if (measured == 0 && repetition >= 0.3 && varies(repeats, by_time) &&
+      elements.words(Tag::scanning_sequence) == "GR")
+    return repetition;
   // A clock of days and seconds is good to a microsecond.
   return std::abs(measured - repetition) < 0.02 * repetition ? repetition : std::round(measured * 1e5) / 1e5;
 }

@@ -60,7 +60,14 @@ void read_diffusion(const Elements& elements, Contrast& contrast) {
   for (int axis = 0; axis < 3; ++axis) contrast.gradient[axis] = std::round(100 * direction[axis]);
 }
 
-// From "YYYYMMDD", which may be missing, and "HHMMSS.FFFFFF".
+double clock_of(const Elements& elements) {
+  const std::string_view both = elements.words(Tag::frame_date_time);
+  if (both.size() > 8) return seconds_of(both.substr(0, 8), both.substr(8));
+  return seconds_of(elements.words(Tag::acquisition_date), elements.words(Tag::acquisition_time));
+}
+
+}  // namespace
+
 double seconds_of(std::string_view date, std::string_view time) {
   const double clock =
       time.size() < 6 ? -1 : parse_number(time.substr(0, time.find_first_of("+-"))).value_or(-1);
@@ -76,14 +83,6 @@ double seconds_of(std::string_view date, std::string_view time) {
   if (!calendar.ok()) return seconds;
   return seconds + 86'400 * static_cast<double>(std::chrono::sys_days(calendar).time_since_epoch().count());
 }
-
-double clock_of(const Elements& elements) {
-  const std::string_view both = elements.words(Tag::frame_date_time);
-  if (both.size() > 8) return seconds_of(both.substr(0, 8), both.substr(8));
-  return seconds_of(elements.words(Tag::acquisition_date), elements.words(Tag::acquisition_time));
-}
-
-}  // namespace
 
 Identity identify(const Elements& elements) {
   Identity identity{.dimensions = elements.numbers(Tag::dimension_indices),

@@ -66,4 +66,8 @@ struct Identity {
 
 Identity identify(const Elements& elements);
 
+/// From "YYYYMMDD" and "HHMMSS.FFFFFF": seconds since 1970, or since midnight without a date. May be
+/// `absent`.
+double seconds_of(std::string_view date, std::string_view time);
+
 }  // namespace voxscope::dicom

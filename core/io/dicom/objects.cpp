@@ -30,8 +30,7 @@ constexpr auto non_images = std::to_array<Object>({
     {"67", "a real-world value mapping"},
     {"88.", "a structured report"},
     {"104.", "an encapsulated document"},
-    {"481.3", "an RT Structure Set (RTSTRUCT)",
-     "convert its contours to a label map with plastimatch or dcmrtstruct2nii"},
+    {"481.3", "an RT Structure Set (RTSTRUCT)", "name the file of one to open its structures"},
     {"481.4", "an RT treatment record"},
     {"481.5", "an RT Plan", "open its RT Dose"},
     {"481.8", "an RT Ion Plan", "open its RT Dose"},
@@ -63,6 +62,10 @@ bool is_capture(const Elements& elements) {
 bool is_segmentation(const Elements& elements) {
   return is_of_class(elements, "66.4") || is_of_class(elements, "66.7") ||
          elements.has(Tag::segmentation_type);
+}
+
+bool is_structure_set(const Elements& elements) {
+  return is_of_class(elements, "481.3");
 }
 
 bool is_index(const Elements& elements) {

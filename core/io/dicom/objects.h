@@ -10,6 +10,7 @@ std::string_view sop_class_of(const Elements& elements);
 
 bool is_capture(const Elements& elements);
 bool is_segmentation(const Elements& elements);
+bool is_structure_set(const Elements& elements);
 /// A DICOMDIR.
 bool is_index(const Elements& elements);
 

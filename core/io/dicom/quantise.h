@@ -3,6 +3,8 @@
 #include <optional>
 #include <string>
 
+#include <cmath>
+
 #include "core/data/source.h"
 
 namespace voxscope::dicom {
@@ -21,9 +23,21 @@ struct Quantiser {
   double value_of(int number) const { return slope * number + intercept; }
 };
 
+struct ValueRange {
+  double low = INFINITY;
+  double high = -INFINITY;
+  /// The same without padding.
+  double data_low = INFINITY;
+  double data_high = -INFINITY;
+  bool whole = true;
+  bool has_nan = false;
+};
+
+ValueRange range_of(const Source& source, const Context& context);
+
 /// Keeps every value if they are whole numbers within a range of 16 bits. Refuses infinities, and labels that
-/// would change.
-Quantiser quantiser_for(const Source& source, const Context& context);
+/// would change. With `through_zero`, as PET must be, there is no intercept and NaN becomes 0.
+Quantiser quantiser_for(const ImageInfo& info, const ValueRange& range, bool through_zero);
 
 /// As many digits as fit in the 16 characters of a Decimal String.
 std::string decimal_string(double number);

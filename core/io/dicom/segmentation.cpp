@@ -64,21 +64,6 @@ void require_one_frame_each(const Stack& stack, Type type) {
   }
 }
 
-// Every segment gets a channel of its own, in which it is 1.
-ImageInfo in_layers(ImageInfo info) {
-  info.channels = std::ssize(info.meaning.segments);
-  if (info.channels > max_layers) {
-    fail(ErrorCode::too_large,
-         "its {} segments need a channel each, and there may be {}; export fewer at a time", info.channels,
-         max_layers);
-  }
-  for (Index layer = 0; Segment& segment : info.meaning.segments) {
-    segment.label = 1;
-    segment.layer = layer++;
-  }
-  return info;
-}
-
 // A label map names its background as padding, and may list it as a segment.
 void describe_background(const SliceFile& file, Meaning& meaning) {
   const int stated = file.elements().word(Tag::padding_value, 0);
@@ -146,6 +131,20 @@ SourcePtr try_to_fill(const Stack& stack, const ImageInfo& info, const PixelRead
 }
 
 }  // namespace
+
+ImageInfo in_layers(ImageInfo info) {
+  info.channels = std::ssize(info.meaning.segments);
+  if (info.channels > max_layers) {
+    fail(ErrorCode::too_large,
+         "its {} segments need a channel each, and there may be {}; export fewer at a time", info.channels,
+         max_layers);
+  }
+  for (Index layer = 0; Segment& segment : info.meaning.segments) {
+    segment.label = 1;
+    segment.layer = layer++;
+  }
+  return info;
+}
 
 void describe_segmentation(Stack& stack) {
   const SliceFile& file = file_of(stack);

@@ -27,6 +27,31 @@ Vec3 srgb_of(const std::vector<double>& stored) {
   return rgb;
 }
 
+// The inverse of that.
+Attribute lab_of(Vec3 rgb) {
+  for (double& level : rgb) level = level > 0.04045 ? std::pow((level + 0.055) / 1.055, 2.4) : level / 12.92;
+  const auto root = [](double share) {
+    return share > 216.0 / 24389 ? std::cbrt(share) : 841.0 / 108 * share + 4.0 / 29;
+  };
+  const double x = root(dot({0.4124, 0.3576, 0.1805}, rgb) / 0.95047);
+  const double y = root(dot({0.2126, 0.7152, 0.0722}, rgb));
+  const double z = root(dot({0.0193, 0.1192, 0.9505}, rgb) / 1.08883);
+  Attribute colour = attribute(Tag::segment_colour, "US", "");
+  for (const double share : {(116 * y - 16) / 100, (500 * (x - y) + 128) / 255, (200 * (y - z) + 128) / 255})
+    colour.value += word(Tag::segment_colour, std::lround(65535 * std::clamp(share, 0.0, 1.0))).value;
+  return colour;
+}
+
+// One of Slicer's codes. Empty if it is not whole.
+Attributes code_of(std::string_view notation) {
+  const std::vector<std::string_view> fields = split(notation, '^');
+  if (fields.size() != 3 || std::ranges::contains(fields, "") ||
+      std::max(fields[0].size(), fields[1].size()) > 16)
+    return {};
+  return {attribute(Tag::code_scheme, "SH", fields[0]), attribute(Tag::code_value, "SH", fields[1]),
+          long_string(Tag::code_meaning, fields[2])};
+}
+
 // Null if the sequence is missing or empty.
 const Elements* first_item(const Elements* parent, Tag sequence) {
   return parent == nullptr || parent->items(sequence).empty() ? nullptr : parent->items(sequence).data();
@@ -85,6 +110,27 @@ std::vector<Segment> listed_segments(const SliceFile& file) {
   segments.erase(std::ranges::unique(segments, {}, &Segment::label).begin(), segments.end());
   colour_from_palette(file, segments);
   return segments;
+}
+
+Attributes segment_attributes(const Segment& segment) {
+  std::vector<std::string_view> codes = split(segment.terminology, '~');
+  codes.resize(7);
+  if (code_of(codes[1]).empty() || code_of(codes[2]).empty()) codes[1] = codes[2] = "SCT^85756007^Tissue";
+  const auto modified = [&](int i, Tag modifier) {
+    Attributes code = code_of(codes[i]);
+    if (!code_of(codes[i + 1]).empty()) code.push_back(nested(modifier, code_of(codes[i + 1])));
+    return code;
+  };
+  Attributes item{word(Tag::segment_number, static_cast<Index>(segment.label)),
+                  long_string(Tag::segment_label, segment.name),
+                  nested(Tag::segment_category, code_of(codes[1])),
+                  nested(Tag::segment_type, modified(2, Tag::segment_modifier)),
+                  {0x0062'0008, "CS", "SEMIAUTOMATIC"},  // Algorithm Type, which has no term for unknown.
+                  {0x0062'0009, "LO", "Voxscope"}};
+  if (!code_of(codes[5]).empty())
+    item.push_back(nested(Tag::anatomic_region, modified(5, Tag::anatomic_modifier)));
+  if (segment.colour) item.push_back(lab_of(*segment.colour));
+  return item;
 }
 
 }  // namespace voxscope::dicom

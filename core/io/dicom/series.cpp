@@ -5,6 +5,8 @@
 #include <set>
 
 #include "core/io/dicom/folder.h"
+#include "core/io/dicom/structure_set.h"
+#include "core/io/dicom/suv.h"
 #include "core/io/dicom/volume.h"
 #include "core/io/format.h"
 
@@ -252,11 +254,34 @@ std::vector<Member> list_volumes(const fs::path& path, const Context& context) {
   return volumes | std::views::as_rvalue | std::views::transform(member_of) | std::ranges::to<std::vector>();
 }
 
+// The file itself, or the one file of a folder that an export made for it.
+std::optional<fs::path> structure_set_at(fs::path path) {
+  if (std::error_code error; is_directory(path, error)) {
+    fs::directory_iterator file(path, error);
+    if (file == end(file) || !file->is_regular_file(error)) return std::nullopt;
+    path = file->path();
+    if (file.increment(error) != end(file)) return std::nullopt;
+  }
+  return is_structure_set(examine(path).elements()) ? std::optional(path) : std::nullopt;
+}
+
 }  // namespace
+
+Stack dicom::stack_at(const fs::path& file, const Context& context) {
+  return arrange(file, "", nullptr, context);
+}
+
+Stack dicom::stack_among(const std::vector<Entry>& entries, const std::string& series,
+                         const Context& context) {
+  return choose(entries, series, context);
+}
 
 ImageFile dicom::open_series(const fs::path& path, const ReadOptions& options, FolderIndex* index,
                              const Context& context) {
-  const auto stack = std::make_shared<const Stack>(arrange(path, options.member, index, context));
+  if (const std::optional<fs::path> file = structure_set_at(path))
+    return open_structure_set(*file, options.member, context);
+  const auto stack = std::make_shared<Stack>(arrange(path, options.member, index, context));
+  if (options.suv && stack->info.modality == "PT") convert_to_suv(*stack);
   return {stack->info, stack->notices, stack->files(),
           [stack](const Context& reading) { return open_volume(*stack, reading); }};
 }

@@ -58,6 +58,8 @@ struct Slice {
   Index rows = 0;
   Index columns = 0;
   Index first_pixel = 0;
+  /// Its rows are stored in the reverse of the order that its header states.
+  bool upside_down = false;
 
   std::optional<Vec3> position;
   /// Unit vectors along a row and down a column.

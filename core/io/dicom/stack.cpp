@@ -30,6 +30,7 @@ void describe_plane(const Slice& slice, Stack& stack) {
   info.inverted = slice.file->colours == Colours::inverted_grey;
   info.oriented = slice.orientation && slice.elements->has(Tag::orientation);
   if (!info.oriented) stack.notices.push_back(no_orientation());
+  if (info.oriented) info.frame_of_reference.uid = slice.elements->words(Tag::frame_of_reference);
   stack.notices.append_range(slice.notices);
 
   const auto [across, down] = slice.orientation.value_or(std::array<Vec3, 2>{{{1, 0, 0}, {0, 1, 0}}});
@@ -44,6 +45,19 @@ bool has_gradients(const std::vector<Slice>& repeats) {
     const Contrast& contrast = slice.identity.contrast;
     return contrast.b_value > 0 && (repeats.size() > 1 || contrast.gradient != std::array<double, 3>{});
   });
+}
+
+// GE's epi_pepolar stores a volume of reversed phase encoding upside down. Its mode says which those are:
+// all, the first and every other, or the rest.
+void mark_reversed_volumes(Stack& stack) {
+  for (std::vector<Slice>& repeats : stack.positions) {
+    for (int frame = 0; Slice& slice : repeats) {
+      const double mode = slice.elements->number(Tag::ge_polarity, 0);
+      const int alternating = 2 + frame++ % 2;
+      slice.upside_down = slice.elements->words(Tag::ge_sequence).contains("epi_pepolar") &&
+                          (mode == 1 || mode == alternating);
+    }
+  }
 }
 
 }  // namespace
@@ -72,6 +86,7 @@ Stack stack_slices(Part part) {
     describe_segmentation(stack);
     return stack;
   }
+  mark_reversed_volumes(stack);
   stack.info.frames = std::ssize(stack.positions[0]);
   stack.info.frame_step = frame_step(stack.positions[0]);
   describe_values(stack);

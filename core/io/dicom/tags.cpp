@@ -28,6 +28,7 @@ constexpr auto lifted_sequences = std::to_array<std::uint32_t>({
     0x0020'930f,  // Plane Orientation (Volume)
     0x0028'3000,  // Modality LUT
     0x0028'9110,  // Pixel Statistics
+    0x0028'9132,  // Frame VOI LUT
     0x0028'9145,  // Pixel Value Transformation
     0x0054'0022,  // Detector Information, where nuclear medicine has its position
     0x0062'000a,  // Segment Identification
@@ -36,11 +37,17 @@ constexpr auto lifted_sequences = std::to_array<std::uint32_t>({
 
 // In lower case, since Philips has used both.
 constexpr auto creators = std::to_array<std::pair<Tag, std::string_view>>({
+    {ge_scan_date_time, "gems_petd_01"},
+    {ge_sequence, "gems_acqu_01"},
+    {ge_polarity, "gems_acqu_01"},
     {ge_gradient_x, "gems_acqu_01"},
     {ge_gradient_y, "gems_acqu_01"},
     {ge_gradient_z, "gems_acqu_01"},
     {ge_component, "gems_parm_01"},
     {ge_b_value, "gems_parm_01"},
+    {ge_group_delay, "gems_parm_01"},
+    {philips_suv_factor, "philips pet private group"},
+    {philips_activity_factor, "philips pet private group"},
     {philips_b_value, "philips imaging dd 001"},
     {philips_phase, "philips imaging dd 001"},
     {philips_gradient_x, "philips mr imaging dd 001"},
@@ -81,6 +88,12 @@ std::string_view usual_type(Tag tag) {
     case ge_gradient_y: case ge_gradient_z: case ge_b_value: case philips_phase: case philips_b_number:
     case philips_gradient_number: case philips_spin_label: case philips_diffusion_order: case siemens_b_value:
     case siemens_coil: case uih_tile_count:
+    case series_date: case series_time: case sex: case height: case weight: case injection_time:
+    case injected_dose: case half_life: case injection_date_time: case frame_duration: case frame_of_reference:
+    case window_centre: case window_width: case suv_type: case decay_correction: case roi_number:
+    case roi_frame: case roi_name: case roi_colour: case contour_type: case contour_thickness:
+    case contour_data: case referenced_roi: case ge_scan_date_time: case ge_sequence: case ge_polarity:
+    case philips_suv_factor: case philips_activity_factor:
       return "LO";
     case region_x_unit: case region_y_unit: case samples_per_pixel: case planar_configuration: case rows:
     case columns: case bits_allocated: case bits_stored: case high_bit: case pixel_representation:
@@ -91,7 +104,7 @@ std::string_view usual_type(Tag tag) {
     case region_right: case region_bottom: case temporal_index: case dimension_indices: case slide_columns:
       return "UL";
     case float_padding_value: case float_padding_limit: case philips_b_value: case philips_gradient_x:
-    case philips_gradient_y: case philips_gradient_z:
+    case philips_gradient_y: case philips_gradient_z: case ge_group_delay:
       return "FL";
     case region_x_step: case region_y_step: case effective_echo_time: case b_value: case gradient:
     case trigger_delay: case position_in_volume: case orientation_in_volume: case double_padding_value:
@@ -106,6 +119,8 @@ std::string_view usual_type(Tag tag) {
     case anatomic_region: case anatomic_modifier: case ultrasound_regions: case mapping_unit:
     case value_mappings: case segments: case segment_category: case segment_type: case segment_modifier:
     case per_frame_groups: case uih_tiles:
+    case tracers: case cited_frames: case cited_studies: case cited_series: case rois: case roi_contours:
+    case contours:
       return "SQ";
   }
   // clang-format on

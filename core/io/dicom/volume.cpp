@@ -127,7 +127,10 @@ class Decoder {
     latest_ = &slice;
     const Tensor own = frame_.view({frame_.extent(0), slice.rows, slice.columns},
                                    row_major_strides(frame_.shape()), slice.first_pixel);
-    return {stack_, slice, own.contiguous()};
+    if (!slice.upside_down) return {stack_, slice, own.contiguous()};
+    const Tensor upright(own.dtype(), own.shape());
+    copy(own, upright, {1});
+    return {stack_, slice, upright};
   }
 
  private:

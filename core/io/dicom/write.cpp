@@ -15,11 +15,27 @@ namespace {
 constexpr Index max_side = 65'535;
 constexpr Index max_area = Index{1} << 30;
 
-void require_storable(const ImageInfo& info) {
+Modality modality_of(const ImageInfo& info) {
+  const std::string& unit = info.meaning.unit;
+  const std::string own = !info.modality.empty()              ? info.modality
+                          : unit == "HU"                      ? "CT"
+                          : unit == "Bq/ml" || unit == "g/ml" ? "PT"
+                          : unit == "Gy"                      ? "RTDOSE"
+                                                              : "MR";
+  if (own == "CT" || own == "MR" || own == "PT")
+    return own == "CT" ? Modality::ct : own == "MR" ? Modality::mr : Modality::pt;
+  fail(ErrorCode::bad_argument,
+       "the image is {}, and a series can only be CT, MR or PT; save as .nii.gz, or pass it off as one with "
+       "{}",
+       own, option("modality"));
+}
+
+void require_storable(const ImageInfo& info, Modality modality) {
+  // Its Image Index has 16 bits.
+  const Index max_slices = modality == Modality::pt ? max_side : max_frames;
   if (is_complex(info.dtype)) refuse_complex(info.dtype);
   if (info.channels > 1)
-    fail(ErrorCode::bad_argument, "a CT or MR series cannot hold {} channels; save as .nii.gz",
-         info.channels);
+    fail(ErrorCode::bad_argument, "a DICOM series cannot hold {} channels; save as .nii.gz", info.channels);
   if (!info.oriented) {
     fail(ErrorCode::bad_argument,
          "DICOM names the patient's sides, and this image has no orientation; give it one with convert and "
@@ -33,11 +49,11 @@ void require_storable(const ImageInfo& info) {
          option("straighten"));
   }
   if (std::max(info.size[0], info.size[1]) > max_side || info.size[0] * info.size[1] > max_area ||
-      info.size[2] * info.frames > max_frames) {
+      info.size[2] * info.frames > max_slices) {
     fail(ErrorCode::too_large,
          "a DICOM series may have {} slices of {} pixels a side and 2^30 in all, and this has {} of {} x {}; "
          "save as .nii.gz",
-         max_frames, max_side, info.size[2] * info.frames, info.size[0], info.size[1]);
+         max_slices, max_side, info.size[2] * info.frames, info.size[0], info.size[1]);
   }
 }
 
@@ -59,7 +75,7 @@ std::string pixel_bytes(const Tensor& slice, const Quantiser& quantiser, double&
   return bytes;
 }
 
-Notices notices_of(const ImageInfo& info, Modality modality, const Quantiser& quantiser,
+Notices notices_of(const ImageInfo& info, Modality modality, const Quantiser& quantiser, bool has_nan,
                    double largest_error) {
   Notices notices;
   if (largest_error > 0) {
@@ -68,16 +84,18 @@ Notices notices_of(const ImageInfo& info, Modality modality, const Quantiser& qu
         text("the values are scaled to fit DICOM's 16 bits, in steps of {:.5g}; the largest error is {:.5g}",
              quantiser.slope, largest_error));
   }
-  if (quantiser.has_nan) {
-    notices.emplace_back(
-        NoticeCode::not_kept,
-        text("DICOM has no NaN, so voxels without data hold {:.6g}, which the files name as padding",
-             quantiser.value_of(0)));
+  if (has_nan) {
+    notices.emplace_back(NoticeCode::not_kept,
+                         text("DICOM has no NaN, so voxels without data hold {:.6g}{}", quantiser.value_of(0),
+                              quantiser.has_nan ? ", which the files name as padding" : ""));
   }
   std::vector<std::string> dropped;
   if (modality == Modality::ct && info.frames > 1 && info.frame_step > 0) dropped.emplace_back("time step");
   if (!info.meaning.segments.empty() || !info.meaning.palette.empty())
     dropped.emplace_back("labels' names and colours");
+  if (const std::string& unit = info.meaning.unit;
+      !unit.empty() && (modality == Modality::pt ? pet_units(unit) == "NONE" : unit != "HU"))
+    dropped.emplace_back("unit");
   if (!info.meaning.gradients.empty()) dropped.emplace_back("diffusion gradients");
   if (!dropped.empty())
     notices.emplace_back(NoticeCode::not_kept, text("the series does not keep the {}", either(dropped)));
@@ -118,29 +136,28 @@ void for_each_slice(const Source& source, const Context& context,
 
 Notices write_series(const Source& source, const std::filesystem::path& folder, const WriteOptions& options,
                      Overwrite overwrite, const Context& context) {
-  Attributes shared = study_attributes(options.patient_from);
+  const Study study = study_of(options.patient_from, context.silent());
   return within(folder.string(), [&] {
     const ImageInfo& info = source.info();
-    require_storable(info);
+    const Modality modality = options.modality ? *options.modality : modality_of(info);
+    require_storable(info, modality);
     const Geometry geometry = info.geometry.without_rounding_shear(to_vec3(info.size));
-    const Modality modality =
-        options.modality.value_or(info.meaning.unit == "HU" ? Modality::ct : Modality::mr);
     OutputFolder output(folder, overwrite, context);
-    const double measuring = is_floating(info.dtype) || size_of(info.dtype) > 2 ? 0.4 : 0;
-    const Quantiser quantiser = quantiser_for(source, share_of(context, 0, measuring));
-    shared.append_range(series_attributes(info, geometry, modality, quantiser));
+    constexpr double measuring = 0.3;
+    const ValueRange range = range_of(source, share_of(context, 0, measuring));
+    const Quantiser quantiser = quantiser_for(info, range, modality == Modality::pt);
+    Attributes shared = series_attributes(info, geometry, modality, study);
+    shared.append_range(value_attributes(info, modality, quantiser, range));
     double largest_error = 0;
     for_each_slice(source, share_of(context, measuring, 1), [&](Index frame, Index z, const Tensor& slice) {
       Attributes attributes = shared;
       attributes.append_range(slice_attributes(info, geometry, modality, frame, z));
       attributes.push_back({0x7fe0'0010, "OW", pixel_bytes(slice, quantiser, largest_error)});
-      const auto bytes = module_table<libraries::DicomWriter>().encode(attributes);
-      if (!bytes) fail(ErrorCode::system, "cannot be encoded ({}); nothing was changed", bytes.error());
-      output.add(*bytes);
+      output.add(encode(attributes));
     });
     context.check_stop();
     output.commit();
-    return notices_of(info, modality, quantiser, largest_error);
+    return notices_of(info, modality, quantiser, range.has_nan, largest_error);
   });
 }
 
