@@ -31,6 +31,10 @@ void with_status(const OperatorSpec& spec, const std::function<void()>& work) {
   }
 }
 
+void shut_down_as_guest() {
+  finalise_own_cann();
+}
+
 Tensor converted(const Tensor& tensor, DType dtype, const Context& context) {
   if (tensor.dtype() == dtype) return tensor;
   if (dtype == DType::boolean) {

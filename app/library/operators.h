@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/library/comparing/kernel_check.h"
 #include "core/pipeline/pipeline.h"
 #include "ops/operators/operator_spec.h"
 
@@ -22,6 +23,10 @@ OperatorResult run_operator(const OperatorSpec& spec, const std::vector<Tensor>&
 
 /// Words the refusals of `work` as `run_operator` does, for a front end's own checks.
 void with_status(const OperatorSpec& spec, const std::function<void()>& work);
+
+/// `shut_down`, for the very end of a host's process. A CANN that the host initialised is left alone, since
+/// it may be finalised by then.
+void shut_down_as_guest();
 
 /// `tensor` as another real dtype. Integers are rounded and clipped, and floats overflow to infinity.
 Tensor converted(const Tensor& tensor, DType dtype, const Context& context);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "app/library/operators.h"
 #include "app/python/engine.h"
 #include "core/base/platform/process.h"
 
@@ -135,6 +136,8 @@ std::shared_ptr<nb::object> shared(nb::object object) {
 
 void bind_calls(nb::module_& module) {
   nb::register_exception_translator(raise_in_python);
+  // Later than every handler of atexit, where torch_npu releases what it holds of the same CANN.
+  Py_AtExit(shut_down_as_guest);
   module.def("after_fork", after_fork);
   module.def("set_limits", [](const std::string& memory, int threads) {
     resources = make_resources(limits = limits_from(memory, threads));
@@ -157,5 +160,6 @@ NB_MODULE(voxscope_engine, module) {
   bind_commands(module);
   bind_batch(module);
   bind_networks(module);
+  bind_kernels(module);
   bind_specs(module);
 }

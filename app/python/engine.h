@@ -67,6 +67,7 @@ void bind_cases(nb::module_& module);
 void bind_commands(nb::module_& module);
 void bind_batch(nb::module_& module);
 void bind_networks(nb::module_& module);
+void bind_kernels(nb::module_& module);
 void bind_specs(nb::module_& module);
 
 }  // namespace voxscope::python

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "core/base/platform/fork.h"
 #include "core/data/error.h"
 #include "ops/cpu/cpu_backend.h"
 #include "ops/devices/ascend/estimate.h"
@@ -65,6 +66,8 @@ ascend::Library library_for(bool emulated) {
 enum class Stage { loaded, started };
 
 Slot slot_at(Stage stage, bool emulated) {
+  // Even if the parent did not start CANN through us, torch_npu may have.
+  if (platform::is_forked()) return {.problem = ascend::forked_reason};
   const std::scoped_lock lock(devices().mutex);
   Slot& slot = emulated ? devices().emulator : devices().npu;
   if (slot.npu || !slot.problem.empty()) return slot;
@@ -112,7 +115,16 @@ std::vector<DeviceStatus> device_statuses() {
            no_emulator.empty() ? "CANN's interface, computed by the CPU" : no_emulator}};
 }
 
+void finalise_own_cann() {
+  if (platform::is_forked()) return;
+  const std::scoped_lock lock(devices().mutex);
+  for (const Slot* slot : {&devices().npu, &devices().emulator}) {
+    if (slot->npu) slot->npu->finalise_if_owner();
+  }
+}
+
 void shut_down_devices() {
+  if (platform::is_forked()) return;
   const std::scoped_lock lock(devices().mutex);
   devices().emulator = {};
   devices().forgone_seconds = 0;
@@ -120,7 +132,7 @@ void shut_down_devices() {
 }
 
 DeviceChoice choose_device(Device device) {
-  if (device == Device::cpu) return {};
+  if (device == Device::cpu || (device == Device::emulator && platform::is_forked())) return {};
   if (device == Device::automatic) return automatic_placement(Stage::loaded);
   const Slot slot = slot_at(Stage::started, device == Device::emulator);
   if (!slot.npu) fail(ErrorCode::system, "the device {} is not available: {}", name(device), slot.problem);

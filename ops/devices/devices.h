@@ -27,6 +27,9 @@ std::vector<DeviceStatus> device_statuses();
 /// Call it before `main` returns, once no work is running: CANN may crash if it is shut down later.
 void shut_down_devices();
 
+/// Finalises each CANN that Voxscope initialised, even if results are still on its device.
+void finalise_own_cann();
+
 struct DeviceChoice {
   /// Null for the CPU, and for an NPU that is yet to be started.
   std::shared_ptr<const ascend::Npu> npu;
@@ -41,7 +44,8 @@ struct DeviceChoice {
   std::function<DeviceChoice()> start;
 };
 
-/// Starts `ascend` or `emulator`, and refuses it if it is not there. `automatic` only looks for CANN.
+/// Starts `ascend` or `emulator`, and refuses it if it is not there. `automatic` only looks for CANN. A
+/// forked process gets the CPU, or for `ascend` a refusal.
 DeviceChoice choose_device(Device device);
 
 /// Runs `work` if the placement has an NPU, with one that is started. Returns why the CPU must do the work

@@ -46,6 +46,15 @@ Tensor sample_tensor(const SampleInput& input, DType dtype) {
   return Tensor::of(dtype, input.shape, values);
 }
 
+std::string describe(const SampleCall& call) {
+  Words shapes;
+  for (const SampleInput& input : call.inputs) shapes.push_back(describe(input.shape));
+  std::string words = shapes.empty() ? "with" : text("on {} with", join(shapes, " and "));
+  for (const auto& [name, value] : call.values)
+    words += text(" {}", option(name, value == Value{true} ? "" : describe(value)));
+  return call.values.empty() ? words + " the defaults" : words;
+}
+
 Tensor Operands::output(DType dtype, const Shape& shape) {
   auto bytes = static_cast<double>(size_of(dtype));
   for (const Index extent : shape) bytes *= static_cast<double>(extent);
@@ -87,7 +96,7 @@ PreparedCall prepare(const OperatorSpec& spec, const std::vector<Tensor>& inputs
 std::optional<PreparedCall> prepare(const OperatorSpec& spec, const SampleCall& sample, DType dtype) {
   std::vector<Tensor> inputs;
   for (const SampleInput& input : sample.inputs) {
-    if (!is_floating(dtype) && (input.factor != 1 || input.shift != 0)) return std::nullopt;
+    if (!is_floating(dtype) && input.is_bounded()) return std::nullopt;
     inputs.push_back(sample_tensor(input, dtype));
   }
   Settings values{sample.values};

@@ -33,6 +33,11 @@ struct SampleInput {
   Shape shape;
   double factor = 1;
   double shift = 0;
+  /// If it is not that of the call.
+  std::optional<DType> dtype;
+
+  /// Whether its values must stay in that range. Otherwise a hard case has any.
+  bool is_bounded() const { return factor != 1 || shift != 0; }
 };
 
 Tensor sample_tensor(const SampleInput& input, DType dtype);
@@ -42,6 +47,15 @@ struct SampleCall {
   std::vector<SampleInput> inputs;
   std::map<std::string, Value> values;
 };
+
+/// "on (2, 3, 5, 7) with --output-size 8,4".
+std::string describe(const SampleCall& call);
+
+class Draw;
+
+/// Gives the shapes and numbers of a hard case, whose flags and choices have been `chosen`. A call that the
+/// operator refuses is dropped.
+using CallDrawer = std::function<SampleCall(Draw& draw, const Settings& chosen)>;
 
 /// All that a front end or the self-test needs to know about an operator.
 struct OperatorSpec {
@@ -57,6 +71,8 @@ struct OperatorSpec {
   std::vector<SampleCall> samples;
   /// A call that is large enough to time. Without one, the first sample is timed.
   std::optional<SampleCall> timed;
+  /// Without one, the hard cases are the samples with inputs of other extents.
+  CallDrawer draw;
 };
 
 /// Every operator, in the order that help lists them.

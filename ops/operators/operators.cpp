@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/base/text.h"
-#include "ops/operators/operator_spec.h"
+#include "ops/operators/drawn_calls.h"
 
 namespace voxscope {
 namespace {
@@ -148,7 +148,8 @@ OperatorSpec upsample(const std::string& name, const std::string& method, Upsamp
                 in, in.inputs[0].dtype());
           },
           samples,
-          SampleCall{{{large.from}}, {{"output-size", listed(large.size)}}}};
+          SampleCall{{{large.from}}, {{"output-size", listed(large.size)}}},
+          upsample_calls(mode, axes, false)};
 }
 
 OperatorSpec upsample_backward(const std::string& forward, UpsampleMode mode, int axes) {
@@ -172,7 +173,8 @@ OperatorSpec upsample_backward(const std::string& forward, UpsampleMode mode, in
                 in, in.inputs[0].dtype(), &UpsampleBackward::grad_input);
           },
           samples,
-          sample(large_resizing(axes))};
+          sample(large_resizing(axes)),
+          upsample_calls(mode, axes, true)};
 }
 
 template <class Pool>
@@ -194,6 +196,7 @@ OperatorSpec pool(int axes, Tensor Pool::* indices = nullptr) {
   spec.samples.push_back({{{divisible}}, {{"output-size", listed(maximum ? divisors : Shape(axes, 1))}}});
   const Resizing large = large_resizing(axes);
   spec.timed = {{{large.to}}, {{"output-size", listed(Shape(large.from.begin() + 2, large.from.end()))}}};
+  spec.draw = pool_calls(axes);
   if (maximum) spec.outputs.emplace_back("indices");
   return spec;
 }
@@ -215,7 +218,8 @@ OperatorSpec grid_sampler() {
                 in, in.inputs[0].dtype());
           },
           {{inputs, {{"padding", "border"}}}, {inputs, {{"padding", "border"}, {"mode", "nearest"}}}},
-          SampleCall{{{{1, 1, 64, 80, 96}}, {{1, 64, 80, 96, 3}, 1.0 / 12, -1}}, {{"padding", "border"}}}};
+          SampleCall{{{{1, 1, 64, 80, 96}}, {{1, 64, 80, 96, 3}, 1.0 / 12, -1}}, {{"padding", "border"}}},
+          grid_sampler_calls()};
 }
 
 std::vector<SampleInput> block() {
@@ -239,7 +243,8 @@ OperatorSpec var() {
                                 in, in.inputs[0].dtype());
           },
           {{block(), {{"dim", Numbers{0, -1}}, {"keepdim", true}}}, {block(), {{"correction", 0.0}}}},
-          SampleCall{{large_block()}, {{"dim", Numbers{0}}}}};
+          SampleCall{{large_block()}, {{"dim", Numbers{0}}}},
+          var_calls()};
 }
 
 OperatorSpec kthvalue() {
@@ -255,7 +260,8 @@ OperatorSpec kthvalue() {
                             in, in.inputs[0].dtype(), &Kthvalue::values, &Kthvalue::indices);
       },
       {{block(), {{"k", 17.0}, {"dim", 1.0}}}},
-      SampleCall{{large_block()}, {{"k", 64.0}, {"dim", 0.0}}}};
+      SampleCall{{large_block()}, {{"k", 64.0}, {"dim", 0.0}}},
+      kthvalue_calls()};
 }
 
 OperatorSpec isin_tensor_scalar() {
@@ -270,7 +276,8 @@ OperatorSpec isin_tensor_scalar() {
                 DType::boolean);
           },
           with_and_without("invert", {block(), {{"value", "8"}}}),
-          SampleCall{{large_block()}, {{"value", "24"}}}};
+          SampleCall{{large_block()}, {{"value", "24"}}},
+          isin_calls()};
 }
 
 OperatorSpec isin_scalar_tensor() {
@@ -285,7 +292,8 @@ OperatorSpec isin_scalar_tensor() {
                 DType::boolean);
           },
           with_and_without("invert", {block(), {{"value", "8"}}}),
-          SampleCall{{large_block()}, {{"value", "24"}}}};
+          SampleCall{{large_block()}, {{"value", "24"}}},
+          isin_calls()};
 }
 
 OperatorSpec kl_div() {
@@ -303,7 +311,8 @@ OperatorSpec kl_div() {
                 in, holds_exactly(self.dtype(), target.dtype()) ? self.dtype() : target.dtype());
           },
           {{inputs, {{"reduction", "none"}}}, {inputs, {{"reduction", "batchmean"}, {"log-target", true}}}},
-          SampleCall{{large_block(-0.125), large_block(1.0 / 32)}}};
+          SampleCall{{large_block(-0.125), large_block(1.0 / 32)}},
+          kl_div_calls(false)};
 }
 
 OperatorSpec kl_div_backward() {
@@ -322,7 +331,8 @@ OperatorSpec kl_div_backward() {
           },
           {{{logs, logs, target}, {{"reduction", "none"}}},
            {{SampleInput{{1}}, logs, target}, {{"log-target", true}}}},
-          SampleCall{{SampleInput{{1}}, large_block(-0.125), large_block(1.0 / 32)}}};
+          SampleCall{{SampleInput{{1}}, large_block(-0.125), large_block(1.0 / 32)}},
+          kl_div_calls(true)};
 }
 
 OperatorSpec linspace() {
@@ -339,7 +349,8 @@ OperatorSpec linspace() {
                                 in, chosen<DType>(dtype, in));
           },
           {SampleCall{{}, {{"start", "2"}, {"end", "99"}, {"steps", 13.0}}}},
-          SampleCall{{}, {{"start", "2"}, {"end", "99"}, {"steps", 0x1p21}}}};
+          SampleCall{{}, {{"start", "2"}, {"end", "99"}, {"steps", 0x1p21}}},
+          linspace_calls()};
 }
 
 }  // namespace

@@ -119,6 +119,20 @@ def pool(kind, axes):
     return in_any_layout(case, axes) if (axes, data.dim()) == (2, 4) else case
 
 
+def grid_sampler():
+    dtype, (batch, channels) = random.choice(FLOATS), leading()
+    mode, padding = random.choice(["linear", "nearest"]), random.choice(["zeros", "border", "reflection"])
+    data, shape, align = noise([batch, channels, *extents(3)], dtype), [batch, *extents(3), 3], coin()
+    # Exact positions have exact ties. Near a border, float32 and float64 may find different voxels.
+    places = torch.randint(-48, 49, shape) / 16 if mode == "nearest" or coin() else 5 * torch.rand(shape) - 2.5
+    places = places.to(dtype)
+    result = functional.grid_sample(data.double(), places.double(), mode.replace("linear", "bilinear"), padding, align)
+    flags = {"--mode": mode, "--padding": padding, "--align-corners": align}
+    case = in_any_layout(Case([data], flags, [result.to(dtype)], mode == "nearest"), 3)
+    case.inputs.append(places)
+    return case
+
+
 def var():
     data = noise(any_shape(), random.choice(FLOATS))
     dims = [axis - data.dim() * coin() for axis in range(data.dim()) if coin()] or None
@@ -194,6 +208,7 @@ OPERATORS = {
     "adaptive_avg_pool3d": partial(pool, "avg", 3),
     "adaptive_max_pool2d": partial(pool, "max", 2),
     "adaptive_max_pool3d": partial(pool, "max", 3),
+    "grid_sampler3d": grid_sampler,
     "var": var,
     "kthvalue": kthvalue,
     "isin_tensor_scalar": partial(isin, each=True),

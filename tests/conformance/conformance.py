@@ -79,7 +79,7 @@ def agrees(name, seed, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("calls", type=int, nargs="?", default=4000)
+    parser.add_argument("calls", type=int, nargs="?", default=4200)
     calls = parser.parse_args().calls
     # PyTorch warns about the degenerate cases that are drawn on purpose.
     warnings.simplefilter("ignore")

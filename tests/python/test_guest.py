@@ -111,3 +111,46 @@ def test_view_gives_the_window_each_image(study, monkeypatch):
     monkeypatch.setattr("shutil.which", lambda name, path: name)
     vs.view("ct.nii.gz", vs.open("labels.nii.gz").resample(size=8))
     assert [array.shape for array in seen] == [(20, 30, 40), (8, 8, 8)]
+
+
+def test_a_forked_child_leaves_the_device_to_its_parent():
+    child = script("""
+import multiprocessing, numpy as np, voxscope as vs
+image = vs.Image(np.random.default_rng(0).random((9, 9, 9), np.float32))
+expected = np.asarray(image.resample(spacing=0.5, device="emulator"))
+on_device = image.resample(spacing=0.5, device="emulator")
+on_device.shape
+def work():
+    for result in on_device, image.resample(spacing=0.5, device="emulator"):
+        print(np.allclose(result, expected, atol=1e-5))
+    try:
+        vs.ops.var(expected, device="ascend")
+    except vs.Error as error:
+        print("spawn" in str(error))
+worker = multiprocessing.get_context("fork").Process(target=work)
+worker.start(), worker.join(20), worker.kill()
+""")
+    assert child.communicate()[0].split() == ["True"] * 3
+
+
+@pytest.mark.parametrize("host_is_first", [False, True])
+def test_whoever_initialised_cann_finalises_it(tmp_path, host_is_first):
+    # When C's own handlers run, after Python has ended, only a CANN that is still alive writes its device.
+    np.int32(-1).tofile(tmp_path / "device")
+    child = script(
+        f"""
+import ctypes, numpy as np, voxscope as vs
+cann = ctypes.CDLL(vs.__path__[0] + "/lib/cann-emulator/lib64/libascendcl.so")
+if {host_is_first}:
+    cann.aclInit(None)
+held = vs.Image(np.ones((4, 4, 4), np.float32)).resample(spacing=0.5, device="emulator")
+np.asarray(held)
+device = np.memmap("device", np.int32)
+ctypes.pythonapi.Py_IncRef(ctypes.py_object((held, device)))
+assert cann.aclrtSetDevice(0) == 0
+ctypes.CDLL(None).__cxa_atexit(cann.aclrtGetDevice, ctypes.c_void_p(device.ctypes.data), None)
+""",
+        cwd=tmp_path,
+    )
+    assert child.communicate() == ("", "") and child.returncode == 0
+    assert np.fromfile(tmp_path / "device", np.int32) == (0 if host_is_first else -1)

@@ -34,13 +34,25 @@ Table timing_table(const Backend& backend, const Context& context) {
   return table;
 }
 
+// Never the CPU, which would pass against itself, nor an automatic device, which would hide what fails.
+std::shared_ptr<const ascend::Npu> device_to_test(Device device) {
+  const std::string advice = text("{} tests the back end without an NPU", option("device", "emulator"));
+  if (device == Device::cpu)
+    fail(ErrorCode::bad_argument, "the CPU is what a device is compared with; {}", advice);
+  if (device != Device::emulator) {
+    if (const DeviceStatus status = device_statuses().at(1); !status.available)
+      fail(ErrorCode::system, "there is no NPU to test: {}; {}", status.reason, advice);
+  }
+  const DeviceChoice placement = choose_device(device == Device::emulator ? device : Device::ascend);
+  if (!placement.npu) fail(ErrorCode::system, "a forked process has no device to test");
+  return placement.npu;
+}
+
 bool test_device(const Settings& given, Console& console) {
   using ascend::TrialResult;
-  Device device = chosen_device(given);
-  // An automatic device would hide an operator that fails.
-  if (device == Device::automatic && device_statuses().at(1).available) device = Device::ascend;
-  const DeviceChoice placement = choose_device(device);
-  const Backend& backend = placement.npu ? *placement.npu : cpu_backend();
+  const Device device = chosen_device(given);
+  const std::shared_ptr<const ascend::Npu> npu = device_to_test(device);
+  const Backend& backend = *npu;
 
   Table table{.columns = {"operator", "dtype", "result", "error", "reason"}};
   std::map<TrialResult, Index> counts;
@@ -50,7 +62,7 @@ bool test_device(const Settings& given, Console& console) {
     if (skipped && !given.is_on("all")) continue;
     table.rows.push_back({trial.operation, name(trial.dtype),
                           std::array{"pass", "FAIL", "left to the CPU"}.at(std::to_underlying(trial.verdict)),
-                          skipped ? Cell{} : Cell{trial.error}, trial.reason});
+                          skipped ? Cell{} : Cell{trial.error}, with_options_spelt(trial.reason, as_flag)});
   }
   const bool timed = given.is_on("time");
   const Table times = timed ? timing_table(backend, console.task("Timing")) : Table{};
@@ -84,25 +96,25 @@ Command devices_command() {
 }
 
 Command selftest_command() {
-  return {
-      .name = "selftest",
-      .topic = Topic::operators,
-      .summary = "Check every operator of a device against the CPU",
-      .description =
-          "The exit code is 1 if any fails, or if none runs. The table is fit to paste into a bug report.",
-      .parameters =
-          {flag_option("all", "Also list what the device leaves to the CPU, and why."),
-           flag_option(
-               "time",
-               "Also time each operator on the device, with its copies, and on the CPU, beside what auto "
-               "expects."),
-           device_parameter(), json_option()},
-      .examples = {{"--device ascend", "the first thing to run on an NPU"},
-                   {"--device ascend --time", "checks the estimate by which auto chooses"},
-                   {"--device emulator", "the same back end, with no NPU"}},
-      .keys = {{"device, trials, times",
-                "Its name, a row for each operator and dtype, and the table of --time."}},
-      .run = test_device};
+  return {.name = "selftest",
+          .topic = Topic::operators,
+          .summary = "Check every operator of a device against the CPU",
+          .description =
+              "The exit code is 1 if any fails, or if none runs, and 2 if there is no device. The table "
+              "names the first call that failed, and is fit to paste into a bug report.",
+          .parameters =
+              {flag_option("all", "Also list what the device leaves to the CPU, and why."),
+               flag_option(
+                   "time",
+                   "Also time each operator on the device, with its copies, and on the CPU, beside what auto "
+                   "expects."),
+               device_parameter(), json_option()},
+          .examples = {{"--device ascend", "the first thing to run on an NPU"},
+                       {"--device ascend --time", "checks the estimate by which auto chooses"},
+                       {"--device emulator", "the same back end, with no NPU"}},
+          .keys = {{"device, trials, times",
+                    "Its name, a row for each operator and dtype, and the table of --time."}},
+          .run = test_device};
 }
 
 }  // namespace voxscope

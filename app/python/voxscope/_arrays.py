@@ -56,7 +56,9 @@ def array_like(tensor: Any, model: Any) -> Any:
     """An array of the library that `model` is from."""
     if is_torch(model):
         torch = sys.modules["torch"]
-        result = torch.from_numpy(tensor.bits())
+        bits = tensor.bits()
+        # NumPy has two types of uint64, and PyTorch takes only the one of that name.
+        result = torch.from_numpy(bits.view(bits.dtype.name))
         return result.view(torch.bfloat16) if tensor.is_bfloat16 else result
     if isinstance(model, np.ndarray):
         return tensor.bits().view(model.dtype) if tensor.is_bfloat16 else tensor.bits()

@@ -9,7 +9,7 @@ namespace voxscope::ascend {
 
 /// All that is held of a started device. It is made, used and destroyed on one thread.
 struct Runtime {
-  explicit Runtime(const Library& library) : session(library) {}
+  Runtime(const Library& library, int32_t device) : session(library, device) {}
   ~Runtime() { session.settle(); }
 
   Tensor uploaded(const Tensor& host, const ByteCounts& counts);

@@ -19,6 +19,14 @@ Tensor launched(const HelperCall& call, const Lowering& on) {
   return call.out;
 }
 
+// On an A2, only the slow AI CPU casts between uint16 and floats.
+Tensor cast(Tensor from, const Tensor& to, const Lowering& on) {
+  if ((from.dtype() == DType::uint16 && is_floating(to.dtype())) ||
+      (is_floating(from.dtype()) && to.dtype() == DType::uint16))
+    from = on.as(DType::int32, from);
+  return launched({Helper::cast, {from}, to}, on);
+}
+
 Tensor elementwise(Helper helper, const std::vector<Tensor>& inputs, DType dtype, const Lowering& on,
                    Index number = 0) {
   Shape shape;
@@ -70,7 +78,7 @@ Tensor Lowering::resident(const Tensor& tensor) const {
 Tensor Lowering::as(DType dtype, const Tensor& tensor) const {
   Tensor there = resident(tensor);
   if (there.dtype() == dtype && there.is_contiguous()) return there;
-  return launched({Helper::cast, {there}, allocate(dtype, there.shape())}, *this);
+  return cast(there, allocate(dtype, there.shape()), *this);
 }
 
 Tensor Lowering::constant(DType dtype, const Shape& shape, const std::vector<double>& values) const {
@@ -79,7 +87,7 @@ Tensor Lowering::constant(DType dtype, const Shape& shape, const std::vector<dou
 
 void Lowering::store(const Tensor& from, const Tensor& to) const {
   if (npu.holds(to)) {
-    launched({Helper::cast, {resident(from)}, to}, *this);
+    cast(resident(from), to, *this);
   } else if (npu.holds(from)) {
     npu.download(as(to.dtype(), from), to, counts);
   } else {
@@ -131,6 +139,9 @@ Tensor Lowering::at_least(const Tensor& a, const Tensor& b) const {
 }
 
 Tensor Lowering::where(const Tensor& condition, const Tensor& yes, const Tensor& no) const {
+  // Only the slow AI CPU chooses between 16-bit integers.
+  if (is_integer(yes.dtype()) && size_of(yes.dtype()) == 2)
+    return as(yes.dtype(), where(condition, as(DType::int32, yes), as(DType::int32, no)));
   return elementwise(Helper::s_where, {condition, yes, no}, yes.dtype(), *this);
 }
 

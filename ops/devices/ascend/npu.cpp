@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "core/base/platform/fork.h"
 #include "ops/devices/ascend/launch.h"
 #include "ops/devices/ascend/limits.h"
 
@@ -51,7 +52,8 @@ const char* lasting(const std::string& name) {
 }  // namespace
 
 Npu::Npu(const Library& library) : worker_(std::make_unique<Worker>()) {
-  worker_->run([&] { runtime_ = std::make_unique<Runtime>(library); });
+  const int32_t device = current_device(library);
+  worker_->run([&] { runtime_ = std::make_unique<Runtime>(library, device); });
   name_ = lasting(is_emulator(library) ? "emulator" : runtime_->session.soc());
 }
 
@@ -59,9 +61,22 @@ Npu::~Npu() {
   worker_->run([&] { runtime_.reset(); });
 }
 
-void Npu::on_worker(const std::function<void()>& work) const {
+void Npu::finalise_if_owner() const {
   worker_->run([&] {
-    runtime_->session.require_sound();
+    if (runtime_ && runtime_->session.owns_cann()) runtime_.reset();
+  });
+}
+
+Runtime& Npu::runtime() const {
+  if (platform::is_forked()) throw Error(ErrorCode::system, forked_reason);
+  if (!runtime_) fail(ErrorCode::system, "CANN has been shut down");
+  return *runtime_;
+}
+
+void Npu::on_worker(const std::function<void()>& work) const {
+  if (platform::is_forked()) throw Error(ErrorCode::system, forked_reason);
+  worker_->run([&] {
+    runtime().session.require_sound();
     try {
       work();
     } catch (const DeviceError&) {
@@ -73,7 +88,7 @@ void Npu::on_worker(const std::function<void()>& work) const {
 }
 
 std::expected<void, std::string> Npu::supports(const Call& call) const {
-  const Session& session = runtime_->session;
+  const Session& session = runtime().session;
   const Operation operation = operation_of(call);
   std::string reason = objection(call, session.chip());
   for (const Tensor& input : operation.inputs) {
@@ -109,7 +124,7 @@ Tensor Npu::allocate(DType dtype, const Shape& shape) const {
 }
 
 bool Npu::holds(const Tensor& tensor) const {
-  return runtime_->memory.block_of(tensor).has_value();
+  return runtime().memory.block_of(tensor).has_value();
 }
 
 Tensor Npu::uploaded(const Tensor& host, const ByteCounts& counts) const {

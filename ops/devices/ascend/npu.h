@@ -11,7 +11,11 @@ namespace voxscope::ascend {
 struct Runtime;
 class Worker;
 
-/// Device 0 of a CANN, named after its chip or "emulator". It is tested on the emulator, not on hardware.
+/// Why a forked process has no device.
+constexpr auto forked_reason = "a forked process cannot use its parent's CANN; start it with spawn";
+
+/// The current device of the thread that makes it, named after its chip or "emulator". It is tested on the
+/// emulator, not on hardware.
 ///
 /// A call's tensors may each be on the host or on the device. Work is only queued unless it has an output on
 /// the host, so a fault may be thrown by a later function. It is safe to share between threads. Destroy it
@@ -43,12 +47,18 @@ class Npu : public Backend {
   /// Frees the buffers that are kept for reuse.
   void release_idle() const;
 
+  /// If it initialised CANN, releases the device and finalises, even while its tensors are held. Any later
+  /// use is refused.
+  void finalise_if_owner() const;
+
  private:
+  /// Refuses one that is finalised, or that a fork has left without its thread.
+  Runtime& runtime() const;
   void on_worker(const std::function<void()>& work) const;
 
   const char* name_ = "";
   std::unique_ptr<Worker> worker_;
-  std::unique_ptr<Runtime> runtime_;
+  mutable std::unique_ptr<Runtime> runtime_;
 };
 
 }  // namespace voxscope::ascend

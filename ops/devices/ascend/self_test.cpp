@@ -10,30 +10,11 @@
 #include "ops/devices/ascend/limits.h"
 #include "ops/devices/ascend/lowering.h"
 #include "ops/devices/ascend/step_samples.h"
+#include "ops/operators/hard_cases.h"
+#include "ops/operators/output_error.h"
 
 namespace voxscope::ascend {
 namespace {
-
-double tolerance_for(const std::string& operation, DType dtype) {
-  const bool picks = (operation.contains("Nearest") && !operation.contains("Backward")) ||
-                     operation.contains("Max") || operation == "Kthvalue" || operation.contains("nearest") ||
-                     operation.starts_with("kth");
-  if (picks || !is_floating(dtype)) return 0;
-  if (size_of(dtype) == 2) return dtype == DType::float16 ? 2e-3 : 1.6e-2;
-  return dtype == DType::float32 ? 1e-4 : 1e-10;
-}
-
-double difference(const Tensor& actual, const Tensor& expected) {
-  const std::vector<double> got = actual.values();
-  double largest = 1;
-  double worst = 0;
-  for (auto value = got.begin(); const double wanted : expected.values()) {
-    const double gap = std::abs(*value++ - wanted);
-    largest = std::max(largest, std::abs(wanted));
-    worst = std::isnan(gap) ? INFINITY : std::max(worst, gap);
-  }
-  return worst / largest;
-}
 
 // A Cast's input starts on the device, as in the middle of a chain, or it would never go there.
 void run_on(const Backend& backend, Call call, const Context& context) {
@@ -44,52 +25,81 @@ void run_on(const Backend& backend, Call call, const Context& context) {
   run_lowered(call, on);
 }
 
-void compare(const Backend& backend, const PreparedCall& actual, const PreparedCall& reference,
-             Trial& trial) {
+// Indices must be the CPU's even in a tie, since a step may run on either.
+Trial compared(const Backend& backend, const PreparedCall& actual, const PreparedCall& reference, Trial trial,
+               double least_scale = 1) {
+  const auto ended = [&](TrialResult verdict, const std::string& reason) {
+    return Trial{trial.operation, trial.dtype, verdict, trial.error, reason};
+  };
   Counters counted;
   Counters expected_counts;
   try {
     run_on(backend, actual.call, {.counters = &counted});
   } catch (const Error& error) {
-    trial.verdict = error.code() == ErrorCode::bad_argument ? TrialResult::left_to_cpu : TrialResult::fail;
-    trial.reason = error.what();
-    return;
+    return ended(error.code() == ErrorCode::bad_argument ? TrialResult::left_to_cpu : TrialResult::fail,
+                 error.what());
   }
   execute(cpu_backend(), reference.call, {.counters = &expected_counts});
-  if (counted.clipped != expected_counts.clipped) {
-    trial.verdict = TrialResult::fail;
-    trial.reason = "the count of clipped values differs from the CPU's";
-  }
   for (auto output = actual.outputs.begin(); const Tensor& expected : reference.outputs) {
-    const double error = difference(*output++, expected);
-    trial.error = std::max(trial.error, error);
-    if (error <= tolerance_for(trial.operation, expected.dtype())) continue;
-    trial.verdict = TrialResult::fail;
-    trial.reason = text("the {} result differs from the CPU's", name(expected.dtype()));
+    const OutputError error = output_error(*output++, expected, picks(reference.call), least_scale);
+    trial.error = std::max(trial.error, error.share);
+    if (error.is_wrong)
+      return ended(TrialResult::fail, text("the {} result differs from the CPU's", name(expected.dtype())));
   }
+  if (counted.clipped == expected_counts.clipped) return trial;
+  return ended(TrialResult::fail, "the count of clipped values differs from the CPU's");
+}
+
+std::string operation_name(const OperatorSpec& spec, const Call& call) {
+  const std::string operation = operation_of(call).name;
+  return operation.empty() ? spec.name : operation;
+}
+
+// An operation's row has its first failure, and otherwise passes if any call does.
+void add_call(const Backend& backend, const OperatorSpec& spec, DType dtype,
+              const std::function<PreparedCall()>& prepared, const std::string& described,
+              std::vector<Trial>& rows, double least_scale = 1) {
+  const PreparedCall actual = prepared();
+  Trial trial{operation_name(spec, actual.call), dtype};
+  const auto row = std::ranges::find(rows, trial.operation, &Trial::operation);
+  if (row != rows.end() && row->verdict == TrialResult::fail) return;
+  if (const auto supported = backend.supports(actual.call)) {
+    trial = compared(backend, actual, prepared(), trial, least_scale);
+  } else {
+    trial = {trial.operation, dtype, TrialResult::left_to_cpu, 0, supported.error()};
+  }
+  if (trial.verdict == TrialResult::fail) trial.reason += text(", in {} {}", spec.name, described);
+  if (row == rows.end()) return rows.push_back(trial);
+  trial.error = std::max(trial.error, row->error);
+  if (trial.verdict != TrialResult::left_to_cpu) *row = trial;
 }
 
 // Of every operator if `only` is empty.
 std::vector<Trial> trials(const Backend& backend, DType dtype, const std::string& only) {
-  std::vector<Trial> done;
+  std::vector<Trial> rows;
   for (const OperatorSpec& spec : all_operators()) {
     for (const SampleCall& sample : spec.samples) {
-      const std::optional<PreparedCall> actual = prepare(spec, sample, dtype);
-      if (!actual) continue;
-      std::string operation = operation_of(actual->call).name;
-      if (operation.empty()) operation = spec.name;
-      if (!only.empty() && operation != only) continue;
-      auto trial = std::ranges::find(done, operation, &Trial::operation);
-      const auto supported = backend.supports(actual->call);
-      if (trial == done.end()) {
-        trial =
-            done.insert(trial, {operation, dtype, supported ? TrialResult::pass : TrialResult::left_to_cpu, 0,
-                                supported.error_or("")});
-      }
-      if (supported) compare(backend, *actual, *prepare(spec, sample, dtype), *trial);
+      const std::optional<PreparedCall> call = prepare(spec, sample, dtype);
+      if (call && (only.empty() || operation_name(spec, call->call) == only))
+        add_call(backend, spec, dtype, [&] { return *prepare(spec, sample, dtype); }, describe(sample), rows);
     }
   }
-  return done;
+  return rows;
+}
+
+void add_hard_cases(const Backend& backend, DType dtype, std::vector<Trial>& rows, const Context& context) {
+  for (const OperatorSpec& spec : all_operators()) {
+    for_each_hard_case(spec, dtype, 0, dtype == DType::float32 ? 40 : 8, [&](const HardCase& hard) {
+      const PreparedCall sizing = prepare(spec, magnitudes(hard.inputs), {hard.call.values}, context);
+      context.check_stop();
+      execute(cpu_backend(), sizing.call);
+      add_call(
+          backend, spec, dtype, [&] { return prepare(spec, hard.inputs, {hard.call.values}, context); },
+          text("{}, the case \"{}\"", describe(hard.call), describe(hard.choices)), rows,
+          least_scale(hard.inputs, sizing.outputs.front()));
+      return true;
+    });
+  }
 }
 
 // Of every kind of call if `like` is null.
@@ -99,7 +109,7 @@ std::vector<Trial> step_trials(const Backend& backend, DType dtype, const Call* 
   std::vector<Trial> done;
   for (auto reference = references.begin(); const StepSample& sample : step_samples(dtype, side)) {
     if (like == nullptr || like->index() == sample.prepared.call.index())
-      compare(backend, sample.prepared, reference->prepared, done.emplace_back(sample.name, dtype));
+      done.push_back(compared(backend, sample.prepared, reference->prepared, {sample.name, dtype}));
     ++reference;
   }
   return done;
@@ -138,7 +148,9 @@ std::vector<Trial> self_test(const Backend& backend, const Context& context) {
   std::vector<Trial> all;
   for (const DType dtype : number_dtypes()) {
     context.check_stop();
-    all.append_range(trials(backend, dtype, ""));
+    std::vector<Trial> rows = trials(backend, dtype, "");
+    add_hard_cases(backend, dtype, rows, context);
+    all.append_range(rows);
     all.append_range(step_trials(backend, dtype, nullptr));
   }
   std::ranges::stable_sort(all, {}, &Trial::operation);
@@ -174,8 +186,7 @@ std::vector<Timing> timings(const Backend& backend, const Context& context) {
   };
   for (const OperatorSpec& spec : all_operators()) {
     const Call call = prepare(spec, spec.timed ? *spec.timed : spec.samples.at(0), DType::float32)->call;
-    const std::string operation = operation_of(call).name;
-    add(operation.empty() ? spec.name : operation, call, estimate_of(call));
+    add(operation_name(spec, call), call, estimate_of(call));
   }
   for (const auto& [operation, input, prepared] : step_samples(DType::float32, 80)) {
     Estimate estimate;

@@ -5,7 +5,7 @@
 
 #include "ops/devices/ascend/npu.h"
 
-// The sample calls of every OperatorSpec, and the step samples, run on a device and on the CPU.
+// The samples and hard cases of every OperatorSpec, and the step samples, run on a device and on the CPU.
 namespace voxscope::ascend {
 
 enum class TrialResult { pass, fail, left_to_cpu };
@@ -16,14 +16,14 @@ struct Trial {
   TrialResult verdict = TrialResult::pass;
   /// The largest difference from the CPU, as a share of its largest value or of 1.
   double error = 0;
-  /// Why it did not pass.
+  /// Why it did not pass, with the first call that failed.
   std::string reason;
 };
 
 /// Every operator, in every dtype that the contract allows it.
 std::vector<Trial> self_test(const Backend& backend, const Context& context = {});
 
-/// The trials of one device, each made when it is first needed.
+/// The trials of one device, each made of the samples alone when it is first needed.
 class FirstUseChecks {
  public:
   /// Throws the reason unless calls of this kind and dtype have passed.

@@ -2,7 +2,16 @@
 
 namespace voxscope::ascend {
 
-Session::Session(Library library) : library_(std::move(library)) {
+int32_t current_device(const Library& library) {
+  const auto ask = reinterpret_cast<decltype(&aclrtGetDevice)>(library.find("aclrtGetDevice"));
+  if (int32_t device = 0; ask != nullptr && ask(&device) == ACL_SUCCESS) return device;
+  // Or its words would be taken for those of the host's next failure.
+  if (const auto recent = reinterpret_cast<decltype(&aclGetRecentErrMsg)>(library.find("aclGetRecentErrMsg")))
+    recent();
+  return 0;
+}
+
+Session::Session(Library library, int32_t device) : library_(std::move(library)) {
   for (const char* required : {"aclInit",
                                "aclFinalize",
                                "aclrtGetDeviceCount",
@@ -32,7 +41,7 @@ Session::Session(Library library) : library_(std::move(library)) {
       fail(ErrorCode::system, "this CANN has no {}; use release 8.5 or later", required);
   }
   try {
-    start();
+    start(device);
   } catch (...) {
     stop();
     throw;
@@ -43,21 +52,22 @@ Session::~Session() {
   stop();
 }
 
-void Session::start() {
+void Session::start(int32_t device) {
   // If something else in the process has initialised CANN, finalising is left to it.
   const aclError initialised = find(VOXSCOPE_CANN(aclInit))(nullptr);
   if (initialised != ACL_ERROR_REPEAT_INITIALIZE) {
     check(initialised, "aclInit");
+    owns_cann_ = true;
     held_.emplace_back(this, [this](void*) { find(VOXSCOPE_CANN(aclFinalize))(); });
   }
   uint32_t count = 0;
   call(VOXSCOPE_CANN(aclrtGetDeviceCount), &count);
   if (count == 0)
     fail(ErrorCode::system, "CANN finds no device; check npu-smi info and ASCEND_RT_VISIBLE_DEVICES");
-  call(VOXSCOPE_CANN(aclrtSetDevice), 0);
-  held_.emplace_back(this, [this](void*) { find(VOXSCOPE_CANN(aclrtResetDevice))(0); });
+  call(VOXSCOPE_CANN(aclrtSetDevice), device);
+  held_.emplace_back(this, [this, device](void*) { find(VOXSCOPE_CANN(aclrtResetDevice))(device); });
   void* handle = nullptr;
-  call(VOXSCOPE_CANN(aclrtCreateContext), &handle, 0);
+  call(VOXSCOPE_CANN(aclrtCreateContext), &handle, device);
   held_.push_back(own(handle, VOXSCOPE_CANN(aclrtDestroyContext)));
   call(VOXSCOPE_CANN(aclrtCreateStream), &handle);
   held_.push_back(own(handle, VOXSCOPE_CANN(aclrtDestroyStream)));

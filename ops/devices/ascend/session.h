@@ -33,10 +33,13 @@ struct Function {
 };
 #define VOXSCOPE_CANN(NAME) (::voxscope::ascend::Function<decltype(NAME)>{#NAME})
 
-/// Device 0, with a context and a stream. It is made, used and destroyed on one thread.
+/// The device that the calling thread has set, as each rank does under torchrun, or else 0.
+int32_t current_device(const Library& library);
+
+/// A device, with a context and a stream. It is made, used and destroyed on one thread.
 class Session {
  public:
-  explicit Session(Library library);
+  Session(Library library, int32_t device);
   Session(const Session&) = delete;
   ~Session();
 
@@ -77,14 +80,17 @@ class Session {
   Memory memory() const;
 
   aclrtStream stream() const { return held_.back().get(); }
+  /// Whether it initialised CANN, and so finalises it.
+  bool owns_cann() const { return owns_cann_; }
   const std::string& soc() const { return soc_; }
   Chip chip() const { return chip_named(soc_); }
 
  private:
-  void start();
+  void start(int32_t device);
   void stop();
 
   Library library_;
+  bool owns_cann_ = false;
   std::string soc_;
   /// In the order in which they were made: the runtime, the device, the context and the stream.
   std::vector<Owned> held_;

@@ -26,7 +26,12 @@ Staging::Staging(Session& session) : session_(session) {
     void* handle = nullptr;
     session.call(VOXSCOPE_CANN(aclrtMallocHost), &handle, slot_bytes);
     slot.memory = session.own(handle, VOXSCOPE_CANN(aclrtFreeHost));
-    session.call(VOXSCOPE_CANN(aclrtCreateEvent), &handle);
+    // Only of these does CANN promise that they can be recorded again.
+    if (const auto reusable = VOXSCOPE_CANN(aclrtCreateEventExWithFlag); session.find(reusable) != nullptr) {
+      session.call(reusable, &handle, ACL_EVENT_SYNC);
+    } else {
+      session.call(VOXSCOPE_CANN(aclrtCreateEvent), &handle);
+    }
     slot.event = session.own(handle, VOXSCOPE_CANN(aclrtDestroyEvent));
   }
 }

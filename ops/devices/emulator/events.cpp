@@ -47,6 +47,10 @@ aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t /*flags*/) {
   return aclrtCreateEvent(event);
 }
 
+aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t /*flags*/) {
+  return aclrtCreateEvent(event);
+}
+
 aclError aclrtDestroyEvent(aclrtEvent event) {
   return guarded([&] {
     event_at(event);

@@ -179,6 +179,14 @@ aclError aclrtSetDevice(int32_t device) {
   });
 }
 
+aclError aclrtGetDevice(int32_t* device) {
+  return guarded([&] {
+    require_device(0);
+    require_context();
+    result_at(device) = 0;
+  });
+}
+
 aclError aclrtResetDevice(int32_t device) {
   return guarded([&] {
     require_device(device);

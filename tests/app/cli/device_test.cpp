@@ -108,7 +108,15 @@ TEST_F(CommandLine, SelfTestFailsOnAWrongResult) {
   EXPECT_THAT(output_of("voxscope selftest --device emulator"), HasSubstr(" 0 failed"));
   const Finished wrong = run("VOXSCOPE_EMULATOR_FAULT=result voxscope selftest --device emulator");
   EXPECT_EQ(wrong.code, 1);
-  EXPECT_THAT(wrong.out, HasSubstr("FAIL"));
+  EXPECT_THAT(wrong.out, AllOf(HasSubstr("FAIL"), HasSubstr("in kthvalue on (3, 40, 5) with --dim 1")));
+}
+
+TEST_F(CommandLine, SelfTestNeverComparesTheCpuWithItself) {
+  for (const char* command : {"VOXSCOPE_CANN=/nowhere voxscope selftest", "voxscope selftest --device cpu"}) {
+    const Finished refused = run(command);
+    EXPECT_EQ(refused.code, 2);
+    EXPECT_THAT(refused.err, HasSubstr("--device emulator"));
+  }
 }
 
 }  // namespace

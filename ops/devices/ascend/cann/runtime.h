@@ -107,6 +107,7 @@ const char* aclGetRecentErrMsg();
 
 aclError aclrtGetDeviceCount(uint32_t* count);
 aclError aclrtSetDevice(int32_t device);
+aclError aclrtGetDevice(int32_t* device);
 aclError aclrtResetDevice(int32_t device);
 aclError aclrtSynchronizeDevice();
 const char* aclrtGetSocName();
@@ -124,6 +125,7 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout);
 
 aclError aclrtCreateEvent(aclrtEvent* event);
 aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flags);
+aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t flags);
 aclError aclrtDestroyEvent(aclrtEvent event);
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream);
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream);
