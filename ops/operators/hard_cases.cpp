@@ -18,7 +18,8 @@ bool is_small(const Shape& shape) {
   return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>()) <= most_elements;
 }
 
-// Far enough from 0 that a difference of squares loses its digits, that a short sum overflows float16, and that an integer does not fit a narrower type.
+// Far enough from 0 that a difference of squares loses its digits, that a short sum overflows float16, and
+// that an integer does not fit a narrower type.
 double large_mean(DType dtype) {
   if (dtype == DType::float16) return 2000;
   if (is_floating(dtype)) return dtype == DType::float64 ? 2e5 : 200;

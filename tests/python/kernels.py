@@ -35,7 +35,7 @@ def widened(function):
 
 
 def isin(x, value, invert=False, each=True):
-    if x.dtype == torch.bool:
+    if x.dtype in (torch.bool, torch.uint16):
         raise NotImplementedError
     return torch.isin(x, value, invert=invert) if each else torch.isin(value, x.contiguous(), invert=invert)
 
@@ -161,7 +161,7 @@ def an_index_is_that_of_an_equal_value_in_another_window(right, x, output_size):
     values, indices = right(x, output_size=output_size)
     if x.numel() * values.shape[-3:].numel() > 10**6:
         return values, indices
-    equal = (values.flatten(-3)[..., None] == x.flatten(-3)[..., None, :]).byte()
+    equal = values.flatten(-3)[..., None].isclose(x.flatten(-3)[..., None, :], 0, 0, equal_nan=True).byte()
     return values, equal.argmax(-1).reshape(values.shape)
 
 

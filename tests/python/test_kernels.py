@@ -19,7 +19,7 @@ def failure_of(*arguments, **keywords):
 
 @pytest.mark.parametrize("operator", vs.ops.__all__)
 def test_pytorchs_kernels_pass(operator):
-    assert check(PYTORCH[operator], operator, device="cpu").passed > 600
+    assert check(PYTORCH[operator], operator, device="cpu").passed > 2000
 
 
 @pytest.mark.parametrize(("operator", "kernel"), BUGS, ids=[kernel.__name__ for _, kernel in BUGS])
@@ -43,6 +43,11 @@ def test_a_failure_is_the_smallest_call_and_has_its_cause():
     assert failure.case == "dtype=float32 output-w=17" and "\ncause " in str(failure)
 
 
+def test_an_ignored_parameter_is_named():
+    failure = failure_of(lambda x, correction=1, **rest: vs.ops.var(x, **rest), "var")
+    assert "It is what the operator gives without correction." in str(failure)
+
+
 @pytest.mark.parametrize(
     ("spoil", "words"),
     [
@@ -64,7 +69,7 @@ def test_cases_may_be_skipped_but_not_all():
         return vs.ops.var(x, dim=dim, correction=correction)
 
     found = check(kernel, "var")
-    assert found.passed > 10 and found.skipped > 400
+    assert found.passed > 10 and found.skipped > 1000
     assert "Nothing was tested" in str(failure_of(kernel, "var", dtypes=np.float32))
 
 
@@ -96,7 +101,7 @@ def test_any_function_may_be_the_reference():
         "inputs": [torch.ones(4, 32), torch.ones(32, 5)],
         "parameters": {"gain": 2},
     }
-    assert check(by_tiles, **keywords).passed == 400
+    assert check(by_tiles, **keywords).passed == 1000
     failure = failure_of(lambda a, b, gain: by_tiles(a, b, gain, False), **keywords)
     assert [tuple(x.shape) for x in failure.inputs] == [(1, 17), (17, 1)]
 

@@ -82,6 +82,11 @@ def test_dtypes_and_channels_last_are_kept(dtype):
     assert torch.from_dlpack(vs.Image(x)).data_ptr() == x.data_ptr()
 
 
+def test_area_takes_channels_last():
+    x = sample(3, torch.float32).contiguous(memory_format=torch.channels_last_3d)
+    torch.testing.assert_close(vs.torch.interpolate(x, size=3, mode="area"), theirs(x, size=3, mode="area"))
+
+
 def test_bad_calls_get_pytorchs_errors():
     with pytest.raises(ValueError, match="only one of size or scale_factor"):
         vs.torch.interpolate(sample(2, torch.float32), size=3, scale_factor=2)

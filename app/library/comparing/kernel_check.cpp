@@ -82,8 +82,22 @@ std::string wrong_value(const Tensor& result, const Tensor& expected, const Outp
   const auto value = [&](const Tensor& tensor) {
     return describe_value(tensor.values()[error.worst], tensor.dtype());
   };
-  return text("is {} at [{}], and should be {}{}", value(result), join(index, ", "), value(expected),
+  return text("is {}{}, and should be {}{}", value(result),
+              index.empty() ? "" : text(" at [{}]", join(index, ", ")), value(expected),
               error.allowed > 0 ? text(" within {:.2g}", error.allowed) : "");
+}
+
+// Shrinking has shown that the failure goes without these.
+Words needs_of(const Choices& choices) {
+  static const std::map<std::string, std::string> kinds_of_data{
+      {"ties", "It takes equal values."},
+      {"large-mean", "It takes values far from 0, so a sum may cancel or overflow, or a type be too narrow."},
+      {"non-finite", "It takes NaN or infinity."}};
+  Words needs;
+  if (choices.contains("view"))
+    needs.emplace_back("It takes a view, so a stride or the offset may be ignored.");
+  if (choices.contains("data")) needs.push_back(kinds_of_data.at(choices.at("data")));
+  return needs;
 }
 
 struct Checker {
@@ -135,8 +149,26 @@ struct Checker {
     return {};
   }
 
+  Words ignored_parameters(const HardCase& hard, const Attempt& failed) const {
+    Words causes;
+    for (const Parameter& parameter : spec.parameters) {
+      HardCase without = hard;
+      if (!failed.result || without.call.values.erase(parameter.name) == 0) continue;
+      try {
+        const Tensor other = expected_of(without).first.outputs[0];
+        if (wrong_form(failed.result, other).empty() &&
+            !output_error(failed.result, other, false, 0).is_wrong)
+          causes.push_back(text("It is what the operator gives without {}.", option(parameter.name)));
+      } catch (const Error& error) {
+        // The call may need that parameter.
+        if (error.code() == ErrorCode::cancelled) throw;
+      }
+    }
+    return causes;
+  }
+
   // Too few values fit many causes by chance.
-  Words causes_of(const HardCase& hard, const Attempt& failed) const {
+  Words patterns_in(const HardCase& hard, const Attempt& failed) const {
     if (!failed.result || failed.result.count() < 12) return {};
     const auto image = [](const Tensor& tensor) { return array_image(tensor, "", true).source; };
     try {
@@ -164,10 +196,12 @@ struct Checker {
       return made.failed();
     });
     found.text = text("{} fails {}: {}.\n", spec.name, describe(found.failure->call), last.problem);
-    Words causes = causes_of(*found.failure, last);
-    const std::string where = causes.empty() ? text("Before shrinking, {}: ", describe(first.call)) : "";
-    if (causes.empty()) causes = causes_of(first, first_attempt);
-    if (!causes.empty()) found.text += text("cause  {}{}\n", where, join(causes | std::views::take(2), " "));
+    Words causes = ignored_parameters(*found.failure, last);
+    if (causes.empty()) causes = patterns_in(*found.failure, last);
+    causes.append_range(needs_of(found.failure->choices));
+    if (const Words earlier = causes.empty() ? patterns_in(first, first_attempt) : Words{}; !earlier.empty())
+      causes.push_back(text("Before shrinking, {}: {}", describe(first.call), earlier[0]));
+    for (const std::string& cause : causes) found.text += text("cause  {}\n", cause);
     found.text += text("needs  {}\n", describe(found.failure->choices));
   }
 };
@@ -196,7 +230,7 @@ KernelFinding check_kernel(const KernelCheck& check, const Context& context) {
   for (const DType dtype : check.only.empty() ? dtypes_of(check) : std::vector<DType>{}) {
     const Index before = found.passed + found.skipped;
     const bool is_main = dtype == DType::float32 || check.dtypes.size() == 1 || check.reference;
-    const Index count = is_main ? 400 : (is_floating(dtype) ? 200 : 40);
+    const Index count = is_main ? 1000 : (is_floating(dtype) ? 600 : 100);
     for_each_hard_case(checker.spec, dtype, check.seed, count, visit);
     if (found.failure) break;
     if (!check.dtypes.empty() && found.passed + found.skipped == before)

@@ -55,6 +55,8 @@ def _apply(x: torch.Tensor, operator: Any, keywords: dict[str, Any]) -> Any:
     # Like PyTorch's, the result keeps its channels last.
     if x.is_contiguous() or not x.is_contiguous(memory_format=torch.channels_last_3d):
         return operator(x, **keywords)
+    if operator is ops.adaptive_avg_pool3d:
+        return operator(x, **keywords).contiguous(memory_format=torch.channels_last_3d)
     return operator(x.movedim(1, -1), layout="NDHWC", **keywords).movedim(-1, 1)
 
 
