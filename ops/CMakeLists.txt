@@ -12,14 +12,14 @@ voxscope_shared_library(operators voxscope_operators core_base core_data ops_con
 add_executable(operators_example EXCLUDE_FROM_ALL example/main.cpp)
 target_link_libraries(operators_example PRIVATE ops_cpu)
 
-voxscope_layer(ops/operators USES ops_contract core_pipeline)
 voxscope_layer(ops/sources USES core_pipeline ops_cpu)
+voxscope_layer(ops/resample USES ops_sources)
+voxscope_layer(ops/operators USES ops_resample)
 
 voxscope_layer(ops/devices/ascend USES ops_cpu ops_operators)
 add_subdirectory(devices/emulator)
 voxscope_layer(ops/devices USES ops_sources ops_devices_ascend WITHOUT ascend emulator)
 
-voxscope_layer(ops/resample USES ops_sources)
 voxscope_layer(ops/measure USES ops_devices)
 voxscope_layer(ops/filters USES ops_resample ops_measure)
 voxscope_layer(ops/recognise USES ops_measure)

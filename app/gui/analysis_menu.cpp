@@ -39,8 +39,11 @@ void add_comparisons(MainWindow& window, QMenu& menu) {
   }
   menu.addSeparator();
   QAction* stop = add_action(window, menu, "&Stop comparing", "Shift+C",
-                             [&session] { session.set_pairing(std::nullopt); });
-  follow(session, stop, [=, &session] { stop->setEnabled(session.pairing().has_value()); });
+                             [&session] {
+    session.set_pairing(std::nullopt);
+    session.change_view([](ViewSettings& view) { view.scored.reset(); });
+  });
+  follow(session, stop, [=, &session] { stop->setEnabled(session.pairing() || session.view().scored); });
 }
 
 void toggle_explaining(MainWindow& window) {

@@ -1,5 +1,6 @@
 #include "app/gui/cases_window.h"
 
+#include <QDir>
 #include <QFileInfo>
 
 #include "app/library/text_files.h"
@@ -18,6 +19,16 @@ QPushButton* make_push(const QString& words, const QString& name, const std::fun
   button->setAutoDefault(false);
   QObject::connect(button, &QPushButton::clicked, on_click);
   return button;
+}
+
+// Files of a known format, and folders, which may be DICOM series.
+Words scans_in(const std::filesystem::path& folder, const std::filesystem::path& outputs) {
+  Words scans;
+  for (const QFileInfo& entry : QDir(qt(folder)).entryInfoList(QDir::AllEntries | QDir::NoDotAndDotDot, QDir::Name)) {
+    const std::filesystem::path path = entry.filesystemAbsoluteFilePath();
+    if (entry.isDir() ? path != outputs : image_stem(path) != path.filename()) scans.push_back(path);
+  }
+  return scans;
 }
 
 }  // namespace
@@ -82,7 +93,7 @@ QWidget* CasesWindow::make_form_rows() {
   table_ = new QLineEdit;
   table_->setAccessibleName("Table of cases");
   table_->setPlaceholderText(
-      "A CSV file with the column id, the scans' paths, and then a column for each image that follows");
+      "A folder of scans, or a CSV file with the columns id, the scans' paths, and each image that follows");
   folder_ = new QLineEdit;
   folder_->setAccessibleName("Output folder");
   connect(table_, &QLineEdit::textChanged, [this](const QString& path) {
@@ -104,7 +115,11 @@ QWidget* CasesWindow::make_form_rows() {
   auto* rows = new QWidget;
   QFormLayout* form = make_form(rows);
   form->addRow("Steps", steps_);
-  form->addRow("Table", make_row({table_, make_push("Choose…", "Choose the table", choose_table)}));
+  const auto choose_scans = [this] {
+    if (const QString chosen = ask_folder(this, "Choose a folder of scans"); !chosen.isEmpty()) table_->setText(chosen);
+  };
+  form->addRow("Cases", make_row({table_, make_push("Folder…", "Choose the scans", choose_scans),
+                                  make_push("Table…", "Choose the table", choose_table)}));
   form->addRow("Outputs", make_row({folder_, make_push("Choose…", "Choose the folder", choose_folder)}));
   form->addRow(" ", force_);
   return rows;
@@ -119,7 +134,7 @@ const Layer* CasesWindow::leader() const {
 void CasesWindow::start() {
   if (leader() == nullptr || table_->text().isEmpty() || folder_->text().isEmpty())
     return say(error_, leader() == nullptr ? "Open a scan, and give it the steps to run."
-                                           : "Choose a table of cases, and a folder for the outputs.");
+                                           : "Choose a table or a folder of cases, and a folder for the outputs.");
   say(error_, "");
   list_->clear();
   BatchRequest request{.recipe = recipe_of(case_of(session_.layers(), *leader())),
@@ -129,6 +144,8 @@ void CasesWindow::start() {
                        .snapshots = true,
                        .made_on = leader()->source->info()};
   for (Step& step : request.recipe.steps) step.device = session_.device();
+  if (QFileInfo(table_->text()).isDir()) request.images = scans_in(std::exchange(request.table, {}), request.folder);
+  if (request.table.empty() && request.images.empty()) return say(error_, "That folder holds no scan.");
   progress_ = std::make_shared<Progress>();
   worker_.enqueue("Running the cases", [this, request, progress = progress_](const Context& context) {
     const Batch batch(request, context.silent());

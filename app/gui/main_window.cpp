@@ -76,7 +76,7 @@ MainWindow::MainWindow(const Limits& limits)
   add_status_bar();
   connect(&session_, &Session::failed, this,
           [this](const QString& message) { banner_->show_message(message, Banner::Tone::problem); });
-  for (const auto signal : {&Session::layers_changed, &Session::results_changed})
+  for (const auto signal : {&Session::layers_changed, &Session::scene_changed})
     connect(&session_, signal, this, [this] { show_state(); });
   connect(&session_, &Session::view_changed, this, [this] { show_mode(); });
   opener_.on_workspace([this](const StoredView& stored) { show_stored(stored); });
@@ -303,6 +303,7 @@ void MainWindow::show_state() {
   if (scene.layers.empty()) return convention_->clear();
   convention_->setText(scene.planes[axial_view].letters.empty()
                            ? "The file gives no orientation, so no side is named."
+                       : scene.planes[axial_view].letters[0] == 'L' ? "Neurological convention: the patient's left is on the left."
                            : "Radiological convention: the patient's left is on the right.");
 }
 

@@ -11,6 +11,7 @@
 #include "widgets/files/dialogs.h"
 #include "widgets/panels/display_panel.h"
 #include "widgets/panels/filter_panel.h"
+#include "widgets/session/edited_turn.h"
 #include "widgets/session/edits.h"
 
 namespace voxscope::gui {
@@ -107,6 +108,14 @@ class MenuBuilder {
     menu.addSeparator();
     shared_.save =
         add_for_layer(menu, "&Save result…", "Ctrl+S", [&window] { window.exporter().save_result(); });
+    add_for_layer(menu, "Save &every layer…", "", [&window] { window.exporter().save_all(); });
+    QAction* transform = add(menu, "Save trans&form…", "", [&window] { window.exporter().save_transform(); });
+    for (const auto signal : {&Session::results_changed, &Session::layers_changed}) {
+      follow(transform, signal, [transform, &session = session_] {
+        const ShownLayer* shown = session.shown_selection();
+        transform->setVisible(shown != nullptr && motion_of(shown->result) != Geometry{});
+      });
+    }
     add_for_layer(menu, "Save as DICO&M…", "", [&window] { window.exporter().save_dicom(); });
     add_for_layer(menu, "Save p&icture…", "",
                   [&window] { window.exporter().save_picture(window.picture()); });
@@ -170,6 +179,9 @@ class MenuBuilder {
     add_for_layer(menu, "&Previous layer", "[", [&] { select_neighbour(session, -1); });
     add_for_layer(menu, "&Duplicate layer", "Ctrl+D",
                   [&] { duplicate_layer(session, session.selected()->id); });
+    add_for_layer(menu, "Show the &header…", "H", [&session, &window = window_] {
+      show_table(&window, "Header", header_table(*session.selected()));
+    });
     add_for_layer(menu, "Close la&yer", "Ctrl+W", [&] { close_layer(session, session.selected()->id); });
     menu.addSeparator();
     for (QAction* action : {add_setting(menu, "&Show labels", "S", &ViewSettings::labels, true),
@@ -229,6 +241,16 @@ class MenuBuilder {
     add(menu, "&Maximise the view", "M", [&] { views.toggle_maximised(); });
     add_tool(*tools_, add_setting(menu, "Draw a profile &line", "L", &ViewSettings::drawing_line, true),
              "line");
+    add_for_layer(menu, "Measure an a&ngle", "Shift+L", [&] { start_picking(session, Picking::angle); });
+    add_for_layer(menu, "&Go to a position…", "Ctrl+G", [&session, &window = window_] {
+      const ShownLayer* shown = session.shown_selection();
+      if (const auto position = shown != nullptr ? ask_position(&window, shown->on(session.view().side()).info()) : std::nullopt) {
+        session.hover(std::nullopt);
+        session.move_cursor(*position);
+      }
+    });
+    show_if(add_setting(menu, "Patient's left on the lef&t", "", &ViewSettings::neurological, true),
+            [](const Scene& scene) { return scene.base().sides[after_side].info().oriented; });
     add_setting(menu, "&Crosshair", "X", &ViewSettings::crosshair, true);
     show_if(add_setting(menu, "Tr&ue patient planes", "P", &ViewSettings::patient_planes, true),
             [](const Scene& scene) {

@@ -46,10 +46,7 @@ void measure_labels(const SourcePtr& back, const SourcePtr& image, MethodLoss& l
          Comparison::most_labels);
   }
   loss.lowest_dice = comparison.labels.front().dice();
-  for (const LabelOverlap& label : comparison.labels) {
-    loss.mean_dice += label.dice();
-    loss.lost_labels += label.in_result == 0 ? 1 : 0;
-  }
+  for (const LabelOverlap& label : comparison.labels) loss.mean_dice += label.dice();
   loss.mean_dice /= static_cast<double>(comparison.labels.size());
 }
 
@@ -81,7 +78,7 @@ Settings round_trip_grid(const ImageInfo& input, const ImageInfo& output, const 
   return grid;
 }
 
-MethodRanking rank_methods(const SourcePtr& image, const Settings& grid, const Context& context) {
+MethodRanking rank_methods(const SourcePtr& image, const Settings& grid, Step asked, const Context& context) {
   MethodRanking ranking{certain_kind(image->info())};
   const bool labels = ranking.kind == Kind::labels;
   const FilterSpec* resample = &filter_named("resample");
@@ -99,6 +96,11 @@ MethodRanking rank_methods(const SourcePtr& image, const Settings& grid, const C
     MethodLoss& loss = ranking.losses.emplace_back(std::string(kernel->name));
     if (labels) {
       measure_labels(back, image, loss, quiet);
+      asked.settings.values["method"] = method;
+      asked.device = Device::cpu;
+      const std::optional<Report> real =
+          run({.steps = {asked}, .input = image, .report_wanted = true}, quiet).report;
+      loss.lost_labels = std::ranges::count_if(real->labels, &LabelChange::lost);
       continue;
     }
     const Similarity similarity = similarity_of(back, image, quiet);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/base/table.h"
-#include "ops/resample/recipes.h"
+#include "core/pipeline/pipeline.h"
 
 namespace voxscope {
 
@@ -39,8 +39,10 @@ Words methods_for(Kind kind);
 /// turned or shifted is judged at half the size.
 Settings round_trip_grid(const ImageInfo& input, const ImageInfo& output, const Settings& asked);
 
-/// Tries each method that suits the image's kind, on what `round_trip_grid` gave.
-MethodRanking rank_methods(const SourcePtr& image, const Settings& grid, const Context& context = {});
+/// Tries each method that suits the image's kind, on what `round_trip_grid` gave. The lost labels are those
+/// that the step which was `asked` for would lose.
+MethodRanking rank_methods(const SourcePtr& image, const Settings& grid, Step asked,
+                           const Context& context = {});
 
 /// With the columns for the image's kind.
 Table to_table(const MethodRanking& ranking);

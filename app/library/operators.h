@@ -3,6 +3,7 @@
 #include "app/library/comparing/kernel_check.h"
 #include "core/pipeline/pipeline.h"
 #include "ops/operators/operator_spec.h"
+#include "ops/resample/recipes.h"
 
 namespace voxscope {
 

@@ -5,6 +5,7 @@
 #include "app/library/methods.h"
 #include "app/library/scene/command_text.h"
 #include "app/library/scene/explained.h"
+#include "app/library/scene/header_table.h"
 #include "app/library/scene/label_index.h"
 #include "app/library/scene/layer_methods.h"
 #include "app/library/scene/measurements.h"
@@ -13,3 +14,5 @@
 #include "core/document/document.h"
 #include "core/document/paint.h"
 #include "core/document/workspace.h"
+#include "ops/compare/scoring.h"
+#include "ops/resample/turn.h"

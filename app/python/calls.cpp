@@ -52,6 +52,10 @@ void raise_in_python(const std::exception_ptr& thrown, void* /*payload*/) {
 Value value_of(const Parameter& parameter, const Keyword& keyword) {
   if (const auto* flag = std::get_if<bool>(&keyword))
     return parameter.type == ParameterType::text ? Value{*flag ? "true" : "false"} : Value{*flag};
+  if (const auto* words = std::get_if<Words>(&keyword); words != nullptr &&
+                                                        parameter.type == ParameterType::flag &&
+                                                        (*words == Words{"0"} || *words == Words{"1"}))
+    return *words == Words{"1"};
   if (const auto* image = std::get_if<NamedVoxels>(&keyword))
     return ImageArgument{image->second.empty() ? no_file : image->second, image->first.source};
   if (const auto* transforms = std::get_if<Transforms>(&keyword)) return *transforms;

@@ -1,6 +1,6 @@
 // Transforms that are in no file.
 
-#include "app/library/methods.h"
+#include "app/library/operators.h"
 #include "app/library/text_files.h"
 #include "app/python/engine.h"
 

@@ -10,7 +10,7 @@ namespace {
 std::vector<double> sorted_sample(const Source& source, const Display& display, const Context& context) {
   const ImageInfo& info = source.info();
   const Index height = info.size[1];
-  const Index all_rows = height * info.size[2] * info.frames;
+  const Index all_rows = height * info.size[2];
   std::vector<std::vector<double>> rows(
       std::min(all_rows, std::max<Index>(8, (Index{1} << 17) / std::max<Index>(info.size[0], 128))));
   parallel_for(std::ssize(rows), context, [&](Index i) {
@@ -18,9 +18,7 @@ std::vector<double> sorted_sample(const Source& source, const Display& display, 
     const auto row =
         static_cast<Index>((i + std::fmod(i * std::numbers::phi, 1)) * all_rows / std::ssize(rows));
     Region region = shown_volume(info, display);
-    for (const auto& [axis, at] : {std::pair(y_axis, row % height),
-                                   {z_axis, row / height % info.size[2]},
-                                   {frame_axis, row / height / info.size[2]}}) {
+    for (const auto& [axis, at] : {std::pair(y_axis, row % height), {z_axis, row / height}}) {
       region[axis] = {at, at + 1};
     }
     rows[i] = source.read(region, context).values();

@@ -30,8 +30,9 @@ const ColourTable& label_colours() {
   return table;
 }
 
-ColourTable label_colours(const Meaning& meaning, Index layer) {
+ColourTable label_colours(const Meaning& meaning, Index layer, int shift) {
   ColourTable colours = label_colours();
+  std::rotate(colours.begin() + 1, colours.begin() + 1 + shift % 255, colours.end());
   for (std::size_t i = 1; i < std::min(colours.size(), meaning.palette.size()); ++i)
     colours[i] = meaning.palette[i];
   for (const Segment& segment : meaning.segments) {
@@ -39,6 +40,15 @@ ColourTable label_colours(const Meaning& meaning, Index layer) {
     for (int part = 0; part < 3 && entry != 0 && segment.layer == layer && segment.colour; ++part)
       colours[entry][part] =
           static_cast<std::uint8_t>(std::lround(255 * std::clamp((*segment.colour)[part], 0.0, 1.0)));
+  }
+  return colours;
+}
+
+ColourTable label_colours(const ImageInfo& labels, const Display& display) {
+  ColourTable colours =
+      label_colours(labels.meaning, std::min(display.channel, labels.channels - 1), display.colour_shift);
+  for (const auto& [label, colour] : display.colours) {
+    if (label_entry(label) != 0) colours[label_entry(label)] = colour;
   }
   return colours;
 }

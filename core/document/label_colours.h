@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/image.h"
+#include "core/document/layer.h"
 
 namespace voxscope {
 
@@ -10,7 +10,10 @@ using ColourTable = std::array<Rgba, 256>;
 const ColourTable& label_colours();
 
 /// The same, with the colours that the file gives to the labels of one layer.
-ColourTable label_colours(const Meaning& meaning, Index layer);
+ColourTable label_colours(const Meaning& meaning, Index layer, int shift = 0);
+
+/// The same, as a layer shows them.
+ColourTable label_colours(const ImageInfo& labels, const Display& display);
 
 /// A label's entry in `label_colours`: 0 for the background, which is 0 or NaN.
 std::uint8_t label_entry(double label);

@@ -21,6 +21,7 @@ std::string Layer::name() const {
   if (!title.empty()) return title;
   if (origin.path.empty()) return "Head phantom";
   const std::string file = std::filesystem::path(origin.path).filename().string();
+  if (!facts.series.empty()) return file + ": " + facts.series;
   return is_array && !origin.read.member.empty() ? file + ": " + origin.read.member : file;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -56,6 +57,10 @@ struct Display {
   /// An overlay covers every other square, and is opaque there.
   bool checkerboard = false;
   LabelChoice labels;
+  /// Moves each label on to another's colour, so that two label maps differ.
+  int colour_shift = 0;
+  /// Those that the user chose, by label.
+  std::map<double, Rgba> colours;
 
   bool operator==(const Display&) const = default;
 };
@@ -93,6 +98,8 @@ struct Layer {
   bool is_signed = false;
   /// What the user calls it. Empty for the name of its file.
   std::string title;
+  /// Read from a DICOM file, and never saved.
+  SeriesFacts facts;
 
   std::string name() const;
   std::string role() const { return std::to_string(id); }

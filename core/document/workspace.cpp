@@ -60,12 +60,14 @@ Json display_json(const Display& display) {
           {"channel", display.channel},
           {"thresholds", window_json(display.thresholds)},
           {"checkerboard", display.checkerboard},
+          {"colour_shift", display.colour_shift},
+          {"colours", display.colours},
           {"labels", {{"only", display.labels.only}, {"listed", display.labels.listed}}}};
 }
 
 Display display_from(const JsonPlace& place) {
   place.allow_only({"visible", "opacity", "colour_map", "window", "outline", "frame", "channel", "thresholds",
-                    "checkerboard", "labels"});
+                    "checkerboard", "labels", "colour_shift", "colours"});
   Display display{.visible = place["visible"].flag(),
                   .opacity = place["opacity"].number(0, 1),
                   .colour_map = static_cast<ColourMap>(place["colour_map"].one_of(colour_map_names())),
@@ -81,6 +83,15 @@ Display display_from(const JsonPlace& place) {
     display.thresholds = {place["thresholds"]["low"].number(-most, 0), place["thresholds"]["high"].number()};
   }
   display.checkerboard = place.has("checkerboard") && place["checkerboard"].flag();
+  if (place.has("colour_shift"))
+    display.colour_shift = static_cast<int>(place["colour_shift"].number(0, 255));
+  for (const JsonPlace& entry :
+       place.has("colours") ? place["colours"].items(100'000) : std::vector<JsonPlace>{}) {
+    const std::vector<JsonPlace> pair = entry.items(2);
+    if (pair.size() != 2) entry.refuse("use a label and its colour");
+    for (int part = 0; const JsonPlace& level : pair[1].items(4))
+      display.colours[pair[0].number()][part++] = static_cast<std::uint8_t>(level.number(0, 255));
+  }
   if (place.has("labels")) display.labels = labels_from(place["labels"]);
   return display;
 }

@@ -46,9 +46,24 @@ struct Member {
   std::string uid;
   std::string modality;
   Index files = 1;
+  std::filesystem::path first_file;
   /// Reads one slice that shows what it is. May be empty.
   std::function<Image(const Context& context)> preview;
 };
+
+/// What tells DICOM series apart on screen. No output may hold any of it.
+struct SeriesFacts {
+  /// Its number and description: "3 T1 MPRAGE".
+  std::string series;
+  std::string patient_name;
+  std::string patient_id;
+  /// Its date and description.
+  std::string study;
+
+  bool operator==(const SeriesFacts&) const = default;
+};
+
+SeriesFacts series_facts(const std::filesystem::path& dicom_file);
 
 /// Empty if the format never holds more than one image. In a DICOM folder, the largest series comes first.
 std::vector<Member> list_members(const std::filesystem::path& path, const ReadOptions& options = {},

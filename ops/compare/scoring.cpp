@@ -140,6 +140,7 @@ std::vector<Cell> mean_row(const Cell& label, const std::string& name, const std
 std::vector<LabelScore> score_labels(const SourcePtr& prediction, const SourcePtr& truth,
                                      const ScoreOptions& options, const Context& context) {
   std::array sides{as_numbers(prediction, "the prediction"), as_numbers(truth, "the truth")};
+  require_same_frame(prediction->info(), truth->info());
   const Context quiet = context.silent();
   const ImageInfo grid = grid_holding(sides[1]->info(), sides[0], quiet);
   for (SourcePtr& side : sides) side = picked_onto(grid, side, quiet);

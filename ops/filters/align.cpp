@@ -105,6 +105,8 @@ Outcome align(const SourcePtr& input, const Settings& settings, const Context& c
   Settings onto{{{"like", ImageArgument{"the straight grid", grid_source(straight)}},
                  {"transform", moves_of(filter_named("align"), settings, input->info())}}};
   for (const char* name : sampling_names) onto.values[name] = settings.value(name);
+  // A turn alone loses no detail to average over.
+  if (!settings.has("spacing")) onto.values["antialias"] = false;
   Outcome outcome = resample.apply(input, complete(resample, onto), context);
   constexpr std::string_view through = ", through an affine transform";
   outcome.method.erase(outcome.method.find(through), through.size());
@@ -162,7 +164,9 @@ FilterSpec align_filter() {
   for (const char* name : sampling_names) parameters.push_back(*resample.parameter(name));
   for (Parameter& parameter : std::span(parameters).last(1 + sampling_names.size())) {
     parameter.group = "";
-    parameter.applies = samples;
+    parameter.applies = [needs_spacing = parameter.name == "antialias"](const Settings& settings) {
+      return samples(settings) && (!needs_spacing || settings.has("spacing"));
+    };
   }
   return {
       .id = "align",

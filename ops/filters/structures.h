@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/table.h"
 #include "ops/measure/statistics.h"
 
 namespace voxscope {
@@ -18,5 +19,17 @@ struct StructureStatistics {
 std::vector<StructureStatistics> measure_structures(const SourcePtr& image, const SourcePtr& labels,
                                                     const std::vector<double>& percents,
                                                     const Context& context);
+
+struct CumulativeHistograms {
+  /// For evenly spaced values, the percentage of each structure that is at least that. Empty for over 200
+  /// structures.
+  Table table;
+  /// The layer and the label of each column after the first.
+  std::vector<std::pair<Index, double>> structures;
+};
+
+/// Of one volume, in every layer of one frame of labels.
+CumulativeHistograms cumulative_histograms(const SourcePtr& image, const SourcePtr& labels,
+                                           const Context& context);
 
 }  // namespace voxscope

@@ -35,8 +35,7 @@ Surface surface_of(const Marks& mask, const Index3& size) {
       std::uint8_t* faces = surface.marks.row(y, z);
       mark_faces({row_at(y, z), row_at(y - 1, z), row_at(y + 1, z), row_at(y, z - 1), row_at(y, z + 1)},
                  xs.size(), faces);
-      for (const std::uint8_t* at = faces;
-           (at = std::find(at, std::as_const(faces) + xs.size(), 1)) != faces + xs.size(); ++at)
+      for (std::uint8_t* at = faces; (at = std::find(at, faces + xs.size(), 1)) != faces + xs.size(); ++at)
         surface.voxels.push_back({xs.begin + (at - faces), y, z});
     }
   }

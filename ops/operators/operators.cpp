@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "ops/operators/drawn_calls.h"
+#include "ops/operators/onnx_resize.h"
 
 namespace voxscope {
 namespace {
@@ -371,6 +372,7 @@ const std::vector<OperatorSpec>& all_operators() {
       pool<AdaptiveAvgPool>(3),
       pool(2, &AdaptiveMaxPool::indices),
       pool(3, &AdaptiveMaxPool::indices),
+      onnx_resize(),
       grid_sampler(),
       var(),
       kthvalue(),

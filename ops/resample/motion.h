@@ -12,9 +12,9 @@ std::vector<TransformLink> chain_of(const Transforms& transforms, const ImageInf
 
 Motion motion_of(const Transforms& transforms, const std::vector<TransformLink>& chain);
 
-/// Takes `after` out of its frame of reference. Turns its diffusion gradients with the anatomy, and the basis of
-/// its vectors if that moves rigidly. Refuses what has a direction and cannot be turned rightly, unless its kind
-/// was stated. Returns notices.
+/// Takes `after` out of its frame of reference. Turns its diffusion gradients with the anatomy, and the basis
+/// of its vectors if that moves rigidly. Refuses what has a direction and cannot be turned rightly, unless
+/// its kind was stated. Returns notices.
 Notices turn_directions(const Motion& motion, ImageInfo& after);
 
 }  // namespace voxscope

@@ -125,8 +125,7 @@ SourcePtr blended(const SourcePtr& input, const ImageInfo& after, const Resample
                   const Context& context) {
   const ImageInfo& before = input->info();
   const bool clips = recipe.clips && kernel.overshoots();
-  const bool rounds =
-      recipe.rounds_ct && (before.meaning.unit == "HU" || is_air(before.meaning.background_of(0)));
+  const bool rounds = recipe.rounds_ct && likely_unit(before.meaning) == "HU";
   ImageInfo blend = after;
   if (clips || rounds) blend.dtype = float_holding(after.dtype);
   std::array<Sampling, 3> within = samplings;

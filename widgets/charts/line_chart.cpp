@@ -30,8 +30,7 @@ ValueRange range_of(const Table& table) {
 
 }  // namespace
 
-QRectF LineChart::paint(QWidget& widget) const {
-  QPainter painter(&widget);
+QRectF LineChart::paint(const QWidget& widget, QPainter& painter) const {
   const QFontMetrics metrics = widget.fontMetrics();
   const QColor quiet = widget.palette().placeholderText().color();
   painter.setPen(quiet);
@@ -43,12 +42,13 @@ QRectF LineChart::paint(QWidget& widget) const {
   const QString low = short_number(range.low);
   const QString high = short_number(range.high);
   const int indent = 8 + std::max(metrics.horizontalAdvance(low), metrics.horizontalAdvance(high));
-  const QRectF plot = QRectF(widget.rect()).adjusted(indent, metrics.height() + 4, -2, -metrics.height() - 4);
+  const int key_lines = std::clamp<int>((colours.size() + 2) / 3, 1, 3);
+  const QRectF plot = QRectF(widget.rect()).adjusted(indent, key_lines * metrics.height() + 4, -2, -metrics.height() - 4);
   const QRectF beside(0, plot.top() - 6, indent - 6, plot.height() + 10);
   const QRectF below(plot.left(), plot.bottom() + 3, plot.width(), metrics.height());
   painter.drawText(beside, Qt::AlignRight | Qt::AlignTop, high);
   painter.drawText(beside, Qt::AlignRight | Qt::AlignBottom, low);
-  painter.drawText(below, Qt::AlignLeft, "0");
+  painter.drawText(below, Qt::AlignLeft, start);
   painter.drawText(below, Qt::AlignRight, end);
   painter.fillRect(plot, widget.palette().base());
   const auto x_of = [&](std::size_t row) {
@@ -60,6 +60,8 @@ QRectF LineChart::paint(QWidget& widget) const {
   painter.setRenderHint(QPainter::Antialiasing);
   QRectF key(plot.left(), 0, plot.width(), metrics.height());
   for (std::size_t column = 1; column < table.columns.size(); ++column) {
+    const QColor colour = colours.value(column - 1);
+    if (colour.alpha() == 0) continue;
     QPainterPath curve;
     bool joined = false;
     for (std::size_t i = 0; i < table.rows.size(); ++i) {
@@ -72,7 +74,11 @@ QRectF LineChart::paint(QWidget& widget) const {
       joined = value != nullptr;
     }
     painter.setPen(column + 1 < table.columns.size() ? QPen(quiet, 1) : QPen(widget.palette().accent(), 1.5));
+    if (colour.isValid()) painter.setPen(QPen(colour, 1.5));
     painter.drawPath(curve);
+    if (colour.isValid() && metrics.horizontalAdvance("— " + names.value(column - 1)) > key.width())
+      key = QRectF(plot.left(), key.bottom(), plot.width(), key.height());
+    if (key.bottom() > plot.top()) continue;
     const QString name = metrics.elidedText("— " + names.value(column - 1), Qt::ElideRight, key.width());
     painter.drawText(key, Qt::TextSingleLine, name);
     key.setLeft(key.left() + metrics.horizontalAdvance(name) + 14);

@@ -1,5 +1,6 @@
 #include "widgets/charts/profile_chart.h"
 
+#include <QPainter>
 #include <cmath>
 
 #include "widgets/charts/line_chart.h"
@@ -37,13 +38,14 @@ Table ProfileChart::table() const {
 
 void ProfileChart::paintEvent(QPaintEvent* /*event*/) {
   const ShownLayer* shown = session_.shown_selection();
+  QPainter painter(this);
   LineChart{.table = table(),
             .names = {qt(session_.side_title(before_side)), qt(session_.side_title(after_side))},
             .end = shown != nullptr
                        ? length_unit(shown->sides[before_side].info()).length(session_.view().line.length())
                        : "",
             .note = "Press L, then drag a line across a slice."}
-      .paint(*this);
+      .paint(*this, painter);
 }
 
 }  // namespace voxscope

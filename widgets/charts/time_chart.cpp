@@ -1,6 +1,7 @@
 #include "widgets/charts/time_chart.h"
 
 #include <QMouseEvent>
+#include <QPainter>
 #include <algorithm>
 #include <ranges>
 
@@ -76,7 +77,8 @@ void TimeChart::refresh() {
 }
 
 void TimeChart::paintEvent(QPaintEvent* /*event*/) {
-  plot_ = chart_.paint(*this);
+  QPainter painter(this);
+  plot_ = chart_.paint(*this, painter);
 }
 
 void TimeChart::showEvent(QShowEvent* /*event*/) {

@@ -20,6 +20,16 @@ class WithoutWheel : public Control {
   void wheelEvent(QWheelEvent* event) override { event->ignore(); }
 };
 
+// Until something is typed in it, undo is the document's.
+class Field : public QLineEdit {
+ protected:
+  bool event(QEvent* event) override {
+    const auto* key = event->type() == QEvent::ShortcutOverride ? static_cast<QKeyEvent*>(event) : nullptr;
+    if (key != nullptr && !isModified() && (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo))) return false;
+    return QLineEdit::event(event);
+  }
+};
+
 }  // namespace
 
 QLabel* make_label(const QString& name, const char* role) {
@@ -76,7 +86,7 @@ QComboBox* make_choice(const QString& name, const QStringList& choices,
 }
 
 QLineEdit* make_field(const QString& name, const std::function<void(const QString&)>& on_entry) {
-  auto* field = new QLineEdit;
+  auto* field = new Field;
   field->setAccessibleName(name);
   QObject::connect(field, &QLineEdit::editingFinished, [field, on_entry] {
     if (!field->isModified()) return;

@@ -39,7 +39,7 @@ Numbers slider_stops(const Range& range, double typical) {
 }
 
 LengthUnit unit_of(const Parameter& parameter, const ImageInfo& input) {
-  return parameter.unit == "mm" ? length_unit(input) : LengthUnit{qt(parameter.unit)};
+  return parameter.unit == "mm" ? length_unit(input) : LengthUnit{qt(parameter.unit).replace("degrees", "°")};
 }
 
 // Twelve digits drop what the product's rounding adds.
@@ -145,7 +145,7 @@ class AxesEditor : public SlidingEditor {
     for (int axis = 0; axis < 3; ++axis) {
       const QString letter(QChar("xyz"[axis]));
       fields_[axis] = make_field(qt(numbers.label) + ' ' + letter, [this, axis](const QString& typed) {
-        take(typed,
+        take(in_voxels(typed, axis),
              [&](const Value& value) { return with_typed(axis, scaled(numbers_in(value), 1 / per_mm())); });
       });
       letters_[axis] = new QLabel(letter);
@@ -163,21 +163,26 @@ class AxesEditor : public SlidingEditor {
   }
 
   void show_state(const EditorState& state) override {
-    show_slider(state, !state.is_box);
+    // A box, a place or a turn has numbers that neither move together nor slide.
+    const bool is_free = state.is_box || parameter().range.min < 0;
+    is_one_angle_ = parameter().unit == "degrees" && std::ranges::contains(state.input.size, 1);
+    box_spacing_ = state.is_box ? std::optional(state.input.geometry.spacing()) : std::nullopt;
+    show_slider(state, !is_free);
     const Numbers given = numbers_in(value_in(state));
     // A count that is left out is whatever the result has.
     shown_ =
         given.empty() && parameter().suggestion ? numbers_in(parameter().suggestion(state.output)) : given;
     if (!std::exchange(started_, true))
-      link_->setChecked(!state.is_box &&
+      link_->setChecked(!is_free &&
                         (is_uniform(given) || given == proportions() || keeps_proportions()));
-    link_->setVisible(!state.is_box);
+    link_->setVisible(!is_free);
     if (!shown_.empty()) shown_.resize(3, shown_.back());
     const Numbers in_unit = scaled(shown_, per_mm());
     for (int axis = 0; axis < 3; ++axis) {
-      const bool flat = state.input.size[axis] == 1 && axis > 0;
+      const bool flat = (state.input.size[axis] == 1 || is_one_angle_) && axis > 0;
       for (QWidget* part : std::initializer_list<QWidget*>{letters_[axis], fields_[axis]})
         part->setHidden(flat);
+      if (is_one_angle_) letters_[axis]->hide();
       const QString words =
           shown_.empty() ? "" : (shown_[axis] == keep_axis ? "keep" : short_number(in_unit[axis]));
       fields_[axis]->setPlaceholderText(words);
@@ -186,6 +191,12 @@ class AxesEditor : public SlidingEditor {
   }
 
  private:
+  // A box counts voxels, and also takes "30 mm".
+  QString in_voxels(const QString& typed, int axis) const {
+    const std::optional<double> millimetres = typed.endsWith("mm") ? parse_number(typed.chopped(2).trimmed().toStdString()) : std::nullopt;
+    return box_spacing_ && millimetres ? QString::number(std::round(*millimetres / (*box_spacing_)[axis]), 'f', 0) : typed;
+  }
+
   bool keeps_proportions() const { return parameter().range.whole && proportions().size() > 1; }
 
   // A count for each axis keeps its proportions; any other number becomes the same on all axes.
@@ -199,7 +210,7 @@ class AxesEditor : public SlidingEditor {
   // All three may be typed or pasted into any field.
   Numbers with_typed(int axis, const Numbers& typed) {
     if (!is_uniform(typed) || typed.front() == keep_axis) link_->setChecked(false);
-    if (typed.size() > 1 || shown_.empty()) return typed;
+    if (typed.size() > 1 || shown_.empty() || is_one_angle_) return typed;
     if (link_->isChecked()) return all_following(axis, typed.front());
     Numbers numbers = shown_;
     numbers[axis] = typed.front();
@@ -224,6 +235,8 @@ class AxesEditor : public SlidingEditor {
   /// Three, or none.
   Numbers shown_;
   bool started_ = false;
+  bool is_one_angle_ = false;
+  std::optional<Vec3> box_spacing_;
 };
 
 }  // namespace

@@ -52,7 +52,10 @@ class TableView::Model : public QAbstractTableModel {
         .replace("Psnr_db", "PSNR dB")
         .replace("Ssim", "SSIM")
         .replace("Rmse", "RMSE")
+        .replace("Hd95", "HD95")
+        .replace("Assd", "ASSD")
         .replace("_dice", " Dice")
+        .replace("Volume_mm3", "mm³")
         .replace("_mm3", " mm³")
         .replace("_percent", " %")
         .replace('_', ' ');
@@ -63,13 +66,14 @@ class TableView::Model : public QAbstractTableModel {
     const bool is_text = std::holds_alternative<std::string>(cell);
     if (role == Qt::TextAlignmentRole)
       return QVariant((is_text ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter);
+    if (role == Qt::ToolTipRole && is_text) return "<p>" + qt(describe(cell)).toHtmlEscaped() + "</p>";
     if (role != Qt::DisplayRole && role != Qt::UserRole) return {};
     if (const auto* count = std::get_if<Index>(&cell))
       return role == Qt::UserRole ? QVariant(static_cast<double>(*count)) : qt(describe(cell));
     const auto* number = std::get_if<double>(&cell);
     if (number == nullptr) return qt(describe(cell));
     if (role == Qt::UserRole) return std::isnan(*number) ? -INFINITY : *number;
-    if (table_.columns[index.column()].ends_with("_percent"))
+    if (table_.columns[index.column()] == "change_percent")
       return std::abs(*number) < 0.05 ? "0.0" : QString::asprintf("%+.1f", *number);
     return short_number(*number);
   }
@@ -108,7 +112,9 @@ void TableView::show_table(Table table) {
   for (int column = 0; column < sorted_->columnCount(); ++column) {
     const int heading =
         fontMetrics().horizontalAdvance(sorted_->headerData(column, Qt::Horizontal).toString());
-    setColumnWidth(column, std::max(heading + 13, sizeHintForColumn(column) + 6));
+    // Long names would push the numbers out of sight.
+    const int most = model_->table().columns[column] == "name" ? 105 : INT_MAX;
+    setColumnWidth(column, std::clamp(sizeHintForColumn(column) + 6, heading + 13, most));
   }
 }
 

@@ -17,6 +17,8 @@ class TableView : public QTableView {
   void lead_with(const std::vector<std::string>& columns);
   /// With the rows in the order that is shown.
   Table table() const;
+  /// Its place in the table that was given.
+  int given_row(const QModelIndex& shown) const { return sorted_->mapToSource(shown).row(); }
 
  private:
   class Model;

@@ -10,17 +10,24 @@
 #include <QLineEdit>
 #include <QMessageBox>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QSettings>
 
 #include "core/data/error.h"
 #include "core/pipeline/parameter.h"
 #include "widgets/controls/controls.h"
 #include "widgets/controls/table_view.h"
+#include "widgets/theme.h"
+#include "widgets/units.h"
 
 namespace voxscope {
 namespace {
 
 QStringList run_file_dialog(QFileDialog& dialog) {
+  // Qt's own arrows are black in every theme.
+  for (const auto& [name, picture] : {std::pair{"backButton", "undo"}, {"forwardButton", "redo"}, {"toParentButton", "up"}}) {
+    if (auto* button = dialog.findChild<QToolButton*>(name)) button->setIcon(icon(picture));
+  }
   if (dialog.exec() != QDialog::Accepted) return {};
   QSettings().setValue("folder", dialog.directory().absolutePath());
   return dialog.selectedFiles();
@@ -120,7 +127,7 @@ QString ask_file_to_save(QWidget* parent, const QString& title, const QString& s
   return run_file_dialog(dialog).value(0);
 }
 
-std::optional<SeriesOutput> ask_series_output(QWidget* parent, const QString& folder, bool has_patient) {
+std::optional<SeriesOutput> ask_series_output(QWidget* parent, const QString& folder, bool has_patient, bool has_labels) {
   auto* form = new QWidget;
   auto* rows = new QFormLayout(form);
   rows->setContentsMargins({});
@@ -133,17 +140,27 @@ std::optional<SeriesOutput> ask_series_output(QWidget* parent, const QString& fo
   place->addWidget(browse);
   auto* modality = new QComboBox;
   modality->setAccessibleName("Modality");
-  modality->addItems({"CT if the values are in HU, otherwise MR", "CT", "MR"});
+  modality->addItems({"As the source", "CT", "MR", "PT"});
   auto* patient = new QCheckBox("Keep the patient and the study of the input");
   patient->setAccessibleName("Keep the patient");
   patient->setEnabled(has_patient);
+  QComboBox* object = make_choice("Save as", {"A series of images", "A segmentation", "A structure set"}, [=](int chosen) {
+    const bool is_series = chosen == 0;
+    rows->setRowVisible(modality, is_series);
+    patient->setEnabled(is_series && has_patient);
+    patient->setChecked(!is_series);
+    static_cast<QLabel*>(rows->labelForField(place))->setText(is_series ? "New folder" : "New file");
+    path->setText(path->text().remove(QRegularExpression("\\.dcm$")) + (is_series ? "" : ".dcm"));
+  });
+  rows->addRow("Save as", object);
+  rows->setRowVisible(object, has_labels && has_patient);
   rows->addRow("New folder", place);
   rows->addRow("Modality", modality);
   rows->addRow("", patient);
 
   QDialog dialog(parent);
   fill_dialog(dialog, "Save as DICOM",
-              {form, note("The series gets new UIDs. It names no patient unless you keep the input's.")},
+              {form, note("It gets new UIDs. It names no patient unless you keep the input's.")},
               QDialogButtonBox::Save | QDialogButtonBox::Cancel);
   QObject::connect(browse, &QPushButton::clicked, [&] {
     const QString chosen = ask_folder(&dialog, "Choose where the new folder goes");
@@ -151,10 +168,31 @@ std::optional<SeriesOutput> ask_series_output(QWidget* parent, const QString& fo
   });
   dialog.resize(620, 0);
   if (dialog.exec() != QDialog::Accepted || path->text().isEmpty()) return std::nullopt;
-  constexpr std::array<std::optional<dicom::Modality>, 3> modalities{std::nullopt, dicom::Modality::ct,
-                                                                     dicom::Modality::mr};
-  return SeriesOutput{path->text().toStdString(), modalities.at(modality->currentIndex()),
-                      patient->isChecked()};
+  SeriesOutput output{path->text().toStdString(), {}, patient->isChecked(), static_cast<dicom::Object>(object->currentIndex())};
+  if (modality->currentIndex() > 0 && object->currentIndex() == 0)
+    output.modality = static_cast<dicom::Modality>(modality->currentIndex() - 1);
+  return output;
+}
+
+std::optional<Vec3> ask_position(QWidget* parent, const ImageInfo& grid) {
+  auto* field = new QLineEdit;
+  field->setAccessibleName("Position");
+  QDialog dialog(parent);
+  QPushButton* go = fill_dialog(dialog, "Go to a position",
+                                {note("Type it as the probe shows it, as in L 12 A 30 S 4. Bare numbers are LPS, and [90, 108, 90] is a voxel."), field},
+                                QDialogButtonBox::Ok | QDialogButtonBox::Cancel)->button(QDialogButtonBox::Ok);
+  const auto typed = [&] { return parse_position(field->text(), grid); };
+  go->setEnabled(false);
+  QObject::connect(field, &QLineEdit::textChanged, go, [&] { go->setEnabled(typed().has_value()); });
+  dialog.resize(380, 0);
+  return dialog.exec() == QDialog::Accepted ? typed() : std::nullopt;
+}
+
+void show_table(QWidget* parent, const QString& title, Table table) {
+  QDialog dialog(parent);
+  fill_dialog(dialog, title, {wide_table(title, std::move(table))}, QDialogButtonBox::Close);
+  dialog.resize(640, 560);
+  dialog.exec();
 }
 
 std::optional<Kind> ask_kind(QWidget* parent, const Layer& layer) {

@@ -19,11 +19,17 @@ QString ask_file_to_save(QWidget* parent, const QString& title, const QString& s
                          const QStringList& filters);
 
 struct SeriesOutput {
-  std::string folder;
+  std::string path;
   std::optional<dicom::Modality> modality;
   bool keeps_patient = false;
+  dicom::Object object = dicom::Object::series;
 };
-std::optional<SeriesOutput> ask_series_output(QWidget* parent, const QString& folder, bool has_patient);
+/// With `has_labels` and a patient, it may also be one file that belongs to the scan's study.
+std::optional<SeriesOutput> ask_series_output(QWidget* parent, const QString& folder, bool has_patient, bool has_labels);
+
+/// In LPS millimetres. The user may also type a voxel of `grid`.
+std::optional<Vec3> ask_position(QWidget* parent, const ImageInfo& grid);
+void show_table(QWidget* parent, const QString& title, Table table);
 
 /// For a layer whose voxels fit both kinds.
 std::optional<Kind> ask_kind(QWidget* parent, const Layer& layer);

@@ -38,7 +38,9 @@ bool is_dicom(const Origin& origin) {
 // The layer's own series, or that whose grid it is put on.
 std::optional<Origin> series_of(const Layer& layer, const Layers& layers) {
   std::vector<Origin> origins{layer.origin};
-  if (const Layer* leader = leader_of(layers, layer)) origins.push_back(leader->origin);
+  // Labels cite the slices of their scan.
+  const bool has_labels = layer.source->info().kind == Kind::labels;
+  if (const Layer* leader = leader_of(layers, layer)) origins.insert(has_labels ? origins.begin() : origins.end(), leader->origin);
   for (const Step& step : layer.steps) {
     if (const auto* grid = std::get_if<ImageArgument>(&step.settings.value("like"));
         grid != nullptr && step.enabled)
@@ -84,8 +86,37 @@ void Exporter::save_result() {
 void Exporter::save_dicom() {
   const Layer layer = *session_.selected();
   const auto series = ask_series_output(window_, qt(absolute_name(beside(layer, "_dicom"))),
-                                        series_of(layer, session_.layers()).has_value());
-  if (series) save_to(layer, series->folder, series);
+                                        series_of(layer, session_.layers()).has_value(),
+                                        layer.source->info().kind == Kind::labels);
+  if (series) save_to(layer, series->path, series);
+}
+
+void Exporter::save_all() {
+  const fs::path folder = ask_folder(window_, "Choose a folder for every layer's result").toStdString();
+  if (folder.empty()) return;
+  std::set<fs::path> taken;
+  for (const Layer& layer : session_.layers()) {
+    // No question is asked, so nothing is replaced.
+    const std::string name = fs::path(output_beside(layer)).filename();
+    fs::path path = folder / name;
+    std::error_code unreadable;
+    for (int number = 2; exists(path, unreadable) || !taken.insert(path).second; ++number)
+      path = folder / text("{}_{}{}", image_stem(name), number, name.substr(image_stem(name).size()));
+    save_to(layer, path, std::nullopt);
+  }
+}
+
+void Exporter::save_transform() {
+  const LayerResult result = session_.shown_selection()->result;
+  const std::string path = ask_path("Save the transform", beside(result.layer, ".tfm"), {"ITK transforms (*.tfm)"});
+  if (path.empty()) return;
+  attempt([&] {
+    if (!result.error.empty()) fail(ErrorCode::bad_argument, "Nothing was saved: {}", result.error);
+    if (std::ranges::any_of(result.outcomes, [](const Outcome& step) { return step.motion && step.motion->deforms; }))
+      fail(ErrorCode::bad_argument, "The steps hold a displacement field, which no matrix stands for");
+    voxscope::save_transform(motion_of(result), result.layer.source->info(), path, Overwrite::allow);
+    return "Saved " + qt(path);
+  });
 }
 
 void Exporter::save_to(const Layer& layer, const std::string& path,
@@ -103,7 +134,7 @@ void Exporter::save_to(const Layer& layer, const std::string& path,
         }
         // Only the dialog for a file has asked whether to replace it.
         Destination destination{path, series ? Overwrite::refuse : Overwrite::allow};
-        if (series) destination.dicom = {series->modality};
+        if (series) destination.dicom = {.modality = series->modality, .object = series->object};
         if (const std::optional<Origin> patient =
                 series && series->keeps_patient ? series_of(layer, layers) : std::nullopt)
           destination.dicom->patient_from =

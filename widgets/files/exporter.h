@@ -18,9 +18,12 @@ class Exporter {
   // These are of the selected layer.
   void save_result();
   void save_dicom();
+  void save_transform();
   void copy_command();
   void save_pipeline();
 
+  /// Every layer's result, into one folder.
+  void save_all();
   /// Returns whether it was saved.
   bool save_workspace(const StoredView& view);
   void save_picture(const QPixmap& picture);

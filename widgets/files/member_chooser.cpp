@@ -6,12 +6,14 @@
 #include <QLabel>
 #include <QPainter>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QTreeWidget>
 #include <QVBoxLayout>
 #include <algorithm>
 #include <cmath>
 
 #include "core/data/error.h"
+#include "widgets/units.h"
 #include "widgets/words.h"
 
 namespace voxscope {
@@ -70,14 +72,18 @@ QTreeWidget* make_list(const MemberChoice& choice) {
   const bool is_dicom = !choice.members.front().uid.empty();
   auto* list = new QTreeWidget;
   list->setAccessibleName("Series");
-  list->setHeaderLabels({is_dicom ? "Series" : "Name", "Description", "Modality", "Size"});
-  list->setColumnHidden(2, !is_dicom);
+  list->setHeaderLabels({is_dicom ? "Series" : "Name", "Description", "Modality", "Size", "Voxel", "Patient", "Study"});
+  for (const int column : {2, 4, 5, 6}) list->setColumnHidden(column, !is_dicom);
+  list->setSelectionMode(QAbstractItemView::ExtendedSelection);
   list->setRootIsDecorated(false);
   list->setIconSize({picture_side, picture_side});
   for (std::size_t i = 0; i < choice.members.size(); ++i) {
     const Member& member = choice.members[i];
+    const SeriesFacts& facts = choice.facts[i];
     auto* row = new QTreeWidgetItem(
-        list, {qt(member.name), qt(member.description), qt(member.modality), qt(size_of_member(member))});
+        list, {qt(member.name), qt(member.description), qt(member.modality), with_times(size_of_member(member)),
+               member.header ? length_unit(*member.header).spacing(*member.header) : "",
+               qt(facts.patient_name + '\n' + facts.patient_id).trimmed(), qt(facts.study).replace(QRegularExpression("^(\\S+) "), "\\1\n")});
     if (choice.pictures[i].isNull()) continue;
     // Or the selected row's picture would be tinted.
     QIcon icon(QPixmap::fromImage(choice.pictures[i]));
@@ -96,22 +102,24 @@ QTreeWidget* make_list(const MemberChoice& choice) {
 
 MemberChoice make_choice(Origin origin, std::vector<Member> members, const Context& context) {
   std::vector<QImage> pictures(members.size());
-  for (std::size_t i = 0; i < std::min(members.size(), most_pictures); ++i) {
+  std::vector<SeriesFacts> facts(members.size());
+  for (std::size_t i = 0; i < members.size(); ++i) {
     try {
-      if (members[i].preview) pictures[i] = picture_of(members[i].preview(context.silent()));
+      if (!members[i].first_file.empty()) facts[i] = series_facts(members[i].first_file);
+      if (members[i].preview && i < most_pictures) pictures[i] = picture_of(members[i].preview(context.silent()));
     } catch (const Error&) {
       // Choosing that member will say what is wrong with it.
       context.check_stop();
     }
     context.report(static_cast<double>(i + 1) / static_cast<double>(members.size()));
   }
-  return {std::move(origin), std::move(members), std::move(pictures)};
+  return {std::move(origin), std::move(members), std::move(pictures), std::move(facts)};
 }
 
-std::optional<std::string> ask_member(QWidget* parent, const MemberChoice& choice) {
+Words ask_members(QWidget* parent, const MemberChoice& choice) {
   QDialog dialog(parent);
   dialog.setWindowTitle("Choose an image");
-  auto* question = new QLabel(qt(text("{} holds {} images. Which one do you want?",
+  auto* question = new QLabel(qt(text("{} holds {} images. Choose one, or several with Ctrl or Shift.",
                                       Layer{.origin = choice.origin}.name(), choice.members.size())));
   question->setTextFormat(Qt::PlainText);
   question->setWordWrap(true);
@@ -122,9 +130,11 @@ std::optional<std::string> ask_member(QWidget* parent, const MemberChoice& choic
   QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
   QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
   QObject::connect(list, &QTreeWidget::itemDoubleClicked, &dialog, &QDialog::accept);
-  dialog.resize(720, 150 + (picture_side + 8) * std::min(list->topLevelItemCount(), 6));
-  if (dialog.exec() != QDialog::Accepted || !list->currentIndex().isValid()) return std::nullopt;
-  return choice.members[list->currentIndex().row()].name;
+  dialog.resize(list->isColumnHidden(5) ? 720 : 1040, 150 + (picture_side + 8) * std::min(list->topLevelItemCount(), 6));
+  if (dialog.exec() != QDialog::Accepted) return {};
+  Words names;
+  for (const QTreeWidgetItem* row : list->selectedItems()) names.push_back(choice.members[list->indexOfTopLevelItem(row)].name);
+  return names;
 }
 
 }  // namespace voxscope

@@ -13,12 +13,13 @@ struct MemberChoice {
   std::vector<Member> members;
   /// One for each member, or null if it has none.
   std::vector<QImage> pictures;
+  std::vector<SeriesFacts> facts;
 };
 
 /// Decodes a slice of each member, so call it in the background.
 MemberChoice make_choice(Origin origin, std::vector<Member> members, const Context& context);
 
-/// The name of the member that is chosen, or nothing if the question is cancelled.
-std::optional<std::string> ask_member(QWidget* parent, const MemberChoice& choice);
+/// The names of those that are chosen, which are none if the question is cancelled.
+Words ask_members(QWidget* parent, const MemberChoice& choice);
 
 }  // namespace voxscope

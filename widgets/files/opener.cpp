@@ -40,6 +40,7 @@ void load(Layer& layer, const Context& context, const std::string& four_axes = "
       file = open_file(origin.path, origin.read, context);
     }
     layer.is_array = file.holds_arrays;
+    if (!file.header.modality.empty()) layer.facts = series_facts(file.files.front());
     stored = file.read(context);
   }
   const OpenedImage opened = recognised(stored, origin.path, origin.read.kind, context);
@@ -74,6 +75,21 @@ bool has_header(const QString& path) {
   }
 }
 
+// A warning, if a layer that is new is of another patient than one before it.
+std::optional<std::string> mixed_patients(Layers open, const Layers& added) {
+  const auto patient = [](const Layer& layer) {
+    return layer.facts.patient_id.empty() ? layer.facts.patient_name : layer.facts.patient_id;
+  };
+  for (const Layer& layer : added) {
+    for (const Layer& other : open) {
+      if (!patient(layer).empty() && !patient(other).empty() && patient(layer) != patient(other))
+        return text("These are two patients: {} is of {}, and {} of {}.", other.name(), patient(other), layer.name(), patient(layer));
+    }
+    open.push_back(layer);
+  }
+  return std::nullopt;
+}
+
 bool is_there(const fs::path& path) {
   std::error_code unreadable;
   return fs::exists(path, unreadable);
@@ -91,6 +107,11 @@ Opener::Opener(QWidget* window, Session& session, Worker& worker, Banner& banner
       transforms_(window, session, worker, banner) {
   QObject::connect(&session, &Session::axes_wanted, window,
                    [this](LayerId id, const QString& letters) { change_axes(id, letters); });
+  QObject::connect(&session, &Session::suv_wanted, window, [this](LayerId id, bool wanted) {
+    // The box shows what the layer is, should the series be refused.
+    Q_EMIT session_.layers_changed();
+    read_again(id, "Change unit", [=](ReadOptions& read) { read.suv = wanted; });
+  });
 }
 
 // It can be looked at meanwhile, so the question does not block.
@@ -107,15 +128,20 @@ void Opener::ask_axes(const Layer& layer) {
 }
 
 void Opener::change_axes(LayerId id, const QString& letters) {
+  read_again(id, "Change axes", [&](ReadOptions& read) { read.axes = letters.toStdString(); });
+}
+
+void Opener::read_again(LayerId id, const std::string& title, const std::function<void(ReadOptions&)>& change) {
   Origin origin = find_layer(session_.layers(), id)->origin;
-  origin.read.axes = letters.toStdString();
+  change(origin.read);
   load_layers({origin}, [=, this](Layers read) {
-    session_.edit_layer(id, "Change axes", [&](Layer& layer) {
+    session_.edit_layer(id, title, [&](Layer& layer) {
+      if (layer.origin.read.suv != origin.read.suv) layer.display.window = layer.display.thresholds = std::nullopt;
       layer.origin = origin;
       layer.source = read[0].source;
       layer.as_kind = read[0].as_kind;
     });
-    session_.move_cursor(middle_voxel(read[0].source->info()));
+    if (!origin.read.axes.empty()) session_.move_cursor(middle_voxel(read[0].source->info()));
   });
 }
 
@@ -206,6 +232,7 @@ void Opener::finish_images(Layers layers, const QStringList& problems,
     for (const std::string& warning : warnings_in(layer.notices))
       messages << qt(layer.name() + ": " + warning);
   }
+  if (const std::optional<std::string> mixed = mixed_patients(session_.layers(), layers)) messages.prepend(qt(*mixed));
   banner_.hide();
   if (!messages.empty())
     banner_.show_message(messages.join('\n'),
@@ -220,9 +247,9 @@ void Opener::finish_images(Layers layers, const QStringList& problems,
       ask_axes(layer);
   }
   for (const MemberChoice& choice : choices) {
-    Origin origin = choice.origin;
-    origin.read.member = ask_member(window_, choice).value_or("");
-    if (!origin.read.member.empty()) open_images({origin});
+    std::vector<Origin> chosen;
+    for (const std::string& name : ask_members(window_, choice)) chosen.emplace_back(choice.origin).read.member = name;
+    if (!chosen.empty()) open_images(chosen);
   }
 }
 

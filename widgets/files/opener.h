@@ -41,6 +41,7 @@ class Opener {
                        const std::function<void()>& then);
   void ask_axes(const Layer& layer);
   void change_axes(LayerId id, const QString& letters);
+  void read_again(LayerId id, const std::string& title, const std::function<void(ReadOptions&)>& change);
 
   QWidget* window_;
   Session& session_;

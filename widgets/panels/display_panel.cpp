@@ -32,6 +32,7 @@ DisplayPanel::DisplayPanel(Session& session)
                           });
                         })),
       outline_(new QCheckBox("Outlines")),
+      suv_(new QCheckBox("Body-weight SUV")),
       limit_error_(make_label("contrast error", "error")) {
   set_plain_tooltip(kind_, "Labels are never blended, and each gets a colour.");
   kind_->setPlaceholderText("Choose one");
@@ -43,6 +44,7 @@ DisplayPanel::DisplayPanel(Session& session)
   form_->addRow("Axes", axes_);
   opacity_ = add_scale("Opacity", [](Display& display, int percent) { display.opacity = percent / 100.0; });
   frame_ = add_scale("Frame", [](Display& display, int frame) { display.frame = frame; });
+  add_player();
   channel_ = add_scale("Channel", [](Display& display, int channel) { display.channel = channel; });
   outline_->setAccessibleName("Outlines");
   set_plain_tooltip(outline_, "Draw the borders of the labels, so that the scan shows through.");
@@ -50,6 +52,9 @@ DisplayPanel::DisplayPanel(Session& session)
     change_display("Change outlines", [&](Display& display) { display.outline = on; });
   });
   form_->addRow(" ", outline_);
+  suv_->setAccessibleName("SUV");
+  connect(suv_, &QCheckBox::clicked, [this](bool on) { Q_EMIT session_.suv_wanted(session_.selected()->id, on); });
+  form_->addRow(" ", suv_);
   add_contrast_rows();
   add_overlay_rows();
   form_->addRow(limit_error_);
@@ -75,6 +80,23 @@ DisplayPanel::Scale DisplayPanel::add_scale(const QString& name,
   scale.row = make_row({scale.slider, scale.value});
   form_->addRow(name, scale.row);
   return scale;
+}
+
+void DisplayPanel::add_player() {
+  play_ = make_button("play", "Play the frames", [] {});
+  play_->setCheckable(true);
+  frame_.row->layout()->addWidget(play_);
+  player_.setInterval(100);
+  player_.callOnTimeout([this] {
+    // A slow frame is waited for, so that none is skipped.
+    if (!session_.is_current()) return;
+    change_display("Change frame", [&](Display& display) { display.frame = (display.frame + 1) % (frame_.slider->maximum() + 1); },
+                   Document::Edit::gesture);
+  });
+  connect(play_, &QToolButton::toggled, [this](bool on) {
+    on ? player_.start() : player_.stop();
+    session_.end_gesture();
+  });
 }
 
 void DisplayPanel::show_scale(const Scale& scale, Index position, Index count, const QString& words,
@@ -233,6 +255,9 @@ void DisplayPanel::refresh() {
              QString::number(channel), is_network_tensor(info) ? "C" : "Channel");
   offer_array_orders(*axes_, layer->source->info());
   form_->setRowVisible(axes_, axes_->count() > 0 && !comparing);
+  if (info.frames == 1) play_->setChecked(false);
+  suv_->setChecked(layer->origin.read.suv);
+  form_->setRowVisible(suv_, layer->source->info().modality == "PT");
   outline_->setChecked(display.outline);
   colour_map_->setCurrentIndex(std::to_underlying(display.colour_map));
   form_->setRowVisible(outline_, labels);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QCheckBox>
+#include <QTimer>
 
 #include "widgets/controls/controls.h"
 #include "widgets/session/session.h"
@@ -23,6 +24,7 @@ class DisplayPanel : public QWidget {
   Scale add_scale(const QString& name, const std::function<void(Display&, int)>& apply);
   void show_scale(const Scale& scale, Index position, Index count, const QString& words,
                   const QString& title = {});
+  void add_player();
   void add_contrast_rows();
   void change_display(const std::string& title, const std::function<void(Display&)>& change,
                       Document::Edit kind = Document::Edit::single);
@@ -39,7 +41,10 @@ class DisplayPanel : public QWidget {
   Scale opacity_{};
   Scale frame_{};
   Scale channel_{};
+  QToolButton* play_ = nullptr;
+  QTimer player_;
   QCheckBox* outline_;
+  QCheckBox* suv_;
   QComboBox* colour_map_ = nullptr;
   QWidget* histogram_ = nullptr;
   QLineEdit* low_ = nullptr;

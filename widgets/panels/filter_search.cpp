@@ -36,7 +36,7 @@ int distance_to(const FilterMatch& match, const QString& typed) {
 
 FilterSearch::FilterSearch(QWidget* parent, std::function<void(const FilterMatch&)> on_pick)
     : QFrame(parent, Qt::Popup), on_pick_(std::move(on_pick)), field_(new QLineEdit), list_(new QListWidget) {
-  setFrameShape(QFrame::StyledPanel);
+  setProperty("role", "popup");
   field_->setAccessibleName("Find a filter");
   field_->setPlaceholderText("Find a filter: median, MIP, resize…");
   list_->setAccessibleName("Found filters");

@@ -43,6 +43,7 @@ void MethodsPanel::follow_session() {
     const LayerResult& result = scene.compared()->result;
     const std::size_t step = *resampling_step(result.steps);
     input = result.input_of(step);
+    step_ = result.steps[step];
     grid = round_trip_grid(input->info(), result.outcomes[step].image->info(), result.steps[step].settings);
   }
   view_->setVisible(input && !scene.only_view);
@@ -66,17 +67,18 @@ void MethodsPanel::follow_session() {
 }
 
 void MethodsPanel::score() {
-  worker_.enqueue("Scoring the methods",
-                  [this, input = input_, grid = grid_](const Context& context) -> Worker::Finish {
-                    try {
-                      return [this, ranking = rank_methods(input, grid, context)] { show_ranking(ranking); };
-                    } catch (const Error& error) {
-                      context.check_stop();
-                      return [this, problem = std::string(error.what())] {
-                        say(headline_, "No scores: " + message_text(problem));
-                      };
-                    }
-                  });
+  worker_.enqueue(
+      "Scoring the methods",
+      [this, input = input_, grid = grid_, step = step_](const Context& context) -> Worker::Finish {
+        try {
+          return [this, ranking = rank_methods(input, grid, step, context)] { show_ranking(ranking); };
+        } catch (const Error& error) {
+          context.check_stop();
+          return [this, problem = std::string(error.what())] {
+            say(headline_, "No scores: " + message_text(problem));
+          };
+        }
+      });
 }
 
 void MethodsPanel::show_ranking(const MethodRanking& ranking) {

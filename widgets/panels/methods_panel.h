@@ -32,6 +32,7 @@ class MethodsPanel : public QWidget {
   /// What is scored. Null outside the comparison.
   SourcePtr input_;
   Settings grid_;
+  Step step_;
   Worker worker_;
 };
 

@@ -92,11 +92,13 @@ void ProbePanel::add_layer(const ShownLayer& shown, const ProbePoint& point) {
        inside ? qt(voxel_text(image.info(), shown.layer().display, voxel, is_network_tensor(image.info())))
               : "",
        true});
-  Line reading{inside ? value_text(values, image.info().dtype) : "outside"};
+  Line reading{inside ? value_text(values, image.info().dtype, 7) : "outside"};
   if (inside && image.paint.labels) {
     reading.left = (reading.left + ' ' + qt(shown.layer().label_name(values[0]))).trimmed();
     const Rgba colour = image.paint.palette[label_entry(values[0])];
     if (colour[3] > 0) reading.swatch = QColor(colour[0], colour[1], colour[2]);
+  } else if (inside) {
+    reading.left = (reading.left + ' ' + qt(image.info().meaning.unit)).trimmed();
   }
   lines_.push_back(reading);
 }

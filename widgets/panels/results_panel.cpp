@@ -11,22 +11,13 @@
 namespace voxscope {
 namespace {
 
-enum Page : int { plan_page, labels_page, statistics_page, profile_page, time_page };
+enum Page : int { plan_page, labels_page, statistics_page, profile_page, time_page, scores_page };
 
 // Only the change fits beside a name in a narrow panel, so it comes before the volumes.
 Table change_first(Table table) {
   std::ranges::rotate(table.columns.end() - 3, table.columns.end() - 1, table.columns.end());
   for (std::vector<Cell>& row : table.rows) std::ranges::rotate(row.end() - 3, row.end() - 1, row.end());
   return table;
-}
-
-// A single row reads better as a column.
-Table upright(const Table& table) {
-  if (table.rows.size() != 1) return table;
-  Table turned{.columns = {"measure", "value"}};
-  for (std::size_t i = 0; i < table.columns.size(); ++i)
-    turned.rows.push_back({table.columns[i], table.rows[0][i]});
-  return turned;
 }
 
 }  // namespace
@@ -36,10 +27,10 @@ ResultsPanel::ResultsPanel(Session& session, Measurer& measurer)
       measurer_(measurer),
       label_note_(make_label("label note", "quiet")),
       labels_(new TableView("Label volumes")),
-      statistics_note_(make_label("statistics note", "quiet")),
-      statistics_(new TableView("Statistics")),
+      statistics_(new StatisticsPage(measurer)),
       profile_(new ProfileChart(session)),
-      time_(new TimeChart(session)) {
+      time_(new TimeChart(session)),
+ scores_(new ScorePage(session)) {
   tabBar()->setAccessibleName("Results");
   tabBar()->setDrawBase(false);
   auto* scroller = new QScrollArea;
@@ -49,14 +40,20 @@ ResultsPanel::ResultsPanel(Session& session, Measurer& measurer)
   scroller->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   addTab(scroller, "Plan");
   addTab(page_of({label_note_, labels_}), "Labels");
-  addTab(page_of({statistics_note_, statistics_}), "Statistics");
+  addTab(statistics_, "Statistics");
   addTab(page_of({profile_}), "Profile");
   addTab(page_of({time_}), "Time");
+  addTab(scores_, "Scores");
+  setTabVisible(scores_page, false);
 
   connect(this, &QTabWidget::currentChanged, this,
           [this](int page) { measurer_.want_statistics(page == statistics_page); });
   connect(&session, &Session::view_changed, this, [this] {
     if (session_.view().drawing_line) setCurrentIndex(profile_page);
+    const bool scores = session_.view().scored.has_value();
+    if (scores == isTabVisible(scores_page)) return;
+    setTabVisible(scores_page, scores);
+    setCurrentIndex(scores ? scores_page : plan_page);
   });
   connect(&session, &Session::layers_changed, this,
           [this, last = static_cast<const FilterSpec*>(nullptr)] mutable {
@@ -73,7 +70,8 @@ ResultsPanel::ResultsPanel(Session& session, Measurer& measurer)
 Table ResultsPanel::table() const {
   if (currentIndex() == time_page) return time_->table();
   if (currentIndex() == profile_page) return profile_->table();
-  return (currentIndex() == statistics_page ? statistics_ : labels_)->table();
+  if (currentIndex() == scores_page) return scores_->table();
+  return currentIndex() == statistics_page ? statistics_->table() : labels_->table();
 }
 
 void ResultsPanel::refresh() {
@@ -85,11 +83,6 @@ void ResultsPanel::refresh() {
     setTabVisible(page, wanted);
   }
   refresh_labels();
-  statistics_note_->setText(measurer_.statistics_note().empty() && session_.selected() != nullptr
-                                ? "Measuring…"
-                                : message_text(measurer_.statistics_note()));
-  statistics_->show_table(upright(measurer_.statistics().value_or(Table{})));
-  statistics_->lead_with({"frame", "label", "name", "mean", "std"});
 }
 
 void ResultsPanel::refresh_labels() {

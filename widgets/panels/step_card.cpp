@@ -7,6 +7,8 @@
 
 #include "core/base/text.h"
 #include "widgets/session/edited_box.h"
+#include "widgets/session/edited_turn.h"
+#include "widgets/units.h"
 
 namespace voxscope {
 namespace {
@@ -22,6 +24,16 @@ int chosen_member(const std::vector<const Parameter*>& members, const Settings& 
   const auto given =
       std::ranges::find_if(members, [&](const Parameter* member) { return settings.has(member->name); });
   return given == members.end() ? shown : static_cast<int>(given - members.begin());
+}
+
+// A box that is found from an image takes the place of one that was drawn.
+void set_value(Step& step, const Parameter& parameter, const Value& value) {
+  const bool finds_box = step.filter->keeps_box && (parameter.name == "mask" || parameter.name == "foreground");
+  if (finds_box && value != parameter.default_value) {
+    for (const char* name : {"start", "size", "center", "mask", "foreground"})
+      step.settings.values[name] = step.filter->parameter(name)->default_value;
+  }
+  step.settings.values[parameter.name] = value;
 }
 
 }  // namespace
@@ -61,12 +73,31 @@ StepCard::StepCard(Session& session, const Measurer& measurer, std::size_t posit
             [this](bool on) { session_.change_view([&](ViewSettings& view) { view.drawing_box = on; }); });
     form.addRow(draw_box_);
   }
+  if (filter_.motion) add_picking_row(form);
   for (const Parameter& parameter : filter_.parameters) {
     const auto holds_it = [&](const Row& row) { return std::ranges::contains(row.members, &parameter); };
     if (std::ranges::none_of(rows_, holds_it)) add_row(parameter, form);
   }
   if (!filter_.extra_outputs.empty()) add_output_row(form);
   add_roles_row(form);
+}
+
+void StepCard::add_picking_row(QFormLayout& form) {
+  QLabel* hint = make_label("turn hint", "quiet");
+  hint->setText("Drag inside the ring to shift, and outside it to turn. Or click:");
+  form.addRow(hint);
+  for (const auto& [picking, title, help] :
+       {std::tuple{Picking::midline, "AC, PC, midline", "Click those three points in any slices. Esc stops."},
+        {Picking::line, "A line", "Click its two ends. It becomes upright, or level if it nearly is."}}) {
+    auto* button = pickers_[picking] = new QPushButton(title);
+    button->setAccessibleName(title);
+    button->setCheckable(true);
+    set_plain_tooltip(button, help);
+    connect(button, &QPushButton::clicked, [this, picking](bool on) { start_picking(session_, on ? picking : Picking::nothing); });
+  }
+  QWidget* row = make_row({pickers_[Picking::midline], pickers_[Picking::line]});
+  static_cast<QBoxLayout*>(row->layout())->setStretch(1, 1);
+  form.addRow(row);
 }
 
 QWidget* StepCard::make_header() {
@@ -139,7 +170,7 @@ void StepCard::add_row(const Parameter& first, QFormLayout& form) {
       refusal_.clear();
       edit_steps(
           text("Change {} of step {}", member.name, position_ + 1),
-          [&](Pipeline& steps) { steps[position_].settings.values[member.name] = value; }, kind);
+          [&](Pipeline& steps) { set_value(steps[position_], member, value); }, kind);
       if (is_current()) refresh();
     };
     const auto refuse = [this](const std::string& why) {
@@ -233,6 +264,8 @@ void StepCard::refresh_roles_row() {
 bool StepCard::offers(const Parameter& parameter, const EditorState& state) const {
   const Value& value = state.settings.value(parameter.name);
   if (value != Value{} && value != parameter.default_value) return true;
+  // Points are clicked.
+  if (parameter.is_point) return false;
   // The panel's Grid does that.
   if (filter_.resamples && parameter.grid_only)
     return possible_leaders(state.layers, *session_.selected()).empty();
@@ -302,6 +335,10 @@ void StepCard::refresh() {
     draw_box_->setChecked(session_.view().drawing_box);
     static_cast<QFormLayout*>(form_->layout())->setRowVisible(draw_box_, has_typed_box(current));
   }
+  for (const auto& [picking, button] : pickers_) {
+    button->setChecked(session_.view().picking == picking);
+    button->setVisible(picking == Picking::line || state.input.size[2] > 1);
+  }
   show_outcome(open);
 }
 
@@ -346,6 +383,11 @@ void StepCard::show_outcome(bool open) {
   const std::vector<double>& costs = measurer_.costs();
   std::string words = text("{}, {}\n{}", describe_size(info.size), name(info.dtype),
                            place() < costs.size() ? duration_text(costs[place()]) : "Timing…");
+  if (filter_.keeps_box && info.has_spacing) {
+    const Vec3 extent = length_unit(info).per_mm * extent_of(info);
+    words.insert(0, text("{:.4g} x {:.4g}{} {}\n", extent[0], extent[1], info.size[2] > 1 ? text(" x {:.4g}", extent[2]) : "",
+                         length_unit(info).name.toStdString()));
+  }
   if (!outcome.device_reason.empty()) words += " on the CPU, because " + outcome.device_reason;
   if (outcome.traffic)
     words += text("\n{} up, {} down", byte_count(outcome.traffic->uploaded_bytes),

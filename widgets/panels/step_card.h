@@ -34,6 +34,7 @@ class StepCard : public QFrame {
 
   QWidget* make_header();
   void add_row(const Parameter& first, QFormLayout& form);
+  void add_picking_row(QFormLayout& form);
   void add_output_row(QFormLayout& form);
   void add_roles_row(QFormLayout& form);
   void refresh_roles_row();
@@ -61,6 +62,7 @@ class StepCard : public QFrame {
   QCheckBox* enabled_ = nullptr;
   StepHeader* header_ = nullptr;
   QPushButton* draw_box_ = nullptr;
+  std::map<Picking, QPushButton*> pickers_;
   QToolButton* earlier_ = nullptr;
   QToolButton* later_ = nullptr;
   QComboBox* output_ = nullptr;

@@ -73,6 +73,15 @@ ValueRange clear_values(const Display& display, const ValueRange& window, const 
   return display.thresholds.value_or(ValueRange{-weak, weak});
 }
 
+void outline_if_scored(const ScoredPair& scored, ShownLayer& shown) {
+  const auto side = std::ranges::find(scored, shown.layer().id);
+  if (side == scored.end()) return;
+  for (ShownImage& image : shown.sides) {
+    image.paint.outline = true;
+    std::ranges::fill(image.paint.palette | std::views::drop(1), scored_colours.at(side - scored.begin()));
+  }
+}
+
 struct PictureOrder {
   const ShownImage* image;
   SlicePlan plan;
@@ -104,13 +113,13 @@ const ShownLayer* Scene::topmost(bool labels, LayerId preferred) const {
 }
 
 double Scene::opacity_of(const ShownLayer& shown) const {
-  return compared_layer != no_layer || shown.sides[after_side].paint.square_mm > 0
+  return compared_layer != no_layer || (scored && std::ranges::contains(*scored, shown.layer().id)) || shown.sides[after_side].paint.square_mm > 0
              ? 1
              : shown.layer().display.opacity;
 }
 
 Scene Previewer::make(const PreviewRequest& request, const Context& context) {
-  Scene scene{.cursor = request.cursor};
+  Scene scene{.cursor = request.cursor, .scored = request.scored};
   std::erase_if(last_results_,
                 [&](const auto& entry) { return find_layer(request.layers, entry.first) == nullptr; });
   evaluator_.keep_only(inputs_of(request.layers));
@@ -121,6 +130,7 @@ Scene Previewer::make(const PreviewRequest& request, const Context& context) {
     ShownLayer& shown =
         scene.layers.emplace_back(show(result, selected && request.methods_view ? nullptr : lowest, context));
     if (lowest == nullptr && result.layer.display.visible) lowest = &result.layer;
+    if (request.scored) outline_if_scored(*request.scored, shown);
     if (!selected) continue;
     if (request.methods_view) show_methods(scene, shown, request, context);
     if (request.question) scene.explained = explain_at(result, *request.question, request.cursor, context);
@@ -133,9 +143,16 @@ Scene Previewer::make(const PreviewRequest& request, const Context& context) {
 
   const auto& [before, after, error] = scene.base().sides;
   const bool flat = std::ranges::contains(before.info().size, 1);
+  const LayerResult& base = scene.base().result;
+  const bool is_turned = std::ranges::any_of(base.steps, [](const Step& step) { return step.enabled && step.filter->motion; });
+  const Vec3 middle = centre_of(before.info());
+  const Vec3 travel = is_turned ? motion_of(base).to_world(middle) - middle : Vec3{};
   for (const ViewIndex view : {axial_view, coronal_view, sagittal_view}) {
-    scene.planes[view] = view_plane(view, after.info(), request.patient_planes && !flat);
-    scene.bounds[view] = scene.planes[view].bounds_of(before.info());
+    // The image's own planes would turn with a new header, and hide the turn.
+    const ViewPlane& plane = scene.planes[view] =
+        view_plane(view, after.info(), (request.patient_planes || is_turned) && !flat, request.neurological);
+    scene.bounds[view] = plane.bounds_of(before.info());
+    scene.moved_bounds[view] = scene.bounds[view].translated(plane.project(travel));
   }
   scene.only_view = flat_view(scene, {before_side, after_side});
   scene.only_result_view = flat_view(scene, {after_side});
@@ -167,7 +184,7 @@ ShownLayer Previewer::show(LayerResult result, const Layer* beneath, const Conte
         .outline = display.outline,
         .colour_map = display.colour_map,
         .window = centred ? contrast.centred : contrast.automatic,
-        .palette = label_colours(image.info().meaning, std::min(display.channel, image.info().channels - 1)),
+        .palette = label_colours(image.info(), display),
         .shown_labels = display.labels};
     if (display.window && (shared || &image == &after))
       paint.window = centred ? about_zero(*display.window) : *display.window;
@@ -221,11 +238,18 @@ void Previewer::show_pair(Scene& scene, ShownLayer& shown, const Pairing& pairin
                   {sources[scene.has_error ? error_side : after_side], contrast, errors}}};
 }
 
-std::shared_ptr<const Contrast> Previewer::contrast_of(const Source& source, const Display& display,
-                                                       const Context& context) {
-  return contrasts_.get(text("{} {}", source.id(), display.channel), 1, [&] {
-    return std::make_shared<const Contrast>(measure_contrast(source, display, context));
-  });
+// Frames that are alike share a window, so that a change between them shows. A b0 gets its own.
+std::shared_ptr<const Contrast> Previewer::contrast_of(const Source& source, Display display, const Context& context) {
+  const auto of_frame = [&](Index frame) {
+    display.frame = std::min(frame, source.info().frames - 1);
+    return contrasts_.get(text("{} {} {}", source.id(), display.channel, display.frame), 1, [&] {
+      return std::make_shared<const Contrast>(measure_contrast(source, display, context));
+    });
+  };
+  const auto own = of_frame(display.frame);
+  const auto usual = of_frame(source.info().frames / 2);
+  const double ratio = (own->automatic.high - own->automatic.low) / (usual->automatic.high - usual->automatic.low);
+  return ratio < 1.3 && ratio > 0.25 ? usual : own;
 }
 
 void Previewer::draw(Scene& scene, const PreviewRequest& request, const Context& context) {

@@ -17,6 +17,10 @@ constexpr Side method_side(std::size_t method) {
   return static_cast<Side>(side_count + method);
 }
 
+/// A predicted label map and the true one, and the colours of their outlines.
+using ScoredPair = std::array<LayerId, 2>;
+constexpr std::array<Rgba, 2> scored_colours{{{255, 150, 40, 255}, {60, 220, 130, 255}}};
+
 struct PreviewRequest {
   Layers layers;
   Vec3 cursor{};
@@ -29,6 +33,8 @@ struct PreviewRequest {
   std::optional<VoxelQuestion> question;
   /// The view in which to show that layer by every method, if any.
   std::optional<ViewIndex> methods_view;
+  bool neurological = false;
+  std::optional<ScoredPair> scored;
 };
 
 /// A layer's input or its result, as it is shown.
@@ -66,6 +72,9 @@ struct Scene {
   std::array<ViewPlane, slice_view_count> planes;
   /// What each view fits: the first layer's input, so that no filter makes the picture jump.
   std::array<QRectF, slice_view_count> bounds;
+  /// The same, where a turn by hand has taken its middle.
+  std::array<QRectF, slice_view_count> moved_bounds;
+  std::optional<ScoredPair> scored;
   /// The one view that a 2D image needs.
   std::optional<ViewIndex> only_view;
   /// The same for the results alone. The other views would show a projection as stripes.
@@ -114,7 +123,7 @@ class Previewer {
   ShownLayer show(LayerResult result, const Layer* beneath, const Context& context);
   void show_methods(Scene& scene, ShownLayer& shown, const PreviewRequest& request, const Context& context);
   void show_pair(Scene& scene, ShownLayer& shown, const Pairing& pairing, const Context& context);
-  std::shared_ptr<const Contrast> contrast_of(const Source& source, const Display& display,
+  std::shared_ptr<const Contrast> contrast_of(const Source& source, Display display,
                                               const Context& context);
   void draw(Scene& scene, const PreviewRequest& request, const Context& context);
 

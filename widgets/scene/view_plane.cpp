@@ -33,13 +33,17 @@ QRectF ViewPlane::bounds_of(const ImageInfo& info) const {
   return corners.boundingRect();
 }
 
-ViewPlane view_plane(ViewIndex view, const ImageInfo& image, bool patient_planes) {
+ViewPlane view_plane(ViewIndex view, const ImageInfo& image, bool patient_planes, bool neurological) {
   ViewPlane plane = patient_views.at(view);
   const std::array<int, 3> nearest = image.geometry.nearest_patient_axes();
   const int across = static_cast<int>(std::ranges::find(nearest, 2 - view) - nearest.begin());
   if (!image.oriented) {
     plane.title = std::array{"Y–Z", "X–Z", "X–Y"}.at(across);
     plane.letters.clear();
+  }
+  if (neurological && image.oriented && view != sagittal_view) {
+    plane.right = -1 * plane.right;
+    std::swap(plane.letters[0], plane.letters[1]);
   }
   if (patient_planes) return plane;
 

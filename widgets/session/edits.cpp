@@ -44,6 +44,7 @@ void prepare(Layer& layer, const Layers& beneath) {
   if (!beneath.empty() && !holds_labels(layer)) layer.display.colour_map = ColourMap::heat;
   if (!beneath.empty() && layer.is_signed)
     layer.display = {.opacity = 0.9, .colour_map = ColourMap::blue_red};
+  if (holds_labels(layer)) layer.display.colour_shift = static_cast<int>(std::ranges::count_if(beneath, holds_labels));
   if (!layer.steps.empty()) return;
   const auto scan = std::ranges::find_if(beneath, [&](const Layer& other) {
     return other.follows == no_layer && is_drawn_on(info, other.source->info());
@@ -52,6 +53,20 @@ void prepare(Layer& layer, const Layers& beneath) {
     layer.follows = scan->id;
   } else if (!layer.is_array) {
     layer.steps = starting_steps(info);
+  }
+}
+
+// With nothing beneath it a layer is no overlay any more, and the scan that was lowest must not cover it.
+void change_lowest(Layers& layers, LayerId former) {
+  if (layers.empty() || layers[0].id == former) return;
+  const Display overlay = layers[0].display;
+  layers[0].display.opacity = 1;
+  if (overlay.colour_map != ColourMap::heat) return;
+  layers[0].display.colour_map = ColourMap::grey;
+  for (Layer& layer : layers) {
+    if (layer.id != former || layer.display.colour_map != ColourMap::grey) continue;
+    layer.display.colour_map = ColourMap::heat;
+    layer.display.opacity = overlay.opacity;
   }
 }
 
@@ -100,11 +115,7 @@ void close_layer(Session& session, LayerId id) {
     for (Layer& layer : layers) {
       if (layer.follows == id) layer.follows = no_layer;
     }
-    // With nothing beneath, it is no overlay any more.
-    if (!layers.empty() && layers[0].id != session.layers()[0].id) {
-      layers[0].display.opacity = 1;
-      if (layers[0].display.colour_map == ColourMap::heat) layers[0].display.colour_map = ColourMap::grey;
-    }
+    change_lowest(layers, session.layers()[0].id);
   });
 }
 
@@ -123,6 +134,7 @@ void move_layer(Session& session, LayerId id, int upwards) {
   session.select(id);
   session.edit("Move layer", [&](Layers& layers) {
     std::swap(layers[from], layers[std::clamp<Index>(from + upwards, 0, std::ssize(layers) - 1)]);
+    change_lowest(layers, session.layers()[0].id);
   });
 }
 
@@ -233,11 +245,18 @@ void compare_with(Session& session, LayerId reference) {
   const Layers& layers = session.layers();
   const ImageInfo& wanted = find_layer(layers, reference)->source->info();
   const auto fitness = [&](const Layer& layer) {
-    return std::pair(layer.id != reference, layer.source->info().shape() == wanted.shape());
+    return std::tuple(layer.id != reference, layer.source->info().kind == wanted.kind, layer.source->info().shape() == wanted.shape());
   };
   const LayerId result = session.selected()->id != reference
                              ? session.selected()->id
                              : std::ranges::max_element(layers | std::views::reverse, {}, fitness)->id;
+  const auto is_label_map = [&](LayerId id) { return holds_labels(*find_layer(layers, id)) && !find_layer(layers, id)->is_array; };
+  // Two segmentations are never equal, so they get scores and no verdict. An operator's integers must be.
+  if (is_label_map(result) && is_label_map(reference)) {
+    session.set_pairing(std::nullopt);
+    session.select(result);
+    return session.change_view([&](ViewSettings& view) { view.scored = {result, reference}; });
+  }
   Pairing pairing{reference};
   for (const Layer& layer : layers) {
     const ImageInfo& info = layer.source->info();

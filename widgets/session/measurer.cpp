@@ -5,6 +5,28 @@
 #include "core/data/error.h"
 
 namespace voxscope {
+namespace {
+
+ShownStatistics measured(const LayerResult& values, const std::optional<LayerResult>& labels, bool with_histograms,
+                         Evaluator& evaluator, const Context& context) {
+  ShownStatistics shown{values.layer.name(), values.image()->info().meaning.unit};
+  try {
+    if (!values.error.empty()) return {shown.note + ": " + values.error};
+    const auto [table, notices] = statistics_of(values, labels ? &*labels : nullptr, evaluator, context);
+    std::tie(shown.table, shown.notices) = std::tie(table, notices);
+    shown.has_structures = labels && labels->layer.id != values.layer.id && std::ranges::none_of(values.steps, measures);
+    if (!shown.unit.empty()) shown.note += " in " + shown.unit;
+    if (!shown.has_structures) return shown;
+    shown.note += ", by " + labels->layer.name();
+    if (with_histograms) std::tie(shown.histograms, shown.colours) = histograms_of(values, *labels, context);
+    return shown;
+  } catch (const Error& error) {
+    context.check_stop();
+    return {shown.note + ": " + error.what()};
+  }
+}
+
+}  // namespace
 
 Measurer::Measurer(Session& session)
     : session_(session), worker_(session.error_handler(), session.resources(), Worker::Priority::background) {
@@ -27,11 +49,15 @@ void Measurer::want_statistics(bool wanted) {
   if (std::exchange(statistics_wanted_, wanted) != wanted && wanted) restart();
 }
 
+void Measurer::want_histograms(bool wanted) {
+  histograms_wanted_ = wanted;
+  restart();
+}
+
 void Measurer::restart() {
   costs_.clear();
   labels_.clear();
-  statistics_.reset();
-  statistics_note_.clear();
+  statistics_ = {};
   worker_.restart_after(200, [this] { measure(); });
   notify();
 }
@@ -85,18 +111,9 @@ void Measurer::measure_statistics(LayerId chosen) {
   const std::optional<LayerResult> labels =
       regions != nullptr ? std::optional(regions->result) : std::nullopt;
   worker_.enqueue("Measuring " + selected.layer.name(),
-                  [this, selected, labels, evaluator = session_.evaluator()](const Context& context) {
-                    std::optional<Table> table;
-                    std::string note = selected.error;
-                    try {
-                      if (note.empty())
-                        table = statistics_of(selected, labels ? &*labels : nullptr, *evaluator, context);
-                    } catch (const Error& error) {
-                      note = error.what();
-                    }
-                    return [this, table, note = selected.layer.name() + (note.empty() ? "" : ": " + note)] {
-                      statistics_ = table;
-                      statistics_note_ = note;
+                  [this, selected, labels, curves = histograms_wanted_, evaluator = session_.evaluator()](const Context& context) {
+                    return [this, shown = measured(selected, labels, curves, *evaluator, context)] {
+                      statistics_ = shown;
                       notify();
                     };
                   });

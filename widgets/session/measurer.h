@@ -7,6 +7,18 @@
 
 namespace voxscope {
 
+struct ShownStatistics {
+  /// What was measured, or why it could not be. Empty until it is known.
+  std::string note;
+  std::string unit;
+  bool has_structures = false;
+  Table table;
+  Notices notices;
+  /// If they are wanted, with a colour for each curve.
+  Table histograms;
+  std::vector<Rgba> colours;
+};
+
 /// Measures the results once they have stopped changing. What it holds is always of the current results.
 class Measurer {
  public:
@@ -17,10 +29,10 @@ class Measurer {
   const std::map<LayerId, Report>& reports() const { return reports_; }
   /// Of a layer that holds labels. Null until they are listed.
   LabelIndex labels_of(LayerId layer) const;
-  const std::optional<Table>& statistics() const { return statistics_; }
-  const std::string& statistics_note() const { return statistics_note_; }
+  const ShownStatistics& statistics() const { return statistics_; }
   /// Statistics take longest, so they are measured only while they are looked at.
   void want_statistics(bool wanted);
+  void want_histograms(bool wanted);
 
   bool busy() const { return worker_.has_work(); }
   Worker& worker() { return worker_; }
@@ -42,8 +54,8 @@ class Measurer {
   std::map<LayerId, Report> reports_;
   std::map<LayerId, LabelIndex> labels_;
   std::shared_ptr<LruCache<LabelIndex>> label_cache_ = std::make_shared<LruCache<LabelIndex>>(4 * max_layers);
-  std::optional<Table> statistics_;
-  std::string statistics_note_;
+  bool histograms_wanted_ = false;
+  ShownStatistics statistics_;
   std::vector<std::function<void()>> listeners_;
   /// Its connections end with it.
   QObject receiver_;

@@ -80,6 +80,8 @@ void Session::reset(Layers layers, const Vec3& cursor) {
   cursor_ = cursor;
   view_.line = {};
   view_.drawing_box = false;
+  view_.picking = Picking::nothing;
+  view_.picked.clear();
   after_edit();
 }
 
@@ -107,7 +109,11 @@ void Session::select(LayerId id) {
 void Session::move_cursor(const Vec3& world) {
   const ShownLayer* shown = shown_selection();
   const bool strays = shown != nullptr && !in_some_layer(*scene_, view_.side(), world);
-  cursor_ = strays ? clamped_to(shown->sides[view_.side()].info(), world) : world;
+  place_cursor(strays ? clamped_to(shown->sides[view_.side()].info(), world) : world);
+}
+
+void Session::place_cursor(const Vec3& world) {
+  cursor_ = world;
   request_scene();
 }
 
@@ -129,7 +135,7 @@ void Session::hover(const std::optional<ProbePoint>& point) {
 
 void Session::change_view(const std::function<void(ViewSettings&)>& change) {
   const auto computed = [this] {
-    return std::tuple(view_.patient_planes, view_.arrangement == Arrangement::methods, view_.methods_view);
+    return std::tuple(view_.patient_planes, view_.neurological, view_.scored, view_.arrangement == Arrangement::methods, view_.methods_view);
   };
   const auto before = computed();
   change(view_);
@@ -193,6 +199,14 @@ std::optional<ViewIndex> Session::only_view() const {
   return view_.arrangement == Arrangement::after ? scene_->only_result_view : scene_->only_view;
 }
 
+QRectF Session::bounds(ViewIndex view) const {
+  const QRectF& before = scene_->bounds[view];
+  const QRectF& after = scene_->moved_bounds[view];
+  if (view_.arrangement == Arrangement::after || view_.arrangement == Arrangement::methods) return after;
+  const bool is_near = QLineF(before.center(), after.center()).length() < 0.3 * before.width();
+  return is_near || view_.arrangement == Arrangement::before ? before : before | after;
+}
+
 const ShownLayer* Session::shown_selection() const {
   return selected() != nullptr ? scene_->find(selected()->id) : nullptr;
 }
@@ -206,6 +220,8 @@ void Session::after_edit() {
   const LayerId* reference = pairing_ ? std::get_if<LayerId>(&pairing_->against) : nullptr;
   if (pairing_ && (layers().empty() || (reference != nullptr && find_layer(layers(), *reference) == nullptr)))
     set_pairing(std::nullopt);
+  if (view_.scored && std::ranges::any_of(*view_.scored, [&](LayerId id) { return find_layer(layers(), id) == nullptr; }))
+    change_view([](ViewSettings& view) { view.scored.reset(); });
   request_scene();
   Q_EMIT layers_changed();
 }
@@ -214,6 +230,8 @@ PreviewRequest Session::request() const {
   PreviewRequest next{layers(),   cursor_,  view_.patient_planes,
                       viewports_, device_,  selected() != nullptr ? selected()->id : no_layer,
                       pairing_,   question_};
+  next.neurological = view_.neurological;
+  next.scored = view_.scored;
   if (view_.arrangement == Arrangement::methods) next.methods_view = view_.methods_view;
   if (pairing_) next.pairing->error_limit = pairing_->error_limit.value_or(suggested_error_limit_);
   return next;

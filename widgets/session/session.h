@@ -16,12 +16,17 @@ enum class VolumeStyle { automatic, soft, bone, skin, brightest, hidden };
 /// What casts the 3D view's rays. Automatic is the graphics card, unless OpenGL is drawn in software.
 enum class RayCaster { automatic, gpu, cpu };
 
+/// What the next clicks in the slices mark.
+enum class Picking { nothing, midline, line, angle };
+
 /// How the views look at the document. It is not undone.
 struct ViewSettings {
   Arrangement arrangement = Arrangement::after;
   /// From the left edge, as a share of a view's width.
   double wipe = 0.5;
   bool patient_planes = false;
+  /// The patient's left is on the left.
+  bool neurological = false;
   bool labels = true;
   bool crosshair = true;
   VolumeStyle volume_style = VolumeStyle::automatic;
@@ -38,6 +43,10 @@ struct ViewSettings {
   ViewIndex line_view = axial_view;
   /// In the coordinates of that view's plane. Null if there is none.
   QLineF line;
+  Picking picking = Picking::nothing;
+  /// The points so far. Those of an angle stay on show.
+  std::vector<Vec3> picked;
+  std::optional<ScoredPair> scored;
 
   /// The image that the crosshair steps through. An error lies on the same voxels as its result.
   Side side() const { return arrangement == Arrangement::before ? before_side : after_side; }
@@ -85,6 +94,8 @@ class Session : public QObject {
   const Vec3& cursor() const { return cursor_; }
   /// Keeps the crosshair within some layer.
   void move_cursor(const Vec3& world);
+  /// Anywhere, for a scene that is yet to come.
+  void place_cursor(const Vec3& world);
   /// The point under the pointer, or else the crosshair.
   ProbePoint probe_point() const;
   void hover(const std::optional<ProbePoint>& point);
@@ -121,6 +132,8 @@ class Session : public QObject {
   bool is_current() const { return !preview_worker_.busy(); }
   /// The one view to show, if the images on show are flat.
   std::optional<ViewIndex> only_view() const;
+  /// What a view fits.
+  QRectF bounds(ViewIndex view) const;
   /// The selected layer in the frame, or null.
   const ShownLayer* shown_selection() const;
   /// Whether the layer is visible and not hidden with all labels.
@@ -146,8 +159,9 @@ class Session : public QObject {
   /// opening a chain and giving it to the step.
   void transform_files_wanted(const StepPlace& place);
   void transforms_wanted(const StepPlace& place, const Transforms& chain);
-  /// It answers this too, by reading a layer's array again with other axes.
+  /// It answers these too, by reading a layer's file again in another way.
   void axes_wanted(LayerId layer, const QString& letters);
+  void suv_wanted(LayerId layer, bool wanted);
 
  private:
   void after_edit();

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "widgets/units.h"
 #include "widgets/views/box_handles.h"
+#include "widgets/views/turn_handles.h"
 #include "widgets/views/voxel_marks.h"
 #include "widgets/words.h"
 
@@ -68,8 +69,12 @@ class Annotator {
       const int axis = axis_across(info.geometry, plane_.normal);
       const Index index = nearest_voxel(info.geometry, scene_.cursor)[axis];
       if (is_network_tensor(info)) title.clear();
+      const double height = scene_.cursor[2 - view_];
+      const LengthUnit unit = length_unit(info);
+      if (info.oriented)
+        title += qt(text("\n{} {:.1f} ", patient_side(2 - view_, height >= 0), std::abs(height) * unit.per_mm)) + unit.name;
       if (index >= 0 && index < info.size[axis])
-        title += qt(text("\n{} = {}", axis_title(info, tensor_axis(axis)), index));
+        title += qt(info.oriented ? text("\nslice {}", index) : text("\n{} = {}", axis_title(info, tensor_axis(axis)), index));
     }
     if (area.left() == 0) draw_caption(painter_, inner, Qt::AlignLeft | Qt::AlignTop, title.trimmed());
     const QFont plain = painter_.font();
@@ -172,6 +177,7 @@ void annotate(QPainter& painter, const Session& session, ViewIndex view, const s
     if (!of_methods || pane.side == before_side)
       painter.fillRect(pane.area.adjusted(0, pane.area.height() - footer_height, 0, 0), Qt::black);
     draw_box(painter, session, view, pane);
+    draw_turn(painter, session, view, pane);
     if (arrangement == Arrangement::side_by_side) annotator.draw_labels(pane.area, pane.side);
     if (of_methods && pane.side == before_side)
       annotator.draw_labels(pane.area.adjusted(0, header_height, 0, 0), pane.side);

@@ -25,7 +25,7 @@ SliceView::SliceView(Session& session, ViewIndex view, std::function<void()> on_
       on_double_click_(std::move(on_double_click)),
       canvas_(this),
       overlay_(
-          new Overlay(this, [this](QPainter& painter) { annotate(painter, session_, view_, panes()); })) {
+          new Overlay(this, [this](QPainter& painter) { draw_over(painter); })) {
   setAccessibleName(std::array{"Axial view", "Coronal view", "Sagittal view"}.at(view));
   setMouseTracking(true);
   setFocusPolicy(Qt::StrongFocus);
@@ -33,6 +33,11 @@ SliceView::SliceView(Session& session, ViewIndex view, std::function<void()> on_
   for (const auto signal : {&Session::scene_changed, &Session::view_changed})
     connect(&session, signal, this, [this] { refresh(); });
   connect(&session, &Session::layers_changed, overlay_, qOverload<>(&QWidget::update));
+}
+
+void SliceView::draw_over(QPainter& painter) const {
+  annotate(painter, session_, view_, panes());
+  if (drag_ == Drag::turn && has_moved_) turn_->draw(painter, dragged_to_);
 }
 
 void SliceView::fit() {
@@ -57,7 +62,7 @@ void SliceView::close_up(double millimetres) {
 void SliceView::centre_on_crosshair() {
   const Scene& scene = session_.scene();
   camera_.pan =
-      camera_.zoom > 1 ? scene.planes[view_].project(scene.cursor) - scene.bounds[view_].center() : QPointF();
+      camera_.zoom > 1 ? scene.planes[view_].project(scene.cursor) - session_.bounds(view_).center() : QPointF();
 }
 
 // A view that is zoomed in would lose a crosshair that was moved from elsewhere.
@@ -83,19 +88,26 @@ void SliceView::make_room_for_taps() {
   const double room = std::min(visible.width() / area.width(),
                                (visible.height() - footer_height / pane.pixels_per_mm()) / area.height());
   camera_.zoom = std::clamp(camera_.zoom * std::min(1.0, room), 0.1, most_zoom);
-  camera_.pan = area.center() - scene.bounds[view_].center();
+  camera_.pan = area.center() - session_.bounds(view_).center();
 }
 
 std::vector<Pane> SliceView::panes() const {
-  return camera_.panes(size(), session_.scene().bounds[view_], session_.view(), session_.scene());
+  return camera_.panes(size(), session_.bounds(view_), session_.view(), session_.scene());
 }
 
 void SliceView::refresh() {
   // Another scan starts fitted. The same one, to within rounding, keeps its zoom.
-  const QRectF& bounds = session_.scene().bounds[view_];
+  const QRectF bounds = session_.bounds(view_);
   const double change = QLineF(bounds.topLeft(), fitted_bounds_.topLeft()).length() +
                         QLineF(bounds.bottomRight(), fitted_bounds_.bottomRight()).length();
-  if (change > 1e-3 * bounds.width()) camera_ = {};
+  const QPointF travel = bounds.center() - fitted_bounds_.center();
+  const bool is_same_size = std::abs(bounds.width() / fitted_bounds_.width() - 1) + std::abs(bounds.height() / fitted_bounds_.height() - 1) < 1e-3;
+  // A scan that is shifted by hand must be seen to move, so the camera stays until the scan leaps.
+  if (is_same_size && travel.manhattanLength() < 0.3 * bounds.width() && edited_turn(session_)) {
+    camera_.pan -= travel;
+  } else if (change > 1e-3 * bounds.width()) {
+    camera_ = {};
+  }
   fitted_bounds_ = bounds;
   follow_crosshair();
   make_room_for_taps();
@@ -120,13 +132,19 @@ SliceView::Drag SliceView::drag_for(const QMouseEvent& event) const {
   if (event.modifiers().testFlag(Qt::ControlModifier)) return Drag::contrast;
   if (near_wipe(event.position())) return Drag::wipe;
   if (session_.view().drawing_line) return Drag::line;
+  if (turn_) return Drag::turn;
   return grip_ ? Drag::box : Drag::crosshair;
 }
 
 void SliceView::mousePressEvent(QMouseEvent* event) {
   if (const std::string method = method_at(event->position()); !method.empty())
     return pick_method(session_, method);
-  grip_ = BoxGrip::at(session_, view_, pane_at(event->position()), event->position());
+  const Pane pane = pane_at(event->position());
+  if (session_.view().picking != Picking::nothing && event->button() == Qt::LeftButton && !event->modifiers())
+    return pick_point(session_, world_at(event->position(), pane), view_);
+  grip_ = BoxGrip::at(session_, view_, pane, event->position());
+  turn_ = TurnGrip::at(session_, view_, pane, event->position());
+  has_moved_ = false;
   drag_ = drag_for(*event);
   pressed_at_ = dragged_to_ = event->position();
   if (const ShownLayer* target = contrast_target(session_))
@@ -140,7 +158,7 @@ void SliceView::mouseMoveEvent(QMouseEvent* event) {
   if (drag_ == Drag::none) setCursor(cursor_at(pixel));
   const Pane pane = pane_at(pixel);
   if (drag_ != Drag::none) {
-    drag_to(pixel);
+    drag_to(pixel, event->modifiers().testFlag(Qt::ShiftModifier));
   } else if (event->modifiers().testFlag(Qt::ShiftModifier)) {
     session_.move_cursor(world_at(pixel, pane));
   }
@@ -158,6 +176,8 @@ std::string SliceView::method_at(QPointF pixel) const {
 Qt::CursorShape SliceView::cursor_at(QPointF pixel) const {
   if (near_wipe(pixel)) return Qt::SplitHCursor;
   if (!method_at(pixel).empty()) return Qt::PointingHandCursor;
+  if (session_.view().picking != Picking::nothing) return Qt::CrossCursor;
+  if (const std::optional<TurnGrip> turn = TurnGrip::at(session_, view_, pane_at(pixel), pixel)) return turn->cursor();
   const std::optional<BoxGrip> grip = BoxGrip::at(session_, view_, pane_at(pixel), pixel);
   return grip ? grip->cursor() : Qt::CrossCursor;
 }
@@ -169,7 +189,9 @@ void SliceView::probe_under_pointer() {
   session_.hover(ProbePoint{view_, pane.side, world_at(*pointer_, pane)});
 }
 
-void SliceView::drag_to(QPointF pixel) {
+void SliceView::drag_to(QPointF pixel, bool is_fine) {
+  has_moved_ |= QLineF(pressed_at_, pixel).length() >= 3;
+  if (!has_moved_ && (drag_ == Drag::box || drag_ == Drag::turn)) return;
   const Pane pane = pane_at(pressed_at_);
   const QPointF moved = pixel - std::exchange(dragged_to_, pixel);
   switch (drag_) {
@@ -183,8 +205,10 @@ void SliceView::drag_to(QPointF pixel) {
     case Drag::wipe:
       return session_.change_view(
           [&](ViewSettings& view) { view.wipe = std::clamp(pixel.x() / width(), 0.02, 0.98); });
+    case Drag::turn:
+      overlay_->update();
+      return turn_->drag_by(session_, pixel - moved, pixel, is_fine);
     case Drag::box:
-      if (QLineF(pressed_at_, pixel).length() < 3) return;
       set_box(session_, grip_->moved_to(world_at(pixel, pane)));
       if (session_.view().drawing_box)
         session_.change_view([](ViewSettings& view) { view.drawing_box = false; });
@@ -214,12 +238,15 @@ void SliceView::point_at(const Vec3& world, Side side) {
 }
 
 void SliceView::mouseReleaseEvent(QMouseEvent* /*event*/) {
+  if (drag_ == Drag::turn && !has_moved_) session_.move_cursor(world_at(pressed_at_, pane_at(pressed_at_)));
+  overlay_->update();
   if (std::exchange(drag_, Drag::none) == Drag::line)
     session_.change_view([](ViewSettings& view) { view.drawing_line = false; });
   session_.end_gesture();
 }
 
-void SliceView::mouseDoubleClickEvent(QMouseEvent* /*event*/) {
+void SliceView::mouseDoubleClickEvent(QMouseEvent* event) {
+  if (session_.view().picking != Picking::nothing) return mousePressEvent(event);
   if (session_.scene().methods.empty()) on_double_click_();
 }
 
@@ -243,6 +270,7 @@ void SliceView::wheelEvent(QWheelEvent* event) {
 void SliceView::keyPressEvent(QKeyEvent* event) {
   const ViewPlane& plane = session_.scene().planes[view_];
   const int key = event->key();
+  if (key == Qt::Key_Escape) return start_picking(session_, Picking::nothing);
   if (key == Qt::Key_PageUp || key == Qt::Key_PageDown)
     return step(plane.normal, key == Qt::Key_PageUp ? 1 : -1);
   if (key == Qt::Key_Up || key == Qt::Key_Down) return step(plane.up, key == Qt::Key_Up ? 1 : -1);

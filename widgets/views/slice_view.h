@@ -4,6 +4,7 @@
 
 #include "widgets/views/box_handles.h"
 #include "widgets/views/slice_canvas.h"
+#include "widgets/views/turn_handles.h"
 
 namespace voxscope {
 
@@ -30,7 +31,7 @@ class SliceView : public QWidget {
   void keyPressEvent(QKeyEvent* event) override;
 
  private:
-  enum class Drag { none, crosshair, contrast, zoom, pan, wipe, line, box };
+  enum class Drag { none, crosshair, contrast, zoom, pan, wipe, line, box, turn };
 
   void refresh();
   void centre_on_crosshair();
@@ -40,7 +41,8 @@ class SliceView : public QWidget {
   std::string method_at(QPointF pixel) const;
   Qt::CursorShape cursor_at(QPointF pixel) const;
   Drag drag_for(const QMouseEvent& event) const;
-  void drag_to(QPointF pixel);
+  void drag_to(QPointF pixel, bool is_fine = false);
+  void draw_over(QPainter& painter) const;
   void point_at(const Vec3& world, Side side);
   void probe_under_pointer();
   Pane pane_at(QPointF pixel) const;
@@ -58,6 +60,7 @@ class SliceView : public QWidget {
   /// What the taps that room was last made for cover.
   QRectF taps_area_;
   std::optional<BoxGrip> grip_;
+  std::optional<TurnGrip> turn_;
   SliceCanvas canvas_;
   QWidget* overlay_;
   Drag drag_ = Drag::none;
@@ -65,6 +68,8 @@ class SliceView : public QWidget {
   std::optional<QPointF> pointer_;
   QPointF pressed_at_;
   QPointF dragged_to_;
+  /// The pointer has left the place where it was pressed, so this is no click.
+  bool has_moved_ = false;
   ValueRange pressed_window_;
   int wheel_remainder_ = 0;
 };

@@ -57,6 +57,9 @@ Recipe chosen_recipe(const Settings& given);
 OpenedImage open_input(const Value& image, const ReadOptions& reading, Console& console,
                        const Pipeline& steps = {});
 
+/// What `info` says of an image without looking at its voxels.
+std::vector<std::pair<std::string, std::string>> header_fields(const ImageInfo& info);
+
 void reply_with(const Table& table, Console& console);
 
 }  // namespace voxscope

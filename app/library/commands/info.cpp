@@ -54,31 +54,9 @@ std::string as_text(const ImageInfo& info, const FiniteRange& summary) {
   const auto line = [&](std::string_view label, const std::string& value) {
     lines += text("{:<13}{}\n", label, value);
   };
-  line("size", describe_size(info.size));
-  if (info.frames > 1) {
-    line("frames", info.frame_step > 0 ? text("{}, {:.6g} s apart", info.frames, info.frame_step)
-                                       : text("{}", info.frames));
-  }
-  if (info.channels > 1) line("channels", text("{}{}", info.channels, describe_channels(info)));
-  if (!info.meaning.gradients.empty())
-    line("gradients",
-         text("b up to {:.6g}", std::ranges::max(info.meaning.gradients, {}, &Gradient::b_value).b_value));
-  if (info.array_axes.in_doubt)
-    line("axes", text("tzyx, which is a guess; {} takes the second as channels", option("axes", "tcyx")));
-  line("dtype", name(info.dtype));
-  line("kind", describe_kind(info));
-  line("spacing", describe_spacing(info));
-  line("origin", join(info.geometry.origin, ", ") + (info.oriented ? " mm (LPS)" : " mm"));
-  line("orientation", (info.oriented ? info.geometry.orientation_code() : "unknown") +
-                          (info.geometry.is_sheared() ? ", sheared" : ""));
-  for (int axis = 0; axis < 3 && info.oriented; ++axis) {
-    const Vec3 unit = normalized(info.geometry.axes[axis]) + Vec3{};
-    line(text("  {} axis", "xyz"[axis]), text("{:7.4f} {:7.4f} {:7.4f}", unit[0], unit[1], unit[2]));
-  }
+  for (const auto& [label, value] : header_fields(info)) line(label, value);
   line("values", text("{:.7g} to {:.7g}{}, mean {:.7g}", summary.min, summary.max,
                       info.meaning.unit.empty() ? "" : ' ' + info.meaning.unit, summary.mean));
-  if (info.meaning.background != std::vector{0.0}) line("background", join(info.meaning.background, ", "));
-  if (info.meaning.padding) line("padding", text("{:.7g}", info.meaning.padding->value));
   if (summary.nan_count + summary.infinity_count > 0) {
     line("not finite", text("{} NaN, {} infinite", summary.nan_count, summary.infinity_count));
   }
@@ -126,6 +104,35 @@ bool info(const Settings& given, Console& console) {
 }
 
 }  // namespace
+
+std::vector<std::pair<std::string, std::string>> header_fields(const ImageInfo& info) {
+  std::vector<std::pair<std::string, std::string>> fields;
+  const auto line = [&](const std::string& label, const std::string& value) { fields.emplace_back(label, value); };
+  line("size", describe_size(info.size));
+  if (info.frames > 1) {
+    line("frames", info.frame_step > 0 ? text("{}, {:.6g} s apart", info.frames, info.frame_step)
+                                       : text("{}", info.frames));
+  }
+  if (info.channels > 1) line("channels", text("{}{}", info.channels, describe_channels(info)));
+  if (!info.meaning.gradients.empty())
+    line("gradients",
+         text("b up to {:.6g}", std::ranges::max(info.meaning.gradients, {}, &Gradient::b_value).b_value));
+  if (info.array_axes.in_doubt)
+    line("axes", text("tzyx, which is a guess; {} takes the second as channels", option("axes", "tcyx")));
+  line("dtype", name(info.dtype));
+  line("kind", describe_kind(info));
+  line("spacing", describe_spacing(info));
+  line("origin", join(info.geometry.origin, ", ") + (info.oriented ? " mm (LPS)" : " mm"));
+  line("orientation", (info.oriented ? info.geometry.orientation_code() : "unknown") +
+                          (info.geometry.is_sheared() ? ", sheared" : ""));
+  for (int axis = 0; axis < 3 && info.oriented; ++axis) {
+    const Vec3 unit = normalized(info.geometry.axes[axis]) + Vec3{};
+    line(text("  {} axis", "xyz"[axis]), text("{:7.4f} {:7.4f} {:7.4f}", unit[0], unit[1], unit[2]));
+  }
+  if (info.meaning.background != std::vector{0.0}) line("background", join(info.meaning.background, ", "));
+  if (info.meaning.padding) line("padding", text("{:.7g}", info.meaning.padding->value));
+  return fields;
+}
 
 Command info_command() {
   Command command{

@@ -18,7 +18,7 @@ bool show_methods(const Settings& given, Console& console) {
   const SourcePtr image = open_input(given.value("input"), chosen_reading(given), console).source;
   const Settings grid =
       round_trip_grid(image->info(), Evaluator().apply(step, image).image->info(), step.settings);
-  reply_with(to_table(rank_methods(image, grid, console.task("Measuring"))), console);
+  reply_with(to_table(rank_methods(image, grid, step, console.task("Measuring"))), console);
   return true;
 }
 

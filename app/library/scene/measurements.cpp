@@ -7,9 +7,12 @@
 #include "core/base/text.h"
 #include "core/data/field_of_view.h"
 #include "core/document/contrast.h"
+#include "core/document/label_colours.h"
 #include "ops/filters/filters.h"
 #include "ops/filters/onto_grid.h"
+#include "ops/filters/structures.h"
 #include "ops/measure/report_meter.h"
+#include "ops/sources/channels.h"
 #include "ops/sources/masks.h"
 
 namespace voxscope {
@@ -81,16 +84,47 @@ std::optional<Report> report_of(const LayerResult& result, const Context& contex
   return measure_report(result.steps, result.outcomes, result.layer.source, context);
 }
 
-Table statistics_of(const LayerResult& result, const LayerResult* labels, Evaluator& evaluator,
-                    const Context& context) {
+LayerStatistics statistics_of(const LayerResult& result, const LayerResult* labels, Evaluator& evaluator,
+                              const Context& context) {
+  const auto measured = [&](const Step& step, const SourcePtr& image) {
+    const Outcome outcome = evaluator.apply(step, image, context);
+    return LayerStatistics{*outcome.table, outcome.notices};
+  };
   for (std::size_t i = result.outcomes.size(); i-- > 0;) {
-    const Step& step = result.steps[i];
-    if (measures(step)) return *evaluator.apply(step, result.input_of(i), context).table;
+    if (measures(result.steps[i])) return measured(result.steps[i], result.input_of(i));
   }
   Step statistics{.filter = &filter_named("stats"), .device = Device::cpu};
-  if (labels == nullptr) return *evaluator.apply(statistics, result.image(), context).table;
-  statistics.settings.values["labels"] = ImageArgument{labels->layer.name(), labels->image()};
-  return with_label_names(*evaluator.apply(statistics, result.image(), context).table, labels->layer);
+  if (labels != nullptr)
+    statistics.settings.values["labels"] = ImageArgument{labels->layer.name(), labels->image()};
+  return measured(statistics, result.image());
+}
+
+std::pair<Table, std::vector<Rgba>> histograms_of(const LayerResult& result, const LayerResult& labels,
+                                                  const Context& context) {
+  const auto shown = [](const LayerResult& of) {
+    const Region volume = shown_volume(of.image()->info(), of.layer.display);
+    return part_of(of.image(), frame_axis, volume[frame_axis]);
+  };
+  const Index channel = std::min(result.layer.display.channel, result.image()->info().channels - 1);
+  auto [table, structures] =
+      cumulative_histograms(channels_of(shown(result), {channel, channel + 1}), shown(labels), context);
+  std::vector<Rgba> colours;
+  Display display = labels.layer.display;
+  for (const auto& [layer, label] : structures) {
+    display.channel = layer;
+    colours.push_back(display.labels.shows(label)
+                          ? label_colours(labels.image()->info(), display)[label_entry(label)]
+                          : Rgba{});
+  }
+  return {table, colours};
+}
+
+Geometry motion_of(const LayerResult& result) {
+  Geometry motion;
+  for (const Outcome& outcome : result.outcomes) {
+    if (outcome.motion) motion = compose(outcome.motion->affine, motion);
+  }
+  return motion;
 }
 
 Table time_course(const LayerResult& result, const LayerResult* labels, const Vec3& world,

@@ -143,6 +143,7 @@ Member member_of(Volume volume) {
   try {
     const auto stack = std::make_shared<const Stack>(stack_of(std::move(volume)));
     member.header = stack->info;
+    member.first_file = stack->files().front();
     member.preview = [stack](const Context& context) { return read_middle_slice(*stack, context); };
   } catch (const Error& error) {
     member.problem = error.what();

@@ -90,3 +90,22 @@ Attributes filing_attributes(const Study& study, Index offset, std::string_view 
 }
 
 }  // namespace voxscope::dicom
+
+voxscope::SeriesFacts voxscope::series_facts(const std::filesystem::path& dicom_file) {
+  using dicom::Tag;
+  constexpr std::array tags{Tag{0x0010'0010}, Tag{0x0010'0020}, Tag{0x0008'0020}, Tag{0x0008'1030}};
+  InputFile file(dicom_file);
+  dicom::DataSet data;
+  read_data_set(file, data, tags);
+  const auto words = [&](Tag tag) {
+    return data.shared.readable(tag, data.shared.words(Tag::character_set));
+  };
+  std::string name = words(tags[0]);
+  std::ranges::replace(name, '^', ' ');
+  std::string date = words(tags[2]);
+  if (date.size() == 8) date.insert(6, "-").insert(4, "-");
+  const auto both = [](const std::string& a, const std::string& b) { return std::string(trim(a + ' ' + b)); };
+  const std::string description = words(Tag::series_description);
+  return {both(words(Tag::series_number), description.empty() ? words(Tag::modality) : description),
+          std::string(trim(name)), words(tags[1]), both(date, words(tags[3]))};
+}

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "ops/operators/operator_spec.h"
+
+namespace voxscope {
+
+OperatorSpec onnx_resize();
+
+}  // namespace voxscope
