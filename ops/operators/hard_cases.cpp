@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "core/data/error.h"
 #include "ops/operators/drawn_calls.h"
@@ -15,7 +14,9 @@ namespace {
 constexpr double most_elements = 1 << 14;
 
 bool is_small(const Shape& shape) {
-  return std::accumulate(shape.begin(), shape.end(), 1.0, std::multiplies<double>()) <= most_elements;
+  double count = 1;
+  for (const Index extent : shape) count *= static_cast<double>(extent);
+  return count <= most_elements;
 }
 
 // Far enough from 0 that a difference of squares loses its digits, that a short sum overflows float16, and

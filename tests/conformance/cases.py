@@ -124,9 +124,13 @@ def grid_sampler():
     mode, padding = random.choice(["linear", "nearest"]), random.choice(["zeros", "border", "reflection"])
     data, shape, align = noise([batch, channels, *extents(3)], dtype), [batch, *extents(3), 3], coin()
     # Exact positions have exact ties. Near a border, float32 and float64 may find different voxels.
-    places = torch.randint(-48, 49, shape) / 16 if mode == "nearest" or coin() else 5 * torch.rand(shape) - 2.5
+    places = (
+        torch.randint(-48, 49, shape) / 16 if mode == "nearest" or coin() else 5 * torch.rand(shape) - 2.5
+    )
     places = places.to(dtype)
-    result = functional.grid_sample(data.double(), places.double(), mode.replace("linear", "bilinear"), padding, align)
+    result = functional.grid_sample(
+        data.double(), places.double(), mode.replace("linear", "bilinear"), padding, align
+    )
     flags = {"--mode": mode, "--padding": padding, "--align-corners": align}
     case = in_any_layout(Case([data], flags, [result.to(dtype)], mode == "nearest"), 3)
     case.inputs.append(places)

@@ -5,6 +5,8 @@ from functools import partial
 import torch
 from torch.nn import functional
 
+import voxscope as vs
+
 aten = torch.ops.aten
 
 
@@ -50,9 +52,9 @@ def linspace(start, end, steps, dtype="float32"):
 
 
 PYTORCH = {
-    f"upsample_{name}": spatial(partial(upsample, "_" * ("exact" in name) + f"upsample_{name}"))
-    for name in "nearest2d nearest3d nearest_exact2d nearest_exact3d bilinear2d trilinear3d".split()
-    + "nearest2d_backward nearest3d_backward trilinear3d_backward".split()
+    name: spatial(partial(upsample, "_" * ("exact" in name) + name))
+    for name in vs.ops.__all__
+    if name.startswith("upsample")
 } | {
     "adaptive_avg_pool2d": spatial(functional.adaptive_avg_pool2d),
     "adaptive_avg_pool3d": spatial(widened(functional.adaptive_avg_pool3d)),
@@ -153,7 +155,9 @@ def halves_are_summed_as_halves(right, x, output_size):
 
 @bug("adaptive_max_pool2d")
 def nan_never_wins(right, x, output_size):
-    return right(x.where(x == x, -torch.inf) if x.is_floating_point() else x, output_size=output_size)
+    return right(
+        x.masked_fill(x.isnan(), -torch.inf) if x.is_floating_point() else x, output_size=output_size
+    )
 
 
 @bug("adaptive_max_pool3d")

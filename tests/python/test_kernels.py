@@ -17,7 +17,7 @@ def failure_of(*arguments, **keywords):
     return raised.value
 
 
-@pytest.mark.parametrize("operator", vs.ops.__all__)
+@pytest.mark.parametrize("operator", PYTORCH)
 def test_pytorchs_kernels_pass(operator):
     assert check(PYTORCH[operator], operator, device="cpu").passed > 2000
 

@@ -45,20 +45,28 @@ def test_nearest_is_pytorchs_at_every_scale(mode, dtype):
     for shape in [(9,), (9, 9), (2, 41), (70, 66), (3, 9, 14)]:
         x = torch.arange(2 * np.prod(shape), dtype=dtype).reshape(1, 2, *shape)
         for target in [{"scale_factor": n / 10} for n in range(5, 32)] + [{"size": n} for n in (3, 46, 82)]:
-            assert torch.equal(vs.torch.interpolate(x, mode=mode, **target), theirs(x, mode=mode, **target)), target
+            assert torch.equal(
+                vs.torch.interpolate(x, mode=mode, **target), theirs(x, mode=mode, **target)
+            ), target
 
 
-@pytest.mark.parametrize("keywords", [{"mode": "nearest"}, {"mode": "bilinear", "align_corners": True}], ids=str)
+@pytest.mark.parametrize(
+    "keywords", [{"mode": "nearest"}, {"mode": "bilinear", "align_corners": True}], ids=str
+)
 def test_tracing_and_batched_gradients_see_the_call(keywords):
     from torch.fx.experimental.proxy_tensor import make_fx
 
     x = sample(2, torch.float32)
-    ours, expected = (lambda x, f=f: f(x, scale_factor=1.7, **keywords) for f in (vs.torch.interpolate, theirs))
+    ours, expected = (
+        lambda x, f=f: f(x, scale_factor=1.7, **keywords) for f in (vs.torch.interpolate, theirs)
+    )
     for options in {}, {"pre_dispatch": True}:
         torch.testing.assert_close(make_fx(lambda x: ours(x), **options)(x)(x + 1), expected(x + 1))
     jacobian = torch.autograd.functional.jacobian
     for strategy in "reverse-mode", "forward-mode":
-        torch.testing.assert_close(jacobian(ours, x, vectorize=True, strategy=strategy), jacobian(expected, x))
+        torch.testing.assert_close(
+            jacobian(ours, x, vectorize=True, strategy=strategy), jacobian(expected, x)
+        )
 
 
 def test_second_and_forward_derivatives_and_changes_in_place():

@@ -27,7 +27,9 @@ def engine_tensor(array: Any) -> Any:
 class Caller:
     """Gives a function the arrays of a case, and the engine what it returns or raises."""
 
-    def __init__(self, function: Callable[..., Any], operator: str, fixed: dict[str, Any], device: Any) -> None:
+    def __init__(
+        self, function: Callable[..., Any], operator: str, fixed: dict[str, Any], device: Any
+    ) -> None:
         if not callable(function):
             raise ArgumentError(f"{function!r} cannot be called; give a function")
         self.function, self.operator, self.fixed, self.device = function, operator, fixed, device
@@ -47,13 +49,20 @@ class Caller:
             # A case leaves the defaults out, and the kernel may have none of its own.
             for name, theirs in inspect.signature(getattr(ops, operator)).parameters.items():
                 own = self.signature.parameters.get(name)
-                if own and own.default is own.empty and theirs.default is not theirs.empty and name != "device":
+                if (
+                    own
+                    and own.default is own.empty
+                    and theirs.default is not theirs.empty
+                    and name != "device"
+                ):
                     self.fixed = self.fixed | {name: theirs.default}
 
     def array(self, storage: Any, shape: list[int], strides: list[int], offset: int) -> Any:
         """A copy, since a kernel may write to it."""
         if self.device is not None:
-            return array_like(storage, self.model).to(self.device, copy=True).as_strided(shape, strides, offset)
+            return (
+                array_like(storage, self.model).to(self.device, copy=True).as_strided(shape, strides, offset)
+            )
         row = storage.bits().copy()
         return np.ndarray(shape, row.dtype, row, offset * row.itemsize, [n * row.itemsize for n in strides])
 

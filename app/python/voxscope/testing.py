@@ -17,7 +17,11 @@ class KernelFailure(AssertionError):
     """What `check` raises. `kernel(*inputs, **parameters)` is the smallest call that fails, and `case` its name."""
 
     def __init__(
-        self, message: str, inputs: Sequence[Any] = (), parameters: Mapping[str, Any] | None = None, case: str = ""
+        self,
+        message: str,
+        inputs: Sequence[Any] = (),
+        parameters: Mapping[str, Any] | None = None,
+        case: str = "",
     ) -> None:
         super().__init__(message)
         self.inputs, self.parameters, self.case = list(inputs), dict(parameters or {}), case
@@ -61,8 +65,14 @@ def check(
     __tracebackhide__ = True
     if (reference is None) != isinstance(operator, str) or (reference is not None and operator is not None):
         raise ArgumentError("give either an operator's name, such as 'var', or reference= with inputs=")
-    if not isinstance(inputs, list | tuple) or bool(inputs) != (reference is not None) or (operator and parameters):
-        raise ArgumentError("reference= needs inputs=, a list of example arrays; an operator takes no inputs= or parameters=")
+    if (
+        not isinstance(inputs, list | tuple)
+        or bool(inputs) != (reference is not None)
+        or (operator and parameters)
+    ):
+        raise ArgumentError(
+            "reference= needs inputs=, a list of example arrays; an operator takes no inputs= or parameters="
+        )
     if not isinstance(seed, int) or not 0 <= seed < 2**32:
         raise ArgumentError(f"seed is {seed!r}; use a whole number from 0 to 2**32 - 1")
     if device is None and inputs and is_torch(inputs[0]):
@@ -80,8 +90,12 @@ def check(
         case,
     )
     if failure:
-        subject = repr(operator) if operator else f"reference={name_of(reference, 'reference')}, inputs=inputs"
-        rest = f", parameters={parameters!r}" * bool(parameters) + f", device='{device}'" * (device is not None)
+        subject = (
+            repr(operator) if operator else f"reference={name_of(reference, 'reference')}, inputs=inputs"
+        )
+        rest = f", parameters={parameters!r}" * bool(parameters) + f", device='{device}'" * (
+            device is not None
+        )
         text += f"again  voxscope.testing.check({name_of(kernel)}, {subject}{rest}, case={failure.choices!r})"
         inputs, parameters = ours.arguments(failure)
         raise KernelFailure(text, inputs, parameters, failure.choices) from ours.raised.get(failure.choices)

@@ -85,7 +85,9 @@ def _linear(x: torch.Tensor, call: Any, transpose: Any) -> Any:
     operator, keywords = call
     sizes = [keywords[name] for name in ("output_size", "input_size") if name in keywords]
     corners = [keywords.get("align_corners", False)] * ("linear" in operator.__name__)
-    return getattr(torch.ops.aten, operator.__name__).default(x, *sizes, *corners, *keywords.get("scales", ()))
+    return getattr(torch.ops.aten, operator.__name__).default(
+        x, *sizes, *corners, *keywords.get("scales", ())
+    )
 
 
 def _keywords(

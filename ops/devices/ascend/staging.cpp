@@ -28,7 +28,7 @@ Staging::Staging(Session& session) : session_(session) {
     slot.memory = session.own(handle, VOXSCOPE_CANN(aclrtFreeHost));
     // Only of these does CANN promise that they can be recorded again.
     if (const auto reusable = VOXSCOPE_CANN(aclrtCreateEventExWithFlag); session.find(reusable) != nullptr) {
-      session.call(reusable, &handle, ACL_EVENT_SYNC);
+      session.call(reusable, &handle, ACL_EVENT_CAPTURE_STREAM_PROGRESS);
     } else {
       session.call(VOXSCOPE_CANN(aclrtCreateEvent), &handle);
     }

@@ -76,6 +76,24 @@ TEST_F(AscendBackend, PassesTheSelfTestOnEveryChip) {
   }
 }
 
+TEST_F(AscendBackend, SelfTestNamesAHardCaseThatFails) {
+  struct SixteenChannels : Backend {
+    const char* name() const override { return "faulty"; }
+    std::expected<void, std::string> supports(const Call& /*call*/) const override { return {}; }
+    void run(const Call& call, const Context& context) const override {
+      cpu_backend().run(call, context);
+      const auto* pool = std::get_if<AdaptiveAvgPool>(&call);
+      if (pool != nullptr && pool->out.rank() == 5 && pool->out.extent(1) > 16)
+        fill_with(pool->out.slice(1, {16, 17}), 0);
+    }
+  };
+  std::vector<ascend::Trial> failed = ascend::self_test(SixteenChannels());
+  std::erase_if(failed, [](const ascend::Trial& trial) { return trial.verdict != TrialResult::fail; });
+  ASSERT_FALSE(failed.empty());
+  for (const ascend::Trial& trial : failed)
+    EXPECT_THAT(trial.reason, AllOf(HasSubstr("in adaptive_avg_pool3d on ("), HasSubstr("channels=")));
+}
+
 TEST_F(AscendBackend, TakesViewsAndChannelsLastFromAnyThread) {
   const auto device = open();
   const auto pooling = [&](const Tensor& self) {
