@@ -38,14 +38,18 @@ LengthUnit length_unit(const ImageInfo& info) {
 }
 
 std::optional<Vec3> parse_position(const QString& typed, const ImageInfo& grid) {
-  static const QRegularExpression part(R"(([LRPASI]?)\s*([-+]?\d*\.?\d+))", QRegularExpression::CaseInsensitiveOption);
+  static const QRegularExpression part(R"(([LRPASI]?)\s*([-+]?\d*\.?\d+))",
+                                       QRegularExpression::CaseInsensitiveOption);
   const bool is_voxel = typed.trimmed().startsWith('[');
   Vec3 numbers = is_voxel ? Vec3{} : grid.geometry.origin;
   std::set<qsizetype> axes;
   for (const QRegularExpressionMatch& match : part.globalMatch(typed)) {
-    const qsizetype side = match.captured(1).isEmpty() ? 2 * std::ssize(axes) : QString("LRPASI").indexOf(match.captured(1).toUpper());
+    const qsizetype side = match.captured(1).isEmpty()
+                               ? 2 * std::ssize(axes)
+                               : QString("LRPASI").indexOf(match.captured(1).toUpper());
     if (side >= 6 || !axes.insert(side / 2).second) return std::nullopt;
-    numbers[side / 2] = (side % 2 == 0 ? 1 : -1) * match.captured(2).toDouble() / (is_voxel ? 1 : length_unit(grid).per_mm);
+    numbers[side / 2] =
+        (side % 2 == 0 ? 1 : -1) * match.captured(2).toDouble() / (is_voxel ? 1 : length_unit(grid).per_mm);
   }
   if (axes.size() < (grid.size[2] > 1 ? 3 : 2)) return std::nullopt;
   return is_voxel ? grid.geometry.to_world(numbers) : numbers;

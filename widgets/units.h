@@ -19,7 +19,8 @@ struct LengthUnit {
 
 LengthUnit length_unit(const ImageInfo& info);
 
-/// "L 12 A 30 S 4", three numbers in LPS, or a voxel in brackets. A picture needs two. Absent for anything else.
+/// "L 12 A 30 S 4", three numbers in LPS, or a voxel in brackets. A picture needs two. Absent for anything
+/// else.
 std::optional<Vec3> parse_position(const QString& typed, const ImageInfo& grid);
 
 /// What some voxels take up: "12.5 ml", "40 µm²" or "310 px".

@@ -38,8 +38,7 @@ void add_comparisons(MainWindow& window, QMenu& menu) {
     follow(session, action, [=, &session] { action->setEnabled(session.selected() != nullptr); });
   }
   menu.addSeparator();
-  QAction* stop = add_action(window, menu, "&Stop comparing", "Shift+C",
-                             [&session] {
+  QAction* stop = add_action(window, menu, "&Stop comparing", "Shift+C", [&session] {
     session.set_pairing(std::nullopt);
     session.change_view([](ViewSettings& view) { view.scored.reset(); });
   });

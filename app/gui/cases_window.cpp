@@ -24,7 +24,8 @@ QPushButton* make_push(const QString& words, const QString& name, const std::fun
 // Files of a known format, and folders, which may be DICOM series.
 Words scans_in(const std::filesystem::path& folder, const std::filesystem::path& outputs) {
   Words scans;
-  for (const QFileInfo& entry : QDir(qt(folder)).entryInfoList(QDir::AllEntries | QDir::NoDotAndDotDot, QDir::Name)) {
+  for (const QFileInfo& entry :
+       QDir(qt(folder)).entryInfoList(QDir::AllEntries | QDir::NoDotAndDotDot, QDir::Name)) {
     const std::filesystem::path path = entry.filesystemAbsoluteFilePath();
     if (entry.isDir() ? path != outputs : image_stem(path) != path.filename()) scans.push_back(path);
   }
@@ -116,7 +117,8 @@ QWidget* CasesWindow::make_form_rows() {
   QFormLayout* form = make_form(rows);
   form->addRow("Steps", steps_);
   const auto choose_scans = [this] {
-    if (const QString chosen = ask_folder(this, "Choose a folder of scans"); !chosen.isEmpty()) table_->setText(chosen);
+    if (const QString chosen = ask_folder(this, "Choose a folder of scans"); !chosen.isEmpty())
+      table_->setText(chosen);
   };
   form->addRow("Cases", make_row({table_, make_push("Folder…", "Choose the scans", choose_scans),
                                   make_push("Table…", "Choose the table", choose_table)}));
@@ -133,8 +135,9 @@ const Layer* CasesWindow::leader() const {
 
 void CasesWindow::start() {
   if (leader() == nullptr || table_->text().isEmpty() || folder_->text().isEmpty())
-    return say(error_, leader() == nullptr ? "Open a scan, and give it the steps to run."
-                                           : "Choose a table or a folder of cases, and a folder for the outputs.");
+    return say(error_, leader() == nullptr
+                           ? "Open a scan, and give it the steps to run."
+                           : "Choose a table or a folder of cases, and a folder for the outputs.");
   say(error_, "");
   list_->clear();
   BatchRequest request{.recipe = recipe_of(case_of(session_.layers(), *leader())),
@@ -144,7 +147,8 @@ void CasesWindow::start() {
                        .snapshots = true,
                        .made_on = leader()->source->info()};
   for (Step& step : request.recipe.steps) step.device = session_.device();
-  if (QFileInfo(table_->text()).isDir()) request.images = scans_in(std::exchange(request.table, {}), request.folder);
+  if (QFileInfo(table_->text()).isDir())
+    request.images = scans_in(std::exchange(request.table, {}), request.folder);
   if (request.table.empty() && request.images.empty()) return say(error_, "That folder holds no scan.");
   progress_ = std::make_shared<Progress>();
   worker_.enqueue("Running the cases", [this, request, progress = progress_](const Context& context) {

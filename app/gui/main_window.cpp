@@ -303,7 +303,8 @@ void MainWindow::show_state() {
   if (scene.layers.empty()) return convention_->clear();
   convention_->setText(scene.planes[axial_view].letters.empty()
                            ? "The file gives no orientation, so no side is named."
-                       : scene.planes[axial_view].letters[0] == 'L' ? "Neurological convention: the patient's left is on the left."
+                       : scene.planes[axial_view].letters[0] == 'L'
+                           ? "Neurological convention: the patient's left is on the left."
                            : "Radiological convention: the patient's left is on the right.");
 }
 

@@ -244,7 +244,9 @@ class MenuBuilder {
     add_for_layer(menu, "Measure an a&ngle", "Shift+L", [&] { start_picking(session, Picking::angle); });
     add_for_layer(menu, "&Go to a position…", "Ctrl+G", [&session, &window = window_] {
       const ShownLayer* shown = session.shown_selection();
-      if (const auto position = shown != nullptr ? ask_position(&window, shown->on(session.view().side()).info()) : std::nullopt) {
+      if (const auto position = shown != nullptr
+                                    ? ask_position(&window, shown->on(session.view().side()).info())
+                                    : std::nullopt) {
         session.hover(std::nullopt);
         session.move_cursor(*position);
       }

@@ -43,7 +43,8 @@ QRectF LineChart::paint(const QWidget& widget, QPainter& painter) const {
   const QString high = short_number(range.high);
   const int indent = 8 + std::max(metrics.horizontalAdvance(low), metrics.horizontalAdvance(high));
   const int key_lines = std::clamp<int>((colours.size() + 2) / 3, 1, 3);
-  const QRectF plot = QRectF(widget.rect()).adjusted(indent, key_lines * metrics.height() + 4, -2, -metrics.height() - 4);
+  const QRectF plot =
+      QRectF(widget.rect()).adjusted(indent, key_lines * metrics.height() + 4, -2, -metrics.height() - 4);
   const QRectF beside(0, plot.top() - 6, indent - 6, plot.height() + 10);
   const QRectF below(plot.left(), plot.bottom() + 3, plot.width(), metrics.height());
   painter.drawText(beside, Qt::AlignRight | Qt::AlignTop, high);

@@ -25,7 +25,9 @@ class Field : public QLineEdit {
  protected:
   bool event(QEvent* event) override {
     const auto* key = event->type() == QEvent::ShortcutOverride ? static_cast<QKeyEvent*>(event) : nullptr;
-    if (key != nullptr && !isModified() && (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo))) return false;
+    if (key != nullptr && !isModified() &&
+        (key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo)))
+      return false;
     return QLineEdit::event(event);
   }
 };

@@ -173,8 +173,7 @@ class AxesEditor : public SlidingEditor {
     shown_ =
         given.empty() && parameter().suggestion ? numbers_in(parameter().suggestion(state.output)) : given;
     if (!std::exchange(started_, true))
-      link_->setChecked(!is_free &&
-                        (is_uniform(given) || given == proportions() || keeps_proportions()));
+      link_->setChecked(!is_free && (is_uniform(given) || given == proportions() || keeps_proportions()));
     link_->setVisible(!is_free);
     if (!shown_.empty()) shown_.resize(3, shown_.back());
     const Numbers in_unit = scaled(shown_, per_mm());
@@ -193,8 +192,11 @@ class AxesEditor : public SlidingEditor {
  private:
   // A box counts voxels, and also takes "30 mm".
   QString in_voxels(const QString& typed, int axis) const {
-    const std::optional<double> millimetres = typed.endsWith("mm") ? parse_number(typed.chopped(2).trimmed().toStdString()) : std::nullopt;
-    return box_spacing_ && millimetres ? QString::number(std::round(*millimetres / (*box_spacing_)[axis]), 'f', 0) : typed;
+    const std::optional<double> millimetres =
+        typed.endsWith("mm") ? parse_number(typed.chopped(2).trimmed().toStdString()) : std::nullopt;
+    return box_spacing_ && millimetres
+               ? QString::number(std::round(*millimetres / (*box_spacing_)[axis]), 'f', 0)
+               : typed;
   }
 
   bool keeps_proportions() const { return parameter().range.whole && proportions().size() > 1; }

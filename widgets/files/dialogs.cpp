@@ -25,7 +25,8 @@ namespace {
 
 QStringList run_file_dialog(QFileDialog& dialog) {
   // Qt's own arrows are black in every theme.
-  for (const auto& [name, picture] : {std::pair{"backButton", "undo"}, {"forwardButton", "redo"}, {"toParentButton", "up"}}) {
+  for (const auto& [name, picture] :
+       {std::pair{"backButton", "undo"}, {"forwardButton", "redo"}, {"toParentButton", "up"}}) {
     if (auto* button = dialog.findChild<QToolButton*>(name)) button->setIcon(icon(picture));
   }
   if (dialog.exec() != QDialog::Accepted) return {};
@@ -127,7 +128,8 @@ QString ask_file_to_save(QWidget* parent, const QString& title, const QString& s
   return run_file_dialog(dialog).value(0);
 }
 
-std::optional<SeriesOutput> ask_series_output(QWidget* parent, const QString& folder, bool has_patient, bool has_labels) {
+std::optional<SeriesOutput> ask_series_output(QWidget* parent, const QString& folder, bool has_patient,
+                                              bool has_labels) {
   auto* form = new QWidget;
   auto* rows = new QFormLayout(form);
   rows->setContentsMargins({});
@@ -144,14 +146,15 @@ std::optional<SeriesOutput> ask_series_output(QWidget* parent, const QString& fo
   auto* patient = new QCheckBox("Keep the patient and the study of the input");
   patient->setAccessibleName("Keep the patient");
   patient->setEnabled(has_patient);
-  QComboBox* object = make_choice("Save as", {"A series of images", "A segmentation", "A structure set"}, [=](int chosen) {
-    const bool is_series = chosen == 0;
-    rows->setRowVisible(modality, is_series);
-    patient->setEnabled(is_series && has_patient);
-    patient->setChecked(!is_series);
-    static_cast<QLabel*>(rows->labelForField(place))->setText(is_series ? "New folder" : "New file");
-    path->setText(path->text().remove(QRegularExpression("\\.dcm$")) + (is_series ? "" : ".dcm"));
-  });
+  QComboBox* object =
+      make_choice("Save as", {"A series of images", "A segmentation", "A structure set"}, [=](int chosen) {
+        const bool is_series = chosen == 0;
+        rows->setRowVisible(modality, is_series);
+        patient->setEnabled(is_series && has_patient);
+        patient->setChecked(!is_series);
+        static_cast<QLabel*>(rows->labelForField(place))->setText(is_series ? "New folder" : "New file");
+        path->setText(path->text().remove(QRegularExpression("\\.dcm$")) + (is_series ? "" : ".dcm"));
+      });
   rows->addRow("Save as", object);
   rows->setRowVisible(object, has_labels && has_patient);
   rows->addRow("New folder", place);
@@ -168,7 +171,10 @@ std::optional<SeriesOutput> ask_series_output(QWidget* parent, const QString& fo
   });
   dialog.resize(620, 0);
   if (dialog.exec() != QDialog::Accepted || path->text().isEmpty()) return std::nullopt;
-  SeriesOutput output{path->text().toStdString(), {}, patient->isChecked(), static_cast<dicom::Object>(object->currentIndex())};
+  SeriesOutput output{path->text().toStdString(),
+                      {},
+                      patient->isChecked(),
+                      static_cast<dicom::Object>(object->currentIndex())};
   if (modality->currentIndex() > 0 && object->currentIndex() == 0)
     output.modality = static_cast<dicom::Modality>(modality->currentIndex() - 1);
   return output;
@@ -179,8 +185,11 @@ std::optional<Vec3> ask_position(QWidget* parent, const ImageInfo& grid) {
   field->setAccessibleName("Position");
   QDialog dialog(parent);
   QPushButton* go = fill_dialog(dialog, "Go to a position",
-                                {note("Type it as the probe shows it, as in L 12 A 30 S 4. Bare numbers are LPS, and [90, 108, 90] is a voxel."), field},
-                                QDialogButtonBox::Ok | QDialogButtonBox::Cancel)->button(QDialogButtonBox::Ok);
+                                {note("Type it as the probe shows it, as in L 12 A 30 S 4. Bare numbers are "
+                                      "LPS, and [90, 108, 90] is a voxel."),
+                                 field},
+                                QDialogButtonBox::Ok | QDialogButtonBox::Cancel)
+                        ->button(QDialogButtonBox::Ok);
   const auto typed = [&] { return parse_position(field->text(), grid); };
   go->setEnabled(false);
   QObject::connect(field, &QLineEdit::textChanged, go, [&] { go->setEnabled(typed().has_value()); });

@@ -25,7 +25,8 @@ struct SeriesOutput {
   dicom::Object object = dicom::Object::series;
 };
 /// With `has_labels` and a patient, it may also be one file that belongs to the scan's study.
-std::optional<SeriesOutput> ask_series_output(QWidget* parent, const QString& folder, bool has_patient, bool has_labels);
+std::optional<SeriesOutput> ask_series_output(QWidget* parent, const QString& folder, bool has_patient,
+                                              bool has_labels);
 
 /// In LPS millimetres. The user may also type a voxel of `grid`.
 std::optional<Vec3> ask_position(QWidget* parent, const ImageInfo& grid);

@@ -40,7 +40,8 @@ std::optional<Origin> series_of(const Layer& layer, const Layers& layers) {
   std::vector<Origin> origins{layer.origin};
   // Labels cite the slices of their scan.
   const bool has_labels = layer.source->info().kind == Kind::labels;
-  if (const Layer* leader = leader_of(layers, layer)) origins.insert(has_labels ? origins.begin() : origins.end(), leader->origin);
+  if (const Layer* leader = leader_of(layers, layer))
+    origins.insert(has_labels ? origins.begin() : origins.end(), leader->origin);
   for (const Step& step : layer.steps) {
     if (const auto* grid = std::get_if<ImageArgument>(&step.settings.value("like"));
         grid != nullptr && step.enabled)
@@ -108,11 +109,13 @@ void Exporter::save_all() {
 
 void Exporter::save_transform() {
   const LayerResult result = session_.shown_selection()->result;
-  const std::string path = ask_path("Save the transform", beside(result.layer, ".tfm"), {"ITK transforms (*.tfm)"});
+  const std::string path =
+      ask_path("Save the transform", beside(result.layer, ".tfm"), {"ITK transforms (*.tfm)"});
   if (path.empty()) return;
   attempt([&] {
     if (!result.error.empty()) fail(ErrorCode::bad_argument, "Nothing was saved: {}", result.error);
-    if (std::ranges::any_of(result.outcomes, [](const Outcome& step) { return step.motion && step.motion->deforms; }))
+    if (std::ranges::any_of(result.outcomes,
+                            [](const Outcome& step) { return step.motion && step.motion->deforms; }))
       fail(ErrorCode::bad_argument, "The steps hold a displacement field, which no matrix stands for");
     voxscope::save_transform(motion_of(result), result.layer.source->info(), path, Overwrite::allow);
     return "Saved " + qt(path);

@@ -72,7 +72,8 @@ QTreeWidget* make_list(const MemberChoice& choice) {
   const bool is_dicom = !choice.members.front().uid.empty();
   auto* list = new QTreeWidget;
   list->setAccessibleName("Series");
-  list->setHeaderLabels({is_dicom ? "Series" : "Name", "Description", "Modality", "Size", "Voxel", "Patient", "Study"});
+  list->setHeaderLabels(
+      {is_dicom ? "Series" : "Name", "Description", "Modality", "Size", "Voxel", "Patient", "Study"});
   for (const int column : {2, 4, 5, 6}) list->setColumnHidden(column, !is_dicom);
   list->setSelectionMode(QAbstractItemView::ExtendedSelection);
   list->setRootIsDecorated(false);
@@ -80,10 +81,12 @@ QTreeWidget* make_list(const MemberChoice& choice) {
   for (std::size_t i = 0; i < choice.members.size(); ++i) {
     const Member& member = choice.members[i];
     const SeriesFacts& facts = choice.facts[i];
-    auto* row = new QTreeWidgetItem(
-        list, {qt(member.name), qt(member.description), qt(member.modality), with_times(size_of_member(member)),
-               member.header ? length_unit(*member.header).spacing(*member.header) : "",
-               qt(facts.patient_name + '\n' + facts.patient_id).trimmed(), qt(facts.study).replace(QRegularExpression("^(\\S+) "), "\\1\n")});
+    auto* row =
+        new QTreeWidgetItem(list, {qt(member.name), qt(member.description), qt(member.modality),
+                                   with_times(size_of_member(member)),
+                                   member.header ? length_unit(*member.header).spacing(*member.header) : "",
+                                   qt(facts.patient_name + '\n' + facts.patient_id).trimmed(),
+                                   qt(facts.study).replace(QRegularExpression("^(\\S+) "), "\\1\n")});
     if (choice.pictures[i].isNull()) continue;
     // Or the selected row's picture would be tinted.
     QIcon icon(QPixmap::fromImage(choice.pictures[i]));
@@ -106,7 +109,8 @@ MemberChoice make_choice(Origin origin, std::vector<Member> members, const Conte
   for (std::size_t i = 0; i < members.size(); ++i) {
     try {
       if (!members[i].first_file.empty()) facts[i] = series_facts(members[i].first_file);
-      if (members[i].preview && i < most_pictures) pictures[i] = picture_of(members[i].preview(context.silent()));
+      if (members[i].preview && i < most_pictures)
+        pictures[i] = picture_of(members[i].preview(context.silent()));
     } catch (const Error&) {
       // Choosing that member will say what is wrong with it.
       context.check_stop();
@@ -130,10 +134,12 @@ Words ask_members(QWidget* parent, const MemberChoice& choice) {
   QObject::connect(buttons, &QDialogButtonBox::accepted, &dialog, &QDialog::accept);
   QObject::connect(buttons, &QDialogButtonBox::rejected, &dialog, &QDialog::reject);
   QObject::connect(list, &QTreeWidget::itemDoubleClicked, &dialog, &QDialog::accept);
-  dialog.resize(list->isColumnHidden(5) ? 720 : 1040, 150 + (picture_side + 8) * std::min(list->topLevelItemCount(), 6));
+  dialog.resize(list->isColumnHidden(5) ? 720 : 1040,
+                150 + (picture_side + 8) * std::min(list->topLevelItemCount(), 6));
   if (dialog.exec() != QDialog::Accepted) return {};
   Words names;
-  for (const QTreeWidgetItem* row : list->selectedItems()) names.push_back(choice.members[list->indexOfTopLevelItem(row)].name);
+  for (const QTreeWidgetItem* row : list->selectedItems())
+    names.push_back(choice.members[list->indexOfTopLevelItem(row)].name);
   return names;
 }
 

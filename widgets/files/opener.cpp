@@ -83,7 +83,8 @@ std::optional<std::string> mixed_patients(Layers open, const Layers& added) {
   for (const Layer& layer : added) {
     for (const Layer& other : open) {
       if (!patient(layer).empty() && !patient(other).empty() && patient(layer) != patient(other))
-        return text("These are two patients: {} is of {}, and {} of {}.", other.name(), patient(other), layer.name(), patient(layer));
+        return text("These are two patients: {} is of {}, and {} of {}.", other.name(), patient(other),
+                    layer.name(), patient(layer));
     }
     open.push_back(layer);
   }
@@ -131,12 +132,14 @@ void Opener::change_axes(LayerId id, const QString& letters) {
   read_again(id, "Change axes", [&](ReadOptions& read) { read.axes = letters.toStdString(); });
 }
 
-void Opener::read_again(LayerId id, const std::string& title, const std::function<void(ReadOptions&)>& change) {
+void Opener::read_again(LayerId id, const std::string& title,
+                        const std::function<void(ReadOptions&)>& change) {
   Origin origin = find_layer(session_.layers(), id)->origin;
   change(origin.read);
   load_layers({origin}, [=, this](Layers read) {
     session_.edit_layer(id, title, [&](Layer& layer) {
-      if (layer.origin.read.suv != origin.read.suv) layer.display.window = layer.display.thresholds = std::nullopt;
+      if (layer.origin.read.suv != origin.read.suv)
+        layer.display.window = layer.display.thresholds = std::nullopt;
       layer.origin = origin;
       layer.source = read[0].source;
       layer.as_kind = read[0].as_kind;
@@ -232,7 +235,8 @@ void Opener::finish_images(Layers layers, const QStringList& problems,
     for (const std::string& warning : warnings_in(layer.notices))
       messages << qt(layer.name() + ": " + warning);
   }
-  if (const std::optional<std::string> mixed = mixed_patients(session_.layers(), layers)) messages.prepend(qt(*mixed));
+  if (const std::optional<std::string> mixed = mixed_patients(session_.layers(), layers))
+    messages.prepend(qt(*mixed));
   banner_.hide();
   if (!messages.empty())
     banner_.show_message(messages.join('\n'),
@@ -248,7 +252,8 @@ void Opener::finish_images(Layers layers, const QStringList& problems,
   }
   for (const MemberChoice& choice : choices) {
     std::vector<Origin> chosen;
-    for (const std::string& name : ask_members(window_, choice)) chosen.emplace_back(choice.origin).read.member = name;
+    for (const std::string& name : ask_members(window_, choice))
+      chosen.emplace_back(choice.origin).read.member = name;
     if (!chosen.empty()) open_images(chosen);
   }
 }

@@ -124,7 +124,9 @@ Json to_json(const StoredView& stored, const Layers& layers, const std::filesyst
       json["collapsed"].push_back({{"layer", place_of(layer, layers)}, {"step", step}});
   }
   json["neurological"] = view.neurological;
-  if (view.scored) json["scored"] = {{"prediction", place_of((*view.scored)[0], layers)}, {"truth", place_of((*view.scored)[1], layers)}};
+  if (view.scored)
+    json["scored"] = {{"prediction", place_of((*view.scored)[0], layers)},
+                      {"truth", place_of((*view.scored)[1], layers)}};
   if (stored.pairing) json["comparison"] = pairing_json(*stored.pairing, layers);
   if (stored.question)
     json["explanation"] = {{"backward", stored.question->backward},
@@ -138,15 +140,16 @@ Json to_json(const StoredView& stored, const Layers& layers, const std::filesyst
 }
 
 StoredView view_from(const JsonPlace& place, const Layers& layers, const std::filesystem::path& folder) {
-  Names keys{"selected", "arrangement", "wipe",       "volume_style", "methods_view", "line_view",
-             "line",     "collapsed",   "comparison", "explanation",  "dumps", "neurological", "scored"};
+  Names keys{"selected",  "arrangement", "wipe",        "volume_style", "methods_view", "line_view", "line",
+             "collapsed", "comparison",  "explanation", "dumps",        "neurological", "scored"};
   keys.append_range(flags | std::views::keys);
   place.allow_only(keys);
   StoredView stored{settings_from(place, layers), layer_at(place, "selected", layers)};
   stored.view.neurological = place.has("neurological") && place["neurological"].flag();
   if (place.has("scored")) {
     place["scored"].allow_only({"prediction", "truth"});
-    stored.view.scored = {layer_at(place["scored"], "prediction", layers), layer_at(place["scored"], "truth", layers)};
+    stored.view.scored = {layer_at(place["scored"], "prediction", layers),
+                          layer_at(place["scored"], "truth", layers)};
   }
   if (place.has("comparison")) stored.pairing = pairing_from(place["comparison"], layers);
   if (place.has("explanation")) {

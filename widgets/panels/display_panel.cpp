@@ -53,7 +53,8 @@ DisplayPanel::DisplayPanel(Session& session)
   });
   form_->addRow(" ", outline_);
   suv_->setAccessibleName("SUV");
-  connect(suv_, &QCheckBox::clicked, [this](bool on) { Q_EMIT session_.suv_wanted(session_.selected()->id, on); });
+  connect(suv_, &QCheckBox::clicked,
+          [this](bool on) { Q_EMIT session_.suv_wanted(session_.selected()->id, on); });
   form_->addRow(" ", suv_);
   add_contrast_rows();
   add_overlay_rows();
@@ -90,8 +91,10 @@ void DisplayPanel::add_player() {
   player_.callOnTimeout([this] {
     // A slow frame is waited for, so that none is skipped.
     if (!session_.is_current()) return;
-    change_display("Change frame", [&](Display& display) { display.frame = (display.frame + 1) % (frame_.slider->maximum() + 1); },
-                   Document::Edit::gesture);
+    change_display(
+        "Change frame",
+        [&](Display& display) { display.frame = (display.frame + 1) % (frame_.slider->maximum() + 1); },
+        Document::Edit::gesture);
   });
   connect(play_, &QToolButton::toggled, [this](bool on) {
     on ? player_.start() : player_.stop();

@@ -159,12 +159,14 @@ void LabelList::show_menu(const QPoint& at) {
   menu->addAction("Show only this",
                   [=, this] { choose([&](LabelChoice& choice) { choice = {{place.label}, true}; }); });
   menu->addAction("Show all", [this] { choose([](LabelChoice& choice) { choice = {}; }); });
-  menu->addAction("Colour…", [=, this, layer = session_.selected()->id, old = index.siblingAtColumn(0).data(Qt::DecorationRole)] {
+  menu->addAction("Colour…", [=, this, layer = session_.selected()->id,
+                              old = index.siblingAtColumn(0).data(Qt::DecorationRole)] {
     const QColor chosen = QColorDialog::getColor(old.value<QColor>(), this, "Colour of the label");
     if (!chosen.isValid()) return;
     session_.edit_layer(layer, "Change colour", [&](Layer& changed) {
       const auto level = [](int part) { return static_cast<std::uint8_t>(part); };
-      changed.display.colours[place.label] = {level(chosen.red()), level(chosen.green()), level(chosen.blue()), 255};
+      changed.display.colours[place.label] = {level(chosen.red()), level(chosen.green()),
+                                              level(chosen.blue()), 255};
     });
   });
   menu->popup(list_->viewport()->mapToGlobal(at));

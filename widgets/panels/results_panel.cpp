@@ -30,7 +30,7 @@ ResultsPanel::ResultsPanel(Session& session, Measurer& measurer)
       statistics_(new StatisticsPage(measurer)),
       profile_(new ProfileChart(session)),
       time_(new TimeChart(session)),
- scores_(new ScorePage(session)) {
+      scores_(new ScorePage(session)) {
   tabBar()->setAccessibleName("Results");
   tabBar()->setDrawBase(false);
   auto* scroller = new QScrollArea;

@@ -11,7 +11,8 @@
 
 namespace voxscope {
 
-/// What the filters give: the plan, each label's change, statistics, a line profile, a course in time, and scores.
+/// What the filters give: the plan, each label's change, statistics, a line profile, a course in time, and
+/// scores.
 class ResultsPanel : public QTabWidget {
  public:
   ResultsPanel(Session& session, Measurer& measurer);

@@ -33,7 +33,8 @@ void ScorePage::follow_session() {
     sides[side] = shown->sides[after_side].source;
     const Rgba& colour = scored_colours[side];
     keys << QString("<font color=%1>■</font> %2: %3")
-                .arg(QColor(colour[0], colour[1], colour[2]).name(), side == 0 ? "Predicted" : "True", qt(shown->layer().name()).toHtmlEscaped());
+                .arg(QColor(colour[0], colour[1], colour[2]).name(), side == 0 ? "Predicted" : "True",
+                     qt(shown->layer().name()).toHtmlEscaped());
   }
   key_->setText(keys.join("<br>"));
   if (std::exchange(scored_, sides) == sides) return;
@@ -46,7 +47,9 @@ void ScorePage::follow_session() {
       return [this, scores = score_labels(sides[0], sides[1], {}, context)] { show_scores(scores); };
     } catch (const Error& error) {
       context.check_stop();
-      return [this, problem = std::string(error.what())] { summary_->setText("No scores: " + message_text(problem)); };
+      return [this, problem = std::string(error.what())] {
+        summary_->setText("No scores: " + message_text(problem));
+      };
     }
   });
 }
@@ -58,14 +61,17 @@ void ScorePage::show_scores(std::vector<LabelScore> scores) {
   const auto mean = [&](const char* column) {
     return means.rows.back()[std::ranges::find(means.columns, column) - means.columns.begin()];
   };
-  QString words = scores_.empty() ? "Both are empty" : QString("Mean Dice %1").arg(std::get<double>(mean("dice")), 0, 'f', 3);
+  QString words = scores_.empty() ? "Both are empty"
+                                  : QString("Mean Dice %1").arg(std::get<double>(mean("dice")), 0, 'f', 3);
   for (const char* fate : {"missed", "spurious"}) {
     if (mean(fate) != Cell{Index{0}}) words += qt(text(", {} {}", describe(mean(fate)), fate));
   }
   summary_->setText(words);
   table_->show_table(to_table(scores_));
-  const bool has_names = std::ranges::any_of(scores_, [](const LabelScore& one) { return !one.name.empty(); });
-  table_->lead_with({has_names ? "name" : "label", "dice", "hd95_mm", "hausdorff_mm", "surface_dice", "assd_mm"});
+  const bool has_names =
+      std::ranges::any_of(scores_, [](const LabelScore& one) { return !one.name.empty(); });
+  table_->lead_with(
+      {has_names ? "name" : "label", "dice", "hd95_mm", "hausdorff_mm", "surface_dice", "assd_mm"});
 }
 
 }  // namespace voxscope

@@ -11,7 +11,8 @@ namespace {
 Table upright(const Table& table) {
   if (table.rows.size() != 1) return table;
   Table turned{.columns = {"measure", "value"}};
-  for (std::size_t i = 0; i < table.columns.size(); ++i) turned.rows.push_back({table.columns[i], table.rows[0][i]});
+  for (std::size_t i = 0; i < table.columns.size(); ++i)
+    turned.rows.push_back({table.columns[i], table.rows[0][i]});
   return turned;
 }
 
@@ -20,12 +21,14 @@ Table upright(const Table& table) {
 StatisticsPage::StatisticsPage(Measurer& measurer)
     : measurer_(measurer),
       note_(make_label("statistics note", "quiet")),
-      form_(make_choice("Statistics as", {"Table", "Histogram"}, [this](int form) { measurer_.want_histograms(form == 1); })),
+      form_(make_choice("Statistics as", {"Table", "Histogram"},
+                        [this](int form) { measurer_.want_histograms(form == 1); })),
       warning_(make_label("statistics warning", "warning")),
       table_(new TableView("Statistics")),
       chart_(new Overlay(this, [this](QPainter& painter) { curves_.paint(*chart_, painter); })) {
   form_->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  set_plain_tooltip(form_, "The histogram is cumulative: the percentage of each structure that has at least a value.");
+  set_plain_tooltip(
+      form_, "The histogram is cumulative: the percentage of each structure that has at least a value.");
   chart_->setObjectName("Cumulative histogram");
   QWidget* page = page_of({make_row({note_, form_}), warning_, table_, chart_});
   static_cast<QBoxLayout*>(page->layout())->setStretchFactor(table_, 1);
@@ -49,12 +52,15 @@ void StatisticsPage::refresh() {
   table_->setVisible(!draws);
   chart_->setVisible(draws);
   table_->show_table(upright(shown.table));
-  table_->lead_with({"frame", std::ranges::contains(shown.table.columns, "name") ? "name" : "label", "mean", "max", "volume_mm3", "std"});
+  table_->lead_with({"frame", std::ranges::contains(shown.table.columns, "name") ? "name" : "label", "mean",
+                     "max", "volume_mm3", "std"});
   const Table& curves = shown.histograms;
-  curves_ = {.table = curves, .note = shown.note.empty() ? "" : "There is no structure to draw, or too many."};
+  curves_ = {.table = curves,
+             .note = shown.note.empty() ? "" : "There is no structure to draw, or too many."};
   if (!curves.rows.empty()) {
     for (const std::string& name : curves.columns | std::views::drop(1)) curves_.names << qt(name);
-    for (const auto& [red, green, blue, alpha] : shown.colours) curves_.colours << QColor(red, green, blue, alpha);
+    for (const auto& [red, green, blue, alpha] : shown.colours)
+      curves_.colours << QColor(red, green, blue, alpha);
     curves_.start = short_number(std::get<double>(curves.rows.front()[0]));
     curves_.end = short_number(std::get<double>(curves.rows.back()[0])) + ' ' + qt(shown.unit);
   }

@@ -28,7 +28,8 @@ int chosen_member(const std::vector<const Parameter*>& members, const Settings& 
 
 // A box that is found from an image takes the place of one that was drawn.
 void set_value(Step& step, const Parameter& parameter, const Value& value) {
-  const bool finds_box = step.filter->keeps_box && (parameter.name == "mask" || parameter.name == "foreground");
+  const bool finds_box =
+      step.filter->keeps_box && (parameter.name == "mask" || parameter.name == "foreground");
   if (finds_box && value != parameter.default_value) {
     for (const char* name : {"start", "size", "center", "mask", "foreground"})
       step.settings.values[name] = step.filter->parameter(name)->default_value;
@@ -93,7 +94,8 @@ void StepCard::add_picking_row(QFormLayout& form) {
     button->setAccessibleName(title);
     button->setCheckable(true);
     set_plain_tooltip(button, help);
-    connect(button, &QPushButton::clicked, [this, picking](bool on) { start_picking(session_, on ? picking : Picking::nothing); });
+    connect(button, &QPushButton::clicked,
+            [this, picking](bool on) { start_picking(session_, on ? picking : Picking::nothing); });
   }
   QWidget* row = make_row({pickers_[Picking::midline], pickers_[Picking::line]});
   static_cast<QBoxLayout*>(row->layout())->setStretch(1, 1);
@@ -385,8 +387,9 @@ void StepCard::show_outcome(bool open) {
                            place() < costs.size() ? duration_text(costs[place()]) : "Timing…");
   if (filter_.keeps_box && info.has_spacing) {
     const Vec3 extent = length_unit(info).per_mm * extent_of(info);
-    words.insert(0, text("{:.4g} x {:.4g}{} {}\n", extent[0], extent[1], info.size[2] > 1 ? text(" x {:.4g}", extent[2]) : "",
-                         length_unit(info).name.toStdString()));
+    words.insert(
+        0, text("{:.4g} x {:.4g}{} {}\n", extent[0], extent[1],
+                info.size[2] > 1 ? text(" x {:.4g}", extent[2]) : "", length_unit(info).name.toStdString()));
   }
   if (!outcome.device_reason.empty()) words += " on the CPU, because " + outcome.device_reason;
   if (outcome.traffic)

@@ -113,7 +113,8 @@ const ShownLayer* Scene::topmost(bool labels, LayerId preferred) const {
 }
 
 double Scene::opacity_of(const ShownLayer& shown) const {
-  return compared_layer != no_layer || (scored && std::ranges::contains(*scored, shown.layer().id)) || shown.sides[after_side].paint.square_mm > 0
+  return compared_layer != no_layer || (scored && std::ranges::contains(*scored, shown.layer().id)) ||
+                 shown.sides[after_side].paint.square_mm > 0
              ? 1
              : shown.layer().display.opacity;
 }
@@ -144,7 +145,8 @@ Scene Previewer::make(const PreviewRequest& request, const Context& context) {
   const auto& [before, after, error] = scene.base().sides;
   const bool flat = std::ranges::contains(before.info().size, 1);
   const LayerResult& base = scene.base().result;
-  const bool is_turned = std::ranges::any_of(base.steps, [](const Step& step) { return step.enabled && step.filter->motion; });
+  const bool is_turned =
+      std::ranges::any_of(base.steps, [](const Step& step) { return step.enabled && step.filter->motion; });
   const Vec3 middle = centre_of(before.info());
   const Vec3 travel = is_turned ? motion_of(base).to_world(middle) - middle : Vec3{};
   for (const ViewIndex view : {axial_view, coronal_view, sagittal_view}) {
@@ -179,13 +181,12 @@ ShownLayer Previewer::show(LayerResult result, const Layer* beneath, const Conte
     const Contrast& contrast = *(shared ? before : image).contrast;
     const bool centred = is_centred(display.colour_map);
     Paint& paint = image.paint;
-    paint = {
-        .labels = image.info().kind == Kind::labels,
-        .outline = display.outline,
-        .colour_map = display.colour_map,
-        .window = centred ? contrast.centred : contrast.automatic,
-        .palette = label_colours(image.info(), display),
-        .shown_labels = display.labels};
+    paint = {.labels = image.info().kind == Kind::labels,
+             .outline = display.outline,
+             .colour_map = display.colour_map,
+             .window = centred ? contrast.centred : contrast.automatic,
+             .palette = label_colours(image.info(), display),
+             .shown_labels = display.labels};
     if (display.window && (shared || &image == &after))
       paint.window = centred ? about_zero(*display.window) : *display.window;
     if (beneath != nullptr && display.checkerboard) {
@@ -239,7 +240,8 @@ void Previewer::show_pair(Scene& scene, ShownLayer& shown, const Pairing& pairin
 }
 
 // Frames that are alike share a window, so that a change between them shows. A b0 gets its own.
-std::shared_ptr<const Contrast> Previewer::contrast_of(const Source& source, Display display, const Context& context) {
+std::shared_ptr<const Contrast> Previewer::contrast_of(const Source& source, Display display,
+                                                       const Context& context) {
   const auto of_frame = [&](Index frame) {
     display.frame = std::min(frame, source.info().frames - 1);
     return contrasts_.get(text("{} {} {}", source.id(), display.channel, display.frame), 1, [&] {
@@ -248,7 +250,8 @@ std::shared_ptr<const Contrast> Previewer::contrast_of(const Source& source, Dis
   };
   const auto own = of_frame(display.frame);
   const auto usual = of_frame(source.info().frames / 2);
-  const double ratio = (own->automatic.high - own->automatic.low) / (usual->automatic.high - usual->automatic.low);
+  const double ratio =
+      (own->automatic.high - own->automatic.low) / (usual->automatic.high - usual->automatic.low);
   return ratio < 1.3 && ratio > 0.25 ? usual : own;
 }
 

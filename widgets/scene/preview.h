@@ -123,8 +123,7 @@ class Previewer {
   ShownLayer show(LayerResult result, const Layer* beneath, const Context& context);
   void show_methods(Scene& scene, ShownLayer& shown, const PreviewRequest& request, const Context& context);
   void show_pair(Scene& scene, ShownLayer& shown, const Pairing& pairing, const Context& context);
-  std::shared_ptr<const Contrast> contrast_of(const Source& source, Display display,
-                                              const Context& context);
+  std::shared_ptr<const Contrast> contrast_of(const Source& source, Display display, const Context& context);
   void draw(Scene& scene, const PreviewRequest& request, const Context& context);
 
   Evaluator& evaluator_;

@@ -29,8 +29,8 @@ struct ViewPlane {
   bool operator==(const ViewPlane&) const = default;
 };
 
-/// The patient's left is on the right, unless the view is `neurological`. Unless `patient_planes` is set, the plane
-/// is the image's own nearest one, so that it cuts no voxel, turned so that the patient is upright.
+/// The patient's left is on the right, unless the view is `neurological`. Unless `patient_planes` is set, the
+/// plane is the image's own nearest one, so that it cuts no voxel, turned so that the patient is upright.
 ViewPlane view_plane(ViewIndex view, const ImageInfo& image, bool patient_planes, bool neurological = false);
 
 }  // namespace voxscope

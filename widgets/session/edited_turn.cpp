@@ -23,7 +23,8 @@ void set_motion(Session& session, const EditedTurn& turn, const Settings& motion
     if (turn.step.position >= layer.steps.size() || !layer.steps[turn.step.position].filter->motion) return;
     Step& step = layer.steps[turn.step.position];
     for (const char* name : {"rotate", "shift", "about", "ac", "pc", "midline"})
-      step.settings.values[name] = motion.has(name) ? motion.value(name) : step.filter->parameter(name)->default_value;
+      step.settings.values[name] =
+          motion.has(name) ? motion.value(name) : step.filter->parameter(name)->default_value;
   };
   session.edit_layer(turn.step.layer, "Align", change, kind);
 }
@@ -43,7 +44,8 @@ void set_midline(Session& session, const EditedTurn& turn, const std::vector<Vec
 }
 
 // A line that is nearly level, such as a horizon, becomes level.
-void set_upright(Session& session, const EditedTurn& turn, const std::vector<Vec3>& ends, const ViewPlane& plane) {
+void set_upright(Session& session, const EditedTurn& turn, const std::vector<Vec3>& ends,
+                 const ViewPlane& plane) {
   if (length(ends[1] - ends[0]) == 0) return;
   const Vec3 line = normalized(ends[1] - ends[0]);
   const bool is_level = std::abs(dot(line, plane.right)) > std::cos(std::numbers::pi / 6);
@@ -79,14 +81,17 @@ std::optional<EditedTurn> edited_turn(const Session& session) {
   return std::nullopt;
 }
 
-void add_to_turn(Session& session, const EditedTurn& turn, const Geometry& further, const Vec3& pivot, Document::Edit kind) {
+void add_to_turn(Session& session, const EditedTurn& turn, const Geometry& further, const Vec3& pivot,
+                 Document::Edit kind) {
   const Geometry motion = compose(further, turn.motion);
   Numbers angles = rounded(angles_of(motion), 2);
   const Vec3 held = inverse_of(motion).to_world(pivot);
   const Vec3 shift = pivot - turn_by({angles[0], angles[1], angles[2]}, centre_of(turn.input)).to_world(held);
   const auto thin = std::ranges::find_last(turn.input.size, 1);
-  if (!thin.empty()) angles = {angles[turn.input.geometry.nearest_patient_axes()[thin.begin() - turn.input.size.begin()]]};
-  set_motion(session, turn, {{{"rotate", angles}, {"shift", rounded(shift, decimals_for(turn.input))}}}, kind);
+  if (!thin.empty())
+    angles = {angles[turn.input.geometry.nearest_patient_axes()[thin.begin() - turn.input.size.begin()]]};
+  set_motion(session, turn, {{{"rotate", angles}, {"shift", rounded(shift, decimals_for(turn.input))}}},
+             kind);
 }
 
 void start_picking(Session& session, Picking picking) {

@@ -15,8 +15,10 @@ struct EditedTurn {
 /// Absent if there is none, and unless the views show only its result.
 std::optional<EditedTurn> edited_turn(const Session& session);
 
-/// Adds a motion to the one that the step had, as angles and a shift. `pivot` keeps its place as they are rounded.
-void add_to_turn(Session& session, const EditedTurn& turn, const Geometry& further, const Vec3& pivot, Document::Edit kind);
+/// Adds a motion to the one that the step had, as angles and a shift. `pivot` keeps its place as they are
+/// rounded.
+void add_to_turn(Session& session, const EditedTurn& turn, const Geometry& further, const Vec3& pivot,
+                 Document::Edit kind);
 
 /// Waits for clicks in the slices, or with `Picking::nothing` stops.
 void start_picking(Session& session, Picking picking);

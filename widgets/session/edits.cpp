@@ -44,7 +44,8 @@ void prepare(Layer& layer, const Layers& beneath) {
   if (!beneath.empty() && !holds_labels(layer)) layer.display.colour_map = ColourMap::heat;
   if (!beneath.empty() && layer.is_signed)
     layer.display = {.opacity = 0.9, .colour_map = ColourMap::blue_red};
-  if (holds_labels(layer)) layer.display.colour_shift = static_cast<int>(std::ranges::count_if(beneath, holds_labels));
+  if (holds_labels(layer))
+    layer.display.colour_shift = static_cast<int>(std::ranges::count_if(beneath, holds_labels));
   if (!layer.steps.empty()) return;
   const auto scan = std::ranges::find_if(beneath, [&](const Layer& other) {
     return other.follows == no_layer && is_drawn_on(info, other.source->info());
@@ -245,12 +246,15 @@ void compare_with(Session& session, LayerId reference) {
   const Layers& layers = session.layers();
   const ImageInfo& wanted = find_layer(layers, reference)->source->info();
   const auto fitness = [&](const Layer& layer) {
-    return std::tuple(layer.id != reference, layer.source->info().kind == wanted.kind, layer.source->info().shape() == wanted.shape());
+    return std::tuple(layer.id != reference, layer.source->info().kind == wanted.kind,
+                      layer.source->info().shape() == wanted.shape());
   };
   const LayerId result = session.selected()->id != reference
                              ? session.selected()->id
                              : std::ranges::max_element(layers | std::views::reverse, {}, fitness)->id;
-  const auto is_label_map = [&](LayerId id) { return holds_labels(*find_layer(layers, id)) && !find_layer(layers, id)->is_array; };
+  const auto is_label_map = [&](LayerId id) {
+    return holds_labels(*find_layer(layers, id)) && !find_layer(layers, id)->is_array;
+  };
   // Two segmentations are never equal, so they get scores and no verdict. An operator's integers must be.
   if (is_label_map(result) && is_label_map(reference)) {
     session.set_pairing(std::nullopt);

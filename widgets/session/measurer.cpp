@@ -7,14 +7,15 @@
 namespace voxscope {
 namespace {
 
-ShownStatistics measured(const LayerResult& values, const std::optional<LayerResult>& labels, bool with_histograms,
-                         Evaluator& evaluator, const Context& context) {
+ShownStatistics measured(const LayerResult& values, const std::optional<LayerResult>& labels,
+                         bool with_histograms, Evaluator& evaluator, const Context& context) {
   ShownStatistics shown{values.layer.name(), values.image()->info().meaning.unit};
   try {
     if (!values.error.empty()) return {shown.note + ": " + values.error};
     const auto [table, notices] = statistics_of(values, labels ? &*labels : nullptr, evaluator, context);
     std::tie(shown.table, shown.notices) = std::tie(table, notices);
-    shown.has_structures = labels && labels->layer.id != values.layer.id && std::ranges::none_of(values.steps, measures);
+    shown.has_structures =
+        labels && labels->layer.id != values.layer.id && std::ranges::none_of(values.steps, measures);
     if (!shown.unit.empty()) shown.note += " in " + shown.unit;
     if (!shown.has_structures) return shown;
     shown.note += ", by " + labels->layer.name();
@@ -111,7 +112,8 @@ void Measurer::measure_statistics(LayerId chosen) {
   const std::optional<LayerResult> labels =
       regions != nullptr ? std::optional(regions->result) : std::nullopt;
   worker_.enqueue("Measuring " + selected.layer.name(),
-                  [this, selected, labels, curves = histograms_wanted_, evaluator = session_.evaluator()](const Context& context) {
+                  [this, selected, labels, curves = histograms_wanted_,
+                   evaluator = session_.evaluator()](const Context& context) {
                     return [this, shown = measured(selected, labels, curves, *evaluator, context)] {
                       statistics_ = shown;
                       notify();

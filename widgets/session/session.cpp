@@ -135,7 +135,8 @@ void Session::hover(const std::optional<ProbePoint>& point) {
 
 void Session::change_view(const std::function<void(ViewSettings&)>& change) {
   const auto computed = [this] {
-    return std::tuple(view_.patient_planes, view_.neurological, view_.scored, view_.arrangement == Arrangement::methods, view_.methods_view);
+    return std::tuple(view_.patient_planes, view_.neurological, view_.scored,
+                      view_.arrangement == Arrangement::methods, view_.methods_view);
   };
   const auto before = computed();
   change(view_);
@@ -220,7 +221,8 @@ void Session::after_edit() {
   const LayerId* reference = pairing_ ? std::get_if<LayerId>(&pairing_->against) : nullptr;
   if (pairing_ && (layers().empty() || (reference != nullptr && find_layer(layers(), *reference) == nullptr)))
     set_pairing(std::nullopt);
-  if (view_.scored && std::ranges::any_of(*view_.scored, [&](LayerId id) { return find_layer(layers(), id) == nullptr; }))
+  if (view_.scored &&
+      std::ranges::any_of(*view_.scored, [&](LayerId id) { return find_layer(layers(), id) == nullptr; }))
     change_view([](ViewSettings& view) { view.scored.reset(); });
   request_scene();
   Q_EMIT layers_changed();

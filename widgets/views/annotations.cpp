@@ -72,9 +72,12 @@ class Annotator {
       const double height = scene_.cursor[2 - view_];
       const LengthUnit unit = length_unit(info);
       if (info.oriented)
-        title += qt(text("\n{} {:.1f} ", patient_side(2 - view_, height >= 0), std::abs(height) * unit.per_mm)) + unit.name;
+        title +=
+            qt(text("\n{} {:.1f} ", patient_side(2 - view_, height >= 0), std::abs(height) * unit.per_mm)) +
+            unit.name;
       if (index >= 0 && index < info.size[axis])
-        title += qt(info.oriented ? text("\nslice {}", index) : text("\n{} = {}", axis_title(info, tensor_axis(axis)), index));
+        title += qt(info.oriented ? text("\nslice {}", index)
+                                  : text("\n{} = {}", axis_title(info, tensor_axis(axis)), index));
     }
     if (area.left() == 0) draw_caption(painter_, inner, Qt::AlignLeft | Qt::AlignTop, title.trimmed());
     const QFont plain = painter_.font();

@@ -24,8 +24,7 @@ SliceView::SliceView(Session& session, ViewIndex view, std::function<void()> on_
       view_(view),
       on_double_click_(std::move(on_double_click)),
       canvas_(this),
-      overlay_(
-          new Overlay(this, [this](QPainter& painter) { draw_over(painter); })) {
+      overlay_(new Overlay(this, [this](QPainter& painter) { draw_over(painter); })) {
   setAccessibleName(std::array{"Axial view", "Coronal view", "Sagittal view"}.at(view));
   setMouseTracking(true);
   setFocusPolicy(Qt::StrongFocus);
@@ -61,8 +60,8 @@ void SliceView::close_up(double millimetres) {
 
 void SliceView::centre_on_crosshair() {
   const Scene& scene = session_.scene();
-  camera_.pan =
-      camera_.zoom > 1 ? scene.planes[view_].project(scene.cursor) - session_.bounds(view_).center() : QPointF();
+  camera_.pan = camera_.zoom > 1 ? scene.planes[view_].project(scene.cursor) - session_.bounds(view_).center()
+                                 : QPointF();
 }
 
 // A view that is zoomed in would lose a crosshair that was moved from elsewhere.
@@ -101,7 +100,9 @@ void SliceView::refresh() {
   const double change = QLineF(bounds.topLeft(), fitted_bounds_.topLeft()).length() +
                         QLineF(bounds.bottomRight(), fitted_bounds_.bottomRight()).length();
   const QPointF travel = bounds.center() - fitted_bounds_.center();
-  const bool is_same_size = std::abs(bounds.width() / fitted_bounds_.width() - 1) + std::abs(bounds.height() / fitted_bounds_.height() - 1) < 1e-3;
+  const bool is_same_size = std::abs(bounds.width() / fitted_bounds_.width() - 1) +
+                                std::abs(bounds.height() / fitted_bounds_.height() - 1) <
+                            1e-3;
   // A scan that is shifted by hand must be seen to move, so the camera stays until the scan leaps.
   if (is_same_size && travel.manhattanLength() < 0.3 * bounds.width() && edited_turn(session_)) {
     camera_.pan -= travel;
@@ -177,7 +178,8 @@ Qt::CursorShape SliceView::cursor_at(QPointF pixel) const {
   if (near_wipe(pixel)) return Qt::SplitHCursor;
   if (!method_at(pixel).empty()) return Qt::PointingHandCursor;
   if (session_.view().picking != Picking::nothing) return Qt::CrossCursor;
-  if (const std::optional<TurnGrip> turn = TurnGrip::at(session_, view_, pane_at(pixel), pixel)) return turn->cursor();
+  if (const std::optional<TurnGrip> turn = TurnGrip::at(session_, view_, pane_at(pixel), pixel))
+    return turn->cursor();
   const std::optional<BoxGrip> grip = BoxGrip::at(session_, view_, pane_at(pixel), pixel);
   return grip ? grip->cursor() : Qt::CrossCursor;
 }

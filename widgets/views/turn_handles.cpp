@@ -41,13 +41,16 @@ void draw_points(QPainter& painter, const ViewSettings& settings, const ViewPlan
   if (settings.picking != Picking::nothing || pixels.size() < 3) return;
   const Vec3 a = settings.picked[0] - settings.picked[1];
   const Vec3 b = settings.picked[2] - settings.picked[1];
-  draw_caption(painter, QRectF(pixels[1] + QPointF(8, -22), QSizeF(80, 18)), Qt::AlignLeft,
-               QString("%1°").arg(std::atan2(length(cross(a, b)), dot(a, b)) * 180 / std::numbers::pi, 0, 'f', 1), handle_colour);
+  draw_caption(
+      painter, QRectF(pixels[1] + QPointF(8, -22), QSizeF(80, 18)), Qt::AlignLeft,
+      QString("%1°").arg(std::atan2(length(cross(a, b)), dot(a, b)) * 180 / std::numbers::pi, 0, 'f', 1),
+      handle_colour);
 }
 
 }  // namespace
 
-std::optional<TurnGrip> TurnGrip::at(const Session& session, ViewIndex view, const Pane& pane, QPointF pixel) {
+std::optional<TurnGrip> TurnGrip::at(const Session& session, ViewIndex view, const Pane& pane,
+                                     QPointF pixel) {
   const std::optional<EditedTurn> turn = edited_turn(session);
   if (!turn || pane.side != after_side) return std::nullopt;
   TurnGrip grip;
@@ -80,7 +83,8 @@ void TurnGrip::draw(QPainter& painter, QPointF pointer) const {
   }
   const QString words = shifts_ ? length_unit(turn_.input).length(QLineF({}, shift_).length())
                                 : QString("%1°").arg(std::abs(degrees_), 0, 'f', 1);
-  draw_caption(painter, QRectF(pointer + QPointF(14, -22), QSizeF(120, 18)), Qt::AlignLeft, words, handle_colour);
+  draw_caption(painter, QRectF(pointer + QPointF(14, -22), QSizeF(120, 18)), Qt::AlignLeft, words,
+               handle_colour);
 }
 
 void draw_turn(QPainter& painter, const Session& session, ViewIndex view, const Pane& pane) {
@@ -89,7 +93,8 @@ void draw_turn(QPainter& painter, const Session& session, ViewIndex view, const 
   painter.save();
   painter.setClipRect(pane.area.adjusted(0, 0, 0, -footer_height));
   draw_points(painter, session.view(), plane, pane);
-  draw_caption(painter, pane.area.adjusted(0, 0, 0, -footer_height - 4), Qt::AlignHCenter | Qt::AlignBottom, prompt, handle_colour);
+  draw_caption(painter, pane.area.adjusted(0, 0, 0, -footer_height - 4), Qt::AlignHCenter | Qt::AlignBottom,
+               prompt, handle_colour);
   if (prompt.isEmpty() && pane.side == after_side && edited_turn(session))
     draw_ring(painter, pane, pane.to_widget.map(plane.project(session.scene().cursor)));
   painter.restore();

@@ -7,8 +7,8 @@
 
 namespace voxscope {
 
-/// A hold on the layer that is being aligned. Inside a ring around the crosshair a drag shifts it, and elsewhere it
-/// turns it about the crosshair.
+/// A hold on the layer that is being aligned. Inside a ring around the crosshair a drag shifts it, and
+/// elsewhere it turns it about the crosshair.
 class TurnGrip {
  public:
   /// Absent if no layer is being aligned.

@@ -114,7 +114,9 @@ VolumeRequest VolumeView::current_request() const {
     } else if (!request.intensities.image.source) {
       request.intensities = input;
       // An array has no skin, and nor has what a microscope saw.
-      if ((shown.layer().is_array || std::ranges::max(extent_of(input.image.info())) < 10 || !input.image.info().oriented) && view.volume_style == VolumeStyle::automatic)
+      if ((shown.layer().is_array || std::ranges::max(extent_of(input.image.info())) < 10 ||
+           !input.image.info().oriented) &&
+          view.volume_style == VolumeStyle::automatic)
         request.style = VolumeStyle::brightest;
       for (const PicturePtr& picture : input.image.pictures) {
         if (view.planes_in_3d && !view.cut_in_3d) request.planes.push_back({picture});

@@ -107,7 +107,9 @@ bool info(const Settings& given, Console& console) {
 
 std::vector<std::pair<std::string, std::string>> header_fields(const ImageInfo& info) {
   std::vector<std::pair<std::string, std::string>> fields;
-  const auto line = [&](const std::string& label, const std::string& value) { fields.emplace_back(label, value); };
+  const auto line = [&](const std::string& label, const std::string& value) {
+    fields.emplace_back(label, value);
+  };
   line("size", describe_size(info.size));
   if (info.frames > 1) {
     line("frames", info.frame_step > 0 ? text("{}, {:.6g} s apart", info.frames, info.frame_step)
