@@ -5,6 +5,7 @@
 #include "../core/io/dicom_fixture.h"
 #include "core/base/text.h"
 #include "core/io/dicom/siemens_header.h"
+#include "core/io/dicom/structure_set.h"
 #include "core/io/format.h"
 #include "core/io/pictures/jpeg_stream.h"
 #include "harness.h"
@@ -239,6 +240,24 @@ Seeds segmentation_seeds() {
       Dicom(one).set_fragments("1.2.840.10008.1.2.5", {runs}).file()};
 }
 
+Seeds structure_seeds() {
+  const Roi ring{"ring", {square(0.5, 8.5, 0), square(2.5, 6.5, 0), square(1, 7, 2), square(1, 7, 8)}};
+  const Roi leaning{"\x1b$B;3\x1b(B\xe4", {{{0, 0, 0}, {4, 0, 3}, {0, 5, 1}}}, "CLOSEDPLANAR_XOR"};
+  return {structure_set({ring}).file(),
+          structure_set({ring, {"inner", {square(1, 2, 0)}}, {"mark", {{{1, 1, 1}}}, "POINT"}}).file(),
+          structure_set({leaning}).set(0x0008'0005, "CS", "ISO 2022 IR 100\\ISO 2022 IR 87").file()};
+}
+
+// A few points span a grid of gigabytes, so they are drawn on a small one.
+void read_structures(std::string_view bytes) {
+  static const ScratchFolder folder;
+  const SourcePtr labels =
+      dicom::open_structure_set(write_anew(folder, "rs.dcm", bytes), "", limited()).read(limited()).source;
+  check_geometry(labels->info().geometry);
+  const SourcePtr drawn = labels->drawn_on({{9, 8, 7}, {.axes = oblique_geometry().axes}});
+  check({drawn->info(), drawn->read(drawn->info().region(), limited())});
+}
+
 Seeds siemens_seeds() {
   const std::string header =
       siemens_header({{"NumberOfImagesInMosaic", {"3", ""}}, {"SliceNormalVector", {"0", "0.6", "0.8"}}});
@@ -291,6 +310,7 @@ std::map<std::string, FuzzTarget> fuzz_targets() {
           {"dicom", {dicom_seeds, read_series}},
           {"dicom-scanners", {scanner_seeds, read_series}},
           {"dicom-seg", {segmentation_seeds, read_series}},
+          {"dicom-rtstruct", {structure_seeds, read_structures}},
           {"siemens-header", {siemens_seeds, read_private_header}},
           {"jpeg", {jpeg_seeds, read_jpeg_stream}}};
 }

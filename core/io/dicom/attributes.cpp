@@ -94,8 +94,8 @@ Attributes value_attributes(const ImageInfo& info, Modality modality, const Quan
   // MR has no rescale of its own, but scanners write one and readers apply it.
   if (modality != Modality::mr || quantiser.slope != 1 || quantiser.intercept != 0) {
     all.append_range(Attributes{decimals(Tag::rescale_intercept, {quantiser.intercept}),
-                                decimals(Tag::rescale_slope, {quantiser.slope}),
-                                attribute(Tag::rescale_type, "LO", hounsfield ? "HU" : "US")});
+                                decimals(Tag::rescale_slope, {quantiser.slope})});
+    if (modality != Modality::pt) all.push_back(attribute(Tag::rescale_type, "LO", hounsfield ? "HU" : "US"));
   }
   const std::string_view type = quantiser.is_signed ? "SS" : "US";
   const std::optional<Padding>& padding = info.meaning.padding;

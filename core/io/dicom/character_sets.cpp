@@ -1,12 +1,17 @@
 #include "core/io/dicom/character_sets.h"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <array>
 #include <cstdint>
 
 #include "core/base/text.h"
+
+// The C library's. The <iconv.h> that conda puts first would add GNU's library to every bundle.
+extern "C" {
+void* iconv_open(const char* to, const char* from);
+std::size_t iconv(void* converter, char** in, std::size_t* left, char** out, std::size_t* room);
+int iconv_close(void* converter);
+}
 
 namespace voxscope::dicom {
 namespace {
@@ -44,7 +49,7 @@ const CharacterSet& initial_set(std::string_view character_set) {
 }
 
 std::string converted(std::string bytes, const char* from, const char* to, std::string_view unknown) {
-  iconv_t converter = iconv_open(to, from);
+  void* converter = iconv_open(to, from);
   if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::string(unknown);
   std::string result(8 * bytes.size(), '\0');
   char* in = bytes.data();

@@ -93,12 +93,26 @@ TEST(DicomDescription, PicturesHaveOtherSourcesOfSpacing) {
       near(spacing(Dicom(bare).set_items(0x0018'6011, {region(3, 9), region(3, 0.02)})), {1, 1, 7}, 0));
 }
 
+// The examples of PS3.5, annexes H to K, and Python's codecs for the rest.
+TEST(DicomDescription, NamesAreReadInTheirCharacterSet) {
+  for (const auto& [set, bytes, name] :
+       std::vector<std::array<std::string, 3>>{{"ISO_IR 144", "\xbb\xee\xda", "Люк"},
+                                               {"GB18030", "\xcd\xf5^\xd0\xa1", "王^小"},
+                                               {"\\ISO 2022 IR 87", "a\x1b$B;3ED\x1b(Bz", "a山田z"},
+                                               {"\\ISO 2022 IR 149", "Hong\x1b$)C\xc8\xab", "Hong홍"},
+                                               {"ISO_IR 192", "\xc3\xa4\xff\xc2\x9b\x1b", "ä???"},
+                                               {"", "a\xe4", "a?"}}) {
+    const ScratchFolder folder;
+    folder.write("a", Dicom::slice(1, 0).set(0x0008'0005, "CS", set).set(0x0008'103e, "LO", bytes).file());
+    EXPECT_EQ(list_members(folder.path()).at(0).description, name);
+  }
+}
+
 TEST(DicomDescription, WhatIsNotReadIsRefusedByName) {
   const auto object = [](const char* suffix) {
     return Dicom::slice(1, 0).set(0x0008'0016, "UI", std::string("1.2.840.10008.5.1.4.1.1.") + suffix);
   };
-  EXPECT_THAT(error_of_all({object("481.3").erase(Dicom::pixel_data)}),
-              AllOf(HasSubstr("RTSTRUCT"), HasSubstr("plastimatch")));
+  EXPECT_THAT(error_of_all({object("481.5").erase(Dicom::pixel_data)}), HasSubstr("RT Plan"));
   EXPECT_THAT(error_of_all({object("4.2").erase(Dicom::pixel_data)}), HasSubstr("spec2nii"));
   EXPECT_THAT(error_of_all({object("77.1.6")}), AllOf(HasSubstr("whole-slide"), HasSubstr("OpenSlide")));
   EXPECT_THAT(error_of_all({object("77.1.1.1").set_fragments("1.2.840.10008.1.2.4.102", {"film"})}),

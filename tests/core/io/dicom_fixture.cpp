@@ -204,6 +204,38 @@ Dicom segmentation(const std::string& type, const std::vector<std::pair<double, 
       .set(Dicom::pixel_data, "OB", pixels);
 }
 
+Dicom structure_set(const std::vector<Roi>& rois) {
+  std::vector<Dicom> names;
+  std::vector<Dicom> shapes;
+  for (const auto& [name, contours, type] : rois) {
+    const std::string number = text("{}", names.size() + 1);
+    names.push_back(
+        Dicom().set(0x3006'0022, "IS", number).set(0x3006'0024, "UI", "1.2.9").set(0x3006'0026, "LO", name));
+    std::vector<Dicom> items;
+    for (const std::vector<Vec3>& contour : contours) {
+      std::vector<std::string> points;
+      for (const Vec3& point : contour)
+        points.push_back(text("{:.9f}\\{:.9f}\\{:.9f}", point[0], point[1], point[2]));
+      items.push_back(Dicom().set(0x3006'0042, "CS", type).set(0x3006'0050, "DS", join(points, "\\")));
+    }
+    // In the reverse order, since only the number joins the two lists.
+    shapes.insert(shapes.begin(), Dicom()
+                                      .set(0x3006'002a, "IS", "255\\0\\" + number)
+                                      .set_items(0x3006'0040, items)
+                                      .set(0x3006'0084, "IS", number));
+  }
+  const Dicom study = Dicom().set_items(0x3006'0014, {Dicom().set(Dicom::series, "UI", "1.2.3")});
+  return Dicom()
+      .set(0x0008'0016, "UI", "1.2.840.10008.5.1.4.1.1.481.3")
+      .set_items(0x3006'0010, {Dicom().set_items(0x3006'0012, {study})})
+      .set_items(0x3006'0020, names)
+      .set_items(0x3006'0039, shapes, false);
+}
+
+std::vector<Vec3> square(double low, double high, double z) {
+  return {{low, low, z}, {high, low, z}, {high, high, z}, {low, high, z}};
+}
+
 std::string transcoded(const std::string& file, const std::string& syntax_uid) {
   std::istringstream input(file);
   std::ostringstream output;

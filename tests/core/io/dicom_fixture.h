@@ -59,6 +59,18 @@ Dicom uih_grid();
 Dicom segmentation(const std::string& type, const std::vector<std::pair<double, int>>& frames,
                    const std::string& pixels);
 
+struct Roi {
+  std::string name;
+  std::vector<std::vector<Vec3>> contours;
+  std::string type = "CLOSED_PLANAR";
+};
+
+/// Numbered from 1, and coloured by that number. It cites the series of `Dicom::slice`, and the frame 1.2.9.
+Dicom structure_set(const std::vector<Roi>& rois);
+
+/// An axial square.
+std::vector<Vec3> square(double low, double high, double z);
+
 /// A file in another transfer syntax, converted by GDCM.
 std::string transcoded(const std::string& file, const std::string& syntax_uid);
 

@@ -149,6 +149,44 @@ TEST(DicomVolumes, AcquisitionsThatContinueEachOtherAreOneVolume) {
   EXPECT_THAT(first_pixels(read_all(files)), ElementsAre(100, 202, 104, 206));
 }
 
+TEST(DicomVolumes, PhasesOfACtWithDifferentLengthsAreMembers) {
+  const ScratchFolder folder;
+  for (int number = 0, phase = 1; phase <= 3; ++phase) {
+    for (int z = 0; z < (phase == 1 ? 3 : 5); ++z, ++number)
+      folder.write(text("{}", number), pass(number, z, phase).file());
+  }
+  Values firsts;
+  for (const Member& member : list_members(folder.path()))
+    firsts.push_back(first_pixels(read_image(folder.path(), {.member = member.name})).back());
+  EXPECT_THAT(firsts, ElementsAre(102, 204, 304));
+}
+
+TEST(DicomVolumes, ReversedVolumesOfGeArePutUpright) {
+  // The first pixel of the second row is 3.
+  for (const auto& [mode, firsts] :
+       std::map<std::string, Values>{{"0", {0, 0}}, {"1", {3, 3}}, {"2", {3, 0}}, {"3", {0, 3}}}) {
+    std::vector files{mr(1, 0, 0), mr(2, 0, 0)};
+    for (Dicom& file : files) file.set(0x0019'109c, "LO", "epi_pepolar").set(0x0019'10b3, "DS", mode);
+    EXPECT_EQ(first_pixels(read_all(files)), firsts) << mode;
+  }
+}
+
+TEST(DicomVolumes, TheTimeStepOfFmriFollowsItsMaker) {
+  std::vector ge{mr(1, 0, 0), mr(2, 0, 0)};
+  for (Dicom& file : ge)
+    file.set(0x0018'0020, "CS", "EP\\GR").set(0x0043'107c, "FL", bytes_of({0.05}, DType::float32));
+  EXPECT_NEAR(read_all(ge).info.frame_step, 2.05, 1e-9);
+  std::vector<Dicom> philips;
+  for (int time = 1; const char* delay : {"0", "0", "3999"}) {
+    philips.push_back(mr(time, 0, 0)
+                          .set(0x0018'0020, "CS", "GR")
+                          .set(time_index, "IS", text("{}", time))
+                          .set(0x0018'1060, "DS", delay));
+    ++time;
+  }
+  EXPECT_EQ(read_all(philips).info.frame_step, 2);
+}
+
 TEST(DicomVolumes, PassesOverEveryThirdSliceAreNoDrift) {
   std::vector<Dicom> files;
   for (int z = 0; z < 6; ++z) {

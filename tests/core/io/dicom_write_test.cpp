@@ -86,6 +86,29 @@ TEST_F(DicomWrite, TheUnitChoosesTheModalityAndPaddingIsKept) {
   EXPECT_EQ(read_image(out).info.meaning.padding->value, -2000);
 }
 
+TEST_F(DicomWrite, APetStaysOneWithItsUnitAndADoseIsRefused) {
+  Image pet = row({0.5, 900.25, 70000}, DType::float32);
+  pet.info.modality = "PT";
+  pet.info.meaning.unit = "Bq/ml";
+  write(pet);
+  EXPECT_EQ(std::tuple(element(0x0008'0060), element(0x0054'1001), element(Dicom::intercept)),
+            std::tuple("PT", "BQML", "0"));
+  EXPECT_TRUE(near(read_image(out).voxels.values(), pet.voxels.values(), 0.51 * 70000 / 65535));
+  pet.info.modality = "RTDOSE";
+  EXPECT_THAT(error_of([&] { write(pet); }), AllOf(HasSubstr("RTDOSE"), HasSubstr("--modality")));
+}
+
+TEST_F(DicomWrite, TheWindowIsTheSourcesOrSpansTheData) {
+  const auto window = [&] { return std::array{element(0x0028'1050), element(0x0028'1051)}; };
+  Image image = row({-2000, 100, 300}, DType::int16);
+  image.info.meaning.padding = Padding{-2000};
+  write(image);
+  EXPECT_THAT(window(), ElementsAre("200", "200"));
+  write(read_image(folder.write(
+      "in", Dicom::slice(1, 0).set(0x0028'1050, "DS", "-600\\9").set(0x0028'1051, "DS", "1500\\9").file())));
+  EXPECT_THAT(window(), ElementsAre("-600", "1500"));
+}
+
 TEST_F(DicomWrite, WholeNumbersWithinSixteenBitsAreExact) {
   for (const Values& values :
        std::vector<Values>{{-32768, 32767}, {0, 65535}, {-1024, 64511}, {1e6, 1e6 + 9}}) {
@@ -183,13 +206,13 @@ TEST_F(DicomWrite, AFailureOrAStopLeavesTheEarlierSeries) {
 
 TEST_F(DicomWrite, TheValidatorFindsNoError) {
   if (!has_program("dciodvfy")) GTEST_SKIP() << "dciodvfy, of dicom3tools, is not installed";
-  for (const Modality modality : {Modality::ct, Modality::mr}) {
+  for (const auto& [modality, object] :
+       {std::pair(Modality::ct, "CTImage"), {Modality::mr, "MRImage"}, {Modality::pt, "PETImage"}}) {
     for (const Image& image :
          {scan, oblique_image(DType::float32, {2, 1, 2, 3, 3}), row({NAN, 0.5, 2}, DType::float32)}) {
       write(image, {.modality = modality});
-      EXPECT_THAT(
-          run_shell(out, "dciodvfy 000001.dcm").err,
-          AllOf(HasSubstr(modality == Modality::ct ? "CTImage" : "MRImage"), Not(HasSubstr("Error"))));
+      EXPECT_THAT(run_shell(out, "dciodvfy 000001.dcm").err,
+                  AllOf(HasSubstr(object), Not(HasSubstr("Error"))));
     }
   }
 }
