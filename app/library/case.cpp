@@ -69,7 +69,7 @@ OpenedImage set_up(const Case& subject, const std::string& role, const Context& 
 }
 
 Recipe recipe_of(const Case& subject, const ReadOptions& reading) {
-  Recipe recipe{subject.steps, reading.kind, reading.axes};
+  Recipe recipe{.steps = subject.steps, .kind = reading.kind, .axes = reading.axes, .suv = reading.suv};
   if (subject.roles.size() > 1 || subject.roles[0].name != first_role) recipe.roles = roles_of(subject);
   if (!subject.roles[0].image) return recipe;
   ImageInfo input = subject.roles[0].image->info();

@@ -73,6 +73,7 @@ std::map<std::string, std::string> reading_of(const Recipe& recipe, const std::s
   std::map<std::string, std::string> keywords;
   if (reading.kind) keywords["kind"] = name(*reading.kind);
   if (!reading.axes.empty()) keywords["axes"] = reading.axes;
+  if (reading.suv) keywords["suv"] = "true";
   return keywords;
 }
 

@@ -77,8 +77,9 @@ struct Recipe {
   std::string axes;
   /// The first role, and then the others. Empty if the steps name roles as the case does.
   std::vector<ExpectedRole> roles;
+  bool suv = false;
 
-  ReadOptions reading() const { return {.axes = axes, .kind = kind}; }
+  ReadOptions reading() const { return {.axes = axes, .kind = kind, .suv = suv}; }
 };
 
 constexpr std::size_t max_steps = 100;

@@ -242,6 +242,7 @@ Json to_json(const Recipe& recipe, const fs::path& folder) {
       {"input",
        {{"kind", kind_choice(recipe.kind)}, {"axes", recipe.axes.empty() ? Json() : Json(recipe.axes)}}},
       {"steps", to_json(recipe.steps, folder)}};
+  if (recipe.suv) document["input"]["suv"] = true;
   for (const auto& [name, kind, read] : recipe.roles)
     document["roles"].push_back(with_reading({{"name", name}, {"kind", voxscope::name(kind)}}, read));
   return document;
@@ -261,8 +262,9 @@ Recipe recipe_from(const JsonPlace& document, const std::vector<FilterSpec>& fil
   }
   if (!document.has("input")) return recipe;
   const JsonPlace input = document["input"];
-  input.allow_only({"kind", "axes"});
+  input.allow_only({"kind", "axes", "suv"});
   if (input.has("kind")) recipe.kind = kind_from(input["kind"]);
+  recipe.suv = input.has("suv") && input["suv"].flag();
   if (input.has("axes")) recipe.axes = input["axes"].string();
   return recipe;
 }

@@ -137,6 +137,9 @@ std::string checksum_of_steps(Pipeline steps, const Context& context) {
 
 ReadOptions BatchPlan::reading_of(std::size_t role) const {
   ReadOptions reading = role == 0 ? request.reading : ReadOptions{.axes = request.reading.axes};
+  const auto expected = std::ranges::find(request.recipe.roles, roles[role], &ExpectedRole::name);
+  reading.suv |=
+      (role == 0 && request.recipe.suv) || (expected != request.recipe.roles.end() && expected->read.suv);
   if (request.kinds.contains(roles[role])) reading.kind = request.kinds.at(roles[role]);
   return reading;
 }

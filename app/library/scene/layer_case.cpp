@@ -143,8 +143,10 @@ LayerCase case_of(const Layers& layers, const Layer& layer) {
 
 Recipe recipe_of(const LayerCase& made) {
   Recipe recipe = recipe_of(made.subject, made.origins[0].read);
-  for (std::size_t role = 1; role < recipe.roles.size(); ++role)
-    recipe.roles[role].read = {.axes = made.origins[role].read.axes, .kind = made.origins[role].read.kind};
+  for (std::size_t role = 1; role < recipe.roles.size(); ++role) {
+    const ReadOptions& read = made.origins[role].read;
+    recipe.roles[role].read = {.axes = read.axes, .kind = read.kind, .suv = read.suv};
+  }
   return recipe;
 }
 

@@ -207,7 +207,7 @@ class Image(ImageFilters, Remembering):
 
     def _stated(self) -> dict[str, Any]:
         reading = self._source.reading if self._source else {}
-        return typed({name: reading.get(name) for name in ("kind", "axes")})
+        return typed({name: reading.get(name) for name in ("kind", "axes", "suv")})
 
     def _own_array(self) -> np.ndarray | None:
         """The array that it was made from, if that is all there is to it."""

@@ -1,7 +1,7 @@
 #include <numeric>
 
 #include "cli_fixture.h"
-#include "core/base/text.h"
+#include "core/io/dicom/write.h"
 
 namespace voxscope::testing {
 namespace {
@@ -69,6 +69,15 @@ TEST_F(Clinic, LabelsNeedTheirScanAndSuvNeedsAPet) {
   EXPECT_THAT(refusal_of("voxscope convert ring.nii rs.dcm --format rtstruct --patient-from ct"),
               HasSubstr("--force"));
   EXPECT_THAT(refusal_of("voxscope convert ct.nii suv.nii --suv"), HasSubstr("no DICOM PET"));
+}
+
+TEST_F(Clinic, APipelineKeepsTheChoiceOfSuv) {
+  Image pet = get("ring.nii");
+  pet.info.meaning.unit = "g/ml";
+  dicom::write_series(*array_source(pet), folder / "pet");
+  output_of("voxscope convert pet suv.nii --suv --save-pipeline p.json && voxscope run p.json pet again.nii");
+  EXPECT_THAT(refusal_of("voxscope run p.json ct out.nii"), HasSubstr("no DICOM PET"));
+  EXPECT_THAT(run("voxscope batch p.json ct --out-dir out").err, HasSubstr("no DICOM PET"));
 }
 
 TEST_F(Clinic, PlastimatchReadsTheSameVoxels) {

@@ -117,7 +117,9 @@ TEST_F(DicomStructures, WhatIsBeyondTheLimitsOrCorruptIsRefused) {
   EXPECT_THAT(error({{"vast", {square(0, 5000, 0)}}}), HasSubstr("3000 mm"));
   EXPECT_THAT(error({{"wrong", {square(0, NAN, 0)}}}), HasSubstr("a contour of wrong is corrupt"));
   EXPECT_THAT(error({{"line", {square(0, 5, 0)}, "OPEN_PLANAR"}}), HasSubstr("line"));
-  const Dicom contour = Dicom().set(0x3006'0050, "OB", std::string(30'000'000, '\\'));
+  std::string separators;
+  separators.resize(30'000'000, '\\');
+  const Dicom contour = Dicom().set(0x3006'0050, "OB", separators);
   const Dicom many =
       structure_set({box({0})}).set_items(0x3006'0039, {Dicom().set_items(0x3006'0040, {contour})});
   EXPECT_THAT(error_of_all({many}), HasSubstr("may have 10000000"));
