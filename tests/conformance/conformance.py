@@ -12,6 +12,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
+import resize
+import training
 from cases import OPERATORS, coin
 from lessons import snippets_agree
 from resampling import resampling_agrees
@@ -77,6 +79,18 @@ def agrees(name, seed, folder):
     return not problem
 
 
+def trials_agree(title, check, trials):
+    agreed = 0
+    for seed in range(trials):
+        try:
+            check(np.random.default_rng(seed))
+            agreed += 1
+        except AssertionError as failure:
+            print(f"{title} trial {seed}: {failure}")
+    print(f"{agreed} of {trials} {title} agree")
+    return agreed == trials
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("calls", type=int, nargs="?", default=4200)
@@ -90,12 +104,13 @@ def main():
             name = names[seed % len(names)]
             made[name] += 1
             agreed[name] += agrees(name, seed, Path(folder))
-        lessons_agree = snippets_agree(Path(folder))
-        peers_agree = resampling_agrees(Path(folder))
+        others = [snippets_agree(Path(folder)), resampling_agrees(Path(folder)), resize.node_cases_agree()]
+    checks = training.CHECKS | resize.CHECKS
+    others += [trials_agree(title, check, calls // len(names)) for title, check in checks.items()]
     for name in names:
         print(f"{name:32}{agreed[name]:5} of {made[name]}")
     print(f"{agreed.total()} of {calls} calls agree with PyTorch {torch.__version__}")
-    return 0 if agreed.total() == calls and lessons_agree and peers_agree else 1
+    return 0 if agreed.total() == calls and all(others) else 1
 
 
 if __name__ == "__main__":

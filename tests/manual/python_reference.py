@@ -8,6 +8,7 @@ from pathlib import Path
 from unittest.mock import MagicMock
 
 import voxscope as vs
+import voxscope.nnunet
 
 PAGE = Path(__file__).parents[2] / "docs/reference/python.md"
 HEAD = """# Python
@@ -47,7 +48,7 @@ def page():
     for owner in (vs.Image, vs.Case):
         text += f"\n## {owner.__name__}\n\n"
         text += "".join(entry(name, getattr(owner, name)) for name in vars(owner) if name[0] != "_")
-    for module in (vs.testing, vs.torch):
+    for module in (vs.testing, vs.torch, vs.nnunet):
         text += f"\n## {module.__name__}\n\n" + "".join(
             entry(name, getattr(module, name)) for name in module.__all__
         )

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import SimpleITK as sitk
 import torch
+from clinic_samples import make_clinic
 
 import voxscope as vs
 
@@ -29,6 +30,8 @@ def make_scans():
     save(vs.pattern(type="phantom-labels"), "atlas.nii.gz")
     save(vs.pattern().threshold(above=400), "brain_mask.nii.gz")
     save(labels.select(values=[1, 2]), "mask.nii.gz", "mask.npy", "liver_mask.nii.gz", "lesions.nii.gz")
+    save(labels, "truth/a.nii.gz", "truth/b.nii.gz", "predicted/a.nii.gz")
+    save(labels.align(rotate=(0, 0, 4)).resample(like=labels), "predicted/b.nii.gz", "prediction.nii.gz")
     probability = scan.rescale(to=(0.1, 0.9))
     save(probability, "truth.nii.gz", "predicted.nii.gz", "grad.nii.gz", "p.npy", "q.npy")
     Path("dicom").mkdir()
@@ -95,3 +98,4 @@ def make_all():
     make_scans()
     make_arrays()
     make_documents()
+    make_clinic()

@@ -1,0 +1,68 @@
+"""Compares `onnx_resize` and `identify` with ONNX's reference."""
+
+import numpy as np
+from onnx import helper
+from onnx.backend.test.case import node as node_cases
+from onnx.reference import ReferenceEvaluator
+
+import voxscope as vs
+
+COORDINATES = ["half_pixel", "half_pixel_symmetric", "pytorch_half_pixel", "align_corners", "asymmetric"]
+
+
+def reference(x, target, attributes):
+    ((name, numbers),) = target.items()
+    inputs = ["x", "", "numbers"] if name == "scales" else ["x", "", "", "numbers"]
+    node = helper.make_node("Resize", inputs, ["y"], **attributes)
+    numbers = np.array(numbers, np.float32 if name == "scales" else np.int64)
+    return ReferenceEvaluator(node).run(None, {"x": x, "numbers": numbers, "": None})[0]
+
+
+def random_call(draw, axes, least):
+    x = draw.normal(size=(1, 2, *draw.integers(least, least + 7, axes))).astype(np.float32)
+    target = {"sizes": [1, 2, *draw.integers(least, least + 12, axes)]}
+    attributes = {"mode": draw.choice(["nearest", "linear", "cubic"])}
+    attributes["coordinate_transformation_mode"] = draw.choice(COORDINATES)
+    if draw.random() < 0.5:
+        target = {"scales": [1, 1, *draw.choice([0.6, 1, 1.5, 1.7, 2, 3] if least > 1 else [1, 1.1, 2, 2.5], axes)]}
+    if attributes["mode"] == "nearest":
+        attributes["nearest_mode"] = draw.choice(["round_prefer_floor", "round_prefer_ceil", "floor", "ceil"])
+    else:
+        attributes |= {"antialias": draw.integers(2), "exclude_outside": draw.integers(2)}
+        attributes["cubic_coeff_a"] = draw.choice([-0.5, -0.75])
+    return x, target, {name: value.item() for name, value in attributes.items()}
+
+
+def resized_as_onnx(draw):
+    x, target, attributes = random_call(draw, 3, draw.choice([1, 2]))
+    ours = vs.ops.onnx_resize(x, **target, **attributes)
+    np.testing.assert_allclose(ours, reference(x, target, attributes), atol=2e-5, err_msg=f"{x.shape} {target} {attributes}")
+
+
+def identified(draw):
+    x, target, attributes = random_call(draw, 2, 9)
+    y = reference(x, target, attributes)
+    found = vs.identify(x, y).onnx
+    assert found, (x.shape, target, attributes)
+    found = dict(found)
+    again = {name: found.pop(name) for name in ("sizes", "scales") if name in found}
+    np.testing.assert_allclose(reference(x, again, found), y, atol=1e-4, err_msg=f"{target} {attributes} {found}")
+
+
+def node_case_agrees(case):
+    (node,), ((inputs, (expected,)),) = case.model.graph.node, case.data_sets
+    given = dict(zip(filter(None, node.input), inputs, strict=True))
+    attributes = {one.name: helper.get_attribute_value(one) for one in node.attribute}
+    attributes = {name: value.decode() if isinstance(value, bytes) else value for name, value in attributes.items()}
+    target = {name: given[name].tolist() for name in ("sizes", "scales") if name in given}
+    return np.allclose(vs.ops.onnx_resize(given["X"], **target, **attributes), expected, atol=1e-5)
+
+
+def node_cases_agree():
+    cases = [case for case in node_cases.collect_testcases("Resize") if "tf_crop_and_resize" not in case.name]
+    wrong = [case.name for case in cases if not node_case_agrees(case)]
+    print(f"{len(cases) - len(wrong)} of {len(cases)} node cases of ONNX agree", *wrong)
+    return not wrong
+
+
+CHECKS = {"random calls of ONNX's Resize": resized_as_onnx, "outputs of Resize, identified,": identified}
