@@ -28,12 +28,11 @@ void record(const LayerError& layer, const Blame& blame, TensorComparison& found
   if ((found.match && layer.passes_alone) || layer.size.non_finite_mismatches > 0 ||
       (layer.epsilon == 0 && !found.match))
     return;
-  found.verdict = found.match
-                      ? text("Match: rounding explains its relative error of {:.2g}.", found.relative_error)
-                  : found.relative_error <= blame.allowed
-                      ? "Mismatch: its errors have one sign, which rounding does not explain."
-                      : text("Mismatch: its relative error is {:.2g}, and rounding explains at most {:.2g}.",
-                             found.relative_error, blame.allowed);
+  found.verdict =
+      found.match  ? text("Match: rounding explains its relative error of {:.2g}.", found.relative_error)
+      : found.relative_error <= blame.allowed ? "Mismatch: its errors have one sign, which rounding does not explain."
+                   : text("Mismatch: its relative error is {:.2g}, and rounding explains at most {:.2g}.",
+                          found.relative_error, blame.allowed);
 }
 
 void explain_fault(const TensorPair& pair, const std::vector<TensorPair>& inputs, const DumpOptions& options,

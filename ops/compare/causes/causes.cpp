@@ -98,8 +98,7 @@ std::vector<Cause> underflow(const CauseSearch& search) {
 std::vector<Cause> slight_bias(const CauseSearch& search) {
   const Comparison& comparison = search.comparison;
   const double largest = std::max(-search.survey.low, search.survey.high);
-  if (comparison.tolerance.rtol == 0 || comparison.options.noise > 0 ||
-      !is_floating(comparison.tolerance.precision) ||
+  if (comparison.tolerance.rtol == 0 || comparison.options.noise > 0 || !is_floating(comparison.tolerance.precision) ||
       comparison.metrics.max_abs > 4 * comparison.tolerance.allowed(largest, 0))
     return {};
   const std::optional<Cause> cause =

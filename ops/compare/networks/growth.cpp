@@ -130,8 +130,7 @@ Blame Growth::judge(LayerError& layer, const Context& context) {
   } else {
     blame.at_fault = is_one_sided();
   }
-  if (blame.at_fault && is_one_sided() && std::abs(size.gain()) > 0.8 * size.relative() &&
-      size.relative() < 0.1) {
+  if (blame.at_fault && is_one_sided() && std::abs(size.gain()) > 0.8 * size.relative() && size.relative() < 0.1) {
     blame.bias = {"bias", text("The errors have one sign: values are {:.2g}% too {} on average.",
                                100 * std::abs(size.gain()), size.gain() > 0 ? "large" : "small")};
   }
