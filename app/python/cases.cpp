@@ -55,8 +55,11 @@ void save(const Case& subject, const std::string& role, const Keywords& keywords
   run_role(subject, role, chosen_destination(given));
 }
 
-void save_pipeline(const Case& subject, const fs::path& path, const Keywords& reading, bool force) {
-  Recipe recipe = recipe_of(subject, reading_from(reading));
+void save_pipeline(const Case& subject, const fs::path& path, const std::vector<Keywords>& readings,
+                   bool force) {
+  Recipe recipe = recipe_of(subject, reading_from(readings[0]));
+  for (auto [role, reading] : std::views::zip(recipe.roles, readings) | std::views::drop(1))
+    role.read = reading_from(reading);
   for_each_path(recipe.steps, [](const std::string& file, const Parameter& parameter) {
     if (file == no_file)
       fail(ErrorCode::bad_argument,

@@ -15,26 +15,54 @@ struct Axis {
   std::optional<double> scale;
 };
 
+// Which axes of the input the sizes or the scales are for.
+Shape listed_axes(const Operands& in) {
+  const Index rank = in.inputs[0].rank();
+  if (!in.values.has("axes")) return {std::from_range, std::views::iota(Index{0}, rank)};
+  Shape axes;
+  for (const double number : in.numbers("axes")) {
+    const Index axis = static_cast<Index>(number) + (number < 0 ? rank : 0);
+    if (axis < 0 || axis >= rank || std::ranges::contains(axes, axis))
+      fail(ErrorCode::bad_argument, "axes has {}; name each of the {} axes of x at most once", number, rank);
+    axes.push_back(axis);
+  }
+  return axes;
+}
+
+// One scale for all, if the sizes are only bounds.
+std::optional<double> common_scale(const Operands& in, const Shape& listed) {
+  const std::string& policy = in.values.choice("keep-aspect-ratio-policy");
+  if (policy == "stretch" || !in.values.has("sizes")) return std::nullopt;
+  Numbers ratios = in.numbers("sizes");
+  for (auto [ratio, axis] : std::views::zip(ratios, listed))
+    ratio /= static_cast<double>(in.inputs[0].shape()[axis]);
+  return policy == "not_larger" ? std::ranges::min(ratios) : std::ranges::max(ratios);
+}
+
 // For each of the five image axes, of which the input has the last.
 std::array<Axis, image_rank> chosen_axes(const Operands& in) {
   const Shape& shape = in.inputs[0].shape();
   const bool by_sizes = in.values.has("sizes");
   const Numbers given = in.numbers(by_sizes ? "sizes" : "scales");
-  if (shape.empty() || shape.size() > image_rank || given.size() != shape.size() ||
+  const Shape listed = listed_axes(in);
+  if (shape.empty() || shape.size() > image_rank || given.size() != listed.size() ||
       std::ranges::contains(shape, 0))
     fail(ErrorCode::bad_argument,
          "x has the shape {}, and {} has {} numbers; give one for each of 1 to 5 axes that are not empty",
          describe(shape), by_sizes ? "sizes" : "scales", given.size());
   std::array<Axis, image_rank> axes{};
-  for (auto axis = axes.end() - std::ssize(shape);
-       const auto [from, number] : std::views::zip(shape, given)) {
+  const std::span own = std::span(axes).last(shape.size());
+  for (auto [axis, from] : std::views::zip(own, shape)) axis.to = from;
+  const std::optional<double> common = common_scale(in, listed);
+  for (const auto [place, number] : std::views::zip(listed, given)) {
     // A model holds its scales as float32.
-    if (!by_sizes) axis->scale = static_cast<float>(number);
-    const double to = by_sizes ? number : std::floor(*axis->scale * static_cast<double>(from));
+    const std::optional<double> scale = by_sizes ? common : static_cast<float>(number);
+    const double to =
+        scale ? std::floor(*scale * static_cast<double>(shape[place]) + (common ? 0.5 : 0)) : number;
     if (to < 1)
-      fail(ErrorCode::bad_argument, "a scale of {} leaves none of {} samples; use a larger one", number,
-           from);
-    axis++->to = static_cast<Index>(to);
+      fail(ErrorCode::bad_argument, "a scale of {} leaves none of {} samples; use a larger one", *scale,
+           shape[place]);
+    own[place] = {static_cast<Index>(to), scale};
   }
   return axes;
 }
@@ -83,7 +111,7 @@ Call resize(Operands& in) {
 SampleCall hard_call(Draw& draw, const Settings& /*chosen*/) {
   Shape from{draw.number("batch", 1, 3), draw.extent("channels")};
   Numbers sizes(std::from_range, from);
-  for (const char axis : std::string_view("dhw").substr(3 - draw.number("axes", 1, 3))) {
+  for (const char axis : std::string_view("dhw").substr(3 - draw.number("rank", 1, 3))) {
     from.push_back(draw.extent(text("input-{}", axis)));
     sizes.push_back(draw.extent(text("output-{}", axis), 2 * from.back()));
   }
@@ -102,7 +130,16 @@ OperatorSpec onnx_resize() {
                                      .help = "In place of that, a factor for every axis.",
                                      .type = ParameterType::list,
                                      .range = {.min = 0, .max = 1e9, .excludes_min = true},
-                                     .group = "target"}};
+                                     .group = "target"},
+                                    {.name = "axes",
+                                     .help = "Give those only for these axes.",
+                                     .type = ParameterType::list,
+                                     .range = Range::counting(-image_rank, image_rank)},
+                                    {.name = "keep-aspect-ratio-policy",
+                                     .help = "Take the sizes as bounds, and scale every axis alike.",
+                                     .type = ParameterType::choice,
+                                     .default_value = "stretch",
+                                     .choices = {"stretch", "not_larger", "not_smaller"}}};
   parameters.append_range(onnx_parameters());
   std::vector<SampleCall> samples;
   for (const char* mode : {"nearest", "linear", "cubic"})

@@ -28,7 +28,9 @@ def random_call(draw, axes, least):
     if attributes["mode"] == "nearest":
         attributes["nearest_mode"] = draw.choice(["round_prefer_floor", "round_prefer_ceil", "floor", "ceil"])
     else:
-        attributes |= {"antialias": draw.integers(2), "exclude_outside": draw.integers(2)}
+        attributes["antialias"] = draw.integers(2)
+        # The reference raises for plain linear weights.
+        attributes["exclude_outside"] = draw.integers(2) * (attributes["antialias"] or attributes["mode"] == "cubic")
         attributes["cubic_coeff_a"] = draw.choice([-0.5, -0.75])
     return x, target, {name: value.item() for name, value in attributes.items()}
 
@@ -42,11 +44,10 @@ def resized_as_onnx(draw):
 def identified(draw):
     x, target, attributes = random_call(draw, 2, 9)
     y = reference(x, target, attributes)
-    found = vs.identify(x, y).onnx
-    assert found, (x.shape, target, attributes)
-    found = dict(found)
-    again = {name: found.pop(name) for name in ("sizes", "scales") if name in found}
-    np.testing.assert_allclose(reference(x, again, found), y, atol=1e-4, err_msg=f"{target} {attributes} {found}")
+    found = vs.identify(x, y)
+    assert found.onnx, (x.shape, target, attributes)
+    again = {"scales": [1, 1, *found.scale[1::-1]]} if found.scale else {"sizes": y.shape}
+    np.testing.assert_allclose(reference(x, again, dict(found.onnx)), y, atol=1e-4, err_msg=f"{target} {attributes} {found.onnx}")
 
 
 def node_case_agrees(case):

@@ -44,7 +44,7 @@ def as_nnunet(draw):
         arguments = voxels[None], shape, old, new, kind == "labels", order
         by_spacing = vs.Image(voxels, spacing=old[::-1], kind=kind).resample(spacing=new[::-1], recipe="nnunet")
         for ours in voxscope.nnunet.resample(*arguments)[0], by_spacing:
-            np.testing.assert_allclose(ours, nnunet(*arguments)[0], atol=1e-3)
+            np.testing.assert_allclose(np.squeeze(ours), nnunet(*arguments).squeeze(), atol=1e-3)
     return None
 
 

@@ -94,9 +94,10 @@ def test_a_case_turns_as_one_whatever_the_order_of_its_labels():
 
 
 @pytest.mark.parametrize("header_only", [False, True])
-def test_vectors_turn_with_their_scan(header_only):
-    field = vs.Image.from_sitk(sitk.GetImageFromArray(np.tile(np.float32([3, 0, 1]), (9, 9, 9, 1)), isVector=True))
-    turned = sitk.GetArrayFromImage(field.align(rotate=(0, 0, 30), header_only=header_only).to_sitk())
+def test_vectors_turn_with_their_scan(header_only, tmp_path):
+    sitk.WriteImage(sitk.GetImageFromArray(np.tile(np.float32([3, 0, 1]), (9, 9, 9, 1)), True), tmp_path / "in.nii")
+    vs.open(tmp_path / "in.nii").align(rotate=(0, 0, 30), header_only=header_only).save(tmp_path / "out.nii")
+    turned = sitk.GetArrayFromImage(sitk.ReadImage(tmp_path / "out.nii"))
     middle = turned[tuple(extent // 2 for extent in turned.shape[:3])]
     np.testing.assert_allclose(middle, (3 * np.cos(np.pi / 6), 1.5, 1), atol=1e-5)
 

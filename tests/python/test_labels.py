@@ -170,7 +170,7 @@ def test_what_cannot_be_scored_is_refused(cohort):
     with pytest.raises(subprocess.CalledProcessError) as failure:
         command("score", "found", "truth")
     assert "truth/b.nii.gz has no partner" in failure.value.stderr
-    with pytest.raises(vs.ArgumentError, match="intensit|not a label map"):
+    with pytest.raises(vs.ArgumentError, match="must be a label map"):
         vs.score(vs.Image(noise(40, 40, 40), like=placed(ball(3))), placed(ball(3)))
     with pytest.raises(vs.ArgumentError, match="overlap"):
         vs.score(placed(ball(3), origin=(500, 0, 0)), placed(ball(3)))

@@ -152,5 +152,5 @@ def test_padding_is_numpys_however_wide(mode):
 
 def test_each_channel_has_its_own_mean():
     voxels = noise(2, 4, 5, 6)
-    result = vs.Image(voxels, axes="czyx").normalize(mean=(1, 20), std=(2, 4))
+    result = vs.Image(voxels, axes="czyx").normalize(mean=(1, 20), std=(2, 4), low=0, high=100)
     np.testing.assert_allclose(result, [(voxels[0] - 1) / 2, (voxels[1] - 20) / 4], atol=1e-4)

@@ -138,7 +138,7 @@ Words ask_members(QWidget* parent, const MemberChoice& choice) {
                 150 + (picture_side + 8) * std::min(list->topLevelItemCount(), 6));
   if (dialog.exec() != QDialog::Accepted) return {};
   Words names;
-  for (const QTreeWidgetItem* row : list->selectedItems())
+  for (QTreeWidgetItem* row : list->selectedItems())
     names.push_back(choice.members[list->indexOfTopLevelItem(row)].name);
   return names;
 }

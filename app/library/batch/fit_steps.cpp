@@ -56,8 +56,10 @@ std::vector<ExpectedRole> roles_with_kinds(BatchPlan& plan, const Context& conte
   if (plan.request.reading.kind) kinds.emplace(plan.roles.front(), *plan.request.reading.kind);
   std::vector<ExpectedRole> roles;
   for (const std::string& role : plan.roles) {
-    if (plan.has_table() && !kinds.contains(role))
-      kinds.emplace(role, kind_of_role(plan, roles.size(), context));
+    if (plan.has_table() && !kinds.contains(role)) {
+      const std::optional<Kind> stated = plan.reading_of(roles.size()).kind;
+      kinds.emplace(role, stated ? *stated : kind_of_role(plan, roles.size(), context));
+    }
     roles.emplace_back(role, kinds.contains(role) ? kinds.at(role) : Kind::image);
   }
   return roles;
@@ -136,10 +138,10 @@ std::string checksum_of_steps(Pipeline steps, const Context& context) {
 }  // namespace
 
 ReadOptions BatchPlan::reading_of(std::size_t role) const {
-  ReadOptions reading = role == 0 ? request.reading : ReadOptions{.axes = request.reading.axes};
-  const auto expected = std::ranges::find(request.recipe.roles, roles[role], &ExpectedRole::name);
-  reading.suv |=
-      (role == 0 && request.recipe.suv) || (expected != request.recipe.roles.end() && expected->read.suv);
+  ReadOptions reading = role == 0                      ? request.reading
+                        : stated.contains(roles[role]) ? stated.at(roles[role])
+                                                       : ReadOptions{};
+  if (reading.axes.empty()) reading.axes = request.reading.axes;
   if (request.kinds.contains(roles[role])) reading.kind = request.kinds.at(roles[role]);
   return reading;
 }
@@ -148,7 +150,16 @@ void fit_steps(BatchPlan& plan, const Context& context) {
   BatchRequest& request = plan.request;
   if (!request.reading.kind) request.reading.kind = request.recipe.kind;
   if (request.reading.axes.empty()) request.reading.axes = request.recipe.axes;
-  plan.steps = steps_for(request.recipe, roles_with_kinds(plan, context));
+  request.reading.suv |= request.recipe.suv;
+  const auto further = request.recipe.roles | std::views::drop(1);
+  for (const ExpectedRole& role : further) plan.stated[role.name] = role.read;
+  const std::vector<ExpectedRole> roles = roles_with_kinds(plan, context);
+  // A column of another name is matched by its kind.
+  const std::map<std::string, std::string> columns = match_roles(request.recipe, roles);
+  for (const ExpectedRole& role : further) {
+    if (columns.contains(role.name)) plan.stated[columns.at(role.name)] = role.read;
+  }
+  plan.steps = steps_for(request.recipe, roles);
   check_roles(plan, context);
   check_storage_orders(plan, context);
   plan.notices.append_range(open_arguments(plan.steps, context));

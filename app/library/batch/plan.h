@@ -20,6 +20,8 @@ struct BatchPlan {
   /// With a kind for each role of a table.
   BatchRequest request;
   Words roles{first_role};
+  /// How the pipeline says that a further role is read.
+  std::map<std::string, ReadOptions> stated;
   std::vector<CaseFiles> cases;
   /// For these roles, with the files that all cases share open.
   Pipeline steps;

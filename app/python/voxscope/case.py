@@ -78,7 +78,8 @@ class Case(CaseFilters, Mapping[str, Image]):
         roles = self._roles()
         # Each case brings its own transforms, so those stay roles.
         unopened = engine.make_case(roles, [step for steps in self._steps for step in steps._steps(roles)])
-        unopened.save_pipeline(os.path.expanduser(path), next(iter(self._images.values()))._stated(), force)
+        readings = [image._stated() for image in self._images.values()]
+        unopened.save_pipeline(os.path.expanduser(path), readings, force)
 
     def __getitem__(self, role: str) -> Image:
         return RoleImage(self, self._known(role, KeyError))

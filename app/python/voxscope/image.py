@@ -216,7 +216,7 @@ class Image(ImageFilters, Remembering):
 
     def save_pipeline(self, path: FilePath, *, force: bool = False) -> None:
         """Writes the steps as a pipeline file, for `run` and `batch`."""
-        self._case().save_pipeline(os.path.expanduser(path), self._stated(), force)
+        self._case().save_pipeline(os.path.expanduser(path), [self._stated()], force)
 
     def save_transform(self, path: FilePath, *, force: bool = False) -> None:
         """Writes how the steps moved the anatomy as a .tfm file, for ITK and for `resample(transform=)`."""

@@ -102,13 +102,15 @@ Table fits_table(const Identification& identification) {
 Json to_json(const Identification& identification) {
   const ConventionFit& best = identification.fits.front();
   const bool found = identification.convention.has_value();
+  const std::optional<Vec3> scale =
+      best.scale || !identification.onnx ? best.scale : identification.onnx->scale;
   Json json{{"convention", found ? Json(best.operation.id) : Json()},
             {"verdict", verdict_of(identification)},
             {"libraries", found ? best.operation.libraries : std::vector<std::string>()},
             {"parameters", found ? parameters_json(best.operation) : Json()},
             {"onnx", identification.onnx ? attributes_of(*identification.onnx) : Json()},
             {"rounding", best.rounding != Rounding::none ? Json(name(best.rounding)) : Json()},
-            {"scale", best.scale ? Json(std::array<double, 3>(*best.scale)) : Json()},
+            {"scale", scale ? Json(std::array<double, 3>(*scale)) : Json()},
             {"max_abs", found ? Json(best.max_abs) : Json()},
             {"rmse", found ? Json(best.rmse) : Json()},
             {"ties", identification.ties},
