@@ -72,8 +72,11 @@ Settings round_trip_grid(const ImageInfo& input, const ImageInfo& output, const 
     for (const char* name : {"spacing", "size", "scale"}) grid.values[name] = asked.value(name);
     return grid;
   }
+  // Beyond a third, too little is left to tell the methods apart.
   for (int axis = 0; double& ratio : ratios)
-    ratio = input.size[axis++] > 1 ? *parse_number(text("{:.3g}", std::min(ratio, 1 / ratio))) : 1;
+    ratio = input.size[axis++] > 1
+                ? *parse_number(text("{:.3g}", std::max(1.0 / 3, std::min(ratio, 1 / ratio))))
+                : 1;
   grid.values["scale"] = std::ranges::min(ratios) > 0.99 ? Numbers{0.5} : ratios;
   return grid;
 }

@@ -21,7 +21,8 @@ std::string Layer::name() const {
   if (!title.empty()) return title;
   if (origin.path.empty()) return "Head phantom";
   const std::string file = std::filesystem::path(origin.path).filename().string();
-  if (!facts.series.empty()) return file + ": " + facts.series;
+  // A folder's name, such as "export", says nothing of one series among several.
+  if (!facts.series.empty()) return origin.read.member.empty() ? file + ": " + facts.series : facts.series;
   return is_array && !origin.read.member.empty() ? file + ": " + origin.read.member : file;
 }
 

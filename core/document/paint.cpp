@@ -1,6 +1,7 @@
 #include "core/document/paint.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "core/base/text.h"
@@ -81,13 +82,14 @@ void mark_non_finite(std::span<const double> values, Index channels, Rgba* pixel
   }
 }
 
-void trace_borders(Picture& picture, const Paint& paint) {
+void trace_borders(Picture& picture, const Tensor& plane, const ColourTable& palette,
+                   const LabelChoice& shown) {
   const Index columns = picture.slice.columns();
   const Index rows = picture.slice.rows();
-  const std::vector<double> labels = picture.slice.values.values();
+  const std::vector<double> labels = plane.values();
   for (Index i = 0; i < rows * columns && picture.border_colours.size() < most_borders; ++i) {
     const std::uint8_t entry = label_entry(labels[i]);
-    if (entry == 0 || !paint.shown_labels.shows(labels[i])) continue;
+    if (entry == 0 || !shown.shows(labels[i])) continue;
     const Index x = i % columns;
     const Index y = i / columns;
     for (const auto& [dx, dy] : {std::pair{1, 0}, {-1, 0}, {0, 1}, {0, -1}}) {
@@ -98,7 +100,7 @@ void trace_borders(Picture& picture, const Paint& paint) {
         picture.border_ends.append_range(
             std::array{x + 0.45F * dx + end * dy, y + 0.45F * dy + end * dx, 0.0F});
       }
-      picture.border_colours.push_back(paint.palette[entry]);
+      picture.border_colours.push_back(palette[entry]);
     }
   }
 }
@@ -127,7 +129,7 @@ std::string Paint::key() const {
       text("{} {} {} {} {} {} {} {} {} {}", labels, outline, std::to_underlying(colour_map), window.low,
            window.high, through.low, through.high, marks_non_finite, square_mm, shown_labels.only);
   for (const double label : shown_labels.listed) words += text(" {}", label);
-  return words;
+  return words.append(std::bit_cast<const char*>(palette.data()), sizeof palette);
 }
 
 Picture paint_slice(Slice slice, const Paint& paint, const Context& context) {
@@ -148,7 +150,13 @@ Picture paint_slice(Slice slice, const Paint& paint, const Context& context) {
     if (paint.marks_non_finite) mark_non_finite(band, channels, pixels);
     if (paint.square_mm > 0) clear_squares(picture.slice, bands[i], paint.square_mm, pixels);
   });
-  if (paint.labels && paint.outline && channels == 1) trace_borders(picture, paint);
+  if (paint.labels && paint.outline && channels == 1)
+    trace_borders(picture, values, paint.palette, paint.shown_labels);
+  for (Index layer = 0; const std::optional<ColourTable>& palette : paint.layer_palettes) {
+    if (palette && picture.slice.layers)
+      trace_borders(picture, picture.slice.layers.slice(0, {layer, layer + 1}), *palette, {});
+    ++layer;
+  }
   return picture;
 }
 

@@ -21,6 +21,8 @@ struct Slice {
   /// Each cell is a voxel. Otherwise the plane cuts the voxels aslant or they are very many: the cells are
   /// then the pixels of a view, and `outside` lies beyond the image.
   bool of_voxels = true;
+  /// Of a label map with overlapping segments: every layer, of which `values` is one.
+  Tensor layers;
   static constexpr double outside = std::numeric_limits<double>::lowest();
 
   Index columns() const { return values.extent(2); }
@@ -42,6 +44,8 @@ struct Paint {
   bool marks_non_finite = false;
   ColourTable palette = label_colours();
   LabelChoice shown_labels;
+  /// For outlining a slice's layers. Absent for the one that `palette` is for.
+  std::vector<std::optional<ColourTable>> layer_palettes;
   /// The side of a checkerboard's squares, of which every other one is clear. Zero for none.
   double square_mm = 0;
 

@@ -65,13 +65,17 @@ double rounded(double position, Ties ties) {
 double Interpolation::position(double output, Index from, Index to, std::optional<double> scale) const {
   const auto inputs = static_cast<double>(from);
   const double factor = scale.value_or(static_cast<double>(to) / inputs);
+  // What comes from a model's float32 scale stays float32, and that decides ties.
+  const bool is_narrow = scale && factor == static_cast<float>(factor);
+  const auto kept = [=](double value) -> double { return is_narrow ? static_cast<float>(value) : value; };
   // ONNX places samples by the size before it is rounded down.
-  const double outputs = factor * inputs;
+  const double outputs = kept(factor * inputs);
   if (coordinates == asymmetric) return output / factor;
   if (coordinates == align_corners) return outputs == 1 ? 0 : output * (inputs - 1) / (outputs - 1);
   if (coordinates == pytorch_half_pixel && outputs == 1) return -0.5;
-  const double offset =
-      coordinates == half_pixel_symmetric ? inputs / 2 * (1 - static_cast<double>(to) / outputs) : 0;
+  const double offset = coordinates == half_pixel_symmetric
+                            ? kept(inputs / 2 * kept(1 - kept(static_cast<double>(to) / outputs)))
+                            : 0;
   return offset + (output + 0.5) / factor - 0.5;
 }
 

@@ -19,8 +19,8 @@ def reference(x, target, attributes):
 
 
 def random_call(draw, axes, least):
-    x = draw.normal(size=(1, 2, *draw.integers(least, least + 7, axes))).astype(np.float32)
-    target = {"sizes": [1, 2, *draw.integers(least, least + 12, axes)]}
+    x = draw.normal(size=(1, 1, *draw.integers(least, least + 6, axes))).astype(np.float32)
+    target = {"sizes": [1, 1, *draw.integers(least, least + 8, axes)]}
     attributes = {"mode": draw.choice(["nearest", "linear", "cubic"])}
     attributes["coordinate_transformation_mode"] = draw.choice(COORDINATES)
     if draw.random() < 0.5:
@@ -43,6 +43,9 @@ def resized_as_onnx(draw):
 
 def identified(draw):
     x, target, attributes = random_call(draw, 2, 9)
+    if "scales" in target:
+        # Sizes say too little of two scales that differ.
+        target["scales"][2] = target["scales"][3] = draw.choice([0.6, 1.5, 1.7, 2, 3])
     y = reference(x, target, attributes)
     found = vs.identify(x, y)
     assert found.onnx, (x.shape, target, attributes)

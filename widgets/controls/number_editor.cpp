@@ -78,8 +78,10 @@ class SlidingEditor : public StackedEditor {
       stops_ = slider_stops(number.range_for ? number.range_for(state.input, state.settings) : number.range,
                             proportions_.empty() ? 0 : proportions_[0]);
     }
-    slider_->setVisible(stops_.size() > 1 && wanted);
     Numbers now = numbers_in(value_in(state));
+    // A value that may stay empty has no place on a slider until it is typed.
+    slider_->setVisible(stops_.size() > 1 && wanted &&
+                        (!now.empty() || number.required || !number.group.empty()));
     std::erase(now, keep_axis);
     const auto nearest = std::ranges::min_element(
         stops_, {}, [&](double stop) { return now.empty() ? 0 : std::abs(stop - now[0]); });

@@ -236,7 +236,7 @@ void DisplayPanel::take_limit(double ValueRange::* limit, const QString& typed) 
 void DisplayPanel::refresh() {
   const Layer* layer = session_.selected();
   const ShownLayer* shown = session_.shown_selection();
-  setEnabled(layer != nullptr);
+  setHidden(layer == nullptr);
   if (layer == nullptr) return;
   const ImageInfo& info = shown != nullptr ? shown->sides[after_side].info() : layer->source->info();
   const Display& display = layer->display;
@@ -255,7 +255,10 @@ void DisplayPanel::refresh() {
   const Index channel = std::min(display.channel, info.channels - 1);
   show_scale(frame_, frame, info.frames, QString::number(frame), is_network_tensor(info) ? "N" : "Frame");
   show_scale(channel_, channel, info.colour && !comparing && !session_.question() ? 1 : info.channels,
-             QString::number(channel), is_network_tensor(info) ? "C" : "Channel");
+             QString::number(channel),
+             is_network_tensor(info) ? "C"
+             : labels                ? "Layer"
+                                     : "Channel");
   offer_array_orders(*axes_, layer->source->info());
   form_->setRowVisible(axes_, axes_->count() > 0 && !comparing);
   if (info.frames == 1) play_->setChecked(false);

@@ -85,7 +85,7 @@ StepCard::StepCard(Session& session, const Measurer& measurer, std::size_t posit
 
 void StepCard::add_picking_row(QFormLayout& form) {
   QLabel* hint = make_label("turn hint", "quiet");
-  hint->setText("Drag inside the ring to shift, and outside it to turn. Or click:");
+  hint->setText("Drag the ring to turn, inside it to shift.");
   form.addRow(hint);
   for (const auto& [picking, title, help] :
        {std::tuple{Picking::midline, "AC, PC, midline", "Click those three points in any slices. Esc stops."},

@@ -187,6 +187,12 @@ ShownLayer Previewer::show(LayerResult result, const Layer* beneath, const Conte
              .window = centred ? contrast.centred : contrast.automatic,
              .palette = label_colours(image.info(), display),
              .shown_labels = display.labels};
+    for (Index layer = 0; outlines_layers(image.info()) && layer < image.info().channels; ++layer) {
+      paint.layer_palettes.emplace_back();
+      if (layer != display.channel)
+        paint.layer_palettes.back() =
+            label_colours(image.info().meaning, layer, display.colour_shift + layer + 1);
+    }
     if (display.window && (shared || &image == &after))
       paint.window = centred ? about_zero(*display.window) : *display.window;
     if (beneath != nullptr && display.checkerboard) {

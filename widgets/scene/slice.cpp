@@ -29,6 +29,12 @@ bool shows_whole_voxels(const ImageInfo& info, int across, const ViewPlane& plan
 
 }  // namespace
 
+bool outlines_layers(const ImageInfo& info) {
+  constexpr Index most_layers = 256;
+  return info.kind == Kind::labels && !info.meaning.segments.empty() && !info.colour && info.channels > 1 &&
+         info.channels <= most_layers;
+}
+
 std::optional<SlicePlan> plan_slice(const ImageInfo& info, const Display& display, const ViewPlane& plane,
                                     const Vec3& cursor, const Viewport& viewport) {
   SlicePlan plan{.region = shown_volume(info, display), .across = axis_across(info.geometry, plane.normal)};
@@ -57,6 +63,15 @@ std::optional<SlicePlan> plan_slice(const ImageInfo& info, const Display& displa
 
 Slice read_slice(const SourcePtr& source, const SlicePlan& plan, Evaluator& evaluator,
                  const Context& context) {
+  const Span all{0, source->info().channels};
+  if (outlines_layers(source->info()) && plan.region[channel_axis] != all) {
+    SlicePlan whole = plan;
+    whole.region[channel_axis] = all;
+    Slice slice = read_slice(source, whole, evaluator, context);
+    slice.layers = slice.values;
+    slice.values = slice.layers.slice(0, plan.region[channel_axis]);
+    return slice;
+  }
   const Shape shape = shape_of(plan.region);
   if (plan.pixel_grid) {
     const SourcePtr pixels =

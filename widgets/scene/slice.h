@@ -35,4 +35,7 @@ std::optional<SlicePlan> plan_slice(const ImageInfo& info, const Display& displa
 Slice read_slice(const SourcePtr& source, const SlicePlan& plan, Evaluator& evaluator,
                  const Context& context);
 
+/// Whether the layers of overlapping segments are all drawn, as outlines around the one that is chosen.
+bool outlines_layers(const ImageInfo& info);
+
 }  // namespace voxscope

@@ -21,7 +21,7 @@ std::vector<Pane> Camera::panes(QSizeF widget, const QRectF& image, const ViewSe
   const QRectF all({}, widget);
   if (settings.arrangement == Arrangement::methods && !scene.methods.empty()) {
     const int count = 1 + std::ssize(scene.methods);
-    const int columns = count > 3 && widget.height() > 1.2 * widget.width() ? 2 : 3;
+    const int columns = count == 4 || (count > 4 && widget.height() > 1.2 * widget.width()) ? 2 : 3;
     const int rows = divide_up(count, columns);
     const QSizeF cell(std::floor(widget.width() / columns), std::floor(widget.height() / rows));
     std::vector<Pane> grid;

@@ -40,6 +40,24 @@ TEST_F(Workbench, TwoLabelMapsAreScoredOverTheirScanAndAClickGoesToTheWorstPoint
   EXPECT_THAT(said("score summary"), HasSubstr("0.996"));
 }
 
+TEST_F(Workbench, EveryLayerOfOverlappingSegmentsIsDrawn) {
+  Image layers =
+      drawn([](const Vec3& at, Index layer) { return std::abs(at[0] - 60 * layer) < 20; }, 2, DType::uint8);
+  std::swap(layers.info.frames, layers.info.channels);
+  layers.voxels = layers.voxels.reshape(layers.info.shape());
+  layers.info.set_kind(Kind::labels, "");
+  layers.info.meaning.segments = {{.name = "Body", .colour = {{0, 1, 0}}},
+                                  {.name = "PTV", .layer = 1, .colour = {{1, 0, 0}}}};
+  user.drop({put("both.seg.nrrd", layers)});
+  user.wait_until_idle();
+  EXPECT_EQ(colour_at(axial_view, {0, 0, 0}), QColor(0, 255, 0));
+  const QPoint border = user.pixel_of(axial_view, {80, 0, 0});
+  const QImage slice = user.canvas(axial_view);
+  EXPECT_TRUE(std::ranges::any_of(std::views::iota(-3, 3), [&](int step) {
+    return slice.pixelColor(border + QPoint(step, 0)).red() > 128;
+  }));
+}
+
 TEST_F(Workbench, StatisticsNameTheirLabelsAndSayWhatLiesOutside) {
   Image half = head();
   half.info.size[2] = 20;

@@ -200,8 +200,9 @@ TEST(Methods, SsimIsThatOfScikitImage) {
 
 TEST(Methods, HigherOrdersLoseLessOfAnImageAndLostLabelsAreCounted) {
   std::vector<std::string> order;
-  for (const MethodLoss& loss :
-       rank_methods(head_phantom({30, 36, 30}), {{{"scale", Numbers{1.3}}}}).losses) {
+  for (const MethodLoss& loss : rank_methods(head_phantom({30, 36, 30}), {{{"scale", Numbers{1.3}}}},
+                                             resample_step({{"scale", Numbers{1.3}}}))
+                                    .losses) {
     if (loss.method == "bspline" || loss.method == "cubic" || loss.method == "linear")
       order.push_back(loss.method);
   }
@@ -211,11 +212,12 @@ TEST(Methods, HigherOrdersLoseLessOfAnImageAndLostLabelsAreCounted) {
   const Step larger = resample_step({{"scale", Numbers{2}}});
   const Settings grid =
       round_trip_grid(small->info(), Evaluator().apply(larger, small).image->info(), larger.settings);
-  EXPECT_EQ(rank_methods(small, grid).losses.back().method, "nearest");
+  EXPECT_EQ(rank_methods(small, grid, larger).losses.back().method, "nearest");
 
   const Image labels = as_labels(row_image({1, 1, 1, 2, 3, 3}, DType::uint8));
-  const MethodRanking ranking = rank_methods(array_source(labels), {{{"size", Numbers{2}}}});
-  ASSERT_EQ(ranking.losses.size(), 2);
+  const MethodRanking ranking =
+      rank_methods(array_source(labels), {{{"size", Numbers{2}}}}, resample_step({{"size", Numbers{2}}}));
+  ASSERT_EQ(ranking.losses.size(), 3);
   EXPECT_EQ(ranking.losses[0].lost_labels, 1);
   EXPECT_NEAR(ranking.losses[0].mean_dice, (1 + 0 + 0.8) / 3, 1e-12);
 }
