@@ -61,9 +61,9 @@ std::vector<std::string> names_of(const Items& items, Name name) {
 Value value_from(const JsonPlace& place, const Parameter& parameter, const fs::path& folder);
 
 // An object with the key `own`, and any options for reading.
-ReadOptions reading_from(const JsonPlace& place, const std::string& own) {
+ReadOptions reading_from(const JsonPlace& place, const Words& own) {
   std::vector<std::string> keys = names_of(read_parameters(), &Parameter::name);
-  keys.push_back(own);
+  keys.append_range(own);
   place.allow_only(keys);
   Settings reading;
   for (const Parameter& parameter : read_parameters()) {
@@ -80,7 +80,7 @@ ImageArgument image_from(const JsonPlace& place, const fs::path& folder) {
     const ImageArgument named{place.string()};
     return named.role().empty() ? ImageArgument{normal_path(folder / named.path)} : named;
   }
-  const ReadOptions read = reading_from(place, "path");
+  const ReadOptions read = reading_from(place, {"path"});
   return {.path = normal_path(folder / place["path"].string()), .read = read};
 }
 
@@ -243,8 +243,11 @@ Json to_json(const Recipe& recipe, const fs::path& folder) {
        {{"kind", kind_choice(recipe.kind)}, {"axes", recipe.axes.empty() ? Json() : Json(recipe.axes)}}},
       {"steps", to_json(recipe.steps, folder)}};
   if (recipe.suv) document["input"]["suv"] = true;
-  for (const auto& [name, kind, read] : recipe.roles)
-    document["roles"].push_back(with_reading({{"name", name}, {"kind", voxscope::name(kind)}}, read));
+  for (const auto& [name, kind, read] : recipe.roles) {
+    Json& role =
+        document["roles"].emplace_back(with_reading({{"name", name}, {"kind", voxscope::name(kind)}}, read));
+    if (read.kind) role["stated"] = true;
+  }
   return document;
 }
 
@@ -256,8 +259,9 @@ Recipe recipe_from(const JsonPlace& document, const std::vector<FilterSpec>& fil
   if (document.has("followers")) add_followers(document["followers"], filters, folder, recipe);
   for (const JsonPlace& role :
        document.has("roles") ? document["roles"].items(max_steps) : std::vector<JsonPlace>{}) {
-    ReadOptions read = reading_from(role, "name");
-    const Kind kind = std::exchange(read.kind, {}).value_or(Kind::image);
+    ReadOptions read = reading_from(role, {"name", "stated"});
+    const Kind kind = read.kind.value_or(Kind::image);
+    if (!role.has("stated") || !role["stated"].flag()) read.kind.reset();
     recipe.roles.emplace_back(lowercase(role["name"].string()), kind, read);
   }
   if (!document.has("input")) return recipe;

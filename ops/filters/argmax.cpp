@@ -93,6 +93,7 @@ Outcome argmax(const SourcePtr& input, const Settings& settings, const Context& 
       (regions.empty() ? classes <= 256 : std::ranges::max(regions) < 256) ? DType::uint8 : DType::uint16,
       Kind::labels, "the index of the largest class");
   after.set_shape(shape);
+  if (after.array_axes.letters == "czyx") after.array_axes.letters = "zyx";
   const SourcePtr scores = cast_source(input, float_holding(before.dtype));
   Numbers fills;
   for (Index channel = 0; channel < before.channels && before.meaning.background.size() > 1; ++channel)
@@ -124,6 +125,7 @@ FilterSpec argmax_filter() {
               "Each voxel gets the index of its largest channel, or of its largest frame if there is one "
               "channel. The lowest index wins a tie, NaN never wins, and voxels that were filled get 0. "
               "After a resample in a pipeline, it works tile by tile, so the enlarged scores are never held.",
+          .suits = [](const ImageInfo& input) { return input.frames * input.channels > 1; },
           .input_use = always<InputUse::once>,
           .parameters = {{.name = "regions",
                           .label = "Regions",

@@ -76,7 +76,7 @@ FilterSpec pick_filter() {
           .parameters = {indices("frames", "Frames", &ImageInfo::frames),
                          indices("channels", "Channels", &ImageInfo::channels)},
           .examples = {{"fmri.nii.gz first.nii.gz --frames 0", "the first volume"},
-                       {"photo.png green.png --channels 1", "one colour"}},
+                       {"logits.nii.gz two.nii.gz --channels 1,3", "two classes"}},
           .apply = pick};
 }
 

@@ -79,7 +79,7 @@ def test_an_image_saves_a_series_and_its_pipeline(study):
     assert np.array_equal(vs.open("series"), scan)
     scan.resample(spacing=3).save_pipeline("p.json")
     assert np.array_equal(scan.run("p.json"), scan.resample(spacing=3))
-    with pytest.raises(vs.ArgumentError, match="in no file"):
+    with pytest.raises(vs.ArgumentError, match="in memory only"):
         scan.resample(like=scan.resample(spacing=3)).save_pipeline("q.json")
 
 

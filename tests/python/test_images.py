@@ -61,7 +61,7 @@ def test_labels_take_names_from_a_table_but_outputs_stay_the_commands(study):
 def test_every_filter_and_operator_has_a_documented_function():
     manual = (Path(__file__).parents[2] / "docs/reference/commands.md").read_text()
     sections = re.findall(r"^### ([a-z-]+)\n(.*?)(?=^##|\Z)", manual, re.MULTILINE | re.DOTALL)
-    sections = [(name, words) for name, words in sections if hasattr(vs.Image, name.replace("-", "_"))]
+    sections = [(name, words) for name, words in sections if hasattr(vs.filters.ImageFilters, name.replace("-", "_"))]
     assert len(sections) > 15
     for name, words in sections:
         function = getattr(vs.Image, name.replace("-", "_"))
@@ -171,7 +171,7 @@ def test_other_shapes_come_back_from_both(axes):
 
 def test_argmax_after_resampling_is_numpys():
     enlarged = vs.Image(noise(5, 6, 7, 8), axes="czyx").resample(spacing=0.5)
-    np.testing.assert_array_equal(np.asarray(enlarged.argmax()), np.asarray(enlarged)[0].argmax(0))
+    np.testing.assert_array_equal(np.asarray(enlarged.argmax()), np.asarray(enlarged).argmax(0))
 
 
 def test_a_notebook_gets_a_picture(study):

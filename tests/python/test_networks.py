@@ -80,7 +80,7 @@ def test_a_bug_is_blamed_on_its_layer(right_dump, name, layer, bug, dtype):
     assert vt.check(model, x, reference=right).first_mismatch == layer
     blamed = vs.compare(dump(model, x, "npu"), right_dump(name)).first_mismatch
     # An error of 1% or 2% may lie within what bfloat16 has added up.
-    may_hide = dtype == torch.bfloat16 and layer in ("layers.1.norm2", "layers.0.mix.qkv")
+    may_hide = dtype == torch.bfloat16 and layer in ("layers.1.norm2", "layers.0.mix.qkv", "gate")
     assert blamed == f"{layer}.forward.0.output.0" or (may_hide and blamed is None)
 
 

@@ -222,10 +222,9 @@ void ComparisonPanel::show_findings() {
   for (const std::string& problem : problems) reasons << sentence(problem) + '.';
   say(causes_, reasons.join('\n'));
   QStringList advice;
-  for (const std::string& words :
-       causes ? advice_for(*comparison, *causes,
-                           pair->input != nullptr || session_.pairing().value_or(Pairing{}).in_network)
-              : Words{})
+  const bool knows_input =
+      pair && (pair->input != nullptr || (session_.pairing() && session_.pairing()->in_network));
+  for (const std::string& words : causes ? advice_for(*comparison, *causes, knows_input) : Words{})
     advice << message_text(words);
   say(advice_, advice.join('\n'));
   say(convention_, computed ? computed_text(*computed) : "");

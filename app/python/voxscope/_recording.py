@@ -84,7 +84,7 @@ class Recorder:
         if tensor.requires_grad and torch.is_grad_enabled():
             tensor.register_hook(lambda gradient: self.save(name, gradient))
 
-    def before(self, name: str, given: Any) -> Any:
+    def before(self, name: str, given: Any, in_place: bool) -> Any:
         call = self.number(name)
         self.running[name].append(call)
         aliases: dict[int, torch.Tensor] = {}
@@ -92,7 +92,8 @@ class Recorder:
             self.save(f"{name}.forward.{call}.input.{place}", tensor)
             # A tensor's own gradient is the sum over all that use it, and a view's is this module's part.
             if tensor.requires_grad and torch.is_grad_enabled() and id(tensor) not in aliases:
-                aliases[id(tensor)] = tensor.view_as(tensor)
+                # A view that is overwritten loses its hooks.
+                aliases[id(tensor)] = tensor if in_place else tensor.view_as(tensor)
                 self.save_gradient(f"{name}.backward.{call}.output.{place}", aliases[id(tensor)])
         return pytree.tree_map(lambda leaf: aliases.get(id(leaf), leaf), given) if aliases else None
 
@@ -103,7 +104,10 @@ class Recorder:
             self.save_gradient(f"{name}.backward.{call}.input.{place}", tensor)
 
     def hooks_on(self, name: str, module: torch.nn.Module) -> Iterator[Any]:
-        yield module.register_forward_pre_hook(lambda _, *given: self.before(name, given), with_kwargs=True)
+        in_place = getattr(module, "inplace", False)
+        yield module.register_forward_pre_hook(
+            lambda _, *given: self.before(name, given, in_place), with_kwargs=True
+        )
         yield module.register_forward_hook(lambda _, __, output: self.after(name, output))
         for own, parameter in module.named_parameters(name, recurse=False):
             if parameter.requires_grad:

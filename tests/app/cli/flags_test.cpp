@@ -23,6 +23,7 @@ class EveryFlag : public CommandLine {
     atlas.info.oriented = true;
     atlas.info.geometry = scan.info.geometry;
     fill_with(atlas.voxels.slice(x_axis, {0, 4}), 0);
+    fill_with(atlas.voxels.slice(z_axis, {4, 7}), 0);
     put("labels.nii", atlas);
     put("series.nii", image_of(random_tensor(random, DType::float32, {3, 2, 10, 12, 14})));
     folder.write("shift.tfm",
@@ -50,6 +51,11 @@ class EveryFlag : public CommandLine {
 
   /// As they would be typed, the likeliest first.
   static Words values_for(const Parameter& parameter) {
+    static const std::map<std::string, Words> particular{
+        {"rotate", {"5,9,20"}},      {"shift", {"1,2,3"}},   {"about", {"9,0,0"}}, {"ac", {"0,1,2"}},
+        {"pc", {"1,9,3"}},           {"midline", {"2,3,9"}}, {"map", {"1=2"}},     {"largest-gap", {"1"}},
+        {"cubic-coeff-a", {"-0.4"}}, {"channels", {"1"}}};
+    if (particular.contains(parameter.name)) return particular.at(parameter.name);
     switch (parameter.type) {
       case ParameterType::flag:
         return {""};
@@ -72,6 +78,14 @@ class EveryFlag : public CommandLine {
 
   /// No flag, each flag alone, and then pairs: the company in which another flag may have an effect.
   static std::vector<Flags> company_for(const FilterSpec& filter, const Parameter& tried) {
+    const Flags cubic{{"scale", "2"}, {"mode", "cubic"}, {"onnx", "half_pixel"}};
+    // These would be found late, or need more than two.
+    const std::map<std::string, Flags> known{
+        {"cubic-coeff-a", cubic},
+        {"exclude-outside", cubic},
+        {"nearest-mode", {{"scale", "2"}, {"mode", "nearest"}, {"onnx", "asymmetric"}}},
+        {"slices", {{"scale", "1.7"}, {"recipe", "nnunet"}}}};
+    if (known.contains(tried.name)) return {known.at(tried.name)};
     std::vector<Flags> all{{}};
     for (int round = 0; round < 2; ++round) {
       for (const Flags& some : std::vector(all)) {

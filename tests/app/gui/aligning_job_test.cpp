@@ -85,7 +85,7 @@ TEST_F(AligningJob, TheAnatomyFollowsADragOutsideTheRingAndInsideIt) {
 TEST_F(Workbench, APositionCanBeTypedAndTheLeftPutOnTheLeft) {
   user.drop({put("head.nii", head())});
   user.answer({[&](QWidget* dialog) { user.type("Position", "L 38 P 0 S 12", dialog); }});
-  user.action("Go to a position…")->trigger();
+  user.action("Go to a position")->trigger();
   EXPECT_LT(length(user.session().cursor() - marker), 5);
   const auto marker_is_right = [&] {
     user.wait_until_idle();

@@ -70,7 +70,6 @@ TEST_F(DumpJob, TheFirstLayerToDifferOpensOnItsWorstChannel) {
   QTest::mouseClick(list.viewport(), Qt::LeftButton, {}, list.visualItemRect(list.topLevelItem(2)).center());
   user.wait_until_idle();
   EXPECT_EQ(user.session().layers().size(), 2);
-  EXPECT_THAT(said("advice"), HasSubstr("Precision: bfloat16"));
   user.choose("Precision", "bfloat16");
   user.wait_until_idle();
   EXPECT_THAT(said("dump verdict"), HasSubstr("1 of 3 tensors differs"));

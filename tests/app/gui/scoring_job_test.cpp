@@ -28,8 +28,9 @@ TEST_F(Workbench, TwoLabelMapsAreScoredOverTheirScanAndAClickGoesToTheWorstPoint
   // One box is right, and the other has 8 voxels beside its 512.
   EXPECT_EQ(said("score summary"), text("Mean Dice {:.3f}", (1 + 1024.0 / 1032) / 2));
   EXPECT_EQ(said("verdict"), "");
-  EXPECT_GT(colour_at(axial_view, {0, 0, 0}).lightness(), 20);
-  EXPECT_TRUE(is_grey(colour_at(axial_view, {40, 0, 0})));
+  EXPECT_GT(colour_at(axial_view, {0, 30, 0}).lightness(), 20);
+  EXPECT_TRUE(is_grey(colour_at(axial_view, {0, 30, 0})));
+  EXPECT_LT(colour_at(axial_view, {40, 0, 0}).saturation(), 128) << "the scan shows through";
 
   const auto& table = dynamic_cast<QTableView&>(*user.find("Scores"));
   QTest::mouseClick(table.viewport(), Qt::LeftButton, {},

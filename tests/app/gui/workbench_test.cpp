@@ -34,10 +34,16 @@ TEST_F(Workbench, WithNoFileThePhantomInvitesOneAndGivesWayToIt) {
 TEST_F(Workbench, EveryFilterWorksAsSoonAsItIsAdded) {
   user.drop({put("scan.nii", head())});
   user.drop({put("scores.nii", image_of(random_tensor(random, DType::float32, {2, 1, 6, 7, 8})))});
+  user.drop({put("atlas.nii", atlas())});
   for (const FilterSpec& filter : all_filters()) {
-    user.select_layer(filter.id == "argmax" ? "scores.nii" : "scan.nii");
+    const auto suits = [&](const Layer& layer) {
+      return !filter.suits || filter.suits(layer.source->info());
+    };
+    user.select_layer(qt(std::ranges::find_if(user.session().layers(), suits)->name()));
     user.action(qt(filter.title))->trigger();
     QWidget* card = user.find("Step 1");
+    if (filter.id == "relabel") user.type("Map", "2=1", card);
+    if (filter.id == "pick") user.type("Frames", "1", card);
     for (const Parameter& parameter : filter.parameters) {
       if (parameter.positional || parameter.name == "with")
         user.choose(qt(parameter.label), "scan.nii", card);
@@ -248,7 +254,7 @@ TEST_F(Workbench, AFolderOfSeveralSeriesOffersAChoice) {
   if (!std::filesystem::exists(series)) GTEST_SKIP() << "the corpus is not here";
   user.answer({[&](QWidget* dialog) {
     const QAbstractItemModel& rows = *qobject_cast<QAbstractItemView*>(user.find("Series", dialog))->model();
-    EXPECT_TRUE(rows.index(1, 3).data().toString().endsWith(" x 4"));
+    EXPECT_TRUE(rows.index(1, 3).data().toString().endsWith(" × 4"));
     const QImage picture = rows.index(1, 0).data(Qt::DecorationRole).value<QIcon>().pixmap(64).toImage();
     EXPECT_GT(qGray(picture.pixel(32, 32)), 0);
     QTest::keyClick(user.find("Series", dialog), Qt::Key_Down);

@@ -326,7 +326,6 @@ TEST(OperatorFilters, BadSettingsAreRefusedBeforeAnyWork) {
       {refusal("divergence", row_image({-2, 5}), {}), "P goes down to -2"},
       {refusal("divergence", row_image({0, 0}), {}), "P sums to 0"},
       {refusal("divergence", row_image({1, NAN}), {}), "NaN"},
-      {refusal("stats", scan, {{"labels", argument(moved)}}), "0.5 mm"},
       {refusal("stats", row_image({1, 2}), {{"labels", argument(row_image({1, 2.5}))}}), "holds 2.5"},
       {refusal("stats", row_image({1, 2}), {{"labels", argument(row_image({1, INFINITY}))}}), "holds inf"},
   };

@@ -100,10 +100,10 @@ TEST(Stats, TheTableHasARowForEachLabel) {
   const Given settings{{"labels", ImageArgument{"labels", array_source(labels)}},
                        {"percentiles", Numbers{50, 12.5, 50}}};
   EXPECT_EQ(to_csv(*set_up("stats", image, settings).table),
-            "label,count,not_finite,volume_mm3,mean,variance,std,min,p12.5,p50,max\n"
-            "-2,1,0,3,5,,,5,5,5,5\n"
-            "0,0,1,3,,,,,,,\n"
-            "7,3,1,12,4,13,3.605551275463989,1,1.5,3,8\n");
+            "label,count,not_finite,volume_mm3,mean,variance,std,min,p12.5,p50,max,outside_percent\n"
+            "-2,1,0,3,5,,,5,5,5,5,0\n"
+            "0,0,1,3,,,,,,,,0\n"
+            "7,3,1,12,4,13,3.605551275463989,1,1.5,3,8,0\n");
 }
 
 }  // namespace

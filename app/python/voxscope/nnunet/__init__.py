@@ -111,4 +111,4 @@ def labels_from_logits(
     slices = _slices(logits, new_shape, current_spacing, new_spacing, force_separate_z)
     array = logits.float() if str(logits.dtype) == "torch.bfloat16" else logits
     scores = _resized(array, new_shape, "image", slices, "linear")
-    return _like(np.asarray(scores.argmax(regions=regions_class_order, device="cpu"))[0], logits)
+    return _like(np.asarray(scores.argmax(regions=regions_class_order, device="cpu")).reshape(new_shape), logits)
