@@ -112,6 +112,23 @@ def warped_head(method: str, files: Inputs) -> Job:
     return Job(contenders, ".nii", margin=30)
 
 
+def aligned_head(files: Inputs) -> Job:
+    align = ours(files, ".nii", "align", files.head, "--rotate=9,-6,12", "--save-transform=turn.tfm")
+    align()
+    grid, turn = sitk.ReadImage(files.folder / "voxscope.nii"), sitk.ReadTransform(files.folder / "turn.tfm")
+
+    def theirs() -> None:
+        result = sitk.Resample(sitk.ReadImage(files.head), grid, turn, sitk.sitkLinear, 0, sitk.sitkFloat32)
+        sitk.WriteImage(result, files.folder / "SimpleITK.nii")
+
+    return Job({"voxscope": align, "SimpleITK": theirs}, ".nii")
+
+
+def unpacked_again(files: Inputs) -> Job:
+    files.voxscope("convert", files.ct, "again.nii.gz", "--force")()
+    return with_simple_itk(files, files.folder / "again.nii.gz", lambda image: image, "convert")
+
+
 def small_scans(files: Inputs) -> Job:
     head = sitk.GetArrayFromImage(peers.resized(sitk.ReadImage(files.head), (96, 96, 64), sitk.sitkLinear))
     scans = [files.save(f"{i}.nii.gz", head.astype(np.int16) * 7 + i, (1.5, 1.5, 3)) for i in range(100)]
@@ -196,6 +213,11 @@ def features(size: str, image: Callable[[Inputs], Path]) -> dict[str, Callable[[
             "--from=-160,240",
         ),
         "variance": in_numpy(lambda x: x.var(2, np.float32, ddof=1, keepdims=True), "variance", "--axis=z"),
+        "smooth": in_itk(lambda x: sitk.SmoothingRecursiveGaussian(x, 3), "smooth", "--sigma=3"),
+        "mean": in_numpy(lambda x: x.mean(2, np.float32, keepdims=True), "mean", "--axis=z"),
+        "combine": lambda files: with_nibabel(
+            files, image(files), lambda x: np.subtract(x, x, dtype=np.float32), "combine", "--with", image(files), "--operation=subtract"
+        ),
         "convert": in_itk(lambda x: x, "convert", to=".mha"),
         "stats": statistics,
     }
@@ -220,6 +242,10 @@ JOBS: dict[str, Callable[[Inputs], Job]] = {
     "command/atlas_rotated": lambda files: resampled(
         files, files.atlas, ".nii", "--like", files.turned_grid(12), method=NEAREST
     ),
+    "command/vote_rotated": lambda files: resampled(
+        files, files.atlas, ".nii", "--like", files.turned_grid(12), "--method=vote", method=NEAREST
+    ),
+    "command/align": aligned_head,
     "command/bspline": lambda files: resampled(
         files, files.ct, ".nii", "--spacing=1", "--method=bspline", "--dtype=same", method=sitk.sitkBSpline
     ),
@@ -227,6 +253,7 @@ JOBS: dict[str, Callable[[Inputs], Job]] = {
     "command/warp_bspline": partial(warped_head, "bspline"),
     "command/stats": label_statistics,
     "command/unpack": lambda files: with_simple_itk(files, files.packed_ct, lambda image: image, "convert"),
+    "command/unpack_ours": unpacked_again,
     "command/dicom": dicom_series,
     "command/projection": lambda files: with_nibabel(
         files, files.ct, lambda x: x.max(2, keepdims=True), "kth", "--axis=z", "--percentile=100"

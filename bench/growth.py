@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from pathlib import Path
 
 import nibabel
 import numpy as np
@@ -92,6 +93,32 @@ def four_steps(files: Inputs) -> Job:
     return Job({"voxscope": together, "usual": lambda: [work() for work in alone]})
 
 
+def atlases(files: Inputs, count: int, shift: int = 0) -> Path:
+    """AAL's every fifth slice, so many times over with new labels."""
+    one = np.asarray(nibabel.Nifti1Image.from_filename(files.atlas).dataobj, np.int16).T[2::5]
+    voxels = np.concatenate([one + 116 * copy * (one > 0) for copy in range(count)], dtype=np.int16)
+    return files.save(f"atlases{count}-{shift}.nii", np.roll(voxels, shift, 2), (1, 1, 5))
+
+
+def scores(files: Inputs, count: int) -> Work:
+    return files.voxscope("score", atlases(files, count, 2), atlases(files, count))
+
+
+def shapes(files: Inputs, count: int) -> Work:
+    return files.voxscope("resample", atlases(files, count), "out.nii", "--spacing=1", "--method=shape", "--force")
+
+
+def little_memory(files: Inputs) -> Job:
+    steps: list[tuple[str, dict[str, object]]] = [
+        ("resample", {"spacing": 1.2}),
+        ("align", {"rotate": [9, -6, 12], "method": "bspline"}),
+        ("variance", {"radius": 2}),
+    ]
+    scan = files.save("41MB.nii", body((200, 320, 320)))
+    words = "run", files.pipeline("three.json", steps), scan, "out.nii", "--force"
+    return Job({"voxscope": files.voxscope(*words, "--memory=128M"), "usual": files.voxscope(*words)})
+
+
 JOBS: dict[str, Callable[[Inputs], Job]] = {
     "growth/voxels": tenfold(voxels, 60),
     "growth/frames": tenfold(frames, 200),
@@ -99,5 +126,8 @@ JOBS: dict[str, Callable[[Inputs], Job]] = {
     "growth/rotations": tenfold(rotations, 1),
     "growth/normalize": tenfold(normalizations, 10),
     "growth/series": tenfold(series, 40),
+    "growth/score": tenfold(scores, 1),
+    "growth/shape": tenfold(shapes, 1),
+    "growth/memory": little_memory,
     "growth/pipeline": four_steps,
 }

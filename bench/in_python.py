@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import nibabel
 import numpy as np
 import torch
 from scipy import ndimage
@@ -11,7 +12,7 @@ from torch.nn import functional
 
 import voxscope as vs
 import voxscope.torch
-from inputs import body
+from inputs import Inputs, body
 from peers import Work
 
 
@@ -41,6 +42,18 @@ def small_interpolation() -> dict[str, Work]:
     return {
         "voxscope": lambda: voxscope.torch.interpolate(x, scale_factor=2, mode="trilinear"),
         "PyTorch": lambda: functional.interpolate(x, scale_factor=2, mode="trilinear"),
+    }
+
+
+def header() -> dict[str, Work]:
+    return {"voxscope": lambda: vs.open(Inputs.head).shape[::-1], "nibabel": lambda: nibabel.Nifti1Image.from_filename(Inputs.head).shape}
+
+
+def tiny_doubled() -> dict[str, Work]:
+    x = noise(16, 24, 24)
+    return {
+        "voxscope": lambda: np.asarray(vs.Image(x).resample(scale=2)),
+        "PyTorch": lambda: functional.interpolate(torch.from_numpy(x)[None, None], scale_factor=2, mode="trilinear"),
     }
 
 
@@ -74,6 +87,9 @@ FEATURES: dict[str, Feature] = {
     ),
     "projection": (lambda x: x.kth(axis="z", percentile=100), "NumPy", lambda x: x.max(0)),
     "variance": (lambda x: x.variance(axis="z"), "NumPy", lambda x: x.var(0, np.float32, ddof=1)),
+    "smooth": (lambda x: x.smooth(sigma=2), "SciPy", lambda x: ndimage.gaussian_filter(x, 2, output=np.float32, mode="nearest")),
+    "mean": (lambda x: x.mean(axis="z"), "NumPy", lambda x: x.mean(0, np.float32)),
+    "combine": (lambda x: x.combine(with_=x, operation="subtract"), "NumPy", lambda x: np.subtract(x, x, dtype=np.float32)),
 }
 
 
@@ -85,6 +101,8 @@ def on_array(feature: Feature, shape: tuple[int, int, int]) -> dict[str, Work]:
 JOBS: dict[str, Callable[[], dict[str, Work]]] = {
     "python/bspline": spline_head,
     "python/argmax": doubled_argmax,
+    "python/header": header,
+    "python/doubled": tiny_doubled,
     "python/interpolate": small_interpolation,
     **{f"python/large_{name}": partial(on_array, job, (200, 512, 512)) for name, job in FEATURES.items()},
     **{f"python/tiny_{name}": partial(on_array, job, (16, 24, 24)) for name, job in FEATURES.items()},

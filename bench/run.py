@@ -17,6 +17,7 @@ import SimpleITK as sitk
 import commands
 import growth
 import in_python
+import networks
 import peers
 import report
 from cases import CASES, Case
@@ -34,6 +35,7 @@ DISPLAY = [
 ]
 WINDOW = [*DISPLAY, str(PROGRAMS / "voxscope-bench-window")]
 JOBS = commands.JOBS | growth.JOBS
+PYTHON_JOBS = in_python.JOBS | networks.JOBS
 
 
 def best_ms(work: peers.Work) -> float:
@@ -145,13 +147,28 @@ def command_job(name: str, files: Inputs) -> Result:
     return result
 
 
+def first_run(work: peers.Work) -> tuple[np.ndarray, float, float]:
+    """Its result, its milliseconds, and the most megabytes that it held beside its input and its result."""
+
+    def megabytes(field: str) -> float:
+        return int(Path("/proc/self/status").read_text().split(field)[1].split()[0]) / 1024
+
+    Path("/proc/self/clear_refs").write_text("5")
+    before, start = megabytes("VmRSS:"), timeit.default_timer()
+    made = work()
+    ms, peak = 1000 * (timeit.default_timer() - start), megabytes("VmHWM:") - before
+    return (array := peers.as_array(made)), ms, max(0, peak - array.nbytes / 2**20)
+
+
 def python_job(name: str) -> Result:
-    result = Result(name, CASES[name])
-    contenders = in_python.JOBS[name]()
-    result.ms = {contender: best_ms(work) for contender, work in contenders.items()}
-    ours = peers.as_array(contenders.pop("voxscope")())
-    for peer, work in contenders.items():
-        check_agreement(result, peer, ours, peers.as_array(work()))
+    result, arrays = Result(name, CASES[name]), {}
+    for contender, work in PYTHON_JOBS[name]().items():
+        arrays[contender], ms, peak = first_run(work)
+        result.ms[contender] = ms if ms > 5000 else best_ms(work)
+        if name.startswith("training/"):
+            result.peak_mb[contender] = peak
+    for peer, _ in result.peers:
+        check_agreement(result, peer, arrays["voxscope"], arrays[peer])
     return result
 
 
@@ -189,7 +206,7 @@ def main() -> None:
                 print(f"Leaving out whole commands: install mricron-data for {Inputs.head}", file=sys.stderr)
                 break
             results.append(command_job(name, files))
-    results += [python_job(name) for name in in_python.JOBS if re.search(pattern, name)]
+    results += [python_job(name) for name in PYTHON_JOBS if re.search(pattern, name)]
     if not pattern or "window" in pattern:
         output = benchmark(WINDOW, ".")
         results += [result_in(output, name) for name in case_names(WINDOW, ".")]

@@ -91,9 +91,29 @@ void measure_costly_steps(const Driver& user, const std::filesystem::path& folde
   user.click("Remove transform");
 }
 
+// The median seconds from a move of the pointer until all three slices are repainted.
+double measure_turning(const Driver& user) {
+  user.add_filter("rotate");
+  user.wait_until_idle();
+  QWidget* view = user.view(coronal_view);
+  QPoint at(view->width() - 30, view->height() / 2);
+  std::vector<double> times;
+  QTest::mousePress(view, Qt::LeftButton, {}, at);
+  for (int step = 0; step < 31; ++step) {
+    const Clock::time_point start = Clock::now();
+    Driver::move(view, at += QPoint(0, 2), Qt::LeftButton);
+    user.wait_for_scene();
+    times.push_back(seconds_since(start));
+  }
+  QTest::mouseRelease(view, Qt::LeftButton, {}, at);
+  for (int undo = 0; undo < 2; ++undo) user.click("Undo");
+  user.wait_until_idle();
+  return median(times);
+}
+
 const std::vector<std::string> added_filters{"reorient", "crop",      "pad",      "threshold",
                                              "clip",     "normalize", "rescale",  "pool",
-                                             "median",   "MIP",       "variance", "select"};
+                                             "median",   "MIP",       "variance", "select", "smooth", "mean"};
 
 // From choosing each filter until the views show its result.
 void measure_adding(const Driver& user, const std::string& prefix, Figures& figures) {
@@ -156,6 +176,7 @@ Figures measure_window() {
   user.wait_until_idle();
   figures["stall_loading"] = longest_stall([&] { user.drop({path / "scan.nii.gz"}); });
   measure_adding(user, "large_", figures);
+  figures["turn"] = measure_turning(user);
   figures["stall_filtering"] = longest_stall(
       [&] { std::tie(figures["slider_to_slices"], figures["slider_to_repaint"]) = measure_slider(user); });
   measure_costly_steps(user, path, figures);
@@ -182,7 +203,7 @@ Figures measure_window() {
 const bool registered = [] {
   std::vector<std::string> names{"slider_to_slices", "slider_to_repaint", "slider_bspline",  "slider_warp",
                                  "slider_methods",   "stall_loading",     "stall_filtering", "stall_saving",
-                                 "cancel_to_idle",   "lesson_median",     "lesson_slowest"};
+                                 "cancel_to_idle",   "lesson_median",     "lesson_slowest", "turn"};
   for (const std::string& filter : added_filters)
     names.append_range(std::array{"small_" + filter, "large_" + filter});
   for (const std::string& name : names) {

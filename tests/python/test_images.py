@@ -68,7 +68,7 @@ def test_every_filter_and_operator_has_a_documented_function():
         for keyword in inspect.signature(function).parameters.keys() - {"self", "device", "output"}:
             assert keyword.strip("_").replace("_", "-") in words.lower()
             assert f"{keyword}: " in function.__doc__
-    listed = command("op", "--help")
+    listed = command("op", "--help-all")
     assert all(name in listed for name in vs.ops.__all__)
 
 

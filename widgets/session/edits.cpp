@@ -46,7 +46,7 @@ void prepare(Layer& layer, const Layers& beneath) {
     layer.display = {.opacity = 0.9, .colour_map = ColourMap::blue_red};
   if (holds_labels(layer))
     layer.display.colour_shift = static_cast<int>(std::ranges::count_if(beneath, holds_labels));
-  if (info.modality == "RTSTRUCT") layer.display.outline = true;
+  if (outlines_layers(info) || layer.source->drawn_on(info.grid())) layer.display.outline = true;
   if (!layer.steps.empty()) return;
   const auto scan = std::ranges::find_if(beneath, [&](const Layer& other) {
     return other.follows == no_layer && is_drawn_on(info, other.source->info());

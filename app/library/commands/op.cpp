@@ -171,7 +171,7 @@ Command op_command() {
           "Shapes and sizes are in tensor order, slowest axis first, and there is no geometry. A "
           "refusal names its status: 161001 for a missing argument, 161002 for a bad one.",
       .parameters = {{.name = "name",
-                      .help = "The operator.",
+                      .help = text("The operator: {}.", either(names)),
                       .type = ParameterType::text,
                       .choices = names,
                       .positional = true,

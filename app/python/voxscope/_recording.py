@@ -81,8 +81,19 @@ class Recorder:
         self.listing.write(json.dumps({"data_name": path.name}) + ",\n")
 
     def save_gradient(self, name: str, tensor: torch.Tensor) -> None:
-        if tensor.requires_grad and torch.is_grad_enabled():
-            tensor.register_hook(lambda gradient: self.save(name, gradient))
+        if not (tensor.requires_grad and torch.is_grad_enabled()):
+            return
+        # A gradient passes the modules that share its tensor in reverse, and hooks would run in order.
+        node = tensor.grad_fn
+        names = [] if node is None else node.metadata.setdefault((id(self), tensor.output_nr), [])
+        names.insert(0, name)
+
+        def save_all(gradient: torch.Tensor) -> None:
+            for each in names:
+                self.save(each, gradient)
+
+        if len(names) == 1:
+            tensor.register_hook(save_all)
 
     def before(self, name: str, given: Any, in_place: bool) -> Any:
         call = self.number(name)

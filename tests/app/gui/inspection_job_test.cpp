@@ -100,10 +100,10 @@ TEST_F(Inspection, FaultsAreFoundByEyeAndByKeyAndAFixedFileReloads) {
 
   press(Qt::Key_W);
   EXPECT_THAT(probed(),
-              AllOf(HasSubstr("[3, 20, 17]"), HasSubstr("Result 1000\n 0 10001000 11110100000000000000000")));
+              AllOf(HasSubstr("[17, 20, 3]"), HasSubstr("Result 1000\n 0 10001000 11110100000000000000000")));
   press(Qt::Key_Z);
   press(Qt::Key_N);
-  EXPECT_THAT(probed(), HasSubstr("[20, 5, 17]"));
+  EXPECT_THAT(probed(), HasSubstr("[17, 5, 20]"));
   const QPoint pixel = user.pixel_of(axial_view, {20, 5, 17}, 0);
   EXPECT_TRUE(user.view(axial_view)->rect().contains(pixel)) << "a close view follows the crosshair";
 
@@ -184,17 +184,18 @@ TEST_F(Inspection, RelativeAndUlpMapsShowTheErrorOfASmallValue) {
   }
 }
 
-TEST_F(Inspection, LabelMapsShowEveryWrongVoxelAndDiceWithNames) {
+TEST_F(Inspection, ArraysOfLabelsShowEveryWrongVoxelAndDiceWithNames) {
   const Image halved = atlas();
   fill_with(halved.voxels.slice(x_axis, {8, 12}), 0);
   set(halved, {25, 20, 20}, 3);
-  folder.write("truth.nii.txt", "37 Hippocampus_L\n");
-  user.drop({put("mine.nii", halved), put("truth.nii", atlas())});
-  user.select_layer("truth.nii");
+  folder.write("truth.txt", "37 Hippocampus_L\n");
+  user.drop({put("mine.npy", halved), put("truth.npy", atlas())});
+  user.select_layer("truth.npy");
   press(Qt::Key_C);
-  const Geometry& grid = halved.info.geometry;
-  EXPECT_GT(colour_in(2, grid.to_world({25, 20, 20})).value(), 200) << "3 for 2 shows as well as 0 for 37";
-  EXPECT_GT(colour_in(2, grid.to_world({9, 20, 20})).value(), 200);
+  user.session().move_cursor({25, 20, 20});
+  user.wait_until_idle();
+  EXPECT_GT(colour_in(2, {25, 20, 20}).value(), 200) << "3 for 2 shows as well as 0 for 37";
+  EXPECT_GT(colour_in(2, {9, 20, 20}).value(), 200);
   user.show_page("Dice");
   EXPECT_THAT(to_csv(user.window().table()), ::testing::ContainsRegex("\n37,.Hippocampus_L.,0.6666"));
 }

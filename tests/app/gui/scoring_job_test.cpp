@@ -51,7 +51,7 @@ TEST_F(Workbench, EveryLayerOfOverlappingSegmentsIsDrawn) {
                                   {.name = "PTV", .layer = 1, .colour = {{1, 0, 0}}}};
   user.drop({put("both.seg.nrrd", layers)});
   user.wait_until_idle();
-  EXPECT_EQ(colour_at(axial_view, {0, 0, 0}), QColor(0, 255, 0));
+  EXPECT_EQ(colour_at(axial_view, {0, 0, 0}).hue(), QColor(Qt::green).hue());
   const QPoint border = user.pixel_of(axial_view, {80, 0, 0});
   const QImage slice = user.canvas(axial_view);
   EXPECT_TRUE(std::ranges::any_of(std::views::iota(-3, 3), [&](int step) {

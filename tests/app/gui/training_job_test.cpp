@@ -158,7 +158,7 @@ TEST_F(Training, APredictionGoesBackOnTheScansGridAsDicom) {
   user.drop({folder / "prediction.nii"});
   user.select_layer("prediction.nii");
   user.click("Layer actions");
-  user.pick_from_menu({"Put on the file grid of", "ct"});
+  user.pick_from_menu({"Put on the file grid of", qt(user.session().layers()[0].name())});
   user.answer({[&](QWidget* dialog) {
     user.click("Keep the patient", dialog);
     EXPECT_TRUE(user.find("Keep the patient", dialog)->isEnabled()) << "the patient is the scan's";
