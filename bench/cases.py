@@ -98,7 +98,11 @@ CASES = {
     "command/batch": Case("A batch of 100 scans of 96 x 96 x 64, to 1.5 mm", target=8),
     "command/dumps": Case("Comparing two dumps of 500 tensors of 16 x 32³", target=5),
     "command/info": Case("`info` on a tiny file"),
-    **{f"{size}/{name}": Case(title, tolerance=0.02 if name == "smooth" else 1e-3) for size in ("large", "tiny") for name, title in FEATURES.items()},
+    **{
+        f"{size}/{name}": Case(title, tolerance=0.02 if name == "smooth" else 1e-3)
+        for size in ("large", "tiny")
+        for name, title in FEATURES.items()
+    },
     "growth/voxels": Case("Resampling a CT of 600 slices, against 60"),
     "growth/frames": Case("Deflated DICOM of 2000 frames, against 200"),
     "growth/labels": Case("`stats` with 90,000 labels, against 9000", target=2),

@@ -216,7 +216,13 @@ def features(size: str, image: Callable[[Inputs], Path]) -> dict[str, Callable[[
         "smooth": in_itk(lambda x: sitk.SmoothingRecursiveGaussian(x, 3), "smooth", "--sigma=3"),
         "mean": in_numpy(lambda x: x.mean(2, np.float32, keepdims=True), "mean", "--axis=z"),
         "combine": lambda files: with_nibabel(
-            files, image(files), lambda x: np.subtract(x, x, dtype=np.float32), "combine", "--with", image(files), "--operation=subtract"
+            files,
+            image(files),
+            lambda x: np.subtract(x, x, dtype=np.float32),
+            "combine",
+            "--with",
+            image(files),
+            "--operation=subtract",
         ),
         "convert": in_itk(lambda x: x, "convert", to=".mha"),
         "stats": statistics,

@@ -105,7 +105,9 @@ def scores(files: Inputs, count: int) -> Work:
 
 
 def shapes(files: Inputs, count: int) -> Work:
-    return files.voxscope("resample", atlases(files, count), "out.nii", "--spacing=1", "--method=shape", "--force")
+    return files.voxscope(
+        "resample", atlases(files, count), "out.nii", "--spacing=1", "--method=shape", "--force"
+    )
 
 
 def little_memory(files: Inputs) -> Job:

@@ -46,14 +46,19 @@ def small_interpolation() -> dict[str, Work]:
 
 
 def header() -> dict[str, Work]:
-    return {"voxscope": lambda: vs.open(Inputs.head).shape[::-1], "nibabel": lambda: nibabel.Nifti1Image.from_filename(Inputs.head).shape}
+    return {
+        "voxscope": lambda: vs.open(Inputs.head).shape[::-1],
+        "nibabel": lambda: nibabel.Nifti1Image.from_filename(Inputs.head).shape,
+    }
 
 
 def tiny_doubled() -> dict[str, Work]:
     x = noise(16, 24, 24)
     return {
         "voxscope": lambda: np.asarray(vs.Image(x).resample(scale=2)),
-        "PyTorch": lambda: functional.interpolate(torch.from_numpy(x)[None, None], scale_factor=2, mode="trilinear"),
+        "PyTorch": lambda: functional.interpolate(
+            torch.from_numpy(x)[None, None], scale_factor=2, mode="trilinear"
+        ),
     }
 
 
@@ -87,9 +92,17 @@ FEATURES: dict[str, Feature] = {
     ),
     "projection": (lambda x: x.kth(axis="z", percentile=100), "NumPy", lambda x: x.max(0)),
     "variance": (lambda x: x.variance(axis="z"), "NumPy", lambda x: x.var(0, np.float32, ddof=1)),
-    "smooth": (lambda x: x.smooth(sigma=2), "SciPy", lambda x: ndimage.gaussian_filter(x, 2, output=np.float32, mode="nearest")),
+    "smooth": (
+        lambda x: x.smooth(sigma=2),
+        "SciPy",
+        lambda x: ndimage.gaussian_filter(x, 2, output=np.float32, mode="nearest"),
+    ),
     "mean": (lambda x: x.mean(axis="z"), "NumPy", lambda x: x.mean(0, np.float32)),
-    "combine": (lambda x: x.combine(with_=x, operation="subtract"), "NumPy", lambda x: np.subtract(x, x, dtype=np.float32)),
+    "combine": (
+        lambda x: x.combine(with_=x, operation="subtract"),
+        "NumPy",
+        lambda x: np.subtract(x, x, dtype=np.float32),
+    ),
 }
 
 

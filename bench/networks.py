@@ -59,7 +59,9 @@ def nnunet_export() -> dict[str, Work]:
     grids = CT_SHAPE, PLAN_SPACING, CT_SPACING
 
     def with_pytorch() -> Any:
-        return functional.interpolate(torch.from_numpy(logits)[None].float(), CT_SHAPE, mode="trilinear")[0].argmax(0)
+        return functional.interpolate(torch.from_numpy(logits)[None].float(), CT_SHAPE, mode="trilinear")[
+            0
+        ].argmax(0)
 
     return {
         "voxscope": lambda: voxscope.nnunet.labels_from_logits(logits, *grids),
@@ -72,7 +74,9 @@ def monai_spacing() -> dict[str, Work]:
     from monai.data import MetaTensor
     from monai.transforms import Spacing
 
-    scan = MetaTensor(body(CT_SHAPE).T[None].astype(np.float32, order="C"), torch.diag(torch.tensor([*CT_SPACING[::-1], 1])))
+    scan = MetaTensor(
+        body(CT_SHAPE).T[None].astype(np.float32, order="C"), torch.diag(torch.tensor([*CT_SPACING[::-1], 1]))
+    )
     return {
         "voxscope": lambda: vs.Image.from_monai(scan).resample(spacing=1.5, recipe="monai").to_monai(),
         "MONAI": lambda: Spacing(1.5)(scan),
@@ -167,7 +171,10 @@ def shapes() -> dict[str, Work]:
 
 def checked_network() -> dict[str, Work]:
     """The contender "usual" is the network's own run in float64."""
-    layers = [(torch.nn.Conv3d(16, 16, 3, padding=1), torch.nn.InstanceNorm3d(16), torch.nn.ReLU()) for _ in range(6)]
+    layers = [
+        (torch.nn.Conv3d(16, 16, 3, padding=1), torch.nn.InstanceNorm3d(16), torch.nn.ReLU())
+        for _ in range(6)
+    ]
     model, x = torch.nn.Sequential(*sum(layers, ())).requires_grad_(False), torch.randn(1, 16, 48, 48, 48)
     wide = copy.deepcopy(model).double()
     return {"voxscope": lambda: voxscope.torch.check(model, x).match, "usual": lambda: wide(x.double())}

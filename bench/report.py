@@ -185,12 +185,23 @@ def adding_table(results: list[Result]) -> str:
 
 def write_docs(results: list[Result], context: dict[str, str]) -> None:
     """Replaces what lies between <!-- bench: NAME --> and <!-- end -->. A group's name gives its table."""
-    parts = {name: table(group) for name, group in grouped(results).items()}
-    parts["adding"] = adding_table([result for result in results if result.name.startswith("adding/")])
-    parts["machine"] = f"The figures are milliseconds on {machine(context)}."
-    parts["headline"] = summary(results, context)
-    for page in (ROOT / "docs/developing/performance.md", ROOT / "docs/how-to/training.md", ROOT / "README.md"):
+    groups = grouped(results)
+    timed = {result.name for result in results}
+    for name in CASES.keys() - timed:
+        groups.pop(name.split("/")[0], None)
+    parts = {name: (adding_table if name == "adding" else table)(group) for name, group in groups.items()}
+    if context:
+        parts["machine"] = f"The figures are milliseconds on {machine(context)}."
+    if context and "command" in groups:
+        parts["headline"] = summary(results, context)
+    for page in (
+        ROOT / "docs/developing/performance.md",
+        ROOT / "docs/how-to/training.md",
+        ROOT / "README.md",
+    ):
         block = re.compile(r"(<!-- bench: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
         page.write_text(
-            block.sub(lambda found: f"{found[1]}{parts[found[2]]}\n\n{found[3]}", page.read_text())
+            block.sub(
+                lambda at: f"{at[1]}{parts[at[2]]}\n\n{at[3]}" if at[2] in parts else at[0], page.read_text()
+            )
         )

@@ -174,12 +174,13 @@ def python_job(name: str) -> Result:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    choice = parser.add_mutually_exclusive_group()
-    choice.add_argument(
+    parser.add_argument(
         "pattern", nargs="?", default="", help="picks cases, such as 'pool|local/' or 'window'"
     )
-    choice.add_argument(
-        "--docs", action="store_true", help="write the figures into the manual and the README"
+    parser.add_argument(
+        "--docs",
+        action="store_true",
+        help="write the figures into the manual and the README, for each group that is whole",
     )
     parser.add_argument(
         "--also", default="AVX2", metavar="SET", help="an instruction set to time besides the best"
@@ -191,7 +192,7 @@ def main() -> None:
     arguments = parse_arguments()
     pattern = arguments.pattern
     if arguments.docs and not Inputs.head.exists():
-        sys.exit(f"--docs needs every case, and so {Inputs.head}: install Debian's mricron-data")
+        sys.exit(f"--docs needs {Inputs.head}: install Debian's mricron-data")
     peers.use_threads(len(os.sched_getaffinity(0)))
     results: list[Result] = []
     context: dict[str, str] = {}
@@ -213,7 +214,9 @@ def main() -> None:
     if not results:
         sys.exit(f"No case matches '{pattern}'. There are: {', '.join(CASES)}")
     report.show(results, context)
-    report.draw_chart(results, report.CHART if arguments.docs else PROGRAMS.parent / report.CHART.name)
+    report.draw_chart(
+        results, report.CHART if arguments.docs and not pattern else PROGRAMS.parent / report.CHART.name
+    )
     if arguments.docs:
         report.write_docs(results, context)
 

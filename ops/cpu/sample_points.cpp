@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 #include "core/data/field_of_view.h"
 #include "ops/cpu/ballot.h"
@@ -198,10 +200,32 @@ void blend(const SamplePoints& call) {
   });
 }
 
+// As around a head or an atlas. No point need then be placed, whether it is inside or not.
+bool holds_only_fill(const SamplePoints& call) {
+  const Tensor& block = call.input;
+  double first = 0;
+  to_doubles(block.dtype(), block.address(), {&first, 1});
+  if (std::bit_cast<std::uint64_t>(first) != std::bit_cast<std::uint64_t>(call.how.fill) ||
+      !(std::abs(first) < 0x1p53))
+    return false;
+  const auto [width, height, depth] = size_of_block(block);
+  const Index element = size_of(block.dtype());
+  if (std::memcmp(block.address(), block.address() + element, (width - 1) * element) != 0) return false;
+  for (Index z = 0; z < depth; ++z) {
+    for (Index y = 0; y < height; ++y) {
+      if (std::memcmp(block.address(), block.address(z * block.stride(0) + y * block.stride(1)),
+                      width * element) != 0)
+        return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 // The blocks are small, so it is their caller that spreads them over the threads.
 void compute(const SamplePoints& call, const Context& /*context*/) {
+  if (holds_only_fill(call)) return fill_with(call.output, call.how.fill);
   if (call.how.kernel->blends())
     return call.output.dtype() == DType::float32 ? blend<float>(call) : blend<double>(call);
   visit_bits(call.input.dtype(), [&]<class Bits>(Bits) {

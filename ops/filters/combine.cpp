@@ -28,9 +28,25 @@ void check_operands(const ImageInfo& input, const ImageInfo& other) {
          "the images' vectors or tensors differ in their form; convert both to one format first");
 }
 
+template <class T, class Operation>
+void operate(const T* __restrict first, const T* __restrict second, Index count, T* __restrict results,
+             Operation operation) {
+  for (Index i = 0; i < count; ++i) results[i] = operation(first[i], second[i]);
+}
+
+Tensor as_dense(const Tensor& block, DType dtype, const Context& context) {
+  if (block.dtype() == dtype) return block.contiguous();
+  const Tensor values(dtype, block.shape());
+  dispatch(Cast{block, values}, context);
+  return values;
+}
+
 template <class Operation>
 SourcePtr combined(const SourcePtr& input, const SourcePtr& other, const ImageInfo& output,
                    Operation operation) {
+  const bool is_narrow = holds_exactly(DType::float32, input->info().dtype) &&
+                         holds_exactly(DType::float32, other->info().dtype);
+  const DType wide = is_narrow ? DType::float32 : DType::float64;
   return computed_source(output, [=](const Region& region, const Tensor& voxels, const Context& context) {
     const Context host = context.on(nullptr);
     Region theirs = region;
@@ -38,15 +54,17 @@ SourcePtr combined(const SourcePtr& input, const SourcePtr& other, const ImageIn
     if (other->info().channels == 1) theirs[channel_axis] = {0, 1};
     const Tensor first = input->read(region, host);
     const Tensor second = broadcast_to(other->read(theirs, host), voxels.shape());
-    const std::vector<Region> parts = slabs(relative_to(region, region), 1 << 14);
+    const std::vector<Region> parts = slabs(relative_to(region, region), 1 << 16);
     parallel_for(std::ssize(parts), host, [&](Index i) {
-      const Tensor a(DType::float64, shape_of(parts[i]));
-      const Tensor b(DType::float64, a.shape());
-      dispatch(Cast{first.crop(parts[i]), a}, host);
-      dispatch(Cast{second.crop(parts[i]), b}, host);
-      std::transform(a.data<double>(), a.data<double>() + a.count(), b.data<double>(), a.data<double>(),
-                     operation);
-      dispatch(Cast{a, voxels.crop(parts[i])}, host);
+      const Tensor a = as_dense(first.crop(parts[i]), wide, host);
+      const Tensor b = as_dense(second.crop(parts[i]), wide, host);
+      const Tensor to = voxels.crop(parts[i]);
+      const bool is_direct = to.dtype() == wide && to.is_contiguous();
+      const Tensor results = is_direct ? to : Tensor(wide, to.shape());
+      wide == DType::float32
+          ? operate(a.data<float>(), b.data<float>(), a.count(), results.data<float>(), operation)
+          : operate(a.data<double>(), b.data<double>(), a.count(), results.data<double>(), operation);
+      if (!is_direct) dispatch(Cast{results, to}, host);
     });
   });
 }
@@ -70,7 +88,7 @@ Outcome combine(const SourcePtr& given, const Settings& settings, const Context&
   if (operation == "add") return with(std::plus{});
   if (operation == "subtract") return with(std::minus{});
   return operation == "multiply" ? with(std::multiplies{})
-                                 : with([](double a, double b) { return b == 0 ? NAN : a / b; });
+                                 : with([](auto a, auto b) { return b == 0 ? NAN : a / b; });
 }
 
 }  // namespace

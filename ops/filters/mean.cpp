@@ -7,7 +7,7 @@
 namespace voxscope {
 namespace {
 
-void average(const Tensor& block, int axis, const Tensor& voxels, const Context& context) {
+void average_present(const Tensor& block, int axis, const Tensor& voxels, const Context& context) {
   const Tensor values(DType::float64, block.shape());
   dispatch(Cast{block, values}, context);
   const Tensor sums(DType::float64, voxels.shape());
@@ -28,6 +28,20 @@ void average(const Tensor& block, int axis, const Tensor& voxels, const Context&
   dispatch(Cast{sums, voxels}, context);
 }
 
+void pool(const Tensor& block, int axis, const Tensor& voxels, const Context& context) {
+  // Frames and channels take the place of z.
+  std::vector order{0, 1, 2, 3, 4};
+  const int place = std::max<int>(axis, z_axis);
+  std::swap(order[axis], order[place]);
+  const Tensor from = block.permute(order);
+  AxisMaps maps;
+  for (int along = 0; along < 3; ++along) {
+    const Index size = from.extent(tensor_axis(along));
+    maps[along] = tensor_axis(along) == place ? average_pool_map(size, 1) : AxisMap::identity(size);
+  }
+  dispatch(MapAxes{from, voxels.permute(order), maps, Arithmetic::float64}, context.on(nullptr));
+}
+
 Outcome mean(const SourcePtr& given, const Settings& settings, const Context& /*context*/) {
   refuse_labels(given->info(), "averaged");
   const SourcePtr input = given->info().meaning.padding ? with_nan_for_padding(given) : given;
@@ -44,10 +58,11 @@ Outcome mean(const SourcePtr& given, const Settings& settings, const Context& /*
   };
   const auto compute = [=](const Region& region, const Tensor& block, const Tensor& voxels,
                            const Context& context) {
+    if (!input->info().may_lack_data()) return pool(block, axis, voxels, context);
     const std::vector<Region> parts =
         slabs(relative_to(region, region), divide_up(1 << 17, block.extent(axis)));
     parallel_for(std::ssize(parts), context, [&](Index i) {
-      average(block.crop(inputs(parts[i])), axis, voxels.crop(parts[i]), context.on(nullptr));
+      average_present(block.crop(inputs(parts[i])), axis, voxels.crop(parts[i]), context.on(nullptr));
     });
   };
   return {piecewise_source(input, after, {inputs}, compute), "the mean " + over.phrase()};

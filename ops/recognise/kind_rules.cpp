@@ -96,6 +96,18 @@ bool is_parcelled(const Contacts& seen) {
          seen.spread <= local_spread && seen.partners <= usual_partners && seen.in_sequence < parcel_sequence;
 }
 
+// As a network's tensors are, which need no counting: hardly a number is whole, and none comes twice in a
+// stretch.
+bool is_all_fractions(const Patch& patch) {
+  constexpr std::size_t tried = 32;
+  if (patch.values.size() < 2 * tried) return false;
+  std::vector<double> some(std::from_range, std::span(patch.values).subspan(patch.values.size() / 2, tried));
+  std::ranges::sort(some);
+  const auto is_whole = [](double value) { return !(std::abs(value - std::rint(value)) > 1e-3); };
+  return std::ranges::adjacent_find(some) == some.end() &&
+         std::ranges::count_if(patch.values, is_whole) < std::ssize(patch.values) / 16;
+}
+
 class Judge {
  public:
   Judge(const ImageInfo& info, const std::vector<Patch>& patches, bool whole)
@@ -264,6 +276,8 @@ class Judge {
 }  // namespace
 
 std::optional<KindGuess> judge_glance(const ImageInfo& info, const std::vector<Patch>& patches) {
+  if (!patches.empty() && std::ranges::all_of(patches, is_all_fractions))
+    return KindGuess{Kind::image, noisy};
   const Contacts seen = count_contacts(patches, info, Unit::cell);
   // In a few small patches, the stray voxels of a noisy atlas outvote its regions. But they are unrelated to
   // their neighbours, and a scan's are not.

@@ -23,6 +23,32 @@ void look_up(const Code* __restrict codes, Index count, const Bits* __restrict t
   for (Index i = 0; i < count; ++i) results[i] = table[codes[i]];
 }
 
+// A table of bytes that is one value on a stretch of codes, which may wrap around, and another elsewhere. A
+// threshold's is, and comparing is quicker than looking up.
+struct Band {
+  std::uint16_t first;
+  std::uint16_t count;
+  std::uint8_t inside;
+  std::uint8_t outside;
+
+  static std::optional<Band> of(std::span<const std::uint8_t> table) {
+    std::vector<std::size_t> changes;
+    for (std::size_t i = 0; i < table.size() && changes.size() < 3; ++i) {
+      if (table[i] != table[i == 0 ? table.size() - 1 : i - 1]) changes.push_back(i);
+    }
+    if (changes.size() != 2) return std::nullopt;
+    return Band(changes[0], changes[1] - changes[0], table[changes[0]], table[changes[1]]);
+  }
+};
+
+template <class Code>
+void compare_with(const Band band, const Code* __restrict codes, Index count,
+                  std::uint8_t* __restrict results) {
+  for (Index i = 0; i < count; ++i)
+    results[i] =
+        static_cast<Code>(codes[i] - band.first) < static_cast<Code>(band.count) ? band.inside : band.outside;
+}
+
 // A large image of 8 or 16 bits has far more voxels than values, so each value is changed only once.
 class ValueTables {
  public:
@@ -33,6 +59,8 @@ class ValueTables {
       tables_ = std::vector<Table>(std::min<Index>(input.channels, 8));
   }
 
+  bool looks_up() const { return !tables_.empty(); }
+
   void apply(const Tensor& block, Index channel, const Tensor& voxels, const Context& context) {
     const Tensor table =
         channel < std::ssize(tables_) && context.backend == nullptr ? table_of(channel) : Tensor();
@@ -40,9 +68,12 @@ class ValueTables {
     const Tensor codes = block.contiguous();
     const Tensor results = voxels.is_contiguous() ? voxels : Tensor(output_, voxels.shape());
     cpu::visit_bits(output_, [&]<class Bits>(Bits) {
-      if (size_of(input_) == 1)
-        return look_up(codes.data<std::uint8_t>(), codes.count(), table.data<Bits>(), results.data<Bits>());
-      look_up(codes.data<std::uint16_t>(), codes.count(), table.data<Bits>(), results.data<Bits>());
+      const auto change = [&](const auto* from) {
+        const std::optional<Band>& band = tables_[channel].band;
+        band ? compare_with(*band, from, codes.count(), results.data<std::uint8_t>())
+             : look_up(from, codes.count(), table.data<Bits>(), results.data<Bits>());
+      };
+      size_of(input_) == 1 ? change(codes.data<std::uint8_t>()) : change(codes.data<std::uint16_t>());
     });
     if (!voxels.is_contiguous()) copy(results, voxels);
   }
@@ -51,6 +82,7 @@ class ValueTables {
   struct Table {
     std::once_flag made;
     Tensor results;
+    std::optional<Band> band;
   };
 
   // Null if a result would be clipped, since each voxel that is must be counted.
@@ -65,6 +97,8 @@ class ValueTables {
       Counters counters;
       apply_to(change_, codes, channel, results, {.counters = &counters});
       if (counters.clipped == 0) table.results = results;
+      if (size_of(output_) == 1)
+        table.band = Band::of(std::span(results.data<std::uint8_t>(), results.count()));
     });
     return table.results;
   }
@@ -84,7 +118,8 @@ SourcePtr pointwise_source(SourcePtr input, const ImageInfo& output, ValueFuncti
     const Region all = relative_to(region, region);
     const Index volume = voxel_count(all) / (all[frame_axis].size() * all[channel_axis].size());
     // No piece is larger than a volume, so none spans two channels.
-    const std::vector<Region> parts = slabs(all, std::min<Index>(volume, 1 << 15));
+    const std::vector<Region> parts =
+        slabs(all, std::min<Index>(volume, tables->looks_up() ? 1 << 17 : 1 << 15));
     parallel_for(std::ssize(parts), context, [&](Index i) {
       tables->apply(block.crop(parts[i]), region[channel_axis].begin + parts[i][channel_axis].begin,
                     voxels.crop(parts[i]), context);

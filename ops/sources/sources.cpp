@@ -24,6 +24,19 @@ Region whole_volumes(Region region, const Index3& size) {
   return region;
 }
 
+namespace {
+
+// Kernels read along x. Where that skips from page to page, as in MONAI's arrays, one transposition is
+// quicker.
+Tensor with_rows_in_order(const Tensor& block, const Context& context) {
+  if (block.extent(x_axis) == 1 || block.stride(x_axis) < 256) return block;
+  const Tensor ordered(block.dtype(), block.shape());
+  copy(block, ordered, {}, context);
+  return ordered;
+}
+
+}  // namespace
+
 SourcePtr windowed_source(
     SourcePtr input, const ImageInfo& output, AxisMaps maps,
     std::function<void(const Tensor&, const Tensor&, AxisMaps, const Context&)> compute) {
@@ -38,7 +51,7 @@ SourcePtr windowed_source(
                                  const Context& context) {
     AxisMaps windows;
     for (int axis = 0; axis < 3; ++axis) windows[axis] = (*shared)[axis].window(outputs[tensor_axis(axis)]);
-    compute(block, voxels, std::move(windows), context);
+    compute(with_rows_in_order(block, context), voxels, std::move(windows), context);
   };
   const SourcePtr in_pieces = piecewise_calls(input, output, {inputs, window}, std::move(piece));
   return call_source(output, [=, input = std::move(input), compute = std::move(compute), size = output.size](
@@ -123,7 +136,11 @@ bool has_non_finite(const Tensor& voxels, const Context& context) {
   // A device takes no NaN.
   const Offload* offload = offload_of(context);
   if (!is_floating(voxels.dtype()) || (offload != nullptr && offload->holds(voxels))) return false;
-  const cpu::Flat line(voxels);
+  // In the order of memory, whichever that is.
+  std::vector<int> axes(std::from_range, std::views::iota(0, voxels.rank()));
+  std::ranges::stable_sort(axes, std::greater{}, [&](int axis) { return voxels.stride(axis); });
+  const Tensor ordered = voxels.permute(axes);
+  const cpu::Flat line(ordered);
   std::atomic<bool> found = false;
   cpu::for_each_run(line.count(), context, [&](Span run) {
     cpu::RawRun room;

@@ -24,13 +24,17 @@ def random_call(draw, axes, least):
     attributes = {"mode": draw.choice(["nearest", "linear", "cubic"])}
     attributes["coordinate_transformation_mode"] = draw.choice(COORDINATES)
     if draw.random() < 0.5:
-        target = {"scales": [1, 1, *draw.choice([0.6, 1, 1.5, 1.7, 2, 3] if least > 1 else [1, 1.1, 2, 2.5], axes)]}
+        target = {
+            "scales": [1, 1, *draw.choice([0.6, 1, 1.5, 1.7, 2, 3] if least > 1 else [1, 1.1, 2, 2.5], axes)]
+        }
     if attributes["mode"] == "nearest":
         attributes["nearest_mode"] = draw.choice(["round_prefer_floor", "round_prefer_ceil", "floor", "ceil"])
     else:
         attributes["antialias"] = draw.integers(2)
         # The reference raises for plain linear weights.
-        attributes["exclude_outside"] = draw.integers(2) * (attributes["antialias"] or attributes["mode"] == "cubic")
+        attributes["exclude_outside"] = draw.integers(2) * (
+            attributes["antialias"] or attributes["mode"] == "cubic"
+        )
         attributes["cubic_coeff_a"] = draw.choice([-0.5, -0.75])
     return x, target, {name: value.item() for name, value in attributes.items()}
 
@@ -38,7 +42,9 @@ def random_call(draw, axes, least):
 def resized_as_onnx(draw):
     x, target, attributes = random_call(draw, 3, draw.choice([1, 2]))
     ours = vs.ops.onnx_resize(x, **target, **attributes)
-    np.testing.assert_allclose(ours, reference(x, target, attributes), atol=2e-5, err_msg=f"{x.shape} {target} {attributes}")
+    np.testing.assert_allclose(
+        ours, reference(x, target, attributes), atol=2e-5, err_msg=f"{x.shape} {target} {attributes}"
+    )
 
 
 def identified(draw):
@@ -50,14 +56,18 @@ def identified(draw):
     found = vs.identify(x, y)
     assert found.onnx, (x.shape, target, attributes)
     again = {"scales": [1, 1, *found.scale[1::-1]]} if found.scale else {"sizes": y.shape}
-    np.testing.assert_allclose(reference(x, again, dict(found.onnx)), y, atol=1e-4, err_msg=f"{target} {attributes} {found.onnx}")
+    np.testing.assert_allclose(
+        reference(x, again, dict(found.onnx)), y, atol=1e-4, err_msg=f"{target} {attributes} {found.onnx}"
+    )
 
 
 def node_case_agrees(case):
     (node,), ((inputs, (expected,)),) = case.model.graph.node, case.data_sets
     given = dict(zip(filter(None, node.input), inputs, strict=True))
     attributes = {one.name: helper.get_attribute_value(one) for one in node.attribute}
-    attributes = {name: value.decode() if isinstance(value, bytes) else value for name, value in attributes.items()}
+    attributes = {
+        name: value.decode() if isinstance(value, bytes) else value for name, value in attributes.items()
+    }
     target = {name: given[name].tolist() for name in ("sizes", "scales") if name in given}
     return np.allclose(vs.ops.onnx_resize(given["X"], **target, **attributes), expected, atol=1e-5)
 

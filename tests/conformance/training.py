@@ -42,7 +42,9 @@ def as_nnunet(draw):
         return as_nnunet(draw)
     for voxels, kind, order in (image, "image", 3), (labels, "labels", 1):
         arguments = voxels[None], shape, old, new, kind == "labels", order
-        by_spacing = vs.Image(voxels, spacing=old[::-1], kind=kind).resample(spacing=new[::-1], recipe="nnunet")
+        by_spacing = vs.Image(voxels, spacing=old[::-1], kind=kind).resample(
+            spacing=new[::-1], recipe="nnunet"
+        )
         for ours in voxscope.nnunet.resample(*arguments)[0], by_spacing:
             np.testing.assert_allclose(np.squeeze(ours), nnunet(*arguments).squeeze(), atol=1e-3)
     return None
@@ -70,7 +72,9 @@ def as_monai(draw):
 def as_ibsi(draw):
     image, labels, old, new = random_case(draw)
     shape = np.ceil(np.round(image.shape * old / new, 9)).astype(int)
-    places = (np.moveaxis(np.indices(shape), 0, -1) - (shape - 1) / 2) * new / old + (np.array(image.shape) - 1) / 2
+    places = (np.moveaxis(np.indices(shape), 0, -1) - (shape - 1) / 2) * new / old + (
+        np.array(image.shape) - 1
+    ) / 2
     for voxels, kind in (image, "image"), (np.uint8(labels > 2), "labels"):
         ours = vs.Image(voxels, spacing=old[::-1], kind=kind).resample(spacing=new[::-1], recipe="ibsi")
         theirs = ndimage.map_coordinates(voxels, np.moveaxis(places, -1, 0), float, order=1, mode="nearest")

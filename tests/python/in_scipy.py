@@ -31,7 +31,9 @@ def nnunet(data, shape, old, new, is_seg=False, order=3):
         return np.array([resize(channel, tuple(shape), order) for channel in data], data.dtype)
     axis = np.argmax(uneven)
     plane = tuple(np.delete(shape, axis))
-    slices = np.array([[resize(one, plane, order) for one in channel] for channel in np.moveaxis(data, axis + 1, 1)])
+    slices = np.array(
+        [[resize(one, plane, order) for one in channel] for channel in np.moveaxis(data, axis + 1, 1)]
+    )
     count = slices.shape[1]
     places = count / shape[axis] * (np.arange(shape[axis]) + 0.5) - 0.5
     picked = np.floor(places + 0.5).astype(int).clip(0, count - 1)

@@ -37,7 +37,11 @@ class Deep(nn.Module):
 class Attention(nn.Module):
     def __init__(self, width):
         super().__init__()
-        self.qkv, self.softmax, self.out = nn.Linear(width, 3 * width), nn.Softmax(-1), nn.Linear(width, width)
+        self.qkv, self.softmax, self.out = (
+            nn.Linear(width, 3 * width),
+            nn.Softmax(-1),
+            nn.Linear(width, width),
+        )
 
     def forward(self, x, ahead=1):
         q, k, v = self.qkv(x).unflatten(-1, (3, 4, -1)).permute(2, 0, 3, 1, 4)
@@ -54,7 +58,11 @@ class Decoder(nn.Module):
         super().__init__()
         self.norm1, self.norm2 = nn.LayerNorm(width), nn.LayerNorm(width)
         self.mix = nn.MultiheadAttention(width, 4, batch_first=True) if is_fused else Attention(width)
-        self.widen, self.act, self.narrow = nn.Linear(width, 4 * width), nn.SiLU(), nn.Linear(4 * width, width)
+        self.widen, self.act, self.narrow = (
+            nn.Linear(width, 4 * width),
+            nn.SiLU(),
+            nn.Linear(4 * width, width),
+        )
 
     def forward(self, x):
         y = self.norm1(x)
@@ -118,12 +126,20 @@ def unbiased_layer_norm(layer, x, _):
 # The network, the module, and what it gives from itself, its input and its right output.
 BUGS = [
     ("deep", "blocks.2.conv1", lambda m, x, y: functional.conv2d(x, m.weight.mT, m.bias, padding=1)),
-    ("deep", "blocks.20.conv2", lambda m, x, y: functional.conv2d(functional.pad(x, [1] * 4, "replicate"), m.weight, m.bias)),
+    (
+        "deep",
+        "blocks.20.conv2",
+        lambda m, x, y: functional.conv2d(functional.pad(x, [1] * 4, "replicate"), m.weight, m.bias),
+    ),
     ("deep", "blocks.11.norm2", lambda m, x, y: functional.group_norm(x, 8, m.weight, m.bias)),
     ("deep", "blocks.7.norm1", lambda m, x, y: with_stretch(y, 0)),
     ("deep", "blocks.15.norm1", lambda m, x, y: y.roll(1, 1)),
     ("deep", "pool", lambda m, x, y: functional.avg_pool2d(x, 2)),
-    ("deep", "up", lambda m, x, y: functional.interpolate(x, scale_factor=2, mode="bilinear", align_corners=True)),
+    (
+        "deep",
+        "up",
+        lambda m, x, y: functional.interpolate(x, scale_factor=2, mode="bilinear", align_corners=True),
+    ),
     ("deep", "gate", lambda m, x, y: functional.hardsigmoid(x)),
     ("deep", "blocks.0.relu", lambda m, x, y: y.clamp(max=2)),
     ("trained", "layers.0.mix.softmax", lambda m, x, y: x.softmax(-2)),

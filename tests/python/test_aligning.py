@@ -45,7 +45,9 @@ def test_anatomy_goes_where_the_angles_say(seed):
     draw = np.random.default_rng(seed)
     angles, about, shift = draw.uniform(-180, 180, 3), draw.uniform(-20, 20, 3), draw.uniform(-9, 9, 3)
     moved = {"rotate": angles, "about": about, "shift": shift}
-    expected = Rotation.from_euler("xyz", angles, degrees=True).apply(centres(marked()) - about) + about + shift
+    expected = (
+        Rotation.from_euler("xyz", angles, degrees=True).apply(centres(marked()) - about) + about + shift
+    )
     straight = marked().align(spacing=0.5, **moved)
     np.testing.assert_allclose(centres(straight), expected, atol=0.15)
     assert sorted(np.abs(straight.direction).ravel()) == [0] * 6 + [1] * 3
@@ -95,7 +97,9 @@ def test_a_case_turns_as_one_whatever_the_order_of_its_labels():
 
 @pytest.mark.parametrize("header_only", [False, True])
 def test_vectors_turn_with_their_scan(header_only, tmp_path):
-    sitk.WriteImage(sitk.GetImageFromArray(np.tile(np.float32([3, 0, 1]), (9, 9, 9, 1)), True), tmp_path / "in.nii")
+    sitk.WriteImage(
+        sitk.GetImageFromArray(np.tile(np.float32([3, 0, 1]), (9, 9, 9, 1)), True), tmp_path / "in.nii"
+    )
     vs.open(tmp_path / "in.nii").align(rotate=(0, 0, 30), header_only=header_only).save(tmp_path / "out.nii")
     turned = sitk.GetArrayFromImage(sitk.ReadImage(tmp_path / "out.nii"))
     middle = turned[tuple(extent // 2 for extent in turned.shape[:3])]
@@ -138,12 +142,20 @@ def test_transforms_from_memory_act_as_itks_do():
     channels = vs.Image(np.moveaxis(moves, -1, 0), axes="czyx", like=scan)
     warp = sitk.DisplacementFieldTransform(field)
     both = sitk.CompositeTransform([affine, warp])
-    for ours, theirs in (matrix, affine), (affine, affine), (channels, warp), ([channels, matrix], both), (both, both):
+    for ours, theirs in (
+        (matrix, affine),
+        (affine, affine),
+        (channels, warp),
+        ([channels, matrix], both),
+        (both, both),
+    ):
         result = pickle.loads(pickle.dumps(scan.resample(transform=ours, antialias=False)))
         np.testing.assert_allclose(*through_itk(scan, result, theirs), atol=2e-3)
 
 
-@pytest.mark.parametrize("matrix", [np.eye(3), np.zeros((4, 4)), np.diag([1, 0, 1, 1]), np.diag([np.nan, 1, 1, 1])])
+@pytest.mark.parametrize(
+    "matrix", [np.eye(3), np.zeros((4, 4)), np.diag([1, 0, 1, 1]), np.diag([np.nan, 1, 1, 1])]
+)
 def test_a_matrix_that_moves_nothing_properly_is_refused(matrix):
     with pytest.raises(vs.Error, match="matrix|singular|finite"):
         np.asarray(soft_scan().resample(transform=matrix))

@@ -84,7 +84,9 @@ def test_an_image_saves_a_series_and_its_pipeline(study):
 
 
 def test_a_batch_reads_a_further_role_as_its_pipeline_states(study):
-    case = vs.Case(image=vs.open("ct.nii.gz"), labels=vs.open("labels.nii.gz", kind="image")).resample(spacing=0.7)
+    case = vs.Case(image=vs.open("ct.nii.gz"), labels=vs.open("labels.nii.gz", kind="image")).resample(
+        spacing=0.7
+    )
     case.save_pipeline("stated.json")
     vs.batch("stated.json", "cases.csv", "ready")
     blended = np.asarray(vs.open("ready/s0/labels.nii.gz", kind="image"))

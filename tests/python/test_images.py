@@ -61,7 +61,9 @@ def test_labels_take_names_from_a_table_but_outputs_stay_the_commands(study):
 def test_every_filter_and_operator_has_a_documented_function():
     manual = (Path(__file__).parents[2] / "docs/reference/commands.md").read_text()
     sections = re.findall(r"^### ([a-z-]+)\n(.*?)(?=^##|\Z)", manual, re.MULTILINE | re.DOTALL)
-    sections = [(name, words) for name, words in sections if hasattr(vs.filters.ImageFilters, name.replace("-", "_"))]
+    sections = [
+        (name, words) for name, words in sections if hasattr(vs.filters.ImageFilters, name.replace("-", "_"))
+    ]
     assert len(sections) > 15
     for name, words in sections:
         function = getattr(vs.Image, name.replace("-", "_"))
@@ -176,3 +178,26 @@ def test_argmax_after_resampling_is_numpys():
 
 def test_a_notebook_gets_a_picture(study):
     assert vs.open("ct.nii.gz")._repr_png_().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int16, np.uint16])
+@pytest.mark.parametrize(("above", "below"), [(5, None), (None, 100), (-20, 20), (1e6, None)])
+def test_a_large_threshold_is_numpys(dtype, above, below):
+    limits = np.iinfo(dtype)
+    voxels = np.random.default_rng(0).integers(limits.min, limits.max, (70, 128, 128), dtype, endpoint=True)
+    mask = vs.Image(voxels, kind="image").threshold(above=above, below=below)
+    wide = voxels.astype(float)
+    np.testing.assert_array_equal(mask, (wide > (above or -np.inf)) & (wide < (below or np.inf)))
+
+
+def test_the_shape_of_a_packed_scan_needs_only_its_header(study):
+    whole = Path("ct.nii.gz").read_bytes()
+    Path("cut.nii.gz").write_bytes(whole[: len(whole) // 2])
+    assert vs.open("cut.nii.gz").shape == (20, 30, 40)
+
+
+def test_an_array_in_the_opposite_order_gives_the_same_bits():
+    voxels = noise(20, 30, 40)
+    voxels[3, 4, 5] = np.nan
+    results = [vs.Image(np.array(voxels, order=order)).resample(scale=0.7) for order in "CF"]
+    np.testing.assert_array_equal(*results)

@@ -25,14 +25,18 @@ def dice(a, b):
 
 def test_shapes_make_thick_slices_round_again():
     thick, fine = placed(ball(15)[2::5], (1, 1, 5), (0, 0, 2)), placed(ball(15))
-    by_shape, by_nearest = (dice(thick.resample(like=fine, method=name), ball(15)) for name in ("shape", "nearest"))
+    by_shape, by_nearest = (
+        dice(thick.resample(like=fine, method=name), ball(15)) for name in ("shape", "nearest")
+    )
     assert 1 - by_shape < 0.6 * (1 - by_nearest)
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.int16, np.float32, np.int64])
 def test_shapes_keep_the_labels_at_the_old_centres_and_invent_none(dtype):
     labels = blobs((7, 16, 18), 4, dtype=dtype) * 30
-    result = np.asarray(placed(labels, (1, 1, 3)).resample(size=(54, 16, 21), anchor="extent", method="shape"))
+    result = np.asarray(
+        placed(labels, (1, 1, 3)).resample(size=(54, 16, 21), anchor="extent", method="shape")
+    )
     np.testing.assert_array_equal(result[1::3, :, 1::3], labels)
     assert set(np.unique(result)) == set(np.unique(labels))
     assert result.dtype == dtype
@@ -61,7 +65,9 @@ def test_shapes_do_not_depend_on_the_order_of_storage_or_on_other_frames():
     fine = placed(first, (1, 1, 3)).resample(spacing=1, method="shape")
     other = placed(first, (1, 1, 3)).reorient(to="IAR").resample(like=fine, method="shape")
     np.testing.assert_array_equal(other, fine)
-    series = vs.Image(np.stack([second, first]), axes="tzyx", spacing=(1, 1, 3), direction=np.eye(3), kind="labels")
+    series = vs.Image(
+        np.stack([second, first]), axes="tzyx", spacing=(1, 1, 3), direction=np.eye(3), kind="labels"
+    )
     np.testing.assert_array_equal(np.asarray(series.resample(spacing=1, method="shape"))[1], fine)
 
 
@@ -83,7 +89,9 @@ def test_a_gap_wider_than_the_largest_stays_empty():
 
 def test_relabel_swaps_merges_widens_and_drops():
     labels = blobs((8, 9, 10), 4)
-    np.testing.assert_array_equal(placed(labels).relabel(map={1: 2, 2: 1, 3: 700}), np.take([0, 2, 1, 700, 4], labels))
+    np.testing.assert_array_equal(
+        placed(labels).relabel(map={1: 2, 2: 1, 3: 700}), np.take([0, 2, 1, 700, 4], labels)
+    )
     np.testing.assert_array_equal(placed(labels).relabel(map="3=1, 4=1", drop_rest=True), labels >= 3)
     with pytest.raises(vs.ArgumentError, match="two new numbers"):
         np.asarray(placed(labels).relabel(map="3=1,3=2"))
@@ -140,7 +148,10 @@ def test_scores_are_those_of_scipys_distances(seed):
     truth = blobs(shape, 3, seed)
     prediction = np.roll(truth, draw.integers(-2, 3, 3), (0, 1, 2)) if seed % 2 else blobs(shape, 3, seed + 1)
     reply = vs.score(
-        placed(prediction, spacing).reorient(to="IRA"), placed(truth, spacing), tolerance=2, group=["both=1,3"]
+        placed(prediction, spacing).reorient(to="IRA"),
+        placed(truth, spacing),
+        tolerance=2,
+        group=["both=1,3"],
     )
     assert len(reply.scores) == 4
     for row, labels in zip(reply.scores, (1, 2, 3, (1, 3)), strict=True):

@@ -119,7 +119,9 @@ def test_a_cause_is_fitted_to_what_stands_out(layer, bug, causes):
 
 def test_a_convention_is_named_from_the_dumped_input(right_dump):
     dump(*networks.narrowed(*networks.network("deep"), torch.float16, *networks.BUGS[6][1:]), "npu")
-    done = subprocess.run([PROGRAM, "compare", "npu", right_dump("deep")], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [PROGRAM, "compare", "npu", right_dump("deep")], capture_output=True, text=True, check=False
+    )
     assert "The result is linear with align_corners" in done.stdout
 
 
@@ -166,7 +168,9 @@ def test_check_sees_between_modules_and_skips_what_is_random():
 def test_a_saved_fault_repeats():
     model, reference = nn.Sequential(nn.Tanh(), nn.GELU()), nn.Sequential(nn.Tanh(), nn.SiLU())
     assert vt.check(model, torch.randn(8, 64), reference=reference, save="fault").first_mismatch == "1"
-    said = subprocess.run([sys.executable, "fault/repeat.py"], capture_output=True, text=True, check=True).stdout
+    said = subprocess.run(
+        [sys.executable, "fault/repeat.py"], capture_output=True, text=True, check=True
+    ).stdout
     assert "GELU" in said and "Mismatch" in said
 
 
@@ -175,7 +179,10 @@ def test_unusual_tensors_match_their_copies_only():
     for name, tensor in {"six": x, "complex": x[0] * 1j, "float8": x[0].to(torch.float8_e4m3fn)}.items():
         changed = tensor.clone()
         changed[1] = tensor[0]
-        sides = [save_all(name + side, {"1": x[0], "2": each}) for side, each in zip("abc", [tensor, tensor, changed])]
+        sides = [
+            save_all(name + side, {"1": x[0], "2": each})
+            for side, each in zip("abc", [tensor, tensor, changed])
+        ]
         assert vs.compare(sides[0], sides[1]).match
         assert vs.compare(sides[2], sides[1]).first_mismatch == "2"
 

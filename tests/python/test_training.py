@@ -26,7 +26,9 @@ def random_grids(seed):
 def test_nnunets_images_and_labels(seed):
     shape, *grids = random_grids(seed)
     images, labels = noise(2, *shape), blobs(shape, 4, seed, np.int8)[None] - 1
-    np.testing.assert_allclose(voxscope.nnunet.resample(images, *grids), in_scipy.nnunet(images, *grids), atol=1e-3)
+    np.testing.assert_allclose(
+        voxscope.nnunet.resample(images, *grids), in_scipy.nnunet(images, *grids), atol=1e-3
+    )
     ours = voxscope.nnunet.resample(labels, *grids, is_seg=True, order=1)
     np.testing.assert_array_equal(ours, in_scipy.nnunet(labels, *grids, True, 1), strict=True)
 
@@ -107,7 +109,9 @@ def test_smoothing_is_in_millimetres_and_leaves_out_missing_data():
     np.testing.assert_allclose(scan.smooth(sigma=2), expected, atol=1e-3)
     np.testing.assert_allclose(scan.smooth(fwhm=4.70964), expected, atol=1e-3)
     holed = np.where(voxels[0] > 150, np.nan, voxels[0])
-    sums, weights = (ndimage.gaussian_filter(x, 1, mode="nearest") for x in (np.nan_to_num(holed), 1.0 - np.isnan(holed)))
+    sums, weights = (
+        ndimage.gaussian_filter(x, 1, mode="nearest") for x in (np.nan_to_num(holed), 1.0 - np.isnan(holed))
+    )
     np.testing.assert_allclose(vs.Image(holed).smooth(sigma=1), sums / weights + 0 * holed, atol=1e-3)
 
 
@@ -136,7 +140,8 @@ def test_images_are_combined_by_position(operation):
 
 
 @pytest.mark.parametrize(
-    "step", [lambda x: x.smooth(sigma=1), lambda x: x.mean(axis="z"), lambda x: x.combine(with_=x, operation="add")]
+    "step",
+    [lambda x: x.smooth(sigma=1), lambda x: x.mean(axis="z"), lambda x: x.combine(with_=x, operation="add")],
 )
 def test_steps_that_would_blend_labels_refuse_them(step):
     with pytest.raises(vs.ArgumentError, match="label"):

@@ -12,7 +12,7 @@ namespace voxscope {
 namespace {
 
 constexpr std::string_view style = R"(
-body { max-width: 1000px } h1, h2, td { overflow-wrap: anywhere } p { margin: 6px 0 } .quiet, figcaption, th { color: #9da3ad }
+body { max-width: 1000px } h1, h2 { overflow-wrap: anywhere } td { overflow-wrap: break-word } td:first-child { overflow-wrap: anywhere } td:nth-child(2) { white-space: nowrap } p { margin: 6px 0 } .quiet, figcaption, th { color: #9da3ad }
 section { margin-top: 16px; padding: 14px 16px; background: #101114; border-radius: 6px }
 .fault { color: #f0b24a } .pictures { display: flex; gap: 12px; margin-top: 10px } figure { flex: 1; margin: 0 }
 img { width: 100%; min-height: 24px; max-height: 420px; image-rendering: pixelated }

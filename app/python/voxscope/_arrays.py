@@ -75,6 +75,8 @@ def run_operator(name: str, inputs: Sequence[Any], keywords: Mapping[str, Any], 
         raise ArgumentError(
             f"{name} would cut the tensor's gradient; give tensor.detach(), or use voxscope.torch.interpolate"
         )
-    outputs = engine.run_operator(name, [tensor_of(array) for array in inputs], typed(keywords), device_name(device))
+    outputs = engine.run_operator(
+        name, [tensor_of(array) for array in inputs], typed(keywords), device_name(device)
+    )
     arrays = [array_like(output, inputs[0] if inputs else None) for output in outputs]
     return arrays[0] if len(arrays) == 1 else tuple(arrays)

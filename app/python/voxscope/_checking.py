@@ -49,7 +49,9 @@ def for_engine(tensor: torch.Tensor) -> Any:
 
 def narrowest(tensors: list[torch.Tensor], autocast: torch.dtype | None) -> str:
     dtypes = {tensor.dtype for tensor in tensors} | {autocast}
-    return next((name for name in ("bfloat16", "float16", "float32") if getattr(torch, name) in dtypes), "float64")
+    return next(
+        (name for name in ("bfloat16", "float16", "float32") if getattr(torch, name) in dtypes), "float64"
+    )
 
 
 class Checker:
@@ -57,7 +59,9 @@ class Checker:
         self.modules = modules_of(model)
         theirs = dict(zip(self.modules, [reference]), **modules_of(reference))
         if missing := self.modules.keys() - theirs.keys():
-            raise ArgumentError(f"the reference has no module {min(missing)}; give a model with the same modules")
+            raise ArgumentError(
+                f"the reference has no module {min(missing)}; give a model with the same modules"
+            )
         self.references = {name: theirs[name] for name in self.modules}
         self.names = {id(module): name for name, module in self.references.items()}
         self.clock = itertools.count()
@@ -94,7 +98,9 @@ class Checker:
     def judge(self, call: Call, title: str, device: str) -> None:
         autocast = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else None
         inputs = tensors_in(call.given)
-        precision = narrowest(inputs + tensors_in([call.output, *(one.output for one in call.inner)]), autocast)
+        precision = narrowest(
+            inputs + tensors_in([call.output, *(one.output for one in call.inner)]), autocast
+        )
         again: Callable[[float], list[Any]] = functools.cache(functools.partial(rerun, call, self.names))
         parts = [(inner.began, f"{title}, on the way to {inner.name}", inner.given) for inner in call.inner]
         for part, (place, name, real) in enumerate([*parts, (call.ended, title, call.output)]):
@@ -111,7 +117,9 @@ class Checker:
                     for_engine(reference),
                     precision,
                     lambda error, part=part, index=index: for_engine(tensors_in(again(error)[part])[index]),
-                    lambda: [for_engine(tensor) for tensor in inputs[:2] if tensor.numel() and not call.inner],
+                    lambda: [
+                        for_engine(tensor) for tensor in inputs[:2] if tensor.numel() and not call.inner
+                    ],
                 )
                 self.findings.append((place, finding))
                 if not finding.match and (self.fault is None or place < self.fault[0]):
@@ -123,7 +131,9 @@ class Checker:
         _, call, device, autocast = self.fault
         folder.mkdir(parents=True, exist_ok=True)
         torch.save(call.given, folder / "inputs.pt")
-        (folder / "repeat.py").write_text(SCRIPT.format(device=device, autocast=autocast, enabled=bool(autocast)))
+        (folder / "repeat.py").write_text(
+            SCRIPT.format(device=device, autocast=autocast, enabled=bool(autocast))
+        )
         try:
             torch.save((self.modules[call.name], self.references[call.name]), folder / "layer.pt")
         except (pickle.PicklingError, AttributeError, TypeError):

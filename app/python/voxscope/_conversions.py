@@ -20,7 +20,9 @@ def holds_directions(image: Any) -> bool:
 def geometry_of(affine: Any, millimetres: float = 1) -> dict[str, Any]:
     matrix = np.asarray(affine, float)
     if matrix.shape != (4, 4) or not np.linalg.norm(matrix[:3, :3], axis=0).all():
-        raise ArgumentError(f"affine is {matrix.tolist()}; use a 4 x 4 matrix from (x, y, z) to RAS millimetres")
+        raise ArgumentError(
+            f"affine is {matrix.tolist()}; use a 4 x 4 matrix from (x, y, z) to RAS millimetres"
+        )
     steps = RAS_TO_LPS @ matrix[:3] * millimetres
     spacing = np.linalg.norm(steps[:, :3], axis=0)
     return {"spacing": spacing, "origin": steps[:, 3], "direction": steps[:, :3] / spacing}
@@ -28,13 +30,17 @@ def geometry_of(affine: Any, millimetres: float = 1) -> dict[str, Any]:
 
 def affine_of(about: Any) -> np.ndarray:
     affine = np.eye(4)
-    affine[:3] = RAS_TO_LPS @ np.column_stack([np.reshape(about.direction, (3, 3)) * about.spacing, about.origin])
+    affine[:3] = RAS_TO_LPS @ np.column_stack(
+        [np.reshape(about.direction, (3, 3)) * about.spacing, about.origin]
+    )
     return affine
 
 
 def from_monai(tensor: Any, kind: str | None) -> ArraySource:
     if tensor.ndim not in (3, 4):
-        raise ArgumentError(f"the MetaTensor has {tensor.ndim} axes; give channels, x, y and perhaps z, with no batch")
+        raise ArgumentError(
+            f"the MetaTensor has {tensor.ndim} axes; give channels, x, y and perhaps z, with no batch"
+        )
     affine = np.asarray(tensor.affine)
     if tensor.meta.get("space") == "LPS":
         affine = np.diag([-1, -1, 1, 1]) @ affine
@@ -48,7 +54,9 @@ def to_monai(voxels: np.ndarray, about: Any) -> Any:
     array = voxels.reshape(-1, *voxels.shape[2:]).transpose(0, 3, 2, 1)
     is_picture = about.own_axes == "cxy" or not about.oriented
     array = array[..., 0] if is_picture and array.shape[3] == 1 else array
-    return MetaTensor(torch.from_numpy(array), affine=torch.from_numpy(affine_of(about)), meta={"space": "RAS"})
+    return MetaTensor(
+        torch.from_numpy(array), affine=torch.from_numpy(affine_of(about)), meta={"space": "RAS"}
+    )
 
 
 def from_nibabel(image: Any, kind: str | None) -> ArraySource:

@@ -10,7 +10,9 @@ try:
     engine: Any = importlib.import_module("voxscope.lib.voxscope_engine")
 except ImportError as error:
     if "libstdc++" in str(error):
-        error.add_note("A C++ runtime older than GCC 14's is loaded already; install Voxscope's wheel, which has its own.")
+        error.add_note(
+            "A C++ runtime older than GCC 14's is loaded already; install Voxscope's wheel, which has its own."
+        )
     raise
 os.register_at_fork(after_in_child=engine.after_fork)
 

@@ -34,13 +34,19 @@ def on_cpu(tensor: torch.Tensor) -> torch.Tensor:
 
 def modules_of(model: Any) -> dict[str, torch.nn.Module]:
     if not isinstance(model, torch.nn.Module) or isinstance(model, torch.jit.ScriptModule):
-        raise ArgumentError(f"the model is a {type(model).__name__}; give a torch.nn.Module that runs eagerly")
+        raise ArgumentError(
+            f"the model is a {type(model).__name__}; give a torch.nn.Module that runs eagerly"
+        )
     return {name or type(model).__name__: module for name, module in model.named_modules()}
 
 
 def chosen(modules: dict[str, torch.nn.Module], names: str | Sequence[str]) -> dict[str, torch.nn.Module]:
     patterns = [names] if isinstance(names, str) else names
-    found = {name: each for name, each in modules.items() if any(fnmatch.fnmatchcase(name, one) for one in patterns)}
+    found = {
+        name: each
+        for name, each in modules.items()
+        if any(fnmatch.fnmatchcase(name, one) for one in patterns)
+    }
     if not found:
         raise ArgumentError(f"no module's name fits {names!r}; the first are {', '.join(list(modules)[:8])}")
     return found

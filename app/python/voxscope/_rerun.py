@@ -39,19 +39,32 @@ def twin_of(module: Any) -> Any:
     """It shares the parameters, and has its own buffers, attributes and children, as they are now."""
     twin = object.__new__(type(module))
     vars(twin).update(
-        {key: copy.copy(value) if type(value) in (list, dict) else value for key, value in vars(module).items()}
+        {
+            key: copy.copy(value) if type(value) in (list, dict) else value
+            for key, value in vars(module).items()
+        }
     )
     for key in ("_forward_hooks", "_forward_pre_hooks", "_backward_hooks", "_backward_pre_hooks"):
         vars(twin)[key] = collections.OrderedDict()
-    twin._buffers = {key: buffer if buffer is None else buffer.clone() for key, buffer in module._buffers.items()}
-    twin._modules = {key: child if child is None else twin_of(child) for key, child in module._modules.items()}
+    twin._buffers = {
+        key: buffer if buffer is None else buffer.clone() for key, buffer in module._buffers.items()
+    }
+    twin._modules = {
+        key: child if child is None else twin_of(child) for key, child in module._modules.items()
+    }
     twin._original_id = getattr(module, "_original_id", id(module))
     return twin
 
 
 def widened(tensor: torch.Tensor) -> torch.Tensor:
     # An NPU has no float64, so the move comes first.
-    wide = torch.complex128 if tensor.is_complex() else torch.float64 if tensor.is_floating_point() else tensor.dtype
+    wide = (
+        torch.complex128
+        if tensor.is_complex()
+        else torch.float64
+        if tensor.is_floating_point()
+        else tensor.dtype
+    )
     return tensor.cpu().to(wide)
 
 
@@ -81,7 +94,9 @@ class Float64(torch.overrides.TorchFunctionMode):  # type: ignore[misc, unused-i
                 return leaf
             return self.nudged(leaf) if isinstance(leaf, torch.nn.Parameter) else widened(leaf)
 
-        args, kwargs = pytree.tree_map(argument, (args, kwargs or {}), is_leaf=lambda one: isinstance(one, torch.Size))
+        args, kwargs = pytree.tree_map(
+            argument, (args, kwargs or {}), is_leaf=lambda one: isinstance(one, torch.Size)
+        )
         result = function(*args, **kwargs)
         return widened(result) if isinstance(result, torch.Tensor) else result
 
@@ -114,7 +129,9 @@ def rerun(call: Call, names: dict[int, str], error: float = 0) -> list[Any]:
             with mode:
                 found.append(twin.forward(*args, **kwargs))
         except Exception as failure:
-            raise NotRepeatable(f"it cannot run on the CPU in float64: {failure}".splitlines()[0]) from failure
+            raise NotRepeatable(
+                f"it cannot run on the CPU in float64: {failure}".splitlines()[0]
+            ) from failure
         if not torch.equal(state, torch.get_rng_state()):
             raise NotRepeatable("it draws random numbers")
     if waiting:

@@ -64,7 +64,9 @@ def is_role(image: Any) -> bool:
 
 def listed(given: Any) -> Sequence[Any]:
     """Lists of numbers are one array."""
-    is_several = isinstance(given, list | tuple) and given and not isinstance(given[0], list | tuple | int | float)
+    is_several = (
+        isinstance(given, list | tuple) and given and not isinstance(given[0], list | tuple | int | float)
+    )
     return given if is_several else [given]
 
 
@@ -95,7 +97,10 @@ class Filter(Steps):
         transforms = [_transforms.for_engine(link) for link in self.links]
         steps = [
             self._step(
-                {key: [one] if is_role(one) else one._as_argument(grid) for key, (one, grid) in images.items()},
+                {
+                    key: [one] if is_role(one) else one._as_argument(grid)
+                    for key, (one, grid) in images.items()
+                },
                 transforms,
             )
             for images in self.images

@@ -37,7 +37,9 @@ def links_of(given: Any, as_image: Callable[[Any], Any]) -> list[Any]:
         return from_sitk(given, as_image)
     if any(hasattr(given, name) for name in ("_as_argument", "GetDirection", "dataobj")):
         return [as_image(given)]
-    is_rows = isinstance(given, list | tuple) and all(isinstance(row, list | tuple | np.ndarray) for row in given)
+    is_rows = isinstance(given, list | tuple) and all(
+        isinstance(row, list | tuple | np.ndarray) for row in given
+    )
     if isinstance(given, list | tuple) and not (is_rows and given and np.ndim(given[0]) == 1):
         return [link for item in given for link in links_of(item, as_image)]
     matrix = np.array(given.tolist() if hasattr(given, "tolist") else given)

@@ -30,6 +30,7 @@ type ImageLike = Image | Grid | FilePath | ArrayLike
 type Kind = Literal["image", "labels"]
 
 ALL_AXES = "tczyx"
+VOLUME_FILES = (".nii", ".nii.gz", ".nrrd", ".mha", ".mgz")
 
 
 class Image(ImageFilters, Remembering):
@@ -68,8 +69,12 @@ class Image(ImageFilters, Remembering):
         if kind not in (None, "image", "labels"):
             raise ArgumentError(f"kind is {kind!r}; use 'image' or 'labels'")
         geometry = {"spacing": spacing, "origin": origin, "direction": direction}
-        if (affine is not None) + (like is not None) + any(given is not None for given in geometry.values()) > 1:
-            raise ArgumentError("like, affine, and spacing with origin and direction exclude each other; give one")
+        if (affine is not None) + (like is not None) + any(
+            given is not None for given in geometry.values()
+        ) > 1:
+            raise ArgumentError(
+                "like, affine, and spacing with origin and direction exclude each other; give one"
+            )
         if affine is not None:
             geometry = _conversions.geometry_of(affine)
         if like is not None:
@@ -139,15 +144,21 @@ class Image(ImageFilters, Remembering):
         # A file's type and channels are only certain once it is read.
         return self._about() if isinstance(self._source, FileSource) else self._about_grid()
 
+    def _about_shape(self) -> Any:
+        # Only pictures and DICOM gain channels as they are read.
+        header = self._about_grid()
+        is_final = header.oriented and str(getattr(self._source, "path", "")).endswith(VOLUME_FILES)
+        return header if is_final else self._about_array()
+
     @property
     def shape(self) -> tuple[int, ...]:
         """That of `np.asarray(image)`, and of a saved .npy file."""
-        return tuple(self._about_array().shape)
+        return tuple(self._about_shape().shape)
 
     @property
     def axes(self) -> str:
         """A letter for each axis of `shape`: t for frames, c for channels, and z, y and x."""
-        return str(self._about_array().axes)
+        return str(self._about_shape().axes)
 
     @property
     def ndim(self) -> int:

@@ -22,7 +22,9 @@ def _slices(data: Any, shape: Any, old: Any, new: Any, force: bool | None) -> st
         raise ArgumentError(f"the array has {np.ndim(data)} axes; give four, with the channels first")
     for name, given in ("new_shape", shape), ("current_spacing", old), ("new_spacing", new):
         if np.shape(given) != (3,) or not (np.asarray(given) > 0).all():
-            raise ArgumentError(f"{name} is {given!r}; give three numbers above 0, in the order of the array's axes")
+            raise ArgumentError(
+                f"{name} is {given!r}; give three numbers above 0, in the order of the array's axes"
+            )
     spacings = ([float(step) for step in spacing][::-1] for spacing in (old, new))
     axis = None if force is False else engine.thick_axis(*spacings, bool(force))
     return "none" if axis is None else str("xyz"[axis])
@@ -111,4 +113,6 @@ def labels_from_logits(
     slices = _slices(logits, new_shape, current_spacing, new_spacing, force_separate_z)
     array = logits.float() if str(logits.dtype) == "torch.bfloat16" else logits
     scores = _resized(array, new_shape, "image", slices, "linear")
-    return _like(np.asarray(scores.argmax(regions=regions_class_order, device="cpu")).reshape(new_shape), logits)
+    return _like(
+        np.asarray(scores.argmax(regions=regions_class_order, device="cpu")).reshape(new_shape), logits
+    )

@@ -7,7 +7,10 @@ from pathlib import Path
 # Plans and trained models stay as they are, so they still work where Voxscope is missing.
 HOOKS = {
     "preprocessing/resampling/default_resampling.py": ("resample_data_or_seg_to_shape", "resampling"),
-    "inference/export_prediction.py": ("convert_predicted_logits_to_segmentation_with_correct_shape", "export"),
+    "inference/export_prediction.py": (
+        "convert_predicted_logits_to_segmentation_with_correct_shape",
+        "export",
+    ),
 }
 MARK = b"\n# Added by Voxscope. To undo it: python -m voxscope.nnunet uninstall\n"
 ENDING = """import importlib.util as _imports
@@ -33,7 +36,9 @@ def change(package: Path, action: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m voxscope.nnunet", description=__doc__)
-    parser.add_argument("action", choices=["install", "uninstall"], help="add a few lines to two of its files, or remove them")
+    parser.add_argument(
+        "action", choices=["install", "uninstall"], help="add a few lines to two of its files, or remove them"
+    )
     action = parser.parse_args().action
     found = importlib.util.find_spec("nnunetv2")
     if found is None or found.origin is None:

@@ -16,7 +16,9 @@ def resampling(theirs: Function) -> Function:
     @functools.wraps(theirs)
     def resample(data: Any, *arguments: Any, **keywords: Any) -> Any:
         # A plan with a threshold or an order of its own stays nnU-Net's job.
-        is_usual = keywords.keys() <= {"is_seg", "order", "order_z", "force_separate_z"} and len(arguments) == 3
+        is_usual = (
+            keywords.keys() <= {"is_seg", "order", "order_z", "force_separate_z"} and len(arguments) == 3
+        )
         if not is_usual or keywords.get("order", 3) not in nnunet.METHODS or keywords.get("order_z", 0) > 1:
             return theirs(data, *arguments, **keywords)
         return nnunet.resample(np.asarray(data), *arguments, **{"force_separate_z": False} | keywords)
@@ -58,12 +60,16 @@ def export(theirs: Function) -> Function:
         )
         if is_usual and not return_probabilities:
             regions = label_manager.regions_class_order if label_manager.has_regions else None
-            to_labels = functools.partial(nnunet.labels_from_logits, regions_class_order=regions, force_separate_z=force)
+            to_labels = functools.partial(
+                nnunet.labels_from_logits, regions_class_order=regions, force_separate_z=force
+            )
             logits = np.asarray(logits)
             configuration_manager = Standing(configuration_manager, resampling_fn_probabilities=to_labels)
             label_manager = Standing(label_manager, convert_logits_to_segmentation=lambda labels: labels)
             # Older releases make probabilities first.
-            vars(label_manager).update(apply_inference_nonlin=np.asarray, convert_probabilities_to_segmentation=np.asarray)
+            vars(label_manager).update(
+                apply_inference_nonlin=np.asarray, convert_probabilities_to_segmentation=np.asarray
+            )
         managers = plans_manager, configuration_manager, label_manager
         return theirs(logits, *managers, properties_dict, return_probabilities, *arguments, **keywords)
 
