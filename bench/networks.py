@@ -96,12 +96,13 @@ def turned_patch() -> dict[str, Work]:
 
     def ours() -> Any:
         patch = case.resample(like=vs.Grid(128, center=(0, 0, 0)), transform=matrix, label_method="vote")
-        return [np.asarray(patch[role]) for role in patch][0]
+        np.asarray(patch["labels"])
+        return np.asarray(patch["image"])
 
     def with_pytorch() -> Any:
         grid = functional.affine_grid(theta, [1, 1, 128, 128, 128], align_corners=False)
-        modes = zip(tensors, ("bilinear", "nearest"), strict=True)
-        return [functional.grid_sample(x, grid, mode, align_corners=False) for x, mode in modes][0]
+        functional.grid_sample(tensors[1], grid, "nearest", align_corners=False)
+        return functional.grid_sample(tensors[0], grid, align_corners=False)
 
     return {"voxscope": ours, "PyTorch": with_pytorch}
 

@@ -265,7 +265,7 @@ Table MainWindow::table() const {
 }
 
 QPixmap MainWindow::picture() const {
-  const QPixmap views =
+  QPixmap views =
       centralWidget()->grab(views_->geometry() | (charts_->isVisible() ? charts_->geometry() : QRect()));
   if (!session_.pairing() || !inspector_.findings().comparison) return views;
   const std::shared_ptr<const TensorComparison>& tensor = session_.pairing()->in_network;

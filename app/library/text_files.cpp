@@ -55,6 +55,41 @@ void save_transform(const Geometry& motion, const ImageInfo& image, const std::f
             path, overwrite);
 }
 
+namespace {
+
+// Empty unless every row has a label and a number. A header may say where, by the titles old and new.
+Words pairs_in(std::span<const TextRow> rows) {
+  if (rows.empty()) return {};
+  const auto& titles = rows[0].fields;
+  const auto titled = [&](const Words& starts) -> std::size_t {
+    return std::ranges::find_if(titles,
+                                [&](const auto& title) {
+                                  return std::ranges::any_of(starts, [&](const std::string& start) {
+                                    return (lowercase(title.words) + ' ').starts_with(start);
+                                  });
+                                }) -
+           titles.begin();
+  };
+  const bool has_header =
+      std::ranges::none_of(titles, [](const auto& title) { return parse_number(title.words).has_value(); });
+  std::size_t anew = has_header ? titled({"new", "to ", "target"}) : titles.size();
+  std::size_t old = titled({"old", "from", "source"});
+  if (titles.size() == 2) {
+    anew = anew == 0 || (has_header && old == 1) ? 0 : 1;
+    old = 1 - anew;
+  }
+  Words pairs;
+  for (const TextRow& row : rows.subspan(has_header ? 1 : 0)) {
+    if (row.fields.size() > titles.size() || std::max(old, anew) >= row.fields.size() ||
+        !parse_number(row.fields[anew].words))
+      return {};
+    pairs.push_back(row.fields[old].words + '=' + row.fields[anew].words);
+  }
+  return pairs;
+}
+
+}  // namespace
+
 std::string load_pairs(const std::filesystem::path& path) {
   return within(path.string(), [&] {
     const std::string bytes = InputFile(path).read_rest(max_json_bytes);
@@ -65,16 +100,11 @@ std::string load_pairs(const std::filesystem::path& path) {
         while (!row.fields.empty() && row.fields.back().words.empty()) row.fields.pop_back();
       }
       std::erase_if(rows, [](const TextRow& row) { return row.comment || row.fields.empty(); });
-      if (rows.empty() ||
-          std::ranges::any_of(rows, [](const TextRow& row) { return row.fields.size() != 2; }))
-        continue;
-      Words pairs;
-      for (const TextRow& row : rows | std::views::drop(parse_number(rows[0].fields[1].words) ? 0 : 1))
-        pairs.push_back(row.fields[0].words + '=' + row.fields[1].words);
-      if (!pairs.empty()) return join(pairs, ",");
+      if (const Words pairs = pairs_in(rows); !pairs.empty()) return join(pairs, ",");
     }
     fail(ErrorCode::bad_file,
-         "it is no table of two columns; give each line a label and its new number, such as 3,1");
+         "it is no table of labels; give each line a label and its new number, such as 3,1, or call two "
+         "columns old and new");
   });
 }
 

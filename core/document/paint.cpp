@@ -1,7 +1,6 @@
 #include "core/document/paint.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 #include "core/base/text.h"
@@ -129,7 +128,8 @@ std::string Paint::key() const {
       text("{} {} {} {} {} {} {} {} {} {}", labels, outline, std::to_underlying(colour_map), window.low,
            window.high, through.low, through.high, marks_non_finite, square_mm, shown_labels.only);
   for (const double label : shown_labels.listed) words += text(" {}", label);
-  return words.append(std::bit_cast<const char*>(palette.data()), sizeof palette);
+  words.append_range(palette | std::views::join);
+  return words;
 }
 
 Picture paint_slice(Slice slice, const Paint& paint, const Context& context) {

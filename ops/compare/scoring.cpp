@@ -62,6 +62,12 @@ ImageInfo grid_holding(const ImageInfo& truth, const SourcePtr& prediction, cons
   return cut_to(truth, box_around(*held, box_of(truth.region())));
 }
 
+void require_whole(double label, int side) {
+  if (label != std::round(label))
+    fail(ErrorCode::bad_argument, "the {} holds {}; labels must be whole numbers",
+         side == 0 ? "prediction" : "truth", label);
+}
+
 // Layers may use one number for different structures, so there names decide.
 std::vector<Structure> structures_in(const std::array<SourcePtr, 2>& sides, const Context& context) {
   const bool by_name =
@@ -74,9 +80,7 @@ std::vector<Structure> structures_in(const std::array<SourcePtr, 2>& sides, cons
     for (Index layer = 0; layer < info.channels; ++layer) {
       for (const LabelBox& label : label_boxes(*sides[side], one_volume(info, 0, layer), context)) {
         if (label.is_background()) continue;
-        if (label.label != std::round(label.label))
-          fail(ErrorCode::bad_argument, "the {} holds {}; labels must be whole numbers",
-               side == 0 ? "prediction" : "truth", label.label);
+        require_whole(label.label, side);
         const Segment* segment = info.meaning.segment(label.label, layer);
         const std::string name = segment != nullptr ? segment->name : "";
         const bool is_named = by_name && !name.empty();

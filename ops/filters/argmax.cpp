@@ -70,12 +70,7 @@ void find_regions(const Source& scores, int class_axis, const Numbers& regions, 
   dispatch(Cast{winners, labels}, context);
 }
 
-Outcome argmax(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
-  const ImageInfo& before = input->info();
-  const int class_axis = before.channels > 1 ? channel_axis : frame_axis;
-  Shape shape = before.shape();
-  const Index classes = std::exchange(shape[class_axis], 1);
-  const Numbers regions = settings.has("regions") ? settings.numbers("regions") : Numbers{};
+void check_classes(const ImageInfo& before, Index classes, const Numbers& regions) {
   if (!regions.empty() && std::ssize(regions) != classes)
     fail(ErrorCode::bad_argument, "regions has {} labels, and the input {} scores; give one for each",
          regions.size(), classes);
@@ -88,6 +83,15 @@ Outcome argmax(const SourcePtr& input, const Settings& settings, const Context& 
   }
   if (classes > most_classes)
     fail(ErrorCode::too_large, "the input has {} classes; the most is {}", classes, most_classes);
+}
+
+Outcome argmax(const SourcePtr& input, const Settings& settings, const Context& /*context*/) {
+  const ImageInfo& before = input->info();
+  const int class_axis = before.channels > 1 ? channel_axis : frame_axis;
+  Shape shape = before.shape();
+  const Index classes = std::exchange(shape[class_axis], 1);
+  const Numbers regions = settings.has("regions") ? settings.numbers("regions") : Numbers{};
+  check_classes(before, classes, regions);
   ImageInfo after = other_quantity(
       before,
       (regions.empty() ? classes <= 256 : std::ranges::max(regions) < 256) ? DType::uint8 : DType::uint16,

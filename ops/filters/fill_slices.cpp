@@ -97,7 +97,8 @@ void fill_part(const Source& labels, const std::vector<Drawing>& drawings, int a
     for (const Span& gap : drawing.gaps[axis]) {
       Box part = drawing.label.box;
       part[axis] = gap;
-      if (voxel_count(part = overlap_of(part, box_of(region))) == 0) continue;
+      part = overlap_of(part, box_of(region));
+      if (voxel_count(part) == 0) continue;
       if (!contest) {
         fill_with(winners = Tensor(voxels.dtype(), voxels.shape()), 0);
         contest.emplace(winners, box_of(region), 0,

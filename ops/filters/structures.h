@@ -16,7 +16,7 @@ struct StructureStatistics {
 
 /// Measures an image in each label of one layer, by position. Each voxel of the finer grid counts once, with
 /// the value and the label of the voxels that it lies in. Refuses grids that do not overlap.
-std::vector<StructureStatistics> measure_structures(const SourcePtr& image, const SourcePtr& labels,
+std::vector<StructureStatistics> measure_structures(const SourcePtr& image, const SourcePtr& given,
                                                     const std::vector<double>& percents,
                                                     const Context& context);
 

@@ -181,7 +181,7 @@ def test_unusual_tensors_match_their_copies_only():
         changed[1] = tensor[0]
         sides = [
             save_all(name + side, {"1": x[0], "2": each})
-            for side, each in zip("abc", [tensor, tensor, changed])
+            for side, each in zip("abc", [tensor, tensor, changed], strict=True)
         ]
         assert vs.compare(sides[0], sides[1]).match
         assert vs.compare(sides[2], sides[1]).first_mismatch == "2"

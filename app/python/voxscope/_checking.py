@@ -57,7 +57,7 @@ def narrowest(tensors: list[torch.Tensor], autocast: torch.dtype | None) -> str:
 class Checker:
     def __init__(self, model: torch.nn.Module, reference: torch.nn.Module) -> None:
         self.modules = modules_of(model)
-        theirs = dict(zip(self.modules, [reference]), **modules_of(reference))
+        theirs = {next(iter(self.modules)): reference} | modules_of(reference)
         if missing := self.modules.keys() - theirs.keys():
             raise ArgumentError(
                 f"the reference has no module {min(missing)}; give a model with the same modules"

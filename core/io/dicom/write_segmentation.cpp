@@ -18,7 +18,7 @@ Attribute code(Tag tag, std::string_view value, std::string_view meaning) {
 }
 
 std::string two_words(Index first, Index second) {
-  return word(Tag{}, first).value + word(Tag{}, second).value;
+  return word(Tag::rows, first).value + word(Tag::rows, second).value;
 }
 
 // Frames are ordered by segment, and then by position.

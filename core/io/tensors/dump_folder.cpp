@@ -176,7 +176,8 @@ bool sort_by_numbers(std::vector<StoredTensor>& tensors) {
     std::vector<double> numbers;
     for (char before = ' '; const char letter : tensor.name) {
       if (is_digit(letter) && !is_digit(before)) numbers.push_back(0);
-      if (is_digit(before = letter)) numbers.back() = 10 * numbers.back() + (letter - '0');
+      if (is_digit(letter)) numbers.back() = 10 * numbers.back() + (letter - '0');
+      before = letter;
     }
     if (numbers.empty() || !numbered.emplace(numbers, &tensor).second) return false;
   }

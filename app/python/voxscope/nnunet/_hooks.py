@@ -21,7 +21,8 @@ def resampling(theirs: Function) -> Function:
         )
         if not is_usual or keywords.get("order", 3) not in nnunet.METHODS or keywords.get("order_z", 0) > 1:
             return theirs(data, *arguments, **keywords)
-        return nnunet.resample(np.asarray(data), *arguments, **{"force_separate_z": False} | keywords)
+        keywords.setdefault("force_separate_z", False)
+        return nnunet.resample(np.asarray(data), *arguments, **keywords)
 
     return resample
 
