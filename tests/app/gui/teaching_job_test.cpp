@@ -110,7 +110,7 @@ TEST_F(Lessons, EveryStepIsReachedByKeyAndDrawsAnotherFigure) {
     press(Qt::Key_Right);
     ASSERT_NE(std::exchange(last, figure->grab().toImage()), last) << said("step title");
   }
-  EXPECT_EQ(steps, 78 + 18) << "every step, and an answer in each lesson";
+  EXPECT_EQ(steps, 79 + 18) << "every step, and an answer in each lesson";
   press(Qt::Key_Left);
   EXPECT_THAT(said("step progress"), HasSubstr("Step 3 of 4"));
 }

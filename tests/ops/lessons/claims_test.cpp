@@ -78,6 +78,17 @@ double votes_for(const Shown& shown, double label) {
   return votes;
 }
 
+// Enlarged three times, the middle output of every nine lies on an input.
+bool keeps_labels_at_centres(const Shown& shown) {
+  const Solution solution = shown.of();
+  for (Index i = 0; i < count_of(shown.from); ++i) {
+    const Index3 cell = index_at(i, shown.from);
+    if (solution.outputs[flat_index({3 * cell[0] + 1, 3 * cell[1] + 1, 0}, shown.to)] != shown.values[i])
+      return false;
+  }
+  return std::ranges::none_of(solution.outputs, [&](double label) { return solution.is_false_label(label); });
+}
+
 // Of the middle of a pushed picture. The house has no black of its own.
 double percent_of_holes(const Shown& shown) {
   const Values middle =
@@ -144,7 +155,8 @@ const std::map<std::string, Steps> claims{
     STEP(s.out()[3], s.out()[4]),
     STEP(std::ranges::count_if(s.out(), [all = s.of()](double label) { return all.is_false_label(label); }), count_of(s.to)),
     STEP(std::ranges::contains(s.out(0), 7) ? NAN : std::ranges::max(s.out(1))),
-    STEP(s.value(), votes_for(s, s.value()))}},
+    STEP(s.value(), votes_for(s, s.value())),
+    STEP(keeps_labels_at_centres(s) ? s.value() : NAN)}},
   {"variance-and-rank", {
     STEP(s.row().mean, s.row().kth, s.row().variance),
     STEP(5.0, s.values[2], s.row().mean, s.row().variance, s.row().kth),
