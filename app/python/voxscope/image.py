@@ -216,7 +216,7 @@ class Image(ImageFilters, Remembering):
 
     def save_pipeline(self, path: FilePath, *, force: bool = False) -> None:
         """Writes the steps as a pipeline file, for `run` and `batch`."""
-        self._case().save_pipeline(os.path.expanduser(path), self._stated(), force)
+        self._case().save_pipeline(os.path.expanduser(path), [self._stated()], force)
 
     def save_transform(self, path: FilePath, *, force: bool = False) -> None:
         """Writes how the steps moved the anatomy as a .tfm file, for ITK and for `resample(transform=)`."""
@@ -224,7 +224,7 @@ class Image(ImageFilters, Remembering):
 
     def _stated(self) -> dict[str, Any]:
         reading = self._source.reading if self._source else {}
-        return typed({name: reading.get(name) for name in ("kind", "axes")})
+        return typed({name: reading.get(name) for name in ("kind", "axes", "suv")})
 
     def _own_array(self) -> np.ndarray | None:
         """The array that it was made from, if that is all there is to it."""
