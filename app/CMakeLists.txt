@@ -17,6 +17,11 @@ target_link_libraries(voxscope PRIVATE app_cli)
 voxscope_precompile(voxscope standard)
 add_dependencies(voxscope cann_emulator)
 
+# The page is a project of its own. Its bridge is named here for the linter.
+add_library(page_bridge OBJECT EXCLUDE_FROM_ALL web/bridge.cpp web/replies.cpp)
+target_include_directories(page_bridge PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(page_bridge PRIVATE ops_lessons)
+
 if(VOXSCOPE_PYTHON)
   add_subdirectory(python)
 endif()

@@ -11,6 +11,7 @@
 #include "app/gui/lesson_window.h"
 #include "ops/sources/phantom.h"
 #include "tests/gui_support/driver.h"
+#include "widgets/lessons/painter.h"
 
 namespace voxscope::bench {
 namespace {
@@ -114,6 +115,7 @@ void measure_adding(const Driver& user, const std::string& prefix, Figures& figu
 void measure_lessons(const Driver& user, Figures& figures) {
   const gui::LessonWindow& lessons = user.window().show_lessons();
   auto& figure = dynamic_cast<FigureView&>(*user.find("Figure"));
+  const ink::Targets& targets = figure.input().targets();
   std::vector<double> times;
   const auto time = [&](const std::function<void()>& change) {
     const Clock::time_point start = Clock::now();
@@ -127,16 +129,15 @@ void measure_lessons(const Driver& user, Figures& figures) {
     // The window waits between turns, so each is timed by how long it holds up the others.
     if (!lessons.is_idle())
       times.push_back(longest_stall([&] { user.wait_for([&] { return lessons.is_idle(); }); }));
-    const std::optional<Vec3> point = cell_point(lessons.lesson_session().board());
-    if (point || !figure.targets().handles.empty()) {
-      QPoint at =
-          (point ? figure.camera().project(*point) : figure.targets().handles[0].area.center()).toPoint();
+    const std::optional<Vec3> point = lessons.lesson_session().board().cell_point();
+    if (point || !targets.handles.empty()) {
+      QPoint at = qt(point ? targets.camera.project(*point) : targets.handles[0].area.centre()).toPoint();
       QTest::mousePress(&figure, Qt::LeftButton, {}, at);
       for (int step = 0; step < 10; ++step)
         time([&] { Driver::move(&figure, at += QPoint(4, 2), Qt::LeftButton); });
       QTest::mouseRelease(&figure, Qt::LeftButton, {}, at);
     }
-    time([&] { figure.choose_neighbour(1); });
+    time([&] { figure.input().choose_neighbour(1); });
     if (!user.all("align_corners").empty()) time([&] { user.click("align_corners"); });
   }
   figures["lesson_median"] = median(times);

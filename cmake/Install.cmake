@@ -4,6 +4,8 @@ include(CMakePackageConfigHelpers)
 
 set(programs voxscope)
 voxscope_install(voxscope bin ../lib)
+# ./dev web makes it.
+install(FILES ${PROJECT_BINARY_DIR}/lib/voxscope_page.html DESTINATION lib OPTIONAL)
 if(VOXSCOPE_WINDOW)
   set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME window)
   list(APPEND programs voxscope-gui)

@@ -36,7 +36,7 @@ add_subdirectory(reference)
 voxscope_test(ops/filters LINKS tests_filter_support ops_recognise tests_reference)
 voxscope_test(ops/compare LINKS tests_filter_support ops_compare ops_recognise)
 voxscope_test(ops/recognise LINKS tests_filter_support ops_recognise)
-voxscope_test(ops/lessons LINKS ops_lessons)
+voxscope_test(ops/lessons LINKS ops_lessons ops_filters)
 
 voxscope_test(ops/ascend LINKS tests_filter_support cann_emulator)
 target_compile_definitions(test_ops_ascend PRIVATE EMULATOR_FOLDER="${PROJECT_BINARY_DIR}/cann-emulator")

@@ -8,5 +8,5 @@ vtk_module_autoinit(TARGETS widgets MODULES ${VTK_LIBRARIES})
 qt_wrap_cpp(signal_sources session/session.h TARGET widgets)
 target_sources(widgets PRIVATE ${signal_sources})
 
-file(GLOB resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg ${PROJECT_SOURCE_DIR}/resources/lessons/*.json)
+file(GLOB resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/icons/*.svg)
 qt_add_resources(widgets resources BASE ${PROJECT_SOURCE_DIR}/resources FILES ${resources} ${PROJECT_SOURCE_DIR}/resources/style.qss)

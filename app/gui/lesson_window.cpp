@@ -9,7 +9,6 @@
 
 #include "app/gui/actions.h"
 #include "app/library/lessons.h"
-#include "app/library/text_files.h"
 #include "core/data/error.h"
 #include "widgets/files/dialogs.h"
 #include "widgets/lessons/exercise_panel.h"
@@ -29,7 +28,7 @@ LessonWindow::LessonWindow(QWidget* parent)
         if (const QString name = chooser_->itemData(choice).toString(); !name.isEmpty()) open(name);
       })) {
   setWindowIcon(icon("voxscope"));
-  for (const std::string& name : lesson_names()) chooser_->addItem(qt(built_in_title(name)), qt(name));
+  for (const std::string& name : built_in_names()) chooser_->addItem(qt(built_in_title(name)), qt(name));
   chooser_->setMinimumContentsLength(24);
   chooser_->setMaxVisibleItems(24);
   QToolBar* tools = add_tool_bar(*this);
@@ -42,7 +41,7 @@ LessonWindow::LessonWindow(QWidget* parent)
   auto* grid = new QGridLayout(centre);
   grid->setContentsMargins({});
   grid->setSpacing(0);
-  words_ = new StepPanel(lesson_session_, back_, next_);
+  words_ = new StepPanel(lesson_session_, back_, next_, another_);
   grid->addWidget(words_, 0, 0, 3, 1);
   grid->addWidget(editor_, 0, 0, 3, 1);
   grid->addWidget(banner_, 0, 1);
@@ -51,7 +50,8 @@ LessonWindow::LessonWindow(QWidget* parent)
   grid->setRowStretch(1, 1);
   setCentralWidget(centre);
   figure_->setFocus();
-  resize(QSize(1366, 768).boundedTo(screen()->availableSize()));
+  // The title bar and the frame need room too.
+  resize(QSize(1366, 768).boundedTo(screen()->availableSize() - QSize(16, 64)));
   files_.start_with(chooser_->currentData().toString());
   lesson_session_.on_change([this] { show_state(); });
   if (parent != nullptr) parent->installEventFilter(this);
@@ -71,16 +71,15 @@ LessonWindow::~LessonWindow() {
 
 void LessonWindow::open(const QString& name_or_file) {
   const std::string name = name_or_file.toStdString();
-  const bool own = !std::ranges::contains(lesson_names(), name) &&
-                   (QFileInfo::exists(name_or_file) || name.find_first_of("./") != std::string::npos);
+  const bool own = is_lesson_file(name);
   banner_->hide();
   try {
-    Lesson lesson = own ? load_lesson(name) : built_in_lesson(name);
+    Lesson lesson = lesson_named(name);
     if (may_discard()) {
       // Saving may just have replaced this very file.
       if (own && QFileInfo(files_.saved_path()) == QFileInfo(name_or_file)) lesson = load_lesson(name);
       lesson_session_.set_editing(false);
-      lesson_session_.open(std::move(lesson));
+      lesson_session_.start(std::move(lesson));
       files_.start_with(name_or_file);
       if (own) list_own_lesson(name_or_file);
       chosen_ = chooser_->findData(name_or_file);
@@ -137,9 +136,17 @@ void LessonWindow::add_export_actions(QMenu& menu, QToolBar& tools) {
   add_tool(tools,
            add_action(*this, menu, "Export sl&ides…", "Ctrl+P",
                       [this] {
-                        if (editor_->settle_figure()) files_.export_slides();
+                        if (editor_->settle_figure()) files_.export_slides(true);
                       }),
            "lesson", "Slides");
+  add_action(*this, menu, "Export slides wit&hout answers…", "", [this] {
+    if (editor_->settle_figure()) files_.export_slides(false);
+  });
+  add_action(*this, menu, "Export the lesson as a &web page…", "", [this] {
+    if (editor_->settle_figure()) files_.export_page(false);
+  });
+  add_action(*this, menu, "Export the whole co&urse as a web page…", "",
+             [this] { files_.export_page(true); });
   add_tool(
       tools,
       add_action(*this, menu, "&Copy as PyTorch", "Ctrl+Shift+C",
@@ -156,13 +163,20 @@ void LessonWindow::add_lesson_menu(QMenu& menu, QToolBar& tools) {
   next_ = add_action(*this, menu, "&Next", "Right; PgDown", [this] { advance(); });
   back_ = add_action(*this, menu, "&Back", "Left; PgUp",
                      [this] { lesson_session_.go_to(lesson_session_.step_index() - 1); });
-  add_tool(tools,
-           add_action(*this, menu, "&Reset the step", "R",
-                      [this] { lesson_session_.go_to(lesson_session_.step_index()); }),
+  add_tool(tools, add_action(*this, menu, "&Reset the step", "R", [this] { lesson_session_.reset(); }),
            "undo", "Reset");
+  another_ = add_action(*this, menu, "&Another example", "N", [this] { lesson_session_.another_example(); });
   menu.addSeparator();
-  add_action(*this, menu, "Next &cell", "]", [this] { figure_->choose_neighbour(1); });
-  add_action(*this, menu, "&Previous cell", "[", [this] { figure_->choose_neighbour(-1); });
+  add_action(*this, menu, "Next &cell", "]", [this] { figure_->input().choose_neighbour(1); });
+  add_action(*this, menu, "&Previous cell", "[", [this] { figure_->input().choose_neighbour(-1); });
+  QMenu* moves = menu.addMenu("&Move in the figure");
+  for (const auto& [way, across, down] :
+       {std::tuple{"Left", -1, 0}, {"Right", 1, 0}, {"Up", 0, -1}, {"Down", 0, 1}}) {
+    add_action(*this, *moves, way, QString("Shift+") + way, [=, this] {
+      figure_->input().steer(across, down);
+      figure_->update();
+    });
+  }
   connect(&menu, &QMenu::triggered, banner_, &QWidget::hide);
 }
 
@@ -199,7 +213,7 @@ void LessonWindow::start_lesson() {
   const Exercise figure = lesson_session_.board().exercise;
   if (!may_discard()) return;
   banner_->hide();
-  lesson_session_.open({"My lesson", {{.exercise = figure}}});
+  lesson_session_.start({"My lesson", {{.exercise = figure}}});
   files_.start_with("lesson");
   list_own_lesson("");
   set_editing(true);
@@ -216,7 +230,7 @@ void LessonWindow::save(bool asks_for_name) {
 }
 
 void LessonWindow::list_own_lesson(const QString& file) {
-  chosen_ = static_cast<int>(lesson_names().size());
+  chosen_ = static_cast<int>(built_in_names().size());
   chooser_->removeItem(chosen_);
   chooser_->addItem("", file);
   show_state();
@@ -230,7 +244,7 @@ void LessonWindow::show_state() {
   setWindowTitle(QString(title).replace("[*]", "[*][*]") + " [*]– Voxscope");
   setWindowModified(lesson_session_.has_unsaved_work());
   chooser_->setCurrentIndex(chosen_);
-  if (chosen_ == std::ssize(lesson_names())) chooser_->setItemText(chosen_, title);
+  if (chosen_ == std::ssize(built_in_names())) chooser_->setItemText(chosen_, title);
   words_->setVisible(!editing);
   editor_->setVisible(editing);
   edit_->setChecked(editing);
@@ -238,6 +252,7 @@ void LessonWindow::show_state() {
   // Ctrl+S saves what is being worked on.
   (editing ? export_ : save_)->setShortcut({});
   (editing ? save_ : export_)->setShortcut(QKeySequence::Save);
+  another_->setEnabled(!editing && lesson_session_.step().examples);
   back_->setEnabled(!editing && lesson_session_.step_index() > 0);
   next_->setEnabled(!editing && (hidden || !last || has_next_lesson()));
   next_->setIconText(hidden ? "Reveal" : (last && has_next_lesson() ? "Next lesson" : "Next"));

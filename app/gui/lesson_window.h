@@ -21,7 +21,7 @@ class LessonWindow : public QMainWindow {
 
   const LessonSession& lesson_session() const { return lesson_session_; }
   /// Every change is drawn at once, but for the turns of a picture.
-  bool is_idle() const { return !lesson_session_.board().is_turning(); }
+  bool is_idle() const { return !lesson_session_.is_turning(); }
   /// An error that is on show, if there is one.
   QString problem() const { return banner_->problem(); }
 
@@ -59,6 +59,7 @@ class LessonWindow : public QMainWindow {
   QAction* own_picture_ = nullptr;
   QAction* back_ = nullptr;
   QAction* next_ = nullptr;
+  QAction* another_ = nullptr;
   /// Draws the built-in pictures before a lesson has to wait for them.
   std::jthread painter_;
 };

@@ -7,9 +7,11 @@
 #include "app/gui/actions.h"
 #include "app/gui/lesson_window.h"
 #include "app/gui/main_window.h"
+#include "app/library/text_files.h"
 #include "app/library/voxscope.h"
 #include "core/base/platform/process.h"
 #include "core/data/error.h"
+#include "widgets/lessons/figure_export.h"
 #include "widgets/words.h"
 
 namespace voxscope::gui {
@@ -62,6 +64,21 @@ int show_lesson(const QCommandLineParser& parser) {
   return QApplication::exec();
 }
 
+int save_slides(const QCommandLineParser& parser) try {
+  const std::string path = parser.value("slides").toStdString();
+  demand(lowercase(path).ends_with(".pdf") && parser.isSet("lesson"),
+         "--slides takes a name that ends in .pdf, and a --lesson");
+  std::vector<Lesson> lessons;
+  for (const QString& name : parser.values("lesson"))
+    lessons.push_back(
+        seeded(lesson_named(name.toStdString()), typed_whole(parser.value("seed").toStdString())));
+  save_text(std::string_view(slides_pdf(lessons, !parser.isSet("no-answers"))), path, Overwrite::allow);
+  return 0;
+} catch (const Error& error) {
+  complain(error.what());
+  return could_not_run;
+}
+
 int run_window(int argc, char** argv) {
   platform::survive_file_size_limit();
   QCoreApplication::setOrganizationName("Voxscope");
@@ -79,7 +96,10 @@ int run_window(int argc, char** argv) {
        {"pipeline", "Give the first layer these filters.", "FILE"},
        {"compare",
         "Compare the last two files: the result, then the reference. A file before them is the input."},
-       {"lesson", qt("Open a lesson file, or one of " + either(lesson_names()) + '.'), "NAME"},
+       {"lesson", qt("Open a lesson file, or one of " + either(built_in_names()) + '.'), "NAME"},
+       {"slides", "Save each --lesson as slides, and exit. voxscope lesson --pdf calls this.", "OUT.pdf"},
+       {"no-answers", "Leave the answers out of the slides."},
+       {"seed", "Give the slides new examples.", "N", "0"},
        {"screenshot", "Save the window once every view is drawn, and exit.", "OUT.png"}});
   {
     // Help and mistakes need no display.
@@ -99,6 +119,8 @@ int run_window(int argc, char** argv) {
     return could_not_run;
   }
 
+  // Slides need no display.
+  if (parser.isSet("slides")) qputenv("QT_QPA_PLATFORM", "offscreen");
   request_opengl();
   qInstallMessageHandler(exit_instead_of_aborting);
   const QApplication application(argc, argv);
@@ -109,6 +131,7 @@ int run_window(int argc, char** argv) {
   QFontDatabase::addApplicationFont(QApplication::applicationDirPath() + "/../share/fonts/DejaVuSans.ttf");
   apply_theme(remembered_theme());
 
+  if (parser.isSet("slides")) return save_slides(parser);
   if (parser.isSet("lesson") && parser.positionalArguments().empty()) return show_lesson(parser);
 
   MainWindow window(limits);

@@ -8,7 +8,6 @@
 #include "core/io/format.h"
 #include "core/io/transform_file.h"
 #include "core/pipeline/pipeline_json.h"
-#include "ops/lessons/lesson.h"
 
 // Small files that people read or write. Errors name the file.
 namespace voxscope {
@@ -32,9 +31,5 @@ void save_transform(const Geometry& motion, const ImageInfo& image, const std::f
 std::string load_pairs(const std::filesystem::path& path);
 
 Json load_json(const std::filesystem::path& path);
-
-/// With its pictures.
-Lesson load_lesson(const std::filesystem::path& path);
-void save_lesson(const Lesson& lesson, const std::filesystem::path& path, Overwrite overwrite);
 
 }  // namespace voxscope

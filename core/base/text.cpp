@@ -43,7 +43,7 @@ std::string printable(std::string_view words) {
 std::string nearest_name(std::string_view word, const std::vector<std::string>& candidates) {
   const auto edits = [typed = lowercase(word.substr(0, 100))](const std::string& candidate) {
     std::vector<int> row(typed.size() + 1);
-    std::ranges::iota(row, 0);
+    std::iota(row.begin(), row.end(), 0);
     for (const char letter : candidate) {
       int diagonal = row[0]++;
       for (std::size_t i = 1; i < row.size(); ++i) {
@@ -86,8 +86,17 @@ std::optional<double> parse_number(std::string_view words) {
   words = trim(words);
   if (words.starts_with('+')) words.remove_prefix(1);
   double number = 0;
+#ifdef __cpp_lib_to_chars
   const auto [end, status] = std::from_chars(words.begin(), words.end(), number);
   if (status != std::errc{} || end != words.end()) return std::nullopt;
+#else
+  // In a browser, whose only locale is C's.
+  const std::string whole(words);
+  char* end = nullptr;
+  number = std::strtod(whole.c_str(), &end);
+  if (whole.empty() || end != whole.c_str() + whole.size() || lowercase(whole).contains('x'))
+    return std::nullopt;
+#endif
   return number;
 }
 

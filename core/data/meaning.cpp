@@ -5,7 +5,7 @@
 namespace voxscope {
 
 double Meaning::background_of(Index channel) const {
-  return background.empty() ? 0 : background[std::min(channel, std::ssize(background) - 1)];
+  return background.empty() ? 0 : background[std::min<Index>(channel, std::ssize(background) - 1)];
 }
 
 const Segment* Meaning::segment(double label, Index layer) const {

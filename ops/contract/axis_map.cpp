@@ -22,7 +22,7 @@ void AxisMap::append(Index first, std::span<const double> weights) {
   firsts_.push_back(first);
   weights_.append_range(weights);
   starts_.push_back(std::ssize(weights_));
-  most_taps_ = std::max(most_taps_, std::ssize(weights));
+  most_taps_ = std::max<Index>(most_taps_, std::ssize(weights));
 }
 
 std::span<const double> AxisMap::weights(Index output) const {

@@ -23,9 +23,9 @@ std::string name(Layout layout) {
 }
 
 std::optional<Layout> layout_named(std::string_view spelling) {
-  const auto* found = std::ranges::find(names, uppercase(spelling));
-  if (found == names.end()) return std::nullopt;
-  return static_cast<Layout>(found - names.begin());
+  const auto position = std::ranges::find(names, uppercase(spelling)) - names.begin();
+  if (position == std::ssize(names)) return std::nullopt;
+  return static_cast<Layout>(position);
 }
 
 void require_layouts(const Layouts& layouts, const std::vector<Layout>& accepted) {

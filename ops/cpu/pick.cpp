@@ -30,7 +30,7 @@ PickPlan plan_picks(const AxisMap& map, Index voxel_bytes) {
     });
     if (shuffle == block.end()) shuffle = block.insert(shuffle, idle_shuffle(std::min(source, last_offset)));
     shuffle->sources[byte % block_bytes] = source - shuffle->offset;
-    plan.shuffles_per_block = std::max(plan.shuffles_per_block, std::ssize(block));
+    plan.shuffles_per_block = std::max<Index>(plan.shuffles_per_block, std::ssize(block));
   }
   for (auto& block : blocks) {
     block.resize(plan.shuffles_per_block, idle_shuffle(0));

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "core/base/text.h"
 #include "core/pipeline/filter_spec.h"
 #include "ops/sources/phantom.h"
 #include "ops/sources/sources.h"
+#include "ops/sources/zone_plate.h"
 
 namespace voxscope {
 namespace {
@@ -17,19 +17,9 @@ int chosen_axis(const Settings& settings) {
   return settings.choice("axis").front() - 'x';
 }
 
-// The frequency grows from 0 at the centre to one cycle in two voxels at the ends of the longest axis.
-Level zone_plate(const Index3& size) {
-  const Vec3 centre = 0.5 * (to_vec3(size) - Vec3{1, 1, 1});
-  const double rate = std::numbers::pi / static_cast<double>(std::ranges::max(size));
-  return [=](const Index3& voxel) {
-    const Vec3 offset = to_vec3(voxel) - centre;
-    return (1 + std::cos(rate * dot(offset, offset))) / 2;
-  };
-}
-
 Level level_of(const Settings& settings, const Index3& size) {
   const std::string& type = settings.choice("type");
-  if (type == "zone-plate") return zone_plate(size);
+  if (type == "zone-plate") return [=](const Index3& voxel) { return zone_plate_at(voxel, size); };
   if (type == "impulse") {
     const Index3 middle{size[0] / 2, size[1] / 2, size[2] / 2};
     return [=](const Index3& voxel) { return voxel == middle ? 1.0 : 0.0; };

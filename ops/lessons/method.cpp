@@ -2,11 +2,21 @@
 
 #include <algorithm>
 
+#include "ops/lessons/cells.h"
 #include "ops/resample/regrid.h"
 #include "ops/resample/shapes.h"
 #include "ops/sources/sources.h"
 
 namespace voxscope {
+namespace {
+
+bool suits(const Method& method, const MethodUse& use) {
+  const Method family = family_of(method);
+  return std::ranges::contains(offered_methods(use), family) &&
+         (!use.at_points || family.convention == method.convention);
+}
+
+}  // namespace
 
 const std::vector<Method>& method_families() {
   using enum Convention;
@@ -31,6 +41,39 @@ Method family_of(const Method& method) {
   return {.convention = varies ? Convention::linear : method.convention,
           .kernel = method.kernel,
           .push = method.push};
+}
+
+std::vector<Method> offered_methods(const MethodUse& use) {
+  std::vector<Method> offered = method_families();
+  std::erase_if(offered, [&](const Method& method) {
+    if (method.push) return !use.turns;
+    if (needs_labels(method)) return !use.labels;
+    return use.at_points && (pools(method.convention) || method.convention == Convention::nearest);
+  });
+  return offered;
+}
+
+void check_methods(const std::vector<Method>& methods, const MethodUse& use) {
+  demand(!methods.empty() && methods.size() <= most_methods, "give 1 to {} methods", most_methods);
+  std::vector<std::string> names;
+  for (const Method& method : offered_methods(use)) names.push_back(name(method));
+  for (const Method& method : methods) {
+    demand(suits(method, use), "{} does not suit this step; use {}", title(method), either(names));
+    demand(method.width >= 1 && method.width <= widest_kernel, "the width is {}; use 1 to {}", method.width,
+           widest_kernel);
+  }
+}
+
+void refit_methods(std::vector<Method>& methods, const MethodUse& use) {
+  for (Method& method : methods) {
+    if (!suits(method, use)) {
+      const bool picks = method.push || needs_labels(method) || method.convention == Convention::nearest;
+      method.convention = picks ? Convention::nearest_exact : Convention::linear;
+      method.push = false;
+      if (picks) method.kernel = nullptr;
+    }
+    if (kernel_of(method).use == KernelUse::pick) method.width = 1;
+  }
 }
 
 const std::vector<DType>& taught_dtypes() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,21 @@ struct Method {
 };
 
 constexpr double widest_kernel = 4;
+constexpr std::size_t most_methods = 5;
+
+/// What a step does with its methods, which decides those that suit it.
+struct MethodUse {
+  /// Samples are taken one by one, and not as a grid of another size.
+  bool at_points = false;
+  bool turns = false;
+  bool labels = false;
+};
+
+/// A figure leaves out the weights below this, and writes the others to four decimals.
+constexpr double faintest_weight = 5e-4;
+inline double shown_weight(double weight) {
+  return std::round(weight * 1e4) / 1e4;
+}
 
 constexpr bool pools(Convention convention) {
   return convention == Convention::avg_pool || convention == Convention::max_pool;
@@ -46,6 +62,11 @@ constexpr bool pools(Convention convention) {
 /// Every method without its options. The three kinds of linear are one family.
 const std::vector<Method>& method_families();
 Method family_of(const Method& method);
+/// The families that suit a use.
+std::vector<Method> offered_methods(const MethodUse& use);
+void check_methods(const std::vector<Method>& methods, const MethodUse& use);
+/// Replaces each method that does not suit with the nearest that does.
+void refit_methods(std::vector<Method>& methods, const MethodUse& use);
 const std::vector<DType>& taught_dtypes();
 const std::vector<std::string>& edge_names();
 

@@ -250,8 +250,8 @@ std::vector<Interpolation> onnx_variants() {
        {half_pixel, asymmetric, align_corners, pytorch_half_pixel, half_pixel_symmetric}) {
     for (const Ties ties : {Ties::round_prefer_floor, Ties::round_prefer_ceil, Ties::floor, Ties::ceil})
       all.push_back({.kernel = &nearest_kernel, .coordinates = coordinates, .ties = ties});
-    for (const auto [antialias, edges] :
-         std::views::cartesian_product(std::array{false, true}, std::array{repeated, dropped})) {
+    for (const auto& [antialias, edges] :
+         {std::pair{false, repeated}, {false, dropped}, {true, repeated}, {true, dropped}}) {
       all.push_back({&linear_kernel, antialias, edges, coordinates});
       for (const double a : {sharp, -0.5})
         all.push_back({&cubic_kernel, antialias, edges, coordinates, {}, a});

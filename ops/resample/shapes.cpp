@@ -89,9 +89,11 @@ SourcePtr shaped_source(SourcePtr labels, const ImageInfo& output, AxisMaps maps
     // Large beside the halo, and small enough that most hold one label where there is only an organ.
     std::vector<Region> tiles;
     for (const Region& volume : slabs(region, voxel_count(box_of(region)))) {
-      for (const auto [z, y, x] : std::views::cartesian_product(
-               pieces(region[z_axis], 48), pieces(region[y_axis], 64), pieces(region[x_axis], 256)))
-        tiles.push_back(with_box(volume, {x, y, z}));
+      for (const Span z : pieces(region[z_axis], 48)) {
+        for (const Span y : pieces(region[y_axis], 64)) {
+          for (const Span x : pieces(region[x_axis], 256)) tiles.push_back(with_box(volume, {x, y, z}));
+        }
+      }
     }
     const Context host = context.on(nullptr).silent();
     parallel_for(std::ssize(tiles), host, [&](Index i) {

@@ -124,7 +124,8 @@ SourcePtr head_phantom(const Index3& size, Kind kind) {
       for (Index x = region[x_axis].begin; x < region[x_axis].end; ++x, out += voxels.stride(x_axis)) {
         const Voxel voxel = head_at({first.x + x * step.x, first.y + y * step.y, first.z + z * step.z});
         const double noisy = voxel.intensity * (1 + 0.025 * noise_at((z * size[1] + y) * size[0] + x));
-        *out = static_cast<std::int16_t>(kind == Kind::labels ? long{voxel.tissue} : std::lround(noisy));
+        *out = static_cast<std::int16_t>(kind == Kind::labels ? static_cast<long>(voxel.tissue)
+                                                              : std::lround(noisy));
       }
     });
   });

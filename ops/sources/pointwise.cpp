@@ -59,7 +59,7 @@ class ValueTables {
     std::call_once(table.made, [&] {
       const Tensor codes(input_, {Index{1} << 8 * size_of(input_)});
       cpu::visit_bits(input_, [&]<class Code>(Code) {
-        std::ranges::iota(std::span(codes.data<Code>(), codes.count()), Code{0});
+        std::iota(codes.data<Code>(), codes.data<Code>() + codes.count(), Code{0});
       });
       const Tensor results(output_, codes.shape());
       Counters counters;

@@ -27,7 +27,7 @@ voxscope_precompiled(standard)
 
 voxscope_layer(core/base USES nlohmann_json::nlohmann_json LINKS ${CMAKE_DL_LIBS})
 voxscope_layer(core/data USES core_base LINKS Eigen3::Eigen)
-target_include_directories(core_data PRIVATE serial_tbb)
+target_include_directories(core_data PRIVATE ${PROJECT_SOURCE_DIR}/cmake/serial_tbb)
 voxscope_layer(core/pipeline USES core_data)
 add_subdirectory(${PROJECT_SOURCE_DIR}/ops ops EXCLUDE_FROM_ALL)
 # Only the kernels are optimised: without it, they would take too long under emulation.

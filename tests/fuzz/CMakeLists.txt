@@ -7,7 +7,7 @@ target_link_libraries(fuzz_images PRIVATE core_io ${ITK_LIBRARIES} ZLIB::ZLIB)
 target_include_directories(fuzz_images SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
 
 add_executable(fuzz_documents EXCLUDE_FROM_ALL documents.cpp)
-target_link_libraries(fuzz_documents PRIVATE core_document ops_lessons)
+target_link_libraries(fuzz_documents PRIVATE core_document ops_filters ops_lessons)
 
 add_executable(fuzz_tensors EXCLUDE_FROM_ALL tensors.cpp)
 target_link_libraries(fuzz_tensors PRIVATE core_io ZLIB::ZLIB)

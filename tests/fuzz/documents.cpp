@@ -10,7 +10,7 @@
 #include "harness.h"
 #include "ops/filters/filters.h"
 #include "ops/lessons/lesson.h"
-#include "ops/lessons/solution.h"
+#include "ops/lessons/words/step_words.h"
 #include "tests/support/files.h"
 
 namespace voxscope::testing {
@@ -83,8 +83,9 @@ void work_through_lesson(std::string_view bytes) {
   const Lesson lesson = parse_lesson(JsonPlace(document));
   for (const LessonStep& step : lesson.steps) {
     // Large pictures would take the fuzzer's time, and have no code of their own.
-    const Exercise& exercise = step.exercise;
-    if (count_of(exercise.to) * std::max<Index>(1, exercise.turn_count()) <= 128 * 128) results_of(exercise);
+    const auto* picture = std::get_if<PictureExercise>(&step.exercise);
+    if (picture == nullptr || count_of(picture->to) * std::max<Index>(1, picture->turn_count()) <= 128 * 128)
+      words_of(step, finished(board_for(example_of(step, 1), false)));
   }
   const Json saved = to_json(lesson, {});
   try {

@@ -29,8 +29,11 @@ EditorPanel::EditorPanel(LessonSession& lesson_session)
   add_line("Step title", "A few words", [this](Lesson& lesson) -> std::string& {
     return lesson.steps[lesson_session_.step_index()].title;
   });
-  add_text("Text", R"(Takes **bold** and formulas: $x_i^2 + \pi$)", &LessonStep::text, 3);
+  add_text("Text", R"(Takes **bold**, $x_i^2 + \pi$ and {{output}})", &LessonStep::text, 3);
   add_text("Answer", "With one, the step is a question", &LessonStep::answer, 2);
+  add_line("Number to type", "A quote, such as: output at 2", [this](Lesson& lesson) -> std::string& {
+    return lesson.steps[lesson_session_.step_index()].asked;
+  });
   add_text("Something to try", "Optional", &LessonStep::task, 2);
   preview_->setTextFormat(Qt::RichText);
   preview_->setAlignment(Qt::AlignTop);
@@ -159,7 +162,11 @@ void EditorPanel::refresh() {
   for (int i = 0; i < steps_->count(); ++i)
     steps_->item(i)->setText(QString::number(i + 1) + "  " + qt(steps[i].title).simplified());
   steps_->setCurrentRow(static_cast<int>(lesson_session_.step_index()));
-  preview_->setText(html_of(lesson_session_.step().*previewed_));
+  const StepWords words = lesson_session_.words();
+  const Phrase& shown = previewed_ == &LessonStep::text
+                            ? words.text
+                            : (previewed_ == &LessonStep::task ? words.task : words.answer);
+  preview_->setText(html_of(words.mistakes.empty() ? shown : Phrase{.words = words.mistakes[0]}));
 }
 
 }  // namespace voxscope

@@ -6,7 +6,6 @@
 #include <QSvgGenerator>
 #include <QTextDocument>
 
-#include "core/data/error.h"
 #include "widgets/lessons/markup.h"
 #include "widgets/words.h"
 
@@ -16,22 +15,16 @@ namespace {
 // In pixels at 96 to the inch, which makes the usual slide.
 constexpr QSize slide(1280, 720);
 constexpr int slide_dpi = 96;
-
-// Hinted letters are spaced for one size only.
-QFont scalable_font() {
-  QFont font;
-  font.setHintingPreference(QFont::PreferNoHinting);
-  return font;
-}
+const ink::FigureColours on_paper(false);
 
 // It is laid out as on a screen, and then scaled, so that lines and type keep their proportions.
-void draw_scaled(QPainter& painter, const FigureState& board, FigureLook look, QSize size) {
+void draw_scaled(QPainter& painter, const FigureState& board, ink::FigureLook look, QSize size) {
   const double scale = std::min(size.width() / 1000.0, size.height() / 580.0);
   look.exporting = true;
-  painter.setFont(scalable_font());
-  painter.fillRect(QRect({}, size), look.palette.base());
+  look.density = scale;
   painter.scale(scale, scale);
-  draw_figure(painter, QRectF({}, QSizeF(size) / scale), finished(board), look);
+  const QRectF area({}, QSizeF(size) / scale);
+  paint(painter, area, ink::draw_figure(in_ink(area), finished(board), look).drawing);
 }
 
 // In the largest type up to `pixels` that fits.
@@ -52,7 +45,7 @@ void write_html(QPainter& painter, const QRectF& area, const QString& html, int 
     document.setDefaultFont(font);
   } while (pixels > 3 && (document.size().height() > area.height() || document.idealWidth() > area.width()));
   QAbstractTextDocumentLayout::PaintContext context;
-  context.palette = paper_palette();
+  context.palette.setColor(QPalette::Text, qt(on_paper.text));
   painter.save();
   painter.translate(area.topLeft());
   document.documentLayout()->draw(&painter, context);
@@ -60,7 +53,7 @@ void write_html(QPainter& painter, const QRectF& area, const QString& html, int 
 }
 
 QString quiet(const QString& html) {
-  return R"(<span style="color: #5b6573">)" + html + "</span>";
+  return R"(<span style="color: )" + qt(on_paper.quiet).name() + R"(">)" + html + "</span>";
 }
 
 QString heading(const std::string& title) {
@@ -69,7 +62,7 @@ QString heading(const std::string& title) {
 
 void draw_title_page(QPainter& painter, const Lesson& lesson) {
   write_html(painter, {110, 130, 1060, 130}, heading(lesson.title), 48);
-  painter.fillRect(QRectF(110, 110, 90, 6), FigureColours(paper_palette()).input);
+  painter.fillRect(QRectF(110, 110, 90, 6), qt(on_paper.input));
   QString contents;
   for (int number = 0; const LessonStep& step : lesson.steps)
     contents +=
@@ -82,31 +75,25 @@ void draw_step_page(QPainter& painter, const Lesson& lesson, std::size_t index, 
   const bool answers = !asks && !step.answer.empty();
   write_html(painter, {40, 28, 1200, 46},
              heading(step.title) + quiet(asks ? " – question" : (answers ? " – answer" : "")), 30);
-  QString words = "<p>" + (answers ? quiet(html_of(step.text)) : html_of(step.text)) + "</p>";
-  if (answers) words += "<p>" + html_of(step.answer) + "</p>";
-  if (!asks && !step.task.empty()) words += "<p>" + quiet("<b>Try it.</b> " + html_of(step.task)) + "</p>";
+  const FigureState board = finished(board_for(step.exercise, asks));
+  const StepWords texts = words_of(step, board);
+  QString words = "<p>" + (answers ? quiet(html_of(texts.text)) : html_of(texts.text)) + "</p>";
+  if (answers) words += "<p>" + html_of(texts.answer) + "</p>";
+  if (!asks && !step.task.empty()) words += "<p>" + quiet("<b>Try it.</b> " + html_of(texts.task)) + "</p>";
   write_html(painter, {40, 100, 300, 570}, words, 19);
   write_html(
       painter, {40, 686, 1200, 20},
       quiet(qt(lesson.title).toHtmlEscaped() + qt(text(" · step {} of {}", index + 1, lesson.steps.size()))),
       13);
-  painter.setFont(scalable_font());
-  draw_figure(painter, {350, 90, 915, 585}, finished(board_for(step.exercise, asks)),
-              {.palette = paper_palette(), .exporting = true});
+  constexpr ink::Rect area{350, 90, 915, 585};
+  paint(
+      painter, qt(area),
+      ink::draw_figure(area, board, {.toolkit = window_toolkit(), .density = 2, .exporting = true}).drawing);
 }
 
 }  // namespace
 
-QPalette paper_palette() {
-  QPalette palette;
-  palette.setColor(QPalette::Base, Qt::white);
-  palette.setColor(QPalette::Text, QColor(0x1d232b));
-  palette.setColor(QPalette::PlaceholderText, QColor(0x5b6573));
-  palette.setColor(QPalette::Mid, QColor(0xd0d5dc));
-  return palette;
-}
-
-QImage figure_picture(const FigureState& board, const FigureLook& look, QSize size) {
+QImage figure_picture(const FigureState& board, const ink::FigureLook& look, QSize size) {
   QImage image(size, QImage::Format_RGB32);
   if (image.isNull())
     fail(ErrorCode::too_large, "there is no memory for {} x {} pixels; use fewer", size.width(),
@@ -116,7 +103,8 @@ QImage figure_picture(const FigureState& board, const FigureLook& look, QSize si
   return image;
 }
 
-QByteArray figure_svg(const FigureState& board, const FigureLook& look, QSize size, const QString& title) {
+QByteArray figure_svg(const FigureState& board, const ink::FigureLook& look, QSize size,
+                      const QString& title) {
   QBuffer bytes;
   QSvgGenerator generator;
   generator.setOutputDevice(&bytes);
@@ -131,11 +119,11 @@ QByteArray figure_svg(const FigureState& board, const FigureLook& look, QSize si
   return bytes.data();
 }
 
-QByteArray slides_pdf(const Lesson& lesson) {
+QByteArray slides_pdf(const std::vector<Lesson>& lessons, bool with_answers) {
   QBuffer bytes;
   bytes.open(QIODevice::WriteOnly);
   QPdfWriter writer(&bytes);
-  writer.setTitle(qt(lesson.title));
+  writer.setTitle(lessons.size() == 1 ? qt(lessons[0].title) : "Lessons on interpolation");
   writer.setCreator("Voxscope");
   writer.setResolution(slide_dpi);
   writer.setPageSize(QPageSize(QSizeF(slide) / slide_dpi, QPageSize::Inch, {}, QPageSize::ExactMatch));
@@ -143,12 +131,16 @@ QByteArray slides_pdf(const Lesson& lesson) {
   QPainter painter(&writer);
   // JPEG's ringing has no place in a lesson on ringing.
   painter.setRenderHint(QPainter::LosslessImageRendering);
-  draw_title_page(painter, lesson);
-  for (std::size_t index = 0; index < lesson.steps.size(); ++index) {
-    for (const bool asks : {true, false}) {
-      if (asks && lesson.steps[index].answer.empty()) continue;
-      writer.newPage();
-      draw_step_page(painter, lesson, index, asks);
+  for (const Lesson& lesson : lessons) {
+    if (&lesson != lessons.data()) writer.newPage();
+    draw_title_page(painter, lesson);
+    for (std::size_t index = 0; index < lesson.steps.size(); ++index) {
+      const bool is_question = !lesson.steps[index].answer.empty();
+      for (const bool asks : {true, false}) {
+        if (asks ? !is_question : is_question && !with_answers) continue;
+        writer.newPage();
+        draw_step_page(painter, lesson, index, asks);
+      }
     }
   }
   painter.end();

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "app/library/lessons.h"
-#include "widgets/lessons/figure.h"
+#include "widgets/lessons/painter.h"
 
 // Figures and whole lessons for other programs. They are drawn afresh, so their size is not the screen's.
 namespace voxscope {
@@ -9,14 +8,13 @@ namespace voxscope {
 constexpr int smallest_export = 64;
 constexpr int largest_export = 8000;
 
-/// Dark ink on white.
-QPalette paper_palette();
-
-QImage figure_picture(const FigureState& board, const FigureLook& look, QSize size);
+QImage figure_picture(const FigureState& board, const ink::FigureLook& look, QSize size);
 /// Lines and text stay as they are.
-QByteArray figure_svg(const FigureState& board, const FigureLook& look, QSize size, const QString& title);
+QByteArray figure_svg(const FigureState& board, const ink::FigureLook& look, QSize size,
+                      const QString& title);
 
-/// Slides of 16 by 9: the title, and then each step. An answer has its own page, after its question.
-QByteArray slides_pdf(const Lesson& lesson);
+/// Slides of 16 by 9: each lesson's title, and then its steps. An answer has its own page, after its
+/// question.
+QByteArray slides_pdf(const std::vector<Lesson>& lessons, bool with_answers);
 
 }  // namespace voxscope

@@ -10,7 +10,6 @@
 
 #include "app/library/text_files.h"
 #include "core/data/error.h"
-#include "core/io/image_file.h"
 #include "widgets/controls/controls.h"
 #include "widgets/files/dialogs.h"
 #include "widgets/files/exporter.h"
@@ -92,10 +91,7 @@ void LessonFiles::use_picture() {
   if (file.empty()) return;
   attempt([&] {
     const LessonPicturePtr picture = own_picture(file, read_file(file).source);
-    const std::string refusal = lesson_session_.edit([&](Exercise& exercise) {
-      if (!exercise.picture) exercise = plain_exercise(Stage::picture);
-      set_picture(exercise, picture);
-    });
+    const std::string refusal = lesson_session_.use_picture(picture);
     if (!refusal.empty()) throw Error(ErrorCode::bad_argument, refusal);
     return QString();
   });
@@ -109,8 +105,8 @@ void LessonFiles::export_figure(const FigureView& figure) {
   if (!output) return;
   attempt([&] {
     require_ending(path, {".svg", ".png"});
-    FigureLook look = figure.look();
-    if (output->on_white) look.palette = paper_palette();
+    ink::FigureLook look = figure.look();
+    if (output->on_white) look.dark = false;
     const FigureState& board = lesson_session_.board();
     if (path.endsWith(".png", Qt::CaseInsensitive)) {
       save_png(figure_picture(board, look, output->size), path.toStdString(), Overwrite::allow);
@@ -122,12 +118,26 @@ void LessonFiles::export_figure(const FigureView& figure) {
   });
 }
 
-void LessonFiles::export_slides() {
+void LessonFiles::export_slides(bool with_answers) {
   const QString path = ask_file_to_save(window_, "Export slides", suggestion(".pdf"), {"PDF (*.pdf)"});
   if (path.isEmpty()) return;
   attempt([&] {
     require_ending(path, {".pdf"});
-    save_text(std::string_view(slides_pdf(lesson_session_.lesson())), path.toStdString(), Overwrite::allow);
+    save_text(std::string_view(slides_pdf({lesson_session_.lesson()}, with_answers)), path.toStdString(),
+              Overwrite::allow);
+    return "Saved " + path;
+  });
+}
+
+void LessonFiles::export_page(bool of_whole_course) {
+  const QString path =
+      ask_file_to_save(window_, "Export a web page", of_whole_course ? "course.html" : suggestion(".html"),
+                       {"Web page (*.html)"});
+  if (path.isEmpty()) return;
+  attempt([&] {
+    require_ending(path, {".html"});
+    const std::vector<NamedLesson> one{{source_.toStdString(), lesson_session_.lesson()}};
+    save_page(of_whole_course ? whole_course() : one, path.toStdString(), Overwrite::allow);
     return "Saved " + path;
   });
 }

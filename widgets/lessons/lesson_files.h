@@ -24,7 +24,9 @@ class LessonFiles {
 
   void use_picture();
   void export_figure(const FigureView& figure);
-  void export_slides();
+  void export_slides(bool with_answers);
+  /// Of the lesson that is open, or of all that are built in.
+  void export_page(bool of_whole_course);
 
  private:
   QString suggestion(const QString& ending) const;

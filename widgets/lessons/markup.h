@@ -1,12 +1,12 @@
 #pragma once
 
 #include <QString>
-#include <string>
+
+#include "app/library/lessons.h"
 
 namespace voxscope {
 
-/// A step's text as Qt's rich text. **Bold** and $formulas$ with ^, _ and \pi are all that it knows. All else
-/// is escaped, so no text can hold a link or a picture.
-QString html_of(const std::string& markup);
+/// As Qt's rich text, which has no stacked fractions. Every word is escaped.
+QString html_of(const Phrase& phrase);
 
 }  // namespace voxscope

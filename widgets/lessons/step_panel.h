@@ -2,6 +2,7 @@
 
 #include <QAction>
 #include <QLabel>
+#include <QLineEdit>
 #include <QPushButton>
 
 #include "widgets/lessons/lesson_session.h"
@@ -12,7 +13,7 @@ namespace voxscope {
 class StepPanel : public QWidget {
  public:
   /// `next` reveals an open question's answer before it moves on.
-  StepPanel(LessonSession& lesson_session, QAction* back, QAction* next);
+  StepPanel(LessonSession& lesson_session, QAction* back, QAction* next, QAction* another);
 
  private:
   void refresh();
@@ -21,8 +22,12 @@ class StepPanel : public QWidget {
   QLabel* progress_;
   QLabel* title_;
   QLabel* text_;
+  QLineEdit* typed_;
+  QLabel* marking_;
   QLabel* answer_;
   QLabel* task_;
+  QLabel* mistakes_;
+  QPushButton* another_;
 };
 
 }  // namespace voxscope
