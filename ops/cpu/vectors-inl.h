@@ -134,7 +134,7 @@ HWY_INLINE hn::Vec<D> widen(D d, V values) {
   } else if constexpr (sizeof(T) == 2) {
     const hn::Rebind<float, D> floats;
     auto promoted = hn::PromoteTo(floats, values);
-    if constexpr (std::is_same_v<T, hwy::float16_t> && HWY_TARGET == HWY_SSE2) {
+    if constexpr (std::is_same_v<T, hwy::float16_t> && (HWY_TARGET & (HWY_SSE2 | HWY_WASM)) != 0) {
       // Highway's emulation reads infinity and NaN as numbers from 65536 up.
       const auto special = hn::Ge(hn::Abs(promoted), hn::Set(floats, 65536));
       promoted = hn::Or(promoted, hn::IfThenElseZero(special, hn::Inf(floats)));

@@ -125,6 +125,10 @@ FigureState board_for(const Exercise& exercise, bool hidden) {
   // The method that reads more cells has more to show.
   const auto links = [](const Solution& solution) { return solution.links.size(); };
   board.focus = std::ranges::max_element(board.solutions, {}, links) - board.solutions.begin();
+  if (const auto* kernel = board.as<KernelExercise>()) {
+    const auto reach = [](const Method& method) { return kernel_of(method).radius * method.width; };
+    board.focus = std::ranges::max_element(kernel->methods, {}, reach) - kernel->methods.begin();
+  }
   return board;
 }
 

@@ -155,7 +155,7 @@ void draw_cell(Sheet& sheet, Rect area, const FigureState& board) {
   area.width -= words.width;
   sheet.targets.camera.centre = area.centre();
   sheet.targets.camera.edge =
-      std::max(1.0, std::min(area.width - 7 * sheet.em, area.height - 3 * sheet.em) / 1.42);
+      std::max(1.0, std::min(area.width - 6 * sheet.em, area.height - 5 * sheet.em) / 1.42);
   CellFigure figure(sheet, board);
   figure.draw();
   const std::size_t methods = board.solutions.size();

@@ -161,8 +161,9 @@ class KernelFigure {
       if (std::abs(weight) < faintest_weight) continue;
       sheet_.line(plot.at(i, 0), plot.at(i, weight), sheet_.inks.input, 0.16 * sheet_.em);
       sheet_.dot(plot.at(i, weight), 0.25 * sheet_.em, colour);
-      sheet_.write_number({plot.x(i) - 0.46 * pitch, numbers.top, 0.92 * pitch, numbers.height},
-                          shown_weight(weight), sheet_.inks.text, 0.85);
+      sheet_.write_number({plot.x(i) - 0.43 * pitch, numbers.top, 0.86 * pitch, numbers.height},
+                          shown_weight(weight), sheet_.inks.text,
+                          std::clamp(pitch / (4.2 * sheet_.em), 0.7, 0.85));
     }
   }
 
@@ -182,13 +183,14 @@ class KernelFigure {
 void draw_kernels(Sheet& sheet, Rect area, const FigureState& board) {
   const KernelExercise& exercise = *board.as<KernelExercise>();
   Rect sum = sheet.cut_bottom(area, 3.6);
+  sheet.cut_bottom(area, 0.4);
   sheet.write(sheet.cut_top(sum, 1.6),
               board.title(board.focus) + " at position " + plain_number(exercise.point), sheet.inks.quiet,
               0.9);
   if (!board.hidden)
     sheet.write_wrapped(sum, kernel_sum(exercise, exercise.methods[board.focus]), sheet.inks.text, 1.1);
 
-  const double split = area.left + 0.66 * area.width;
+  const double split = area.left + 0.69 * area.width;
   KernelFigure(sheet, board)
       .draw(Rect::between({area.left + 2.4 * sheet.em, area.top}, {split, area.bottom()}));
   draw_frequencies(sheet, Rect::between({split + 3.2 * sheet.em, area.top}, area.at(1, 1)), board);

@@ -35,8 +35,9 @@ class PictureColumn {
 
   void draw(Rect area, Point size) {
     const Rect title = sheet_.cut_top(area, title_ems);
-    sheet_.write_wrapped(title, column_ == 0 ? "Input" : board_.title(column_ - 1),
-                         sheet_.inks.of({column_ == 0}), 1.05, Sheet::Weight::bold, Sheet::Anchor::bottom);
+    sheet_.write_wrapped(title.adjusted(0, 0, 0, -0.2 * sheet_.em),
+                         column_ == 0 ? "Input" : board_.title(column_ - 1), sheet_.inks.of({column_ == 0}),
+                         1.05, Sheet::Weight::bold, Sheet::Anchor::bottom);
     const auto add = [&](void (PictureColumn::*paint)(const Rect&) const, const std::string& caption) {
       const Rect band = sheet_.cut_top(area, size.y / sheet_.em);
       const Rect frame{std::round(band.centre().x - size.x / 2), std::round(band.top), size.x, size.y};

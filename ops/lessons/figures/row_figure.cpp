@@ -244,7 +244,7 @@ class RowFigure {
     const auto fill = is_label ? std::optional(label_fill(board_, method_, place)) : std::nullopt;
     const Rect box = area.adjusted(1.5, 0, -1.5, 0);
     sheet_.tile(box, colour, lit, fill);
-    sheet_.write_cell(box.adjusted(0.1 * box.width, 0, -0.1 * box.width, 0), board_, method_, place,
+    sheet_.write_cell(box.adjusted(0.07 * box.width, 0, -0.07 * box.width, 0), board_, method_, place,
                       fill ? text_over(*fill) : sheet_.inks.text, 1.25);
     sheet_.targets.cells.push_back({place, method_, area});
   }

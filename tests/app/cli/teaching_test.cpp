@@ -57,6 +57,52 @@ TEST_F(Teaching, ALessonOfTheSecondFormatOpensWhole) {
   EXPECT_EQ(steps[5]["results"][0].size(), 40 * 40);
 }
 
+TEST_F(Teaching, ALessonOfTheThirdFormatQuotesItsFigure) {
+  folder.write("new.json", file_bytes(project_folder() / "tests/fixtures/lesson_v3.json"));
+  const json step = json::parse(output_of("voxscope lesson new.json --json"))["steps"][0];
+  EXPECT_EQ(step["text"], "Is 3 halfway? ⌊(i+1)/2⌋, {{braces}}");
+  EXPECT_EQ(step["answer"], "Yes: 3.");
+  const json other = json::parse(output_of("voxscope lesson new.json --json --seed 5489"))["steps"][0];
+  EXPECT_EQ(other["results"], json::parse("[[457]]")) << "the mean of the Mersenne Twister's 612 and 302";
+}
+
+TEST_F(Teaching, AnUnknownCommandOrQuoteIsReportedAndTheLessonStillPrinted) {
+  folder.write("mine.json", R"({"format": "voxscope-lesson", "version": 3, "title": "Mine", "steps": [
+    {"title": "One", "text": "$\\farc{1}{2}$", "try": "{{outptu}}", "state": {"view": "row", "values": [0, 10], "to": 4, "methods": ["linear"]}}]})");
+  const Finished checked = run("voxscope lesson mine.json");
+  EXPECT_EQ(checked.code, 1);
+  EXPECT_THAT(checked.out, HasSubstr("0 2.5 7.5 10"));
+  EXPECT_THAT(
+      checked.err,
+      AllOf(HasSubstr(R"(mine.json: steps[0].text: a formula has no command \farc; the nearest is \frac)"),
+            HasSubstr(R"(steps[0].try: {{outptu}}: this figure has no "outptu"; use )")));
+}
+
+TEST_F(Teaching, ACourseTakesFilesBesideItButNoOtherCourse) {
+  write_lesson(R"("view": "statistics", "values": [1, 2])");
+  const std::string start = R"({"format": "voxscope-course", "version": 1, "title": "Ours", "parts": [)";
+  folder.write("course.json",
+               start + R"({"lesson": "mine.json", "steps": [2]}, {"lesson": "linear", "steps": [1]}]})");
+  EXPECT_THAT(output_of("voxscope lesson course.json"),
+              AllOf(HasSubstr("1. Two\n   mean: 1.5"), HasSubstr("2. A line")));
+  folder.write("course.json", start + R"({"lesson": "course.json"}]})");
+  EXPECT_THAT(refusal_of("voxscope lesson course.json"),
+              HasSubstr("parts[0].lesson: course.json is a course"));
+}
+
+TEST_F(Teaching, AnOutputIsCheckedFirstAndAMissingPartOfVoxscopeIsNamed) {
+  write_lesson(R"("view": "statistics", "values": [1, 2])");
+  EXPECT_THAT(refusal_of("voxscope lesson --html mine.json --force"), HasSubstr("must end in .html"));
+  folder.write("old.html", "precious");
+  EXPECT_THAT(refusal_of("voxscope lesson --html old.html"), HasSubstr("--force"));
+  EXPECT_THAT(refusal_of("voxscope lesson linear nearest"), HasSubstr("name one lesson"));
+  EXPECT_THAT(refusal_of("voxscope lesson linear --html a.html --no-answers"), HasSubstr("only slides"));
+  const std::string alone =
+      "mkdir -p bin && cp \"$(command -v voxscope)\" bin && bin/voxscope lesson linear ";
+  EXPECT_THAT(run(alone + "--html a.html").err, HasSubstr("run ./dev web"));
+  EXPECT_THAT(run(alone + "--pdf a.pdf").err, HasSubstr("voxscope-gui, which is not there"));
+}
+
 TEST_F(Teaching, ABrokenLessonIsRefusedWithThePlaceAndTheCause) {
   const std::string row = R"("view": "row", "methods": ["linear"], )";
   for (const auto& [state, message] : std::map<std::string, std::string>{

@@ -2,7 +2,6 @@
 
 #include <QSpinBox>
 
-#include "app/library/text_files.h"
 #include "lesson_fixture.h"
 #include "widgets/lessons/markup.h"
 
@@ -49,7 +48,7 @@ TEST_F(Authoring, ALessonOfThreeStepsIsMadeWithoutTouchingItsFile) {
   EXPECT_EQ(outputs(), (Values{1, 1.5, 2.5, 3}));
   EXPECT_EQ(shown_text("step text"), "Real bold, xi2 and <a href=x>no link</a>.");
   EXPECT_THAT(said("step text"), HasSubstr("<b>bold</b>, <i>x</i><sub><i>i</i></sub><sup>2</sup>"));
-  EXPECT_EQ(lesson().steps[1].exercise.from, (Index3{40, 48, 1}));
+  EXPECT_EQ(std::get<PictureExercise>(lesson().steps[1].exercise).from, (Index3{40, 48, 1}));
   EXPECT_EQ(lesson().steps[2].answer, "The nearest.");
 
   act("Export slides", {Driver::with_file(folder / "mine.pdf")});
@@ -86,7 +85,7 @@ TEST_F(Authoring, NoWayOutLosesUnsavedWork) {
   user.answer({Driver::with_button("Yes")});
   dynamic_cast<QListWidget&>(*user.find("Lesson steps")).setCurrentRow(1);
   user.wait_for([&] { return lessons->lesson_session().step_index() == 1; });
-  EXPECT_EQ(lesson().steps[0].exercise.to[0], 3);
+  EXPECT_EQ(std::get<ArrayExercise>(lesson().steps[0].exercise).to[0], 3);
 
   {
     const FullDisk full(100);
@@ -100,17 +99,21 @@ TEST_F(Authoring, NoWayOutLosesUnsavedWork) {
 }
 
 TEST(LessonMarkup, NoTextBecomesATagOfItsOwn) {
+  const auto html = [](const std::string& markup) {
+    std::vector<std::string> mistakes;
+    return html_of(parse_markup(markup, mistakes));
+  };
   Random random(24);
-  const std::vector<std::string> pieces{"**",          "$", "^", "_", "{",    "}",    "\\",
-                                        "<img src=x>", "<", "a", " ", "&lt;", "\\pi", "\n"};
+  const std::vector<std::string> pieces{"**", "$", "^", "_",    "{",    "}",  "\\",    "<img src=x>",
+                                        "<",  "a", " ", "&lt;", "\\pi", "\n", "\\frac"};
   const QRegularExpression ours(R"(</?(b|i|sub|sup)>|^<span style="white-space: pre-wrap">|</span>$)");
   for (int trial = 0; trial < 2000; ++trial) {
     std::string markup;
     for (Index count = pick(random, 1, 12); count > 0; --count) markup += pick_from(random, pieces);
-    ASSERT_FALSE(html_of(markup).remove(ours).contains('<')) << markup;
+    ASSERT_FALSE(html(markup).remove(ours).contains('<')) << markup;
   }
-  const auto seen = [](const std::string& markup) {
-    return QTextDocumentFragment::fromHtml(html_of(markup)).toPlainText();
+  const auto seen = [&](const std::string& markup) {
+    return QTextDocumentFragment::fromHtml(html(markup)).toPlainText();
   };
   EXPECT_EQ(seen(R"($\sin(\pi*x)-1<2$)"), "sin(π·x)−1<2");
   EXPECT_EQ(seen(R"(From $5 to $6, 2 ** 3, \$x\$)"), "From $5 to $6, 2 ** 3, $x$");

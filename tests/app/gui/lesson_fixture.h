@@ -3,6 +3,7 @@
 #include <QTextDocumentFragment>
 
 #include "app/gui/lesson_window.h"
+#include "widgets/lessons/painter.h"
 #include "window_fixture.h"
 
 namespace voxscope::testing {
@@ -31,7 +32,7 @@ class Lessons : public Workbench {
   }
   QPoint centre_of(const CellAddress& place, std::size_t method = 0) const {
     figure->grab();
-    return figure->area_of(place, method).center().toPoint();
+    return qt(figure->input().area_of(place, method)).center().toPoint();
   }
   void click(const CellAddress& place) const {
     QTest::mouseClick(figure, Qt::LeftButton, {}, centre_of(place));
@@ -39,14 +40,19 @@ class Lessons : public Workbench {
   /// Near a corner, where there is no text.
   QColor fill_of(const CellAddress& place, std::size_t method = 0) const {
     const QImage drawn = figure->grab().toImage();
-    const QRectF area = figure->area_of(place, method);
+    const QRectF area = qt(figure->input().area_of(place, method));
     return drawn.pixelColor((area.topLeft() + QPointF(area.width(), area.height()) / 6).toPoint());
   }
   /// The pixel at these shares of a handle's width and height.
   QPoint in_handle(std::size_t handle, double across, double down) const {
     figure->grab();
-    const QRectF area = figure->targets().handles.at(handle).area;
+    const QRectF area = qt(figure->input().targets().handles.at(handle).area);
     return (area.topLeft() + QPointF(across * area.width(), down * area.height())).toPoint();
+  }
+
+  /// Of a place in the 3D cell.
+  QPoint pixel_of(const Vec3& point) const {
+    return qt(figure->input().targets().camera.project(point)).toPoint();
   }
 
   const FigureState& board() const { return lessons->lesson_session().board(); }

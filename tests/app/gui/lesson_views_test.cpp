@@ -3,8 +3,7 @@
 #include <numbers>
 
 #include "lesson_fixture.h"
-#include "widgets/lessons/figure_export.h"
-#include "widgets/lessons/spectrum.h"
+#include "ops/lessons/figures/spectrum.h"
 
 namespace voxscope::testing {
 namespace {
@@ -29,7 +28,7 @@ TEST_F(Lessons, FiveMethodsLieSideBySideAndTheKernelFollowsThePointer) {
   const QImage before = figure->grab().toImage();
   // The ruler runs from -2.5 to 9.5.
   Driver::drag(figure, in_handle(0, 0.2, 0.5), in_handle(0, 4.0 / 12, 0.5));
-  EXPECT_NEAR(board().exercise.point.value()[0], 1.5, 0.02);
+  EXPECT_NEAR(board().as<KernelExercise>()->point, 1.5, 0.02);
   EXPECT_NE(figure->grab().toImage(), before);
   user.type("Point", "1.5");
   EXPECT_EQ(sum(), "linear: 0.5 × 3 + 0.5 × 8 = 5.5");
@@ -47,7 +46,7 @@ TEST_F(Lessons, APicturesPixelsAreShownAsTheyAreAndMagnified) {
 
   user.answer({Driver::with_file(put("scan.nii", head()))});
   user.action("Use a picture or a scan")->trigger();
-  EXPECT_EQ(board().exercise.from, (Index3{40, 48, 1}));
+  EXPECT_EQ(board().prints[0].size(), (Index3{40, 48, 1}));
   user.type("Slice", "22");
   user.click("Magnifier");
   EXPECT_GT(colour(in_handle(0, 0.5 + 38.0 / 200, 0.5)).red(), 240) << "the patient's left is on the right";
@@ -68,44 +67,40 @@ TEST_F(Lessons, TurnsBeginWithTheAnswerAndLeaveTheWindowFree) {
     EXPECT_TRUE(near(print.levels.values(), board().prints[0].levels.values(), 1e-2));
 }
 
-TEST(LessonFigures, AnOpenQuestionLooksTheSameWhateverItsAnswer) {
-  start_application();
-  for (const std::string& name : lesson_names()) {
-    for (const LessonStep& step : built_in_lesson(name).steps) {
-      if (step.answer.empty() || step.exercise.stage == Stage::statistics) continue;
-      // Another method's results under the same title.
-      const FigureState board = board_for(step.exercise, true);
-      Exercise other = step.exercise;
-      for (Method& method : other.methods) method = {Convention::nearest};
-      FigureState swapped = board_for(other, true);
-      swapped.exercise = board.exercise;
-      swapped.focus = board.focus;
-      const auto drawn = [](FigureState shown, bool hidden) {
-        shown.hidden = hidden;
-        return figure_picture(shown, {paper_palette()}, {500, 290});
-      };
-      EXPECT_EQ(drawn(board, true), drawn(swapped, true)) << step.title;
-      if (!step.exercise.picture) {
-        EXPECT_NE(drawn(board, true), drawn(board, false)) << step.title;
-      }
-    }
-  }
+TEST_F(Lessons, AnAnswerIsTypedAndAnotherExampleDrawn) {
+  open("Practice by hand", 1);
+  user.type("Your answer", "15");
+  EXPECT_THAT(said("step marking"), HasSubstr("15 is too high"));
+  EXPECT_TRUE(board().hidden);
+  user.type("Your answer", "14");
+  EXPECT_EQ(said("step marking"), "Right: it is 14.");
+  EXPECT_THAT(shown_text("step answer"), HasSubstr("14."));
+  user.click("Another example");
+  EXPECT_TRUE(board().hidden);
+  const Values values = board().array().values;
+  EXPECT_NE(values, (Values{4, 12, 20}));
+  user.type("Your answer", qt(plain_number(0.75 * values[1] + 0.25 * values[2])));
+  EXPECT_FALSE(board().hidden);
+  EXPECT_LE(lessons->minimumSizeHint().height(), 768 - 64) << "it fits a small screen, with its frame";
 }
 
 TEST(LessonFigures, ASpectrumHasAWavesPeaksAndNothingElse) {
+  start_application();
   Values wave;
   for (int i = 0; i < 64 * 48; ++i) {
     const int row = i / 64;
     wave.push_back(2 * std::cos(2 * std::numbers::pi * (10.0 * (i % 64) / 64 + 6.0 * row / 48)));
   }
-  const QImage spectrum = spectrum_of(Tensor::of(DType::float32, {1, 1, 1, 48, 64}, wave));
-  ASSERT_EQ(spectrum.size(), QSize(65, 49));
+  const Tensor spectrum =
+      ink::spectrum_of(Tensor::of(DType::float32, {1, 1, 1, 48, 64}, wave), window_toolkit());
+  ASSERT_EQ(spectrum.shape(), (Shape{1, 1, 1, 49, 65}));
+  const auto grey = [&](QPoint at) { return floats_of(spectrum)[65 * at.y() + at.x()]; };
   // Each peak has half of the amplitude, on a scale from 0.01 to 8.
   for (const QPoint peak : {QPoint(32 + 10, 24 + 6), QPoint(32 - 10, 24 - 6)})
-    EXPECT_NEAR(spectrum.pixelColor(peak).red(), 255 * std::log(100) / std::log(800), 1);
+    EXPECT_NEAR(grey(peak), 255 * std::log(100) / std::log(800), 1);
   for (const QPoint empty : {QPoint(32, 24), QPoint(32 + 10, 24 - 6), QPoint(32 + 13, 24 + 6)})
-    EXPECT_EQ(spectrum.pixelColor(empty).red(), 0);
-  EXPECT_FALSE(spectrum_of(Tensor::of(DType::float32, {1, 1, 1, 1, 1}, {9})).isNull());
+    EXPECT_EQ(grey(empty), 0);
+  EXPECT_GT(ink::spectrum_of(Tensor::of(DType::float32, {1, 1, 1, 1, 1}, {9}), window_toolkit()).count(), 0);
 }
 
 }  // namespace

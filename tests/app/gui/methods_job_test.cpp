@@ -36,9 +36,10 @@ TEST_F(Fitting, EveryMethodIsShownWithItsScoreAndOneIsPicked) {
   EXPECT_THAT(user.all("Coronal view"), IsEmpty());
 
   const Table scores = user.window().table();
-  EXPECT_EQ(to_text(scores), to_text(to_table(rank_methods(open_image(folder / "edge.nii").source,
-                                                           {{{"scale", Numbers{0.333}}}},
-                                                           {&filter_named("resample"), {{{"scale", Numbers{3}}}}}))));
+  EXPECT_EQ(
+      to_text(scores),
+      to_text(to_table(rank_methods(open_image(folder / "edge.nii").source, {{{"scale", Numbers{0.333}}}},
+                                    {&filter_named("resample"), {{{"scale", Numbers{3}}}}}))));
   EXPECT_EQ(user.session().method_scores().size(), 5U);
   EXPECT_TRUE(user.session().method_scores().at(describe(scores.rows.at(0)[0])).best);
 

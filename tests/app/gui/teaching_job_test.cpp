@@ -35,13 +35,12 @@ TEST_F(Lessons, ARowIsStretchedAndEachOutputExplained) {
 
   // The corners hold 10 x + 20 y + 40 z, which trilinear gives back anywhere.
   figure->grab();
-  const QPoint corner = figure->camera().project({1, 0, 0}).toPoint();
-  Driver::drag(figure, figure->camera().project({0.25, 0.25, 0.25}).toPoint(),
-               figure->camera().project({0.7, 0.6, 0.4}).toPoint());
-  const Vec3 point = board().exercise.point.value();
+  const QPoint corner = pixel_of({1, 0, 0});
+  Driver::drag(figure, pixel_of({0.25, 0.25, 0.25}), pixel_of({0.7, 0.6, 0.4}));
+  const Vec3 point = board().array().point.value();
   EXPECT_THAT(sum(), HasSubstr("= " + plain_number(dot(point, {10, 20, 40}))));
   const QImage scene = figure->grab().toImage();
-  const QColor ball = scene.pixelColor(figure->camera().project(point).toPoint());
+  const QColor ball = scene.pixelColor(pixel_of(point));
   EXPECT_GT(ball.red(), 2 * ball.blue()) << "the orange point is under the pointer";
   EXPECT_GT(scene.pixelColor(corner).blue(), 2 * scene.pixelColor(corner).red());
 }
@@ -91,7 +90,7 @@ TEST_F(Lessons, NearestAliasingGradientsAndLabels) {
   EXPECT_THAT(sum(), HasSubstr("6 to [0], 2 to [1]; 8 in all"));
   open("Gradients", 2);
   EXPECT_EQ(said("step answer"), "");
-  EXPECT_EQ(cell_text(board(), 0, input(1)), "?");
+  EXPECT_TRUE(board().hides(input(1)));
   user.click("Reveal");
   EXPECT_THAT(said("step answer"), HasSubstr("two thirds"));
   EXPECT_EQ(board().solutions[0].inputs, (Values{0, 1, 0, 0, 1, 0, 0, 1, 0}));
@@ -110,7 +109,7 @@ TEST_F(Lessons, EveryStepIsReachedByKeyAndDrawsAnotherFigure) {
     press(Qt::Key_Right);
     ASSERT_NE(std::exchange(last, figure->grab().toImage()), last) << said("step title");
   }
-  EXPECT_EQ(steps, 79 + 18) << "every step, and an answer in each lesson";
+  EXPECT_EQ(steps, 83 + 22) << "every step, and each answer";
   press(Qt::Key_Left);
   EXPECT_THAT(said("step progress"), HasSubstr("Step 3 of 4"));
 }
@@ -122,8 +121,8 @@ TEST_F(Lessons, NoRunOfEditsLeavesAnExerciseThatCannotBeComputed) {
       if (widget->isVisible() && !widget->accessibleName().isEmpty()) controls.push_back(widget);
     }
     QWidget* control = pick_from(random, controls);
-    // Its last entry opens a dialog.
-    if (control->accessibleName() == "Picture") continue;
+    // It opens a dialog.
+    if (control->accessibleName() == "Your own…") continue;
     if (qobject_cast<QLineEdit*>(control) != nullptr) {
       user.type(control->accessibleName(),
                 pick_from(random, std::vector{"1", "3", "7", "2, 5", "1 2 3", "0.5", "-1", "1e30", "x"}),
@@ -180,6 +179,17 @@ TEST_F(Lessons, ATeachersFileOpensAndItsTextStaysText) {
   const Finished misspelt = run_shell(folder.path(), "voxscope-gui --lesson poling");
   EXPECT_EQ(misspelt.code, 2);
   EXPECT_THAT(misspelt.err, HasSubstr("the nearest lesson is pooling"));
+}
+
+TEST_F(Workbench, TheCommandLineWritesSlidesWithAndWithoutAnswers) {
+  const auto pages = [&](const std::string& flags) {
+    const Finished made =
+        run_shell(folder.path(), "env -u DISPLAY voxscope lesson --pdf s.pdf --force " + flags);
+    EXPECT_EQ(made.code, 0) << made.err;
+    return QByteArray::fromStdString(file_bytes(folder / "s.pdf")).count("/Type /Page\n");
+  };
+  EXPECT_EQ(pages("linear practice"), (1 + 5 + 1) + (1 + 4 + 4)) << "titles, steps and answers";
+  EXPECT_EQ(pages("linear practice --no-answers"), (1 + 5) + (1 + 4));
 }
 
 TEST_F(Workbench, AVoxelOfARealFilterIsExplainedBothWays) {

@@ -2,13 +2,13 @@
 
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <numbers>
 #include <numeric>
+#include <set>
 
-#include "core/base/text.h"
-#include "ops/lessons/kernel_study.h"
-#include "ops/lessons/lesson.h"
-#include "ops/lessons/picture_result.h"
-#include "ops/lessons/solution.h"
+#include "ops/lessons/files/course.h"
+#include "ops/lessons/words/quotes.h"
+#include "ops/lessons/words/step_words.h"
 #include "ops/measure/statistics.h"
 #include "tests/support/files.h"
 #include "tests/support/tensors.h"
@@ -25,28 +25,50 @@ struct Claim : Values {
 using Claims = std::vector<Claim>;
 
 // What a step's figure shows, by method.
-struct Shown : Exercise {
-  Solution of(int method = 0) const { return solve(*this, methods.at(method)); }
-  Values in(int method = 0) const { return picture ? picture_input(*this).values() : of(method).inputs; }
+struct Shown {
+  explicit Shown(const Exercise& shown) : exercise(shown), methods(std::from_range, methods_of(shown)) {
+    if (const Values* given = editable_values(exercise)) values = *given;
+    std::visit(
+        [&](const auto& view) {
+          if constexpr (requires { view.to; }) std::tie(from, to) = std::pair(view.from, view.to);
+        },
+        exercise);
+  }
+
+  const ArrayExercise& array() const { return std::get<ArrayExercise>(exercise); }
+  const KernelExercise& kernel() const { return std::get<KernelExercise>(exercise); }
+  const PictureExercise& picture() const { return std::get<PictureExercise>(exercise); }
+  bool is_picture() const { return stage_of(exercise) == Stage::picture; }
+  Solution of(int method = 0) const { return solve(array(), methods.at(method)); }
+  Values in(int method = 0) const {
+    return is_picture() ? picture_input(picture()).values() : of(method).inputs;
+  }
   Values out(int method = 0) const {
-    return picture ? picture_result(*this, methods.at(method)).values() : of(method).outputs;
+    return is_picture() ? picture_result(picture(), methods.at(method)).values() : of(method).outputs;
   }
   double peak(int method = 0) const { return std::ranges::max(out(method)); }
   double error(int method) const {
-    return error_after_turns(picture_input(*this), picture_result(*this, methods.at(method)));
+    return error_after_turns(picture_input(picture()), picture_result(picture(), methods.at(method)));
   }
-  double x() const { return (*point)[0]; }
-  double found(int method = 0) const { return value_at(*this, methods.at(method), x()); }
+  double x() const { return kernel().point; }
+  double wave() const { return kernel().frequency.value(); }
+  double found(int method = 0) const { return value_at(kernel(), methods.at(method), x()); }
   Values taps() const { return weights_at(methods[0], x()).weights; }
   double gain(int method, double cycles) const { return frequency_response(methods.at(method), {cycles})[0]; }
-  Index cell() const { return chosen->index[0]; }
-  double value(int method = 0) const { return out(method)[flat_index(chosen->index, to)]; }
+  Index cell() const { return array().chosen->index[0]; }
+  double value(int method = 0) const { return out(method)[flat_index(array().chosen->index, to)]; }
   double weight(std::size_t link) const { return of().links.at(link).weight; }
   double along_x(std::size_t tap) const { return of().resizing.maps()[0].weights(cell())[tap]; }
   double spacing(int method) const { return of(method).sample_at(0, 1) - of(method).sample_at(0, 0); }
   Span window(Index output) const { return of().resizing.maps()[0].taps(output); }
   double shrinking() const { return static_cast<double>(from[0]) / static_cast<double>(to[0]); }
-  RowStatistics row() const { return statistics_of(*this); }
+  RowStatistics row() const { return statistics_of(std::get<StatisticsExercise>(exercise)); }
+
+  Exercise exercise;
+  std::vector<Method> methods;
+  Values values;
+  Index3 from{};
+  Index3 to{};
 };
 
 double sum_of(const Values& values) {
@@ -60,10 +82,11 @@ double common(const Values& values) {
 
 // From `value` to the next that the method's type holds.
 double gap_above(const Shown& shown, int method, double value) {
-  Shown probe = shown;
+  ArrayExercise probe = shown.array();
   for (double more = 0;; more += 0.125) {
     probe.values.assign(shown.values.size(), value + more);
-    if (probe.in(method)[0] > value) return probe.in(method)[0] - value;
+    const double stored = solve(probe, shown.methods[method]).inputs[0];
+    if (stored > value) return stored - value;
   }
 }
 
@@ -91,8 +114,10 @@ bool keeps_labels_at_centres(const Shown& shown) {
 
 // Of the middle of a pushed picture. The house has no black of its own.
 double percent_of_holes(const Shown& shown) {
-  const Values middle =
-      picture_result(shown, shown.methods[0]).slice(x_axis, {18, 78}).slice(y_axis, {18, 78}).values();
+  const Values middle = picture_result(shown.picture(), shown.methods[0])
+                            .slice(x_axis, {18, 78})
+                            .slice(y_axis, {18, 78})
+                            .values();
   return std::round(100.0 * static_cast<double>(std::ranges::count(middle, 0)) /
                     static_cast<double>(middle.size()));
 }
@@ -103,7 +128,7 @@ double prefiltered(double value, double distance) {
 
 // One of the step's values, if all are those of the kernel's prefilter.
 double coefficient(const Shown& shown, Index distance) {
-  for (Index i = 0; i < shown.from[0]; ++i) {
+  for (Index i = 0; i < std::ssize(shown.values); ++i) {
     if (std::abs(shown.values[i] - prefiltered(6, static_cast<double>(i) - shown.x())) > 1e-4) return NAN;
   }
   return prefiltered(6, static_cast<double>(distance));
@@ -132,12 +157,12 @@ const std::map<std::string, Steps> claims{
     STEP(s.from[0], s.to[0], s.out(1), 8 * (s.to[0] - 1) + 1, 16 * (s.to[0] - 1) + 1),
     STEP(s.value(0), s.value(1))}},
   {"size-or-scale", {
-    STEP(s.from[0], *s.scale, s.out(0) == s.out(1) ? s.to[0] : -1),
-    STEP(s.from[0], *s.scale, s.from[0] * *s.scale, s.to[0], s.spacing(0), s.spacing(1)),
+    STEP(s.from[0], *s.array().scale, s.out(0) == s.out(1) ? s.to[0] : -1),
+    STEP(s.from[0], *s.array().scale, s.from[0] * *s.array().scale, s.to[0], s.spacing(0), s.spacing(1)),
     STEP(s.from[0], s.to[0], s.in()[0], s.out(0), s.out(1))}},
   {"aliasing", {
     STEP(common(s.out()) == 0 ? s.shrinking() : NAN),
-    STEP(s.shift, common(s.out())),
+    STEP(s.array().shift, common(s.out())),
     STEP(common({s.out(1)[5], s.out(1)[6], s.out(1)[9], s.out(1)[10]})),
     STEP()}},
   {"pooling", {
@@ -160,8 +185,8 @@ const std::map<std::string, Steps> claims{
   {"variance-and-rank", {
     STEP(s.row().mean, s.row().kth, s.row().variance),
     STEP(5.0, s.values[2], s.row().mean, s.row().variance, s.row().kth),
-    STEP(s.offset, s.row().variance, s.row().textbook_variance),
-    STEP(s.from[0], statistics_median(s.values), s.row().kth)}},
+    STEP(s.row().values[0] - s.values[0], s.row().variance, s.row().textbook_variance),
+    STEP(std::ssize(s.values), statistics_median(s.values), s.row().kth)}},
   {"precision", {
     STEP(s.values[0], gap_above(s, 1, 1000), s.out(0), s.out(1)),
     STEP(gap_above(s, 1, 1200), s.in(1)),
@@ -178,29 +203,29 @@ const std::map<std::string, Steps> claims{
     STEP(s.found(), std::ranges::max(s.values)),
     STEP(s.peak(0), s.peak(1), s.peak(2), s.peak(3)),
     STEP(std::ranges::min(s.in()), std::ranges::max(s.in()), round(std::ranges::min(s.out(2))), round(s.peak(2))),
-    STEP(4.0, round([coarse = s] mutable { coarse.to = {128, 128, 1}; return coarse.peak(1); }()), 1 / s.shrinking(), round(s.peak(1)))}},
+    STEP(4.0, round([coarse = s.picture()] mutable { coarse.to = {128, 128, 1}; return Shown(coarse).peak(1); }()), 1 / s.shrinking(), round(s.peak(1)))}},
   {"splines", {
     STEP(s.taps()[0], s.taps()[1], s.taps()[2], s.values[3], s.found()),
     STEP(6.0, coefficient(s, 0), coefficient(s, 1), coefficient(s, 2) / coefficient(s, 1), round(1e3 * s.found()) / 1e3),
     STEP(s.taps()[13], s.taps()[12], std::ssize(s.taps())),
     STEP(s.out(0) == s.in() && s.out(1) != s.in() && s.out(2) == s.in() ? Values{} : Values{NAN})}},
   {"edges", {
-    STEP(common({sample_value(s, s.methods[0], -2), sample_value(s, s.methods[0], -1), s.values[0]}), s.found()),
+    STEP(common({sample_value(s.kernel(), s.methods[0], -2), sample_value(s.kernel(), s.methods[0], -1), s.values[0]}), s.found()),
     STEP(s.found(0), s.found(1), s.found(2), s.found(3)),
     STEP(common(s.values), s.found(0), s.found(1)),
     STEP(s.out()[0])}},
   {"sampling", {
-    STEP(*s.frequency, 1 / *s.frequency, 1.0 / 2),
-    STEP(*s.frequency, 1 - *s.frequency, s.gain(0, *s.frequency), s.gain(0, 1 - *s.frequency)),
-    STEP(*s.frequency, alias_of(*s.frequency)),
-    STEP(0.5 / s.methods[1].width, *s.frequency, s.gain(1, *s.frequency), s.gain(0, *s.frequency)),
+    STEP(s.wave(), 1 / s.wave(), 1.0 / 2),
+    STEP(s.wave(), 1 - s.wave(), s.gain(0, s.wave()), s.gain(0, 1 - s.wave())),
+    STEP(s.wave(), alias_of(s.wave())),
+    STEP(0.5 / s.methods[1].width, s.wave(), s.found(0), s.found(1)),
     STEP(s.shrinking()),
     STEP()}},
   {"rotation", {
     STEP(percent_of_holes(s), 100.0),
-    STEP(s.degrees),
-    STEP(s.degrees, s.turns, round(s.error(0)), round(s.error(1)), round(s.error(2)), round(s.error(3)), round(s.error(4))),
-    STEP(s.turns, s.degrees, s.error(0) + s.error(1))}},
+    STEP(s.picture().degrees),
+    STEP(s.picture().degrees, s.picture().turns, s.error(0), s.error(1), s.error(2), s.error(3), s.error(4)),
+    STEP(s.picture().turns, s.picture().degrees, s.error(0) + s.error(1))}},
   {"gamma", {
     STEP(s.in()[0], light_of(s.in()[0]) / 255, s.in().back(), light_of(s.in().back()) / 255),
     STEP(s.out()[32]),
@@ -209,16 +234,23 @@ const std::map<std::string, Steps> claims{
   {"thick-slices", {
     STEP(s.in()[0], s.in()[5], std::ranges::count(s.in(), s.in()[5]), s.window(1).size(), s.value()),
     STEP(5 - (std::ranges::max_element(s.values) - s.values.begin()), s.out()),
-    STEP(s.picture->slice_mm, s.methods[0].slices * s.picture->slice_mm, s.methods[1].slices * s.picture->slice_mm),
+    STEP(s.picture().picture->slice_mm, s.methods[0].slices * s.picture().picture->slice_mm, s.methods[1].slices * s.picture().picture->slice_mm),
     STEP(1.25 * s.from[1] / s.to[1], s.from[1] / s.to[1]),
     STEP(s.peak(0), s.peak(1))}},
+  {"practice", {
+    STEP(s.in(), s.to[0], s.cell(), 2.5 * 7 / 4 - 0.5, s.in()[4]),
+    STEP(s.in(), s.to[0], s.cell(), 3.5 / 2 - 0.5, 0.75, s.in()[1], 0.25, s.in()[2], 0.75 * s.in()[1] + 0.25 * s.in()[2]),
+    STEP(Values{9 / 16.0, 3 / 16.0, 3 / 16.0, 1 / 16.0}, (9 * s.in()[0] + 3 * s.in()[1] + 3 * s.in()[2] + s.in()[3]) / 16),
+    STEP(s.values[1], s.values[2], s.values[3], s.values[4], (9 * (s.values[2] + s.values[3]) - s.values[1] - s.values[4]) / 16,
+         (s.values[2] + s.values[3]) / 2)}},
 };
 // clang-format on
 
-// Words that are all digits: not "float16" or "16-bit".
+// Words that are all digits: not "float16" or "16-bit", and none within a formula.
 std::vector<std::string> numbers_in(const std::string& prose) {
   std::vector<std::string> numbers;
-  for (std::string_view word : split(prose, ' ')) {
+  const std::string outside = join(split(prose, '$') | std::views::stride(2), " ");
+  for (std::string_view word : split(outside, ' ')) {
     word = word.substr(std::min(word.size(), word.find_first_not_of("[(*")));
     word = word.substr(0, word.find_last_not_of("]),.:;?*") + 1);
     if (parse_number(word) && word.find_first_of("0123456789") != std::string::npos)
@@ -227,9 +259,13 @@ std::vector<std::string> numbers_in(const std::string& prose) {
   return numbers;
 }
 
-void expect_claims(const LessonStep& step, const Claims& stated) {
+void expect_claims(const LessonStep& step, const Exercise& exercise, const Claims& stated) {
+  std::vector<std::string> mistakes;
+  const FigureState board = finished(board_for(exercise, false));
+  EXPECT_THAT(words_of(step, board).mistakes, IsEmpty());
   const Values computed = stated | std::views::join | std::ranges::to<Values>();
-  const std::vector<std::string> written = numbers_in(step.text + ' ' + step.answer);
+  const std::vector<std::string> written =
+      numbers_in(with_quotes_filled(step.text + ' ' + step.answer, board, mistakes));
   ASSERT_EQ(written.size(), computed.size()) << join(written, " ") << " against " << join(computed, " ");
   for (std::size_t i = 0; i < written.size(); ++i) {
     const std::size_t point = written[i].find('.');
@@ -248,14 +284,54 @@ TEST(Lessons, StateOnlyNumbersThatTheKernelsGive) {
     ASSERT_EQ(lesson.steps.size(), steps.size()) << lesson.title;
     for (std::size_t i = 0; i < steps.size(); ++i) {
       SCOPED_TRACE(lesson.title + ": " + lesson.steps[i].title);
-      expect_claims(lesson.steps[i], steps[i]({lesson.steps[i].exercise}));
+      for (Index seed = 0; seed <= (lesson.steps[i].examples ? 5 : 0); ++seed) {
+        const Exercise exercise = example_of(lesson.steps[i], seed);
+        expect_claims(lesson.steps[i], exercise, steps[i](Shown(exercise)));
+      }
       EXPECT_THAT(lesson.steps[i].task, Not(IsEmpty()));
     }
-    EXPECT_EQ(
-        std::ranges::count_if(lesson.steps, [](const LessonStep& step) { return !step.answer.empty(); }), 1);
+    EXPECT_TRUE(
+        std::ranges::any_of(lesson.steps, [](const LessonStep& step) { return !step.answer.empty(); }));
+    EXPECT_TRUE(built_in_lesson(file.path().stem()) == lesson);
     ++files;
   }
   EXPECT_EQ(files, claims.size());
+  EXPECT_EQ(files, lesson_names().size());
+}
+
+TEST(Lessons, GiveTheFormulasOfTheKernels) {
+  using std::numbers::pi;
+  const auto sinc = [](double x) { return std::sin(pi * x) / (pi * x); };
+  constexpr double a = -0.5;
+  const auto expect = [](const std::string& lesson, int step, const std::vector<std::string>& written,
+                         const Kernel& kernel, const std::function<double(double)>& formula) {
+    for (const std::string& part : written)
+      EXPECT_THAT(built_in_lesson(lesson).steps.at(step).text, HasSubstr(part));
+    for (int i = 0; i < 8 * kernel.radius; ++i)
+      EXPECT_NEAR(kernel.weight((i + 0.5) / 8), formula((i + 0.5) / 8), 1e-9) << kernel.name;
+  };
+  expect("kernels", 1, {"$1 - |x|$"}, linear_kernel, [](double x) { return 1 - x; });
+  expect("kernels", 2,
+         {"$(a+2)|x|^3 - (a+3)x^2 + 1$", "$a(|x|-1)(|x|-2)^2$", "Voxscope and Pillow take $a = -0.5$"},
+         cubic_kernel, [](double x) {
+           return x < 1 ? (a + 2) * x * x * x - (a + 3) * x * x + 1 : a * (x - 1) * (x - 2) * (x - 2);
+         });
+  expect("kernels", 3, {R"($sinc(x) \cdot sinc(\frac{x}{3})$)"}, lanczos_kernel,
+         [&](double x) { return sinc(x) * sinc(x / 3); });
+  expect("splines", 0, {R"($\frac{2}{3} - x^2 + \frac{|x|^3}{2}$)", R"($\frac{(2-|x|)^3}{6}$)"},
+         *bspline_kernel.basis,
+         [](double x) { return x < 1 ? 2.0 / 3 - x * x + x * x * x / 2 : std::pow(2 - x, 3) / 6; });
+}
+
+TEST(Lessons, NearestInventsNoValueInATurnButLosesSome) {
+  constexpr Index side = 64;
+  Values numbered(side * side);
+  std::ranges::iota(numbered, 1);
+  const Tensor turned = turned_once(Tensor::of(DType::float32, {1, 1, 1, side, side}, numbered), 10,
+                                    {Convention::nearest_exact});
+  const Values middle = turned.slice(x_axis, {12, 52}).slice(y_axis, {12, 52}).values();
+  EXPECT_THAT(middle, ::testing::Each(::testing::AnyOfArray(numbered)));
+  EXPECT_LT(std::set(std::from_range, middle).size(), middle.size());
 }
 
 }  // namespace

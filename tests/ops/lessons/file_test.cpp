@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "ops/lessons/lesson.h"
+#include "ops/lessons/files/course.h"
+#include "ops/lessons/words/step_words.h"
 #include "tests/support/files.h"
 #include "tests/support/tensors.h"
 
@@ -22,7 +23,8 @@ std::string with_state(int version, const std::string& state) {
 
 TEST(LessonFile, OpensAsItWasSaved) {
   std::vector files{project_folder() / "tests/fixtures/lesson_v1.json",
-                    project_folder() / "tests/fixtures/lesson_v2.json"};
+                    project_folder() / "tests/fixtures/lesson_v2.json",
+                    project_folder() / "tests/fixtures/lesson_v3.json"};
   for (const auto& file : std::filesystem::directory_iterator(project_folder() / "resources/lessons"))
     files.push_back(file);
   for (const std::filesystem::path& file : files) {
@@ -65,6 +67,67 @@ TEST(LessonFile, AMistakeIsRefusedWithItsPlace) {
            {2, house + R"("methods": ["push"])", ": push does not suit this step"}})
     EXPECT_THAT(error_of([&] { lesson_in(with_state(version, state)); }),
                 HasSubstr("steps[0].state" + message));
+}
+
+std::string with_step(int version, const std::string& keys) {
+  return text(
+      R"({{"format": "voxscope-lesson", "version": {}, "title": "Mine", "steps": [{{"title": "One", {},
+    "state": {{"view": "row", "values": [1, 2], "to": 4, "methods": ["linear"]}}}}]}})",
+      version, keys);
+}
+
+TEST(LessonFile, BracesOfAnOlderVersionStayBraces) {
+  for (const int version : {1, 2}) {
+    const Lesson old = lesson_in(with_step(version, R"("text": "{{output}} and \\{{{x}}}")"));
+    const LessonStep step = lesson_in(to_text(to_json(old, {}))).steps[0];
+    const StepWords words = words_of(step, board_for(step.exercise, false));
+    EXPECT_EQ(plain_text(words.text), R"({{output}} and \{{{x}}})");
+    EXPECT_THAT(words.mistakes, IsEmpty());
+  }
+}
+
+TEST(LessonFile, AMistakeInAQuestionIsRefusedWithItsPlace) {
+  for (const auto& [version, keys, message] : std::vector<std::tuple<int, std::string, std::string>>{
+           {2, R"("answer": "A.", "ask": "result")", R"(.ask: is unknown to version 2; set "version" to 3)"},
+           {3, R"("ask": "result")", R"(.ask: needs an "answer")"},
+           {3, R"("within": 1)", R"(: the key "ask" is missing)"},
+           {3, R"("examples": [5, 5])", ".examples[1]: 5 is not a number from 6"},
+           {3, R"("examples": [0.5, 5])", ".examples[0]: 0.5 is not a whole number"},
+           {3, R"("examples": [1])", ".examples: "}})
+    EXPECT_THAT(error_of([&] { lesson_in(with_step(version, R"("text": "Words.", )" + keys)); }),
+                HasSubstr("steps[0]" + message));
+}
+
+TEST(LessonFile, ASeedDrawsTheSameExampleEverywhere) {
+  const LessonStep step = lesson_in(with_step(3, R"("text": "Words.", "examples": [-10, 989])")).steps[0];
+  // The first numbers of the Mersenne Twister from its default seed are 3499211612 and 581869302.
+  EXPECT_EQ(std::get<ArrayExercise>(example_of(step, 5489)).values, (Values{612 - 10, 302 - 10}));
+  EXPECT_TRUE(example_of(step, 0) == step.exercise);
+}
+
+Lesson course_of(const std::string& parts) {
+  const Json document =
+      parse_json(R"({"format": "voxscope-course", "version": 1, "title": "Ours", "parts": [)" + parts + "]}");
+  return parse_course(JsonPlace(document), built_in_lesson);
+}
+
+TEST(CourseFile, GathersStepsInItsOwnOrder) {
+  std::vector steps = built_in_lesson("pooling").steps;
+  steps.insert(steps.begin(), {built_in_lesson("linear").steps[4], built_in_lesson("linear").steps[0]});
+  EXPECT_TRUE(course_of(R"({"lesson": "linear", "steps": [5, 1]}, {"lesson": "pooling"})") ==
+              (Lesson{"Ours", steps}));
+  EXPECT_NEAR(built_in_lesson("ninety-minutes").steps.size(), 90 / 3, 5) << "about three minutes a step";
+}
+
+TEST(CourseFile, AMistakeIsRefusedWithItsPlace) {
+  for (const auto& [parts, message] : std::map<std::string, std::string>{
+           {R"({"lesson": "linear", "steps": [6]})", "parts[0].steps[0]: 6 is not a number from 1 to 5"},
+           {R"({"lesson": "liner"})",
+            R"(parts[0].lesson: there is no lesson or file "liner"; the nearest lesson is linear)"},
+           {"", "parts: has no steps"},
+           {join(std::vector(21, std::string(R"({"lesson": "linear"})")), ","),
+            "parts[20]: brings the course to 105 steps"}})
+    EXPECT_THAT(error_of([&] { course_of(parts); }), HasSubstr(message));
 }
 
 }  // namespace

@@ -5,9 +5,8 @@
 
 #include "core/pipeline/evaluator.h"
 #include "ops/filters/filters.h"
-#include "ops/lessons/kernel_study.h"
-#include "ops/lessons/picture_result.h"
-#include "ops/lessons/solution.h"
+#include "ops/lessons/exercise.h"
+#include "ops/lessons/views/solution.h"
 #include "tests/support/tensors.h"
 
 namespace voxscope::testing {
@@ -39,7 +38,7 @@ TEST(KernelView, AnAliasHasTheSameSamples) {
 }
 
 TEST(KernelView, EachEdgeRuleGoesOnAsNumPysPadDoes) {
-  const Exercise row{.stage = Stage::kernel, .from = {3, 1, 1}, .values = {1, 2, 3}};
+  const KernelExercise row{.values = {1, 2, 3}};
   for (const auto& [edge, expected] : std::map<Edge, Values>{{Edge::repeat, {1, 1, 1, 1, 1, 2, 3, 3, 3, 3}},
                                                              {Edge::mirror, {1, 2, 3, 2, 1, 2, 3, 2, 1, 2}},
                                                              {Edge::wrap, {3, 1, 2, 3, 1, 2, 3, 1, 2, 3}},
@@ -55,7 +54,7 @@ TEST(LessonKernels, GiveWhatTheResampleFilterGives) {
     const bool antialias = trial % 2 == 0;
     const Method method{.convention = antialias ? Convention::linear_antialias : Convention::linear,
                         .kernel = kernel};
-    Exercise row{.from = {pick(random, 2, 12), 1, 1}, .to = {pick(random, 1, 20), 1, 1}};
+    ArrayExercise row{.from = {pick(random, 2, 12), 1, 1}, .to = {pick(random, 1, 20), 1, 1}};
     row.values = random_tensor(random, DType::float32, {row.from[0]}).values();
     Image image = row_image(row.values);
     image.info.state_kind(Kind::image);
@@ -68,13 +67,13 @@ TEST(LessonKernels, GiveWhatTheResampleFilterGives) {
     const Solution solution = solve(row, method);
     EXPECT_TRUE(near(solution.outputs, expected, 1e-3));
     for (Index i = 0; i < row.to[0] && !antialias; ++i)
-      EXPECT_NEAR(value_at(row, method, solution.sample_at(0, i)), expected[i], 1e-3);
+      EXPECT_NEAR(value_at({.values = row.values}, method, solution.sample_at(0, i)), expected[i], 1e-3);
   }
 }
 
 TEST(PictureView, AQuarterTurnIsAnticlockwiseForEveryMethod) {
   const Tensor square = Tensor::of(DType::float32, {1, 1, 1, 2, 2}, {1, 2, 3, 4});
-  for (const Method& method : offered_methods({.stage = Stage::picture, .degrees = 90})) {
+  for (const Method& method : offered_methods({.at_points = true, .turns = true})) {
     if (method.kernel == bspline_kernel.basis) continue;
     EXPECT_TRUE(near(turned_once(square, 90, method).values(), {2, 4, 1, 3}, 1e-4)) << name(method);
   }

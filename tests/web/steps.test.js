@@ -1,0 +1,103 @@
+// Every step of the course, against the command line, which computes what the window shows.
+
+import assert from "node:assert/strict";
+import { readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { assertClose, folder, inFigure, open, resultsOf, root, settled, tablet, textOf, visit, voxscope } from "./browser.js";
+
+voxscope("lesson", "--html", "course.html");
+const names = readdirSync(join(root, "resources/lessons")).map((file) => file.replace(".json", ""));
+
+// A fraction is stacked in the page, and on one line in the terminal.
+const numbersIn = (words) => words.match(/\d+(\.\d+)?/g);
+
+test("each step gives the numbers of the command line", async (t) => {
+  const page = await open(t, "course.html");
+  let seen = 0;
+  for (const name of names) {
+    for (const [i, step] of JSON.parse(voxscope("lesson", name, "--json")).steps.entries()) {
+      const place = `${name}/${i + 1}`;
+      await visit(page, place);
+      assert.equal(await page.textContent("#title"), step.title);
+      if (step.answer) {
+        assert.equal(await page.textContent("#answer"), "");
+        await page.keyboard.press("ArrowRight");
+        assert.deepEqual(numbersIn(await textOf(page, "answer")), numbersIn(step.answer), place);
+      }
+      assert.deepEqual(numbersIn(await page.textContent("#text")), numbersIn(step.text), place);
+      assert.equal(await page.textContent("#mistakes"), "");
+      assertClose(await resultsOf(page), step.results, place);
+      ++seen;
+    }
+  }
+  assert.ok(seen >= 80, `only ${seen} steps`);
+});
+
+test("an example is the same as the command line's", async (t) => {
+  const page = await open(t, "course.html#practice/3/41");
+  await page.keyboard.press("n");
+  assert.match(page.url(), /#practice\/3\/42$/);
+  assertClose(await resultsOf(page), JSON.parse(voxscope("lesson", "practice", "--seed", "42", "--json")).steps[2].results);
+});
+
+test("the course of 90 minutes fits a tablet, and Next goes through it", async (t) => {
+  const page = await open(t, "course.html#ninety-minutes/1", tablet);
+  const titles = new Set();
+  for (let more = true; more; ) {
+    titles.add(await page.textContent("#title"));
+    const { scrollWidth, scrollHeight } = await page.evaluate(() => {
+      const { scrollWidth, scrollHeight } = document.documentElement;
+      return { scrollWidth, scrollHeight };
+    });
+    assert.deepEqual({ width: scrollWidth, height: scrollHeight }, tablet.viewport, page.url());
+    more = await page.isEnabled("#next");
+    if (more) await page.tap("#next");
+  }
+  assert.equal(titles.size, JSON.parse(voxscope("lesson", "ninety-minutes", "--json")).steps.length);
+});
+
+// The best of a few tries, since other work on the machine can only slow one.
+test("the page is small, opens within a second, and follows a drag at 30 frames a second", async (t) => {
+  const bytes = statSync(join(folder, "course.html")).size;
+  t.diagnostic(`${bytes} bytes`);
+  assert.ok(bytes <= 3e6);
+  let page;
+  let opening = Infinity;
+  for (let attempt = 0; attempt < 3; ++attempt) {
+    page = await open(t, "course.html");
+    opening = Math.min(opening, await page.evaluate(() => performance.now()));
+  }
+  t.diagnostic(`opens in ${Math.round(opening)} ms`);
+  assert.ok(opening < 1000);
+
+  for (const place of ["kernels/4", "sampling/4", "linear/4", "kernels/6", "rotation/3"]) {
+    await visit(page, place);
+    if ((await page.textContent("#next")) === "Reveal") await page.click("#next");
+    await settled(page);
+    const start = await inFigure(page, 0.25, 0.3);
+    await page.mouse.move(start.x, start.y);
+    await page.mouse.down();
+    let best = 0;
+    for (let attempt = 0; attempt < 3 && best < 55; ++attempt)
+      best = Math.max(best, await page.evaluate(framesOfDrag, start));
+    await page.mouse.up();
+    t.diagnostic(`${place}: ${Math.round(best)} frames a second`);
+    assert.ok(best >= 30, place);
+  }
+});
+
+// Moves the held mouse once in each frame, and counts the frames in which the figure changed.
+async function framesOfDrag({ x, y }) {
+  const figure = document.getElementById("figure");
+  let changes = 0;
+  const watcher = new MutationObserver(() => ++changes);
+  watcher.observe(document.getElementById("marks"), { subtree: true, attributes: true });
+  const start = performance.now();
+  for (let frame = 1; frame <= 40; ++frame) {
+    figure.dispatchEvent(new PointerEvent("pointermove", { pointerId: 1, clientX: x + frame, clientY: y + frame / 2 }));
+    await new Promise(requestAnimationFrame);
+  }
+  watcher.disconnect();
+  return (1000 * changes) / (performance.now() - start);
+}
