@@ -58,7 +58,8 @@ Vec3 house(double x, double y) {
 
 Vec3 star(double x, double y) {
   if (std::hypot(x - 0.5, y - 0.5) > 0.46) return grey(128);
-  return grey(std::sin(36 * std::atan2(y - 0.5, x - 0.5)) > 0 ? 224 : 32);
+  // On a diagonal the sine is 0, and its sign would depend on the maths library.
+  return grey(std::sin(36 * std::atan2(y - 0.5, x - 0.5)) > 1e-9 ? 224 : 32);
 }
 
 Vec3 disc(double x, double y) {

@@ -47,6 +47,13 @@ bool has_typed_values(Exercise exercise) {
   return values != nullptr && !values->empty();
 }
 
+// An edit may have left a step with a figure that its examples do not suit.
+bool has_examples(const LessonStep& step) {
+  if (!step.examples || !has_typed_values(step.exercise)) return false;
+  return !use_of(step.exercise).labels ||
+         (step.examples->first >= 0 && step.examples->second <= greatest_label);
+}
+
 void read_practice(const JsonPlace& place, int version, LessonStep& step) {
   for (const std::string key : {"ask", "within", "examples"}) {
     if (version < 3 && place.has(key))
@@ -62,7 +69,7 @@ void read_practice(const JsonPlace& place, int version, LessonStep& step) {
   if (ends.size() != 2) place["examples"].refuse_type("[least, greatest]");
   if (!has_typed_values(step.exercise)) place["examples"].refuse(R"(needs a state with "values")");
   const bool labels = use_of(step.exercise).labels;
-  const double most = labels ? 999 : 1e6;
+  const double most = labels ? greatest_label : 1e6;
   const Index least = whole_number(ends[0], labels ? 0 : -most, most - 1);
   step.examples = {least, whole_number(ends[1], static_cast<double>(least + 1), most)};
 }
@@ -98,20 +105,23 @@ Json to_json(const Lesson& lesson, const std::filesystem::path& folder) {
       entry["ask"] = step.asked;
       if (step.within) entry["within"] = *step.within;
     }
-    if (step.examples && has_typed_values(step.exercise)) entry["examples"] = *step.examples;
+    if (has_examples(step)) entry["examples"] = *step.examples;
     entry["state"] = to_json(step.exercise, folder);
     document["steps"].push_back(std::move(entry));
   }
   // What is saved must open again.
   const JsonPlace written(document);
   title_in(written);
-  for (const JsonPlace& step : written["steps"].items(most_lesson_steps)) texts_from(step, latest_version);
+  for (const JsonPlace& step : written["steps"].items(most_lesson_steps)) {
+    texts_from(step, latest_version);
+    if (step.has("ask")) prose(step, "ask", title_bytes);
+  }
   return document;
 }
 
 Exercise example_of(const LessonStep& step, Index seed) {
   Exercise exercise = step.exercise;
-  if (seed == 0 || !step.examples || !has_typed_values(exercise)) return exercise;
+  if (seed == 0 || !has_examples(step)) return exercise;
   // The standard fixes the engine's numbers, but not those of its distributions.
   std::mt19937 random(static_cast<std::uint32_t>(seed));
   const auto [least, greatest] = *step.examples;

@@ -78,7 +78,7 @@ test("a finger drags a kernel", async (t) => {
 
 test("it follows the system into the dark", async (t) => {
   const page = await open(t, "course.html", { ...laptop, colorScheme: "dark" });
-  const ink = () => page.getAttribute("#marks text", "fill");
+  const ink = () => page.locator("#marks text").getByText("linear").getAttribute("fill");
   const dark = await ink();
   await page.click("#theme");
   await settled(page);

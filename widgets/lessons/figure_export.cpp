@@ -123,7 +123,7 @@ QByteArray slides_pdf(const std::vector<Lesson>& lessons, bool with_answers) {
   QBuffer bytes;
   bytes.open(QIODevice::WriteOnly);
   QPdfWriter writer(&bytes);
-  writer.setTitle(lessons.size() == 1 ? qt(lessons[0].title) : "Lessons on interpolation");
+  writer.setTitle(lessons.size() == 1 ? qt(lessons[0].title) : "Lessons");
   writer.setCreator("Voxscope");
   writer.setResolution(slide_dpi);
   writer.setPageSize(QPageSize(QSizeF(slide) / slide_dpi, QPageSize::Inch, {}, QPageSize::ExactMatch));

@@ -66,6 +66,14 @@ bool report_mistakes(const std::vector<NamedLesson>& lessons, Console& console) 
   return clean;
 }
 
+Index chosen_seed(const Settings& given) {
+  return given.has("seed") ? given.integer("seed") : 0;
+}
+
+bool wants_answers(const Settings& given) {
+  return !given.has("answers") || given.is_on("answers");
+}
+
 // Qt sets the type, and only the window's program links it.
 void save_slides(const std::vector<NamedLesson>& lessons, const Settings& given) {
   const std::filesystem::path painter =
@@ -74,8 +82,8 @@ void save_slides(const std::vector<NamedLesson>& lessons, const Settings& given)
     fail(ErrorCode::system, "slides are drawn by {}, which is not there; use Voxscope's archive, or {}",
          painter.string(), option("html"));
   }
-  Words arguments{"--slides=" + given.words("pdf"), text("--seed={}", given.integer("seed"))};
-  if (!given.flag("answers")) arguments.emplace_back("--no-answers");
+  Words arguments{"--slides=" + given.words("pdf"), text("--seed={}", chosen_seed(given))};
+  if (!wants_answers(given)) arguments.emplace_back("--no-answers");
   for (const NamedLesson& each : lessons) arguments.push_back("--lesson=" + each.name);
   if (!platform::run_program(painter, arguments))
     fail(ErrorCode::system, "{}: voxscope-gui could not draw the slides", given.words("pdf"));
@@ -90,7 +98,7 @@ Words chosen_outputs(const Settings& given) {
            kind);
     within(path, [&] { check_writable(path, chosen_overwrite(given)); });
   }
-  demand(given.flag("answers") || given.has("pdf"), "only slides leave out the answers; give {}",
+  demand(wants_answers(given) || given.has("pdf"), "only slides leave out the answers; give {}",
          option("pdf", "OUT.pdf"));
   return outputs;
 }
@@ -105,7 +113,7 @@ bool run_lesson(const Settings& given, Console& console) {
   }
   std::vector<NamedLesson> lessons = names.empty() ? whole_course() : std::vector<NamedLesson>();
   for (const std::string& name : names) lessons.push_back({name, lesson_named(name)});
-  for (NamedLesson& each : lessons) each.lesson = seeded(std::move(each.lesson), given.integer("seed"));
+  for (NamedLesson& each : lessons) each.lesson = seeded(std::move(each.lesson), chosen_seed(given));
   const bool clean = report_mistakes(lessons, console);
   if (outputs.empty()) {
     list_steps(lessons[0].lesson, console);

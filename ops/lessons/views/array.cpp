@@ -25,8 +25,8 @@ void check_values(const ArrayExercise& exercise) {
          "a pattern goes forwards through a row or a grid, and holds no labels");
   check_magnitudes(exercise.values);
   for (const double value : exercise.values) {
-    demand(!exercise.labels || (value == std::floor(value) && value >= 0 && value < 1000),
-           "{} is not a label; use a whole number from 0 to 999", value);
+    demand(!exercise.labels || (value == std::floor(value) && value >= 0 && value <= greatest_label),
+           "{} is not a label; use a whole number from 0 to {}", value, greatest_label);
   }
 }
 

@@ -7,6 +7,8 @@
 
 namespace voxscope {
 
+constexpr Index greatest_label = 999;
+
 enum class TestPattern { none, stripes, zone_plate };
 
 /// A small array that is resized: a row, a grid, or the eight corners of a cell.

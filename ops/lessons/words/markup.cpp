@@ -82,8 +82,7 @@ class FormulaReader {
       return read_argument(take(rest_, 1) == "^" ? Kind::superscript : Kind::subscript, depth);
     if (is_letter(rest_[0])) return word(take_letters(rest_));
     const std::string_view sign = take_sign(rest_);
-    // A long formula may break before a relation.
-    if (sign == " ") return plain(rest_.starts_with("= ") ? " " : unbreakable_space);
+    if (sign == " ") return plain(unbreakable_space);
     return plain(sign == "-" ? "−" : (sign == "*" ? "·" : sign));
   }
 

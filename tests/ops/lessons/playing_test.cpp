@@ -148,7 +148,7 @@ TEST(LessonWords, FormulasHaveFractionsAndBrackets) {
   EXPECT_THAT(mistakes, IsEmpty());
   EXPECT_EQ(read(R"($\alhpa$)"), R"(\alhpa)");
   read("$x^{2$");
-  read('$' + join(std::vector(2000, "^{"), "") + "x$");
+  read('$' + join(std::vector(2000, std::string("^{")), "") + "x$");
   EXPECT_THAT(mistakes[0], HasSubstr(R"(no command \alhpa; the nearest is \alpha)"));
   EXPECT_THAT(mistakes[1], HasSubstr("a { without its }"));
   EXPECT_THAT(mistakes[2], HasSubstr("nested more than 8 levels"));

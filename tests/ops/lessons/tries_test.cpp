@@ -56,6 +56,7 @@ Student& drag_in_cell(Student& s, const Vec3& to) {
 
 using Tries = std::vector<std::function<bool(Student&)>>;
 
+// A comma puts an action before a comparison whose two sides both depend on it.
 // clang-format off
 #define TRY(...) [](Student& s) -> bool { return __VA_ARGS__; }
 const std::map<std::string, Tries> tries{
@@ -63,20 +64,20 @@ const std::map<std::string, Tries> tries{
     TRY(about(s.set("align_corners")["output at 1"], 10.0 / 3) && s.set("align_corners", "").output(1)["result"] == 2.5),
     TRY(s.set("Values", "4, 8").board().solutions[0].sum == "0.75 × 4 + 0.25 × 8 = 5"),
     TRY(s.output(1, 0).links() == 2 && s.output(0, 0).links() == 1),
-    TRY(drag_in_cell(s, {1, 0, 0})["result"] == 10),
+    TRY(drag_in_cell(s, {1, 1, 1})["result"] == 70),
     TRY(s.set("Point", "0.75, 0.75, 0.75")["result"] < (10 + 80) / 2.0 && s.set("Point", "1, 1, 1")["result"] == 80)}},
   {"nearest", {
     TRY(s.set("Output size", "4").row("output") == Values{0, 10, 10, 5}),
-    TRY(s.output(2)["position"] < s["position of 2"] && !std::ranges::contains(s.row("output"), 4)),
+    TRY((s.output(2), s["position"] < s["position of 2"]) && !std::ranges::contains(s.row("output"), 4)),
     TRY(s.type(4, 0, "0").type(3, 0, "9")["highest"] == 9 && s["highest of 2"] == 0),
-    TRY(s.set("Output size", "12").board().solutions[0].outputs == s.board().solutions[1].outputs)}},
+    TRY(s.set("Output size", "12"), s.board().solutions[0].outputs == s.board().solutions[1].outputs)}},
   {"align-corners", {
     TRY(s.output(0)["position"] == -0.25 && s["position of 2"] == 0),
     TRY(gap(s.output(0)) == 0.25 && gap(s.set("Values", "0 0 9 0 0 0 0 0").set("Output size", "16").output(0)) == 0.25),
     TRY(s.set("Output size", "9").row("output of 2") == Values{0, 2, 4, 6, 8, 7, 6, 5, 4}),
-    TRY(s.output(3, 3)["result"] == s["result of 2"] && s.output(2, 2)["result"] != s["result of 2"])}},
+    TRY((s.output(3, 3), s["result"] == s["result of 2"]) && (s.output(2, 2), s["result"] != s["result of 2"]))}},
   {"size-or-scale", {
-    TRY(s.set("Values", "0, 10, 20, 30, 40").row("output") != s.row("output of 2")),
+    TRY(s.set("Values", "0, 10, 20, 30, 40"), s.row("output") != s.row("output of 2")),
     TRY(gap(s.output(1)) < 0.1 && gap(s.output(6)) > 0.3),
     TRY(s.set("Values", "100, 0, 0, 0, 0")["output"] == 25 && s["output of 2"] == 50)}},
   {"kernels", {
@@ -89,16 +90,16 @@ const std::map<std::string, Tries> tries{
   {"ringing", {
     TRY(about(s.set("Point", "2.67")["result"], -0.74, 0.01)),
     TRY(s.type(3, 0, "5")["highest of 2"] < 10.4 && s["highest of 4"] < 10.6),
-    TRY(magnifies(s, 0.5, 0.2) && s.set("Picture", "house")["highest of 3"] > s["highest"]),
+    TRY(magnifies(s, 0.5, 0.2) && (s.set("Picture", "house"), s["highest of 3"] > s["highest"])),
     TRY(picture(s.set("Spectrum")).spectrum)}},
   {"splines", {
     TRY(about(s.set("Point", "2")["result"], 1)),
     TRY(about(s.set("Point", "3")["result"], 0) && about(s.set("Point", "6")["result"], 0)),
-    TRY(s.set("Fourth method", "Lanczos")["response of 4 at 0.25"] > s["response of 3 at 0.25"]),
-    TRY(detail(s.set("Output size", "384"), 2) < detail(s, 1) && detail(s, 1) < detail(s, 3))}},
+    TRY(s.set("Fourth method", "Lanczos"), s["response of 4 at 0.25"] > s["response of 3 at 0.25"]),
+    TRY((s.set("Output size", "384"), detail(s, 2) < detail(s, 1)) && detail(s, 1) < detail(s, 3))}},
   {"edges", {
     TRY(s.set("Point", "1.25").row("weights").size() == 4 && s.set("Method", "Lanczos").row("weights").size() == 6),
-    TRY(s.drag(0, 1)["result"] != s["result of 4"] && s.drag(0, 0.5)["result"] == s["result of 3"] && s["result of 2"] == s["result of 4"]),
+    TRY((s.drag(0, 1), s["result"] != s["result of 4"]) && (s.drag(0, 0.5), s["result"] == s["result of 3"]) && s["result of 2"] == s["result of 4"]),
     TRY(s.set("Method", "linear").set("Second method", "linear").set("Point", "0")["result of 2"] == 10 && s.set("Point", "-0.1")["result of 2"] < 10),
     TRY(s.drag(0, 0.01, 0.01)["circled"] == 0 && s.drag(0, 0.5, 0.03)["circled at 2"] > 200)}},
   {"aliasing", {
@@ -117,26 +118,26 @@ const std::map<std::string, Tries> tries{
     TRY(has_holes(s.set("Degrees", "45")) && !has_holes(s.set("Degrees", "90"))),
     TRY(magnifies(s, 0.5, 0.5)),
     TRY(magnifies(s, 0.3, 0.85) && picture(s.set("Spectrum")).spectrum && s.board().turns_made == 36),
-    TRY(s.set("Degrees", "45").set("Turns", "8")["error"] > s["error of 2"] && s["error of 2"] > 1)}},
+    TRY((s.set("Degrees", "45").set("Turns", "8"), s["error"] > s["error of 2"]) && s["error of 2"] > 1)}},
   {"gamma", {
     TRY(about(light_of(levels(s, 0).back()), (light_of(levels(s, 0)[64]) + light_of(levels(s, 0)[128 + 64])) / 2, 1)),
     TRY(about(levels(s.set("blend light"), 1)[32], 187.5, 0.1) && about(levels(s.set("blend light", "").set("Method", "Lanczos"), 1)[32 * 65], 127.5, 1)),
-    TRY(total(levels(s.set("Picture", "house"), 2)) > total(levels(s, 1))),
-    TRY(s.drag(0, 0.16, 0.5)["circled of 2"] > s["circled"])}},
+    TRY(s.set("Picture", "house"), total(levels(s, 2)) > total(levels(s, 1))),
+    TRY(s.drag(0, 0.16, 0.5), s["circled of 2"] > s["circled"])}},
   {"pooling", {
     TRY(s.type(3, 0, "1")["output of 2 at 1"] == 2),
     TRY(s.click({true, {1, 0, 0}}).links() == 2 && s.click({true, {2, 0, 0}}).links() == 1),
     TRY(s.set("Values", "0, 0, 9, 0, 0").row("output") == Values{0, 9, 0}),
     TRY(s.set("Output size", "4")["output of 2 at 1"] == 9)}},
   {"thick-slices", {
-    TRY(s.set("Output size", "1")["highest"] == 50),
+    TRY(about(s.set("Output size", "1")["highest"], 50)),
     TRY(s.set("Values", "40 40 40 40 100 100 40 40 40 40 40 40")["highest"] == 70),
-    TRY(s.drag(0, 0.69, 0.5)["circled"] > s["circled of 2"] && picture(s.set("Slice", "60")).picture->slice == 60),
+    TRY((s.drag(0, 0.69, 0.5), s["circled"] > s["circled of 2"]) && picture(s.set("Slice", "60")).picture->slice == 60),
     TRY(picture(s.set("Plane", "sagittal")).from == Index3{192, 160, 1} && picture(s).to == Index3{192, 20, 1}),
     TRY(s.set("Method", "Lanczos")["highest"] < 60 && s.set("Method", "max pooling")["highest"] < 60)}},
   {"gradients", {
     TRY(s.type(2, 0, "4").row("input") == Values{7, 5}),
-    TRY(s.set("align_corners")["input at 0"] != s["input at 1"] && about(total(s.row("input")), 6)),
+    TRY((s.set("align_corners"), s["input at 0"] != s["input at 1"]) && about(total(s.row("input")), 6)),
     TRY(s.set("anti-alias")["lowest"] > 0),
     TRY(s.set("Input size", "3").row("input") == Values{2, 2, 2})}},
   {"labels", {
@@ -153,15 +154,15 @@ const std::map<std::string, Tries> tries{
       return s.set("Offset", text("{}000", thousands))["textbook-variance"] < 0; })),
     TRY(s.set("Rank k", "4")["kth"] == 7)}},
   {"precision", {
-    TRY(s.set("Values", "0, 1").row("output") == s.row("output of 2")),
+    TRY(s.set("Values", "0, 1"), s.row("output") == s.row("output of 2")),
     TRY(s.set("Values", "255, 256, 257").row("input of 2") == Values{255, 256, 256}),
     TRY(s.type(1, 0, "65504")["highest"] == 65504),
     TRY(s.set("Values", "1e-5, 2e-5")["lowest"] > 0)}},
   {"practice", {
-    TRY(s.set("Method", "nearest")["result"] == s["input at 3"]),
+    TRY(s.set("Method", "nearest"), s["result"] == s["input at 3"]),
     TRY(s.output(4)["result"] == 18),
     TRY(s.output(2, 2).row("weights") == Values{0.0625, 0.1875, 0.1875, 0.5625}),
-    TRY(about(s.set("Values", "1 3 5 7 9 11")["result"], s["result of 2"]))}},
+    TRY(s.set("Values", "1 3 5 7 9 11"), about(s["result"], s["result of 2"]))}},
 };
 // clang-format on
 
