@@ -28,8 +28,9 @@ TEST_F(Workbench, TwoLabelMapsAreScoredOverTheirScanAndAClickGoesToTheWorstPoint
   // One box is right, and the other has 8 voxels beside its 512.
   EXPECT_EQ(said("score summary"), text("Mean Dice {:.3f}", (1 + 1024.0 / 1032) / 2));
   EXPECT_EQ(said("verdict"), "");
-  EXPECT_GT(colour_at(axial_view, {0, 0, 0}).lightness(), 20);
-  EXPECT_TRUE(is_grey(colour_at(axial_view, {40, 0, 0})));
+  EXPECT_GT(colour_at(axial_view, {0, 30, 0}).lightness(), 20);
+  EXPECT_TRUE(is_grey(colour_at(axial_view, {0, 30, 0})));
+  EXPECT_LT(colour_at(axial_view, {40, 0, 0}).saturation(), 128) << "the scan shows through";
 
   const auto& table = dynamic_cast<QTableView&>(*user.find("Scores"));
   QTest::mouseClick(table.viewport(), Qt::LeftButton, {},
@@ -50,7 +51,7 @@ TEST_F(Workbench, EveryLayerOfOverlappingSegmentsIsDrawn) {
                                   {.name = "PTV", .layer = 1, .colour = {{1, 0, 0}}}};
   user.drop({put("both.seg.nrrd", layers)});
   user.wait_until_idle();
-  EXPECT_EQ(colour_at(axial_view, {0, 0, 0}), QColor(0, 255, 0));
+  EXPECT_EQ(colour_at(axial_view, {0, 0, 0}).hue(), QColor(Qt::green).hue());
   const QPoint border = user.pixel_of(axial_view, {80, 0, 0});
   const QImage slice = user.canvas(axial_view);
   EXPECT_TRUE(std::ranges::any_of(std::views::iota(-3, 3), [&](int step) {
