@@ -112,9 +112,9 @@ double measure_turning(const Driver& user) {
   return median(times);
 }
 
-const std::vector<std::string> added_filters{"reorient", "crop",      "pad",      "threshold",
-                                             "clip",     "normalize", "rescale",  "pool",
-                                             "median",   "MIP",       "variance", "select", "smooth", "mean"};
+const std::vector<std::string> added_filters{"reorient",  "crop",    "pad",    "threshold", "clip",
+                                             "normalize", "rescale", "pool",   "median",    "MIP",
+                                             "variance",  "select",  "smooth", "mean"};
 
 // From choosing each filter until the views show its result.
 void measure_adding(const Driver& user, const std::string& prefix, Figures& figures) {
@@ -204,7 +204,7 @@ Figures measure_window() {
 const bool registered = [] {
   std::vector<std::string> names{"slider_to_slices", "slider_to_repaint", "slider_bspline",  "slider_warp",
                                  "slider_methods",   "stall_loading",     "stall_filtering", "stall_saving",
-                                 "cancel_to_idle",   "lesson_median",     "lesson_slowest", "turn"};
+                                 "cancel_to_idle",   "lesson_median",     "lesson_slowest",  "turn"};
   for (const std::string& filter : added_filters)
     names.append_range(std::array{"small_" + filter, "large_" + filter});
   for (const std::string& name : names) {

@@ -145,7 +145,8 @@ void Driver::press(Qt::Key key, Qt::KeyboardModifiers modifiers, QWidget* window
 
 void Driver::select_layer(const QString& name) const {
   const auto* list = window_->findChild<QWidget*>("Layers")->findChild<QListWidget*>();
-  const auto found = list->findItems(name, Qt::MatchExactly) + list->findItems(name + ':', Qt::MatchStartsWith);
+  const auto found =
+      list->findItems(name, Qt::MatchExactly) + list->findItems(name + ':', Qt::MatchStartsWith);
   if (found.empty()) throw std::runtime_error("there is no layer " + name.toStdString());
   const QRect row = list->visualItemRect(found[0]);
   QTest::mouseClick(list->viewport(), Qt::LeftButton, {}, row.center());

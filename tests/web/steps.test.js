@@ -4,7 +4,9 @@ import assert from "node:assert/strict";
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertClose, folder, inFigure, open, resultsOf, root, settled, tablet, textOf, visit, voxscope } from "./browser.js";
+import {
+  assertClose, folder, inFigure, open, resultsOf, root, settled, tablet, textOf, visit, voxscope,
+} from "./browser.js";
 
 voxscope("lesson", "--html", "course.html");
 const names = readdirSync(join(root, "resources/lessons")).map((file) => file.replace(".json", ""));

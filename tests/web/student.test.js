@@ -4,7 +4,9 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { assertClose, folder, inFigure, laptop, open, resultsOf, settled, tablet, textOf, visit, voxscope } from "./browser.js";
+import {
+  assertClose, folder, inFigure, laptop, open, resultsOf, settled, tablet, textOf, visit, voxscope,
+} from "./browser.js";
 
 voxscope("lesson", "--html", "course.html");
 

@@ -1,5 +1,7 @@
 #include "widgets/lessons/markup.h"
 
+#include <QRegularExpression>
+
 #include "widgets/words.h"
 
 namespace voxscope {
@@ -11,6 +13,9 @@ QString tagged(const Phrase& phrase) {
       {bold, "b>"}, {variable, "i>"}, {subscript, "sub>"}, {superscript, "sup>"}};
   QString html = qt(phrase.words).toHtmlEscaped();
   for (const Phrase& part : phrase.parts) html += tagged(part);
+  // Qt would break a formula's line beside these signs. The word joiner forbids that, and has no width.
+  static const QRegularExpression breaks(R"((?<=\|)|(?<=[^<]/)|(?<=\))(?=[+−(]))");
+  if (phrase.kind == formula) return html.replace(breaks, "\u2060");
   const auto tag = tags.find(phrase.kind);
   return tag == tags.end() ? html : '<' + tag->second + html + "</" + tag->second;
 }

@@ -135,7 +135,7 @@ Command lesson_command() {
       repeated_option("lessons", "LESSON",
                       "Built-in names, or files of lessons or courses. With none, all that are built in.");
   lessons.positional = true;
-  Parameter answers = flag_option("answers", "Leave the answers out of the slides.");
+  Parameter answers = flag_option("answers", "Put the answers in the slides.");
   answers.default_value = true;
   const Parameter seed{.name = "seed",
                        .help = "Draw new values for the steps that have examples. 0 keeps them as written.",

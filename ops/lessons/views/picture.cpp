@@ -102,7 +102,11 @@ Tensor picture_input(const PictureExercise& exercise, Index slices) {
   if (exercise.from == picture.size()) return slab.contiguous();
   AxisMaps maps = Resizing{Convention::linear_antialias, picture.size(), exercise.from}.maps();
   maps[2] = AxisMap::identity(slices);
-  return each_through(mapped(slab, maps), [](double level) { return std::round(level); });
+  // In double, and with halves going up, so that every processor rounds to the same levels.
+  const Tensor shrunk = mapped(Tensor::of(DType::float64, slab.shape(), slab.values()), maps);
+  std::vector<double> levels = shrunk.values();
+  for (double& level : levels) level = std::round(level + 1e-9);
+  return Tensor::of(DType::float32, shrunk.shape(), levels);
 }
 
 Tensor unturned_result(const PictureExercise& exercise, const Method& method) {

@@ -113,8 +113,10 @@ class FormulaReader {
     if (name == "frac")
       return {Kind::fraction, "", {read_argument(Kind::plain, depth), read_argument(Kind::plain, depth)}};
     if (const auto known = commands.find(name); known != commands.end()) {
-      // The space after such a bracket only ends the command.
-      if ((name == "lfloor" || name == "lceil") && rest_.starts_with(' ')) take(rest_, 1);
+      // The space after an opening bracket, or between π and its factor, only ends the command.
+      const bool hugs =
+          name == "lfloor" || name == "lceil" || (name == "pi" && rest_.size() > 1 && is_letter(rest_[1]));
+      if (hugs && rest_.starts_with(' ')) take(rest_, 1);
       return plain(known->second);
     }
     std::vector<std::string> names(std::from_range, commands | std::views::keys);

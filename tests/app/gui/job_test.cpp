@@ -130,7 +130,8 @@ TEST_F(Job, AScanAndItsAtlasAreResampledTogether) {
   const QColor label_colour = colour_at(axial_view, marker);
   user.drop({put_mirrored_atlas()});
   EXPECT_THAT(said("layer warnings"), HasSubstr("sform and qform disagree"));
-  EXPECT_GT(std::abs(colour_at(axial_view, marker).hue() - label_colour.hue()), 20) << "a second map has other colours";
+  EXPECT_GT(std::abs(colour_at(axial_view, marker).hue() - label_colour.hue()), 20)
+      << "a second map has other colours";
   user.choose("Follow", "Match it's a $scan.nii.gz");
   user.wait_until_idle();
   EXPECT_EQ(result().size, (Index3{57, 69, 57}));

@@ -27,6 +27,7 @@ class Authoring : public Lessons {
 
 TEST_F(Authoring, ALessonOfThreeStepsIsMadeWithoutTouchingItsFile) {
   user.click("New lesson");
+  EXPECT_LE(lessons->minimumSizeHint().height(), 768 - 64) << "the editor fits a small screen";
   user.type("Lesson title", "Mine");
   user.type("Values", "1, 3");
   add_step("Row", "Real **bold**, $x_i^2$ and <a href=x>no link</a>.");
@@ -113,7 +114,7 @@ TEST(LessonMarkup, NoTextBecomesATagOfItsOwn) {
     ASSERT_FALSE(html(markup).remove(ours).contains('<')) << markup;
   }
   const auto seen = [&](const std::string& markup) {
-    return QTextDocumentFragment::fromHtml(html(markup)).toPlainText();
+    return QTextDocumentFragment::fromHtml(html(markup)).toPlainText().remove("\u2060");
   };
   EXPECT_EQ(seen(R"($\sin(\pi*x)-1<2$)"), "sin(π·x)−1<2");
   EXPECT_EQ(seen(R"(From $5 to $6, 2 ** 3, \$x\$)"), "From $5 to $6, 2 ** 3, $x$");
