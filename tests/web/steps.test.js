@@ -59,6 +59,30 @@ test("the course of 90 minutes fits a tablet, and Next goes through it", async (
   assert.equal(titles.size, JSON.parse(voxscope("lesson", "ninety-minutes", "--json")).steps.length);
 });
 
+test("no run of entries reaches a kernel that the page lacks, or a figure that it cannot draw", async (t) => {
+  const page = await open(t, "course.html");
+  const { faults, figures } = await page.evaluate(() => {
+    let seed = 39;
+    const pick = (items) => items[(seed = (seed * 48271) % 0x7fffffff) % items.length];
+    const typed = ["1", "3", "7", "2, 5", "1 0 1", "0.5", "-1", "1e30", "1e18, -1e18", "x", "", "on"];
+    const faults = [];
+    const figures = new Set();
+    for (let entry = 0; entry < 2000 && !faults.length; ++entry) {
+      const view = window.voxscope.send({ do: "view", width: 700, height: 400, density: 1, dark: false });
+      if (view.refusal) return { faults: [view.refusal] };
+      figures.add(view.spoken);
+      const { name, choices } = pick(view.controls);
+      const { refusal } = window.voxscope.send({ do: "enter", name, value: pick(choices.length ? choices : typed) });
+      // A refusal that is meant for a student is a sentence.
+      if (/^[a-z]|without this kernel/.test(refusal)) faults.push(`${name}: ${refusal}`);
+      window.voxscope.send({ do: "neighbour", steps: 1 });
+    }
+    return { faults, figures: figures.size };
+  });
+  assert.deepEqual(faults, []);
+  assert.ok(figures > 500, `only ${figures} figures`);
+});
+
 // The best of a few tries, since other work on the machine can only slow one.
 test("the page is small, opens within a second, and follows a drag at 30 frames a second", async (t) => {
   const bytes = statSync(join(folder, "course.html")).size;

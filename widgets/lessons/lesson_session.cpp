@@ -2,7 +2,7 @@
 
 namespace voxscope {
 
-LessonSession::LessonSession(Lesson lesson) : LessonPlayer(std::move(lesson)), saved_(lesson_) {
+LessonSession::LessonSession(Lesson lesson) : LessonPlayer(lesson), saved_(std::move(lesson)) {
   // Slow enough for a class to watch the picture wear.
   turner_.setInterval(40);
   turner_.setSingleShot(true);
@@ -18,43 +18,47 @@ void LessonSession::start(Lesson lesson) {
 }
 
 void LessonSession::set_editing(bool editing) {
-  hides_answers_ = !editing;
+  set_hides_answers(!editing);
   // What was set up while teaching is often the reason to edit.
-  editing ? reveal() : go_to(step_);
+  editing ? reveal() : go_to(step_index());
 }
 
 void LessonSession::rewrite(const std::function<void(Lesson&)>& change) {
-  change(lesson_);
+  change(own_lesson());
   announce();
 }
 
 void LessonSession::keep_figure() {
-  lesson_.steps[step_].exercise = board().exercise;
+  own_lesson().steps[step_index()].exercise = board().exercise;
   adopt_board();
   announce();
 }
 
 void LessonSession::add_step() {
+  std::vector<LessonStep>& steps = own_lesson().steps;
   // A new lesson's first step is only a place for one.
-  const bool is_blank = lesson_.steps.size() == 1 && step() == LessonStep{.exercise = step().exercise};
-  if (!is_blank) lesson_.steps.emplace(lesson_.steps.begin() + static_cast<Index>(++step_));
-  lesson_.steps[step_].title = text("Step {}", lesson_.steps.size());
+  if (steps.size() > 1 || step() != LessonStep{.exercise = step().exercise}) {
+    follow_step(step_index() + 1);
+    steps.emplace(steps.begin() + static_cast<Index>(step_index()));
+  }
+  steps[step_index()].title = text("Step {}", steps.size());
   keep_figure();
 }
 
 void LessonSession::move_step(int places) {
-  std::swap(lesson_.steps.at(step_), lesson_.steps.at(step_ + places));
-  step_ += places;
+  std::swap(own_lesson().steps.at(step_index()), own_lesson().steps.at(step_index() + places));
+  follow_step(step_index() + places);
   announce();
 }
 
 void LessonSession::remove_step() {
-  lesson_.steps.erase(lesson_.steps.begin() + static_cast<Index>(step_));
-  go_to(std::min(step_, lesson_.steps.size() - 1));
+  std::vector<LessonStep>& steps = own_lesson().steps;
+  steps.erase(steps.begin() + static_cast<Index>(step_index()));
+  go_to(std::min(step_index(), steps.size() - 1));
 }
 
 void LessonSession::mark_saved() {
-  saved_ = lesson_;
+  saved_ = lesson();
   announce();
 }
 

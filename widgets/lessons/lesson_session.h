@@ -15,7 +15,7 @@ class LessonSession : public LessonPlayer {
   void start(Lesson lesson);
 
   /// While a lesson is edited, no result is hidden.
-  bool is_editing() const { return !hides_answers_; }
+  bool is_editing() const { return !hides_answers(); }
   void set_editing(bool editing);
   /// For the words. The steps keep their number and their figures.
   void rewrite(const std::function<void(Lesson&)>& change);
@@ -27,7 +27,7 @@ class LessonSession : public LessonPlayer {
   void move_step(int places);
   void remove_step();
 
-  bool has_unsaved_work() const { return lesson_ != saved_ || has_new_figure(); }
+  bool has_unsaved_work() const { return lesson() != saved_ || has_new_figure(); }
   void mark_saved();
   void discard_work() { open(saved_); }
 

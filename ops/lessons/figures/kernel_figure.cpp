@@ -40,8 +40,7 @@ class KernelFigure {
     sheet_.write(heading, exercise_.frequency ? wave_heading() : "Samples, and the curve that they give",
                  sheet_.inks.text, 1, Sheet::Weight::bold);
     sheet_.ruler(plot, ruler.top, 1);
-    sheet_.line({plot.x(point_), area.top}, {plot.x(point_), whole.bottom()},
-                sheet_.inks.wash(sheet_.inks.text, 0.45), 1, Stroke::dashed);
+    mark_point(Plot{area, plot.across});
     draw_samples(plot);
     for (std::size_t method = 0; method < exercise_.methods.size(); ++method)
       draw_lane(sheet_.cut_top(lanes, lane_ems), method);
@@ -51,6 +50,11 @@ class KernelFigure {
   }
 
  private:
+  void mark_point(const Plot& plot) const {
+    sheet_.line({plot.x(point_), plot.area.top}, {plot.x(point_), plot.area.bottom()},
+                sheet_.inks.wash(sheet_.inks.text, 0.45), 1, Stroke::dashed);
+  }
+
   std::string wave_heading() const {
     return text("A wave of {} cycles per sample", plain_number(*exercise_.frequency));
   }
@@ -121,6 +125,7 @@ class KernelFigure {
     const Rect numbers = sheet_.cut_bottom(area, std::min(1.3, 0.3 * area.height / sheet_.em));
     const Plot plot{area.adjusted(0, 0.3 * sheet_.em, 0, 0), {left_, right_}, {-0.22, 1.03}};
     sheet_.line(plot.at(left_, 0), plot.at(right_, 0), sheet_.inks.line, 1);
+    mark_point(plot);
     if (!board_.hidden) {
       if (how.kernel == &lanczos_kernel) draw_sinc(plot, how.width);
       const auto shape = [&](double position) { return weight_of(weights_at(how, point_ - position), 0); };

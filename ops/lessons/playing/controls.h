@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "ops/lessons/figure_state.h"
 
 // The controls under a figure. The window and the page each build their own from this list.

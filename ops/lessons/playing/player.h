@@ -50,12 +50,16 @@ class LessonPlayer {
   /// Takes the step's words from the figure as it is now.
   void adopt_board();
   void announce();
+  Lesson& own_lesson() { return lesson_; }
+  /// For a step that has a new place. Its figure stays as it is.
+  void follow_step(std::size_t step) { step_ = step; }
+  bool hides_answers() const { return hides_answers_; }
+  void set_hides_answers(bool hides) { hides_answers_ = hides; }
 
+ private:
   Lesson lesson_;
   std::size_t step_ = 0;
   bool hides_answers_ = true;
-
- private:
   Index example_ = 0;
   FigureState board_;
   /// As the step began, for its quotes.

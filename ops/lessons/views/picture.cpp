@@ -146,11 +146,16 @@ double error_after_turns(const Tensor& input, const Tensor& result) {
   const double radius = std::max(1.0, 0.42 * std::min(width, height));
   double squares = 0;
   double count = 0;
-  for (Index i = 0; i < input.count(); ++i) {
-    const Index row = i / width % height;
-    if (std::hypot(i % width - (width - 1) / 2.0, row - (height - 1) / 2.0) > radius) continue;
-    squares += std::pow(input.data<float>()[i] - result.data<float>()[i], 2);
-    ++count;
+  const float* before = input.data<float>();
+  const float* after = result.data<float>();
+  for (Index row = 0; row < input.count() / width; ++row) {
+    const double down = row % height - (height - 1) / 2.0;
+    for (Index x = 0; x < width; ++x, ++before, ++after) {
+      const double across = x - (width - 1) / 2.0;
+      if (across * across + down * down > radius * radius) continue;
+      squares += (*before - *after) * (*before - *after);
+      ++count;
+    }
   }
   return std::sqrt(squares / count);
 }

@@ -116,7 +116,7 @@ TEST(CourseFile, GathersStepsInItsOwnOrder) {
   steps.insert(steps.begin(), {built_in_lesson("linear").steps[4], built_in_lesson("linear").steps[0]});
   EXPECT_TRUE(course_of(R"({"lesson": "linear", "steps": [5, 1]}, {"lesson": "pooling"})") ==
               (Lesson{"Ours", steps}));
-  EXPECT_NEAR(built_in_lesson("ninety-minutes").steps.size(), 90 / 3, 5) << "about three minutes a step";
+  EXPECT_NEAR(built_in_lesson("ninety-minutes").steps.size(), 90.0 / 3, 5) << "about three minutes a step";
 }
 
 TEST(CourseFile, AMistakeIsRefusedWithItsPlace) {
