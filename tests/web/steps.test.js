@@ -47,7 +47,7 @@ test("the course of 90 minutes fits a tablet, and Next goes through it", async (
   const page = await open(t, "course.html#ninety-minutes/1", tablet);
   const titles = new Set();
   for (let more = true; more; ) {
-    titles.add(await page.textContent("#title"));
+    titles.add(await textOf(page, "title"));
     const { scrollWidth, scrollHeight } = await page.evaluate(() => {
       const { scrollWidth, scrollHeight } = document.documentElement;
       return { scrollWidth, scrollHeight };

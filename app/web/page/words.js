@@ -1,6 +1,6 @@
 // Shows a step's texts.
 
-import { fill, make, part } from "./dom.js";
+import { fill, make, part, typed } from "./dom.js";
 
 const tags = /** @type {const} */ ({
   plain: "span",
@@ -40,6 +40,5 @@ export function showWords(view) {
   fill(part("mistakes"), view.mistakes.join("\n"));
   fill(part("spoken"), view.turning ? "" : view.spoken);
   part("another").hidden = !view.varies;
-  part("reset").hidden = !view.changed;
-  part("again").hidden = !view.varies && !view.changed;
+  typed("reset", HTMLButtonElement).disabled = !view.changed;
 }
