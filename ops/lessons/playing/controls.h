@@ -42,9 +42,9 @@ class ControlList {
   void next_row() { ++row_; }
 
   template <class View>
-  Control& field(const std::string& name, int letters, double step, std::string value,
+  Control& field(const std::string& name, int letters, double step, const std::string& value,
                  std::function<void(View&, const std::string&)> take) {
-    return add({.name = name, .label = name, .value = std::move(value), .letters = letters, .step = step},
+    return add({.name = name, .label = name, .value = value, .letters = letters, .step = step},
                [take = std::move(take)](Exercise& next, const std::string& entry) {
                  take(view_in<View>(next), entry);
                });
