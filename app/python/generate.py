@@ -31,9 +31,9 @@ ROLES: Spec = {
 COMMANDS = {
     "info": "Finding",
     "snapshot": "None",
-    "compare": "Finding",
-    "score": "Finding",
-    "identify": "Finding",
+    "compare": "results.Comparison",
+    "score": "results.Scores",
+    "identify": "results.Identification",
     "adjoint": "Finding",
     "explain": "Finding",
     "methods": "list[Record]",
@@ -54,6 +54,7 @@ if TYPE_CHECKING:
     import torch
     from numpy.typing import DTypeLike
 
+    from voxscope import results
     from voxscope._calls import Finding
     from voxscope.case import Case
     from voxscope.image import Image, ImageLike
@@ -163,7 +164,8 @@ def filters_module(specs: Spec, stub: bool) -> str:
         text += f"\n\nclass {owner}Filters:"
         for spec in specs["filters"]:
             if spec["role"] != "generate":
-                then, returns = ("._measure", table) if spec["role"] == "measure" else ("._then", owner)
+                rows = table.replace("Record", "results.Statistics") if spec["name"] == "stats" else table
+                then, returns = ("._measure", rows) if spec["role"] == "measure" else ("._then", owner)
                 text += calling(spec, filter_parameters(spec, specs["device"]) + further, then, returns, stub)
     return text
 
