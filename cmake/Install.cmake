@@ -1,11 +1,11 @@
-# The components are `command` with its modules, `window`, `emulator`, `python`, `manual`, `development` for C++, and
+# The components are `command` with its modules, `window`, `page`, `emulator`, `python`, `manual`, `development` for C++, and
 # `desktop`, which is what a shell or a desktop looks for in its own folders.
 include(CMakePackageConfigHelpers)
 
 set(programs voxscope)
 voxscope_install(voxscope bin ../lib)
 # ./dev web makes it.
-install(FILES ${PROJECT_BINARY_DIR}/lib/voxscope_page.html DESTINATION lib OPTIONAL)
+install(FILES ${PROJECT_BINARY_DIR}/lib/voxscope_page.html DESTINATION lib COMPONENT page OPTIONAL)
 if(VOXSCOPE_WINDOW)
   set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME window)
   list(APPEND programs voxscope-gui)

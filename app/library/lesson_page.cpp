@@ -86,8 +86,7 @@ void save_page(const std::vector<NamedLesson>& lessons, const std::filesystem::p
   const std::filesystem::path blank =
       platform::program_path().parent_path().parent_path() / "lib/voxscope_page.html";
   if (std::error_code unknown; !exists(blank, unknown)) {
-    fail(ErrorCode::system,
-         "this build has no {}; run ./dev web, or use Voxscope's archive or wheel, which have it",
+    fail(ErrorCode::system, "this build has no {}; run ./dev web, or use Voxscope's archive, which has it",
          blank.string());
   }
   const std::string bytes = within(blank.string(), [&] { return InputFile(blank).read_rest(largest_page); });

@@ -10,7 +10,7 @@ import elf
 import python_wheel
 from gather import gather
 
-PROGRAMS = ["command", "window", "emulator", "manual", "development"]
+PROGRAMS = ["command", "window", "page", "emulator", "manual", "development"]
 
 
 def install(build: Path, folder: Path) -> None:

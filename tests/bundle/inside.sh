@@ -16,6 +16,7 @@ for binary in "$archive"/bin/voxscope* "$archive"/lib/*.so* "$archive"/lib/qt6/p
 done
 
 /opt/python12/bin/python /opt/use_command.py "$archive/bin/voxscope"
+"$archive/bin/voxscope" lesson --html /tmp/course.html --pdf /tmp/slides.pdf ninety-minutes
 "$archive/bin/voxscope" selftest --device emulator | tail -n 1
 xvfb-run -a -s '-screen 0 1366x768x24' "$archive/bin/voxscope-gui" scan.nii.gz --screenshot /tmp/window.png
 /opt/python12/bin/python /opt/check_window.py /tmp/window.png
