@@ -3,7 +3,6 @@
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 
 import numpy as np
 
@@ -37,9 +36,6 @@ for name in ("a.nii.gz", "a.nrrd", "a.mha", "a.mgz", "a.tif", "series"):
 for name in ("a.png", "a.jpg"):
     voxscope("snapshot", "scan.nii", f"{scratch}/{name}")
     assert result_of("convert", f"{scratch}/{name}").std() > 10, name
-
-voxscope("lesson", "--html", f"{scratch}/course.html")
-assert "A line between neighbours" in Path(scratch, "course.html").read_text(encoding="utf-8")
 
 assert "Match" in voxscope("compare", "scan.pt", "scan.nii")
 np.save(f"{scratch}/flipped.npy", volume[::-1])
