@@ -97,7 +97,16 @@ def test_relabel_swaps_merges_widens_and_drops():
         np.asarray(placed(labels).relabel(map="3=1,3=2"))
 
 
-@pytest.mark.parametrize("table", ["old,new\nLiver,2\n3,0\n", "\ufeffliver;2\r\n3;0\r\n", "1\t2\n3\t0", "to,from\n2,1\n0,3", "note,new,old\nx,2,1\n,0,3"])
+@pytest.mark.parametrize(
+    "table",
+    [
+        "old,new\nLiver,2\n3,0\n",
+        "\ufeffliver;2\r\n3;0\r\n",
+        "1\t2\n3\t0",
+        "to,from\n2,1\n0,3",
+        "note,new,old\nx,2,1\n,0,3",
+    ],
+)
 def test_relabel_takes_names_and_a_table(tmp_path, table):
     labels = blobs((8, 9, 10), 3)
     placed(labels).save(tmp_path / "in.nii")
