@@ -5,7 +5,7 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import {
-  assertClose, folder, open, resultsOf, root, settled, tablet, textOf, visit, voxscope,
+  assertClose, folder, open, resultsOf, root, tablet, textOf, visit, voxscope,
 } from "./browser.js";
 
 voxscope("lesson", "--html", "course.html");

@@ -82,6 +82,18 @@ TEST_F(AligningJob, TheAnatomyFollowsADragOutsideTheRingAndInsideIt) {
   EXPECT_TRUE(has_marker_at(marker));
 }
 
+TEST_F(Workbench, FramesPlayInALoopUntilTheyAreStopped) {
+  user.drop({put("series.nii", drawn([](const Vec3& at, Index frame) { return at[0] + 40.5 * frame; }, 3))});
+  const int first = colour_at(axial_view, {}).lightness();
+  user.click("Play the frames");
+  user.wait_for(
+      [&] { return user.session().is_current() && colour_at(axial_view, {}).lightness() > first + 20; });
+  user.wait_for([&] { return user.session().selected()->display.frame == 0; });
+  user.click("Play the frames");
+  user.wait_until_idle();
+  EXPECT_EQ(colour_at(axial_view, {}).lightness(), first);
+}
+
 TEST_F(Workbench, APositionCanBeTypedAndTheLeftPutOnTheLeft) {
   user.drop({put("head.nii", head())});
   user.answer({[&](QWidget* dialog) { user.type("Position", "L 38 P 0 S 12", dialog); }});

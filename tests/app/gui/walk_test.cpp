@@ -135,7 +135,7 @@ class RandomWalk : public Workbench {
     for (const char* dock : {"Filters", "Layers", "Results"}) {
       for (QWidget* widget : user.window().findChild<QDockWidget*>(dock)->findChildren<QWidget*>()) {
         if (widget->isVisible() && widget->isEnabled() && !widget->accessibleName().isEmpty() &&
-            !opening_menus_.contains(widget->accessibleName()))
+            !left_alone_.contains(widget->accessibleName()))
           controls.push_back(widget);
       }
     }
@@ -153,8 +153,9 @@ class RandomWalk : public Workbench {
   }
 
   std::vector<std::filesystem::path> files_;
-  const QStringList opening_menus_{"Add filter",    "Layer actions", "Run on cases…",
-                                   "Add transform", "Save result…",  "Contrast presets"};
+  // These open a menu, or keep the window busy for good.
+  const QStringList left_alone_{"Play the frames", "Add filter",   "Layer actions",   "Run on cases…",
+                                "Add transform",   "Save result…", "Contrast presets"};
   const std::vector<const char*> actions_{"Undo",
                                           "Undo",
                                           "Undo",
