@@ -32,6 +32,10 @@ Index saturate_at_one(std::span<Wide> values) {
 
 template <class Wide>
 Index convert_through(const Cast& call) {
+  if (call.output.dtype() == dtype_of<Wide>) {
+    widen_row(call.input.dtype(), call.input.address(), call.input.count(), call.output.data<Wide>());
+    return 0;
+  }
   Run<Wide> wide;
   const bool to_bool = call.output.dtype() == DType::boolean;
   const bool in_place = call.input.dtype() == dtype_of<Wide> && !to_bool;

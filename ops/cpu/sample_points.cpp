@@ -86,6 +86,14 @@ void vote_in_cells(const SamplePoints& call) {
     if (cells.elements[i] + x + y + z > grid.last_element) return *corner;
     const auto differs = [&](Index row) { return (corner[row] ^ *corner) | (corner[row + x] ^ *corner); };
     if ((differs(0) | differs(y) | differs(z) | differs(y + z)) == 0) return *corner;
+    // The nearest voxel's label mostly has a clear majority, and then no other need be counted.
+    const Bits nearest =
+        corner[x * Index{past[0] > 0.5} + y * Index{past[1] > 0.5} + z * Index{past[2] > 0.5}];
+    const auto along = [&](int axis, double lower, double upper) {
+      return lower + past[axis] * (upper - lower);
+    };
+    const auto row = [&](Index at) { return along(0, corner[at] == nearest, corner[at + x] == nearest); };
+    if (along(2, along(1, row(0), row(y)), along(1, row(z), row(y + z))) > 0.501) return nearest;
     const std::array weights{1 - past[0], past[0], 1 - past[1], past[1], 1 - past[2], past[2]};
     const auto taps = [&](int axis) {
       return Taps{0, std::span(weights).subspan(2 * axis, past[axis] > 0 ? 2 : 1)};

@@ -100,13 +100,20 @@ void replace(double* row, Index count, double low, double high, double stand_in)
   });
 }
 
-bool find_non_finite(const float* row, Index count) {
-  const hn::ScalableTag<float> d;
-  auto found = hn::MaskFalse(d);
-  for_each_vector(d, count, [&](Index i, auto lanes) HWY_ATTR {
-    found = hn::Or(found, hn::Not(hn::IsFinite(load_wide(d, row + i, lanes))));
+bool find_non_finite(DType dtype, const std::byte* row, Index count) {
+  bool any = false;
+  visit_real(dtype, [&]<class T>(T) HWY_ATTR {
+    if constexpr (!std::is_integral_v<T>) {
+      const hn::ScalableTag<std::conditional_t<sizeof(T) == 8, double, float>> d;
+      auto found = hn::MaskFalse(d);
+      for_each_vector(d, count, [&](Index i, auto lanes) HWY_ATTR {
+        const auto values = load_wide(d, reinterpret_cast<const Lane<T>*>(row) + i, lanes);
+        found = hn::Or(found, hn::Not(hn::IsFinite(values)));
+      });
+      any = !hn::AllFalse(d, found);
+    }
   });
-  return !hn::AllFalse(d, found);
+  return any;
 }
 
 template <class T>
@@ -158,8 +165,7 @@ void replace_between(double* row, Index count, double low, double high, double s
 }
 
 bool row_has_non_finite(DType dtype, const std::byte* row, Index count) {
-  if (dtype != DType::float32) return is_floating(dtype) && total_row(dtype, row, count).finite < count;
-  return HWY_DYNAMIC_DISPATCH(find_non_finite)(reinterpret_cast<const float*>(row), count);
+  return HWY_DYNAMIC_DISPATCH(find_non_finite)(dtype, row, count);
 }
 
 void keep_extremes(DType dtype, const std::byte* row, Index count, const std::byte* next, bool last,

@@ -7,6 +7,7 @@
 #include "core/data/error.h"
 #include "core/pipeline/filter_spec.h"
 #include "ops/cpu/argmax_rows.h"
+#include "ops/cpu/rows.h"
 #include "ops/sources/results.h"
 #include "ops/sources/sources.h"
 
@@ -17,10 +18,11 @@ namespace {
 constexpr Index tile_voxels = Index{1} << 18;
 constexpr Index most_classes = 1 << 16;
 
-// As near to cubes as whole rows allow, since a resample reads a margin around each.
+// A resample reads a margin around each, so they are thick, but taller than deep, since memory is read
+// fastest in long runs.
 std::vector<Region> tiles_of(const Region& region) {
   const Index rows = divide_up(tile_voxels, region[x_axis].size());
-  const Index depth = std::min(region[z_axis].size(), static_cast<Index>(std::sqrt(rows)));
+  const Index depth = std::min(region[z_axis].size(), static_cast<Index>(std::ceil(std::sqrt(rows) / 3)));
   std::vector<Region> tiles;
   for (const Span& frame : pieces(region[frame_axis], 1)) {
     for (const Span& z : pieces(region[z_axis], depth)) {
@@ -35,8 +37,8 @@ template <class Wide>
 void find_winners(const Source& scores, int class_axis, const Numbers& fills, Region tile,
                   const Tensor& labels, const Context& context) {
   const Tensor values(scores.info().dtype, labels.shape());
-  const Tensor best(values.dtype(), labels.shape());
-  const Tensor winners(values.dtype(), labels.shape());
+  const Tensor best(cpu::dtype_of<Wide>, labels.shape());
+  const Tensor winners(best.dtype(), labels.shape());
   std::fill_n(best.data<Wide>(), best.count(), NAN);
   std::fill_n(winners.data<Wide>(), winners.count(), 0);
   // One fill for all classes is a tie, which 0 wins. Those of a normalised image differ, and must not vote.
@@ -44,10 +46,11 @@ void find_winners(const Source& scores, int class_axis, const Numbers& fills, Re
   for (Index index = 0, classes = scores.info().shape()[class_axis]; index < classes; ++index) {
     tile[class_axis] = {index, index + 1};
     scores.fill(tile, values, context);
-    cpu::keep_larger(values.data<Wide>(), static_cast<Wide>(index), values.count(), best.data<Wide>(),
-                     winners.data<Wide>());
-    for (const Wide* value = values.data<Wide>(); std::uint8_t& so_far : is_fill)
-      so_far &= *value++ == static_cast<Wide>(fills[index]);
+    cpu::keep_larger(values.dtype(), values.address(), static_cast<Wide>(index), values.count(),
+                     best.data<Wide>(), winners.data<Wide>());
+    if (fills.empty()) continue;
+    for (auto so_far = is_fill.begin(); const double value : values.values())
+      *so_far++ &= value == fills[index];
   }
   for (Wide* winner = winners.data<Wide>(); const std::uint8_t filled : is_fill) *winner++ *= 1 - filled;
   dispatch(Cast{winners, labels}, context);
@@ -98,11 +101,12 @@ Outcome argmax(const SourcePtr& input, const Settings& settings, const Context& 
       Kind::labels, "the index of the largest class");
   after.set_shape(shape);
   if (after.array_axes.letters == "czyx") after.array_axes.letters = "zyx";
-  const SourcePtr scores = cast_source(input, float_holding(before.dtype));
+  const DType wide = float_holding(before.dtype);
+  const SourcePtr scores = regions.empty() ? input : cast_source(input, wide);
   Numbers fills;
   for (Index channel = 0; channel < before.channels && before.meaning.background.size() > 1; ++channel)
     fills.push_back(cast_value(before.meaning.background_of(channel), before.dtype));
-  const bool narrow = scores->info().dtype == DType::float32;
+  const bool narrow = wide == DType::float32;
   const auto fill = [=](const Region& region, const Tensor& voxels, const Context& context) {
     const std::vector<Region> tiles = tiles_of(region);
     parallel_for(std::ssize(tiles), context, [&](Index i) {

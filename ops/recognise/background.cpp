@@ -49,17 +49,23 @@ Sample sample_of(const Source& image, Index channel, const Context& context) {
   }
   const auto at_end = [&](int axis, Index i) { return size[axis] > 1 && (i == 0 || i == size[axis] - 1); };
   const std::optional<Padding>& padding = image.info().meaning.padding;
+  const auto read = [&](Span z, Span y) {
+    return image.read({{{0, 1}, {channel, channel + 1}, z, y, {0, size[0]}}}, context);
+  };
+  // Asking for a row costs more than reading it.
+  const Tensor whole = size[0] * size[1] * size[2] <= 1 << 16 ? read({0, size[2]}, {0, size[1]}) : Tensor();
   Sample sample;
   for (const Index z : places[2]) {
     for (const Index y : places[1]) {
-      const Tensor row =
-          image.read({{{0, 1}, {channel, channel + 1}, {z, z + 1}, {y, y + 1}, {0, size[0]}}}, context);
-      for (const Index x : places[0]) {
-        double value = 0;
-        to_doubles(row.dtype(), row.address(x * row.stride(x_axis)), {&value, 1});
-        if (padding && padding->covers(value)) continue;
-        sample.add(value, at_end(0, x) || at_end(1, y) || at_end(2, z));
-      }
+      const Tensor rows = whole ? whole : read({z, z + 1}, {y, y + 1});
+      const Index start = whole ? z * rows.stride(z_axis) + y * rows.stride(y_axis) : 0;
+      visit_real(rows.dtype(), [&]<class T>(T) {
+        for (const Index x : places[0]) {
+          const auto value = static_cast<double>(rows.data<T>()[start + x * rows.stride(x_axis)]);
+          if (!padding || !padding->covers(value))
+            sample.add(value, at_end(0, x) || at_end(1, y) || at_end(2, z));
+        }
+      });
     }
   }
   std::ranges::sort(sample.all);

@@ -52,8 +52,9 @@ SourcePtr sharing_tiles(SourcePtr shared, const Shape& tile, Index wanted, const
                                      const Region& region, const Tensor& voxels, const Context& context) {
     const Index budget = std::min(wanted, tile_budget(context));
     const Index tile_bytes = element_count(tile) * size_of(shared->info().dtype);
-    // A cache that cannot hold the tiles around one place would compute each over and over.
-    if (wants_whole_volumes(context) || budget < 8 * tile_bytes) return fill(shared, region, voxels, context);
+    // A cache that cannot hold the eight tiles around each of two places would compute them over and over.
+    if (wants_whole_volumes(context) || budget < 16 * tile_bytes)
+      return fill(shared, region, voxels, context);
     SourcePtr tiles = shelf->exchange(nullptr);
     if (!tiles)
       tiles = tiled(shared, is_slab(region, size) ? tile : thinned_for(region, size, tile),

@@ -77,6 +77,7 @@ Seeds nifti_seeds() {
   analyze.replace(70, 4, bytes_of({4, 16}, DType::int16, std::endian::big));
   analyze.replace(76, 12, bytes_of({1, 1, 1}, DType::float32, std::endian::big));
   seeds.push_back(analyze);
+  seeds.append_range(written("a.nii.gz"));
   return seeds;
 }
 

@@ -11,15 +11,15 @@
 #include <utility>
 #include <vector>
 
-#include "core/data/tensor.h"
+#include "core/io/files/gzip_blocks.h"
 
 namespace voxscope {
 namespace {
 
-// Deflate blocks that end on a byte and are not marked final, so that they can be joined. `before`
-// comes right before `bytes` and is not empty: without such history, ISA-L's output depends on the address of
-// its state.
-Tensor deflate(std::span<const std::byte> before, std::span<const std::byte> bytes) {
+// Deflate blocks that end on a byte and are not marked final, so that they can be joined. The first byte is
+// only their history: with none, ISA-L's output depends on the address of its state.
+Tensor deflate(std::span<const std::byte> block) {
+  const std::span<const std::byte> bytes = block.subspan(1);
   const auto pointer = [](std::span<const std::byte> run) {
     return reinterpret_cast<std::uint8_t*>(const_cast<std::byte*>(run.data()));
   };
@@ -32,15 +32,16 @@ Tensor deflate(std::span<const std::byte> before, std::span<const std::byte> byt
   stream->level_buf_size = ISAL_DEF_LVL2_DEFAULT;
   stream->flush = FULL_FLUSH;
   stream->end_of_stream = 0;
-  const auto history = before.last(std::min<std::size_t>(before.size(), ISAL_DEF_HIST_SIZE));
-  isal_deflate_set_dict(stream.get(), pointer(history), history.size());
+  isal_deflate_set_dict(stream.get(), pointer(block), 1);
   stream->next_in = pointer(bytes);
   stream->avail_in = bytes.size();
-  stream->next_out = packed.data<std::uint8_t>();
-  stream->avail_out = packed.count();
+  std::uint8_t* first_byte = std::ranges::copy(gzip_block_start, packed.data<std::uint8_t>()).out;
+  *first_byte = *pointer(block);
+  stream->next_out = first_byte + 1;
+  stream->avail_out = packed.count() - gzip_block_start.size() - 1;
   if (isal_deflate(stream.get()) != COMP_OK || stream->avail_out == 0)
     throw std::logic_error("the gzip buffer is too small");
-  return packed.slice(0, {0, stream->total_out});
+  return packed.slice(0, {0, packed.count() - stream->avail_out});
 }
 
 }  // namespace
@@ -50,26 +51,14 @@ GzipSink::GzipSink(Sink& destination, Context context, Wrapper wrapper)
       context_(std::move(context)),
       wrapper_(wrapper),
       checksum_(wrapper == Wrapper::zlib ? 1 : 0) {
-  if (wrapper == Wrapper::zlib) {
-    destination_.write_text("\x78\x01");
-    return;
-  }
-  // No name and no time, which could tell of a patient.
-  constexpr std::array<std::uint8_t, 10> header{0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 3};
-  destination_.write(std::as_bytes(std::span(header)));
+  destination_.write_text(wrapper == Wrapper::zlib ? "\x78\x01" : gzip_header);
 }
 
 void GzipSink::write(std::span<const std::byte> bytes) {
-  if (bytes.empty()) return;
-  // The first byte is stored as it is, so that every block has one before it.
-  const std::array<std::uint8_t, 6> stored_block{0,    1,    0,
-                                                 0xfe, 0xff, std::to_integer<std::uint8_t>(bytes[0])};
-  destination_.write(std::as_bytes(std::span(stored_block)));
-  const std::vector<Span> blocks = pieces({1, std::ssize(bytes)}, Index{1} << 19);
+  const std::vector<Span> blocks = pieces({0, std::ssize(bytes)}, gzip_block_bytes);
   std::vector<Tensor> packed(blocks.size());
-  parallel_for(std::ssize(blocks), context_, [&](Index i) {
-    packed[i] = deflate(bytes.first(blocks[i].begin), bytes.subspan(blocks[i].begin, blocks[i].size()));
-  });
+  parallel_for(std::ssize(blocks), context_,
+               [&](Index i) { packed[i] = deflate(bytes.subspan(blocks[i].begin, blocks[i].size())); });
   for (const Tensor& block : packed) destination_.write(block.bytes());
   const auto add_to_checksum = wrapper_ == Wrapper::zlib ? isal_adler32 : crc32_gzip_refl;
   checksum_ = add_to_checksum(checksum_, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());

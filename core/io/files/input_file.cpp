@@ -4,13 +4,13 @@
 #include <isa-l/igzip_lib.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <vector>
 
 #include "core/data/error.h"
+#include "core/io/files/gzip_blocks.h"
 
 namespace voxscope {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 constexpr Index chunk_bytes = Index{1} << 18;
 // One block, of some 30 bytes, can stand for 45 MB.
 constexpr double best_bzip2_ratio = 2e6;
-constexpr std::array<std::uint8_t, 3> gzip_magic{0x1f, 0x8b, 8};
+constexpr std::string_view gzip_magic = gzip_header.substr(0, 3);
 
 Index regular_file_size(const std::filesystem::path& path) {
   std::error_code error;
@@ -46,12 +46,12 @@ class InputFile::Stream {
       fail(ErrorCode::bad_file, "the file is truncated: it ends before its data; copy or download it again");
     }
     if (size_ == 0) fail(ErrorCode::bad_file, "the file is empty (0 bytes); copy or download it again");
-    std::array<std::uint8_t, gzip_magic.size()> first{};
+    std::string first(gzip_header.size() + gzip_block_start.size(), '\0');
     std::fseek(file_.get(), start, SEEK_SET);
     read_stored(std::as_writable_bytes(std::span(first)));
     std::fseek(file_.get(), start, SEEK_SET);
 
-    const bool gzip = first == gzip_magic;
+    const bool gzip = first.starts_with(gzip_magic);
     if (packing == Packing::none || (packing == Packing::detect && !gzip)) return;
     packed_.resize(chunk_bytes);
     if (packing == Packing::bzip2) {
@@ -61,6 +61,8 @@ class InputFile::Stream {
     state_ = std::make_unique<inflate_state>();
     if (packing == Packing::deflate) {
       start_inflating(ISAL_DEFLATE);
+    } else if (first.starts_with(gzip_header) && first.ends_with(gzip_block_start)) {
+      blocks_.emplace(keep_open(), Span{start + std::ssize(gzip_header), start + size_});
     } else {
       start_inflating(gzip ? ISAL_GZIP : ISAL_ZLIB);
     }
@@ -70,9 +72,10 @@ class InputFile::Stream {
   double best_ratio() const { return bzip2_ ? best_bzip2_ratio : best_deflate_ratio; }
   Index stored_size() const { return size_; }
 
-  Index read(std::span<std::byte> bytes) {
+  Index read(std::span<std::byte> bytes, const Context& context) {
     if (bzip2_) return unpack_bzip2(bytes);
-    return state_ ? inflate(bytes) : read_stored(bytes);
+    const Index done = blocks_ ? read_blocks(bytes, context) : 0;
+    return state_ ? done + inflate(bytes.subspan(done)) : read_stored(bytes);
   }
 
   void skip_stored(Index count) { std::fseek(file_.get(), count, SEEK_CUR); }
@@ -108,13 +111,23 @@ class InputFile::Stream {
     if (available < chunk_bytes / 2) refill();
   }
 
+  Index read_blocks(std::span<std::byte> bytes, const Context& context) {
+    const Index done = blocks_->read(bytes, context);
+    if (done == std::ssize(bytes)) return done;
+    std::fseek(file_.get(), blocks_->offset(), SEEK_SET);
+    start_inflating(ISAL_GZIP_NO_HDR_VER);
+    state_->crc = blocks_->checksum();
+    state_->total_out = blocks_->length();
+    blocks_.reset();
+    return done;
+  }
+
   // A gzip file may hold several members. Anything else after one is padding, as it is to gzip itself.
   bool start_next_member() {
     if (state_->avail_in < gzip_magic.size()) refill();
-    if (state_->crc_flag != ISAL_GZIP || state_->avail_in < gzip_magic.size() ||
-        !std::equal(gzip_magic.begin(), gzip_magic.end(), state_->next_in)) {
-      return false;
-    }
+    const std::string_view next(reinterpret_cast<const char*>(state_->next_in), state_->avail_in);
+    const bool is_gzip = state_->crc_flag == ISAL_GZIP || state_->crc_flag == ISAL_GZIP_NO_HDR_VER;
+    if (!is_gzip || !next.starts_with(gzip_magic)) return false;
     start_inflating(ISAL_GZIP);
     return true;
   }
@@ -186,13 +199,14 @@ class InputFile::Stream {
   std::unique_ptr<std::FILE, Closer> file_;
   std::optional<FileVersion> version_;
   std::vector<std::uint8_t> packed_;
+  std::optional<GzipBlocks> blocks_;
   std::unique_ptr<inflate_state> state_;
   std::unique_ptr<bz_stream, EndBzip2> bzip2_;
 };
 
 InputFile::InputFile(std::filesystem::path path, Packing packing, Index start)
     : path_(std::move(path)), stream_(std::make_unique<Stream>(path_, packing, start)), head_(1024, '\0') {
-  head_.resize(stream_->read(std::as_writable_bytes(std::span(head_))));
+  head_.resize(stream_->read(std::as_writable_bytes(std::span(head_)), {}));
   if (head_.empty()) fail(ErrorCode::bad_file, "the file is empty once inflated; copy or download it again");
 }
 
@@ -216,9 +230,9 @@ void InputFile::expect(double count) {
   }
 }
 
-void InputFile::read(std::span<std::byte> bytes) {
+void InputFile::read(std::span<std::byte> bytes, const Context& context) {
   const auto end = static_cast<double>(position_ + std::ssize(bytes));
-  if (read_some(bytes) < std::ssize(bytes)) refuse_truncated(std::max(end, claimed_end_), position_);
+  if (read_some(bytes, context) < std::ssize(bytes)) refuse_truncated(std::max(end, claimed_end_), position_);
 }
 
 std::string InputFile::read_text(Index count) {
@@ -264,10 +278,10 @@ DiskFilePtr InputFile::keep_open() const {
   return stream_->keep_open();
 }
 
-Index InputFile::read_some(std::span<std::byte> bytes) {
+Index InputFile::read_some(std::span<std::byte> bytes, const Context& context) {
   Index count = std::clamp<Index>(std::ssize(head_) - position_, 0, std::ssize(bytes));
   if (count > 0) std::memcpy(bytes.data(), head_.data() + position_, count);
-  count += stream_->read(bytes.subspan(count));
+  count += stream_->read(bytes.subspan(count), context);
   position_ += count;
   return count;
 }

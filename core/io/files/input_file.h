@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/data/context.h"
 #include "core/io/files/disk_file.h"
 
 namespace voxscope {
@@ -38,9 +39,9 @@ class InputFile {
 
   /// Refuses a claim of `count` more bytes that the file cannot meet. Call it before allocating for them.
   void expect(double count);
-  void read(std::span<std::byte> bytes);
+  void read(std::span<std::byte> bytes, const Context& context = {});
   /// Fills `bytes` unless the data end first, and returns how many were read.
-  Index read_some(std::span<std::byte> bytes);
+  Index read_some(std::span<std::byte> bytes, const Context& context = {});
   std::string read_text(Index count);
   void skip(Index count);
   /// All the remaining bytes, of which there may be at most `limit`.

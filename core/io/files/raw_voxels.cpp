@@ -36,7 +36,7 @@ DiskFilePtr inflated(InputFile& file, double bytes, const Context& context) {
   const std::vector<Span> parts = pieces({0, static_cast<Index>(bytes)}, slab_bytes / 2);
   const auto inflate = [&](Index i) {
     Tensor part(DType::uint8, {parts[i].size()});
-    file.read(part.bytes());
+    file.read(part.bytes(), context);
     return part;
   };
   overlap(std::ssize(parts), context, inflate,
@@ -53,7 +53,7 @@ void read_in_order(InputFile& file, const Encoding& encoding, const Tensor& flat
     return part;
   };
   overlap(std::ssize(parts), context, prepare, [&](Index, const Tensor& part) {
-    decode(encoding, part, [&](const Tensor& stored) { file.read(stored.bytes()); });
+    decode(encoding, part, [&](const Tensor& stored) { file.read(stored.bytes(), context); });
   });
 }
 

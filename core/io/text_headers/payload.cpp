@@ -111,12 +111,13 @@ struct Reader {
   }
 
   // Passes on a part's voxels in order, little-endian.
-  void decode_part(InputFile& file, const std::function<void(const Tensor&)>& take) const {
+  void decode_part(InputFile& file, const Context& context,
+                   const std::function<void(const Tensor&)>& take) const {
     const Index count = static_cast<Index>(part_bytes()) / size_of(info.dtype);
     if (payload.is_text) return take(read_text_voxels(file, info.dtype, count));
     for (const Span& piece : pieces({0, count}, slab_voxels(info.dtype))) {
       const Tensor values(info.dtype, {piece.size()});
-      decode(payload.encoding, values, [&](const Tensor& stored) { file.read(stored.bytes()); });
+      decode(payload.encoding, values, [&](const Tensor& stored) { file.read(stored.bytes(), context); });
       take(values);
     }
     file.finish();
@@ -137,7 +138,7 @@ struct Reader {
       context.report(static_cast<double>(done) / info.byte_size());
     };
     for (Index part = 0; part < parts(); ++part)
-      spare = std::max(spare, visit_part(part, [&](InputFile& file) { decode_part(file, take); }));
+      spare = std::max(spare, visit_part(part, [&](InputFile& file) { decode_part(file, context, take); }));
     return room ? array_source({info, as_image_axes(array, axes)}, room)
                 : disk_source(info, {scratch, header.string(), 0, {info.dtype}, axes});
   }

@@ -1,6 +1,7 @@
 #include <fstream>
 
 #include "core/io/arrays/npy.h"
+#include "core/io/files/gzip_blocks.h"
 #include "dicom_fixture.h"
 
 namespace voxscope::testing {
@@ -116,6 +117,29 @@ TEST_F(OnDisk, AGzippedFileIsInflatedAndCheckedWhenItIsOpened) {
   EXPECT_THAT(error_of([&] { on_disk(path); }), HasSubstr("truncated"));
   bytes[bytes.size() - 6] ^= 1;
   EXPECT_THAT(error_of([&] { on_disk(folder.write("b.nii.gz", bytes)); }), HasSubstr("checksum"));
+}
+
+TEST_F(OnDisk, OurBlocksAreInflatedApartAndAnythingElseInOrder) {
+  const Tensor noise = random_tensor(random, DType::uint8, {1, 1, 40, 400, 400});
+  const std::string joint = std::string(gzip_block_end).append(gzip_block_start);
+  for (const bool has_false_joint : {false, true}) {
+    // Noise is stored as it is, so this stands in the file too.
+    if (has_false_joint) std::ranges::copy(joint, noise.data<char>() + 5 * gzip_block_bytes + 99);
+    const auto path = put("a.nii.gz", image_of(noise));
+    EXPECT_TRUE(same_bits(read_image(path).voxels, noise));
+    EXPECT_TRUE(same_bits(all_of(*on_disk(path).source), noise));
+    std::string bytes = file_bytes(path);
+    GzipBlocks blocks(InputFile(path).keep_open(), {std::ssize(gzip_header), std::ssize(bytes)});
+    const Index apart = blocks.read(Tensor(DType::uint8, {2 * noise.count()}).bytes(), {});
+    EXPECT_EQ(apart / gzip_block_bytes, has_false_joint ? 5 : noise.count() / gzip_block_bytes);
+
+    InputFile two(folder.write("two.gz", bytes + gzipped("more")));
+    EXPECT_TRUE(two.read_rest(2 * noise.count()).ends_with("more"));
+    EXPECT_THAT(error_of([&] { read_image(folder.write("cut.nii.gz", bytes.substr(0, bytes.size() / 2))); }),
+                HasSubstr("truncated"));
+    bytes[bytes.size() / 4] ^= 1;
+    EXPECT_THAT(error_of([&] { read_image(folder.write("bad.nii.gz", bytes)); }), HasSubstr("corrupt"));
+  }
 }
 
 TEST_F(OnDisk, AResultBeyondTheFreeSpaceIsRefusedBeforeItIsComputed) {
