@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.28)
 # ITK's and VTK's CMake files need the C language.
-project(Voxscope VERSION 0.3.0 LANGUAGES C CXX)
+project(Voxscope VERSION 0.4.0 LANGUAGES C CXX)
 
 option(VOXSCOPE_WINDOW "Build voxscope-gui, which needs Qt and VTK" ON)
 option(VOXSCOPE_PYTHON "Build the Python module, which needs nanobind" ON)
