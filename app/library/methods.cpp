@@ -64,8 +64,7 @@ Settings round_trip_grid(const ImageInfo& input, const ImageInfo& output, const 
   Numbers ratios;
   for (const Vec3& step : input.geometry.axes)
     ratios.push_back(length(step) / length(voxel_step(output.geometry, step)));
-  const bool is_by_position =
-      asked.has("like") || asked.has("transform") || asked.value("straighten") == Value{true};
+  const bool is_by_position = asked.has("like") || asked.has("transform") || asked.is_on("straighten");
   Settings grid;
   for (const char* name : {"anchor", "antialias"}) grid.values[name] = asked.value(name);
   if (std::ranges::min(ratios) < 0.999 && !is_by_position) {

@@ -108,15 +108,15 @@ TransformArgument transform_of(const std::string& name, const TransformLink& lin
 }
 
 Notices open_arguments(Pipeline& steps, const Context& context) {
+  for_each_path(steps, [](std::string& path, const Parameter& parameter) {
+    if (parameter.takes_table) path = load_pairs(path);
+  });
   Notices notices;
   for (Step& step : steps) {
     for (auto& [name, value] : step.settings.values) {
       if (auto* image = std::get_if<ImageArgument>(&value);
           image != nullptr && !image->source && image->role().empty())
         notices.append_range(open_argument(*step.filter->parameter(name), *image, context));
-      if (auto* pairs = std::get_if<std::string>(&value);
-          pairs != nullptr && step.filter->parameter(name)->takes_table && !pairs->contains('='))
-        *pairs = load_pairs(*pairs);
       auto* transforms = std::get_if<Transforms>(&value);
       for (TransformArgument& one :
            transforms != nullptr ? std::span(*transforms) : std::span<TransformArgument>()) {

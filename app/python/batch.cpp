@@ -1,3 +1,5 @@
+#include <nanobind/stl/tuple.h>
+
 #include <nlohmann/json.hpp>
 
 #include "app/python/engine.h"
@@ -5,12 +7,11 @@
 namespace voxscope::python {
 namespace {
 
-/// A CaseResult that pickles: its status, and then its seconds and its error or what it was made from.
-using Ending = std::pair<int, std::pair<double, std::string>>;
+/// A CaseResult that pickles.
+using Ending = std::tuple<int, double, std::string, std::string>;
 
 Ending ending_of(const CaseResult& result) {
-  return {std::to_underlying(result.status),
-          {result.seconds, result.status == CaseStatus::failed ? result.error : result.made_from}};
+  return {std::to_underlying(result.status), result.seconds, result.error, result.made_from};
 }
 
 Batch planned(const Keywords& keywords) {
@@ -24,9 +25,8 @@ Batch planned(const Keywords& keywords) {
 
 nb::str finish(const Batch& batch, const std::vector<Ending>& endings) {
   std::vector<CaseResult> results;
-  for (const auto& [status, rest] : endings)
-    results.push_back({static_cast<CaseStatus>(status), rest.first,
-                       status == std::to_underlying(CaseStatus::failed) ? rest.second : "", rest.second});
+  for (const auto& [status, seconds, error, made_from] : endings)
+    results.push_back({static_cast<CaseStatus>(status), seconds, error, made_from});
   return for_python(released([&](const Context& context) {
     batch.finish(results, context);
     return batch.rows(results);

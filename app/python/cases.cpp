@@ -91,6 +91,10 @@ void bind_cases(nb::module_& module) {
   });
   nb::class_<Recipe>(module, "Recipe")
       .def("reading_of", reading_of)
+      .def("match_roles",
+           [](const Recipe& recipe, const Roles& roles) {
+             return match_roles(recipe, roles_of(case_from(roles, {})));
+           })
       .def("steps_for", [](const Recipe& recipe, const Roles& roles) {
         return steps_for(recipe, roles_of(case_from(roles, {})));
       });
@@ -114,8 +118,8 @@ void bind_cases(nb::module_& module) {
              return for_python(
                  to_json(joined_tables({subject.steps.end() - count, subject.steps.end()}, tables)));
            })
-      .def("measure", [](const Case& subject, const std::string& role, bool report) {
-        return for_python(to_json(run_role(subject, role, {.report_wanted = report})));
+      .def("measure", [](const Case& subject, const std::string& role) {
+        return for_python(to_json(run_role(subject, role, {.report_wanted = true})));
       });
   module.attr("first_role") = first_role;
   module.def("make_case", case_from);

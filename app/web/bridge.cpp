@@ -100,7 +100,6 @@ std::string Bridge::act(const std::string& action, const JsonPlace& request) {
       {"turn", [&] { player_.turn(); }},
       {"press", [&] { input_.press(point_in(request)); }},
       {"drag", [&] { input_.drag(point_in(request)); }},
-      {"release", [&] { input_.release(); }},
       {"neighbour", [&] { input_.choose_neighbour(steps_in(request["steps"])); }},
       {"steer", [&] { input_.steer(steps_in(request["across"]), steps_in(request["down"])); }},
       {"unchoose", [&] { input_.choose(std::nullopt, 0); }}};

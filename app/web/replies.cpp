@@ -17,38 +17,42 @@ std::string css(const std::optional<ink::Colour>& colour) {
   return colour ? text("#{:06x}{:02x}", colour->rgb, std::lround(255 * colour->opacity)) : "none";
 }
 
-Json pen_reply(const ink::Pen& pen) {
+Json shape(const char* kind, Json attributes, const std::optional<ink::Colour>& fill,
+           const std::optional<ink::Pen>& pen) {
   std::vector<double> dashes;
-  for (const double dash : pen.dashes) dashes.push_back(coarse(dash * pen.width));
-  return {{"colour", css(pen.colour)}, {"width", coarse(pen.width)}, {"dashes", dashes}};
+  for (const double dash : pen ? pen->dashes : std::vector<double>{})
+    dashes.push_back(coarse(dash * pen->width));
+  attributes.update({{"fill", css(fill)},
+                     {"stroke", pen ? css(pen->colour) : "none"},
+                     {"stroke-width", pen ? coarse(pen->width) : 0.0},
+                     {"stroke-dasharray", dashes.empty() ? Json("none") : Json(dashes)},
+                     {"stroke-linecap", dashes.empty() ? "round" : "butt"}});
+  return {{"kind", kind}, {"attributes", std::move(attributes)}};
 }
 
 Json mark_reply(const ink::Path& path) {
   std::vector<double> points;
   for (const auto& [x, y] : path.points) points.insert(points.end(), {coarse(x), coarse(y)});
-  return {{"kind", path.fill ? "polygon" : "polyline"},
-          {"points", points},
-          {"fill", css(path.fill)},
-          {"pen", pen_reply(path.pen)}};
+  return shape(path.fill ? "polygon" : "polyline", Json::object({{"points", points}}), path.fill, path.pen);
 }
 
 Json mark_reply(const ink::Box& box) {
-  return {{"kind", "rect"},
-          {"area", reply_of(box.area)},
-          {"radius", coarse(box.radius)},
-          {"fill", css(box.fill)},
-          {"pen", box.pen ? pen_reply(*box.pen) : Json()}};
+  Json sides = reply_of(box.area);
+  sides.update(
+      {{"rx", coarse(box.radius)}, {"shape-rendering", box.pen || box.radius > 0 ? "auto" : "crispEdges"}});
+  return shape("rect", std::move(sides), box.fill, box.pen);
 }
 
 Json mark_reply(const ink::Label& label) {
   return {{"kind", "text"},
-          {"x", coarse(label.at.x)},
-          {"y", coarse(label.at.y)},
           {"words", label.words},
-          {"fill", css(label.colour)},
-          {"size", label.size},
-          {"bold", label.bold},
-          {"anchor", std::array{"start", "middle", "end"}.at(std::to_underlying(label.align))}};
+          {"attributes",
+           {{"x", coarse(label.at.x)},
+            {"y", coarse(label.at.y)},
+            {"fill", css(label.colour)},
+            {"font-size", label.size},
+            {"font-weight", label.bold ? 600 : 400},
+            {"text-anchor", std::array{"start", "middle", "end"}.at(std::to_underlying(label.align))}}}};
 }
 
 }  // namespace
@@ -71,7 +75,7 @@ Json reply_of(const ink::Drawing& drawing) {
   Json marks = Json::array();
   for (const ink::Mark& mark : drawing.marks)
     marks.push_back(std::visit([](const auto& any) { return mark_reply(any); }, mark));
-  return {{"paper", css(drawing.paper)}, {"rasters", std::move(rasters)}, {"marks", std::move(marks)}};
+  return {{"rasters", std::move(rasters)}, {"marks", std::move(marks)}};
 }
 
 Json reply_of(const Phrase& phrase) {

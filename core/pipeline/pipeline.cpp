@@ -26,6 +26,9 @@ void for_each_path(Pipeline& steps, const std::function<void(std::string&, const
       if (!step.settings.has(parameter.name)) continue;
       Value& value = step.settings.values[parameter.name];
       if (auto* image = std::get_if<ImageArgument>(&value)) visit(image->path, parameter);
+      if (auto* pairs = std::get_if<std::string>(&value);
+          pairs != nullptr && parameter.takes_table && !pairs->contains('='))
+        visit(*pairs, parameter);
       if (auto* transforms = std::get_if<Transforms>(&value)) {
         for (TransformArgument& transform : *transforms) visit(transform.path, parameter);
       }

@@ -99,6 +99,8 @@ Transforms transforms_from(const JsonPlace& place, const fs::path& folder) {
 }
 
 Value value_from(const JsonPlace& place, const Parameter& parameter, const fs::path& folder) {
+  if (parameter.takes_table && !place.string().contains('='))
+    return normal_path(folder / place.string()).string();
   switch (parameter.type) {
     case ParameterType::flag:
       return place.flag();

@@ -135,11 +135,10 @@ Outcome fill_slices(const SourcePtr& given, const Settings& settings, const Cont
   }
   const auto fill = [=, drawings = std::move(drawings)](const Region& region, const Tensor& voxels,
                                                         const Context& reading) {
-    const std::vector<Region> parts = slabs(region, std::min(voxel_count(box_of(region)), Index{1} << 21));
-    parallel_for(std::ssize(parts), reading, [&](Index i) {
-      fill_part(*labels, drawings, axis, parts[i], voxels.crop(relative_to(region, parts[i])),
-                reading.on(nullptr));
-    });
+    for_each_part(region, voxels, std::min(voxel_count(box_of(region)), Index{1} << 21), reading,
+                  [&](const Region& part, const Tensor& share) {
+                    fill_part(*labels, drawings, axis, part, share, reading.on(nullptr));
+                  });
   };
   const SourcePtr filled = computed_source(labels->info(), fill);
   return {has_colour_labels(after) ? unpacked_colours(filled, after) : with_info(filled, after),

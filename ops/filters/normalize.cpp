@@ -99,7 +99,7 @@ Outcome normalize(const SourcePtr& input, const Settings& settings, const Contex
   std::vector<Scaling> scalings;
   // The channels of a colour picture share their scaling, which keeps the hues.
   for (const Span& channels : pieces({0, before.channels}, before.colour ? before.channels : 1))
-    scalings.resize(channels.end, scaling_for(channels_of(measured, channels), settings, context));
+    scalings.resize(channels.end, scaling_for(part_of(measured, channel_axis, channels), settings, context));
   for (Index channel = 0; Scaling& scaling : scalings) {
     if (settings.has("mean")) scaling.mean = for_channel(settings, "mean", channel, before.channels);
     if (settings.has("std")) scaling.deviation = for_channel(settings, "std", channel, before.channels);

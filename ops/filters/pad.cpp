@@ -3,6 +3,7 @@
 
 #include "core/pipeline/filter_spec.h"
 #include "ops/contract/kl_div.h"
+#include "ops/resample/regrid.h"
 #include "ops/sources/masks.h"
 #include "ops/sources/results.h"
 
@@ -84,10 +85,8 @@ Outcome pad(const SourcePtr& input, const Settings& settings, const Context& /*c
   output.size = result_size(size);
   if (output.size == info.size) return {input, "large enough already"};
   Index3 before{};
-  for (int axis = 0; axis < 3; ++axis) {
-    const bool odd_one_first = info.oriented && !info.geometry.points_to_ras(axis);
-    before[axis] = (output.size[axis] - info.size[axis] + (odd_one_first ? 1 : 0)) / 2;
-  }
+  for (int axis = 0; axis < 3; ++axis)
+    before[axis] = (output.size[axis] - info.size[axis] + (ties_down(info)[axis] ? 1 : 0)) / 2;
   output.geometry = info.geometry.sampled(-1 * to_vec3(before), {1, 1, 1});
   if (const std::string& mode = settings.choice("mode"); mode != "constant")
     return {.image = continued(input, output, before, mode == "reflect"),

@@ -117,10 +117,10 @@ Outcome relabel(const SourcePtr& input, const Settings& settings, const Context&
   const auto fill = [how, wide = cast_source(input, after.dtype)](const Region& region, const Tensor& voxels,
                                                                   const Context& context) {
     wide->fill(region, voxels, context);
-    const std::vector<Region> parts = slabs(region, std::min(voxel_count(box_of(region)), Index{1} << 19));
-    parallel_for(std::ssize(parts), context, [&](Index i) {
-      change_labels(how, parts[i][channel_axis].begin, voxels.crop(relative_to(region, parts[i])));
-    });
+    for_each_part(region, voxels, std::min(voxel_count(box_of(region)), Index{1} << 19), context,
+                  [&](const Region& part, const Tensor& share) {
+                    change_labels(how, part[channel_axis].begin, share);
+                  });
   };
   return {computed_source(after, fill), text("{} renumbered", how.changes.size())};
 }

@@ -22,7 +22,7 @@ namespace voxscope {
 namespace {
 
 bool is_by_position(const Settings& settings) {
-  return settings.has("like") || settings.has("transform") || settings.value("straighten") == Value{true};
+  return settings.has("like") || settings.has("transform") || settings.is_on("straighten");
 }
 
 // Null if the method is left to a recipe, or to the default.
@@ -161,7 +161,7 @@ Outcome resample(const SourcePtr& given, const Settings& settings, const Context
   after.meaning.may_have_nan |= std::ranges::any_of(fills, [](double fill) { return std::isnan(fill); });
   if (!samplings && (warp ? !warp->meets_input(context) : shared_volume(before, after) == 0)) {
     outcome.notices.emplace_back(
-        NoticeCode::uncertain_geometry,
+        NoticeCode::no_overlap,
         outcome.motion
             ? "the transform sends every voxel outside the input, so all are the fill value; it may need to "
               "be inverted, or the chain may be in the wrong order"
@@ -346,7 +346,7 @@ FilterSpec resample_filter() {
                .waives = "grid",
                .applies =
                    [](const Settings& settings) {
-                     return !settings.has("like") || settings.value("straighten") == Value{true};
+                     return !settings.has("like") || settings.is_on("straighten");
                    },
                .suits = [](const ImageInfo& input) { return input.oriented && input.size[2] > 1; }},
               {.name = "fill",

@@ -74,7 +74,7 @@ class Tabulator {
       return add_row(frames, 0, {0, measure(*values, percents_, context), volume_of(values->info())});
     const SourcePtr labels = labels_->info().frames > 1 ? part_of(labels_, frame_axis, frames) : labels_;
     for (const Span& layer : pieces({0, labels->info().channels}, 1)) {
-      const SourcePtr own = channels_of(labels, layer);
+      const SourcePtr own = part_of(labels, channel_axis, layer);
       for (const StructureStatistics& structure :
            measure_structures(input == labels_ ? own : values, own, percents_, context)) {
         // What one layer leaves empty, another may hold.

@@ -84,7 +84,7 @@ CumulativeHistograms cumulative_histograms(const SourcePtr& image, const SourceP
   constexpr Index most_curves = 200;
   std::vector<std::map<Index, Histogram>> counts(labels->info().channels);
   const auto pair_of = [&](Index layer) {
-    return paired(image, without_nan(channels_of(labels, {layer, layer + 1})), context);
+    return paired(image, without_nan(part_of(labels, channel_axis, {layer, layer + 1})), context);
   };
   // From 0, as a dose-volume histogram is.
   double low = 0;

@@ -30,11 +30,14 @@ Surface surface_of(const Marks& mask, const Index3& size) {
       const auto row_at = [&](Index j, Index k) {
         // A picture has no faces towards the viewer.
         if (size[2] == 1) k = z;
+        if (size[1] == 1) j = y;
         return j >= ys.begin && j < ys.end && k >= zs.begin && k < zs.end ? mask.row(j, k) : outside.data();
       };
       std::uint8_t* faces = surface.marks.row(y, z);
       mark_faces({row_at(y, z), row_at(y - 1, z), row_at(y + 1, z), row_at(y, z - 1), row_at(y, z + 1)},
                  xs.size(), faces);
+      if (size[0] == 1 && size[1] * size[2] > 1)
+        *faces &= ~(*row_at(y - 1, z) & *row_at(y + 1, z) & *row_at(y, z - 1) & *row_at(y, z + 1));
       for (std::uint8_t* at = faces; (at = std::find(at, faces + xs.size(), 1)) != faces + xs.size(); ++at)
         surface.voxels.push_back({xs.begin + (at - faces), y, z});
     }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "ops/contract/checks.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
@@ -12,10 +13,6 @@ double allowed_share(DType dtype) {
   if (!is_floating(dtype)) return 0;
   if (size_of(dtype) == 2) return dtype == DType::float16 ? 2e-3 : 1.6e-2;
   return dtype == DType::float32 ? 1e-4 : 1e-10;
-}
-
-bool same(double a, double b) {
-  return a == b || (std::isnan(a) && std::isnan(b));
 }
 
 double largest_finite(const std::vector<double>& values) {
@@ -32,7 +29,7 @@ void accept_equal(const Tensor& input, const Tensor& computed, const Tensor& ind
   std::vector<double> accepted = computed.values();
   for (Index output = 0; const double index : indices.values()) {
     const Index theirs = index >= 0 && index < 0x1p31 ? place(output, static_cast<Index>(index)) : -1;
-    if (theirs >= 0 && same(values[theirs], values[place(output, static_cast<Index>(accepted[output]))]))
+    if (theirs >= 0 && is_same(values[theirs], values[place(output, static_cast<Index>(accepted[output]))]))
       accepted[output] = index;
     ++output;
   }
@@ -85,7 +82,7 @@ OutputError output_error(const Tensor& actual, const Tensor& expected, bool exac
   OutputError error{.allowed = exact ? 0 : scale * allowed_share(expected.dtype())};
   double largest = 0;
   for (Index i = 0; i < std::ssize(wanted); ++i) {
-    const double gap = same(got[i], wanted[i]) ? 0 : std::abs(got[i] - wanted[i]);
+    const double gap = is_same(got[i], wanted[i]) ? 0 : std::abs(got[i] - wanted[i]);
     if (gap <= largest || std::isinf(largest)) continue;
     largest = std::isnan(gap) ? INFINITY : gap;
     error.worst = i;

@@ -180,10 +180,7 @@ SourcePtr with_background(const SourcePtr& image, const Context& context) {
     background.push_back(background_in(sample, info, channel));
   }
   if (meaning.background.empty()) share_among_channels(background);
-  const auto same = [&](double value) {
-    return value == background[0] || (std::isnan(value) && std::isnan(background[0]));
-  };
-  if (std::ranges::all_of(background, same)) background.resize(1);
+  if (std::ranges::all_of(background, std::bind_front(is_same, background[0]))) background.resize(1);
   meaning.background = background;
   return with_info(image, info);
 }

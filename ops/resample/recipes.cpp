@@ -113,9 +113,7 @@ SourcePtr clipped(const SourcePtr& blend, Ranges ranges) {
                                                          const Context& context) {
         const Tensor values = voxels.is_contiguous() ? voxels : Tensor(voxels.dtype(), voxels.shape());
         blend->fill(region, values, context);
-        const std::vector<Region> parts = slabs(region, Index{1} << 18);
-        parallel_for(std::ssize(parts), context,
-                     [&](Index i) { ranges.clip(parts[i], values.crop(relative_to(region, parts[i]))); });
+        for_each_part(region, values, Index{1} << 18, context, std::bind_front(&Ranges::clip, &ranges));
         if (!voxels.is_contiguous()) copy(values, voxels);
       });
 }
@@ -184,7 +182,8 @@ Outcome resample_by_recipe(const SourcePtr& input, const ResampleRecipe& recipe,
     if (settings.per_axis("spacing")[axis] != keep_axis) target[axis] = settings.per_axis("spacing")[axis];
   }
   const std::optional<int> thick = chosen_thick_axis(recipe, settings, stored_spacing(before), target);
-  const bool is_labels = asked == nullptr && certain_kind(before) == Kind::labels;
+  const bool is_its_own_vote = asked == &vote_kernel && recipe.quorum > 0;
+  const bool is_labels = (asked == nullptr || is_its_own_vote) && certain_kind(before) == Kind::labels;
   const Kernel& kernel = asked != nullptr ? *asked
                          : is_labels      ? (recipe.quorum > 0 ? vote_kernel : nearest_kernel)
                                           : *recipe.kernel;
@@ -196,11 +195,14 @@ Outcome resample_by_recipe(const SourcePtr& input, const ResampleRecipe& recipe,
                      ? label_map(recipe, grid.samplings[axis], axis == thick || &kernel == &nearest_kernel)
                      : kernel_map(kernel, grid.samplings[axis], false);
   }
-  Outcome outcome{.method = method_for(before,
-                                       text("{} as {} does{}", kernel.name, recipe.name,
-                                            thick ? text(", in each slice across {}", "xyz"[*thick]) : ""),
-                                       kernel.blends()),
-                  .stencil = [maps, how = combination_of(kernel)] { return mapped_stencil(maps, how); }};
+  Outcome outcome{
+      .method = method_for(before,
+                           text("{} {}{}", kernel.name,
+                                kernel.needs_labels() && !is_labels ? text("on {}'s grid", recipe.name)
+                                                                    : text("as {} does", recipe.name),
+                                thick ? text(", in each slice across {}", "xyz"[*thick]) : ""),
+                           kernel.blends()),
+      .stencil = [maps, how = combination_of(kernel)] { return mapped_stencil(maps, how); }};
   outcome.overshoots = kernel.overshoots() && !recipe.clips;
   outcome.image = &kernel == &nearest_kernel ? mapped_source(input, after, maps)
                   : is_labels ? voted_source(input, after, maps, recipe.quorum)

@@ -26,11 +26,10 @@ SourcePtr post_processed(const SourcePtr& plain, DType dtype,
   auto fill = [plain, mend = std::move(mend)](const Region& region, const Tensor& voxels,
                                               const Context& context) {
     plain->fill(region, voxels, context);
-    const std::vector<Region> parts = slabs(region, piece_voxels);
     // What a mend reads is needed only here and there, which is not worth a device's while.
     const Context host = context.on(nullptr);
-    parallel_for(std::ssize(parts), host,
-                 [&](Index i) { mend(parts[i], voxels.crop(relative_to(region, parts[i])), host); });
+    for_each_part(region, voxels, piece_voxels, host,
+                  [&](const Region& part, const Tensor& share) { mend(part, share, host); });
   };
   return cast_source(computed_source(plain->info(), std::move(fill)), dtype);
 }

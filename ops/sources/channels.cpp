@@ -30,10 +30,6 @@ SourcePtr part_of(const SourcePtr& input, ImageAxis axis, Span span) {
   });
 }
 
-SourcePtr channels_of(const SourcePtr& input, Span channels) {
-  return part_of(input, channel_axis, channels);
-}
-
 SourcePtr joined(std::vector<SourcePtr> parts, ImageAxis axis, const ImageInfo& output) {
   return computed_source(output, [parts = std::move(parts), axis](const Region& region, const Tensor& voxels,
                                                                   const Context& context) {
@@ -51,7 +47,7 @@ SourcePtr joined(std::vector<SourcePtr> parts, ImageAxis axis, const ImageInfo& 
 
 SourcePtr channel_from_each(std::vector<SourcePtr> sources) {
   const ImageInfo info = sources.front()->info();
-  for (Index i = 0; i < std::ssize(sources); ++i) sources[i] = channels_of(sources[i], {i, i + 1});
+  for (Index i = 0; i < std::ssize(sources); ++i) sources[i] = part_of(sources[i], channel_axis, {i, i + 1});
   return joined(std::move(sources), channel_axis, info);
 }
 

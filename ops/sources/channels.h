@@ -9,7 +9,6 @@ namespace voxscope {
 
 /// Some of the frames or of the channels. Only the shape of the description changes.
 SourcePtr part_of(const SourcePtr& input, ImageAxis axis, Span span);
-SourcePtr channels_of(const SourcePtr& input, Span channels);
 
 /// One after another along that axis. They have the dtype of `output`.
 SourcePtr joined(std::vector<SourcePtr> parts, ImageAxis axis, const ImageInfo& output);

@@ -149,6 +149,13 @@ bool has_non_finite(const Tensor& voxels, const Context& context) {
   return found;
 }
 
+void for_each_part(const Region& region, const Tensor& voxels, Index most, const Context& context,
+                   const std::function<void(const Region&, const Tensor&)>& visit) {
+  const std::vector<Region> parts = slabs(region, most);
+  parallel_for(std::ssize(parts), context,
+               [&](Index i) { visit(parts[i], voxels.crop(relative_to(region, parts[i]))); });
+}
+
 DType float_holding(DType dtype) {
   return holds_exactly(DType::float32, dtype) ? DType::float32 : DType::float64;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "core/data/source.h"
 #include "core/pipeline/parameter.h"
 #include "core/pipeline/stencil.h"
@@ -66,5 +68,13 @@ DType blended_dtype(DType input);
 /// The `--dtype` of a filter, with `automatic` saying what "auto" gives.
 Parameter dtype_parameter(const std::string& automatic);
 DType chosen_dtype(const Settings& settings, DType input, DType automatic);
+
+/// Calls `visit` on all threads with parts of `region` of at most `most` voxels, and their share of `voxels`.
+void for_each_part(const Region& region, const Tensor& voxels, Index most, const Context& context,
+                   const std::function<void(const Region&, const Tensor&)>& visit);
+
+inline bool is_same(double a, double b) {
+  return a == b || (std::isnan(a) && std::isnan(b));
+}
 
 }  // namespace voxscope

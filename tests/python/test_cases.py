@@ -1,11 +1,12 @@
 import json
 import pickle
 import random
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import command
+from conftest import command, noise
 
 import voxscope as vs
 
@@ -51,6 +52,9 @@ def test_a_step_names_its_roles_and_measures_each(study):
 
 def test_a_warning_has_its_code(study):
     with pytest.warns(vs.VoxscopeWarning) as caught:
+        np.asarray(vs.open("ct.nii.gz").resample(like=vs.Grid(8, center=(900, 0, 0))))
+    assert [warning.message.code for warning in caught] == ["no-overlap"]
+    with pytest.warns(vs.VoxscopeWarning) as caught:
         vs.open("labels.nii.gz").resample(size=(2, 1, 1)).save("few.nii")
     assert [warning.message.code for warning in caught] == ["lost-labels"]
 
@@ -92,3 +96,35 @@ def test_a_batch_reads_a_further_role_as_its_pipeline_states(study):
     blended = np.asarray(vs.open("ready/s0/labels.nii.gz", kind="image"))
     np.testing.assert_array_equal(blended, case["labels"])
     assert (blended % 1).any()
+
+
+def test_a_role_that_is_matched_by_kind_is_read_as_its_pipeline_states(study):
+    case = vs.Case(image=vs.open("ct.nii.gz"), dose=vs.open("labels.nii.gz", kind="image"))
+    case.resample(spacing=0.7).save_pipeline("stated.json")
+    vs.Image(noise(20, 30, 40), like=case["image"]).save("noise.nii")
+    recipe = json.loads(Path("stated.json").read_text())
+    recipe["roles"][1]["suv"] = True
+    Path("stated.json").write_text(json.dumps(recipe))
+    with pytest.raises(vs.Error, match="no DICOM PET"):
+        np.asarray(vs.Case(image="ct.nii.gz", other="noise.nii").run("stated.json")["other"])
+    with pytest.raises(subprocess.CalledProcessError) as refusal:
+        command("run", "stated.json", "ct.nii.gz", "out.nii", "--with=other=noise.nii", "--role=other")
+    assert "no DICOM PET" in refusal.value.stderr
+
+
+def test_a_case_measures_a_role_on_another_grid_and_every_label_map(study):
+    pet = vs.open("ct.nii.gz").resample(scale=0.5)
+    case = vs.Case(ct="ct.nii.gz", pet=pet, labels="labels.nii.gz")
+    assert case.stats(roles="pet")["pet"][0].mean == pytest.approx(np.mean(pet), rel=1e-4)
+    once, twice = (len(case.stats(labels=["@labels"] * count)["ct"]) for count in (1, 2))
+    assert twice == 2 * once
+
+
+def test_a_batch_notices_reordered_slices_and_takes_a_tilde(study, monkeypatch):
+    monkeypatch.setenv("HOME", str(study))
+    Path("stack").mkdir()
+    for z in range(3):
+        vs.Image(np.uint8(abs(noise(3, 16, 16)[z]))).save(f"stack/{z}.png")
+    assert vs.batch("~/prepare.json", ["stack"], "~/ready")[0].status == "done"
+    Path("stack/0.png").rename("stack/9.png")
+    assert vs.batch("prepare.json", ["stack"], "ready")[0].status == "failed"

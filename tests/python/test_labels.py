@@ -194,3 +194,29 @@ def test_what_cannot_be_scored_is_refused(cohort):
         vs.score(vs.Image(noise(40, 40, 40), like=placed(ball(3))), placed(ball(3)))
     with pytest.raises(vs.ArgumentError, match="overlap"):
         vs.score(placed(ball(3), origin=(500, 0, 0)), placed(ball(3)))
+
+
+def test_a_slice_scores_alike_whichever_axis_is_thin():
+    pair = ball(9)[20], np.roll(ball(8)[20], 3, 0)
+    scores = [vs.score(*(placed(np.expand_dims(side, axis)) for side in pair)).scores for axis in range(3)]
+    assert scores[0] == scores[1] == scores[2]
+
+
+def test_a_folder_of_dicom_slices_is_one_case(tmp_path):
+    placed(np.int16(ball(4, 12)), kind="image").save(tmp_path / "series", format="dicom", modality="MR")
+    (row,) = json.loads(
+        command("score", tmp_path / "series", tmp_path / "series", "--kind=labels", "--json")
+    )["scores"]
+    assert row["dice"] == 1
+
+
+def test_a_table_of_relabel_is_an_input_beside_its_pipeline(cohort):
+    table = cohort / "found/map.csv"
+    table.write_text("1,5\n")
+    with pytest.raises(subprocess.CalledProcessError):
+        command("relabel", "truth/a.nii.gz", "out.nii", "--map", table, "--save-pipeline", table, "--force")
+    steps = [{"filter": "relabel", "parameters": {"map": "map.csv"}}]
+    (cohort / "found/p.json").write_text(
+        json.dumps({"format": "voxscope-pipeline", "version": 1, "steps": steps})
+    )
+    np.testing.assert_array_equal(vs.open("truth/a.nii.gz").run("found/p.json"), 5 * ball(6))

@@ -239,6 +239,15 @@ def test_a_report_is_one_file_in_which_names_stay_text():
         assert compare(*pair, "--report", report)[0] == 2
 
 
+def test_a_report_names_no_folder_of_an_unreadable_tensor():
+    sides = [save_all(f"Jane_Doe_{side}", {"0": torch.ones(99), "1": torch.ones(99)}) for side in "ab"]
+    cut = Path(sides[0], "1.pt")
+    cut.write_bytes(cut.read_bytes()[:300])
+    compare(*(Path(side).absolute() for side in sides), "--report", "cut.html")
+    page = Path("cut.html").read_text()
+    assert "Not compared" in page and str(Path.cwd()) not in page
+
+
 def test_a_residue_is_not_called_flushed():
     x = torch.randn(4, 8, 32, 32).bfloat16()
     x[..., :4, 1::2] = -x[..., :4, ::2]

@@ -159,3 +159,11 @@ def test_each_channel_has_its_own_mean():
     voxels = noise(2, 4, 5, 6)
     result = vs.Image(voxels, axes="czyx").normalize(mean=(1, 20), std=(2, 4), low=0, high=100)
     np.testing.assert_allclose(result, [(voxels[0] - 1) / 2, (voxels[1] - 20) / 4], atol=1e-4)
+
+
+def test_a_vote_that_is_asked_for_is_the_recipes_own():
+    labels = vs.Image(np.random.default_rng(0).integers(0, 9, (9, 10, 11), np.uint8), kind="labels")
+    usual, asked = (
+        labels.resample(spacing=0.7, recipe="nnunet", **more) for more in ({}, {"label_method": "vote"})
+    )
+    np.testing.assert_array_equal(asked, usual)

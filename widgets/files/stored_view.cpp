@@ -19,11 +19,10 @@ const Names views{"axial", "coronal", "sagittal"};
 const Names error_kinds{"difference", "absolute", "relative", "ulp"};
 const Names devices{"auto", "cpu", "ascend", "emulator"};
 
-const std::map<std::string, bool ViewSettings::*> flags{{"patient_planes", &ViewSettings::patient_planes},
-                                                        {"labels", &ViewSettings::labels},
-                                                        {"crosshair", &ViewSettings::crosshair},
-                                                        {"planes_in_3d", &ViewSettings::planes_in_3d},
-                                                        {"cut_in_3d", &ViewSettings::cut_in_3d}};
+const std::map<std::string, bool ViewSettings::*> flags{
+    {"patient_planes", &ViewSettings::patient_planes}, {"labels", &ViewSettings::labels},
+    {"crosshair", &ViewSettings::crosshair},           {"planes_in_3d", &ViewSettings::planes_in_3d},
+    {"cut_in_3d", &ViewSettings::cut_in_3d},           {"neurological", &ViewSettings::neurological}};
 const std::map<std::string, std::optional<double> Pairing::*> limits{
     {"rtol", &Pairing::rtol}, {"atol", &Pairing::atol}, {"error_limit", &Pairing::error_limit}};
 
@@ -93,7 +92,9 @@ ViewSettings settings_from(const JsonPlace& place, const Layers& layers) {
   read_choice(place["volume_style"], volume_styles, view.volume_style);
   read_choice(place["methods_view"], views, view.methods_view);
   read_choice(place["line_view"], views, view.line_view);
-  for (const auto& [key, flag] : flags) view.*flag = place[key].flag();
+  for (const auto& [key, flag] : flags) {
+    if (place.has(key)) view.*flag = place[key].flag();
+  }
   std::array<double, 4> ends{};
   for (int i = 0; const JsonPlace& end : place["line"].items(ends.size()))
     ends[i++] = end.number(-1e12, 1e12);
@@ -123,7 +124,6 @@ Json to_json(const StoredView& stored, const Layers& layers, const std::filesyst
     if (find_layer(layers, layer) != nullptr)
       json["collapsed"].push_back({{"layer", place_of(layer, layers)}, {"step", step}});
   }
-  json["neurological"] = view.neurological;
   if (view.scored)
     json["scored"] = {{"prediction", place_of((*view.scored)[0], layers)},
                       {"truth", place_of((*view.scored)[1], layers)}};
@@ -140,12 +140,11 @@ Json to_json(const StoredView& stored, const Layers& layers, const std::filesyst
 }
 
 StoredView view_from(const JsonPlace& place, const Layers& layers, const std::filesystem::path& folder) {
-  Names keys{"selected",  "arrangement", "wipe",        "volume_style", "methods_view", "line_view", "line",
-             "collapsed", "comparison",  "explanation", "dumps",        "neurological", "scored"};
+  Names keys{"selected", "arrangement", "wipe",       "volume_style", "methods_view", "line_view",
+             "line",     "collapsed",   "comparison", "explanation",  "dumps",        "scored"};
   keys.append_range(flags | std::views::keys);
   place.allow_only(keys);
   StoredView stored{settings_from(place, layers), layer_at(place, "selected", layers)};
-  stored.view.neurological = place.has("neurological") && place["neurological"].flag();
   if (place.has("scored")) {
     place["scored"].allow_only({"prediction", "truth"});
     stored.view.scored = {layer_at(place["scored"], "prediction", layers),

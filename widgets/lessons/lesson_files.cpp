@@ -49,11 +49,6 @@ std::optional<FigureOutput> ask_figure_output(QWidget* parent, QSize suggested) 
   return FigureOutput{{width->value(), height->value()}, white->isChecked()};
 }
 
-void require_ending(const QString& path, const std::vector<std::string>& endings) {
-  if (!std::ranges::contains(endings, '.' + QFileInfo(path).suffix().toLower().toStdString()))
-    fail(ErrorCode::bad_argument, "{}: the name must end in {}", path.toStdString(), either(endings));
-}
-
 }  // namespace
 
 void LessonFiles::start_with(const QString& name_or_file) {
@@ -67,12 +62,10 @@ bool LessonFiles::save(bool asks_for_name) {
       asks_for_name || saved_path_.isEmpty()
           ? ask_file_to_save(window_, "Save the lesson", suggestion(".json"), {"Lessons (*.json)"})
           : saved_path_;
-  return !path.isEmpty() && attempt([&] {
-    require_ending(path, {".json"});
-    save_lesson(lesson_session_.lesson(), path.toStdString(), Overwrite::allow);
+  return write(path, {".json"}, [&](const std::string& file) {
+    save_lesson(lesson_session_.lesson(), file, Overwrite::allow);
     source_ = saved_path_ = path;
     lesson_session_.mark_saved();
-    return "Saved " + path;
   });
 }
 
@@ -103,29 +96,23 @@ void LessonFiles::export_figure(const FigureView& figure) {
                                         {"SVG (*.svg)", "PNG (*.png)"});
   const auto output = path.isEmpty() ? std::nullopt : ask_figure_output(window_, 2 * figure.size());
   if (!output) return;
-  attempt([&] {
-    require_ending(path, {".svg", ".png"});
+  write(path, {".svg", ".png"}, [&](const std::string& file) {
     ink::FigureLook look = figure.look();
     if (output->on_white) look.dark = false;
     const FigureState& board = lesson_session_.board();
     if (path.endsWith(".png", Qt::CaseInsensitive)) {
-      save_png(figure_picture(board, look, output->size), path.toStdString(), Overwrite::allow);
+      save_png(figure_picture(board, look, output->size), file, Overwrite::allow);
     } else {
       save_text(std::string_view(figure_svg(board, look, output->size, qt(lesson_session_.step().title))),
-                path.toStdString(), Overwrite::allow);
+                file, Overwrite::allow);
     }
-    return "Saved " + path;
   });
 }
 
 void LessonFiles::export_slides(bool with_answers) {
   const QString path = ask_file_to_save(window_, "Export slides", suggestion(".pdf"), {"PDF (*.pdf)"});
-  if (path.isEmpty()) return;
-  attempt([&] {
-    require_ending(path, {".pdf"});
-    save_text(std::string_view(slides_pdf({lesson_session_.lesson()}, with_answers)), path.toStdString(),
-              Overwrite::allow);
-    return "Saved " + path;
+  write(path, {".pdf"}, [&](const std::string& file) {
+    save_text(std::string_view(slides_pdf({lesson_session_.lesson()}, with_answers)), file, Overwrite::allow);
   });
 }
 
@@ -133,11 +120,18 @@ void LessonFiles::export_page(bool of_whole_course) {
   const QString path =
       ask_file_to_save(window_, "Export a web page", of_whole_course ? "course.html" : suggestion(".html"),
                        {"Web page (*.html)"});
-  if (path.isEmpty()) return;
-  attempt([&] {
-    require_ending(path, {".html"});
+  write(path, {".html"}, [&](const std::string& file) {
     const std::vector<NamedLesson> one{{source_.toStdString(), lesson_session_.lesson()}};
-    save_page(of_whole_course ? whole_course() : one, path.toStdString(), Overwrite::allow);
+    save_page(of_whole_course ? whole_course() : one, file, Overwrite::allow);
+  });
+}
+
+bool LessonFiles::write(const QString& path, const std::vector<std::string>& endings,
+                        const std::function<void(const std::string&)>& save) {
+  return !path.isEmpty() && attempt([&] {
+    if (!std::ranges::contains(endings, '.' + QFileInfo(path).suffix().toLower().toStdString()))
+      fail(ErrorCode::bad_argument, "{}: the name must end in {}", path.toStdString(), either(endings));
+    save(path.toStdString());
     return "Saved " + path;
   });
 }

@@ -30,6 +30,8 @@ class LessonFiles {
 
  private:
   QString suggestion(const QString& ending) const;
+  bool write(const QString& path, const std::vector<std::string>& endings,
+             const std::function<void(const std::string&)>& save);
   /// `work` returns what to tell the user.
   bool attempt(const std::function<QString()>& work);
 

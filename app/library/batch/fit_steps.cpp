@@ -90,8 +90,7 @@ bool has_box_in_stored_order(const BatchPlan& plan) {
   for (const Step& step : plan.steps) {
     if (!is_for(step, plan.roles.front())) continue;
     const Settings& settings = step.settings;
-    if (step.filter->id == "reorient" || settings.has("like") || settings.value("straighten") == Value{true})
-      break;
+    if (step.filter->id == "reorient" || settings.has("like") || settings.is_on("straighten")) break;
     if (step.filter->keeps_box &&
         (settings.has("size") || (settings.has("start") && std::ranges::max(settings.numbers("start")) > 0)))
       return true;

@@ -5,6 +5,7 @@
 
 #include "app/library/batch/plan.h"
 #include "app/library/case.h"
+#include "app/library/text_files.h"
 #include "core/base/paths.h"
 #include "core/data/error.h"
 #include "core/document/case_table.h"
@@ -27,18 +28,14 @@ std::string extension_in(const BatchRequest& request) {
 }
 
 std::string output_name(const fs::path& input, const std::string& extension) {
-  const std::string file_name = input.filename();
-  const std::string fallback = extension.empty() ? ".nii.gz" : extension;
-  if (std::error_code unreadable; fs::is_directory(input, unreadable)) return file_name + fallback;
-  for (const FileType& type : file_types()) {
-    for (const std::string& known : type.extensions) {
-      if (!lowercase(file_name).ends_with(known)) continue;
-      return type.writable && extension.empty()
-                 ? file_name
-                 : file_name.substr(0, file_name.size() - known.size()) + fallback;
-    }
-  }
-  return file_name + fallback;
+  const std::string name = input.filename();
+  std::error_code unreadable;
+  const std::string stem = is_directory(input, unreadable) ? name : image_stem(input);
+  const auto writes = [known = lowercase(name.substr(stem.size()))](const FileType& type) {
+    return type.writable && std::ranges::contains(type.extensions, known);
+  };
+  if (!extension.empty()) return stem + extension;
+  return std::ranges::any_of(file_types(), writes) ? name : stem + ".nii.gz";
 }
 
 fs::path shared_folder(const std::vector<std::string>& inputs) {
@@ -125,13 +122,9 @@ std::optional<fs::path> located(const fs::path& folder, std::string written) {
 // A cell that starts with a folder which is there names a file too, though a missing one.
 bool names_a_file(const std::string& cell, const fs::path& folder) {
   const std::size_t slash = cell.find_first_of("/\\");
-  const auto has_extension = [name = lowercase(cell)](const FileType& type) {
-    return std::ranges::any_of(type.extensions,
-                               [&](const std::string& known) { return name.ends_with(known); });
-  };
   return located(folder, cell) ||
          (slash != std::string::npos && located(folder, cell.substr(0, slash + 1))) ||
-         std::ranges::any_of(file_types(), has_extension);
+         image_stem(cell) != normal_path(cell).filename();
 }
 
 // The open subject's own registration stands for each subject's.

@@ -4,6 +4,7 @@
 
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "core/base/paths.h"
 #include "core/data/error.h"
@@ -54,18 +55,16 @@ std::uint64_t continued(std::uint64_t sum, std::string_view bytes) {
 
 std::string checksum_of(const std::vector<std::filesystem::path>& files, const Context& context) {
   std::string chunk(std::size_t{1} << 17, '\0');
-  // The files' own order may be that of a folder, which differs between copies.
-  std::uint64_t total = 0;
-  for (const std::filesystem::path& path : files) {
+  // By name, which orders slices. A folder's own order differs between copies.
+  std::uint64_t sum = 0;
+  for (const std::filesystem::path& path : std::set(files.begin(), files.end())) {
     std::ifstream file(path, std::ios::binary);
-    std::uint64_t sum = 0;
     while (file.read(chunk.data(), std::ssize(chunk)).gcount() > 0) {
       context.check_stop();
       sum = continued(sum, std::string_view(chunk).substr(0, file.gcount()));
     }
-    total += sum;
   }
-  return text("{:016x}", total);
+  return text("{:016x}", sum);
 }
 
 std::string checksum_of_text(std::string_view words) {

@@ -1,5 +1,6 @@
 #include "app/library/commands/commands.h"
 #include "app/library/commands/outputs.h"
+#include "app/library/running/role_rules.h"
 #include "core/data/error.h"
 
 namespace voxscope {
@@ -27,6 +28,12 @@ bool replay(const Settings& given, Console& console) {
   for (const auto& [role, path] : files) {
     if (!std::ranges::contains(transform_roles(recipe.steps), role))
       subject.roles.emplace_back(role, open_role(recipe, role, path, console).source);
+  }
+  // A role of another name is matched by its kind, and only then is it known how to read it.
+  for (const auto& [expected, role] : match_roles(recipe, roles_of(subject))) {
+    if (expected != role)
+      subject.roles[place_of(subject, role)].image =
+          open_role(recipe, expected, files.at(role), console).source;
   }
   subject.steps = steps_for(recipe, roles_of(subject));
   console.notify(within(given.words("pipeline"),

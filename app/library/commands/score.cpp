@@ -23,6 +23,9 @@ Files cases_in(const ImageArgument& side) {
                                                lowercase(without_gzip(file).extension().string()));
     // nnU-Net keeps each case's probabilities beside its labels.
     if (id == file.filename() || id.starts_with('.') || is_data || file.extension() == ".npz") continue;
+    const bool is_dicom = std::ranges::contains(Words{".dcm", ".dicom", ".ima"},
+                                                lowercase(without_gzip(file).extension().string()));
+    if (is_dicom && open_file(file).files.size() > 1) return {};
     if (const auto [other, is_new] = files.emplace(id, file); !is_new)
       fail(ErrorCode::bad_argument, "{} and {} are both the case {}; keep one", other->second.string(),
            file.string(), id);

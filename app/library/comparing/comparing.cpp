@@ -12,12 +12,7 @@ namespace voxscope {
 ComparisonResult compare_images(const SourcePtr& result, const SourcePtr& reference,
                                 const CompareOptions& options, const Context& context,
                                 const SourcePtr& input) {
-  return diagnose(result, reference, compare(result, reference, options, context), input, context);
-}
-
-ComparisonResult diagnose(const SourcePtr& result, const SourcePtr& reference, Comparison comparison,
-                          const SourcePtr& input, const Context& context) {
-  ComparisonResult found{std::move(comparison)};
+  ComparisonResult found{compare(result, reference, options, context)};
   found.causes = find_causes(result, reference, found.comparison, context);
   if (input) found.computed = identify_both({input, input}, result, reference, context);
   return found;

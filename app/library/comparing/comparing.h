@@ -28,10 +28,6 @@ ComparisonResult compare_images(const SourcePtr& result, const SourcePtr& refere
                                 const CompareOptions& options = {}, const Context& context = {},
                                 const SourcePtr& input = nullptr);
 
-/// The second half of `compare_images`, for a caller that shows the verdict meanwhile.
-ComparisonResult diagnose(const SourcePtr& result, const SourcePtr& reference, Comparison comparison,
-                          const SourcePtr& input, const Context& context);
-
 /// A file or a folder, and how to read it.
 struct ComparedPath {
   std::filesystem::path path;

@@ -194,7 +194,13 @@ class DumpJudge {
       } catch (const Error& error) {
         context_.check_stop();
         found.unreadable = true;
-        found.verdict = text("Not compared: {}.", error.what());
+        // The verdict goes into a report, and a folder may name a person.
+        std::string why = error.what();
+        for (const auto& [side, tensor] : {std::pair{"result", result}, {"reference", reference}}) {
+          if (const std::string file = tensor->file; why.starts_with(file))
+            why.replace(0, file.size(), text("the {}'s {}", side, tensor->file.filename().string()));
+        }
+        found.verdict = text("Not compared: {}.", why);
       }
     }
     found.at_fault = !found.match;

@@ -106,8 +106,8 @@ std::pair<Table, std::vector<Rgba>> histograms_of(const LayerResult& result, con
     return part_of(of.image(), frame_axis, volume[frame_axis]);
   };
   const Index channel = std::min(result.layer.display.channel, result.image()->info().channels - 1);
-  auto [table, structures] =
-      cumulative_histograms(channels_of(shown(result), {channel, channel + 1}), shown(labels), context);
+  auto [table, structures] = cumulative_histograms(
+      part_of(shown(result), channel_axis, {channel, channel + 1}), shown(labels), context);
   std::vector<Rgba> colours;
   Display display = labels.layer.display;
   for (const auto& [layer, label] : structures) {

@@ -3,7 +3,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from voxscope._cluster import Plan, spread
-from voxscope._keywords import FilePath, typed
+from voxscope._keywords import FilePath, full_path, typed
 from voxscope._records import Record, parsed
 from voxscope.errors import warn
 
@@ -34,13 +34,13 @@ def batch(
         kind: "image" or "labels" for the first role, or one for each role that is named.
     """
     inputs: dict[str, Any] = (
-        {"cases": os.path.abspath(cases)}
+        {"cases": full_path(cases)}
         if isinstance(cases, str | os.PathLike)
-        else {"images": [os.path.abspath(one) for one in cases]}
+        else {"images": [full_path(one) for one in cases]}
     )
     places = {
-        "pipeline": os.path.abspath(pipeline),
-        "out_dir": os.path.abspath(out_dir),
+        "pipeline": full_path(pipeline),
+        "out_dir": full_path(out_dir),
         "name": by_role(name),
     }
     choices = {"extension": extension or None, "keep_folders": keep_folders, "qc": qc, "force": force}

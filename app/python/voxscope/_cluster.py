@@ -78,7 +78,7 @@ def spread(plan: Plan, client: Any) -> list[Any]:
                 endings.append(future.result())
             except KilledWorker:
                 endings.append(
-                    (engine.failed, (0.0, "every worker that took this case died; give them more memory"))
+                    (engine.failed, 0.0, "every worker that took this case died; give them more memory", "")
                 )
     finally:
         client.cancel(futures)

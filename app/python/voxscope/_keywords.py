@@ -10,6 +10,10 @@ type FilePath = str | os.PathLike[str]
 type Numbers = float | Sequence[float | str] | np.ndarray
 
 
+def full_path(path: FilePath) -> str:
+    return os.path.abspath(os.path.expanduser(path))
+
+
 def word_for(value: Any) -> str:
     if isinstance(value, float | np.floating):
         return repr(float(value)).removesuffix(".0")

@@ -6,9 +6,11 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from voxscope import _transforms
 from voxscope._engine import engine
-from voxscope._keywords import FilePath, device_name, typed
+from voxscope._keywords import FilePath, device_name, full_path, typed
 from voxscope._sources import Remembering
 
 type Roles = Sequence[tuple[str, Any]]
@@ -38,6 +40,9 @@ def calls(
     def decorate(signature: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(signature)
         def function(*arguments: Any, **keywords: Any) -> Any:
+            # np.mean(image) calls the method of that name, and always with `out`.
+            if is_method and "out" in keywords and hasattr(np.ndarray, name):
+                return getattr(np.asarray(arguments[0]), name)(**keywords)
             signature(*arguments, **keywords)
             given = dict(zip(positional, arguments[is_method:], strict=False)) | keywords
             call = Call(name, {key: value for key, value in given.items() if value is not None}, images)
@@ -112,7 +117,7 @@ class Pipeline(Steps):
     name = "a pipeline"
 
     def __init__(self, path: FilePath) -> None:
-        self.path = os.path.abspath(path)
+        self.path = full_path(path)
         self.recipe()
 
     def recipe(self) -> Any:

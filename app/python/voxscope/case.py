@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from voxscope._engine import engine
-from voxscope._keywords import FilePath
+from voxscope._keywords import FilePath, full_path
 from voxscope._records import Record, parsed
 from voxscope._sources import Source
 from voxscope._steps import Call, Filter, Pipeline, Roles, Steps, make_case
@@ -32,7 +32,7 @@ class Case(CaseFilters, Mapping[str, Image]):
             if not re.fullmatch(r"[\w-]+", role) or role.lower() in self._images | self._transforms:
                 raise ArgumentError(f"a role is called {role!r}; use letters and digits, and each name once")
             if isinstance(given, str | os.PathLike) and engine.is_transform_file(os.path.expanduser(given)):
-                self._transforms[role.lower()] = os.path.abspath(os.path.expanduser(given))
+                self._transforms[role.lower()] = full_path(given)
             else:
                 self._images[role.lower()] = as_image(given)
         if not self._images:
@@ -49,9 +49,10 @@ class Case(CaseFilters, Mapping[str, Image]):
         return self._with(Filter(call, as_image, names), self._images)
 
     def _measure(self, call: Call) -> dict[str, list[Record]]:
-        measured = self._then(call)._case()
-        last = {role: parsed(measured.measure(role, False)).steps[-1:] for role in self}
-        return {role: steps[0].table for role, steps in last.items() if steps and "table" in steps[0]}
+        measured = self._then(call)
+        count = len(measured._steps[-1].opened(measured._roles(), self._transforms))
+        case = measured._case()
+        return {role: rows for role in self if (rows := list(parsed(case.table(role, count))))}
 
     def _known(self, role: str, refusal: type[Exception] = ArgumentError) -> str:
         if role.lower() not in self._images:
@@ -67,10 +68,19 @@ class Case(CaseFilters, Mapping[str, Image]):
     def run(self, pipeline: FilePath) -> Case:
         """Adds the steps of a pipeline file."""
         steps = Pipeline(pipeline)
-        images = {
-            role: image if self._steps else image._read_as(steps.recipe().reading_of(role if place else ""))
-            for place, (role, image) in enumerate(self._images.items())
-        }
+        images = dict(self._images)
+        if not self._steps:
+            recipe, first = steps.recipe(), next(iter(self))
+            own = {
+                role: image._read_as(recipe.reading_of("" if role == first else role))
+                for role, image in images.items()
+            }
+            # A role of another name is matched by its kind, and only then is it known how to read it.
+            matches = recipe.match_roles([(role, image._voxels()) for role, image in own.items()])
+            others = {role: name for name, role in matches.items() if role not in (name, first)}
+            images = own | {
+                role: images[role]._read_as(recipe.reading_of(name)) for role, name in others.items()
+            }
         return self._with(steps, images)
 
     def save_pipeline(self, path: FilePath, *, force: bool = False) -> None:

@@ -198,7 +198,7 @@ class Image(ImageFilters, Remembering):
     @property
     def report(self) -> Record:
         """What the steps did to the anatomy and the values, as `run --json` prints it."""
-        return self._once("report", lambda: Record(parsed(self._case().measure(self._role(), True))))
+        return self._once("report", lambda: Record(parsed(self._case().measure(self._role()))))
 
     def run(self, pipeline: FilePath) -> Image:
         """Adds the steps of a pipeline file."""
@@ -388,7 +388,7 @@ def as_image(given: Any) -> Image:
 
 def as_compared(given: Any) -> Image:
     """No verdict depends on it, so four axes of PyTorch's are taken as a network's."""
-    if not is_torch(given):
+    if not is_torch(given) or hasattr(given, "affine"):
         return as_image(given)
     source = ArraySource(given, {}, dict.fromkeys(("spacing", "origin", "direction")))
     source.is_batch = True

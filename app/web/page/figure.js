@@ -97,10 +97,7 @@ export class Figure {
         element.style.cursor = cursors[this.#engine.send({ do: "grip", ...pointOf(event) }).grip];
       }
     };
-    element.onpointerup = element.onpointercancel = () => {
-      this.draw();
-      this.#act({ do: "release" });
-    };
+    element.onpointerup = element.onpointercancel = () => this.draw();
     element.onclick = ({ target }) => {
       if (target !== this.#field && before === JSON.stringify(this.#typing)) this.#openField();
     };

@@ -187,9 +187,11 @@ class Page {
     document.onkeydown = (event) => {
       // Some keyboards need Alt, or both, for a bracket.
       const isShortcut = event.metaKey || ((event.ctrlKey || event.altKey) && !"[]".includes(event.key));
-      const busy = "dialog, input:not([type=checkbox]), select";
-      const isTaken = event.target instanceof Element && event.target.closest(busy) && !event.key.startsWith("Page");
-      if (isShortcut || isTaken) return;
+      const within = (/** @type {string} */ where) => event.target instanceof Element && event.target.closest(where);
+      const turnsPage = event.key.startsWith("Page");
+      if (isShortcut || within("dialog") || (!turnsPage && within("input:not([type=checkbox]), select"))) return;
+      // What was typed belongs to the step that is left.
+      if (turnsPage && event.target instanceof HTMLInputElement) event.target.blur();
       const command = Object.values(commands).find(([keys]) => keys.includes(event.key));
       if (!this.#figure.takeKey(event)) {
         if (!command) return;

@@ -2,28 +2,6 @@
 
 import { typed } from "./dom.js";
 
-/** @param {Pen | null} pen */
-function strokeOf(pen) {
-  return {
-    stroke: pen?.colour ?? "none",
-    "stroke-width": pen?.width ?? 0,
-    "stroke-dasharray": pen?.dashes.join(" ") || "none",
-    "stroke-linecap": pen?.dashes.length ? "butt" : "round",
-  };
-}
-
-/** @param {Mark} mark */
-function attributesOf(mark) {
-  const { fill } = mark;
-  if (mark.kind === "text") {
-    const { x, y, size, bold, anchor } = mark;
-    return { x, y, fill, "font-size": size, "font-weight": bold ? 600 : 400, "text-anchor": anchor };
-  }
-  if (mark.kind !== "rect") return { points: mark.points.join(" "), fill, ...strokeOf(mark.pen) };
-  const edges = mark.pen || mark.radius ? "auto" : "crispEdges";
-  return { ...mark.area, rx: mark.radius, fill, "shape-rendering": edges, ...strokeOf(mark.pen) };
-}
-
 /**
  * The elements of the last frame are used again, since a drag changes few of them.
  * @param {SVGSVGElement} svg
@@ -38,7 +16,7 @@ function paintMarks(svg, marks) {
       if (old[i]) old[i].replaceWith(element);
       else svg.append(element);
     }
-    for (const [name, value] of Object.entries(attributesOf(mark))) {
+    for (const [name, value] of Object.entries(mark.attributes)) {
       if (element.getAttribute(name) !== String(value)) element.setAttribute(name, String(value));
     }
     if (mark.kind === "text" && element.textContent !== mark.words) element.textContent = mark.words;

@@ -5,7 +5,7 @@ type Question =
   | ({ do: "image" } & Omit<Picture, "levels">)
   | ({ do: "picture" } & Omit<Picture, "levels" | "name">)
   | { do: "go"; step: number; example: number }
-  | { do: "another" | "reset" | "reveal" | "turn" | "release" | "unchoose" | "results" | "pytorch" }
+  | { do: "another" | "reset" | "reveal" | "turn" | "unchoose" | "results" | "pytorch" }
   | { do: "answer" | "type"; value: string }
   | { do: "enter"; name: string; value: string }
   | { do: "nudge"; name: string; steps: number }
@@ -58,15 +58,11 @@ interface Control {
 }
 
 type Area = { x: number; y: number; width: number; height: number };
-type Pen = { colour: string; width: number; dashes: number[] };
 
-type Mark =
-  | { kind: "polyline" | "polygon"; points: number[]; fill: string; pen: Pen }
-  | { kind: "rect"; area: Area; radius: number; fill: string; pen: Pen | null }
-  | { kind: "text"; x: number; y: number; words: string; fill: string; size: number; bold: boolean; anchor: string };
+/** An element of SVG. Only a text has words. */
+type Mark = { kind: string; words: string; attributes: Record<string, string | number | number[]> };
 
 interface Drawing {
-  paper: string;
   rasters: { area: Area; width: number; height: number; address: number }[];
   marks: Mark[];
 }

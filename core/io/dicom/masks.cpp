@@ -29,10 +29,11 @@ class Collector {
   explicit Collector(const Meaning& meaning) : meaning_(meaning) {}
 
   void add_row(std::span<const double> row, Index first, Index y, Index z, Index layer) {
+    const double background = std::isnan(meaning_.background_of(layer)) ? 0 : meaning_.background_of(layer);
     for (auto begin = row.begin(), end = begin; begin != row.end(); begin = end) {
       const double label = *begin;
       end = std::find_if(begin + 1, row.end(), [&](double next) { return next != label; });
-      if (label == meaning_.background_of(layer) || std::isnan(label)) continue;
+      if (label == background || std::isnan(label)) continue;
       const auto [mask, is_new] = masks.try_emplace({layer, label});
       if (is_new) mask->second.segment = segment_of(meaning_, label, layer);
       if (masks.size() > max_structures)

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "core/data/field_of_view.h"
 #include "core/io/files/volume_store.h"
 
 namespace voxscope::dicom {
@@ -32,10 +33,7 @@ class Sheets {
  public:
   Sheets(const Grid& grid, const Vec3& normal) : grid_(grid), normal_(normal) {
     const auto& steps = grid.geometry.axes;
-    const auto facing = [&](int axis) {
-      return std::abs(dot(normalized(cross(steps[(axis + 1) % 3], steps[(axis + 2) % 3])), normal));
-    };
-    const int through = std::ranges::max({2, 1, 0}, {}, facing);
+    const int through = axis_across(grid.geometry, normal);
     axes = {through == 0 ? 1 : 0, through == 2 ? 1 : 2, through};
     const double volume = dot(cross(steps[axes[0]], steps[axes[1]]), normal);
     to_column_ = (1 / volume) * cross(steps[axes[1]], normal);

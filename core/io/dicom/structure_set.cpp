@@ -4,6 +4,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "core/data/field_of_view.h"
 #include "core/io/dicom/rasterise.h"
 #include "core/io/dicom/scans.h"
 #include "core/io/dicom/segmentation.h"
@@ -107,8 +108,7 @@ ImageFile open_structure_set(const std::filesystem::path& path, const std::strin
 
   ImageInfo info = labels_of(structures, !member.empty());
   const std::optional<Grid> scan = grid_beside(path, series, frame, context);
-  const bool is_parallel =
-      scan && length(cross(normalized(cross(scan->geometry.axes[0], scan->geometry.axes[1])), normal)) < 0.02;
+  const bool is_parallel = scan && length(cross(normal_of_slices(scan->geometry, 2), normal)) < 0.02;
   const auto solids = std::make_shared<const Solids>(solids_of(
       std::move(structures), normal, is_parallel ? std::abs(dot(scan->geometry.axes[2], normal)) : 0));
   const Grid grid = scan ? *scan : box_around(*solids);

@@ -37,6 +37,7 @@ double moment_of(std::string_view date, std::string_view time) {
 }
 
 double moment_of(std::string_view both) {
+  both = both.substr(0, both.find_first_of("+-"));
   return both.size() > 8 ? moment_of(both.substr(0, 8), both.substr(8)) : absent;
 }
 

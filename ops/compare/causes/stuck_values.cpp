@@ -6,13 +6,10 @@
 #include "core/base/text.h"
 #include "ops/compare/causes/cause_search.h"
 #include "ops/compare/judge/tensor_axes.h"
+#include "ops/sources/sources.h"
 
 namespace voxscope {
 namespace {
-
-bool is_same(double a, double b) {
-  return a == b || (std::isnan(a) && std::isnan(b));
-}
 
 bool varies_among_the_worst(const Comparison& comparison, ExactNumber VoxelError::* side) {
   return std::ranges::any_of(comparison.worst, [&](const VoxelError& voxel) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "ops/lessons/figure_state.h"
 #include "ops/lessons/figures/marks.h"
 
@@ -9,6 +12,10 @@ namespace voxscope::ink {
 struct Interval {
   double low = 0;
   double high = 1;
+
+  void include(double value) {
+    if (std::isfinite(value)) *this = {std::min(low, value), std::max(high, value)};
+  }
 };
 
 /// How the cell is looked at: x runs right, y down and z away, as in a stack of pictures.

@@ -67,15 +67,13 @@ class KernelFigure {
 
   Plot plot_in(const Rect& area) {
     Interval range{INFINITY, -INFINITY};
-    const auto include = [&](double value) {
-      range = {std::min(range.low, value), std::max(range.high, value)};
-    };
-    for (const double value : exercise_.frequency ? std::vector{-1.0, 1.0} : exercise_.values) include(value);
+    for (const double value : exercise_.frequency ? std::vector{-1.0, 1.0} : exercise_.values)
+      range.include(value);
     given_ = range;
     for (const Method& method : exercise_.methods) {
       if (board_.hidden) break;
-      if (method.edge == Edge::zero) include(0);
-      for (const Point& point : curves_.emplace_back(curve_of(method))) include(point.y);
+      if (method.edge == Edge::zero) range.include(0);
+      for (const Point& point : curves_.emplace_back(curve_of(method))) range.include(point.y);
     }
     if (range.high - range.low < 1e-6 * std::max(1.0, std::abs(range.high)))
       range = {range.low - std::max(1.0, std::abs(range.low)),

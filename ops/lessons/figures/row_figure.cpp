@@ -60,23 +60,13 @@ Interval range_of(const FigureState& board) {
   for (std::size_t method = 0; method < board.solutions.size(); ++method) {
     for (const bool in_input : {true, false}) {
       if (board.array().is_result({in_input}) && (board.hidden || !board.array().backward)) continue;
-      for (Index i = 0; i < (in_input ? board.array().from : board.array().to)[0]; ++i) {
-        const double value = board.value_of(method, {in_input, {i, 0, 0}});
-        if (std::isfinite(value)) range = {std::min(range.low, value), std::max(range.high, value)};
-      }
+      for (Index i = 0; i < board.array().size_of(in_input)[0]; ++i)
+        range.include(board.value_of(method, {in_input, {i, 0, 0}}));
     }
   }
   if (range.low > range.high) return {};
   if (board.array().backward || range.low >= range.high) range.low = std::min(0.0, range.low);
   if (range.low >= range.high) range.high = range.low + std::max(1.0, std::abs(range.low));
-  return range;
-}
-
-// A kernel with lobes leaves the range of its input.
-Interval with_overshoot(Interval range, const std::vector<Curve>& curves) {
-  for (const Point& point : curves | std::views::join) {
-    if (std::isfinite(point.y)) range = {std::min(range.low, point.y), std::max(range.high, point.y)};
-  }
   return range;
 }
 
@@ -265,7 +255,9 @@ void draw_rows(Sheet& sheet, Rect area, const FigureState& board) {
   std::vector<Curve> curves;
   for (std::size_t method = 0; method < methods; ++method) curves.push_back(curve_points(board, method));
   const Interval marked = range_of(board);
-  const Interval range = with_overshoot(marked, curves);
+  // A kernel with lobes leaves the range of its input.
+  Interval range = marked;
+  for (const Point& point : curves | std::views::join) range.include(point.y);
   const double captions = (methods > 2 ? 10 : 5) * sheet.em;
   area = area.adjusted(captions, 0, 0, 0);
   if (methods > 2) {

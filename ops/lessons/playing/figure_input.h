@@ -20,7 +20,6 @@ class FigureInput {
   Grip grip_at(ink::Point pixel) const;
   void press(ink::Point pixel);
   void drag(ink::Point pixel);
-  void release() { grip_ = Grip::nothing; }
 
   /// Chooses the cell so many further on, going from the outputs to the inputs and back. Where there are no
   /// cells, it moves the point.

@@ -184,6 +184,16 @@ Phrase bracketed(const Phrase& part, bool is_below) {
   return is_sum || (is_below && is_product) ? Phrase{Kind::plain, "(", {part, plain(")")}} : part;
 }
 
+// Whether a/b would run into what stands beside it, as in 2\frac{1}{2} or \frac{1}{2}x.
+bool touches_a_neighbour(const std::vector<Phrase>& parts, std::size_t i) {
+  const std::string before = i > 0 ? plain_text(parts[i - 1]) : "";
+  if (!before.empty() && is_digit(before.back())) return true;
+  if (i + 1 == parts.size()) return false;
+  std::string_view after = parts[i + 1].words;
+  return parts[i + 1].kind != Kind::plain || after.empty() ||
+         !std::string_view("\u00a0+−=<>≤≥≠≈)]⌋⌉|,.·×").contains(take_sign(after));
+}
+
 }  // namespace
 
 Phrase parse_markup(std::string_view markup, std::vector<std::string>& mistakes) {
@@ -191,13 +201,19 @@ Phrase parse_markup(std::string_view markup, std::vector<std::string>& mistakes)
 }
 
 Phrase with_fractions_on_one_line(Phrase phrase) {
-  for (Phrase& part : phrase.parts) part = with_fractions_on_one_line(std::move(part));
+  for (std::size_t i = 0; i < phrase.parts.size(); ++i) {
+    Phrase& part = phrase.parts[i];
+    const bool touches = part.kind == Kind::fraction && touches_a_neighbour(phrase.parts, i);
+    part = with_fractions_on_one_line(std::move(part));
+    if (touches) part = {Kind::plain, "(", {part, plain(")")}};
+  }
   if (phrase.kind != Kind::fraction) return phrase;
   return {Kind::plain, "", {bracketed(phrase.parts[0], false), plain("/"), bracketed(phrase.parts[1], true)}};
 }
 
 std::string plain_text(const Phrase& phrase) {
-  if (phrase.kind == Kind::fraction) return plain_text(with_fractions_on_one_line(phrase));
+  if (phrase.kind == Kind::fraction || std::ranges::contains(phrase.parts, Kind::fraction, &Phrase::kind))
+    return plain_text(with_fractions_on_one_line(phrase));
   std::string words = phrase.words;
   for (const Phrase& part : phrase.parts) words += plain_text(part);
   return words;

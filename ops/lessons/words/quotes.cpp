@@ -41,7 +41,7 @@ Quote parsed(std::string_view typed, std::size_t methods) {
 Offers array_offers(const ArrayExercise& exercise, const Solution& solution) {
   const Row& results = exercise.backward ? solution.inputs : solution.outputs;
   const auto chosen = [&] {
-    demand(exercise.chosen || exercise.point, R"(no cell is chosen; give the state an "output")");
+    demand(exercise.chosen || solution.at_point, R"(no cell is chosen; give the state an "output")");
     return exercise.chosen.value_or(CellAddress{});
   };
   const auto result = [=, &exercise, &solution] {
@@ -51,7 +51,9 @@ Offers array_offers(const ArrayExercise& exercise, const Solution& solution) {
     return Row{side[flat_index(place.index, exercise.size_of(place.in_input))]};
   };
   const auto position = [=, &exercise, &solution] {
-    const Vec3 point = exercise.point.value_or(solution.sample_of(chosen().index));
+    demand(exercise.point || !chosen().in_input,
+           R"(an input samples no position; give the state an "output")");
+    const Vec3 point = exercise.point ? *exercise.point : solution.sample_of(chosen().index);
     return Row(point.begin(), point.begin() + exercise.axes);
   };
   const auto weights = [=, &solution] {
@@ -164,6 +166,8 @@ std::string with_quotes_filled(std::string_view markup, const FigureState& board
   std::string filled;
   for (std::size_t start = markup.find("{{"); start != std::string_view::npos; start = markup.find("{{")) {
     const bool escaped = start > 0 && markup[start - 1] == '\\';
+    // A formula's brace may come first, as in \frac{{{result}}}{2}.
+    while (!escaped && markup.substr(start).starts_with("{{{")) ++start;
     const std::size_t end = escaped ? start : markup.find("}}", start);
     filled += markup.substr(0, escaped ? start - 1 : start);
     if (end == std::string_view::npos) {

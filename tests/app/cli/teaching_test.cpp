@@ -78,6 +78,19 @@ TEST_F(Teaching, AnUnknownCommandOrQuoteIsReportedAndTheLessonStillPrinted) {
             HasSubstr(R"(steps[0].try: {{outptu}}: this figure has no "outptu"; use )")));
 }
 
+TEST_F(Teaching, AQuoteFitsAFormulaAndGivesNoNumberThatTheFigureLacks) {
+  const auto printed = [&](const std::string& words, const std::string& state) {
+    folder.write(
+        "mine.json",
+        R"({"format": "voxscope-lesson", "version": 3, "title": "Mine", "steps": [{"title": "One", "text": ")" +
+            words + R"(", "state": {)" + state + "}}]}");
+    return run("voxscope lesson mine.json --json");
+  };
+  const std::string row = R"("view": "row", "values": [0, 10], "to": 4, "methods": ["linear"], )";
+  EXPECT_THAT(printed(R"($\\frac{{{result}}}{2}$)", row + R"("output": 1)").out, HasSubstr("2.5/2"));
+  EXPECT_THAT(printed("{{position}}", row + R"("input": 1)").err, HasSubstr("samples no position"));
+}
+
 TEST_F(Teaching, ACourseTakesFilesBesideItButNoOtherCourse) {
   write_lesson(R"("view": "statistics", "values": [1, 2])");
   const std::string start = R"({"format": "voxscope-course", "version": 1, "title": "Ours", "parts": [)";

@@ -165,6 +165,16 @@ TEST_P(DicomLabels, ComeBackExactlyFromAnyAxisOrder) {
   EXPECT_TRUE(near(*segments[0].colour, {0.8, 0.4, 0.2}, 1e-3));
 }
 
+TEST_P(DicomLabels, ZeroIsNoStructureWhereNanSurroundsTheLabels) {
+  Values values = labels.voxels.values();
+  values[19 * 21] = NAN;
+  Image floats{labels.info, Tensor::of(DType::float32, labels.info.shape(), values)};
+  floats.info.dtype = DType::float32;
+  floats.info.meaning.background = {NAN};
+  write(array_source(floats));
+  EXPECT_TRUE(same_bits(read_image(out).voxels, labels.voxels));
+}
+
 TEST_P(DicomLabels, LayersThatOverlapComeBack) {
   Values values(2 * labels.voxels.count(), 1);
   values[30] = values[values.size() - 40] = 0;

@@ -58,6 +58,8 @@ TEST(DicomSuv, TimesWrapAtMidnightAndDatesCount) {
                       .set(series_time, "TM", "010000")
                       .set_items(tracers, {tracer().set(0x0018'1072, "TM", "2300")})),
               4, 1e-5);
+  for (const char* start : {"202501021000", "202501021000+0100", "20250102100000.00-0500"})
+    EXPECT_NEAR(suv(pet().set_items(tracers, {tracer().set(0x0018'1078, "DT", start)})), 2, 1e-5) << start;
   const Dicom slow = tracer().set(0x0018'1075, "DS", "86400").set(0x0018'1078, "DT", "20241231110000");
   EXPECT_NEAR(suv(pet().set_items(tracers, {slow})), 4, 1e-5);
 }

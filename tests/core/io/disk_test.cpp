@@ -120,7 +120,8 @@ TEST_F(OnDisk, AGzippedFileIsInflatedAndCheckedWhenItIsOpened) {
 }
 
 TEST_F(OnDisk, OurBlocksAreInflatedApartAndAnythingElseInOrder) {
-  const Tensor noise = random_tensor(random, DType::uint8, {1, 1, 40, 400, 400});
+  const Tensor noise(DType::uint8, {1, 1, 40, 400, 400});
+  for (std::byte& value : noise.bytes()) value = static_cast<std::byte>(random());
   const std::string joint = std::string(gzip_block_end).append(gzip_block_start);
   for (const bool has_false_joint : {false, true}) {
     // Noise is stored as it is, so this stands in the file too.

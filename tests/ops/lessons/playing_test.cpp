@@ -144,6 +144,7 @@ TEST(LessonWords, FormulasHaveFractionsAndBrackets) {
   std::vector<std::string> mistakes;
   const auto read = [&](const std::string& markup) { return plain_text(parse_markup(markup, mistakes)); };
   EXPECT_EQ(read(R"($\lfloor \frac{i+1}{2s}\rfloor-\frac12$)"), "⌊(i+1)/(2s)⌋−1/2");
+  EXPECT_EQ(read(R"($2\frac{1}{2}$ $\frac{1}{2}x$ $\frac{1}{2}\frac{3}{4}$)"), "2(1/2) (1/2)x (1/2)3/4");
   EXPECT_EQ(parse_markup(R"($\frac{a}{b}$)", mistakes).parts.at(0).parts.at(0).kind, Phrase::Kind::fraction);
   EXPECT_THAT(mistakes, IsEmpty());
   EXPECT_EQ(read(R"($\alhpa$)"), R"(\alhpa)");

@@ -37,12 +37,18 @@ def _resized(data: Any, shape: Any, kind: Kind, slices: str, method: Any, dtype:
     return image.resample(size=size, recipe="nnunet", device="cpu", **keywords)
 
 
+def _in_plane(data: Any, shape: Any, slices: str) -> list[int]:
+    return [
+        old if axis == slices else new for axis, old, new in zip("zyx", data.shape[1:], shape, strict=True)
+    ]
+
+
 def _blended(data: Any, shape: Any, slices: str, order: int, order_z: int) -> np.ndarray:
     if order_z == 0 or slices == "none":
         return np.asarray(_resized(data, shape, "image", slices, METHODS[order]))
-    across = "zyx".index(slices)
-    within = [data.shape[1 + axis] if axis == across else count for axis, count in enumerate(shape)]
-    planes = np.asarray(_resized(data, within, "image", slices, METHODS[order], "auto"))
+    planes = np.asarray(
+        _resized(data, _in_plane(data, shape, slices), "image", slices, METHODS[order], "auto")
+    )
     return np.asarray(_resized(planes, shape, "image", "none", METHODS[order_z], data.dtype))
 
 
@@ -55,9 +61,7 @@ def _label_by_label(data: np.ndarray, shape: Any, slices: str, order: int, least
 
 def _labels(data: np.ndarray, shape: Any, slices: str, order: int, order_z: int) -> np.ndarray:
     if order_z and slices != "none":
-        across = "zyx".index(slices)
-        within = [data.shape[1 + axis] if axis == across else count for axis, count in enumerate(shape)]
-        planes = _labels(data, within, slices, order, 0)
+        planes = _labels(data, _in_plane(data, shape, slices), slices, order, 0)
         return _label_by_label(planes, shape, "none", order_z, np.nextafter(0.5, 1))
     if order == 3:
         return _label_by_label(data, shape, slices, order, 0.5)
