@@ -16,7 +16,7 @@ GLIBC = (2, 28)
 FROM_SYSTEM = re.compile(r"(ld-linux.*|lib(c|m|dl|rt|pthread|util|resolv|GL|GLX|EGL))\.so\.\d")
 # Large libraries that are linked only for features which Voxscope never reaches.
 LEFT_OUT = {
-    "libhdf5.": ("libcurl.", "libcrypto."),  # reading from a URL
+    "libhdf5.": ("libcurl.",),  # reading from a URL
     "libopencv_core.": ("liblapack.", "libcblas."),  # factorising and multiplying matrices
 }
 QT_PLUGINS = [
