@@ -11,8 +11,10 @@ set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-# Only the namespaces of the public headers are marked as visible.
-set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+# Only the namespaces of the public headers are marked as visible. Clang would not carry that mark to the definitions.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Fused multiply-adds are written out where they are wanted: left to the compiler, they could differ between a
