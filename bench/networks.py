@@ -191,5 +191,5 @@ JOBS: dict[str, Callable[[], dict[str, Work]]] = {
     "labels/organ": one_organ,
     "labels/shape": shapes,
     "python/grid_sampler3d": grid_sampling,
-    "python/check": checked_network,
+    "growth/check": checked_network,
 }
