@@ -57,7 +57,8 @@ Enum named(const auto& names, const std::string& name) {
 double rounded(double position, Ties ties) {
   const double below = std::floor(position);
   const double fraction = position - below;
-  const std::array goes_up{fraction > 0.5, fraction >= 0.5, false, fraction > 0,
+  // Adding one loses an error in the last bit, as it does in ONNX's reference.
+  const std::array goes_up{fraction > 0.5, fraction >= 0.5, false, position + 1 > below + 1,
                            std::nearbyint(position) > below};
   return below + (goes_up.at(std::to_underlying(ties)) ? 1 : 0);
 }

@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 import torch
 
-import resize
 import training
 from cases import OPERATORS, coin
 from lessons import snippets_agree
 from resampling import resampling_agrees
+from trials import trials_agree
 
 # Of the largest finite value expected, or of 1 if that is more.
 TOLERANCES = {"float16": 2e-3, "bfloat16": 1.6e-2, "float32": 2e-5, "complex64": 2e-5}
@@ -79,18 +79,6 @@ def agrees(name, seed, folder):
     return not problem
 
 
-def trials_agree(title, check, trials):
-    agreed = 0
-    for seed in range(trials):
-        try:
-            check(np.random.default_rng(seed))
-            agreed += 1
-        except AssertionError as failure:
-            print(f"{title} trial {seed}: {failure}")
-    print(f"{agreed} of {trials} {title} agree")
-    return agreed == trials
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("calls", type=int, nargs="?", default=4200)
@@ -104,9 +92,8 @@ def main():
             name = names[seed % len(names)]
             made[name] += 1
             agreed[name] += agrees(name, seed, Path(folder))
-        others = [snippets_agree(Path(folder)), resampling_agrees(Path(folder)), resize.node_cases_agree()]
-    checks = training.CHECKS | resize.CHECKS
-    others += [trials_agree(title, check, calls // len(names)) for title, check in checks.items()]
+        others = [snippets_agree(Path(folder)), resampling_agrees(Path(folder))]
+    others += [trials_agree(title, check, calls // len(names)) for title, check in training.CHECKS.items()]
     for name in names:
         print(f"{name:32}{agreed[name]:5} of {made[name]}")
     print(f"{agreed.total()} of {calls} calls agree with PyTorch {torch.__version__}")

@@ -4,7 +4,6 @@ dependencies:
   - python>=3.12
   - pytorch-cpu=2.13
   - monai=1.5
-  - onnx
   - nibabel
   - ants=2.6
   - simpleitk=2.5

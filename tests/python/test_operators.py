@@ -36,3 +36,28 @@ def test_a_mismatch_names_its_cause():
         vs.testing.assert_close(2 * x, x)
     assert found.evidence[0][1:20] in str(raised.value)
     assert "nearest" in vs.identify(x, x.repeat(2, 2).repeat(2, 3).repeat(2, 4)).verdict.lower()
+
+
+@pytest.mark.parametrize("rounding", ["floor", "ceil"])
+def test_onnx_resize_takes_a_whole_position_as_it_is(rounding):
+    # Sample 8 of 17 lies exactly on sample 3 of 7, but not in floating point.
+    positions = ((2 * np.arange(17) + 1) * 7 - 17) / 34
+    resized = vs.ops.onnx_resize(np.arange(7.0), sizes=[17], nearest_mode=rounding)
+    np.testing.assert_array_equal(resized, getattr(np, rounding)(positions).clip(0, 6))
+
+
+@pytest.mark.parametrize(
+    ("scale", "centre", "convention", "reported"),
+    [(2, 0.5, "onnx", None), (1.5, 0, "nearest", [1.5, 1.5, 1]), (1.7, 0, "nearest", [1.7, 1.7, 1])],
+)
+def test_identify_reports_a_scale_only_with_the_resize_that_needs_it(scale, centre, convention, reported):
+    x = noise(1, 1, 9, 11)
+    rows, columns = (
+        np.floor((np.arange(int(size * scale)) + centre) / scale - centre).clip(0).astype(int)
+        for size in (9, 11)
+    )
+    y = x[:, :, rows][..., columns]
+    found = vs.identify(x, y)
+    assert found.convention.startswith(convention) and found.scale == reported
+    target = {"scales": [1, 1, scale, scale]} if reported else {"sizes": y.shape}
+    np.testing.assert_array_equal(vs.ops.onnx_resize(x, **target, **found.onnx), y)

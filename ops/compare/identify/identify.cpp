@@ -192,6 +192,11 @@ std::vector<double> plain_scales(Index from, Index to) {
   return scales;
 }
 
+bool is_plain_ratio(Index from, Index to) {
+  const std::vector<double> scales = plain_scales(from, to);
+  return !scales.empty() && scales.front() == static_cast<double>(to) / static_cast<double>(from);
+}
+
 // One factor for all the axes that change, or each one's plainest. None that the sizes' ratio already gives.
 std::vector<Vec3> likely_scales(const Index3& from, const Index3& to) {
   std::array<std::vector<double>, 3> each;
@@ -250,9 +255,11 @@ std::vector<ConventionFit> convention_fits(const Trial& trial, const ImageInfo& 
   return fits;
 }
 
-// Only those that come nearest on a few voxels are tried on all.
+// Only those that come nearest on a few voxels are tried on all. A scale that a convention was found with is
+// tried first, unless the sizes' ratio is plainer: 2.05 may fit a small image that was doubled.
 std::optional<std::pair<OnnxResize, ConventionFit>> onnx_fit(const Trial& trial, const Index3& from,
-                                                             const Index3& to) {
+                                                             const Index3& to,
+                                                             const std::optional<Vec3>& found_scale) {
   constexpr int most_trials = 12;
   std::vector<std::optional<Vec3>> scales{std::nullopt};
   for (const Vec3& scale : likely_scales(from, to)) {
@@ -261,6 +268,8 @@ std::optional<std::pair<OnnxResize, ConventionFit>> onnx_fit(const Trial& trial,
     };
     if (gives(0) && gives(1) && gives(2)) scales.emplace_back(scale);
   }
+  if (!std::ranges::equal(from, to, is_plain_ratio))
+    std::ranges::stable_partition(scales, [&](const auto& scale) { return scale == found_scale; });
   for (const std::optional<Vec3>& scale : scales) {
     std::vector<std::pair<OnnxResize, double>> errors;
     for (const Interpolation& how : onnx_variants())
@@ -319,11 +328,15 @@ Identification identify_or_nothing(const SourcePtr& input, const SourcePtr& give
   if ((best_rank(fits) > 0 || scaled) && resized)
     add_fits(trial, resizing_candidates(input, to), fits, context);
   if (fits.empty()) return {};
-  const auto onnx = resized && from.size != to.size ? onnx_fit(trial, from.size, to.size) : std::nullopt;
-  if (onnx && rank_of(onnx->second).first < best_rank(fits)) {
+  const std::optional<Vec3> scale = ranked(fits).fits.front().scale;
+  const auto onnx =
+      resized && from.size != to.size ? onnx_fit(trial, from.size, to.size, scale) : std::nullopt;
+  // One scale is reported, so a Resize that fits as well with another one comes first.
+  const int lead = onnx ? best_rank(fits) - rank_of(onnx->second).first : -1;
+  if (lead > 0 || (lead == 0 && scale && scale != onnx->first.scale)) {
     std::erase_if(fits,
                   [&](const ConventionFit& fit) { return fit.operation.id == onnx->second.operation.id; });
-    fits.push_back(onnx->second);
+    fits.insert(fits.begin(), onnx->second);
   }
   for (int i = 0; i < 2 && resized && best_rank(fits) > 1; ++i)
     improve(fits[i], trial.fit_with_free_ties(all_conventions[i]));
