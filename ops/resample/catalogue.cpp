@@ -189,18 +189,19 @@ const std::vector<NamedMethod>& catalogue() {
 
 const std::vector<ResampleRecipe>& resample_recipes() {
   // nnU-Net compares rounded sums with a half. IBSI has no program to follow, so there a half is a half.
-  static const std::vector<ResampleRecipe> all{{.name = "nnunet",
-                                                .anchor = "extent",
-                                                .kernel = &bspline_kernel,
-                                                .quorum = 0.5,
-                                                .clips = true,
-                                                .parts_slices = true},
-                                               {.name = "monai", .anchor = "first-voxel"},
-                                               {.name = "ibsi",
-                                                .anchor = "center",
-                                                .size_rounding = Ties::ceil,
-                                                .quorum = 0.5 - 1e-9,
-                                                .rounds_ct = true}};
+  static const std::vector<ResampleRecipe> all{
+      {.name = "nnunet",
+       .anchor = "extent",
+       .kernel = &bspline_kernel,
+       .quorum = 0.5,
+       .clips = true,
+       .parts_slices = true},
+      {.name = "monai", .anchor = "first-voxel", .spacing_tolerance = 1e-3},
+      {.name = "ibsi",
+       .anchor = "center",
+       .size_rounding = Ties::ceil,
+       .quorum = 0.5 - 1e-9,
+       .rounds_ct = true}};
   return all;
 }
 

@@ -62,6 +62,8 @@ struct ResampleRecipe {
   /// As resample's parameter. Where the first voxel stays, the size counts the steps between centres.
   std::string anchor;
   Ties size_rounding = Ties::to_even;
+  /// An axis stays as it is if its spacing is nearer than this to the new one.
+  double spacing_tolerance = 0;
   const Kernel* kernel = &linear_kernel;
   /// The weight that a label needs, as in VoteAxes. With 0, labels take the nearest voxel.
   double quorum = 0;

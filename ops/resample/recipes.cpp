@@ -16,26 +16,44 @@ namespace voxscope {
 namespace {
 
 double position_of(const ResampleRecipe& recipe, const Sampling& sampling, Index output) {
-  const double position = recipe.anchor == "extent"
-                              ? sampling.step * (static_cast<double>(output) + 0.5) - 0.5
-                              : sampling.position(output);
-  return std::clamp(position, 0.0, static_cast<double>(sampling.input_size - 1));
+  return recipe.anchor == "extent" ? sampling.step * (static_cast<double>(output) + 0.5) - 0.5
+                                   : sampling.position(output);
 }
 
-// For picking, or for a vote.
-AxisMap label_map(const ResampleRecipe& recipe, const Sampling& sampling, bool picks) {
-  AxisMap map(sampling.input_size);
+// For picking, or for a vote. It reads an input that has `margin` more voxels at each end.
+AxisMap label_map(const ResampleRecipe& recipe, const Sampling& sampling, bool picks, Index margin = 0) {
+  AxisMap map(sampling.input_size + 2 * margin);
   for (Index output = 0; output < sampling.output_size; ++output) {
-    const double position = position_of(recipe, sampling, output);
+    const double position =
+        std::clamp<double>(position_of(recipe, sampling, output), -margin, sampling.input_size - 1 + margin);
     const double near = 1 - (position - std::floor(position));
     if (picks || near == 1) {
-      map.append_copy_of(
-          std::llround(recipe.quorum > 0 ? std::floor(position + 0.5) : rounded(position, Ties::to_even)));
+      map.append_copy_of(margin + std::llround(recipe.quorum > 0 ? std::floor(position + 0.5)
+                                                                 : rounded(position, Ties::to_even)));
     } else {
-      map.append(static_cast<Index>(position), std::array{near, 1 - near});
+      map.append(margin + std::llround(std::floor(position)), std::array{near, 1 - near});
     }
   }
   return map;
+}
+
+// Beyond an edge, SciPy adds two weights of the last voxel, and their sum may fall just short of one.
+SourcePtr voted(const SourcePtr& input, const ImageInfo& after, const ResampleRecipe& recipe,
+                const std::array<Sampling, 3>& samplings, std::optional<int> thick) {
+  ImageInfo padded = input->info();
+  AxisMaps edges;
+  AxisMaps maps;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Index size = samplings[axis].input_size;
+    const Index margin = axis != thick && position_of(recipe, samplings[axis], 0) < 0 ? 1 : 0;
+    padded.size[axis] += 2 * margin;
+    edges[axis] = AxisMap(size);
+    for (Index i = -margin; i < size + margin; ++i)
+      edges[axis].append_copy_of(std::clamp<Index>(i, 0, size - 1));
+    maps[axis] = label_map(recipe, samplings[axis], axis == thick, margin);
+  }
+  return voted_source(padded.size == input->info().size ? input : mapped_source(input, padded, edges), after,
+                      maps, recipe.quorum);
 }
 
 // The least and the greatest value of each volume, or of each of its slices along one axis.
@@ -205,7 +223,7 @@ Outcome resample_by_recipe(const SourcePtr& input, const ResampleRecipe& recipe,
       .stencil = [maps, how = combination_of(kernel)] { return mapped_stencil(maps, how); }};
   outcome.overshoots = kernel.overshoots() && !recipe.clips;
   outcome.image = &kernel == &nearest_kernel ? mapped_source(input, after, maps)
-                  : is_labels ? voted_source(input, after, maps, recipe.quorum)
+                  : is_labels ? voted(input, after, recipe, grid.samplings, thick)
                               : blended(input, after, recipe, kernel, grid.samplings, thick, context);
   return outcome;
 }

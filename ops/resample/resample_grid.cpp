@@ -13,33 +13,46 @@ namespace voxscope {
 namespace {
 
 bool stays(const ImageInfo& input, const Settings& settings, int axis) {
+  const ResampleRecipe* recipe = recipe_in(settings);
+  if (recipe != nullptr && settings.has("spacing") &&
+      std::abs(settings.per_axis("spacing")[axis] - input.geometry.spacing()[axis]) <
+          recipe->spacing_tolerance)
+    return true;
   for (const char* name : {"spacing", "size", "scale"}) {
     if (!settings.has(name)) continue;
     const bool grows = lists_axis(settings, "size", axis) && settings.per_axis("size")[axis] > 1;
-    const bool may_grow =
-        recipe_in(settings) != nullptr && recipe_in(settings)->parts_slices && input.oriented;
+    const bool may_grow = recipe != nullptr && recipe->parts_slices && input.oriented;
     return (input.size[axis] == 1 && !grows && !may_grow) || settings.per_axis(name)[axis] == keep_axis;
   }
   return true;
 }
 
+// Before it is rounded. The tools take a header's spacing noise and all, and their errors decide a half.
+double size_by_recipe(const ImageInfo& input, const ResampleRecipe& recipe, const Settings& settings,
+                      int axis) {
+  const auto size = static_cast<double>(input.size[axis]);
+  const bool by_scale = settings.has("scale");
+  const double from = by_scale ? settings.per_axis("scale")[axis] : stored_spacing(input)[axis];
+  const double to = by_scale ? 1 : settings.per_axis("spacing")[axis];
+  if (recipe.anchor != "first-voxel") return size * (from / to);
+  // MONAI subtracts the places of the first and the last voxel, in new voxels from the world's origin.
+  const double first =
+      by_scale ? 0 : dot(input.geometry.origin, normalized(input.geometry.axes[axis])) * (1 / to);
+  return (size - 1) * (from * (1 / to)) + first - first + 1;
+}
+
 double wanted_size(const ImageInfo& input, const Settings& settings, int axis) {
   if (stays(input, settings, axis)) return static_cast<double>(input.size[axis]);
   if (settings.has("size")) return settings.per_axis("size")[axis];
+  if (const ResampleRecipe* recipe = recipe_in(settings)) {
+    const double noise = recipe->size_rounding == Ties::ceil ? 1e-4 : 0;
+    return std::max(1.0,
+                    rounded(size_by_recipe(input, *recipe, settings, axis) - noise, recipe->size_rounding));
+  }
   const double factor =
       settings.has("scale")
           ? settings.per_axis("scale")[axis]
           : 1 / without_header_noise(settings.per_axis("spacing")[axis] / input.geometry.spacing()[axis]);
-  if (const ResampleRecipe* recipe = recipe_in(settings)) {
-    const double ends = recipe->anchor == "first-voxel" ? 1 : 0;
-    // nnU-Net takes a header's spacing as it is, noise and all.
-    const double ratio = recipe->parts_slices && settings.has("spacing")
-                             ? stored_spacing(input)[axis] / settings.per_axis("spacing")[axis]
-                             : factor;
-    const double exact = (static_cast<double>(input.size[axis]) - ends) * ratio + ends;
-    return std::max(1.0,
-                    rounded(exact - (recipe->size_rounding == Ties::ceil ? 1e-4 : 0), recipe->size_rounding));
-  }
   // The tolerance keeps a half that float32 headers have blurred rounding up.
   return std::max(1.0, std::floor(static_cast<double>(input.size[axis]) * factor + 0.5 + 1e-4));
 }

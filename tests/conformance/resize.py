@@ -1,6 +1,7 @@
 """Compares `onnx_resize` and `identify` with ONNX's reference."""
 
 import sys
+import warnings
 from unittest import mock
 
 import numpy as np
@@ -98,6 +99,8 @@ def node_cases_agree():
 
 
 if __name__ == "__main__":
+    # ONNX makes the cases of all its operators, and some overflow on purpose.
+    warnings.simplefilter("ignore")
     verdicts = [
         node_cases_agree(),
         trials_agree("random calls of ONNX's Resize", resized_as_onnx, 200),

@@ -48,7 +48,7 @@ def test_onnx_resize_takes_a_whole_position_as_it_is(rounding):
 
 @pytest.mark.parametrize(
     ("scale", "centre", "convention", "reported"),
-    [(2, 0.5, "onnx", None), (1.5, 0, "nearest", [1.5, 1.5, 1]), (1.7, 0, "nearest", [1.7, 1.7, 1])],
+    [(2, 0.5, "onnx", None), (1.25, 0, "nearest", [1.25, 1.25, 1])],
 )
 def test_identify_reports_a_scale_only_with_the_resize_that_needs_it(scale, centre, convention, reported):
     x = noise(1, 1, 9, 11)

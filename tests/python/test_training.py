@@ -33,6 +33,24 @@ def test_nnunets_images_and_labels(seed):
     np.testing.assert_array_equal(ours, in_scipy.nnunet(labels, *grids, True, 1), strict=True)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_ties_beyond_the_edge_fall_as_nnunets(seed):
+    labels, grids = blobs((5, 12, 15), 5, seed)[None], ((17, 43, 50), (1, 1, 1), (1, 1, 1))
+    ours = voxscope.nnunet.resample(labels, *grids, is_seg=True, order=1)
+    np.testing.assert_array_equal(ours, in_scipy.nnunet(labels, *grids, True, 1))
+
+
+@pytest.mark.parametrize(
+    ("count", "old", "new", "origin", "monais"),
+    [(16, 1.25, 1.5, 0, 13), (16, 1.5, 1, 0, 24), (16, 1.5, 1, 10.3, 23), (2000, 0.9995, 1, 0, 2000)],
+)
+def test_sizes_are_those_that_monai_gave(count, old, new, origin, monais):
+    scan = vs.Image(
+        noise(count, 3, 3), affine=np.array([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, old, origin], [0, 0, 0, 1]])
+    )
+    assert scan.resample(spacing=(1, 1, new), recipe="monai").shape[0] == monais
+
+
 def test_the_highest_label_wins_a_tie_and_no_majority_is_0():
     labels = np.uint8([[[[3, 5, 1, 2], [3, 5, 3, 4]]]])
     halved = voxscope.nnunet.resample(labels, (1, 1, 2), (1, 1, 1), (1, 2, 2), is_seg=True, order=1)

@@ -273,8 +273,12 @@ TEST(Identify, FollowsScaleFactorsAndEitherSideOfATie) {
   const Identification found = identified(input, resized(input, Convention::linear, {39, 28, 1}, 1.7));
   EXPECT_EQ(found.convention, "linear");
   EXPECT_EQ(found.fits.front().scale, (Vec3{1.7, 1.7, 1}));
-  // Output 1 lies exactly between inputs 1 and 2, and the operators take the upper.
-  EXPECT_EQ(identified(row_image({10, 70, 30, 40}), row_image({10, 70, 40})).convention, "nearest-exact");
+  // Every third output lies exactly between two inputs. The operators take the upper, and ONNX the lower.
+  const Image row = row_image({10, 70, 30, 40, 90, 20, 60, 50, 15, 85, 35, 75, 5, 95, 45, 25});
+  EXPECT_EQ(identified(row, row_image({10, 70, 40, 90, 20, 50, 15, 85, 75, 5, 95, 25})).convention,
+            "onnx-half_pixel-nearest-round_prefer_floor");
+  EXPECT_THAT(verdict_of(identified(row, row_image({10, 30, 40, 90, 20, 50, 15, 35, 75, 5, 95, 25}))),
+              HasSubstr("nearest-exact, but with 2 of its ties broken the other way"));
 }
 
 TEST(Causes, ValuesAtTheEndsOfADoubleAreNoTrouble) {
