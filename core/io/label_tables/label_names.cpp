@@ -93,7 +93,7 @@ void drop_padding(Sheet& sheet) {
   const auto is_empty = [](const TextField& field) { return field.words.empty(); };
   std::vector<TextRow> packed = sheet.rows;
   for (TextRow& row : packed) std::erase_if(row.fields, is_empty);
-  if (!is_ragged(sheet.rows) || is_ragged(packed)) return;
+  if (!is_ragged(sheet.rows) || is_ragged(packed) || !has_label(packed[0])) return;
   sheet.rows = std::move(packed);
   std::erase_if(sheet.header.fields, is_empty);
 }

@@ -33,6 +33,7 @@ TEST(LabelTables, EachToolsLayoutGivesTheSameNames) {
 TEST(LabelTables, WhatIsAmbiguousOrNoTableIsRefused) {
   EXPECT_THAT(error_of([] { parse_label_names("1 a\n1 b\n"); }), HasSubstr("label 1 is called both"));
   EXPECT_THAT(error_of([] { parse_label_names("Scanned in 2019 by the lab.\n"); }), HasSubstr("no line"));
+  EXPECT_THAT(error_of([] { parse_label_names("1\t\n2\t\t\t"); }), HasSubstr("no line"));
   EXPECT_THAT(error_of([] {
                 parse_label_names(
                     std::string("\xff\xfe"
