@@ -60,7 +60,7 @@ export async function textOf(page, id) {
 export const resultsOf = (page) => page.evaluate(() => window.voxscope.send({ do: "results" }).results);
 
 // Without fused multiply-adds, the last bits of a float32 differ.
-export function assertClose(found, expected, place) {
+export function assertClose(found, expected, place = "the results") {
   assert.deepEqual(found.map((row) => row.length), expected.map((row) => row.length), place);
   expected.forEach((row, method) => {
     const largest = row.reduce((most, number) => Math.max(most, Math.abs(number)), 0);

@@ -65,6 +65,17 @@ test("the keyboard alone reaches cells, controls, answers and other lessons", as
   assert.equal(await textOf(page, "title"), "Copy the nearest cell");
 });
 
+test("a key that follows the closing of the contents at once is not lost", async (t) => {
+  const page = await open(t, "course.html#kernels/2");
+  await press(page, "c");
+  await page.evaluate(() => {
+    const link = document.activeElement;
+    link.closest("dialog").close();
+    link.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft", bubbles: true }));
+  });
+  assert.match(page.url(), /#kernels\/1$/);
+});
+
 test("a finger drags a kernel", async (t) => {
   const page = await open(t, "course.html#kernels/2", tablet);
   const touches = await page.context().newCDPSession(page);

@@ -189,7 +189,8 @@ class Page {
       const isShortcut = event.metaKey || ((event.ctrlKey || event.altKey) && !"[]".includes(event.key));
       const within = (/** @type {string} */ where) => event.target instanceof Element && event.target.closest(where);
       const turnsPage = event.key.startsWith("Page");
-      if (isShortcut || within("dialog") || (!turnsPage && within("input:not([type=checkbox]), select"))) return;
+      // A dialog that has just closed keeps the focus until the next frame.
+      if (isShortcut || within("dialog[open]") || (!turnsPage && within("input:not([type=checkbox]), select"))) return;
       // What was typed belongs to the step that is left.
       if (turnsPage && event.target instanceof HTMLInputElement) event.target.blur();
       const command = Object.values(commands).find(([keys]) => keys.includes(event.key));
