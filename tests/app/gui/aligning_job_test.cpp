@@ -88,8 +88,14 @@ TEST_F(Workbench, FramesPlayInALoopUntilTheyAreStopped) {
   user.click("Play the frames");
   user.wait_for(
       [&] { return user.session().is_current() && colour_at(axial_view, {}).lightness() > first + 20; });
-  user.wait_for([&] { return user.session().selected()->display.frame == 0; });
-  user.click("Play the frames");
+  // It is stopped within the wait, since the next frame may come with the next event.
+  QWidget* play = user.find("Play the frames");
+  user.wait_for([&] {
+    if (user.session().selected()->display.frame != 0) return false;
+    QTest::mouseClick(play, Qt::LeftButton);
+    return true;
+  });
+  QTest::qWait(250);
   user.wait_until_idle();
   EXPECT_EQ(colour_at(axial_view, {}).lightness(), first);
 }
