@@ -81,5 +81,7 @@ if(VOXSCOPE_WINDOW)
   if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
     add_library(keep_loaded MODULE app/keep_loaded.c)
     set_property(TEST app/gui APPEND PROPERTY ENVIRONMENT LD_PRELOAD=$<TARGET_FILE:keep_loaded>)
+  else()
+    set_property(TEST app/gui PROPERTY TIMEOUT 1500) # It takes ten minutes on two slow cores.
   endif()
 endif()

@@ -95,7 +95,7 @@ TEST_F(Workbench, FramesPlayInALoopUntilTheyAreStopped) {
     QTest::mouseClick(play, Qt::LeftButton);
     return true;
   });
-  QTest::qWait(250);
+  QTest::qWait(250);  // A player that had not stopped would move on in this time.
   user.wait_until_idle();
   EXPECT_EQ(colour_at(axial_view, {}).lightness(), first);
 }
