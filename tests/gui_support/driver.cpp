@@ -53,8 +53,13 @@ void Driver::restart(const Limits& limits, bool remember) {
   window_ = std::make_unique<gui::MainWindow>(limits);
   if (!remember) window_->setGeometry(0, 0, 1366, 768);
   window_->show();
-  window_->activateWindow();
-  wait_for([this] { return window_->isActiveWindow(); });
+  activate(window_.get());
+}
+
+void Driver::activate(QWidget* window) const {
+  window->activateWindow();
+  // QWindow::isActive, which QTest waits for, is already true while the window's parent has the keys.
+  wait_for([=] { return QApplication::activeWindow() == window; });
 }
 
 QList<QWidget*> Driver::all(const QString& name, QWidget* within) const {
@@ -138,8 +143,7 @@ void Driver::click(const QString& button, QWidget* within) const {
 
 void Driver::press(Qt::Key key, Qt::KeyboardModifiers modifiers, QWidget* window) const {
   if (window == nullptr) window = window_.get();
-  window->activateWindow();
-  wait_for([=] { return QApplication::activeWindow() == window; });
+  activate(window);
   QTest::keyClick(window->windowHandle(), key, modifiers);
 }
 

@@ -39,6 +39,8 @@ class Driver {
   void wait_for(const std::function<bool()>& condition) const;
   void wait_for_scene() const;
   void wait_until_idle() const;
+  /// Returns once the keys go to this window.
+  void activate(QWidget* window) const;
 
   void drop(const std::vector<std::filesystem::path>& files) const;
   void type(const QString& field, const QString& words, QWidget* within = nullptr) const;

@@ -12,12 +12,28 @@ ink::Point point_of(const QMouseEvent& event) {
   return {event.position().x(), event.position().y()};
 }
 
+bool is_enter(const QKeyEvent& event) {
+  return event.key() == Qt::Key_Return || event.key() == Qt::Key_Enter;
+}
+
+// A plain field passes Enter on, and the figure would answer by opening it again.
+class CellEditor : public QLineEdit {
+ public:
+  using QLineEdit::QLineEdit;
+
+ protected:
+  void keyPressEvent(QKeyEvent* event) override {
+    QLineEdit::keyPressEvent(event);
+    if (is_enter(*event)) event->accept();
+  }
+};
+
 }  // namespace
 
 FigureView::FigureView(LessonSession& lesson_session)
     : lesson_session_(lesson_session),
       input_(lesson_session),
-      editor_(new QLineEdit(this)),
+      editor_(new CellEditor(this)),
       refusal_(make_label("cell refusal", "refusal")) {
   setAccessibleName("Figure");
   setFocusPolicy(Qt::StrongFocus);
@@ -77,12 +93,11 @@ void FigureView::mouseDoubleClickEvent(QMouseEvent* event) {
 }
 
 void FigureView::keyPressEvent(QKeyEvent* event) {
-  const bool enters = event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter;
   if (!editor_->isHidden()) {
     if (event->key() == Qt::Key_Escape) close_editor();
   } else if (event->key() == Qt::Key_Escape) {
     input_.choose(std::nullopt, 0);
-  } else if (enters || event->key() == Qt::Key_F2) {
+  } else if (is_enter(*event) || event->key() == Qt::Key_F2) {
     open_editor({});
   } else if (!event->text().isEmpty() && event->text().front().isPrint()) {
     open_editor(event->text());

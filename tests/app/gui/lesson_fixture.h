@@ -20,8 +20,7 @@ class Lessons : public Workbench {
   Lessons() {
     user.action("Lessons")->trigger();
     lessons = &user.window().show_lessons();
-    // Becoming active later would take the focus from a cell that is being typed in.
-    EXPECT_TRUE(QTest::qWaitForWindowActive(lessons));
+    user.activate(lessons);
     figure = dynamic_cast<FigureView*>(user.find("Figure"));
   }
 

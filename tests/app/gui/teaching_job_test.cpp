@@ -53,6 +53,7 @@ TEST_F(Lessons, ACellTakesANumberAndRefusesAnythingElseInPlace) {
   EXPECT_EQ(outputs().back(), 10);
   user.type("Cell value", "20");
   EXPECT_EQ(said("cell refusal"), "");
+  EXPECT_THAT(user.all("Cell value"), ::testing::IsEmpty()) << "Enter closes the field";
   EXPECT_EQ(outputs(), (Values{0, 5, 15, 20}));
   user.type("Output size", "99");
   EXPECT_THAT(said("exercise refusal"), HasSubstr("use 1 to 32"));
