@@ -185,3 +185,18 @@ def test_a_vote_that_is_asked_for_is_the_recipes_own():
         labels.resample(spacing=0.7, recipe="nnunet", **more) for more in ({}, {"label_method": "vote"})
     )
     np.testing.assert_array_equal(asked, usual)
+
+
+def test_a_tensor_that_knows_its_place_is_compared_there():
+    class MetaTensor(torch.Tensor):
+        """What is read of MONAI's."""
+
+        affine, meta = torch.from_numpy(AFFINE), {}
+
+        def as_tensor(self):
+            return self.as_subclass(torch.Tensor)
+
+    voxels = noise(5, 6, 7)
+    tensor = torch.from_numpy(voxels.T[None]).as_subclass(MetaTensor)
+    assert vs.compare(tensor, vs.Image(voxels, affine=AFFINE)).match
+    assert not vs.compare(tensor, vs.Image(voxels[::-1], affine=AFFINE)).match
