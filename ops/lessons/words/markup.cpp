@@ -200,6 +200,18 @@ Phrase parse_markup(std::string_view markup, std::vector<std::string>& mistakes)
   return read_prose(Kind::plain, markup, mistakes);
 }
 
+bool awaits_argument(std::string_view markup) {
+  if (std::ranges::count(markup, '$') % 2 == 0) return false;
+  if (markup.ends_with('^') || markup.ends_with('_')) return true;
+  // Back over a fraction's first part.
+  for (int depth = markup.ends_with('}') ? 1 : 0; depth > 0 && markup.size() > 1;) {
+    markup.remove_suffix(1);
+    if (markup.ends_with('}')) ++depth;
+    if (markup.ends_with('{') && --depth == 0) markup.remove_suffix(1);
+  }
+  return markup.ends_with(R"(\frac)");
+}
+
 Phrase with_fractions_on_one_line(Phrase phrase) {
   for (std::size_t i = 0; i < phrase.parts.size(); ++i) {
     Phrase& part = phrase.parts[i];

@@ -22,7 +22,10 @@ struct Phrase {
 /// Reads **bold** and $formulas$. A command that it does not know is shown as typed, and adds to `mistakes`.
 Phrase parse_markup(std::string_view markup, std::vector<std::string>& mistakes);
 
-/// The same with each fraction as a/b, in brackets where it needs them.
+/// Whether markup ends inside a formula, where a fraction, ^ or _ takes what comes next.
+bool awaits_argument(std::string_view markup);
+
+/// The phrase with each fraction as a/b, in brackets where it needs them.
 Phrase with_fractions_on_one_line(Phrase phrase);
 
 /// All of its words, on one line.

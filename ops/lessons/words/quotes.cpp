@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ops/lessons/words/markup.h"
+
 namespace voxscope {
 namespace {
 
@@ -176,8 +178,11 @@ std::string with_quotes_filled(std::string_view markup, const FigureState& board
     }
     const std::string_view whole = markup.substr(start, end + 2 - start);
     try {
-      filled += escaped ? std::string(whole)
-                        : written_numbers(quoted_numbers(whole.substr(2, whole.size() - 4), board));
+      const std::string numbers =
+          escaped ? std::string(whole)
+                  : written_numbers(quoted_numbers(whole.substr(2, whole.size() - 4), board));
+      // Without braces, only its first digit would be the argument.
+      filled += !escaped && awaits_argument(filled) ? '{' + numbers + '}' : numbers;
     } catch (const Error& error) {
       filled += whole;
       mistakes.push_back(text("{}: {}", whole, error.what()));

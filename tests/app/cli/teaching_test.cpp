@@ -87,7 +87,13 @@ TEST_F(Teaching, AQuoteFitsAFormulaAndGivesNoNumberThatTheFigureLacks) {
     return run("voxscope lesson mine.json --json");
   };
   const std::string row = R"("view": "row", "values": [0, 10], "to": 4, "methods": ["linear"], )";
-  EXPECT_THAT(printed(R"($\\frac{{{result}}}{2}$)", row + R"("output": 1)").out, HasSubstr("2.5/2"));
+  for (const auto& [formula, read] : {std::pair{R"($\\frac{{{result}}}{2}$)", "2.5/2"},
+                                      {R"($\\frac{{result}}{2}$)", "2.5/2"},
+                                      {R"($\\frac{2^{3}}{{result}}$)", "/(2.5)"},
+                                      {R"($\\frac{{result}}{{position}}$)", "2.5/(0.25)"},
+                                      {R"($2^{3}{{result}}$)", "32.5"},
+                                      {R"($x$, a_{{result}})", "a_2.5"}})
+    EXPECT_THAT(printed(formula, row + R"("output": 1)").out, HasSubstr(read));
   EXPECT_THAT(printed("{{position}}", row + R"("input": 1)").err, HasSubstr("samples no position"));
 }
 
