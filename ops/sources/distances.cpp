@@ -109,13 +109,20 @@ Tensor signed_distances(const LabelBlock& block, const LabelBox& label, const Ve
   Marks others(overlap_of(near, grown(label.box, {1, 1, 1})));
   block.mark(label.bits, own);
   block.mark(label.bits, others, true);
-  const Distances to_own(own, spacing, wanted, limit);
-  const Distances to_others(others, spacing, wanted, limit);
+  Box measured = wanted;
+  Vec3 steps = spacing;
+  // Rows of one voxel are slow, and such a slice lies in memory as one whose rows run along y.
+  if (near[0].size() == 1 && near[0] == wanted[0]) {
+    for (Box* box : {&own.box, &others.box, &measured}) std::ranges::rotate(*box, box->begin() + 1);
+    std::ranges::rotate(steps, steps.begin() + 1);
+  }
+  const Distances to_own(own, steps, measured, limit);
+  const Distances to_others(others, steps, measured, limit);
   const Tensor distances(DType::float32, {1, 1, wanted[2].size(), wanted[1].size(), wanted[0].size()});
-  std::vector<float> depths(wanted[0].size());
+  std::vector<float> depths(measured[0].size());
   auto* row = distances.data<float>();
-  for (Index z = wanted[2].begin; z < wanted[2].end; ++z) {
-    for (Index y = wanted[1].begin; y < wanted[1].end; ++y) {
+  for (Index z = measured[2].begin; z < measured[2].end; ++z) {
+    for (Index y = measured[1].begin; y < measured[1].end; ++y) {
       to_own.squares_of_row(y, z, row);
       if (std::ranges::contains(std::span(row, depths.size()), 0))
         to_others.squares_of_row(y, z, depths.data());

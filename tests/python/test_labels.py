@@ -81,6 +81,17 @@ def test_slices_are_filled_between_those_drawn_and_over_no_other_label(axis):
     assert (filled[18, 20, 20], filled[:8].any(), filled[33:].any()) == (2, False, False)
 
 
+@pytest.mark.parametrize("order, axis", [("SRA", "x"), ("ASR", "y")])
+def test_filling_depends_on_neither_the_order_of_storage_nor_the_tiling(order, axis):
+    drawn = blobs((12, 16, 18), 4)
+    drawn[[3, 4, 8, 9]] = 0
+    image = placed(drawn, (0.5, 2, 3))
+    expected = image.fill_slices(axis="z").reorient(to=order)
+    filled = image.reorient(to=order).fill_slices(axis=axis)
+    assert np.count_nonzero(filled) > np.count_nonzero(drawn)
+    np.testing.assert_array_equal(filled.to_dask(chunks=(5, 7, 11)).compute(scheduler="sync"), expected)
+
+
 def test_a_gap_wider_than_the_largest_stays_empty():
     drawn = np.zeros((12, 5, 5), np.uint8)
     drawn[[0, 2, 9], 1:4, 1:4] = 1
