@@ -175,7 +175,10 @@ ShownLayer Previewer::show(LayerResult result, const Layer* beneath, const Conte
   before.contrast = contrast_of(*before.source, display, context);
   const bool same_quantity =
       shown.result.error.empty() && std::ranges::all_of(shown.result.steps, keeps_quantity);
-  after.contrast = same_quantity ? before.contrast : contrast_of(*after.source, display, context);
+  // Labels need no window, and sampling the rows of a result can cost far more than drawing it.
+  const bool are_labels = before.info().kind == Kind::labels && after.info().kind == Kind::labels;
+  after.contrast =
+      same_quantity || are_labels ? before.contrast : contrast_of(*after.source, display, context);
   const bool shared = alike(before.contrast->automatic, after.contrast->automatic);
   for (ShownImage& image : std::span(shown.sides).first(error_side)) {
     const Contrast& contrast = *(shared ? before : image).contrast;
