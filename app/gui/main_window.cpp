@@ -316,9 +316,10 @@ bool MainWindow::is_idle() const {
 
 QString MainWindow::problem() const {
   for (const ShownLayer& shown : session_.scene().layers) {
-    if (!shown.result.error.empty()) return qt(shown.result.error);
+    if (!shown.result.error.empty()) return message_text(shown.result.error);
   }
-  if (const auto& pair = session_.scene().pair; pair && !pair->refusal.empty()) return qt(pair->refusal);
+  if (const auto& pair = session_.scene().pair; pair && !pair->refusal.empty())
+    return message_text(pair->refusal);
   return banner_->problem();
 }
 

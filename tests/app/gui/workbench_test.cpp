@@ -331,6 +331,10 @@ TEST_F(Workbench, TheProgramTakesScreenshotsAndSurvivesWithoutOpenGlOrADisplay) 
   const Finished missing = run_shell(folder.path(), "voxscope-gui absent.nii --screenshot error.png");
   EXPECT_EQ(missing.code, 2);
   EXPECT_THAT(missing.err, HasSubstr("missing"));
+  folder.write("fill.json",
+               R"({"format": "voxscope-pipeline", "version": 1, "steps": [{"filter": "fill-slices"}]})");
+  EXPECT_THAT(run_shell(folder.path(), "voxscope-gui scan.nii --pipeline fill.json --screenshot no.png").err,
+              AllOf(HasSubstr("must be a label map"), Not(HasSubstr("‹"))));
   EXPECT_EQ(
       run_shell(folder.path(), "mkdir gone && cd gone && rmdir ../gone && voxscope-gui a.nii --screenshot " +
                                    (folder / "gone.png").string())
