@@ -133,7 +133,7 @@ void measure_adding(const Driver& user, const std::string& prefix, Figures& figu
 // Through every step of every lesson, with an edit and a click in each, a drag where there is a point, and
 // every turn of a picture.
 void measure_lessons(const Driver& user, Figures& figures) {
-  const gui::LessonWindow& lessons = user.window().show_lessons();
+  gui::LessonWindow& lessons = user.window().show_lessons();
   auto& figure = dynamic_cast<FigureView&>(*user.find("Figure"));
   const ink::Targets& targets = figure.input().targets();
   std::vector<double> times;
@@ -143,7 +143,7 @@ void measure_lessons(const Driver& user, Figures& figures) {
     user.wait_for([] { return true; });
     times.push_back(seconds_since(start));
   };
-  user.wait_for([&] { return lessons.isActiveWindow(); });
+  user.activate(&lessons);
   while (user.action("Next")->isEnabled()) {
     time([&] { user.action("Next")->trigger(); });
     // The window waits between turns, so each is timed by how long it holds up the others.
