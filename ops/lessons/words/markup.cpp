@@ -147,6 +147,14 @@ std::size_t end_of_formula(std::string_view rest) {
   return is_blank(rest[1]) || is_blank(rest[end - 1]) || rest[end - 1] == '\\' ? none : end;
 }
 
+bool is_in_formula(std::string_view markup, std::size_t place) {
+  for (std::size_t i = 0; i < place; i += markup[i] == '\\' ? 2 : 1) {
+    if (const std::size_t end = end_of_formula(markup.substr(i)); end != none) i += end;
+    if (i > place) return true;
+  }
+  return false;
+}
+
 // A row of numbers or a product reads best on one line.
 bool joins_numbers(std::string_view before, std::string_view after) {
   if (before.empty() || after.empty()) return false;
@@ -200,8 +208,9 @@ Phrase parse_markup(std::string_view markup, std::vector<std::string>& mistakes)
   return read_prose(Kind::plain, markup, mistakes);
 }
 
-bool awaits_argument(std::string_view markup) {
-  if (std::ranges::count(markup, '$') % 2 == 0) return false;
+bool awaits_argument(std::string_view markup, std::size_t place) {
+  if (!is_in_formula(markup, place)) return false;
+  markup = markup.substr(0, place);
   if (markup.ends_with('^') || markup.ends_with('_')) return true;
   // Back over a fraction's first part.
   for (int depth = markup.ends_with('}') ? 1 : 0; depth > 0 && markup.size() > 1;) {

@@ -22,8 +22,8 @@ struct Phrase {
 /// Reads **bold** and $formulas$. A command that it does not know is shown as typed, and adds to `mistakes`.
 Phrase parse_markup(std::string_view markup, std::vector<std::string>& mistakes);
 
-/// Whether markup ends inside a formula, where a fraction, ^ or _ takes what comes next.
-bool awaits_argument(std::string_view markup);
+/// Whether `place` is in a formula, where a fraction, ^ or _ takes what stands there.
+bool awaits_argument(std::string_view markup, std::size_t place);
 
 /// The phrase with each fraction as a/b, in brackets where it needs them.
 Phrase with_fractions_on_one_line(Phrase phrase);

@@ -182,7 +182,9 @@ std::string with_quotes_filled(std::string_view markup, const FigureState& board
           escaped ? std::string(whole)
                   : written_numbers(quoted_numbers(whole.substr(2, whole.size() - 4), board));
       // Without braces, only its first digit would be the argument.
-      filled += !escaped && awaits_argument(filled) ? '{' + numbers + '}' : numbers;
+      const bool is_argument =
+          !escaped && awaits_argument(filled + std::string(markup.substr(start)), filled.size());
+      filled += is_argument ? '{' + numbers + '}' : numbers;
     } catch (const Error& error) {
       filled += whole;
       mistakes.push_back(text("{}: {}", whole, error.what()));

@@ -92,6 +92,8 @@ TEST_F(Teaching, AQuoteFitsAFormulaAndGivesNoNumberThatTheFigureLacks) {
                                       {R"($\\frac{2^{3}}{{result}}$)", "/(2.5)"},
                                       {R"($\\frac{{result}}{{position}}$)", "2.5/(0.25)"},
                                       {R"($2^{3}{{result}}$)", "32.5"},
+                                      {R"(For $5: $\\frac{{result}}{2}$)", "2.5/2"},
+                                      {R"(For $5, a_{{result}})", "a_2.5"},
                                       {R"($x$, a_{{result}})", "a_2.5"}})
     EXPECT_THAT(printed(formula, row + R"("output": 1)").out, HasSubstr(read));
   EXPECT_THAT(printed("{{position}}", row + R"("input": 1)").err, HasSubstr("samples no position"));
